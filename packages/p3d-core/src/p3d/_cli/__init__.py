@@ -1,0 +1,1 @@
+"""The `p3d` command."""

@@ -1,0 +1,19 @@
+"""What the pure layers need from the world of files and fonts."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from p3d._frame.bitmap import Bitmap
+from p3d._frame.frame import Sprite
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.texture import Texture
+
+
+class Assets(Protocol):
+    """Loads and draws pixels, and caches them."""
+
+    def bitmap(self, texture: Texture) -> Bitmap:
+        """The pixels of a texture."""
+
+    def sprites(self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float) -> tuple[Sprite, ...]:
+        """The HUD of a view of `size` pixels, `scale` of them to a logical pixel."""

@@ -1,0 +1,81 @@
+"""The `Frame`: one picture as plain, frozen, picklable data. It is all that a backend sees."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from p3d._frame.batch import Batch
+from p3d._frame.bitmap import Bitmap
+from p3d._geometry.area import Rect, Screen
+from p3d._geometry.arrays import Doubles
+from p3d._geometry.camera import Camera
+from p3d._geometry.vec import Vec3
+from p3d._scene.atmosphere import Background
+from p3d._scene.rendering import Rendering
+
+if TYPE_CHECKING:
+    from p3d._scene.shape2d import Shape2d
+
+
+@dataclass(frozen=True, slots=True)
+class Light:
+    """A light in world space."""
+
+    color: tuple[float, float, float]
+    """Strength × colour / 255."""
+    direction: Vec3
+    """One long, pointing at the sun."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sprite:
+    """One leaf of the HUD, as antialiased pixels."""
+
+    bitmap: Bitmap
+    matrix: tuple[float, float, float, float, float, float]
+    """(a, b, x, c, d, y) puts the bitmap's point (u, v) at (a u + b v + x, c u + d v + y) in the view.
+
+    Both are in pixels from a top left corner, so the centre of the first pixel is (0.5, 0.5). Where this is
+    more than a move by whole pixels, the bitmap is sampled bilinearly, and has a transparent rim if its edge
+    should be soft.
+    """
+    alpha: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FrameView:
+    """One camera's part of a frame."""
+
+    rect: Rect
+    """The pixels to draw into. It lies inside the frame, and is never empty."""
+    screen: Screen
+    """The same in logical pixels, which `hud` is laid out in."""
+    camera: Camera
+    view_matrix: Doubles
+    """float64 (4, 4): from the world to the camera's space, where it looks along −Z. Points are columns."""
+    projection_matrix: Doubles
+    """float64 (4, 4): from there to OpenGL's clip space, with x, y and z from −w to w, and y up."""
+    rendering: Rendering
+    background: Background
+    ambient: tuple[float, float, float]
+    """Strength × colour / 255."""
+    lights: tuple[Light, ...]
+    batches: tuple[Batch, ...]
+    """In drawing order: opaque, cut out, translucent from back to front, additive."""
+    sprites: tuple[Sprite, ...] = ()
+    """The HUD, to be blended over the view in this order."""
+    hud: tuple["Shape2d", ...] = ()
+    """The same HUD as shapes, for vector backends."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Frame:
+    """Everything needed to draw one picture."""
+
+    size: tuple[int, int]
+    """Width and height in pixels."""
+    scale: float
+    """Pixels to one logical pixel: more than 1 on a HiDPI screen, and when the core antialiases."""
+    views: tuple[FrameView, ...]
+    """Later ones go over earlier ones, on a frame that starts transparent."""
+    gaps: tuple[Rect, ...] = ()
+    """What no view covers. It is opaque black."""

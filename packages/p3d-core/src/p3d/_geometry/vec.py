@@ -1,0 +1,120 @@
+"""Points and directions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from p3d import _checks
+from p3d._geometry.arrays import Array
+
+Point: TypeAlias = Sequence[float] | Array
+
+
+class _Triple(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+
+class Vec3(_Triple):
+    """A point or direction: a tuple of three numbers whose `+ - * /` are those of vectors.
+
+    >>> Vec3(1, 2, 3) + (1, 0, 0) == 2 * Vec3(1, 1, 1.5)
+    True
+    """
+
+    __slots__ = ()
+    # Numpy then leaves `np.float64(2) * v` to the methods below, so the result stays a Vec3.
+    __array_priority__ = 100
+
+    def __add__(self, other: Point) -> Vec3:  # type: ignore[override]
+        if _is_table(other):
+            return other.__radd__(tuple(self))  # type: ignore[union-attr, return-value]
+        x, y, z = vec3("Vec3 +", "the other side", other)
+        return Vec3(self[0] + x, self[1] + y, self[2] + z)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Point) -> Vec3:
+        if _is_table(other):
+            return other.__rsub__(tuple(self))  # type: ignore[union-attr, return-value]
+        x, y, z = vec3("Vec3 -", "the other side", other)
+        return Vec3(self[0] - x, self[1] - y, self[2] - z)
+
+    def __rsub__(self, other: Point) -> Vec3:
+        return -self + other
+
+    def __neg__(self) -> Vec3:
+        return Vec3(-self[0], -self[1], -self[2])
+
+    def __mul__(self, other: float | Point) -> Vec3:  # type: ignore[override]
+        if _is_table(other):
+            return other.__rmul__(tuple(self))  # type: ignore[union-attr, return-value, arg-type]
+        x, y, z = _factors("Vec3 *", other)
+        return Vec3(self[0] * x, self[1] * y, self[2] * z)
+
+    __rmul__ = __mul__  # type: ignore[assignment]
+
+    def __truediv__(self, other: float | Point) -> Vec3:
+        x, y, z = _factors("Vec3 /", other)
+        return Vec3(self[0] / x, self[1] / y, self[2] / z)
+
+    def dot(self, other: Point) -> float:
+        """The dot product."""
+        x, y, z = vec3("dot", "other", other)
+        return self[0] * x + self[1] * y + self[2] * z
+
+    def cross(self, other: Point) -> Vec3:
+        """The cross product, by the right-hand rule."""
+        (a, b, c), (x, y, z) = self, vec3("cross", "other", other)
+        return Vec3(b * z - c * y, c * x - a * z, a * y - b * x)
+
+    def length(self) -> float:
+        """The distance from the origin."""
+        return math.hypot(*self)
+
+    def normalized(self) -> Vec3:
+        """The same direction, one long. The zero vector stays zero, so standing still needs no `if`."""
+        size = math.hypot(*self)
+        return Vec3(self[0] / size, self[1] / size, self[2] / size) if size else self
+
+
+def vec3(function: str, name: str, value: object) -> Vec3:
+    """A user's point as a `Vec3` of floats."""
+    if isinstance(value, tuple) and len(value) == 3:
+        x, y, z = value
+        if type(x) is type(y) is type(z) is float:
+            return tuple.__new__(Vec3, value)
+    return Vec3(*_checks.coordinates(function, name, value))
+
+
+def direction(function: str, name: str, value: object) -> Vec3:
+    """A user's direction, one long."""
+    result = vec3(function, name, value)
+    if result == (0, 0, 0):
+        raise ValueError(f"{function}: {name} must point somewhere, got (0, 0, 0)")
+    return result.normalized()
+
+
+def upright_axes(forward: Vec3, up: Point = (0.0, 1.0, 0.0)) -> tuple[Vec3, Vec3]:
+    """Right and up for a unit `forward`. Where `up` is parallel to it, −Z stands in, or else +Y."""
+    for candidate in (Vec3(*up).normalized(), (0.0, 0.0, -1.0), (0.0, 1.0, 0.0)):
+        right = forward.cross(candidate)
+        if right.length() > 1e-9:
+            break
+    right = right.normalized()
+    return right, right.cross(forward)
+
+
+def _is_table(value: object) -> bool:
+    """Whether this is an array of many points, which numpy should broadcast over."""
+    return getattr(value, "ndim", 0) > 1
+
+
+def _factors(function: str, value: Any) -> tuple[float, float, float]:
+    if isinstance(value, tuple | list) or getattr(value, "ndim", 0):
+        return vec3(function, "the other side", value)
+    factor = _checks.number(function, "the other side", value)
+    return factor, factor, factor

@@ -1,0 +1,1 @@
+"""Where apps meet backends: canvases, pictures and the window loop."""
