@@ -1,0 +1,57 @@
+"""What a backend needs: the contract that it keeps, and the `Frame` that it draws.
+
+A plugin names one object in its `pyproject.toml`:
+
+    [project.entry-points."p3d.backends"]
+    blank = "p3d_blank:backend"
+
+The least such object is below, and `Backend` lists the optional parts. The core adds split screens, the HUD,
+antialiasing, files, a window and the command line.
+
+>>> import numpy as np
+>>> class BlankRenderer:
+...     def render(self, frame):
+...         width, height = frame.size
+...         return np.full((height, width, 4), 255, np.uint8)
+...     def close(self):
+...         pass
+>>> class Blank:
+...     api_version = 1
+...     def renderer(self):
+...         return BlankRenderer()
+>>> backend = Blank()
+"""
+
+from p3d._frame.batch import Batch, Instances
+from p3d._frame.bitmap import Bitmap, Sampler
+from p3d._frame.frame import Frame, FrameView, Light, Sprite
+from p3d._frame.overlay import overlay
+from p3d._frame.stats import Memory
+from p3d._geometry.area import Rect
+from p3d._geometry.mesh import Mesh
+from p3d._scene.atmosphere import Background
+from p3d.backend._contract import API_VERSION, Backend, Renderer
+from p3d.backend._residency import Residency
+from p3d.backend._window import Window, WindowSpec
+
+__all__ = [
+    "API_VERSION",
+    "Backend",
+    "Background",
+    "Batch",
+    "Bitmap",
+    "Frame",
+    "FrameView",
+    "Instances",
+    "Light",
+    "Memory",
+    "Mesh",
+    "Rect",
+    "Renderer",
+    "Residency",
+    "Sampler",
+    "Sprite",
+    "Window",
+    "WindowSpec",
+    "overlay",
+]

@@ -1,0 +1,58 @@
+"""What a backend is: the object that its entry point names, and the renderers that it makes."""
+
+from typing import Protocol
+
+from p3d._frame.frame import Frame
+from p3d._geometry.arrays import Bytes
+
+API_VERSION = 1
+"""The `api_version` that a backend must declare."""
+
+
+class Renderer(Protocol):
+    """Turns frames into pixels. It may keep what it likes between frames, under the frame's keys.
+
+    One thread uses it at a time, though not always the same one. It may have an attribute `memory`, a
+    `Memory` that is read after each frame for `Canvas.stats`.
+    """
+
+    def render(self, frame: Frame) -> Bytes:
+        """A new uint8 array (height, width, 4) for `frame.size`: row 0 on top, straight alpha.
+
+        The caller keeps the array, so it must not be a buffer that the next frame is drawn into.
+        """
+
+    def close(self) -> None:
+        """Free everything. It is called once, and nothing is called after it."""
+
+
+class Backend(Protocol):
+    """The object, or module, that an entry point in the group `p3d.backends` names.
+
+    It is imported whenever a backend is chosen, so it should import heavy libraries only inside its
+    functions. These parts are optional:
+
+    `features`
+        A set of strings. `"compose"` says that `render` draws whole frames: several views, the gaps between
+        them and their sprites. Without it, each frame has one view that fills it, and no sprites.
+    `priority`
+        A number. With no backend named, the highest that works is used: 30 is a GPU, 20 the software
+        rasterizer, 10 a GPU's interface on a software driver. Without one, a backend is used only by name.
+    `probe()`
+        Raises `BackendUnavailable` if the backend can't work here. It may return a number, to rank lower
+        than `priority` on this machine. It is called at most once in a process if it succeeds, and not when
+        a backend that ranks above `priority` works.
+    `window(spec, **options)`
+        Opens a `Window` for a `WindowSpec`. Without it, a window is borrowed from another backend.
+    """
+
+    @property
+    def api_version(self) -> int:
+        """`API_VERSION`, written out as a number."""
+
+    def renderer(self) -> Renderer:
+        """Start a renderer, or raise `BackendUnavailable` with the cause and the mend.
+
+        Its keyword parameters are the backend's options, and the core refuses any other. A `**options`
+        parameter receives them all.
+        """
