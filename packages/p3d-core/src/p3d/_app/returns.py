@@ -1,0 +1,79 @@
+"""Checks of what `view` and `update` return, which is where a beginner's first mistakes are."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from p3d import _checks
+from p3d._app.apps import App
+from p3d._geometry.area import whole
+from p3d._geometry.camera import A_CAMERA, Camera
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.shape3d import Shape3d, shape_tuple
+from p3d._scene.view import View
+
+
+def checked_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
+    """What `view` returned, as views."""
+    if app.kind == "split3d":
+        return _split_views(app, model, result)
+    if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
+        return (View(result[0], whole, shape_tuple("view", result[1])),)
+    got = _checks.describe(result)
+    raise TypeError(f"view must return (camera, shapes), got {got}: {_scene_mend(app, model, result)}")
+
+
+def check_model(app: App[Any], step: int, result: object) -> None:
+    """Refuses a next model that can only be a mistake."""
+    if result is None and app.model is not None:
+        raise TypeError("update must return the next model, got None: end every branch with `return model`")
+    if step == 0 and _is_picture(result) and not isinstance(app.model, tuple | list | None):
+        raise TypeError(f"update must return the next model, got what view should return: {_swapped(app)}")
+
+
+def _split_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
+    is_many = isinstance(result, Iterable) and not isinstance(result, View | str | dict)
+    views = tuple(result) if is_many else (result,)
+    strays = [item for item in views if not isinstance(item, View)]
+    if not strays:
+        return views
+    got = _checks.describe(result) + (f" with {_checks.describe(strays[0])} in it" if is_many else "")
+    if result is None:
+        mend = "is `return` missing?"
+    elif result is model or (not is_many and type(result) is type(model)):
+        mend = _swapped(app)
+    else:
+        mend = "write [p3d.View(camera, area, shapes), ...], or use game3d for one camera"
+    raise TypeError(f"the view of split3d must return a list of View, got {got}: {mend}")
+
+
+def _scene_mend(app: App[Any], model: object, result: object) -> str:
+    items = list(result) if isinstance(result, tuple | list) else [result]
+    if result is None:
+        return "is `return` missing?"
+    if any(isinstance(item, View) for item in items):
+        return "use split3d for a list of View"
+    if items and isinstance(items[0], Camera):
+        return "add the shapes" if len(items) == 1 else "put the shapes in one list: camera, [a, b]"
+    if any(isinstance(item, Camera) for item in items):
+        return "put the camera first"
+    if app.update is not None and type(result) is type(model) and not _has_shapes(result):
+        return _swapped(app)
+    return f"add {A_CAMERA}"
+
+
+def _swapped(app: App[Any]) -> str:
+    return f"are view and update swapped? Write {app.kind}(view, update, model)"
+
+
+def _has_shapes(value: object) -> bool:
+    first = value[0] if isinstance(value, tuple | list) and value else value
+    return isinstance(first, Shape3d | Shape2d)
+
+
+def _is_picture(value: object) -> bool:
+    match value:
+        case [Camera(), shapes]:
+            return _has_shapes(shapes)
+        case [View(), *_]:
+            return True
+    return False

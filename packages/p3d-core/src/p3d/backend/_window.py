@@ -1,0 +1,74 @@
+"""The optional part of a backend that a player sees: a window, with events in and frames out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from p3d._app.events import Event
+from p3d._frame.frame import Frame
+from p3d._geometry.arrays import Bytes
+
+
+@dataclass(frozen=True, slots=True)
+class WindowSpec:
+    """The window that a program asks for. Fields may be added, always with a default."""
+
+    title: str = "p3d"
+    size: tuple[int, int] = (1000, 700)
+    """Width and height in logical pixels. The user may resize the window afterwards."""
+    fullscreen: bool = False
+    """Cover the whole screen, at the screen's own size instead of `size`."""
+
+
+class Window(Protocol):
+    """What `backend.window(spec, **options)` opens; with no display, that raises `BackendUnavailable`.
+
+    The core runs the loop and keeps the time. For each frame it calls `poll`, reads the sizes, and calls
+    `show`, all on the thread that opened the window. Like a renderer, a window may have an attribute
+    `memory`, which is read for the frame statistics.
+    """
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in logical pixels, as of the last `poll`. Events and the HUD are in these."""
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        """The size that frames must have: more than `size` on a HiDPI screen, and (0, 0) while minimised."""
+
+    @property
+    def closed(self) -> bool:
+        """Whether the user has asked to close the window, or `close` was called."""
+
+    @property
+    def vsync(self) -> bool:
+        """Whether `show` waits for the screen. The core then lets the screen set the rhythm of its steps."""
+
+    def poll(self) -> Sequence[Event]:
+        """What the user did since the last call, in order, without waiting.
+
+        Report every press and release, however short. Name keys by their place (`KEY_NAMES`), and leave out
+        those with no name. The core makes `Resize` events itself, from `size`.
+        """
+
+    def show(self, frame: Frame) -> None:
+        """Draw a whole frame of `pixel_size`, with its views, gaps and sprites, over black."""
+
+    def show_pixels(self, pixels: Bytes) -> None:
+        """Show uint8 (height, width, 4) pixels of `pixel_size`, straight alpha, over black.
+
+        This is how a backend with no window of its own borrows this one.
+        """
+
+    def render(self, frame: Frame) -> Bytes:
+        """The pixels of a whole frame as `show` would draw it, without showing it: for screenshots."""
+
+    def capture_mouse(self, captured: bool) -> None:
+        """Hide the pointer and let it move without end, or free it. It is called when the wish changes.
+
+        While captured, a `MouseMove` keeps its `x` and `y`. Capturing and freeing report no movement. The
+        window frees the pointer while it lacks the focus, and takes it again when the focus returns.
+        """
+
+    def close(self) -> None:
+        """Close the window, and free the pointer and everything else. A second call does nothing."""
