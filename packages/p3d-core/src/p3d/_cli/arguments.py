@@ -1,0 +1,87 @@
+"""The commands and their flags."""
+
+import argparse
+import ast
+import math
+import re
+from importlib import metadata
+from typing import NoReturn
+
+from p3d._cli.report import Mistake
+
+_TARGET = "a script with a module-level `app`, module:name, or a model file"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Mistake(f"{message} (see `{self.prog} --help`)")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="p3d", description="The 3D playground for Python.")
+    top.add_argument("--version", action="version", version=f"p3d {metadata.version('p3d-core')}")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+
+    run = command("run", "open a program or a model in a window")
+    _add_shared(run)
+    run.add_argument("--frames", metavar="N", type=_frames, help="stop after N frames")
+    render = command("render", "write a picture of a program or a model, with no window")
+    _add_shared(render)
+    render.add_argument("-o", "--output", metavar="FILE", required=True, help="a .png, .jpg or .webp file")
+    render.add_argument("--at", metavar="S", type=_seconds, default=0.0, help="seconds into the program")
+    command("backends", "list the installed backends, and whether each works here")
+    return top
+
+
+def _add_shared(command: argparse.ArgumentParser) -> None:
+    command.add_argument("target", metavar="TARGET", help=_TARGET)
+    command.add_argument("--backend", metavar="NAME", help="by default P3D_BACKEND, or the best that works")
+    command.add_argument("--size", metavar="WxH", type=_size, help="in pixels, such as 800x600")
+    command.add_argument(
+        "-O",
+        dest="options",
+        metavar="KEY=VALUE",
+        type=_option,
+        action="append",
+        default=[],
+        help="an option of the backend, such as threads=2; may be repeated",
+    )
+
+
+def _size(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"0*([1-9]\d*)[xX×]0*([1-9]\d*)", text.strip())
+    if not sides:
+        raise argparse.ArgumentTypeError(f"must be a width and a height such as 800x600, got {text!r}")
+    return int(sides[1]), int(sides[2])
+
+
+def _frames(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number, 1 or more, got {text!r}")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a number of seconds, 0 or more, got {text!r}")
+    return seconds
+
+
+def _option(text: str) -> tuple[str, object]:
+    """The value is a Python literal, `true`, `false` or `none`; anything else is text."""
+    key, equals, value = (piece.strip() for piece in text.partition("="))
+    if not (equals and key.isidentifier()):
+        raise argparse.ArgumentTypeError(f"must be key=value, such as threads=2, got {text!r}")
+    if key in ("backend", "size", "at"):
+        raise argparse.ArgumentTypeError(f"{key} is not an option of the backend: use --{key}")
+    try:
+        return key, ast.literal_eval(value.title() if value.lower() in ("true", "false", "none") else value)
+    except (SyntaxError, TypeError, ValueError):
+        return key, value

@@ -1,0 +1,74 @@
+"""From the TARGET on a command line to an app."""
+
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from p3d import _checks
+from p3d._app.apps import AN_APP, App
+from p3d._cli.report import Mistake
+from p3d._files.models import READERS, load_model
+from p3d._runtime.show import orbit_app
+
+_SCRIPTS = (".py", ".pyw")
+
+
+def load_target(target: str) -> App[Any]:
+    """The app of a script, of `module:name` or `script.py:name`, or one that shows a model."""
+    source, _, name = target.rpartition(":")
+    if not (source and name.isidentifier()):
+        source, name = target, ""
+    path = Path(source)
+    if path.suffix.lower() in _SCRIPTS:
+        return _app_in(_run_script(path), source, name or "app")
+    if name:
+        return _app_in(_import(source), source, name)
+    if path.suffix.lower() in READERS:
+        return orbit_app(load_model(path), title=path.name)
+    kinds = f"a .py script, module:name, or a model ({', '.join(READERS)})"
+    raise Mistake(f"{target!r} is no target: give {kinds}")
+
+
+def _run_script(path: Path) -> ModuleType:
+    """As `python script.py` would, but not as `__main__`, so that it opens no window of its own."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise Mistake(f"can't read {path}: {error.strerror}") from None
+    # Under its own name if that is free, so that a neighbour that imports the script gets this same module.
+    taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names or "." in path.stem
+    module = ModuleType("__p3d_script__" if taken else path.stem)
+    module.__file__ = str(path.absolute())
+    sys.modules[module.__name__] = module
+    sys.path.insert(0, str(path.resolve().parent))
+    sys.argv = [str(path)]
+    exec(compile(source, module.__file__, "exec"), module.__dict__)
+    return module
+
+
+def _import(name: str) -> ModuleType:
+    if not all(map(str.isidentifier, name.split("."))):
+        raise Mistake(f"{name!r} is not the name of a module: write package.module:name, or script.py:name")
+    sys.path.insert(0, str(Path.cwd()))
+    sys.argv = [name]
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        raise Mistake(f"there is no module {name!r}, installed or in this folder") from None
+
+
+def _app_in(module: ModuleType, source: str, name: str) -> App[Any]:
+    if not hasattr(module, name):
+        apps = [key for key, value in vars(module).items() if isinstance(value, App)]
+        mend = f"add `{name} = p3d.game3d(...)` or another app, outside `if __name__ == '__main__'`"
+        raise Mistake(
+            f"{source} has no module-level `{name}`: " + (f"try {source}:{apps[0]}" if apps else mend)
+        )
+    app = getattr(module, name)
+    if not isinstance(app, App):
+        raise Mistake(f"`{name}` in {source} must be {AN_APP}, got {_checks.describe(app)}")
+    return app

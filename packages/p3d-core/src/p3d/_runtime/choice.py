@@ -1,0 +1,122 @@
+"""Choosing a backend, and starting its renderer or its window."""
+
+import contextlib
+import heapq
+import os
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from p3d import _checks
+from p3d._errors import BackendUnavailable
+from p3d._runtime.compose import BorrowedWindow, Checked, Composer
+from p3d.backend import Renderer, Window, WindowSpec
+from p3d.backend._discovery import Loaded, Plugin, plugins
+
+T = TypeVar("T")
+
+VARIABLE = "P3D_BACKEND"
+# Each of these is the package p3d-NAME in the workspace.
+_OWN_BACKENDS = ("software",)
+
+
+def open_renderer(name: str | None, options: Mapping[str, object]) -> Renderer:
+    """A renderer that draws whole frames. With no name, `P3D_BACKEND` or else the best that works."""
+    return _start(name, lambda backend: _renderer(backend, options), "draw")
+
+
+def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object]) -> Window:
+    """A window that shows whole frames, drawn by the backend that `open_renderer` would choose."""
+    return _start(name, lambda backend: _window(backend, spec, options), "open a window")
+
+
+def none_installed() -> str:
+    return f"no backend is installed, so {_install('software')}"
+
+
+def _renderer(backend: Loaded, options: Mapping[str, object]) -> Renderer:
+    renderer = Checked(backend.name, backend.start("renderer", options=options))
+    return renderer if "compose" in backend.features else Composer(renderer)
+
+
+def _window(backend: Loaded, spec: WindowSpec, options: Mapping[str, object]) -> Window:
+    def own_window(lender: Loaded, options: Mapping[str, object]) -> Window:
+        window: Window = lender.start("window", spec, options=options)
+        return window
+
+    if backend.has("window") and "compose" in backend.features:
+        return own_window(backend, options)
+    with contextlib.ExitStack() as on_failure:
+        renderer = on_failure.enter_context(contextlib.closing(_renderer(backend, options)))
+        if backend.has("window"):
+            window = own_window(backend, {})
+        else:
+            window = _best(lambda lender: own_window(lender, {}), "lend it a window", lending=True)
+        on_failure.pop_all()
+    return BorrowedWindow(window, renderer)
+
+
+def _start(name: str | None, start: Callable[[Loaded], T], purpose: str) -> T:
+    if name is not None and not isinstance(name, str):
+        raise TypeError(f"backend must be a name, such as 'software', or None, got {_checks.describe(name)}")
+    source = ""
+    if name is None:
+        name, source = os.environ.get(VARIABLE, "").strip(), f" (from {VARIABLE})"
+        if not name:
+            return _best(start, purpose)
+    installed = plugins()
+    plugin = next((plugin for plugin in installed if plugin.name == name), None)
+    if plugin is None:
+        raise BackendUnavailable(f"the backend {name!r}{source} is not installed{_mend(name, installed)}")
+    try:
+        backend = plugin.load()
+        backend.probe()
+        return start(backend)
+    except BackendUnavailable as error:
+        raise BackendUnavailable(f"the backend {name!r}{source} can't {purpose} here: {error}") from error
+
+
+def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> T:
+    """Start the highest in rank that works. A probe only lowers a rank, so those below are never probed."""
+    installed, failures = plugins(), []
+    queue: list[tuple[float, str, bool, Loaded]] = []
+    for plugin in installed:
+        try:
+            backend = plugin.load()
+        except BackendUnavailable as error:
+            failures.append(f"{plugin.name}: {error}")
+            continue
+        if lending and not backend.has("window"):
+            continue
+        if backend.priority is None and not lending:
+            failures.append(f"{plugin.name}: used only by name, as backend={plugin.name!r}")
+        else:
+            heapq.heappush(queue, (-(backend.priority or 0), backend.name, False, backend))
+    while queue:
+        _, name, probed, backend = heapq.heappop(queue)
+        try:
+            if probed:
+                return start(backend)
+            heapq.heappush(queue, (-backend.probe(), name, True, backend))
+        except BackendUnavailable as error:
+            failures.append(f"{name}: {error}")
+    if not installed:
+        raise BackendUnavailable(none_installed())
+    message = f"no backend can {purpose} here" + (f". Tried {'; '.join(failures)}" if failures else "")
+    if all(plugin.name != "software" for plugin in installed):
+        message += f". For one that needs no GPU, {_install('software')}"
+    raise BackendUnavailable(message)
+
+
+def _mend(name: str, installed: list[Plugin]) -> str:
+    names = sorted({plugin.name for plugin in installed})
+    listed = f" (installed: {', '.join(names) or 'none'})"
+    if name in _OWN_BACKENDS:
+        return f"{listed}: {_install(name)}"
+    close = _checks.suggestion(name.lower(), {*names, *_OWN_BACKENDS})
+    return listed + (close or ("" if names else f": {_install('software')}"))
+
+
+def _install(name: str) -> str:
+    # By path, since a bare name could fetch a stranger's package from the index.
+    command = f"pip install ./packages/p3d-core ./packages/p3d-{name}"
+    return f"install p3d-{name}: in a clone of p3d, run `{command}`"

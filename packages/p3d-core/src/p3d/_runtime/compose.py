@@ -1,0 +1,144 @@
+"""What the core does for a backend that only draws one view: split screens, the HUD, and a window."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from p3d import _checks
+from p3d._app.events import Event
+from p3d._errors import BackendUnavailable
+from p3d._geometry.arrays import Bytes
+from p3d._runtime.blit import blit
+from p3d.backend import Frame, FrameView, Memory, Rect, Renderer, Window
+
+
+def memory_of(renderer: object) -> Memory | None:
+    memory = getattr(renderer, "memory", None)
+    return memory if isinstance(memory, Memory) else None
+
+
+class Checked:
+    """A plugin's renderer, held to the contract, so that its fault is told in its name."""
+
+    def __init__(self, name: str, renderer: Renderer) -> None:
+        if not all(callable(getattr(renderer, method, None)) for method in ("render", "close")):
+            got = _checks.describe(renderer)
+            raise BackendUnavailable(f"its renderer must have render(frame) and close(), but is {got}")
+        self._name, self._renderer = name, renderer
+
+    @property
+    def memory(self) -> Memory | None:
+        return memory_of(self._renderer)
+
+    def render(self, frame: Frame) -> Bytes:
+        pixels = self._renderer.render(frame)
+        shape = (frame.size[1], frame.size[0], 4)
+        if isinstance(pixels, np.ndarray) and pixels.shape == shape and pixels.dtype == np.uint8:
+            return pixels
+        got = _checks.describe(pixels) + (
+            f" and type {pixels.dtype}" if isinstance(pixels, np.ndarray) else ""
+        )
+        raise BackendUnavailable(
+            f"the backend {self._name!r} is faulty: render must return a uint8 array of shape {shape}, "
+            f"which is (height, width, 4), but returned {got}"
+        )
+
+    def close(self) -> None:
+        self._renderer.close()
+
+
+class Composer:
+    """Draws whole frames with a renderer that is handed one view at a time."""
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
+        self.memory: Memory | None = None
+
+    def render(self, frame: Frame) -> Bytes:
+        pixels = np.zeros((frame.size[1], frame.size[0], 4), np.uint8)
+        for gap in frame.gaps:
+            _region(pixels, gap)[..., 3] = 255
+        memories = []
+        for view in frame.views:
+            region = _region(pixels, view.rect)
+            _over(region, self._renderer.render(_alone(view, frame.scale)))
+            if view.sprites:
+                blit(region, view.sprites)
+            if (memory := memory_of(self._renderer)) is not None:
+                memories.append(memory)
+        uploaded = sum(memory.uploaded_bytes for memory in memories)
+        self.memory = Memory(uploaded, memories[-1].resident_bytes) if memories else None
+        return pixels
+
+    def close(self) -> None:
+        self._renderer.close()
+
+
+class BorrowedWindow:
+    """One backend's window, showing what another draws."""
+
+    def __init__(self, window: Window, renderer: Renderer) -> None:
+        self._window, self._renderer = window, renderer
+        self._open = True
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._window.size
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        return self._window.pixel_size
+
+    @property
+    def closed(self) -> bool:
+        return self._window.closed
+
+    @property
+    def vsync(self) -> bool:
+        return self._window.vsync
+
+    @property
+    def memory(self) -> Memory | None:
+        return memory_of(self._renderer)
+
+    def poll(self) -> Sequence[Event]:
+        return self._window.poll()
+
+    def show(self, frame: Frame) -> None:
+        self._window.show_pixels(self._renderer.render(frame))
+
+    def show_pixels(self, pixels: Bytes) -> None:
+        self._window.show_pixels(pixels)
+
+    def render(self, frame: Frame) -> Bytes:
+        return self._renderer.render(frame)
+
+    def capture_mouse(self, captured: bool) -> None:
+        self._window.capture_mouse(captured)
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            try:
+                self._window.close()
+            finally:
+                self._renderer.close()
+
+
+def _alone(view: FrameView, scale: float) -> Frame:
+    size = view.rect.width, view.rect.height
+    return Frame(size, scale, (replace(view, rect=Rect(0, 0, *size), sprites=(), hud=()),))
+
+
+def _region(pixels: Bytes, rect: Rect) -> Bytes:
+    return pixels[rect.y : rect.y + rect.height, rect.x : rect.x + rect.width]
+
+
+def _over(below: Bytes, above: Bytes) -> None:
+    if above[..., 3].min() == 255 or not below[..., 3].any():
+        below[:] = above
+        return
+    from PIL import Image
+
+    below[:] = np.asarray(Image.alpha_composite(Image.fromarray(below), Image.fromarray(above)))

@@ -1,0 +1,127 @@
+"""One picture, as an image or a file."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from p3d import _checks
+from p3d._app.apps import DEFAULT_SIZE, App, window_size
+from p3d._errors import MAX_SIDE, LimitExceeded
+from p3d._files.atomic import check_writable, replacing
+from p3d._geometry.camera import Camera
+from p3d._runtime.canvas import Canvas
+from p3d._runtime.subject import Subject, rendering_of, views_of
+from p3d._scene.rendering import Rendering
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class _Format(NamedTuple):
+    name: str
+    settings: Mapping[str, Any]
+    has_alpha: bool = True
+    longest_side: int = MAX_SIDE
+
+
+_JPEG = _Format("JPEG", {"quality": 95, "subsampling": 0}, has_alpha=False)
+_FORMATS = {
+    ".png": _Format("PNG", {}),
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".webp": _Format("WEBP", {"lossless": True}, longest_side=16_383),
+}
+
+
+def render(
+    what: Subject,
+    camera: Camera | None = None,
+    *,
+    size: Sequence[int] | None = None,
+    backend: str | None = None,
+    rendering: Rendering | None = None,
+    at: float = 0,
+    antialias: bool = True,
+    **options: object,
+) -> "Image":
+    """A picture as a Pillow image, RGBA, with no window.
+
+    `what` is shapes, a list of `View`, or an app after `at` seconds with no input. With shapes and no camera,
+    one is fitted to them. `size` defaults to the app's, or (1000, 700). `options` go to the backend.
+
+    >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
+    (64, 48)
+    """
+    size = _size("render", what, size)
+    return _picture("render", what, camera, size, backend, rendering, at, antialias, options)
+
+
+def save(
+    path: str | os.PathLike[str],
+    what: Subject,
+    camera: Camera | None = None,
+    *,
+    size: Sequence[int] | None = None,
+    backend: str | None = None,
+    rendering: Rendering | None = None,
+    at: float = 0,
+    antialias: bool = True,
+    **options: object,
+) -> None:
+    """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file.
+
+    JPEG has no alpha, so there the picture lies on white. If anything fails, an old file stays as it was.
+
+        p3d.save("cube.png", p3d.cube(p3d.red, 1))
+    """
+    if not isinstance(path, str | os.PathLike):
+        got = _checks.describe(path)
+        raise TypeError(f"save: path must be a file name, got {got}: write save('picture.png', shapes)")
+    file, size = Path(path).expanduser(), _size("save", what, size)
+    kind = _FORMATS.get(file.suffix.lower())
+    if kind is None:
+        raise ValueError(f"save: path {str(file)!r} must end in one of {', '.join(_FORMATS)}")
+    if max(size) > kind.longest_side:
+        raise LimitExceeded(
+            f"save: {file.suffix} has a limit of {kind.longest_side:,} pixels a side: use .png"
+        )
+    check_writable("save", file)
+    image = _picture("save", what, camera, size, backend, rendering, at, antialias, options)
+    with replacing(file) as stream:
+        (image if kind.has_alpha else _on_white(image)).save(stream, kind.name, **kind.settings)
+
+
+def _size(function: str, what: object, size: Sequence[int] | None) -> tuple[int, int]:
+    if size is None:
+        return what.size if isinstance(what, App) else DEFAULT_SIZE
+    return window_size(function, size)
+
+
+def _picture(
+    function: str,
+    what: Subject,
+    camera: Camera | None,
+    size: tuple[int, int],
+    backend: str | None,
+    rendering: Rendering | None,
+    at: float,
+    antialias: bool,
+    options: Mapping[str, object],
+) -> "Image":
+    from PIL import Image
+
+    rendering = rendering_of(function, what, rendering)
+    at, antialias = _checks.within(function, "at", at, 0), _checks.flag(function, "antialias", antialias)
+    with Canvas(size, backend, antialias=antialias, **options) as canvas:
+        pixels = canvas._draw_views(views_of(function, what, camera, size, at), rendering)
+    # A copy, since an image that shares an array's memory is read-only.
+    return Image.fromarray(pixels).copy()
+
+
+def _on_white(image: "Image") -> "Image":
+    from PIL import Image
+
+    paper = Image.new("RGB", image.size, "white")
+    paper.paste(image, mask=image)
+    return paper

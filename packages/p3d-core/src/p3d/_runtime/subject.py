@@ -1,0 +1,53 @@
+"""From whatever a picture is asked of, to the views that it shows."""
+
+from collections.abc import Iterable, Iterator, Set, ValuesView
+from typing import Any, TypeAlias
+
+from p3d import _checks
+from p3d._app.apps import App, Shapes
+from p3d._app.play import views_at
+from p3d._geometry.area import whole
+from p3d._geometry.camera import A_CAMERA, Camera
+from p3d._scene.fit import fit_camera
+from p3d._scene.rendering import A_RENDERING, Rendering, default_rendering
+from p3d._scene.shape3d import shape_tuple
+from p3d._scene.view import View
+
+Subject: TypeAlias = "Shapes | View | Iterable[View] | App[Any]"
+
+
+def views_of(
+    function: str, what: Any, camera: Camera | None, size: tuple[int, int], at: float = 0
+) -> tuple[View, ...]:
+    if isinstance(what, Camera):
+        raise TypeError(f"{function}: the shapes come first, and then the camera: swap them")
+    if camera is not None:
+        _checks.instance(function, "camera", camera, Camera, A_CAMERA)
+    if isinstance(what, App):
+        _refuse_camera(function, camera, "an app")
+        return views_at(what, at, size)
+    if isinstance(what, View):
+        what = [what]
+    elif isinstance(what, Iterator | ValuesView | Set):
+        what = list(what)
+    first = what[0] if isinstance(what, list | tuple) and what else None
+    if isinstance(first, Camera):
+        raise TypeError(f"{function}: got (camera, shapes) as one value: pass shapes, camera as two")
+    if isinstance(first, View):
+        _refuse_camera(function, camera, "each View")
+        for item in what:
+            _checks.instance(function, "each item in a list of views", item, View, "a p3d.View")
+        return tuple(what)
+    shapes = shape_tuple(function, what)
+    return (View(camera or fit_camera(shapes, size[0] / size[1]), whole, shapes),)
+
+
+def rendering_of(function: str, what: object, rendering: Rendering | None) -> Rendering:
+    if rendering is not None:
+        return _checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
+    return what.rendering if isinstance(what, App) else default_rendering
+
+
+def _refuse_camera(function: str, camera: Camera | None, owner: str) -> None:
+    if camera is not None:
+        raise ValueError(f"{function}: {owner} has its own camera: leave the argument camera out")

@@ -1,0 +1,161 @@
+"""Finding the installed backends. Whatever one of them does wrong becomes its own `BackendUnavailable`."""
+
+import contextlib
+import inspect
+import numbers
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from p3d import _checks
+from p3d._errors import BackendUnavailable
+from p3d.backend._contract import API_VERSION, Backend
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+GROUP = "p3d.backends"
+
+
+@dataclass(frozen=True, slots=True)
+class BackendInfo:
+    """An installed backend, as `backends()` lists it."""
+
+    name: str
+    available: bool
+    reason: str
+    """Why it can't be used here, or `""` if it can."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plugin:
+    """An entry point, not yet imported."""
+
+    name: str
+    package: str
+    entry: "EntryPoint"
+    taken_by: str | None
+    """The package that has this name, if it is another."""
+
+    def load(self) -> "Loaded":
+        if self.taken_by is not None:
+            raise BackendUnavailable(
+                f"{self.package} also takes the name {self.name!r}, which {self.taken_by} has: uninstall one"
+            )
+        with blamed(f"{self.package} fails on import"):
+            backend = self.entry.load()
+            version = getattr(backend, "api_version", None)
+            if version != API_VERSION:
+                raise BackendUnavailable(
+                    f"{self.package} has api_version {version!r}, but this p3d-core needs {API_VERSION}: "
+                    "install versions that match"
+                )
+            if not callable(getattr(backend, "renderer", None)):
+                raise BackendUnavailable(f"{self.entry.value} has no function renderer(**options)")
+            priority = getattr(backend, "priority", None)
+            priority = None if priority is None else _checks.finite(self.name, "priority", priority)
+            return Loaded(self.name, backend, frozenset(getattr(backend, "features", ())), priority)
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    """A backend that keeps the contract, with its optional parts filled in."""
+
+    name: str
+    backend: Backend
+    features: frozenset[str]
+    priority: float | None
+
+    def has(self, function: str) -> bool:
+        return callable(getattr(self.backend, function, None))
+
+    def probe(self) -> float:
+        """Its rank on this machine."""
+        priority = self.priority or 0.0
+        if not self.has("probe"):
+            return priority
+        if id(self.backend) not in _probed:
+            with blamed("its probe fails"):
+                _probed[id(self.backend)] = self.backend, self.backend.probe()  # type: ignore[attr-defined]
+        rank = _probed[id(self.backend)][1]
+        if isinstance(rank, numbers.Real) and not isinstance(rank, bool):
+            return min(priority, float(rank))
+        return priority
+
+    def start(self, function: str, *arguments: object, options: Mapping[str, object]) -> Any:
+        """Call `renderer` or `window`. Given options, its `TypeError` or `ValueError` is about them."""
+        start = getattr(self.backend, function)
+        self._check_options(start, len(arguments), options)
+        with blamed("it fails to start", *((TypeError, ValueError) if options else ())):
+            return start(*arguments, **options)
+
+    def _check_options(
+        self, start: Callable[..., object], skipped: int, options: Mapping[str, object]
+    ) -> None:
+        if not options:
+            return
+        parameters = list(inspect.signature(start).parameters.values())
+        if any(item.kind is item.VAR_KEYWORD for item in parameters):
+            return
+        named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+        known = [item.name for item in parameters[skipped:] if item.kind in named]
+        for option in options:
+            if option not in known:
+                listed = f"its options: {', '.join(known)}" if known else "it has no options"
+                mend = _checks.suggestion(option, known)
+                raise TypeError(f"the {self.name} backend has no option {option!r} ({listed}){mend}")
+
+
+# By the identity of each backend, which is held here so that no other object can get the same.
+_probed: dict[int, tuple[Backend, object]] = {}
+
+
+@contextlib.contextmanager
+def blamed(doing: str, *passing: type[Exception]) -> Iterator[None]:
+    """Turn what a plugin raises into `BackendUnavailable`, except the `passing` types."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, (BackendUnavailable, *passing)):
+            raise
+        raise BackendUnavailable(f"{doing} with {type(error).__name__}: {error}") from error
+
+
+def plugins() -> list[Plugin]:
+    """Every entry point, by name. Of two with one name, the package called `p3d-NAME` has it."""
+    from importlib import metadata
+
+    found = []
+    for entry in metadata.entry_points(group=GROUP):
+        package = (entry.dist and entry.dist.name) or entry.value
+        spelling = re.sub(r"[-_.]+", "-", package).lower()
+        found.append(((entry.name, spelling != f"p3d-{entry.name}", spelling), package, entry))
+    owners: dict[str, str] = {}
+    result = []
+    for _, package, entry in sorted(found, key=lambda item: item[0]):
+        result.append(Plugin(entry.name, package, entry, owners.get(entry.name)))
+        owners.setdefault(entry.name, package)
+    return result
+
+
+def backends() -> list[BackendInfo]:
+    """The installed backends, each with its `name`, whether it is `available` here, and the `reason` if not.
+
+    The one that `backend=None` would choose comes first, unless `P3D_BACKEND` names another.
+
+    >>> usable = [backend.name for backend in backends() if backend.available]
+    """
+    listed = []
+    for plugin in plugins():
+        try:
+            loaded = plugin.load()
+            rank = loaded.probe()
+            if not loaded.has("probe"):
+                with blamed("it fails to start"):
+                    loaded.backend.renderer().close()
+        except BackendUnavailable as error:
+            listed.append(((2, 0.0), BackendInfo(plugin.name, False, str(error))))
+        else:
+            listed.append(((int(loaded.priority is None), -rank), BackendInfo(plugin.name, True, "")))
+    return [info for _, info in sorted(listed, key=lambda item: item[0])]
