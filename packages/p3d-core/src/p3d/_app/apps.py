@@ -11,11 +11,10 @@ from p3d._app.computer import Computer
 from p3d._errors import MAX_SIDE, LimitExceeded
 from p3d._geometry.camera import A_CAMERA, Camera
 from p3d._scene.rendering import A_RENDERING, Rendering, default_rendering
-from p3d._scene.shape3d import Shape3d, shape_tuple
+from p3d._scene.shape3d import Shape3d, Shapes, shape_tuple
 from p3d._scene.view import View
 
 Model = TypeVar("Model")
-Shapes: TypeAlias = "Shape3d | Iterable[Shapes]"
 Scene: TypeAlias = tuple[Camera, Shapes]
 
 AN_APP = "an app, made by p3d.picture3d, animation3d, game3d or split3d"

@@ -47,8 +47,8 @@ class Window(Protocol):
     def poll(self) -> Sequence[Event]:
         """What the user did since the last call, in order, without waiting.
 
-        Report every press and release, however short. Name keys by their place (`KEY_NAMES`), and leave out
-        those with no name. The core makes `Resize` events itself, from `size`.
+        Report every press and release, however short. Name keys by their place, as `p3d.KeyDown` lists
+        them, and leave out the others. The core makes `Resize` events itself, from `size`.
         """
 
     def show(self, frame: Frame) -> None:

@@ -1,0 +1,163 @@
+"""The function keys that work in every window."""
+
+import itertools
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from p3d._app.events import Event, KeyDown, KeyUp
+from p3d._errors import AssetError
+from p3d._files.atomic import replacing
+from p3d._frame.stats import Stats
+from p3d._geometry.area import Screen, whole
+from p3d._geometry.arrays import Bytes
+from p3d._geometry.camera import camera
+from p3d._runtime import panels
+from p3d._runtime.pace import Clock
+from p3d._scene.atmosphere import background, hud
+from p3d._scene.outline import outline
+from p3d._scene.rendering import Rendering, Shading
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.view import View
+
+_LABELS = {
+    "f1": "This help",
+    "f2": "Shading",
+    "f3": "Frame statistics",
+    "f4": "Back-face culling",
+    "f5": "Texture smoothing",
+    "f6": "Wireframe",
+    "f8": "Pause",
+    "f12": "Screenshot, and print the scene",
+}
+_SWITCHES = {"f4": "backface_culling", "f5": "smooth_textures", "f6": "wireframe"}
+_NEXT_SHADING = {
+    Shading.SMOOTH: Shading.FLAT,
+    Shading.FLAT: Shading.NO_LIGHTING,
+    Shading.NO_LIGHTING: Shading.SMOOTH,
+}
+_NOTICE_SECONDS = 2
+_STATS_SECONDS = 0.5
+_ANY_CAMERA = camera((0, 0, 1), (0, 0, 0))
+
+
+class Timing(NamedTuple):
+    """The seconds that each part of a frame took."""
+
+    update: float
+    view: float
+    prepare: float
+    draw: float
+
+
+class DebugKeys:
+    """What the function keys have switched, and the overlay that shows it."""
+
+    def __init__(self, rendering: Rendering, enabled: bool, clock: Clock) -> None:
+        self.rendering = rendering
+        self.paused = False
+        self.shows_stats = False
+        self.wants_screenshot = False
+        self._enabled, self._clock = enabled, clock
+        self._shows_help = False
+        self._notice, self._notice_until = "", 0.0
+        self._timings: list[Timing] = []
+        self._timed_since = 0.0
+        self._stats_rows: list[tuple[str, str]] = []
+
+    def takes(self, event: Event) -> bool:
+        """Acts on an event if it is a debug key, which the app then doesn't get."""
+        if not self._enabled or not isinstance(event, KeyDown | KeyUp) or event.key not in _LABELS:
+            return False
+        if isinstance(event, KeyDown):
+            self._press(event.key)
+        return True
+
+    def _press(self, key: str) -> None:
+        match key:
+            case "f1":
+                self._shows_help = not self._shows_help
+            case "f2":
+                self._switch(key, replace(self.rendering, shading=_NEXT_SHADING[self.rendering.shading]))
+            case "f3":
+                self.shows_stats = not self.shows_stats
+                self._timings, self._stats_rows, self._timed_since = [], [], self._clock.perf_counter()
+            case "f8":
+                self.paused = not self.paused
+            case "f12":
+                self.wants_screenshot = True
+            case _:
+                flipped: dict[str, Any] = {_SWITCHES[key]: not getattr(self.rendering, _SWITCHES[key])}
+                self._switch(key, replace(self.rendering, **flipped))
+
+    def _switch(self, key: str, rendering: Rendering) -> None:
+        self.rendering = rendering
+        self._announce(f"{_LABELS[key]}: {self._state(key)}")
+
+    def _announce(self, notice: str) -> None:
+        self._notice, self._notice_until = notice, self._clock.perf_counter() + _NOTICE_SECONDS
+
+    def _state(self, key: str) -> str:
+        switches = {key: getattr(self.rendering, name) for key, name in _SWITCHES.items()}
+        switches |= {"f3": self.shows_stats, "f8": self.paused}
+        if key in switches:
+            return "on" if switches[key] else "off"
+        return self.rendering.shading.value if key == "f2" else ""
+
+    def measure(self, timing: Timing, stats: Stats, size: tuple[int, int]) -> None:
+        """Count a frame. The figures are means, which change slowly enough to be read."""
+        self._timings.append(timing)
+        now = self._clock.perf_counter()
+        seconds, count = now - self._timed_since, len(self._timings)
+        if self._stats_rows and seconds < _STATS_SECONDS:
+            return
+        means = [1000 * sum(part) / count for part in zip(*self._timings, strict=True)]
+        self._stats_rows = [
+            ("Frames a second", f"{count / seconds:.0f}" if self._stats_rows else "…"),
+            *((part.title(), f"{mean:.1f} ms") for part, mean in zip(Timing._fields, means, strict=True)),
+            ("Triangles", f"{stats.triangles:,}"),
+            ("Draw calls", f"{stats.draw_calls:,}"),
+            ("Uploaded", f"{stats.uploaded_bytes / 1e6:,.2f} MB"),
+            ("Held", f"{stats.resident_bytes / 1e6:,.2f} MB"),
+            ("Pixels", f"{size[0]} × {size[1]}"),
+        ]
+        self._timings, self._timed_since = [], now
+
+    def save_screenshot(self, pixels: Bytes, views: Sequence[View]) -> None:
+        """Write the pixels to a new file in the working folder, and print the scene."""
+        from PIL import Image
+
+        self.wants_screenshot = False
+        for number, view in enumerate(views, 1):
+            eye, target = (
+                ", ".join(f"{x:.4g}" for x in point) for point in (view.camera.eye, view.camera.target)
+            )
+            print(f"View {number}, from ({eye}) towards ({target}):", outline(view.shapes), sep="\n")
+        try:
+            paths = (Path(f"screenshot-{number:03}.png").absolute() for number in itertools.count(1))
+            path = next(path for path in paths if not path.exists())
+            with replacing(path) as file:
+                Image.fromarray(pixels).save(file, "PNG")
+        except (OSError, AssetError) as error:
+            # A game in progress is worth more than its picture.
+            print(f"p3d: no screenshot: {error}", file=sys.stderr)
+            self._announce("Can't save a screenshot here")
+        else:
+            print(f"Saved {path}", flush=True)
+            self._announce(f"Saved {path.name}")
+
+    def overlay(self, screen: Screen) -> tuple[View, ...]:
+        """A view to draw over the app's, if there is something to show."""
+        shapes: list[Shape2d] = []
+        if self.shows_stats and self._stats_rows:
+            shapes.append(panels.figures(screen, self._stats_rows))
+        if self._shows_help:
+            rows = [(key.upper(), label, self._state(key)) for key, label in _LABELS.items()]
+            shapes.append(panels.key_list(screen, rows))
+        if self._notice and self._clock.perf_counter() < self._notice_until:
+            shapes.append(panels.notice(screen, self._notice))
+        elif self.paused:
+            shapes.append(panels.notice(screen, "Paused: F8 goes on"))
+        return (View(_ANY_CAMERA, whole, (background(None), *map(hud, shapes))),) if shapes else ()

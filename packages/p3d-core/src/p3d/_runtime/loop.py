@@ -1,0 +1,168 @@
+"""Running an app in a window: events in, steps at a fixed rate, frames out."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import Any, Generic
+
+from p3d import _checks
+from p3d._app.apps import AN_APP, App, Model, window_size
+from p3d._app.computer import Computer, net_events, receive
+from p3d._app.events import Event, Resize
+from p3d._app.play import Moment
+from p3d._frame.compiler import FrameCompiler
+from p3d._frame.frame import Frame
+from p3d._frame.stats import frame_stats
+from p3d._geometry.area import Screen
+from p3d._runtime.assets import LoadedAssets
+from p3d._runtime.choice import open_window
+from p3d._runtime.compose import memory_of
+from p3d._runtime.debug_keys import DebugKeys, Timing
+from p3d._runtime.pace import Clock, Pace
+from p3d._scene.rendering import A_RENDERING, Rendering
+from p3d._scene.shape3d import Shape3d
+from p3d._scene.view import View
+from p3d.backend._window import Window, WindowSpec
+
+
+def run_app3d(
+    app: App[Model],
+    *,
+    backend: str | None = None,
+    rendering: Rendering | None = None,
+    title: str | None = None,
+    size: Sequence[int] | None = None,
+    fullscreen: bool = False,
+    debug_keys: bool = True,
+) -> Model:
+    """Open a window and play the app, until the window is closed or `stop` ends it. Returns the last model.
+
+    `update` runs 60 times a second whatever the frame rate; below 12 frames a second the game slows down.
+    `rendering`, `title` and `size` replace the app's own. F1 in the window lists the debug keys, which the
+    app gets instead if `debug_keys` is false.
+
+    >>> app = p3d.picture3d(p3d.camera(eye=(2, 2, 3), target=(0, 0, 0)), p3d.cube(p3d.red, 1))
+    >>> run_app3d(app)  # doctest: +SKIP
+    """
+    return run_window(
+        app,
+        backend=backend,
+        rendering=rendering,
+        title=title,
+        size=size,
+        fullscreen=fullscreen,
+        debug_keys=debug_keys,
+    )
+
+
+def run_window(
+    app: App[Model],
+    *,
+    backend: str | None = None,
+    rendering: Rendering | None = None,
+    title: str | None = None,
+    size: Sequence[int] | None = None,
+    fullscreen: bool = False,
+    debug_keys: bool = True,
+    frames: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    clock: Clock = time,
+) -> Model:
+    """`run_app3d`, ending after `frames` frames, with `options` for the backend."""
+    function = "run_app3d"
+    if isinstance(app, Shape3d | list):
+        raise TypeError(
+            f"{function}: app must be {AN_APP}, got {_checks.describe(app)}: for shapes, use p3d.show"
+        )
+    _checks.instance(function, "app", app, App, AN_APP)
+    spec = WindowSpec(
+        app.title if title is None else _checks.instance(function, "title", title, str, "a string"),
+        app.size if size is None else window_size(function, size),
+        _checks.flag(function, "fullscreen", fullscreen),
+    )
+    rendering = app.rendering if rendering is None else rendering
+    _checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
+    debug = DebugKeys(rendering, _checks.flag(function, "debug_keys", debug_keys), clock)
+    if frames is not None:
+        _checks.whole(function, "frames", frames, 1)
+    with closing(open_window(backend, spec, dict(options or {}))) as window:
+        screen = Screen(*(window.size if all(window.size) else spec.size))
+        return _Loop(Moment(app, Computer(screen), app.model), window, debug, clock).run(frames)
+
+
+class _Loop(Generic[Model]):
+    def __init__(self, moment: Moment[Model], window: Window, debug: DebugKeys, clock: Clock) -> None:
+        self._moment, self._window, self._debug, self._clock = moment, window, debug, clock
+        self._assets = LoadedAssets(forgiving=True)
+        self._compiler = FrameCompiler(self._assets)
+        self._screen = moment.computer.screen
+        self._captured = False
+        self._waiting: list[Event] = []
+        """For the next step."""
+        self._since_pause: list[Event] = []
+
+    def run(self, frames: int | None) -> Model:
+        if self._moment.stopped:
+            return self._moment.model
+        self._draw(0.0)
+        # The clock starts only now, since the first frame may have had to load textures and compile kernels.
+        pace, drawn = Pace(self._clock), 1
+        while drawn != frames:
+            steps = pace.wait(self._window.vsync)
+            self._listen()
+            if self._window.closed:
+                break
+            started = self._clock.perf_counter()
+            for _ in range(0 if self._debug.paused else steps):
+                events, self._waiting = self._waiting, []
+                self._moment = self._moment.step(events)
+                if self._moment.stopped:
+                    return self._moment.model
+            self._draw(self._clock.perf_counter() - started)
+            drawn += 1
+        return self._moment.model
+
+    def _listen(self) -> None:
+        for event in self._window.poll():
+            if not self._debug.takes(event):
+                self._pass_on(event)
+        size = self._window.size
+        if all(size) and Screen(*size) != self._screen:
+            self._screen = Screen(*size)
+            self._pass_on(Resize(*size))
+        if self._since_pause and not self._debug.paused:
+            self._pass_on()
+
+    def _pass_on(self, *events: Event) -> None:
+        """Of what happens during a pause, the game learns only what is held at its end."""
+        if self._debug.paused:
+            before = receive(self._moment.computer, self._waiting)
+            self._since_pause = net_events(before, [*self._since_pause, *events])
+        else:
+            self._waiting += [*self._since_pause, *events]
+            self._since_pause = []
+
+    def _draw(self, update_seconds: float) -> None:
+        window, debug, now = self._window, self._debug, self._clock.perf_counter
+        captured = self._moment.captures_mouse and not debug.paused
+        if captured != self._captured:
+            window.capture_mouse(captured)
+            self._captured = captured
+        if not all(window.pixel_size):
+            return
+        started = now()
+        views = self._moment.views(self._screen)
+        viewed = now()
+        if debug.wants_screenshot:
+            debug.save_screenshot(window.render(self._compile(views)), views)
+        frame = self._compile((*views, *debug.overlay(self._screen)))
+        compiled = now()
+        window.show(frame)
+        self._assets.end_frame()
+        if debug.shows_stats:
+            timing = Timing(update_seconds, viewed - started, compiled - viewed, now() - compiled)
+            debug.measure(timing, frame_stats(frame, memory_of(window)), frame.size)
+
+    def _compile(self, views: Sequence[View]) -> Frame:
+        size = self._window.pixel_size
+        return self._compiler.compile(views, size, self._debug.rendering, scale=size[1] / self._screen.height)

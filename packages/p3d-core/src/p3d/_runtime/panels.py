@@ -1,0 +1,67 @@
+"""The look of what the debug keys show: dark, rounded panels that read well over any scene."""
+
+import functools
+import math
+from collections.abc import Sequence
+
+from p3d._geometry.area import Screen
+from p3d._scene.shape2d import Shape2d, group, polygon, words
+
+_PANEL, _KEY_CAP = "#16191f", "#3b4250"
+_BRIGHT, _DIM, _ACCENT = "#f2f4f8", "#a3acba", "#fcaf3e"
+_MARGIN = 12
+
+
+@functools.lru_cache(maxsize=16)
+def _rounded(color: str, width: float, height: float, radius: float) -> Shape2d:
+    x, y = width / 2 - radius, height / 2 - radius
+    points = [
+        (cx + radius * math.cos(angle), cy + radius * math.sin(angle))
+        for quarter, (cx, cy) in enumerate([(x, y), (-x, y), (-x, -y), (x, -y)])
+        for angle in (math.radians(90 * quarter + degrees) for degrees in range(0, 91, 15))
+    ]
+    return polygon(color, points)
+
+
+def _panel(screen: Screen, size: tuple[int, int], side: tuple[int, int], content: list[Shape2d]) -> Shape2d:
+    """`side` is −1, 0 or 1 along each axis of the screen. The panel shrinks if the window is too small."""
+    width, height = size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN
+    scale = min(1, screen.width / width, screen.height / height)
+    x, y = side[0] * (screen.right - scale * width / 2), side[1] * (screen.top - scale * height / 2)
+    return group([_rounded(_PANEL, *size, 10).fade(0.9), *content]).scale(scale).move(x, y)
+
+
+def key_list(screen: Screen, rows: Sequence[tuple[str, str, str]]) -> Shape2d:
+    """In the middle: rows of a key, what it does, and its state."""
+    width, pitch = 380, 32
+    height = pitch * len(rows) + 64
+    left = 20 - width / 2
+    content = [words(_BRIGHT, "Keys", size=18, align="left").move(left, height / 2 - 28)]
+    for index, (key, label, state) in enumerate(rows):
+        y = height / 2 - 66 - pitch * index
+        content += [
+            _rounded(_KEY_CAP, 42, 24, 5).move(left + 21, y),
+            words(_BRIGHT, key, size=13).move(left + 21, y),
+            words(_BRIGHT, label, size=15, align="left").move(left + 56, y),
+            words(_DIM if state == "off" else _ACCENT, state, size=15, align="right").move(-left, y),
+        ]
+    return _panel(screen, (width, height), (0, 0), content)
+
+
+def figures(screen: Screen, rows: Sequence[tuple[str, str]]) -> Shape2d:
+    """At the top left: rows of a label and a figure, the first of which matters most."""
+    width, pitch = 200, 20
+    height = pitch * len(rows) + 20
+    content = []
+    for index, (label, figure) in enumerate(rows):
+        y = height / 2 - 20 - pitch * index
+        content += [
+            words(_DIM, label, size=13, align="left").move(14 - width / 2, y),
+            words(_BRIGHT if index else _ACCENT, figure, size=13, align="right").move(width / 2 - 14, y),
+        ]
+    return _panel(screen, (width, height), (-1, 1), content)
+
+
+def notice(screen: Screen, text: str) -> Shape2d:
+    """At the bottom: one short line."""
+    return _panel(screen, (8 * len(text) + 32, 36), (0, -1), [words(_BRIGHT, text, size=15)])

@@ -1,0 +1,34 @@
+"""A window to look at shapes from every side."""
+
+from collections.abc import Sequence
+
+from p3d._app.apps import DEFAULT_SIZE, DEFAULT_TITLE, App, game3d, window_size
+from p3d._app.orbit import Orbit, Orbiter
+from p3d._runtime.loop import run_app3d
+from p3d._scene.groups import cached3d
+from p3d._scene.shape3d import Shapes, shape_tuple
+
+
+def orbit_app(shapes: Shapes, title: str = DEFAULT_TITLE) -> App[Orbit]:
+    """An app that shows shapes under an orbit camera, which starts where `fit_camera` puts it."""
+    orbiter = Orbiter(cached3d(shape_tuple("show", shapes)))
+    return game3d(orbiter.view, orbiter.update, Orbit(), title=title)
+
+
+def show(
+    shapes: Shapes,
+    *,
+    title: str = DEFAULT_TITLE,
+    size: Sequence[int] = DEFAULT_SIZE,
+    backend: str | None = None,
+) -> None:
+    """Open a window on shapes of any size, and return when it is closed.
+
+    Drag, or use the arrows, to turn them. Drag with the right or middle button, or hold Shift, to move them.
+    The wheel, + and − zoom, and R goes back to the start.
+
+    >>> show(p3d.torus(p3d.orange, 1, 0.3))  # doctest: +SKIP
+    """
+    if isinstance(shapes, App):
+        raise TypeError("show: shapes must be 3D shapes, got an app: run it with p3d.run_app3d(app)")
+    run_app3d(orbit_app(shapes, title), size=window_size("show", size), backend=backend)

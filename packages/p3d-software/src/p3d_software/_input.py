@@ -1,0 +1,79 @@
+"""pygame's events as p3d's, and the capture of the mouse."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import pygame
+
+import p3d
+from p3d_software._keys import KEY_NAMES
+
+Event: TypeAlias = (
+    p3d.KeyDown
+    | p3d.KeyUp
+    | p3d.Text
+    | p3d.MouseMove
+    | p3d.MouseDown
+    | p3d.MouseUp
+    | p3d.Wheel
+    | p3d.FocusLost
+)
+
+_BUTTONS = {pygame.BUTTON_LEFT: "left", pygame.BUTTON_MIDDLE: "middle", pygame.BUTTON_RIGHT: "right"}
+
+
+class Input:
+    """The keyboard and mouse of the open window."""
+
+    def __init__(self) -> None:
+        self._captured = False
+        self._pixel: tuple[int, int] | None = None
+        """Where the free pointer was last seen, from the top left."""
+        self._outside = True
+        self._place = (0.0, 0.0)
+        """The same as last reported, from the centre."""
+
+    def translate(self, event: pygame.event.Event, size: tuple[int, int]) -> Iterator[Event]:
+        match event.type:
+            case pygame.KEYDOWN if event.scancode in KEY_NAMES:
+                yield p3d.KeyDown(KEY_NAMES[event.scancode])
+            case pygame.KEYUP if event.scancode in KEY_NAMES:
+                yield p3d.KeyUp(KEY_NAMES[event.scancode])
+            case pygame.TEXTINPUT:
+                yield p3d.Text(event.text)
+            case pygame.MOUSEMOTION if self._captured:
+                yield p3d.MouseMove(*self._place, event.rel[0], -event.rel[1])
+            case pygame.MOUSEMOTION:
+                yield self._move(event.pos, size)
+            case pygame.MOUSEBUTTONDOWN if event.button in _BUTTONS:
+                if not self._captured:
+                    # The window may have changed under a pointer that stood still.
+                    yield self._move(event.pos, size)
+                yield p3d.MouseDown(_BUTTONS[event.button])
+            case pygame.MOUSEBUTTONUP if event.button in _BUTTONS:
+                yield p3d.MouseUp(_BUTTONS[event.button])
+            case pygame.MOUSEWHEEL if event.precise_y:
+                yield p3d.Wheel(event.precise_y)
+            case pygame.WINDOWENTER:
+                self._outside = True
+            case pygame.WINDOWFOCUSLOST:
+                yield p3d.FocusLost()
+
+    def _move(self, pixel: tuple[int, int], size: tuple[int, int]) -> p3d.MouseMove:
+        # The way from where the pointer left the window to where it came back is no movement of the hand.
+        before = pixel if self._outside or self._pixel is None else self._pixel
+        self._pixel, self._outside = pixel, False
+        self._place = (pixel[0] - size[0] / 2, size[1] / 2 - pixel[1])
+        return p3d.MouseMove(*self._place, pixel[0] - before[0], before[1] - pixel[1])
+
+    def capture(self, captured: bool) -> None:
+        if captured == self._captured:
+            return
+        self._captured = captured
+        # A pointer that is both hidden and grabbed puts SDL in its relative mode.
+        pygame.mouse.set_visible(not captured)
+        pygame.event.set_grab(captured)
+        if not captured and self._pixel is not None:
+            pygame.mouse.set_pos(self._pixel)
+        # SDL moves the pointer as it changes modes, and reports that like any other movement.
+        pygame.event.clear(pygame.MOUSEMOTION)

@@ -1,0 +1,173 @@
+"""A pygame window that the rasterizer draws straight into."""
+
+import contextlib
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from p3d import BackendUnavailable, InvalidState
+from p3d.backend import Frame, Memory, WindowSpec
+from p3d_software._input import Event, Input
+
+if TYPE_CHECKING:
+    from p3d_software._renderer import SoftwareRenderer
+
+_INSTEAD = "write a picture instead, with p3d.save('scene.png', app) or `p3d render TARGET -o scene.png`"
+_BGRA_MASKS = (0xFF0000, 0xFF00, 0xFF)
+
+
+class PygameWindow:
+    """The `Window` of the software backend. Its renderer starts at the first frame, so a borrower needs none."""
+
+    vsync = False
+
+    def __init__(self, spec: WindowSpec, make_renderer: Callable[[], "SoftwareRenderer"]) -> None:
+        if pygame.display.get_surface() is not None:
+            raise InvalidState("a pygame window is open already, and there can be only one: close it first")
+        self._make_renderer = make_renderer
+        self._renderer: SoftwareRenderer | None = None
+        self._input = Input()
+        self._wants_mouse = False
+        self._open = True
+        self.closed = False
+        try:
+            self._surface = _open_surface(spec)
+        except BaseException:
+            pygame.display.quit()
+            raise
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._surface.get_size()
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        # pygame leaves HiDPI screens to the system, which scales the window up.
+        return self.size if pygame.display.get_active() else (0, 0)
+
+    @property
+    def memory(self) -> Memory | None:
+        return None if self._renderer is None else self._renderer.memory
+
+    def poll(self) -> list[Event]:
+        waiting = pygame.event.get()
+        self._surface = pygame.display.get_surface() or self._surface
+        self.closed |= any(event.type == pygame.QUIT for event in waiting)
+        events = [ours for event in waiting for ours in self._input.translate(event, self.size)]
+        self.capture_mouse(self._wants_mouse)
+        return events
+
+    def capture_mouse(self, captured: bool) -> None:
+        self._wants_mouse = captured
+        self._input.capture(captured and pygame.key.get_focused())
+
+    def render(self, frame: Frame) -> NDArray[np.uint8]:
+        return self._started().render(frame)
+
+    def show(self, frame: Frame) -> None:
+        surface = self._surface
+        is_bgra = surface.get_masks()[:3] == _BGRA_MASKS and sys.byteorder == "little"
+        if not is_bgra or surface.get_size() != frame.size or surface.get_pitch() != 4 * frame.size[0]:
+            self.show_pixels(self.render(frame))
+            return
+        try:
+            self._draw_in_place(frame)
+        except BaseException as error:
+            # A debugger must not find arrays that point into the surface once that is freed.
+            traceback.clear_frames(error.__traceback__)
+            raise
+        pygame.display.flip()
+
+    def _draw_in_place(self, frame: Frame) -> None:
+        width, height = frame.size
+        pixels = np.frombuffer(self._surface.get_buffer(), np.uint8).reshape(height, width, 4)
+        self._started().render_into(frame, pixels, bgra=True)
+        if any(view.background.color is None for view in frame.views) and not _is_opaque(pixels):
+            # The surface is locked against blits for as long as an array points into it.
+            pixels = pixels.copy()
+            self._blit_over_black(pygame.image.frombuffer(pixels.data, frame.size, "BGRA"))
+
+    def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
+        pixels = np.ascontiguousarray(pixels)
+        size = pixels.shape[1], pixels.shape[0]
+        if size == self.size and _is_opaque(pixels):
+            self._surface.blit(pygame.image.frombuffer(pixels.data, size, "RGBX"), (0, 0))
+        else:
+            self._blit_over_black(pygame.image.frombuffer(pixels.data, size, "RGBA"))
+        pygame.display.flip()
+
+    def _blit_over_black(self, picture: pygame.Surface) -> None:
+        self._surface.fill("black")
+        self._surface.blit(picture, (0, 0))
+
+    def _started(self) -> "SoftwareRenderer":
+        if self._renderer is None:
+            self._renderer = self._make_renderer()
+        return self._renderer
+
+    def close(self) -> None:
+        if not self._open:
+            return
+        self._open, self.closed = False, True
+        try:
+            # First, since its threads write into the surface.
+            if self._renderer is not None:
+                self._renderer.close()
+        finally:
+            self._input.capture(False)
+            pygame.display.quit()
+
+
+def _is_opaque(pixels: NDArray[np.uint8]) -> bool:
+    # Alpha is the highest byte of a pixel read as one little-endian number.
+    return bool(pixels.view("<u4").min() >= 0xFF000000)
+
+
+@contextlib.contextmanager
+def _hint(name: str, value: str | None) -> Iterator[None]:
+    """SDL reads its hints from the environment. The user's own win, and child processes get none of ours."""
+    if value is None or name in os.environ:
+        yield
+        return
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        del os.environ[name]
+
+
+def _open_surface(spec: WindowSpec) -> pygame.Surface:
+    # With no Wayland to find, SDL's search for it prints an error of its own.
+    only_x11 = sys.platform == "linux" and not os.environ.get("WAYLAND_DISPLAY")
+    try:
+        with _hint("SDL_VIDEODRIVER", "x11" if only_x11 else None):
+            pygame.display.init()
+    except pygame.error as error:
+        raise BackendUnavailable(f"there is no display ({error}): {_INSTEAD}") from error
+    driver = pygame.display.get_driver()
+    if driver in ("offscreen", "dummy", "evdev") and driver != os.environ.get("SDL_VIDEODRIVER"):
+        raise BackendUnavailable(f"there is no display: {_INSTEAD}")
+    pygame.display.set_caption(spec.title)
+    pygame.display.set_icon(_icon())
+    size, flags = ((0, 0), pygame.FULLSCREEN) if spec.fullscreen else (spec.size, pygame.RESIZABLE)
+    try:
+        # X11 can show shared memory as it is. SDL would rather pass it through OpenGL, which costs far more.
+        with _hint("SDL_FRAMEBUFFER_ACCELERATION", "0" if driver == "x11" else None):
+            return pygame.display.set_mode(size, flags)
+    except pygame.error as error:
+        raise BackendUnavailable(f"the display refused a window of {spec.size} pixels ({error})") from error
+
+
+def _icon() -> pygame.Surface:
+    """A cube."""
+    icon = pygame.Surface((64, 64), pygame.SRCALPHA)
+    pygame.draw.polygon(icon, "#fcaf3e", [(32, 2), (58, 17), (32, 32), (6, 17)])
+    pygame.draw.polygon(icon, "#ce5c00", [(6, 17), (32, 32), (32, 62), (6, 47)])
+    pygame.draw.polygon(icon, "#f57900", [(58, 17), (58, 47), (32, 62), (32, 32)])
+    return icon

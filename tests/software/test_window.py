@@ -1,0 +1,86 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import p3d
+import p3d_software
+from p3d._app.keys import KEY_NAMES
+from p3d.backend import WindowSpec
+from p3d_software import _keys
+from support.display import SCREEN, wait_for
+from support.window_suite import InputSuite, LifeSuite
+
+
+class TestInput(InputSuite):
+    backend = "software"
+
+
+class TestLife(LifeSuite):
+    backend = "software"
+
+
+@pytest.fixture
+def open_window(display, monkeypatch):
+    """Opens a window in this process."""
+    monkeypatch.setenv("DISPLAY", display.name)
+    for name in ("WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+    opened = []
+
+    def open_window(**fields):
+        opened.append(p3d_software.backend.window(WindowSpec("borrowed", (64, 32), **fields)))
+        return opened[-1]
+
+    yield open_window
+    for window in opened:
+        window.close()
+
+
+@pytest.mark.parametrize("least_alpha", [255, 0])
+def test_borrowed_pixels_show_as_they_are_over_black(display, open_window, least_alpha):
+    rng = np.random.default_rng(1)
+    pixels = rng.integers(0, 256, (32, 64, 4), np.uint8)[::-1]
+    pixels[..., 3] = rng.integers(least_alpha, 256, (32, 64))
+    window = open_window()
+    window.poll()
+    window.show_pixels(np.full((32, 64, 4), 255, np.uint8))
+    window.show_pixels(pixels)
+    shown = wait_for(lambda: display.find_window("borrowed"), "the window").screenshot()
+    assert np.abs(shown - pixels[..., :3] * (pixels[..., 3:] / 255)).max() <= (0 if least_alpha else 2)
+
+
+def test_a_full_screen_window_has_the_screens_size(open_window):
+    window = open_window(fullscreen=True)
+    window.poll()
+    assert window.size == window.pixel_size == SCREEN
+
+
+def test_a_second_window_opens_only_once_the_first_is_closed(open_window):
+    first = open_window()
+    with pytest.raises(p3d.InvalidState, match="only one"):
+        open_window()
+    first.close()
+    second = open_window()
+    first.close()
+    second.poll()
+    assert (first.closed, second.closed) == (True, False)
+
+
+def test_the_close_button_closes_the_window(open_window):
+    window = open_window()
+    import pygame
+
+    pygame.event.post(pygame.event.Event(pygame.QUIT))
+    window.poll()
+    assert window.closed
+
+
+def test_every_key_name_has_a_scancode():
+    assert set(_keys.KEY_NAMES.values()) == KEY_NAMES
+
+
+def test_choosing_the_backend_loads_neither_numba_nor_pygame():
+    code = "import sys, p3d; p3d.backends(); print({'numba', 'pygame', 'p3d_software'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'p3d_software'}"
