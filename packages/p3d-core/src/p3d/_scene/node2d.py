@@ -121,7 +121,7 @@ def leaves(*shapes: Shape2d) -> Iterator[Placed]:
     whole = Group(shapes)
     if whole.depth - 1 > MAX_NESTING:
         raise LimitExceeded(
-            f"2D groups are nested {whole.depth - 1:,} deep, past the limit of {MAX_NESTING:,} nested groups: "
+            f"2D groups are {whole.depth - 1:,} deep, past the limit of {MAX_NESTING:,} nested groups: "
             "collect shapes in a list, and group them once"
         )
     if whole.leaves > MAX_LEAVES:

@@ -13,7 +13,7 @@ from p3d._geometry.arrays import Array
 from p3d._scene.color import ColorLike, to_color
 from p3d._scene.forms2d import Align, Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, ring
 from p3d._scene.node2d import Group, Shape2d, leaves
-from p3d._scene.texture import to_texture
+from p3d._scene.texture import TextureLike, to_texture
 
 __all__ = [
     "Shape2d",
@@ -143,7 +143,7 @@ def words(
     return Shape2d(Words(paint, tuple(lines), _checks.length("words", "size", size), align, font))
 
 
-def image(w: float, h: float, src: Any) -> Shape2d:
+def image(w: float, h: float, src: TextureLike) -> Shape2d:
     """A picture, stretched to be `w` wide and `h` high. `src` is anything that a texture can be made from.
 
     >>> flag = image(80, 60, p3d.checker(p3d.black, p3d.white))

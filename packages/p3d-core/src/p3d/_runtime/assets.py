@@ -1,0 +1,135 @@
+"""Textures and HUD sprites, loaded when they are first drawn and kept while they are in use."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from p3d._errors import AssetError, LimitExceeded, P3dWarning
+from p3d._files.cache import FrameCache, SharedCache
+from p3d._frame.bitmap import Bitmap
+from p3d._frame.frame import Sprite
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.texture import (
+    EncodedSource,
+    FileSource,
+    PixelSource,
+    Texture,
+    TextureLike,
+    UrlSource,
+    to_texture,
+)
+
+# Pillow, fonts and HTTP are imported at their first use, to keep `import p3d` quick.
+if TYPE_CHECKING:
+    from p3d._files.sprites import HudPainter
+
+
+class _Decoded(NamedTuple):
+    bitmap: Bitmap
+    stamp: tuple[int, ...] | None = None
+    """What tells that a file has changed."""
+
+
+_decoded: SharedCache[_Decoded] = SharedCache(256_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
+# Files are smaller than their pixels, so they outlast them here.
+_downloads: SharedCache[bytes] = SharedCache(128_000_000, lambda data: len(data) + 1000)
+
+
+def preload_texture(src: TextureLike) -> None:
+    """Load a texture now, so that the frame that first shows it does not wait for a file or a download.
+
+    >>> preload_texture(p3d.checker(p3d.black, p3d.white))
+    """
+    _load(to_texture("preload_texture", src))
+
+
+class LoadedAssets:
+    """The `Assets` of one canvas or window.
+
+    If `forgiving`, a texture that can't be loaded shows as a magenta checker, and a font as the built-in one,
+    each with one warning.
+    """
+
+    def __init__(self, *, forgiving: bool = False) -> None:
+        self._forgiving = forgiving
+        self._bitmaps: FrameCache[Bitmap] = FrameCache(0, lambda bitmap: bitmap.pixels.nbytes)
+        self._broken: SharedCache[Bitmap] = SharedCache(10_000, lambda _: 1)
+        self._painter: HudPainter | None = None
+
+    def bitmap(self, texture: Texture) -> Bitmap:
+        """The pixels of a texture. A file is not looked at again for as long as each frame uses it."""
+        source = texture.source
+        bitmap = self._bitmaps.get(source)
+        if bitmap is not None:
+            return bitmap
+        try:
+            bitmap = self._broken.get(source) or _load(texture)
+        except (AssetError, LimitExceeded) as error:
+            if not self._forgiving:
+                raise
+            warnings.warn(f"{error}. It shows as a magenta checker.", P3dWarning, stacklevel=2)
+            bitmap = _magenta_checker()
+            self._broken.put(source, bitmap)
+        return self._bitmaps.put(source, bitmap)
+
+    def sprites(self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float) -> tuple[Sprite, ...]:
+        """The HUD of a view of `size` pixels, `scale` of them to a logical pixel."""
+        if not hud:
+            return ()
+        if self._painter is None:
+            from p3d._files.sprites import HudPainter
+
+            self._painter = HudPainter(self._forgiving)
+        return self._painter.sprites(hud, size, scale, self.bitmap)
+
+    def end_frame(self) -> None:
+        """Drop what the frame just drawn did not use."""
+        self._bitmaps.end_frame()
+        if self._painter is not None:
+            self._painter.end_frame()
+
+
+def _load(texture: Texture) -> Bitmap:
+    source = texture.source
+    if isinstance(source, PixelSource):
+        return Bitmap(source.pixels, source.key)
+    if isinstance(source, FileSource):
+        return _load_file(source)
+    return _decoded.fetch(source, lambda: _decode(source)).bitmap
+
+
+def _load_file(source: FileSource) -> Bitmap:
+    from p3d._files.images import read_image
+
+    try:
+        status = Path(source.path).stat()
+        stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+    except (OSError, ValueError):
+        stamp = None
+    known = _decoded.get(source)
+    # What was loaded stays good when its file is gone, as after a temporary folder is removed.
+    if known is None or stamp not in (None, known.stamp):
+        known = _Decoded(Bitmap.of(read_image(source.path)), stamp)
+        _decoded.put(source, known)
+    return known.bitmap
+
+
+def _decode(source: UrlSource | EncodedSource) -> _Decoded:
+    from p3d._files.images import decode_image
+
+    if isinstance(source, EncodedSource):
+        return _Decoded(Bitmap.of(decode_image(source.data, source.name)))
+    from p3d._files.download import download
+
+    data = _downloads.get(source) or download(source.url)
+    bitmap = Bitmap.of(decode_image(data, source.url))
+    _downloads.put(source, data)
+    return _Decoded(bitmap)
+
+
+def _magenta_checker() -> Bitmap:
+    dark = (np.indices((64, 64)) // 8).sum(axis=0) % 2
+    return Bitmap.of(np.array([(255, 0, 255, 255), (0, 0, 0, 255)], np.uint8)[dark])
