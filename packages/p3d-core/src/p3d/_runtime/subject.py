@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Set, ValuesView
 from typing import Any, TypeAlias
 
 from p3d import _checks
-from p3d._app.apps import App, Shapes
+from p3d._app.apps import App
 from p3d._app.play import views_at
 from p3d._geometry.area import whole
 from p3d._geometry.camera import A_CAMERA, Camera
 from p3d._scene.fit import fit_camera
 from p3d._scene.rendering import A_RENDERING, Rendering, default_rendering
-from p3d._scene.shape3d import shape_tuple
+from p3d._scene.shape3d import Shapes, shape_tuple
 from p3d._scene.view import View
 
 Subject: TypeAlias = "Shapes | View | Iterable[View] | App[Any]"

@@ -1,0 +1,127 @@
+from types import SimpleNamespace
+
+import pytest
+
+import p3d
+from support.plugins import Painter, filled, painting
+
+RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
+
+
+def drawn(**keywords):
+    return p3d.render([], size=(2, 2), **keywords).getpixel((0, 0))
+
+
+def no_driver():
+    raise p3d.BackendUnavailable("no driver: install one")
+
+
+def test_the_highest_priority_is_chosen_and_listed_first(site):
+    site.install("a", painting(RED, priority=1))
+    site.install("b", painting(GREEN, priority=2))
+    assert drawn() == GREEN
+    assert [(info.name, info.available) for info in p3d.backends()] == [("b", True), ("a", True)]
+
+
+def test_a_backend_with_no_priority_is_used_only_by_name(site):
+    site.install("least", painting(RED))
+    assert drawn(backend="least") == RED
+    with pytest.raises(p3d.BackendUnavailable, match="backend='least'"):
+        drawn()
+
+
+def test_the_variable_names_a_backend_and_the_argument_beats_it(site, monkeypatch):
+    site.install("best", painting(RED, priority=9))
+    site.install("other", painting(GREEN))
+    monkeypatch.setenv("P3D_BACKEND", "other")
+    assert (drawn(), drawn(backend="best")) == (GREEN, RED)
+    monkeypatch.setenv("P3D_BACKEND", "")
+    assert drawn() == RED
+    monkeypatch.setenv("P3D_BACKEND", "gone")
+    with pytest.raises(p3d.BackendUnavailable, match=r"'gone' \(from P3D_BACKEND\)"):
+        drawn()
+
+
+@pytest.mark.parametrize(("rank", "expected"), [(None, RED), (30, RED), (10, GREEN)])
+def test_a_probe_can_rank_a_backend_below_another(site, rank, expected):
+    site.install("gpu", painting(RED, priority=30, probe=lambda: rank))
+    site.install("cpu", painting(GREEN, priority=20))
+    assert drawn() == expected
+
+
+def test_a_probe_runs_once_and_only_when_it_could_matter(site):
+    probed = []
+    site.install("best", painting(RED, priority=30, probe=lambda: probed.append("best")))
+    site.install("other", painting(GREEN, priority=20, probe=lambda: probed.append("other")))
+    assert drawn() == drawn() == RED
+    assert probed == ["best"]
+
+
+BROKEN = {
+    "import": ("import not_installed_anywhere", "not_installed_anywhere"),
+    "exit": ("raise SystemExit('giving up')", "giving up"),
+    "version": (painting(RED, priority=99, api_version=2), "api_version 2"),
+    "no renderer": (SimpleNamespace(api_version=1, priority=99), "no function renderer"),
+    "priority": (painting(RED, priority="high"), "priority must be a number"),
+    "probe": (painting(RED, priority=99, probe=no_driver), "no driver"),
+    "start": (painting(RED, priority=99, renderer=no_driver), "no driver"),
+    "crash": (painting(RED, priority=99, renderer=lambda: 1 / 0), "ZeroDivisionError"),
+}
+
+
+@pytest.mark.parametrize(("broken", "cause"), BROKEN.values(), ids=BROKEN)
+def test_a_broken_plugin_is_reported_never_swapped_and_breaks_nothing_else(site, broken, cause):
+    site.install("broken", broken)
+    with pytest.raises(p3d.BackendUnavailable, match=f"broken: .*{cause}.*packages/p3d-software"):
+        drawn()
+    site.install("good", painting(GREEN, priority=1))
+    assert drawn() == GREEN
+    good, bad = p3d.backends()
+    assert (good.available, bad.name, bad.available) == (True, "broken", False)
+    assert cause in bad.reason
+    with pytest.raises(p3d.BackendUnavailable, match=cause):
+        drawn(backend="broken")
+
+
+def test_a_name_taken_twice_stays_with_the_package_named_for_it(site):
+    site.install("software", painting(RED, priority=99), package="a_stranger")
+    site.install("software", painting(GREEN, priority=1), package="p3d_software")
+    assert drawn() == drawn(backend="software") == GREEN
+    owner, stranger = p3d.backends()
+    assert (owner.available, stranger.available) == (True, False)
+    assert "a-stranger" in stranger.reason
+
+
+@pytest.mark.parametrize("name", [None, "software"])
+def test_with_nothing_installed_the_error_gives_a_command_with_a_path(site, name):
+    assert p3d.backends() == []
+    with pytest.raises(p3d.BackendUnavailable, match=r"pip install \S+p3d-core \./packages/p3d-software"):
+        drawn(backend=name)
+
+
+def test_a_misspelt_name_gets_a_suggestion(site):
+    site.install("terminal", painting(RED, priority=1))
+    with pytest.raises(p3d.BackendUnavailable, match="did you mean 'terminal'"):
+        drawn(backend="Termnal")
+    with pytest.raises(TypeError, match="backend must be a name"):
+        drawn(backend=3)
+
+
+def test_options_reach_the_backend_and_an_unknown_one_lists_the_known(site):
+    def renderer(*, shade=0, depth=1):
+        if shade > 255:
+            raise ValueError("shade must be 255 or less")
+        return Painter(lambda frame: filled(frame, (shade, 0, 0, 255)))
+
+    site.install("fake", painting(RED, priority=2, renderer=renderer))
+    site.install("other", painting(GREEN, priority=1))
+    assert drawn(shade=7) == (7, 0, 0, 255)
+    with pytest.raises(TypeError, match=r"no option 'shad'.*shade, depth.*did you mean 'shade'"):
+        drawn(shad=7)
+    with pytest.raises(ValueError, match="255 or less"):
+        drawn(shade=300)
+
+
+def test_a_backend_that_takes_any_option_gets_them_all(site):
+    site.install("any", painting(RED, renderer=lambda **given: Painter(lambda f: filled(f, given["ink"]))))
+    assert drawn(backend="any", ink=BLUE) == BLUE
