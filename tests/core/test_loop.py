@@ -159,11 +159,11 @@ def test_the_window_is_closed_whatever_goes_wrong(run, error):
 
 
 def test_arguments_replace_the_apps_own_settings(run):
-    window, wires = Window(), p3d.Rendering(wireframe=True)
-    keywords = {"title": "B", "size": (30, 20), "fullscreen": True, "rendering": wires}
+    window, flat = Window(), p3d.Rendering(p3d.Shading.FLAT)
+    keywords = {"title": "B", "size": (30, 20), "fullscreen": True, "rendering": flat}
     run(logger(title="A"), window, frames=1, backend="x", options={"threads": 1}, **keywords)
     assert window.opened == ("x", loop.WindowSpec("B", (30, 20), True), {"threads": 1})
-    assert window.frames[0].views[0].rendering == wires
+    assert window.frames[0].views[0].rendering == flat
 
 
 def test_the_game_sees_the_size_that_the_window_really_has(run):
@@ -201,24 +201,25 @@ def test_a_pause_stops_time_and_passes_on_only_what_is_still_held(run):
 
 
 def test_debug_keys_switch_the_rendering_and_do_not_reach_the_game(run):
-    window = Window(dict(enumerate(map(tap, ["f2", "f2", "f2", "f4", "f5", "f6", "f6"]))))
+    window = Window(dict(enumerate(map(tap, ["f2", "f2", "f2", "f4", "f5", "f4", "f6"]))))
     log = run(logger(), window, frames=8)
     shading = p3d.Shading
-    assert [frame.views[0].rendering for frame in window.frames[1:]] == [
+    assert [frame.views[0].rendering for frame in window.frames[1:7]] == [
         p3d.Rendering(shading.FLAT),
         p3d.Rendering(shading.NO_LIGHTING),
         p3d.Rendering(shading.SMOOTH),
         p3d.Rendering(backface_culling=False),
         p3d.Rendering(backface_culling=False, smooth_textures=False),
-        p3d.Rendering(backface_culling=False, smooth_textures=False, wireframe=True),
-        p3d.Rendering(backface_culling=False, smooth_textures=False),
+        p3d.Rendering(smooth_textures=False),
     ]
+    solid, wires = (frame.views[0].batches[0] for frame in window.frames[6:])
+    assert solid.triangle_count == 12 != wires.triangle_count
     assert not any(c.keyboard.pressed for c in log)
 
 
 def test_without_debug_keys_the_game_gets_them(run):
-    window = Window({0: [*tap("f6"), *tap("f8")]})
-    assert run(logger(), window, frames=2, debug_keys=False)[0].keyboard.pressed == {"f6", "f8"}
+    window = Window({0: [*tap("f2"), *tap("f8")]})
+    assert run(logger(), window, frames=2, debug_keys=False)[0].keyboard.pressed == {"f2", "f8"}
     assert window.frames[-1].views[0].rendering == p3d.default_rendering
 
 
@@ -237,9 +238,12 @@ def test_a_notice_goes_away_by_itself(run):
 
 def test_the_statistics_show_what_was_measured(run, monkeypatch):
     shown = []
-    monkeypatch.setattr(panels, "figures", lambda screen, rows: shown.append(dict(rows)) or p3d.group([]))
+    monkeypatch.setattr(
+        panels, "figures", lambda screen, rows: shown.append(dict(rows)) or p3d.square(p3d.red, 9)
+    )
     run(logger(), Window({0: tap("f3")}, frame_seconds=0.04), frames=40)
-    assert [shown[-1][row] for row in ("Frames a second", "Draw", "Triangles")] == ["25", "40.0 ms", "12"]
+    rows = ("Frames a second", "Draw", "Triangles", "Draw calls")
+    assert [shown[-1][row] for row in rows] == ["25", "40.0 ms", "12", "1"]
 
 
 def test_screenshots_leave_out_the_overlay_and_overwrite_nothing(run, tmp_path, monkeypatch, capsys):

@@ -54,8 +54,8 @@ class Display:
         return _numbers(self.xdotool("getmouselocation", "--shell"), "X", "Y")
 
     def screenshot(self, box=None):
-        """uint8 (height, width, 3) of the screen, or of (left, top, right, bottom)."""
-        return np.asarray(ImageGrab.grab(box, xdisplay=self.name).convert("RGB"))
+        """Whole numbers (height, width, 3) of the screen, or of (left, top, right, bottom)."""
+        return np.asarray(ImageGrab.grab(box, xdisplay=self.name).convert("RGB"), int)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """A small game for the window tests to play: `python window_game.py BACKEND`.
 
-One world unit is 100 pixels. Space moves the red square 100 pixels right, a click puts the green one under the
-pointer, and the wheel raises the red one. C captures the mouse, T makes the background transparent, and Escape
-ends the game. Each step with any input prints a line of JSON.
+One world unit is 100 pixels. Space moves the red square 100 pixels right, a click puts the green one under
+the pointer, and the wheel raises the red one. C captures the mouse, T makes the background transparent, and
+Escape ends the game. Each step with any input prints a line of JSON.
 """
 
 import json

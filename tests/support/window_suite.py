@@ -80,9 +80,10 @@ def named(steps, field):
 class WindowSuite:
     backend = None
 
+    @classmethod
     @contextlib.contextmanager
-    def started(self, display, folder):
-        command = [sys.executable, window_game.__file__, self.backend]
+    def started(cls, display, folder):
+        command = [sys.executable, window_game.__file__, cls.backend]
         with (
             (folder / "out").open("w") as out,
             (folder / "err").open("w") as err,
@@ -94,9 +95,10 @@ class WindowSuite:
                 process.kill()
 
     @pytest.fixture(scope="class")
-    def game(self, display, tmp_path_factory):
+    @classmethod
+    def game(cls, display, tmp_path_factory):
         """One game for several tests, each of which leaves it as it found it."""
-        with self.started(display, tmp_path_factory.mktemp("game")) as game:
+        with cls.started(display, tmp_path_factory.mktemp("game")) as game:
             yield game
 
 
@@ -104,17 +106,23 @@ class InputSuite(WindowSuite):
     def test_keys_are_named_by_their_place(self, game):
         names = {
             **{key: key for key in "awz190"},
-            "Left": "left", "Up": "up", "Return": "enter", "Tab": "tab", "BackSpace": "backspace",
-
-                "minus": "-",
-                "bracketright": "]",
-                "backslash": "\\",
-                "semicolon": ";",
-                "grave": "`",
-                "slash": "/"
-            ,
-            "F9": "f9", "Next": "page-down", "Delete": "delete", "KP_Enter": "numpad-enter",
-            "Shift_L": "shift", "Control_L": "ctrl",
+            "Left": "left",
+            "Up": "up",
+            "Return": "enter",
+            "Tab": "tab",
+            "BackSpace": "backspace",
+            "minus": "-",
+            "bracketright": "]",
+            "backslash": "\\",
+            "semicolon": ";",
+            "grave": "`",
+            "slash": "/",
+            "F9": "f9",
+            "Next": "page-down",
+            "Delete": "delete",
+            "KP_Enter": "numpad-enter",
+            "Shift_L": "shift",
+            "Control_L": "ctrl",
         }
         game.xdotool("key", *names)
         steps = game.steps()
@@ -187,7 +195,9 @@ class InputSuite(WindowSuite):
 
     def test_f6_shows_the_wireframe(self, game):
         game.press("F6")
-        assert tuple(game.window.screenshot()[150, 190]) == SKY
+        row = game.window.screenshot()[150]
+        assert tuple(row[190]) == SKY
+        assert (row[178:182] != SKY).any()
         game.press("F6")
         assert tuple(game.window.screenshot()[150, 190]) == RED
 

@@ -1,4 +1,4 @@
-"""The software rasterizer of p3d. Once installed it is the backend `"software"`; programs need not import it."""
+"""The software rasterizer of p3d. It is the backend `"software"`: programs need not import it."""
 
 from p3d_software._backend import SoftwareBackend as _SoftwareBackend
 

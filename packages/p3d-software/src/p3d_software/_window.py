@@ -1,6 +1,7 @@
 """A pygame window that the rasterizer draws straight into."""
 
 import contextlib
+import locale
 import os
 import sys
 import traceback
@@ -18,7 +19,7 @@ from p3d_software._input import Event, Input
 if TYPE_CHECKING:
     from p3d_software._renderer import SoftwareRenderer
 
-_INSTEAD = "write a picture instead, with p3d.save('scene.png', app) or `p3d render TARGET -o scene.png`"
+_INSTEAD = "save a picture, with p3d.save('a.png', app) or `p3d render TARGET -o a.png`"
 _BGRA_MASKS = (0xFF0000, 0xFF00, 0xFF)
 
 
@@ -86,7 +87,7 @@ class PygameWindow:
 
     def _draw_in_place(self, frame: Frame) -> None:
         width, height = frame.size
-        pixels = np.frombuffer(self._surface.get_buffer(), np.uint8).reshape(height, width, 4)
+        pixels = np.asarray(self._surface.get_buffer(), np.uint8).reshape(height, width, 4)
         self._started().render_into(frame, pixels, bgra=True)
         if any(view.background.color is None for view in frame.views) and not _is_opaque(pixels):
             # The surface is locked against blits for as long as an array points into it.
@@ -159,9 +160,22 @@ def _open_surface(spec: WindowSpec) -> pygame.Surface:
     try:
         # X11 can show shared memory as it is. SDL would rather pass it through OpenGL, which costs far more.
         with _hint("SDL_FRAMEBUFFER_ACCELERATION", "0" if driver == "x11" else None):
-            return pygame.display.set_mode(size, flags)
+            surface = pygame.display.set_mode(size, flags)
     except pygame.error as error:
         raise BackendUnavailable(f"the display refused a window of {spec.size} pixels ({error})") from error
+    if driver == "x11" and spec.title.isascii():
+        _set_plain_title(spec.title)
+    return surface
+
+
+def _set_plain_title(title: str) -> None:
+    """In a UTF-8 locale SDL gives X11's old title property a type that tools such as xdotool can't read."""
+    before = locale.setlocale(locale.LC_CTYPE)
+    locale.setlocale(locale.LC_CTYPE, "C")
+    try:
+        pygame.display.set_caption(title)
+    finally:
+        locale.setlocale(locale.LC_CTYPE, before)
 
 
 def _icon() -> pygame.Surface:

@@ -27,9 +27,9 @@ class KeyDown:
 
     A letter, digit or sign is named as it types without Shift. The others are `up`, `down`, `left`, `right`,
     `space`, `enter`, `escape`, `tab`, `backspace`, `insert`, `delete`, `home`, `end`, `page-up`, `page-down`,
-    `f1` to `f12`, `caps-lock`, `num-lock`, `scroll-lock`, `print-screen`, `pause` and `menu`; `shift`, `ctrl`,
-    `alt` and `meta`, with `right-shift` and so on for their twins; and `numpad-` followed by a digit,
-    `enter`, `plus`, `minus`, `times`, `divide` or `dot`.
+    `f1` to `f12`, `caps-lock`, `num-lock`, `scroll-lock`, `print-screen`, `pause` and `menu`; `shift`,
+    `ctrl`, `alt` and `meta`, with `right-shift` and so on for their twins; and `numpad-` followed by a
+    digit, `enter`, `plus`, `minus`, `times`, `divide` or `dot`.
 
     >>> walk = KeyDown("w")
     """

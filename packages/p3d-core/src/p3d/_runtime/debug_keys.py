@@ -94,7 +94,8 @@ class DebugKeys:
 
     def _switch(self, key: str, rendering: Rendering) -> None:
         self.rendering = rendering
-        self._announce(f"{_LABELS[key]}: {self._state(key)}")
+        if not self._shows_help:
+            self._announce(f"{_LABELS[key]}: {self._state(key)}")
 
     def _announce(self, notice: str) -> None:
         self._notice, self._notice_until = notice, self._clock.perf_counter() + _NOTICE_SECONDS

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, Generic
 
 from p3d import _checks
@@ -155,13 +156,15 @@ class _Loop(Generic[Model]):
         viewed = now()
         if debug.wants_screenshot:
             debug.save_screenshot(window.render(self._compile(views)), views)
-        frame = self._compile((*views, *debug.overlay(self._screen)))
+        overlay = debug.overlay(self._screen)
+        frame = self._compile((*views, *overlay))
         compiled = now()
         window.show(frame)
         self._assets.end_frame()
         if debug.shows_stats:
             timing = Timing(update_seconds, viewed - started, compiled - viewed, now() - compiled)
-            debug.measure(timing, frame_stats(frame, memory_of(window)), frame.size)
+            apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
+            debug.measure(timing, frame_stats(apps_own, memory_of(window)), frame.size)
 
     def _compile(self, views: Sequence[View]) -> Frame:
         size = self._window.pixel_size
