@@ -24,7 +24,7 @@ _BGRA_MASKS = (0xFF0000, 0xFF00, 0xFF)
 
 
 class PygameWindow:
-    """The `Window` of the software backend. Its renderer starts at the first frame, so a borrower needs none."""
+    """The `Window` of the software backend. Its renderer starts at the first frame that needs one."""
 
     vsync = False
 
