@@ -5,8 +5,8 @@ import numpy as np
 from p3d._geometry.arrays import Array, Bytes, Doubles
 
 # Coverage is exact along a scanline, and each row of pixels gets as many scanlines as this much work allows.
-_FEWEST_SCANLINES, _MOST_SCANLINES = 8, 64
-_CHEAP_CROSSINGS = 8_000
+_FEWEST_SCANLINES, _MOST_SCANLINES = 8, 32
+_CHEAP_CROSSINGS = 4_000
 # Past this, an image is scanned in halves, to bound the memory used.
 _MOST_CROSSINGS = 1_000_000
 

@@ -1,0 +1,95 @@
+import contextlib
+import io
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from PIL import Image
+
+from p3d._errors import AssetError, LimitExceeded
+from p3d._files.download import download
+from p3d._runtime.assets import LoadedAssets, preload_texture
+from p3d._scene.texture import texture
+
+OK = b"HTTP/1.0 200 OK\r\n"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        picture = io.BytesIO()
+        Image.new("RGB", (1, 1), "red").save(picture, "PNG")
+        replies = {
+            "/red.png": OK + b"\r\n" + picture.getvalue(),
+            "/caf%C3%A9%20a": OK + b"\r\nfound",
+            "/moved": b"HTTP/1.0 302 Found\r\nLocation: /caf%C3%A9%20a\r\n\r\nsee there",
+            "/to-ftp": b"HTTP/1.0 302 Found\r\nLocation: ftp://127.0.0.1:%d/\r\n\r\n"
+            % self.server.server_port,
+            "/page": OK + b"\r\n<html>Sign in</html>",
+            "/promises-much": OK + b"Content-Length: 64000001\r\n\r\n",
+            "/cut": OK + b"Content-Length: 10\r\n\r\nabc",
+            "/slow-body": OK + b"\r\n",
+            "/slow-headers": OK + b"Slow: ",
+        }
+        with contextlib.suppress(OSError):
+            self.wfile.write(replies.get(self.path, b"HTTP/1.0 404 Not Found\r\n\r\n"))
+            for _ in range(100 if "slow" in self.path else 0):
+                time.sleep(0.02)
+                self.wfile.write(b"x")
+
+
+@pytest.fixture(scope="module")
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as started, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        started.asked, started.url = [], f"http://127.0.0.1:{started.server_port}"
+        threading.Thread(target=started.serve_forever, args=(0.01,), daemon=True).start()
+        yield started
+        started.shutdown()
+
+
+@pytest.mark.parametrize("path", ["/café a", "/caf%C3%A9%20a", "/moved"])
+def test_addresses_are_quoted_and_redirects_followed(server, path):
+    assert download(server.url + path) == b"found"
+
+
+@pytest.mark.parametrize(
+    ("path", "error", "message"),
+    [
+        ("/gone.png", AssetError, r"gone\.png.*404"),
+        ("/page", AssetError, "web page"),
+        ("/cut", AssetError, "cut short"),
+        ("/to-ftp", AssetError, "only http and https"),
+        ("/promises-much", LimitExceeded, "64 MB"),
+    ],
+)
+def test_a_failed_download_says_why(server, path, error, message):
+    with pytest.raises(error, match=message):
+        preload_texture(server.url + path)
+
+
+def test_a_body_of_unknown_length_is_held_to_the_limit(server):
+    assert download(server.url + "/moved", max_bytes=5) == b"found"
+    with pytest.raises(LimitExceeded):
+        download(server.url + "/moved", max_bytes=4)
+
+
+@pytest.mark.parametrize("path", ["/slow-body", "/slow-headers"])
+def test_a_dripping_server_meets_the_deadline(server, path):
+    with pytest.raises(LimitExceeded, match=r"0\.1 s"):
+        download(server.url + path, seconds=0.1)
+
+
+def test_local_files_are_not_downloads(tmp_path):
+    (tmp_path / "a").write_text("private")
+    with pytest.raises(AssetError, match="only http and https"):
+        download((tmp_path / "a").as_uri())
+
+
+def test_an_address_is_fetched_once(server):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(preload_texture, [server.url + "/red.png"] * 4))
+    assert LoadedAssets().bitmap(texture(server.url + "/red.png")).pixels.tolist() == [[[255, 0, 0, 255]]]
+    assert server.asked.count("/red.png") == 1
