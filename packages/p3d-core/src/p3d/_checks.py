@@ -127,7 +127,9 @@ def table(function: str, name: str, value: Any, *widths: int) -> NDArray[Any]:
     try:
         array = np.asarray(value)
     except ValueError:
-        raise ValueError(f"{function}: {name} must have shape {wanted}, but its rows differ in length") from None
+        raise ValueError(
+            f"{function}: {name} must have shape {wanted}, but its rows differ in length"
+        ) from None
     if array.dtype.kind not in "biuf" or array.ndim == 0:
         raise TypeError(f"{function}: {name} must be numbers of shape {wanted}, got {describe(value)}")
     if array.shape == (0,) and 0 not in widths:

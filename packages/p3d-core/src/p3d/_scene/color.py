@@ -42,7 +42,9 @@ def to_color(function: str, value: object, name: str = "color") -> Color:
         if len(value) == 3 and not isinstance(value[0], tuple | list):
             return _checked(function, value[0], value[1], value[2], f"{name}'s ")
         if len(value) == 4 and np.isscalar(value[0]):
-            raise ValueError(f"{function}: {name} must be (r, g, b), got 4 numbers: use .fade(alpha) for alpha")
+            raise ValueError(
+                f"{function}: {name} must be (r, g, b), got 4 numbers: use .fade(alpha) for alpha"
+            )
     raise TypeError(
         f"{function}: {name} must be a colour, such as p3d.red, (204, 0, 0) or 'thistle', "
         f"got {_checks.describe(value)}" + (": the colour comes first" if name == "color" else "")

@@ -29,7 +29,9 @@ class Rendering:
     wireframe: bool = False
 
     def __post_init__(self) -> None:
-        _checks.instance("Rendering", "shading", self.shading, Shading, "p3d.Shading.SMOOTH, FLAT or NO_LIGHTING")
+        _checks.instance(
+            "Rendering", "shading", self.shading, Shading, "p3d.Shading.SMOOTH, FLAT or NO_LIGHTING"
+        )
         for name in ("backface_culling", "smooth_textures", "wireframe"):
             object.__setattr__(self, name, _checks.flag("Rendering", name, getattr(self, name)))
 

@@ -1,0 +1,52 @@
+"""Shapes that are no geometry, but set how their view looks."""
+
+from dataclasses import dataclass
+
+from p3d import _checks
+from p3d._geometry.affine import IDENTITY
+from p3d._scene.bodies import Setting
+from p3d._scene.color import Color, ColorLike, to_color
+from p3d._scene.look import PLAIN
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.shape3d import Shape3d, assemble
+
+
+@dataclass(frozen=True, slots=True)
+class Background(Setting):
+    """What shows behind everything in a view."""
+
+    color: Color | None
+    """0..255, or `None` for transparent."""
+    top: Color | None = None
+    """If given, the colour at the top edge of the view. It runs evenly to `color` at the bottom edge."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hud(Setting):
+    shape: Shape2d
+
+
+def background(color: ColorLike | None, top: ColorLike | None = None) -> Shape3d:
+    """The colour behind everything: white if there is none, and transparent for `None`. The last one wins.
+
+    With `top`, it is a sky that runs from `color` at the bottom of the view to `top`.
+
+    >>> sky = background("white", top="skyblue")
+    """
+    if color is None and top is not None:
+        raise ValueError("background: a transparent background has no top: give a colour for the bottom too")
+    bottom = None if color is None else to_color("background", color)
+    return assemble(
+        Background(bottom, None if top is None else to_color("background", top, "top")), IDENTITY, PLAIN
+    )
+
+
+def hud(shape2d: Shape2d) -> Shape3d:
+    """A 2D shape, drawn over the view in its screen coordinates. Of the 3D methods only `fade` changes it.
+
+    >>> score = hud(p3d.words(p3d.black, "Score: 3").move(0, 300))
+    """
+    if isinstance(shape2d, list | tuple):
+        raise TypeError("hud: shape2d must be one 2D shape, got several: use p3d.hud(p3d.group(shapes))")
+    _checks.instance("hud", "shape2d", shape2d, Shape2d, "a 2D shape, such as p3d.words(p3d.black, 'Hi')")
+    return assemble(Hud(shape2d), IDENTITY, PLAIN)

@@ -1,0 +1,110 @@
+"""Shapes from arrays of vertices and faces."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from p3d import _checks
+from p3d._geometry.affine import IDENTITY, Affine
+from p3d._geometry.arrays import Array, extent
+from p3d._geometry.mesh import make_mesh, vertex_normals
+from p3d._geometry.triangulate import triangulate
+from p3d._scene.bodies import Surface
+from p3d._scene.color import Color, ColorLike, color_table, to_color
+from p3d._scene.look import look_of
+from p3d._scene.shape3d import Shape3d, assemble
+from p3d._scene.texture import Texture, TextureLike, to_texture
+
+# A mesh this many times its own size from the origin would lose its detail in float32.
+_FAR = 256
+
+
+def mesh(
+    color: ColorLike,
+    vertices: ArrayLike,
+    faces: ArrayLike,
+    *,
+    normals: ArrayLike | None = None,
+    uvs: ArrayLike | None = None,
+    colors: ArrayLike | None = None,
+    texture: TextureLike | None = None,
+    smooth: bool = True,
+) -> Shape3d:
+    """A shape from (V, 3) vertices, and (N, 3) or (N, 4) indices that run counter-clockwise from outside.
+
+    `normals`, `uvs` and `colors` (0..255) have a row for each vertex; `colors` and `texture` multiply `color`.
+    Without normals, `smooth` averages those of the triangles at each vertex. The arrays are copied.
+
+    >>> tent = mesh(p3d.orange, [(0, 0, 1), (1, 0, -1), (-1, 0, -1), (0, 1, 0)], [(0, 1, 3), (1, 2, 3), (2, 0, 3)])
+    """
+    paint = to_color("mesh", color)
+    positions = _checks.table("mesh", "vertices", vertices, 3)
+    corners = _indices(faces, len(positions))
+    triangles, polygons = corners, None
+    if corners.shape[1] == 4:
+        triangles, polygons = triangulate(positions, corners.ravel(), np.full(len(corners), 4))
+    if texture is not None and uvs is None:
+        raise ValueError("mesh: a texture needs uvs, one (u, v) for each vertex")
+    averaged = _checks.flag("mesh", "smooth", smooth) and normals is None
+    tints = None if colors is None else color_table("mesh", colors, len(positions), "vertex")
+    if tints is not None and tints.shape[1] == 3:
+        tints = np.column_stack([tints, np.ones(len(tints), np.float32)])
+    return mesh_shape(
+        paint,
+        positions.astype(np.result_type(positions, np.float32)),
+        triangles,
+        normals=vertex_normals(positions, triangles) if averaged else _rows("normals", normals, positions, 3),
+        uvs=_rows("uvs", uvs, positions, 2),
+        colors=tints,
+        polygons=polygons,
+        texture=None if texture is None else to_texture("mesh", texture, "texture"),
+    )
+
+
+def mesh_shape(
+    color: Color,
+    positions: Array,
+    faces: Array,
+    *,
+    normals: Array | None = None,
+    uvs: Array | None = None,
+    colors: Array | None = None,
+    polygons: Array | None = None,
+    texture: Texture | None = None,
+) -> Shape3d:
+    """A shape that takes over arrays which are already checked."""
+    positions, shift = recentred(positions)
+    made = make_mesh(positions, faces, normals=normals, uvs=uvs, colors=colors, polygons=polygons)
+    return assemble(Surface("mesh", made, texture), shift, look_of("mesh", color))
+
+
+def recentred(positions: Array) -> tuple[Array, Affine]:
+    """Doubles that lie far out, as map coordinates do, brought to the origin; and the move that undoes it."""
+    if positions.dtype == np.float64 and len(positions):
+        low, high = extent(positions)
+        if np.isfinite([low, high]).all() and np.abs(low).max() / _FAR > (high / 2 - low / 2).max() * 2:
+            x, y, z = low.tolist()
+            return positions - low, (1.0, 0.0, 0.0, x, 0.0, 1.0, 0.0, y, 0.0, 0.0, 1.0, z)
+    return positions, IDENTITY
+
+
+def _indices(faces: object, count: int) -> Array:
+    corners = _checks.table("mesh", "faces", faces, 3, 4)
+    if corners.size:
+        if corners.dtype.kind == "f" and (corners != np.floor(corners)).any():
+            raise TypeError("mesh: faces must be whole numbers, the indices of vertices, which come first")
+        low, high = corners.min(), corners.max()
+        if low < 0 or high >= count:
+            raise ValueError(
+                f"mesh: faces has the index {low if low < 0 else high}, but there are {count} vertices, "
+                "counted from 0"
+            )
+    return corners.astype(np.uint32)
+
+
+def _rows(name: str, value: object, positions: Array, width: int) -> Array | None:
+    if value is None:
+        return None
+    rows = _checks.table("mesh", name, value, width)
+    if len(rows) != len(positions):
+        raise ValueError(f"mesh: {name} needs one row per vertex ({len(positions)}), got {len(rows)}")
+    return rows.astype(np.result_type(rows, np.float32))

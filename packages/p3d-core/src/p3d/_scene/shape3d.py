@@ -1,0 +1,237 @@
+"""`Shape3d` and its methods.
+
+A program calls these for every shape in every frame, so each is O(1), in plain floats, and written out flat.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+from math import cos, nan, sin
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+from p3d import _checks
+from p3d._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
+from p3d._geometry import vec
+from p3d._geometry.affine import RADIANS, Affine, compose, facing
+from p3d._geometry.arrays import Doubles
+from p3d._geometry.vec import Point, Vec3
+from p3d._scene import measure
+from p3d._scene.bodies import Body
+from p3d._scene.look import Look
+from p3d._scene.material import Finish, finish_of, over
+from p3d._scene.outline import label
+
+if TYPE_CHECKING:
+    from p3d._scene.measure import Polygon3d
+
+A_SHAPE = "a 3D shape, such as p3d.cube(p3d.red, 1)"
+
+
+class Shape3d:
+    """Something in a 3D scene. It never changes: each method returns a new shape.
+
+    >>> tower = p3d.box(p3d.blue, 1, 4, 1).rotate(0, 45, 0).move(3, 2, 0)
+    """
+
+    __slots__ = ("_body", "_look", "_m")
+    _body: Body
+    _m: Affine
+    _look: Look
+
+    def move(self, x: float, y: float, z: float) -> Shape3d:
+        """Shift the shape."""
+        a, b, c, u, d, e, f, v, g, h, i, w = self._m
+        try:
+            u, v, w = u + x, v + y, w + z
+            plain = type(u) is type(v) is type(w) is float
+        except (TypeError, OverflowError):
+            plain = False
+        if not plain:
+            return self.move(*_numbers("move", x, y, z))
+        shape = Shape3d()
+        shape._body, shape._m, shape._look = self._body, (a, b, c, u, d, e, f, v, g, h, i, w), self._look
+        return shape
+
+    def move_x(self, d: float) -> Shape3d:
+        """Shift the shape to the right."""
+        return self.move(_checks.number("move_x", "d", d), 0.0, 0.0)
+
+    def move_y(self, d: float) -> Shape3d:
+        """Shift the shape up."""
+        return self.move(0.0, _checks.number("move_y", "d", d), 0.0)
+
+    def move_z(self, d: float) -> Shape3d:
+        """Shift the shape along Z, which points at a camera that has X to its right."""
+        return self.move(0.0, 0.0, _checks.number("move_z", "d", d))
+
+    def rotate(self, x: float, y: float, z: float) -> Shape3d:
+        """Turn about the world's origin, in degrees: first about X, then Y, then Z.
+
+        So a shape that is moved first goes into orbit.
+
+        >>> moon = p3d.sphere(p3d.gray, 0.3).move_x(4).rotate(0, 30, 0)
+        """
+        try:
+            rx, ry, rz = x * RADIANS, y * RADIANS, z * RADIANS
+            plain = type(rx) is type(ry) is type(rz) is float
+        except (TypeError, OverflowError):
+            plain = False
+        if not plain:
+            return self.rotate(*_numbers("rotate", x, y, z))
+        a, b, c, u, d, e, f, v, g, h, i, w = self._m
+        try:
+            # fmt: off
+            if rx:
+                s, k = sin(rx), cos(rx)
+                d, e, f, v, g, h, i, w = (k * d - s * g, k * e - s * h, k * f - s * i, k * v - s * w,
+                                          s * d + k * g, s * e + k * h, s * f + k * i, s * v + k * w)
+            if ry:
+                s, k = sin(ry), cos(ry)
+                g, h, i, w, a, b, c, u = (k * g - s * a, k * h - s * b, k * i - s * c, k * w - s * u,
+                                          s * g + k * a, s * h + k * b, s * i + k * c, s * w + k * u)
+            if rz:
+                s, k = sin(rz), cos(rz)
+                a, b, c, u, d, e, f, v = (k * a - s * d, k * b - s * e, k * c - s * f, k * u - s * v,
+                                          s * a + k * d, s * b + k * e, s * c + k * f, s * u + k * v)
+            # fmt: on
+        except ValueError:
+            a = nan  # An infinite angle: skipped when drawn, like all geometry that is not finite.
+        shape = Shape3d()
+        shape._body, shape._m, shape._look = self._body, (a, b, c, u, d, e, f, v, g, h, i, w), self._look
+        return shape
+
+    def point_at(self, direction: Point) -> Shape3d:
+        """Turn about the origin so that −Z, the shape's forward, lies along `direction`, with Y upright."""
+        turn = facing(vec.direction("point_at", "direction", direction))
+        return assemble(self._body, compose(turn, self._m), self._look)
+
+    def scale(self, x: float, y: float | None = None, z: float | None = None) -> Shape3d:
+        """Grow or shrink about the origin, by one factor or by three. A negative factor mirrors."""
+        if y is None and z is None:
+            x = y = z = _checks.number("scale", "the factor", x)
+        elif y is None or z is None:
+            raise TypeError("scale takes one factor or three, got two: use scale(s) or scale(x, y, z)")
+        else:
+            x, y, z = _numbers("scale", x, y, z)
+        a, b, c, u, d, e, f, v, g, h, i, w = self._m
+        m = (a * x, b * x, c * x, u * x, d * y, e * y, f * y, v * y, g * z, h * z, i * z, w * z)
+        return assemble(self._body, m, self._look)
+
+    def fade(self, alpha: float) -> Shape3d:
+        """Set the alpha of every leaf, from 0 (unseen) to 1 (solid). It replaces any earlier fade."""
+        color, _, finish, tag = self._look
+        return assemble(self._body, self._m, (color, _checks.fraction("fade", "alpha", alpha), finish, tag))
+
+    def shiny(self, s: float) -> Shape3d:
+        """Make a share of the surface, from 0 to 1, a mirror. Only a ray tracer shows it."""
+        return self._finished(finish_of("shiny", shiny=s))
+
+    def glassy(self, n: float) -> Shape3d:
+        """Make it glass with this index of refraction, such as 1.5. Only a ray tracer shows it."""
+        return self._finished(finish_of("glassy", glassy=n))
+
+    def glowing(self, strength: float = 1) -> Shape3d:
+        """Show it unlit, in its own colour. To a path tracer it is a lamp of this strength."""
+        return self._finished(finish_of("glowing", glow=strength))
+
+    def material(self, **fields: object) -> Shape3d:
+        """Set these fields of `Material` on every leaf, and leave the rest."""
+        return self._finished(finish_of("material", **fields))
+
+    def tag(self, value: object) -> Shape3d:
+        """Attach a value of your own. A leaf keeps the first, or innermost, that it was given."""
+        color, alpha, finish, tag = self._look
+        return assemble(self._body, self._m, (color, alpha, finish, tag or (value,)))
+
+    def bounds(self) -> tuple[Vec3, Vec3] | None:
+        """The lowest and the highest corner of the box around the shape, or `None` if it has no faces.
+
+        >>> p3d.cube(p3d.red, 2).move_x(5).bounds()
+        (Vec3(x=4.0, y=-1.0, z=-1.0), Vec3(x=6.0, y=1.0, z=1.0))
+        """
+        return measure.bounds([self])
+
+    def triangles(self) -> Doubles:
+        """All its triangles in world space, as an (N, 3, 3) array, counter-clockwise from outside."""
+        return measure.triangles([self])
+
+    def polygons(self) -> list[Polygon3d]:
+        """All its faces in world space: `points`, `color`, `alpha`, `material`, `texture`, `uvs`, `normals`.
+
+        >>> len(p3d.cube(p3d.red, 1).polygons())
+        6
+        """
+        return measure.polygons([self])
+
+    def _finished(self, outer: Finish) -> Shape3d:
+        color, alpha, finish, tag = self._look
+        return assemble(self._body, self._m, (color, alpha, over(outer, finish), tag))
+
+    def __copy__(self) -> Shape3d:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Shape3d:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return assemble, (self._body, self._m, self._look)
+
+    def __repr__(self) -> str:
+        return f"<Shape3d: {label(self)}>"
+
+
+Shapes: TypeAlias = Union[Shape3d, Iterable["Shapes"]]  # noqa: UP007 (it refers to itself)
+
+
+def assemble(body: Body, m: Affine, look: Look) -> Shape3d:
+    shape = Shape3d()
+    shape._body, shape._m, shape._look = body, m, look
+    return shape
+
+
+def shape_tuple(function: str, shapes: object) -> tuple[Shape3d, ...]:
+    """A user's shape, or nested iterables of them, as one flat tuple."""
+    if isinstance(shapes, Shape3d):
+        return (shapes,)
+    if isinstance(shapes, list | tuple) and set(map(type, shapes)) <= {Shape3d}:
+        return tuple(shapes)
+    found: list[Shape3d] = []
+    open_lists: list[Iterator[object]] = [iter((shapes,))]
+    while open_lists:
+        for item in open_lists[-1]:
+            if isinstance(item, Shape3d):
+                found.append(item)
+                if len(found) > MAX_LEAVES:
+                    raise LimitExceeded(f"{function}: there are more shapes than the limit, {MAX_LEAVES:,}")
+            elif isinstance(item, Iterable) and not isinstance(item, str | bytes | Vec3):
+                if len(open_lists) > MAX_NESTING:
+                    raise LimitExceeded(f"{function}: lists are nested past the limit, {MAX_NESTING:,} deep")
+                open_lists.append(iter(item))
+                break
+            else:
+                raise not_a_shape(function, "shapes must be 3D shapes", item)
+        else:
+            open_lists.pop()
+    return tuple(found)
+
+
+def not_a_shape(function: str, demand: str, item: object) -> TypeError:
+    from p3d._scene.shape2d import Shape2d
+
+    got = _checks.describe(item)
+    if isinstance(item, Shape2d):
+        got = "a 2D shape: wrap it in p3d.hud(...) to draw it over the view"
+    elif item is None:
+        got += ": is a return missing? For no shape, use []"
+    elif callable(item) and not isinstance(item, type | functools.partial):
+        got = f"the function {getattr(item, '__name__', '')}: call it, to make the shape"
+    return TypeError(f"{function}: {demand}, got {got}")
+
+
+def _numbers(function: str, x: object, y: object, z: object) -> tuple[float, float, float]:
+    return (
+        _checks.number(function, "x", x),
+        _checks.number(function, "y", y),
+        _checks.number(function, "z", z),
+    )

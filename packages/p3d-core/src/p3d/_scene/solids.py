@@ -1,0 +1,136 @@
+"""Boxes, spheres and the other solids. All of one kind share a mesh, so they are drawn as one batch."""
+
+import functools
+from collections.abc import Callable
+
+from p3d import _checks
+from p3d._geometry import solids
+from p3d._geometry.mesh import Mesh
+from p3d._scene.bodies import Surface
+from p3d._scene.color import ColorLike
+from p3d._scene.look import PLAIN, look_of, remembered
+from p3d._scene.shape3d import Shape3d, assemble
+from p3d._scene.texture import TextureLike, to_texture
+
+_MOST_SEGMENTS = 4096
+_BOX = Surface("box", solids.unit_cube())
+_PLANE = Surface("plane", solids.unit_plane())
+_ROUND: dict[str, Callable[[int], Mesh]] = {
+    "sphere": solids.unit_sphere,
+    "cylinder": solids.unit_cylinder,
+    "cone": solids.unit_cone,
+}
+
+
+def cube(color: ColorLike, size: float) -> Shape3d:
+    """A cube, centred on the origin.
+
+    >>> die = cube(p3d.white, 1)
+    """
+    shape = Shape3d()
+    try:
+        shape._look = remembered[color]
+    except (KeyError, TypeError):
+        shape._look = look_of("cube", color)
+    s = (
+        size * 1.0
+        if type(size) in (int, float) and 0 <= size < 1e300
+        else _checks.length("cube", "size", size)
+    )
+    shape._body, shape._m = _BOX, (s, 0.0, 0.0, 0.0, 0.0, s, 0.0, 0.0, 0.0, 0.0, s, 0.0)
+    return shape
+
+
+def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
+    """A box, centred on the origin: `width` along X, `height` along Y, `depth` along Z.
+
+    >>> door = box(p3d.brown, 1, 2, 0.1)
+    """
+    look, length = look_of("box", color), _checks.length
+    x, y, z = length("box", "width", width), length("box", "height", height), length("box", "depth", depth)
+    return assemble(_BOX, _scaling(x, y, z), look)
+
+
+def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
+    """A flat rectangle at Y = 0, seen from above.
+
+    >>> lawn = plane(p3d.green, 20, 20)
+    """
+    look = look_of("plane", color)
+    x, z = _checks.length("plane", "width", width), _checks.length("plane", "depth", depth)
+    return assemble(_PLANE, _scaling(x, 1.0, z), look)
+
+
+def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
+    """A ball, centred on the origin, with `segments` faces around its equator.
+
+    >>> ball = sphere(p3d.orange, 0.5)
+    """
+    look, r = look_of("sphere", color), _checks.length("sphere", "radius", radius)
+    return assemble(round_body("sphere", segments), _scaling(r, r, r), look)
+
+
+def cylinder(color: ColorLike, radius: float, height: float, *, segments: int = 32) -> Shape3d:
+    """An upright cylinder, centred on the origin.
+
+    >>> pillar = cylinder(p3d.gray, 0.3, 4)
+    """
+    return _upright("cylinder", color, radius, height, segments)
+
+
+def cone(color: ColorLike, radius: float, height: float, *, segments: int = 32) -> Shape3d:
+    """A cone with its tip up. The origin is halfway between base and tip.
+
+    >>> fir = cone(p3d.dark_green, 1, 3)
+    """
+    return _upright("cone", color, radius, height, segments)
+
+
+def torus(color: ColorLike, radius: float, tube: float, *, segments: int = 32) -> Shape3d:
+    """A ring that lies flat around Y: `radius` to the middle of its tube, whose own radius is `tube`.
+
+    >>> doughnut = torus("pink", 1, 0.4)
+    """
+    look = look_of("torus", color)
+    radius, tube = _checks.length("torus", "radius", radius), _checks.length("torus", "tube", tube)
+    size = radius + tube
+    # Rounded, so that rings of equal proportions share a mesh.
+    share = round(tube / size, 9) if size and tube / size >= 0 else 0.5
+    body = _torus_body(share, _checks.whole("torus", "segments", segments, 3, _MOST_SEGMENTS))
+    return assemble(body, _scaling(size, size, size), look)
+
+
+def textured_cube(src: TextureLike, size: float) -> Shape3d:
+    """A cube with the image on all six faces, upright on the four sides.
+
+    >>> crate = textured_cube(p3d.checker(p3d.brown, p3d.dark_brown), 1)
+    """
+    body = Surface("textured_cube", _BOX.mesh, to_texture("textured_cube", src))
+    s = _checks.length("textured_cube", "size", size)
+    return assemble(body, _scaling(s, s, s), PLAIN)
+
+
+def round_body(name: str, segments: int) -> Surface:
+    if type(segments) is not int or not 3 <= segments <= _MOST_SEGMENTS:
+        segments = _checks.whole(name, "segments", segments, 3, _MOST_SEGMENTS)
+    return _round_body(name, segments)
+
+
+def _upright(name: str, color: ColorLike, radius: float, height: float, segments: int) -> Shape3d:
+    look = look_of(name, color)
+    r, h = _checks.length(name, "radius", radius), _checks.length(name, "height", height)
+    return assemble(round_body(name, segments), _scaling(r, h, r), look)
+
+
+def _scaling(x: float, y: float, z: float) -> tuple[float, ...]:
+    return (x, 0.0, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, 0.0, z, 0.0)
+
+
+@functools.lru_cache(64)
+def _round_body(name: str, segments: int) -> Surface:
+    return Surface(name, _ROUND[name](segments))
+
+
+@functools.lru_cache(64)
+def _torus_body(tube: float, segments: int) -> Surface:
+    return Surface("torus", solids.torus_mesh(1 - tube, tube, segments))

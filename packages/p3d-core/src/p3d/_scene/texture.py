@@ -1,0 +1,193 @@
+"""Textures as values: where the pixels come from, and how they are read. Nothing is loaded here."""
+
+import base64 as base64_codec
+import functools
+import os
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+import numpy as np
+
+from p3d import _checks
+from p3d._errors import MAX_TEXTURE_PIXELS, LimitExceeded
+from p3d._geometry.arrays import Array, Bytes, content_key, sealed
+from p3d._scene.color import Color, ColorLike, to_color
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True, slots=True)
+class FileSource:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class UrlSource:
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class EncodedSource:
+    """The bytes of an image file. The name is for messages."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class PixelSource:
+    """RGBA pixels, compared by their key."""
+
+    pixels: Bytes = field(repr=False, compare=False)
+    key: str
+
+
+Source: TypeAlias = FileSource | UrlSource | EncodedSource | PixelSource
+
+
+@dataclass(frozen=True, slots=True)
+class Texture:
+    """An image for shapes, with the way to read it. `texture(...)` and `checker(...)` make one."""
+
+    source: Source
+    smooth: bool | None = None
+    repeat: bool | None = None
+    mipmaps: bool = True
+    tiles: tuple[int, int] = (1, 1)
+
+
+TextureLike: TypeAlias = Union[Texture, str, "os.PathLike[str]", Array, "Image"]
+
+_CHECKER_SIDE = 512
+_embedded: dict[str, tuple[str, Texture]] = {}
+
+
+def texture(
+    src: TextureLike,
+    *,
+    smooth: bool | None = None,
+    repeat: bool | None = None,
+    mipmaps: bool = True,
+    tiles: tuple[int, int] = (1, 1),
+) -> Texture:
+    """A path, URL, embedded name, Pillow image or uint8 array, converted once for use on many shapes.
+
+    `smooth=False` keeps pixel art sharp; `None` follows the `Rendering`. `repeat=None` repeats only on shapes
+    whose coordinates leave 0..1. `mipmaps` keep distant surfaces from glittering. `tiles` declares an atlas
+    of (columns, rows) cells, which never mix at any distance.
+
+    >>> blocks = texture(np.zeros((32, 64, 3), np.uint8), smooth=False, tiles=(4, 2))
+    """
+    if not isinstance(tiles, tuple | list) or len(tiles) != 2:
+        raise TypeError(f"texture: tiles must be (columns, rows), got {_checks.describe(tiles)}")
+    columns, rows = (_checks.whole("texture", "tiles", count, 1, 8192) for count in tiles)
+    return replace(
+        to_texture("texture", src),
+        smooth=None if smooth is None else _checks.flag("texture", "smooth", smooth),
+        repeat=None if repeat is None else _checks.flag("texture", "repeat", repeat),
+        mipmaps=_checks.flag("texture", "mipmaps", mipmaps),
+        tiles=(columns, rows),
+    )
+
+
+def checker(a: ColorLike, b: ColorLike, squares: int = 8) -> Texture:
+    """A chessboard, `squares` on a side, with colour `a` at its top left.
+
+    >>> crate = p3d.textured_cube(checker(p3d.white, p3d.red, 4), 1)
+    """
+    squares = _checks.whole("checker", "squares", squares, 1, 8192)
+    return _checker(to_color("checker", a, "a"), to_color("checker", b, "b"), squares)
+
+
+@functools.lru_cache(16)
+def _checker(a: Color, b: Color, squares: int) -> Texture:
+    # Many texels to a square, so that smoothing leaves the edges crisp.
+    texels = max(_CHECKER_SIDE // squares, min(8, 2048 // squares), 1)
+    odd = (np.arange(squares).repeat(texels) % 2).astype(bool)
+    first, second = np.rint([(*a, 255), (*b, 255)]).astype(np.uint8).view(np.uint32)
+    board = np.where(odd[:, None] ^ odd, second, first)
+    return _of_pixels(board[..., None].view(np.uint8))
+
+
+def embedded_texture(name: str, base64: str) -> str:
+    """Give a name to an image file that is written into the program as base64, and return the name.
+
+    Shapes made from then on take the name as their `src`.
+    """
+    _checks.instance("embedded_texture", "name", name, str, "a string")
+    _checks.instance("embedded_texture", "base64", base64, str, "a string of base64")
+    try:
+        data = base64_codec.b64decode("".join(base64.split()), validate=True)
+    except ValueError as error:
+        raise ValueError(f"embedded_texture: the text for {name!r} is not base64 ({error})") from None
+    _embedded[name] = base64, Texture(EncodedSource(name, data))
+    return name
+
+
+def embedded(name: str) -> str | None:
+    """The base64 that `embedded_texture` was given for this name, or `None`."""
+    return _embedded[name][0] if name in _embedded else None
+
+
+def to_texture(function: str, src: object, name: str = "src") -> Texture:
+    """A user's texture, in any of its forms."""
+    if isinstance(src, Texture):
+        return src
+    if isinstance(src, str):
+        if src in _embedded:
+            return _embedded[src][1]
+        if src[:8].lower().startswith(("http://", "https://")):
+            return Texture(UrlSource(src))
+    if isinstance(src, str | os.PathLike):
+        return _of_file(os.getcwd(), os.fsdecode(src))  # noqa: PTH109 (a Path costs ten times as much)
+    if isinstance(src, np.ndarray):
+        return _of_pixels(_array_pixels(function, name, src))
+    if "PIL.Image" in sys.modules and isinstance(src, sys.modules["PIL.Image"].Image):
+        from p3d._scene.pixels import image_pixels
+
+        _check_size(function, name, src.width, src.height)
+        return _of_pixels(image_pixels(src))
+    raise TypeError(
+        f"{function}: {name} must be a path, URL, Pillow image, uint8 array or p3d.checker(a, b), "
+        f"got {_checks.describe(src)}"
+    )
+
+
+@functools.lru_cache(1024)
+def _of_file(folder: str, path: str) -> Texture:
+    return Texture(FileSource(str(Path(folder, path))))
+
+
+def _of_pixels(pixels: Bytes) -> Texture:
+    pixels = sealed(pixels, np.uint8)
+    return Texture(PixelSource(pixels, content_key(pixels)))
+
+
+def _check_size(function: str, name: str, width: int, height: int) -> None:
+    if not width or not height:
+        raise ValueError(f"{function}: {name} is {width}×{height}: a texture needs at least one pixel")
+    if width * height > MAX_TEXTURE_PIXELS:
+        raise LimitExceeded(
+            f"{function}: {name} is {width}×{height}; the limit for a texture is 8192² pixels"
+        )
+
+
+def _array_pixels(function: str, name: str, array: Array) -> Bytes:
+    if array.dtype != np.uint8:
+        mend = "(array * 255).astype('uint8') if it runs from 0 to 1, else array.astype('uint8')"
+        raise TypeError(f"{function}: {name} must be a uint8 array, got {array.dtype}: use {mend}")
+    if array.ndim < 2 or array.shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
+        wanted = "(height, width), (height, width, 3) or (height, width, 4)"
+        raise ValueError(f"{function}: {name} must have shape {wanted}, got {array.shape}")
+    height, width = array.shape[:2]
+    _check_size(function, name, width, height)
+    channels = np.atleast_3d(array)
+    if channels.shape[2] == 4:
+        return channels.copy()
+    pixels = np.full((height, width, 4), 255, np.uint8)
+    for target, source in enumerate([(0, 0, 0), (0, 0, 0, 1), (0, 1, 2)][channels.shape[2] - 1]):
+        pixels[..., target] = channels[..., source]
+    return pixels
