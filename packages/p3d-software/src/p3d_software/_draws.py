@@ -1,0 +1,83 @@
+"""Batches as the records that the kernels read, kept from frame to frame."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3d.backend import Batch, Memory, Residency
+from p3d.backend.simd.memory import address
+from p3d.backend.simd.vector import LANES
+from p3d_software._kernels import layout
+from p3d_software._uploads import checked, checked_indices, upload_mesh, upload_texture
+
+_BLENDS = {"opaque": layout.OPAQUE, "cutout": layout.CUTOUT, "blend": layout.BLEND, "add": layout.ADD}
+_LARGEST_FLOAT = 1e30
+
+
+class _Row(NamedTuple):
+    record: bytes
+    blocks: int
+    keys: tuple[Hashable, ...]
+    arrays: tuple[Any, ...]
+    highlights: bool
+
+
+class DrawTable(NamedTuple):
+    """Valid until the end of the frame."""
+
+    records: NDArray[np.uint8]
+    block_ends: NDArray[np.int64]
+    highlights: bool
+
+
+class Draws:
+    def __init__(self) -> None:
+        self._held = Residency()
+        self._old: dict[Batch, _Row] = {}
+        self._new: dict[Batch, _Row] = {}
+
+    def table(self, batches: Sequence[Batch]) -> DrawTable:
+        old, new = self._old, self._new
+        rows = [old.get(batch) or new.get(batch) or self._row(batch) for batch in batches]
+        new.update(zip(batches, rows, strict=True))
+        records, blocks, keys, _, highlights = zip(*rows, strict=True) if rows else [()] * 5
+        self._held.keep([key for each in keys for key in each])
+        return DrawTable(np.frombuffer(b"".join(records), np.uint8), np.cumsum((*blocks, 0)), any(highlights))
+
+    def end_frame(self) -> Memory:
+        self._old, self._new = self._new, {}
+        return self._held.end_frame()
+
+    def _row(self, batch: Batch) -> _Row:
+        sampler, material = batch.texture, batch.material
+        keys: tuple[Hashable, ...] = (batch.mesh.key,)
+        mesh = self._held.get(keys[0], lambda: upload_mesh(batch.mesh))
+        matrices = checked("matrices", batch.instances.matrices, np.float64, -1, 3, 4)
+        tints = checked("instance colors", batch.instances.colors, np.float32, len(matrices), 4)
+        fields, arrays = dict(mesh.fields), [mesh, matrices, tints]
+        if batch.order is not None:
+            order = checked_indices("order", batch.order, fields["face_count"], -1)
+            fields.update(order=address(order), face_count=len(order), boxes=0)
+            arrays.append(order)
+        if sampler is not None and "uvs" in fields:
+            keys += ((sampler.key, sampler.repeat),)
+            texture = self._held.get(keys[1], lambda: upload_texture(sampler))
+            fields.update(texture.fields, smooth=sampler.smooth)
+            arrays.append(texture)
+        record = layout.Draw.pack(
+            matrices=address(matrices),
+            tints=address(tints),
+            transform=batch.transform.ravel().tolist(),
+            blend=_BLENDS[batch.blend],
+            two_sided=material.two_sided,
+            glows=material.glow > 0,
+            ambient=min(material.ambient, _LARGEST_FLOAT),
+            diffuse=min(material.diffuse, _LARGEST_FLOAT),
+            specular=min(material.specular, _LARGEST_FLOAT),
+            exponent=2 / max(material.roughness, 1e-6) ** 2 - 2,
+            **fields,
+        )
+        blocks = -(-fields["face_count"] // LANES) * len(matrices)
+        return _Row(record, blocks, keys, tuple(arrays), material.specular > 0)

@@ -1,0 +1,254 @@
+"""The records that the stages hand to each other.
+
+Screen positions are 24.8 fixed point, with pixel centres on whole numbers and y down. Depth grows towards the
+eye: it is 1 / distance in perspective, which float32 holds well at any range, and else −distance.
+"""
+
+from typing import Annotated, Any
+
+from p3d.backend.simd.memory import (
+    Double,
+    DoublesAt,
+    Field,
+    Float,
+    FloatsAt,
+    Int,
+    IntsAt,
+    Long,
+    LongsAt,
+    Record,
+    reader,
+)
+from p3d.backend.simd.vector import LANES
+
+SUBPIXELS = 256
+TILE = 64
+TILE_PIXELS = TILE * TILE
+# Pixels beyond the view that a triangle may reach unclipped. More could overflow an edge in a tile.
+GUARD = 2048
+# Blocks of 16 triangles that share a bounding box.
+CLUSTER = 8
+# Clipping at five planes turns a triangle into at most six.
+STAGED = 7 * LANES
+MOST_FRAGMENTS = 4096
+
+OPAQUE, CUTOUT, BLEND, ADD = range(4)
+UNLIT, FLAT, SMOOTH = range(3)
+
+
+class View(Record):
+    """One pass over one view."""
+
+    width: Int
+    height: Int
+    tiles_across: Int
+    tile_count: Int
+    matrix: Annotated[Any, Field("d", 12)]
+    """From the world to (x × w, y × w, distance): x and y in subpixels from the centre, w 1 or the distance."""
+    perspective: Int
+    near: Float
+    far: Float
+    culling: Int
+    shading: Int
+
+    draws: Long
+    block_ends: LongsAt
+    """For each draw, the blocks of 16 triangles in it and in all before it."""
+    jobs: Long
+    job_count: Int
+    triangles: Long
+
+    pixels: IntsAt
+    """The view's first pixel, premultiplied."""
+    pitch: Long
+    bgra: Int
+    clears: Int
+    """Whether tiles start as the background, not as what `pixels` holds."""
+    bottom: Annotated[Any, Field("f", 3)]
+    top: Annotated[Any, Field("f", 3)]
+    depths: IntsAt
+    """Where the bits of the depths are kept between passes, `width` to a row; or 0."""
+    continues: Int
+
+    clip: Long
+    exchange: Long
+    shade: Long
+    light: Long
+    """The address of that stage; or 0 where `shade` can do it alone, as there is just one plain sun."""
+    ambient: Annotated[Any, Field("f", 4)]
+    lights: Long
+    light_count: Int
+    rays: Annotated[Any, Field("f", 9)]
+    """From the eye to the point one unit ahead at pixel (0, 0), and its steps in x and y."""
+    forward: Annotated[Any, Field("f", 3)]
+
+    tickets: Annotated[Any, Field("i", 2)]
+
+
+GEOMETRY_TICKET, TILE_TICKET = range(2)
+
+
+class Light(Record):
+    color: Annotated[Any, Field("f", 4)]
+    direction: Annotated[Any, Field("f", 4)]
+
+
+class Draw(Record):
+    """A batch."""
+
+    corners: FloatsAt
+    """Nine rows of `stride`: x, y and z of each triangle's first corner, then the second's, then the third's."""
+    stride: Long
+    boxes: FloatsAt
+    """The low and the high corner of each cluster."""
+    order: IntsAt
+    face_count: Long
+    faces: IntsAt
+    positions: FloatsAt
+    normals: FloatsAt
+    uvs: FloatsAt
+    colors: FloatsAt
+    matrices: DoublesAt
+    tints: FloatsAt
+    transform: Annotated[Any, Field("d", 12)]
+
+    texels: IntsAt
+    levels: Long
+    level_count: Int
+    columns: Int
+    rows: Int
+    smooth: Int
+    repeat: Int
+    has_alpha: Int
+
+    blend: Int
+    two_sided: Int
+    glows: Int
+    ambient: Float
+    diffuse: Float
+    specular: Float
+    exponent: Float
+
+
+class Level(Record):
+    """One mipmap level. Each cell has a border of one texel, so that filtering needs no wrapping."""
+
+    start: Int
+    width: Int
+    height: Int
+    cell_size: Int
+
+
+class Job(Record):
+    """A run of blocks, and the room for what comes of it. All fields are int64, so numpy can fill a table."""
+
+    first_block: Long
+    end_block: Long
+    first_record: Long
+    end_record: Long
+    spans: IntsAt
+    """For each triangle, its record and its tiles as four bytes."""
+    starts: IntsAt
+    """Tile k's triangles are items[starts[k] : starts[k + 1]]."""
+    items: IntsAt
+    item_room: Long
+    items_needed: Long
+    """Set by the kernel; −1 if the records did not fit."""
+
+
+class Triangle(Record):
+    """One cache line. Its corners are swapped, if need be, to run counter-clockwise on the screen."""
+
+    ax: Int
+    ay: Int
+    bx: Int
+    by: Int
+    cx: Int
+    cy: Int
+    low: Int
+    high: Int
+    """The corners of its box, as y << 16 | x."""
+    face: Int
+    placed: Int
+    """The record of its `Placed`, << FLAG_BITS, with the flags below."""
+    za: Float
+    zb: Float
+    zc: Float
+    z_dx: Float
+    z_dy: Float
+    inverse_area: Float
+
+
+FLAG_BITS = 4
+SWAPPED, BACK, CLIPPED, FORWARD = 1, 2, 4, 8
+"""A CLIPPED triangle is followed by a `Cut`. A FORWARD one is not opaque, so it is shaded in order."""
+
+
+class Cut(Record):
+    """Where each corner lies in the triangle that it was clipped from."""
+
+    s: Annotated[Any, Field("f", 3)]
+    t: Annotated[Any, Field("f", 3)]
+
+
+class Placed(Record):
+    """An instance that has triangles on the screen."""
+
+    normal_matrix: Annotated[Any, Field("f", 9)]
+    """By columns."""
+    tint: Annotated[Any, Field("f", 4)]
+    draw: Int
+
+
+X, Y, DISTANCE, S, T = range(5)
+
+
+class Stage(Record):
+    """What one thread needs for geometry."""
+
+    corners: Annotated[Any, Field("f", 15 * STAGED)]
+    """Rows of STAGED, for each corner in turn: X, Y, DISTANCE, S, T."""
+    faces: Annotated[Any, Field("i", STAGED)]
+    flags: Annotated[Any, Field("i", STAGED)]
+    unclipped: Annotated[Any, Field("f", 9 * LANES)]
+    fields: Annotated[Any, Field("i", (LANES + 1) * LANES)]
+    """16 triangles, field by field, and their spans."""
+    matrix: Annotated[Any, Field("f", 16)]
+    exact: Annotated[Any, Field("d", 12)]
+    """Both take the instance's mesh to where `View.matrix` takes the world."""
+    world: Annotated[Any, Field("d", 12)]
+    polygons: Annotated[Any, Field("d", 2 * 16 * 6)]
+    determinant: Double
+    records: Long
+    span_count: Long
+
+
+RED, GREEN, BLUE, NX, NY, NZ, AMBIENT, DIFFUSE, SPECULAR, EXPONENT, DEPTH = range(0, 11 * LANES, LANES)
+SURFACE = 11 * LANES
+
+
+class Surface(Record):
+    """What `light` needs for a block, at the places above. A negative AMBIENT marks what is unlit."""
+
+    values: Annotated[Any, Field("f", SURFACE)]
+
+
+class Tile(Record):
+    """What one thread needs for tiles. Pixels lie block by block."""
+
+    depths: Annotated[Any, Field("f", TILE_PIXELS)]
+    colors: Annotated[Any, Field("i", TILE_PIXELS)]
+    owners: Annotated[Any, Field("i", TILE_PIXELS)]
+    fragments: Annotated[Any, Field("q", MOST_FRAGMENTS)]
+    """Each is record << 32 | mask << 16 | the block's first pixel."""
+    surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * SURFACE)]
+    owned: Annotated[Any, Field("i", TILE_PIXELS // LANES)]
+    """For each block, the mask of its opaque fragments << 16, and of those that are yet to be shaded."""
+    planes: Annotated[Any, Field("f", 64)]
+    left: Long
+    top: Long
+
+
+view_at, draw_at, level_at, light_at, job_at = map(reader, (View, Draw, Level, Light, Job))
+triangle_at, cut_at, placed_at = map(reader, (Triangle, Cut, Placed))
+stage_at, tile_at, surface_at = map(reader, (Stage, Tile, Surface))

@@ -1,0 +1,161 @@
+"""The third stage: the colour of each listed fragment, written or blended into the tile."""
+
+from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.memory import Pointer, address_of, call, load, offset, store, store_where
+from p3d.backend.simd.vector import LANES, Vec, bits, clamp, floats, inverse_sqrt, mask_of, maximum, where
+from p3d_software._kernels import layout as slot
+from p3d_software._kernels.layout import (
+    ADD,
+    CUTOUT,
+    FLAG_BITS,
+    OPAQUE,
+    SURFACE,
+    TILE,
+    TILE_PIXELS,
+    UNLIT,
+    Draw,
+    Tile,
+    View,
+    draw_at,
+    light_at,
+    placed_at,
+    tile_at,
+    triangle_at,
+    view_at,
+)
+from p3d_software._kernels.pixels import depth_at, from_first_corner, pack, to_byte, unpack
+from p3d_software._kernels.planes import COLOR, CURVED, NORMAL, TEXTURED, TINTED, Q, evaluate, prepare
+from p3d_software._kernels.texture import sample
+
+_SOLID = -0x1000000
+_WHOLE_BLOCK = 0xFFFF
+
+Color = tuple[Vec, Vec, Vec]
+
+
+@inline
+def _surface_color(draw: Draw, planes: Pointer, varies: int, x: Vec, y: Vec, mask: Vec) -> tuple[Color, Vec]:
+    """From 0 to 255, and the alpha from 0 to 1."""
+    color = offset(planes, COLOR)
+    r, g, b, alpha = floats(color[0]), floats(color[1]), floats(color[2]), floats(color[3])
+    if varies & (TINTED | TEXTURED):
+        w = 1 / (planes[Q] + x * planes[Q + 1] + y * planes[Q + 2])
+        if varies & TINTED:
+            r, g = evaluate(color, 0, x, y) * w, evaluate(color, 1, x, y) * w
+            b, alpha = evaluate(color, 2, x, y) * w, evaluate(color, 3, x, y) * w
+        if varies & TEXTURED:
+            red, green, blue, cover = unpack(sample(draw, planes, x, y, w, mask))
+            scale = floats(1 / 255)
+            if draw.has_alpha:
+                scale, alpha = 1 / maximum(cover, 1), alpha * cover * (1 / 255)
+            r, g, b = r * scale * red, g * scale * green, b * scale * blue
+    return (r, g, b), alpha
+
+
+@inline
+def _normal(planes: Pointer, varies: int, x: Vec, y: Vec) -> tuple[Vec, Vec, Vec]:
+    plane = offset(planes, NORMAL)
+    if not varies & CURVED:
+        return floats(plane[0]), floats(plane[1]), floats(plane[2])
+    nx, ny, nz = evaluate(plane, 0, x, y), evaluate(plane, 1, x, y), evaluate(plane, 2, x, y)
+    scale = inverse_sqrt(nx * nx + ny * ny + nz * nz)
+    return nx * scale, ny * scale, nz * scale
+
+
+@inline
+def _in_plain_sun(view: View, draw: Draw, color: Color, normal: tuple[Vec, Vec, Vec]) -> Color:
+    sun, ambient = light_at(view.lights), view.ambient
+    facing = normal[0] * sun.direction[0] + normal[1] * sun.direction[1] + normal[2] * sun.direction[2]
+    facing = maximum(facing, 0) * draw.diffuse
+    return (
+        color[0] * (facing * sun.color[0] + ambient[0] * draw.ambient),
+        color[1] * (facing * sun.color[1] + ambient[1] * draw.ambient),
+        color[2] * (facing * sun.color[2] + ambient[2] * draw.ambient),
+    )
+
+
+@inline
+def _keep_surface(view: View, draw: Draw, surface: Pointer, mask: Vec, color: Color, normal: Color) -> None:
+    store_where(surface, slot.RED, mask, color[0])
+    store_where(surface, slot.GREEN, mask, color[1])
+    store_where(surface, slot.BLUE, mask, color[2])
+    store_where(surface, slot.NX, mask, normal[0])
+    store_where(surface, slot.NY, mask, normal[1])
+    store_where(surface, slot.NZ, mask, normal[2])
+    store_where(surface, slot.AMBIENT, mask, -1 if draw.glows or view.shading == UNLIT else draw.ambient)
+    store_where(surface, slot.DIFFUSE, mask, draw.diffuse)
+    store_where(surface, slot.SPECULAR, mask, draw.specular)
+    store_where(surface, slot.EXPONENT, mask, draw.exponent)
+
+
+@inline
+def _blend(tile: Tile, at: int, mask: Vec, color: Color, alpha: Vec, additive: bool) -> None:
+    """The tile is premultiplied. Added light covers as much as its brightest channel."""
+    alpha = clamp(alpha, 0, 1)
+    r, g, b = (
+        clamp(color[0], 0, 255) * alpha,
+        clamp(color[1], 0, 255) * alpha,
+        clamp(color[2], 0, 255) * alpha,
+    )
+    cover, rest = where(additive, maximum(maximum(r, g), b), alpha * 255), where(additive, 1, 1 - alpha)
+    red, green, blue, covered = unpack(load(tile.colors, at))
+    mixed = pack(r + red * rest, g + green * rest, b + blue * rest) | to_byte(cover + covered * rest) << 24
+    store_where(tile.colors, at, mask, mixed)
+
+
+@kernel
+def shade(view_address: int, tile_address: int, count: int) -> None:
+    view, tile = view_at(view_address), tile_at(tile_address)
+    triangles, planes, k = triangle_at(view.triangles), tile.planes, 0
+    while k < count:
+        record = tile.fragments[k] >> 32
+        t = triangles[record]
+        placed = placed_at(address_of(triangles[t.placed >> FLAG_BITS]))
+        draw = draw_at(view.draws)[placed.draw]
+        varies = prepare(view, t, placed, draw, planes)
+
+        if not (varies or view.light or draw.blend != OPAQUE):
+            even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | _SOLID
+            while k < count and tile.fragments[k] >> 32 == record:
+                store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
+                k += 1
+
+        while k < count and tile.fragments[k] >> 32 == record:
+            at, mask = tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16)
+            k += 1
+            left, top = tile.left + (at >> 2 & TILE - 1), tile.top + (at // (4 * TILE) << 2)
+            x, y = from_first_corner(t, left, top)
+            z = load(tile.depths, at)
+            if draw.blend != OPAQUE:
+                # A cut-out earlier in this list may have come in front since the scan.
+                nearest, z = z, depth_at(t, left, top)
+                mask &= z > nearest
+                if not bits(mask):
+                    continue
+            color, alpha = _surface_color(draw, planes, varies, x, y, mask)
+            if draw.blend == CUTOUT:
+                mask &= alpha >= 0.5
+                store_where(tile.depths, at, mask, z)
+            normal = _normal(planes, varies, x, y)
+
+            if view.light:
+                # Opaque fragments that share a block wait for each other, so that lighting fills its lanes.
+                surface, shares = offset(tile.surfaces, TILE_PIXELS // LANES * SURFACE), False
+                if draw.blend == OPAQUE and bits(mask) != _WHOLE_BLOCK:
+                    surface, shares = offset(tile.surfaces, at // LANES * SURFACE), True
+                _keep_surface(view, draw, surface, mask, color, normal)
+                if shares:
+                    tile.owned[at // LANES] &= ~bits(mask)
+                    if tile.owned[at // LANES] & _WHOLE_BLOCK:
+                        continue
+                    mask = mask_of(tile.owned[at // LANES] >> 16)
+                store(surface, slot.DEPTH, z)
+                call(view.light, view_address, address_of(surface), left, top, bits(mask))
+                color = load(surface, slot.RED), load(surface, slot.GREEN), load(surface, slot.BLUE)
+            elif varies & CURVED:
+                color = _in_plain_sun(view, draw, color, normal)
+
+            if draw.blend <= CUTOUT:
+                store_where(tile.colors, at, mask, pack(color[0], color[1], color[2]) | _SOLID)
+            else:
+                _blend(tile, at, mask, color, alpha, draw.blend == ADD)

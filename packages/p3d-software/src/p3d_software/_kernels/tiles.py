@@ -1,0 +1,194 @@
+"""The second stage: each tile's triangles are scanned in order, 4×4 pixels at a time.
+
+Opaque triangles only write depth and their number, and are shaded once it is known what stays visible.
+"""
+
+from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.memory import (
+    Pointer,
+    address_of,
+    as_ints,
+    call,
+    load,
+    load_block,
+    offset,
+    prefetch,
+    store,
+    store_block,
+    store_where,
+    take_ticket,
+)
+from p3d.backend.simd.vector import LANES, Vec, bits, iota, to_float
+from p3d_software._kernels.layout import (
+    FORWARD,
+    MOST_FRAGMENTS,
+    SUBPIXELS,
+    TILE,
+    TILE_PIXELS,
+    TILE_TICKET,
+    Tile,
+    Triangle,
+    View,
+    job_at,
+    tile_at,
+    triangle_at,
+    view_at,
+)
+from p3d_software._kernels.pixels import depth_at, pack
+
+_BLOCKS = TILE_PIXELS // LANES
+_AHEAD = 6
+
+
+@inline
+def _edge(ax: int, ay: int, bx: int, by: int, x: int, y: int) -> tuple[int, int, int]:
+    """The edge function at a pixel, and its steps. Inside is 0 or more; top and left edges win ties.
+
+    Steps are whole pixels, so the low 8 bits can go; and clamped, it stays exact in int32 across a tile.
+    """
+    dx, dy = by - ay, ax - bx
+    wins_ties = 2 * dx + (dy > 0) > 0
+    value = (dx * (x * SUBPIXELS - ax) + dy * (y * SUBPIXELS - ay) - 1 + wins_ties) >> 8
+    return max(min(value, 1 << 30), -(1 << 30)), dx, dy
+
+
+@inline
+def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
+    """Append a fragment for each block in which the triangle is the nearest so far."""
+    left, top = tile.left, tile.top
+    x0, x1 = max(t.low & 0xFFFC, left), min(t.high & 0xFFFF, left + TILE - 1)
+    y0, y1 = max(t.low >> 16 & 0xFFFC, top), min(t.high >> 16, top + TILE - 1)
+    a, ax, ay = _edge(t.ax, t.ay, t.bx, t.by, x0, y0)
+    b, bx, by = _edge(t.bx, t.by, t.cx, t.cy, x0, y0)
+    c, cx, cy = _edge(t.cx, t.cy, t.ax, t.ay, x0, y0)
+    wide, high = x1 - x0, y1 - y0
+    if wide + high > 40:
+        best_a, best_b = a + max(ax, 0) * wide + max(ay, 0) * high, b + max(bx, 0) * wide + max(by, 0) * high
+        if best_a | best_b | (c + max(cx, 0) * wide + max(cy, 0) * high) < 0:
+            return count
+    lx, ly = iota() & 3, iota() >> 2
+    row_a, row_b, row_c = lx * ax + ly * ay + a, lx * bx + ly * by + b, lx * cx + ly * cy + c
+    ea, eb, ec, x, y = row_a, row_b, row_c, x0, y0
+    opaque = t.placed & FORWARD == 0
+    # One loop over all blocks, since a small triangle would have two loops mispredicted.
+    while y <= y1:
+        at = (y - top) * TILE + (x - left) * 4
+        z = depth_at(t, x, y)
+        won = ((ea | eb | ec) >= 0) & (z > load(tile.depths, at))
+        store_where(tile.depths, at, won & opaque, z)
+        store_where(tile.owners, at, won & opaque, record)
+        tile.fragments[count] = record << 32 | bits(won) << 16 | at
+        count += bits(won) != 0
+        x += 4
+        if x > x1:
+            row_a, row_b, row_c = row_a + 4 * ay, row_b + 4 * by, row_c + 4 * cy
+            ea, eb, ec, x, y = row_a, row_b, row_c, x0, y + 4
+        else:
+            ea, eb, ec = ea + 4 * ax, eb + 4 * bx, ec + 4 * cx
+    return count
+
+
+@inline
+def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
+    """Shade the listed fragments; of opaque ones, only the pixels that they still own."""
+    if not forward:
+        for at in range(0, _BLOCKS, LANES):
+            store(tile.owned, at, 0)
+        kept = 0
+        for k in range(count if address_of(view.pixels) else 0):
+            record, at = tile.fragments[k] >> 32, tile.fragments[k] & 0xFFFF
+            mask = bits(load(tile.owners, at) == record) & tile.fragments[k] >> 16
+            tile.fragments[kept] = record << 32 | mask << 16 | at
+            tile.owned[at // LANES] |= mask << 16 | mask
+            kept += mask != 0
+        count = kept
+    if count:
+        call(view.shade, address_of(view), address_of(tile), count)
+
+
+@inline
+def _swap_red_and_blue(pixels: Vec) -> Vec:
+    return pixels & -0xFF0100 | pixels >> 16 & 255 | (pixels & 255) << 16
+
+
+@kernel
+def exchange(view_address: int, tile_address: int, of_depths: int, writing: int) -> None:
+    """Copy a tile's colours or depths from or to the image, where it lies inside the view."""
+    view, tile = view_at(view_address), tile_at(tile_address)
+    own, image = (as_ints(tile.depths), view.depths) if of_depths else (tile.colors, view.pixels)
+    pitch, swaps = view.width if of_depths else view.pitch, view.bgra and not of_depths
+    wide, high = min(view.width - tile.left, TILE), min(view.height - tile.top, TILE)
+    image = offset(image, tile.top * pitch + tile.left)
+    if swaps and writing:
+        _swap_all(own)
+    for y in range(0, high, 4):
+        whole = wide & -4 if y + 4 <= high else 0
+        for x in range(0, whole, 4):
+            if writing:
+                store_block(image, y * pitch + x, pitch, load(own, y * TILE + x * 4))
+            else:
+                store(own, y * TILE + x * 4, load_block(image, y * pitch + x, pitch))
+        for k in range(4 * whole, 4 * wide + 12 if whole < wide else 0):
+            x, row = k >> 4 << 2 | k & 3, y + (k >> 2 & 3)
+            if x < wide and row < high:
+                if writing:
+                    image[row * pitch + x] = own[y * TILE + k]
+                else:
+                    own[y * TILE + k] = image[row * pitch + x]
+    if swaps and not writing:
+        _swap_all(own)
+
+
+@inline
+def _swap_all(colors: Pointer) -> None:
+    for at in range(0, TILE_PIXELS, LANES):
+        store(colors, at, _swap_red_and_blue(load(colors, at)))
+
+
+@inline
+def _begin(view: View, tile: Tile) -> None:
+    farthest = 1 / view.far if view.perspective else -view.far
+    top, bottom = view.top, view.bottom
+    for y in range(0, TILE, 4):
+        down = (to_float((iota() >> 2) + (tile.top + y)) + 0.5) / view.height
+        red, green = top[0] + down * (bottom[0] - top[0]), top[1] + down * (bottom[1] - top[1])
+        sky = pack(red, green, top[2] + down * (bottom[2] - top[2])) | -0x1000000
+        for at in range(y * TILE, (y + 4) * TILE, LANES):
+            store(tile.depths, at, farthest)
+            store(tile.colors, at, sky)
+    if address_of(view.pixels) and not view.clears:
+        call(view.exchange, address_of(view), address_of(tile), False, False)
+    if view.continues:
+        call(view.exchange, address_of(view), address_of(tile), True, False)
+
+
+@kernel
+def tiles(view_address: int, tile_address: int) -> None:
+    view, tile = view_at(view_address), tile_at(tile_address)
+    jobs, triangles = job_at(view.jobs), triangle_at(view.triangles)
+    while True:
+        number = take_ticket(offset(view.tickets, TILE_TICKET))
+        if number >= view.tile_count:
+            return
+        waiting = 0
+        for j in range(view.job_count):
+            waiting += jobs[j].starts[number + 1] - jobs[j].starts[number]
+        if not waiting and (view.continues or not (view.clears or address_of(view.depths))):
+            continue
+        tile.left, tile.top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
+        _begin(view, tile)
+        count = forward = 0
+        for j in range(view.job_count):
+            items, end = jobs[j].items, jobs[j].starts[number + 1]
+            for k in range(jobs[j].starts[number], end):
+                prefetch(triangles[items[min(k + _AHEAD, end - 1)]])
+                t = triangles[items[k]]
+                if t.placed & FORWARD != forward or count + _BLOCKS >= MOST_FRAGMENTS:
+                    _flush(view, tile, count, forward)
+                    count, forward = 0, t.placed & FORWARD
+                count = _scan(t, items[k], tile, count)
+        _flush(view, tile, count, forward)
+        if address_of(view.pixels):
+            call(view.exchange, view_address, tile_address, False, True)
+        if address_of(view.depths):
+            call(view.exchange, view_address, tile_address, True, True)

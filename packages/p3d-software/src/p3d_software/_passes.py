@@ -1,0 +1,112 @@
+"""Runs the stages over a view, and owns the memory between them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3d.backend.simd import Kernel, run_on_threads
+from p3d.backend.simd.memory import address, aligned
+from p3d.backend.simd.vector import LANES
+from p3d_software._draws import DrawTable
+from p3d_software._kernels import layout
+from p3d_software._kernels.clip import clip
+from p3d_software._kernels.geometry import geometry
+from p3d_software._kernels.shade import shade
+from p3d_software._kernels.tiles import exchange, tiles
+
+# More blocks than this are drawn in several passes, which bounds the memory whatever the scene.
+_BLOCKS_IN_A_PASS = 1 << 16
+# Waking a thread takes as long as about this much work.
+_BLOCKS_FOR_A_THREAD, _TILES_FOR_A_THREAD = 256, 16
+_JOBS_FOR_A_THREAD = 4
+_MOST_ITEMS = 1 << 26
+_JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
+
+
+class _Buffer:
+    """Memory that is kept between passes, and grows when asked for more."""
+
+    def __init__(self) -> None:
+        self._bytes, self._address = aligned(0), 0
+
+    def of(self, size: int) -> int:
+        if size > len(self._bytes):
+            self._bytes = aligned(size + size // 4)
+            self._address = address(self._bytes)
+        return self._address
+
+
+class Passes:
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._stages, self._tiles = [_Buffer() for _ in range(threads)], [_Buffer() for _ in range(threads)]
+        self._triangles, self._spans, self._starts, self._items = _Buffer(), _Buffer(), _Buffer(), _Buffer()
+        self._depths = _Buffer()
+        self._kernels = {"clip": clip.address, "exchange": exchange.address, "shade": shade.address}
+        self._items_for_a_job = 1 << 14
+
+    def draw(self, table: DrawTable, view: dict[str, Any]) -> None:
+        """`view` has the fields of a `layout.View` that say what to draw, and where."""
+        across, down = -(-view["width"] // layout.TILE), -(-view["height"] // layout.TILE)
+        view = view | self._kernels | {"tiles_across": across, "tile_count": across * down}
+        view |= {"draws": address(table.records), "block_ends": address(table.block_ends)}
+        first, total, step = 0, int(table.block_ends[-1]), _BLOCKS_IN_A_PASS
+        while True:
+            end = min(first + step, total)
+            if end < total and not view.get("depths"):
+                view["depths"] = self._depths.of(4 * view["width"] * view["height"])
+            if not self._pass(view, first, end):
+                step = (end - first) // 2
+            elif end == total:
+                return
+            else:
+                first = end
+                view |= {"clears": False, "continues": True}
+
+    def _pass(self, view: dict[str, Any], first: int, end: int) -> bool:
+        """False if these blocks fill too many tiles to be binned at once."""
+        threads = min(self._threads, 1 + (end - first) // _BLOCKS_FOR_A_THREAD)
+        records_for_a_block = LANES + 1
+        while True:
+            jobs = self._jobs(
+                view, first, end, 1 if threads == 1 else threads * _JOBS_FOR_A_THREAD, records_for_a_block
+            )
+            triangles = self._triangles.of(int(jobs["end_record"][-1]) * layout.Triangle.size)
+            record = layout.View.pack(jobs=address(jobs), job_count=len(jobs), triangles=triangles, **view)
+            shared = np.frombuffer(bytearray(record), np.uint8)
+            self._run(geometry, shared, self._stages[:threads], layout.Stage.size)
+            needed = jobs["items_needed"].tolist()
+            if min(needed) < 0:
+                records_for_a_block *= 2
+            elif max(needed) * len(jobs) > _MOST_ITEMS:
+                return False
+            elif max(needed) > jobs["item_room"][0]:
+                self._items_for_a_job = max(needed) * 3 // 2
+            else:
+                break
+        threads = min(self._threads, max(threads, 1 + view["tile_count"] // _TILES_FOR_A_THREAD))
+        self._run(tiles, shared, self._tiles[:threads], layout.Tile.size)
+        return True
+
+    def _jobs(
+        self, view: dict[str, Any], first: int, end: int, count: int, records_for_a_block: int
+    ) -> NDArray[Any]:
+        blocks = -(-(end - first) // count)
+        records, starts = blocks * records_for_a_block + 4 * layout.STAGED, view["tile_count"] + 2 + LANES
+        items = max(self._items_for_a_job, records)
+        spans_at, starts_at = self._spans.of(8 * records * count), self._starts.of(4 * starts * count)
+        items_at = self._items.of(4 * items * count)
+        rows = [
+            (
+                min(first + k * blocks, end), min(first + (k + 1) * blocks, end), k * records, (k + 1) * records,
+                spans_at + 8 * records * k, starts_at + 4 * starts * k, items_at + 4 * items * k, items, 0,
+            )
+            for k in range(count)
+        ]  # fmt: skip
+        return np.array(rows, _JOB)
+
+    @staticmethod
+    def _run(stage: Kernel, view: NDArray[np.uint8], scratch: list[_Buffer], size: int) -> None:
+        at, own = address(view), [buffer.of(size) for buffer in scratch]
+        run_on_threads(lambda thread: stage(at, own[thread]), len(own))

@@ -1,0 +1,121 @@
+"""The renderer: a `Frame` in, pixels out."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3d import Shading
+from p3d.backend import Frame, FrameView, Memory, overlay
+from p3d.backend.simd import default_threads
+from p3d.backend.simd.memory import address
+from p3d_software._draws import Draws
+from p3d_software._kernels import layout
+from p3d_software._kernels.geometry import geometry
+from p3d_software._kernels.light import light
+from p3d_software._kernels.tiles import tiles
+from p3d_software._passes import Passes
+
+_SHADINGS = {Shading.NO_LIGHTING: layout.UNLIT, Shading.FLAT: layout.FLAT, Shading.SMOOTH: layout.SMOOTH}
+_LARGEST_FLOAT = 1e30
+_MOST_PIXELS_ON_A_SIDE = 256 * layout.TILE
+
+
+class SoftwareRenderer:
+    """Draws whole frames. Threads may share one; they then take turns."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.memory = Memory()
+        self._threads = threads or default_threads()
+        self._lock = threading.Lock()
+        self._draws, self._passes = Draws(), Passes(self._threads)
+        geometry.address, tiles.address  # noqa: B018 (compiled now, not in the middle of the first frame)
+
+    def render(self, frame: Frame) -> NDArray[np.uint8]:
+        width, height = frame.size
+        pixels = np.empty((height, width, 4), np.uint8)
+        self.render_into(frame, pixels)
+        if not _is_see_through(frame):
+            return pixels
+        from PIL import Image
+
+        return np.array(Image.frombuffer("RGBa", frame.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
+
+    def render_into(self, frame: Frame, out: NDArray[np.uint8], *, bgra: bool = False) -> None:
+        """Fill a contiguous (height, width, 4) array. Alpha is premultiplied: the picture as seen over black."""
+        width, height = frame.size
+        if out.shape != (height, width, 4) or out.dtype != np.uint8 or not out.flags.carray:
+            raise ValueError(f"a frame of {width}×{height} does not fit an array of shape {out.shape}")
+        with self._lock:
+            if _is_see_through(frame):
+                out.fill(0)
+            for x, y, w, h in frame.gaps:
+                out.view("<u4")[y : y + h, x : x + w] = 0xFF000000
+            try:
+                for view in frame.views:
+                    self._draw(view, out, bgra)
+                    if view.sprites:
+                        self._draw(overlay(view), out, bgra)
+            finally:
+                self.memory = self._draws.end_frame()
+
+    def close(self) -> None:
+        with self._lock:
+            self._draws, self._passes, self.memory = Draws(), Passes(self._threads), Memory()
+
+    def _draw(self, view: FrameView, out: NDArray[np.uint8], bgra: bool) -> None:
+        x, y, width, height = view.rect
+        fits = x >= 0 and y >= 0 and x + width <= out.shape[1] and y + height <= out.shape[0]
+        if not fits or not 0 < min(width, height) <= max(width, height) <= _MOST_PIXELS_ON_A_SIDE:
+            raise ValueError(f"the view {view.rect} does not fit the frame")
+        table, background = self._draws.table(view.batches), view.background
+        records = [
+            layout.Light.pack(color=(*each.color, 0), direction=(*each.direction, 0)) for each in view.lights
+        ]
+        lights = np.frombuffer(b"".join([*records, layout.Light.pack()]), np.uint8)
+        fields = _camera_fields(view) | {
+            "culling": view.rendering.backface_culling,
+            "shading": _SHADINGS[view.rendering.shading],
+            "pixels": address(out) + 4 * (y * out.shape[1] + x),
+            "pitch": out.shape[1],
+            "bgra": bgra,
+            "clears": background.color is not None,
+            "bottom": background.color,
+            "top": background.top or background.color,
+            "ambient": (*view.ambient, 0),
+            "lights": address(lights),
+            "light_count": len(records),
+            "light": light.address if table.highlights or len(records) > 1 else 0,
+        }
+        self._passes.draw(table, fields)
+
+
+def _camera_fields(view: FrameView) -> dict[str, Any]:
+    (_, _, width, height), camera, to_camera = view.rect, view.camera, view.view_matrix[:3]
+    # Pixels to one unit: one unit ahead of the eye, or anywhere if there is no perspective.
+    across, down = view.projection_matrix[0, 0] * width / 2, view.projection_matrix[1, 1] * height / 2
+    right, up, back = to_camera[:, :3]
+    step_x, step_y = right / across, up / -down
+    first_ray = step_x * (0.5 - width / 2) + step_y * (0.5 - height / 2) - back
+    scales = [[across * layout.SUBPIXELS], [-down * layout.SUBPIXELS], [-1]]
+    return {
+        "width": width,
+        "height": height,
+        "matrix": (to_camera * scales).ravel().tolist(),
+        "perspective": not camera.ortho,
+        "near": _in_range(camera.near if camera.ortho else max(camera.near, 1 / _LARGEST_FLOAT)),
+        "far": _in_range(camera.far),
+        "rays": np.concatenate([first_ray, step_x, step_y]).tolist(),
+        "forward": (-back).tolist(),
+    }
+
+
+def _in_range(value: float) -> float:
+    return min(max(value, -_LARGEST_FLOAT), _LARGEST_FLOAT)
+
+
+def _is_see_through(frame: Frame) -> bool:
+    """Whether some pixel may be left without an opaque background."""
+    whole = frame.views and frame.views[0].rect[2:] == frame.size
+    return any(view.background.color is None for view in (frame.views[:1] if whole else frame.views))
