@@ -4,6 +4,7 @@ import os
 import warnings
 from functools import partial
 from importlib.util import find_spec
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from p3d import BackendUnavailable
@@ -12,6 +13,7 @@ from p3d.backend import Window, WindowSpec
 if TYPE_CHECKING:
     from p3d_software._renderer import SoftwareRenderer
 
+_MOST_THREADS = 256
 _MEND = "in a clone of p3d, run `pip install ./packages/p3d-core ./packages/p3d-software`"
 
 
@@ -29,17 +31,25 @@ class SoftwareBackend:
     def renderer(self, threads: int | None = None) -> "SoftwareRenderer":
         from p3d_software._renderer import SoftwareRenderer
 
-        return SoftwareRenderer(threads)
+        return SoftwareRenderer(_checked(threads))
 
     def window(self, spec: WindowSpec, threads: int | None = None) -> Window:
         if find_spec("pygame") is None:
             raise BackendUnavailable(f"a window needs pygame, which is not installed: {_MEND}")
-        if threads is not None:
-            # The window starts its renderer at the first frame, too late to refuse a wrong option.
-            self.renderer(threads).close()
+        _checked(threads)
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "pkg_resources is deprecated")
             from p3d_software._window import PygameWindow
 
         return PygameWindow(spec, partial(self.renderer, threads))
+
+
+def _checked(threads: object) -> int | None:
+    if threads is None:
+        return None
+    if isinstance(threads, bool) or not isinstance(threads, Integral):
+        raise TypeError(f"the option threads must be a whole number, got {threads!r}")
+    if not 1 <= int(threads) <= _MOST_THREADS:
+        raise ValueError(f"the option threads must be from 1 to {_MOST_THREADS}, got {threads}")
+    return int(threads)

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd import Kernel, run_on_threads
+from p3d.backend.simd import Kernel, compile_together, run_on_threads
 from p3d.backend.simd.memory import address, aligned
 from p3d.backend.simd.vector import LANES
 from p3d_software._draws import DrawTable
 from p3d_software._kernels import layout
 from p3d_software._kernels.clip import clip
 from p3d_software._kernels.geometry import geometry
+from p3d_software._kernels.light import light
 from p3d_software._kernels.shade import shade
 from p3d_software._kernels.tiles import exchange, tiles
 
@@ -39,6 +40,7 @@ class _Buffer:
 
 class Passes:
     def __init__(self, threads: int) -> None:
+        compile_together([geometry, clip, tiles], [shade, light, exchange])
         self._threads = threads
         self._stages, self._tiles = [_Buffer() for _ in range(threads)], [_Buffer() for _ in range(threads)]
         self._triangles, self._spans, self._starts, self._items = _Buffer(), _Buffer(), _Buffer(), _Buffer()
@@ -99,8 +101,9 @@ class Passes:
         items_at = self._items.of(4 * items * count)
         rows = [
             (
-                min(first + k * blocks, end), min(first + (k + 1) * blocks, end), k * records, (k + 1) * records,
-                spans_at + 8 * records * k, starts_at + 4 * starts * k, items_at + 4 * items * k, items, 0,
+                min(first + k * blocks, end), min(first + (k + 1) * blocks, end), k * records,
+                (k + 1) * records, spans_at + 8 * records * k, starts_at + 4 * starts * k,
+                items_at + 4 * items * k, items, 0,
             )
             for k in range(count)
         ]  # fmt: skip

@@ -12,9 +12,7 @@ from p3d.backend.simd import default_threads
 from p3d.backend.simd.memory import address
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
-from p3d_software._kernels.geometry import geometry
 from p3d_software._kernels.light import light
-from p3d_software._kernels.tiles import tiles
 from p3d_software._passes import Passes
 
 _SHADINGS = {Shading.NO_LIGHTING: layout.UNLIT, Shading.FLAT: layout.FLAT, Shading.SMOOTH: layout.SMOOTH}
@@ -30,7 +28,6 @@ class SoftwareRenderer:
         self._threads = threads or default_threads()
         self._lock = threading.Lock()
         self._draws, self._passes = Draws(), Passes(self._threads)
-        geometry.address, tiles.address  # noqa: B018 (compiled now, not in the middle of the first frame)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         width, height = frame.size
@@ -43,7 +40,7 @@ class SoftwareRenderer:
         return np.array(Image.frombuffer("RGBa", frame.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
 
     def render_into(self, frame: Frame, out: NDArray[np.uint8], *, bgra: bool = False) -> None:
-        """Fill a contiguous (height, width, 4) array. Alpha is premultiplied: the picture as seen over black."""
+        """Fill a contiguous (height, width, 4) array. It is premultiplied: the picture over black."""
         width, height = frame.size
         if out.shape != (height, width, 4) or out.dtype != np.uint8 or not out.flags.carray:
             raise ValueError(f"a frame of {width}×{height} does not fit an array of shape {out.shape}")

@@ -89,10 +89,6 @@ class PygameWindow:
         width, height = frame.size
         pixels = np.asarray(self._surface.get_buffer(), np.uint8).reshape(height, width, 4)
         self._started().render_into(frame, pixels, bgra=True)
-        if any(view.background.color is None for view in frame.views) and not _is_opaque(pixels):
-            # The surface is locked against blits for as long as an array points into it.
-            pixels = pixels.copy()
-            self._blit_over_black(pygame.image.frombuffer(pixels.data, frame.size, "BGRA"))
 
     def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
         pixels = np.ascontiguousarray(pixels)
@@ -100,12 +96,9 @@ class PygameWindow:
         if size == self.size and _is_opaque(pixels):
             self._surface.blit(pygame.image.frombuffer(pixels.data, size, "RGBX"), (0, 0))
         else:
-            self._blit_over_black(pygame.image.frombuffer(pixels.data, size, "RGBA"))
+            self._surface.fill("black")
+            self._surface.blit(pygame.image.frombuffer(pixels.data, size, "RGBA"), (0, 0))
         pygame.display.flip()
-
-    def _blit_over_black(self, picture: pygame.Surface) -> None:
-        self._surface.fill("black")
-        self._surface.blit(picture, (0, 0))
 
     def _started(self) -> "SoftwareRenderer":
         if self._renderer is None:

@@ -119,7 +119,7 @@ def _box_is_outside(view: View, m: Pointer, box: Pointer) -> bool:
 
 @inline
 def _stage_block(view: View, draw: Draw, stage: Stage, first: int) -> tuple[int, int]:
-    """Transform 16 triangles. Returns the mask of those to set up, and how many places of the stage are used."""
+    """Transform 16 triangles. Returns the mask of those to set up, and how many places they take."""
     faces, ordered, m = iota() + first, address_of(draw.order) != 0, stage.matrix
     live, safe = bits(faces < draw.face_count), _ALL
     if ordered:
@@ -209,7 +209,7 @@ def _draw_job(view: View, job: Job, stage: Stage) -> bool:
 
 @inline
 def _bin(view: View, job: Job, count: int) -> int:
-    """A counting sort by tile, which keeps the order. Returns the number of items, whether they fit or not."""
+    """A counting sort by tile, which keeps the order. Returns the number of items, fitting or not."""
     starts, items, spans, across, total = job.starts, job.items, job.spans, view.tiles_across, 0
     for tile in range(view.tile_count + 2):
         starts[tile] = 0

@@ -44,7 +44,7 @@ class View(Record):
     tiles_across: Int
     tile_count: Int
     matrix: Annotated[Any, Field("d", 12)]
-    """From the world to (x × w, y × w, distance): x and y in subpixels from the centre, w 1 or the distance."""
+    """From the world to (x × w, y × w, distance): subpixels from the centre; w is 1 or the distance."""
     perspective: Int
     near: Float
     far: Float
@@ -97,7 +97,7 @@ class Draw(Record):
     """A batch."""
 
     corners: FloatsAt
-    """Nine rows of `stride`: x, y and z of each triangle's first corner, then the second's, then the third's."""
+    """Nine rows of `stride`: x, y and z of each triangle's first corner, then of the other two."""
     stride: Long
     boxes: FloatsAt
     """The low and the high corner of each cluster."""

@@ -5,7 +5,16 @@ needs of p3d's own backends, and is not part of the plugin contract.
 """
 
 from p3d.backend.simd import memory, vector
-from p3d.backend.simd._kernel import Kernel, inline, kernel
+from p3d.backend.simd._kernel import Kernel, compile_together, inline, kernel
 from p3d.backend.simd._threads import default_threads, run_on_threads
 
-__all__ = ["Kernel", "default_threads", "inline", "kernel", "memory", "run_on_threads", "vector"]
+__all__ = [
+    "Kernel",
+    "compile_together",
+    "default_threads",
+    "inline",
+    "kernel",
+    "memory",
+    "run_on_threads",
+    "vector",
+]

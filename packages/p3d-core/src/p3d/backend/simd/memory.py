@@ -176,7 +176,11 @@ def _place(builder: Any, pointer: Any, at: Any, kind: Any) -> Any:
 def _loader(lanes: int) -> Callable[..., Any]:
     def define(pointer: Any, at: Any) -> Any:
         kind = VecType(pointer.dtype, lanes)
-        return kind, [pointer, types.int64], lambda b, *place: b.load(_place(b, *place, kind.llvm), align=4)
+        return (
+            kind,
+            [pointer, types.int64],
+            lambda b, start, at: b.load(_place(b, start, at, kind.llvm), align=4),
+        )
 
     return primitive(define)
 

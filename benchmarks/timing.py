@@ -1,0 +1,31 @@
+"""Timing rivals in turns, so that a busy machine slows them alike."""
+
+import statistics
+import time
+from collections.abc import Callable, Sequence
+
+SIZE = (1280, 720)
+
+
+def interleaved(*rivals: Callable[[int], object], seconds: float = 4) -> list[float]:
+    """The median milliseconds of each. A rival is called with the number of its frame."""
+    times: list[list[float]] = [[] for _ in rivals]
+    frame, end = 0, time.perf_counter() + seconds
+    while frame < 20 or time.perf_counter() < end:
+        for rival, own in zip(rivals, times, strict=True):
+            # The first frame of a turn warms the caches, and is not counted.
+            rival(frame)
+            for k in range(1, 5):
+                start = time.perf_counter()
+                rival(frame + k)
+                own.append(time.perf_counter() - start)
+        frame += 5
+    return [1000 * statistics.median(own) for own in times]
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """As Markdown."""
+    for row in (header, ["---"] * len(header), *rows):
+        print(
+            "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |"
+        )
