@@ -96,7 +96,7 @@ class Passes:
     ) -> NDArray[Any]:
         blocks = -(-(end - first) // count)
         records, starts = blocks * records_for_a_block + 4 * layout.STAGED, view["tile_count"] + 2 + LANES
-        items = max(self._items_for_a_job, records)
+        items = max(min(self._items_for_a_job, _MOST_ITEMS // count), records)
         spans_at, starts_at = self._spans.of(8 * records * count), self._starts.of(4 * starts * count)
         items_at = self._items.of(4 * items * count)
         rows = [

@@ -114,5 +114,7 @@ def _in_range(value: float) -> float:
 
 def _is_see_through(frame: Frame) -> bool:
     """Whether some pixel may be left without an opaque background."""
-    whole = frame.views and frame.views[0].rect[2:] == frame.size
+    if not frame.views:
+        return True
+    whole = frame.views[0].rect[2:] == frame.size
     return any(view.background.color is None for view in (frame.views[:1] if whole else frame.views))

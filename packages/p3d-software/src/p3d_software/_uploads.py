@@ -16,6 +16,8 @@ from p3d_software._kernels.layout import CLUSTER
 
 # A smaller mesh is transformed faster than its box could be tested.
 _FEWEST_FACES_BOXED = 2 * LANES
+# Texels are indexed by int32, and float32 must find one to a 256th of its width.
+_MOST_TEXELS, _MOST_TEXELS_ON_A_SIDE = 1 << 30, 1 << 20
 
 
 class Upload(NamedTuple):
@@ -76,6 +78,9 @@ def upload_texture(sampler: Sampler) -> tuple[Upload, int]:
         [(0, w, h, (w + 2) * (h + 2)) for _, _, h, w in (level.shape for level in levels)], np.int32
     )
     ends = np.cumsum(table[:, 3].astype(np.int64) * rows * columns)
+    if ends[-1] > _MOST_TEXELS or max(levels[0].shape) > _MOST_TEXELS_ON_A_SIDE:
+        height, width = sampler.bitmap.pixels.shape[:2]
+        raise ValueError(f"the frame's texture of {width}×{height} is too large")
     table[1:, 0] = ends[:-1]
     texels = np.empty(ends[-1], np.int32)
     before, after = (-2, 1) if sampler.repeat and rows * columns == 1 else (1, -2)
