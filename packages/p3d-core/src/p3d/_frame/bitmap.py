@@ -89,7 +89,8 @@ def _stretch(pixels: Bytes, axis: int, cells: int) -> Bytes:
         return pixels
     edges, cell = np.rint(np.linspace(0, size, cells + 1)), size // cells + 1
     source = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(cell) + 0.5) / cell
-    return pixels.take(source.astype(np.intp).ravel(), axis, mode="clip")
+    result: Bytes = pixels.take(source.astype(np.intp).ravel(), axis, mode="clip")
+    return result
 
 
 def _shrink(cells: Bytes) -> Bytes:

@@ -9,7 +9,7 @@ import numpy as np
 from p3d._errors import P3dWarning
 from p3d._frame.assets import Assets
 from p3d._frame.batch import Batch
-from p3d._frame.flatten import check_scene
+from p3d._frame.flatten import check_scenes
 from p3d._frame.frame import Frame, FrameView, Light
 from p3d._frame.layers import Layer, Layers
 from p3d._frame.memo import Memo
@@ -51,9 +51,9 @@ class FrameCompiler:
         """`size` is in pixels, `scale` of them to a logical one. The frame is `samples` times as large."""
         placed = [(view, pixel_rect(view.area, *size)) for view in views]
         placed = [(view, Rect._make(samples * n for n in rect)) for view, rect in placed if min(rect[2:]) > 0]
-        for view, _ in placed:
-            check_scene(view.shapes)
-        layers = self._layers.of_views([view.shapes for view, _ in placed], rendering.smooth_textures)
+        scenes = [view.shapes for view, _ in placed]
+        check_scenes(scenes)
+        layers = self._layers.of_views(scenes, rendering.smooth_textures)
         if not self._warned and any(layer.skipped for layer in layers):
             self._warned = True
             message = "some geometry has NaN or infinity in its points or its place, and is not drawn"

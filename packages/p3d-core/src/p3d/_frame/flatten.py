@@ -64,9 +64,9 @@ def flatten(shapes: Sequence[Shape3d], blank: Blank = _AS_GIVEN, nesting: int = 
     return Flat(parts, [(body, finish, tuple(places)) for (body, finish, _), places in spots.items()])
 
 
-def check_scene(shapes: Sequence[Shape3d]) -> None:
-    """Refuse a scene past the limits, from the counts that its nodes keep."""
-    bodies = [shape._body for shape in shapes]
+def check_scenes(scenes: Sequence[Sequence[Shape3d]]) -> None:
+    """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
+    bodies = [shape._body for shapes in scenes for shape in shapes]
     check_size(sum([body.leaves for body in bodies]), sum([body.triangles for body in bodies]))
 
 
@@ -83,7 +83,7 @@ def place(placement: Placement, blank: Blank = _AS_GIVEN, nesting: int = 0) -> I
         for m, alpha in spots:
             instances = part.instances
             if alphas is not None and alpha != 1:
-                instances = instances_of(instances.matrices, instances.colors * (1, 1, 1, alpha))
+                instances = instances_of(instances.matrices, instances.colors * np.array([1, 1, 1, alpha]))
             yield part._replace(instances=instances, transform=compose(m, part.transform))
 
 

@@ -88,7 +88,8 @@ def transform_points(matrices: Doubles, points: Array) -> Doubles:
 
 def transform_normals(matrices: Doubles, normals: Array) -> Doubles:
     """(N, 3, 4) and (V, 3) to unit (N, V, 3)."""
-    return unit_rows(_apply(normal_matrices(matrices), normals))
+    with np.errstate(all="ignore"):
+        return unit_rows(_apply(normal_matrices(matrices), normals))
 
 
 def normal_matrices(matrices: Doubles) -> Doubles:
@@ -100,7 +101,8 @@ def normal_matrices(matrices: Doubles) -> Doubles:
 
 def mirrored(matrices: Doubles) -> Array:
     """Which of (N, 3, 4) transforms turn a shape inside out."""
-    volume = np.einsum("ni,ni->n", cross_rows(matrices[:, 0], matrices[:, 1]), matrices[:, 2, :3])
+    with np.errstate(all="ignore"):
+        volume = np.einsum("ni,ni->n", cross_rows(matrices[:, 0], matrices[:, 1]), matrices[:, 2, :3])
     result: Array = volume < 0
     return result
 

@@ -96,7 +96,7 @@ def make_mesh(
     """A mesh that takes over these arrays. Triangles that are not finite are left out."""
     positions, skipped = sealed(positions, np.float32), 0
     if not np.isfinite(positions).all():
-        good = np.isfinite(positions).all(axis=1)
+        good = np.asarray(np.isfinite(positions).all(axis=1))
         kept = good[faces].all(axis=1)
         positions, faces, skipped = np.where(good[:, None], positions, 0), faces[kept], int((~kept).sum())
         polygons = None if polygons is None else polygons[kept]

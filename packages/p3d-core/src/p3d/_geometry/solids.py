@@ -79,7 +79,7 @@ def _circle(count: int, offset: float = 0) -> tuple[Array, Array]:
 
 
 def _lathe(profile: Profile, segments: int, caps: Sequence[tuple[float, int]] = ()) -> Mesh:
-    """Turn an outline, listed from the bottom up, about Y. A cap is a unit disc: its height, and its facing."""
+    """Turn an outline, listed from the bottom up, about Y. A cap is a unit disc: its height and facing."""
     here = np.arange(segments)
     ahead = np.roll(here, -1)
     rings: list[Array] = []

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
+
+import numpy as np
 
 from p3d import _checks
 from p3d._geometry.arrays import Array
@@ -26,20 +28,22 @@ class Vec3(_Triple):
     """
 
     __slots__ = ()
-    # Numpy then leaves `np.float64(2) * v` to the methods below, so the result stays a Vec3.
-    __array_priority__ = 100
+    # Above numpy's scalars, so `np.float64(2) * v` stays a Vec3; below its arrays, for `array += v`.
+    __array_priority__ = -1
 
     def __add__(self, other: Point) -> Vec3:  # type: ignore[override]
         if _is_table(other):
-            return other.__radd__(tuple(self))  # type: ignore[union-attr, return-value]
+            return _broadcast(np.add, self, other)
         x, y, z = vec3("Vec3 +", "the other side", other)
         return Vec3(self[0] + x, self[1] + y, self[2] + z)
 
-    __radd__ = __add__
+    def __radd__(self, other: Point | Literal[0]) -> Vec3:
+        # `sum(points)` starts from 0.
+        return self if isinstance(other, int) and other == 0 else self + other
 
     def __sub__(self, other: Point) -> Vec3:
         if _is_table(other):
-            return other.__rsub__(tuple(self))  # type: ignore[union-attr, return-value]
+            return _broadcast(np.subtract, self, other)
         x, y, z = vec3("Vec3 -", "the other side", other)
         return Vec3(self[0] - x, self[1] - y, self[2] - z)
 
@@ -51,15 +55,20 @@ class Vec3(_Triple):
 
     def __mul__(self, other: float | Point) -> Vec3:  # type: ignore[override]
         if _is_table(other):
-            return other.__rmul__(tuple(self))  # type: ignore[union-attr, return-value, arg-type]
+            return _broadcast(np.multiply, self, other)
         x, y, z = _factors("Vec3 *", other)
         return Vec3(self[0] * x, self[1] * y, self[2] * z)
 
     __rmul__ = __mul__  # type: ignore[assignment]
 
     def __truediv__(self, other: float | Point) -> Vec3:
+        if _is_table(other):
+            return _broadcast(np.divide, self, other)
         x, y, z = _factors("Vec3 /", other)
         return Vec3(self[0] / x, self[1] / y, self[2] / z)
+
+    def __rtruediv__(self, other: float | Point) -> Vec3:
+        return Vec3(*_factors("Vec3 /", other)) / self
 
     def dot(self, other: Point) -> float:
         """The dot product."""
@@ -113,8 +122,13 @@ def _is_table(value: object) -> bool:
     return getattr(value, "ndim", 0) > 1
 
 
+def _broadcast(operation: np.ufunc, vector: Vec3, table: Any) -> Vec3:
+    """An array of many points comes back, which the operators' types leave unsaid."""
+    return cast(Vec3, operation(vector, table))
+
+
 def _factors(function: str, value: Any) -> tuple[float, float, float]:
-    if isinstance(value, tuple | list) or getattr(value, "ndim", 0):
+    if isinstance(value, tuple | list) or getattr(value, "ndim", None):
         return vec3(function, "the other side", value)
     factor = _checks.number(function, "the other side", value)
     return factor, factor, factor

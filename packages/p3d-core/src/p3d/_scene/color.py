@@ -71,7 +71,11 @@ def color_table(function: str, value: object, count: int, per: str) -> Floats:
 def _checked(function: str, r: object, g: object, b: object, owner: str = "") -> Color:
     channels = []
     for name, value in (("r", r), ("g", g), ("b", b)):
-        level = value if type(value) is int else _checks.number(function, owner + name, value)
+        level = (
+            value
+            if type(value) is int and 0 <= value <= 255
+            else _checks.number(function, owner + name, value)
+        )
         if not 0 <= level <= 255:
             if not -_ROUNDING <= level <= 255 + _ROUNDING:
                 raise ValueError(f"{function}: {owner}{name} must be from 0 to 255, got {level:g}")

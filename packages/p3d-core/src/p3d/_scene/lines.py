@@ -54,7 +54,7 @@ def arrow3d(color: ColorLike, start: Point, end: Point) -> Shape3d:
 
 def axes(length: float = 1) -> Shape3d:
     """Three arrows from the origin: X red, Y green, Z blue."""
-    tips = _checks.length("axes", "length", length) * np.eye(3)
+    tips = np.diag([_checks.length("axes", "length", length)] * 3)
     colors = palette.red, palette.green, palette.blue
     return group3d([arrow3d(color, (0, 0, 0), tip) for color, tip in zip(colors, tips, strict=True)])
 

@@ -81,14 +81,14 @@ def _finish(names: frozenset[str], material: Material) -> Finish:
     return Finish(names, material) if names else UNFINISHED
 
 
-def finish_of(function: str, **values: object) -> Finish:
+def finish_of(function: str, /, **values: object) -> Finish:
     """A user's fields, checked."""
     if all(type(value) in (float, int, bool) for value in values.values()):
         return _plain_finish(function, **values)
     return _checked_finish(function, **values)
 
 
-def _checked_finish(function: str, **values: object) -> Finish:
+def _checked_finish(function: str, /, **values: object) -> Finish:
     checked: dict[str, Any] = {}
     for name, value in values.items():
         if name not in _CHECKS:

@@ -81,7 +81,10 @@ def triangles(shapes: Sequence[Shape3d]) -> Doubles:
             faces = leaf.body.mesh.faces
         else:
             faces, _ = triangulate(positions, np.arange(len(positions)), np.array([len(positions)]))
-        corners = affine.transform_points(matrices, positions)[:, faces]
+        placed = affine.transform_points(matrices, positions)
+        # One bad corner takes its whole leaf with it, as it does when drawn.
+        placed[~np.isfinite(placed).all(axis=(1, 2))] = np.nan
+        corners = placed[:, faces]
         inside_out = affine.mirrored(matrices)
         corners[inside_out] = corners[inside_out][:, :, [0, 2, 1]]
         found.append(corners.reshape(-1, 3, 3))

@@ -31,10 +31,11 @@ def mesh(
 ) -> Shape3d:
     """A shape from (V, 3) vertices, and (N, 3) or (N, 4) indices that run counter-clockwise from outside.
 
-    `normals`, `uvs` and `colors` (0..255) have a row for each vertex; `colors` and `texture` multiply `color`.
+    `normals`, `uvs` and `colors` (0..255) have a row per vertex; `colors` and `texture` multiply `color`.
     Without normals, `smooth` averages those of the triangles at each vertex. The arrays are copied.
 
-    >>> tent = mesh(p3d.orange, [(0, 0, 1), (1, 0, -1), (-1, 0, -1), (0, 1, 0)], [(0, 1, 3), (1, 2, 3), (2, 0, 3)])
+    >>> corners = [(0, 0, 1), (1, 0, -1), (-1, 0, -1), (0, 1, 0)]
+    >>> tent = mesh(p3d.orange, corners, [(0, 1, 3), (1, 2, 3), (2, 0, 3)])
     """
     paint = to_color("mesh", color)
     positions = _checks.table("mesh", "vertices", vertices, 3)
