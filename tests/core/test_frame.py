@@ -136,6 +136,18 @@ def test_every_ray_meets_translucent_faces_from_back_to_front(seed):
     assert all((np.diff(distances) <= 1e-6).all() for distances in hits)
 
 
+@pytest.mark.parametrize("ortho", [0, 9])
+@pytest.mark.parametrize("height", [-9.0, 4.03, 20.0])
+def test_a_tall_stack_of_panes_is_ordered_exactly(ortho, height):
+    rng, eye = np.random.default_rng(6), np.array([3, height, 5])
+    panes = [p3d.plane("red", *rng.uniform(2, 9, 2)).move(rng.normal(), k / 10, 0) for k in range(90)]
+    view = view_of(p3d.group3d(panes).fade(0.5), p3d.camera(eye, (0, 0, 0), ortho=ortho))
+    triangles = np.array([corners for corners, _, _ in drawn(view)])
+    for aim in triangles.mean(axis=1):
+        origin = aim + 9 * eye if ortho else eye
+        assert (np.diff(hit_distances(triangles, origin, aim - origin)) <= 1e-6).all()
+
+
 @pytest.mark.parametrize("wrap", [list, p3d.group3d])
 def test_a_shape_in_several_views_is_flattened_once(wrap):
     world = p3d.group3d([CUBE, CUBE.move_x(2)])

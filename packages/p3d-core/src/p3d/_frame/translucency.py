@@ -2,7 +2,7 @@
 
 Sorting by centres alone fails when faces differ much in size, such as a box on a glass floor. So large faces
 whose planes cut no other face first divide the scene into cells, whose order is exact from every viewpoint.
-Centres decide only within a cell.
+Centres decide only within a cell, and not even there if its faces are parallel, as a stack of panes is.
 """
 
 import heapq
@@ -30,6 +30,8 @@ class _Cell:
     plane: Array | None = None
     behind: "_Cell | None" = None
     ahead: "_Cell | None" = None
+    normal: Array | None = None
+    """Given if the triangles are all parallel, so that the cell needs no dividing."""
 
 
 class Translucent:
@@ -56,7 +58,12 @@ class Translucent:
         runs, waiting = [], [(self._root, False)]
         while waiting:
             cell, opened = waiting.pop()
-            if cell.plane is None:
+            if cell.normal is not None:
+                heights = multiply_rows(self._centres[cell.triangles], cell.normal[:, None])[:, 0]
+                eye = cell.normal @ viewpoint[:3]
+                gaps = -eye * heights if camera.ortho else np.abs(heights - eye)
+                runs.append(cell.triangles[np.argsort(-gaps, kind="stable")])
+            elif cell.plane is None:
                 runs.append(cell.triangles[np.argsort(nearness[cell.triangles], kind="stable")])
             elif opened:
                 runs.append(cell.triangles)
@@ -109,6 +116,9 @@ def _divide(corners: Array) -> _Cell:
             a, b, c = (multiply_rows(own, normal[:, None]) + plane[3]).reshape(-1, 3).T
             behind = np.minimum(np.minimum(a, b), c) < -tolerance
             ahead = np.maximum(np.maximum(a, b), c) > tolerance
+            if np.abs(a - b).max() <= tolerance and np.abs(a - c).max() <= tolerance:
+                cell.normal = normal
+                break
             if (behind & ahead).any():
                 weights[~behind & ~ahead] = 0
                 continue
