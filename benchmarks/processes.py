@@ -15,7 +15,12 @@ def virtual_display() -> Iterator[dict[str, str]]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             assert server.stdout is not None
-            yield {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}", "WAYLAND_DISPLAY": ""}
+            yield {
+                **os.environ,
+                "DISPLAY": f":{server.stdout.readline().strip()}",
+                "WAYLAND_DISPLAY": "",
+                "PYTHONDONTWRITEBYTECODE": "",
+            }
         finally:
             server.terminate()
 

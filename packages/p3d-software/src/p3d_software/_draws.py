@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Batch, Memory, Residency
-from p3d.backend.simd.memory import address
-from p3d.backend.simd.vector import LANES
+from p3d.backend.simd.records import LANES, address
 from p3d_software._kernels import layout
 from p3d_software._uploads import checked, checked_indices, upload_mesh, upload_texture
 

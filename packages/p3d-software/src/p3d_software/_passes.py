@@ -5,16 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd import Kernel, compile_together, run_on_threads
-from p3d.backend.simd.memory import address, aligned
-from p3d.backend.simd.vector import LANES
+from p3d.backend.simd import Kernel, load_kernels, run_on_threads
+from p3d.backend.simd.records import LANES, address, aligned
 from p3d_software._draws import DrawTable
 from p3d_software._kernels import layout
-from p3d_software._kernels.clip import clip
-from p3d_software._kernels.geometry import geometry
-from p3d_software._kernels.light import light
-from p3d_software._kernels.shade import shade
-from p3d_software._kernels.tiles import exchange, tiles
 
 # More blocks than this are drawn in several passes, which bounds the memory whatever the scene.
 _BLOCKS_IN_A_PASS = 1 << 16
@@ -22,6 +16,7 @@ _BLOCKS_IN_A_PASS = 1 << 16
 _BLOCKS_FOR_A_THREAD, _TILES_FOR_A_THREAD = 256, 16
 _JOBS_FOR_A_THREAD = 4
 _MOST_ITEMS = 1 << 26
+_KERNELS = {name: f"{name}:{name}" for name in ("geometry", "shade", "tiles", "light", "clip", "exchange")}
 _JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
 
 
@@ -40,18 +35,21 @@ class _Buffer:
 
 class Passes:
     def __init__(self, threads: int) -> None:
-        compile_together([geometry, clip, tiles], [shade, light, exchange])
+        kernels = dict(
+            zip(_KERNELS, load_kernels("p3d_software._kernels", list(_KERNELS.values())), strict=True)
+        )
+        self._geometry, self._scan = kernels.pop("geometry"), kernels.pop("tiles")
+        self._addresses = {name: kernel.address for name, kernel in kernels.items()}
         self._threads = threads
         self._stages, self._tiles = [_Buffer() for _ in range(threads)], [_Buffer() for _ in range(threads)]
         self._triangles, self._spans, self._starts, self._items = _Buffer(), _Buffer(), _Buffer(), _Buffer()
         self._depths = _Buffer()
-        self._kernels = {"clip": clip.address, "exchange": exchange.address, "shade": shade.address}
         self._items_for_a_job = 1 << 14
 
     def draw(self, table: DrawTable, view: dict[str, Any]) -> None:
         """`view` has the fields of a `layout.View` that say what to draw, and where."""
         across, down = -(-view["width"] // layout.TILE), -(-view["height"] // layout.TILE)
-        view = view | self._kernels | {"tiles_across": across, "tile_count": across * down}
+        view = view | self._addresses | {"tiles_across": across, "tile_count": across * down}
         view |= {"draws": address(table.records), "block_ends": address(table.block_ends)}
         first, total, step = 0, int(table.block_ends[-1]), _BLOCKS_IN_A_PASS
         while True:
@@ -77,7 +75,7 @@ class Passes:
             triangles = self._triangles.of(int(jobs["end_record"][-1]) * layout.Triangle.size)
             record = layout.View.pack(jobs=address(jobs), job_count=len(jobs), triangles=triangles, **view)
             shared = np.frombuffer(bytearray(record), np.uint8)
-            self._run(geometry, shared, self._stages[:threads], layout.Stage.size)
+            self._run(self._geometry, shared, self._stages[:threads], layout.Stage.size)
             needed = jobs["items_needed"].tolist()
             if min(needed) < 0:
                 records_for_a_block *= 2
@@ -88,7 +86,7 @@ class Passes:
             else:
                 break
         threads = min(self._threads, max(threads, 1 + view["tile_count"] // _TILES_FOR_A_THREAD))
-        self._run(tiles, shared, self._tiles[:threads], layout.Tile.size)
+        self._run(self._scan, shared, self._tiles[:threads], layout.Tile.size)
         return True
 
     def _jobs(

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from p3d import Shading
 from p3d.backend import Frame, FrameView, Memory, overlay
 from p3d.backend.simd import default_threads
-from p3d.backend.simd.memory import address
+from p3d.backend.simd.records import address, aligned
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
-from p3d_software._kernels.light import light
 from p3d_software._passes import Passes
 
 _SHADINGS = {Shading.NO_LIGHTING: layout.UNLIT, Shading.FLAT: layout.FLAT, Shading.SMOOTH: layout.SMOOTH}
@@ -31,7 +30,7 @@ class SoftwareRenderer:
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         width, height = frame.size
-        pixels = np.empty((height, width, 4), np.uint8)
+        pixels = aligned(height * width * 4).reshape(height, width, 4)
         self.render_into(frame, pixels)
         if not _is_see_through(frame):
             return pixels
@@ -83,7 +82,7 @@ class SoftwareRenderer:
             "ambient": (*view.ambient, 0),
             "lights": address(lights),
             "light_count": len(records),
-            "light": light.address if table.highlights or len(records) > 1 else 0,
+            "plain": not table.highlights and len(records) <= 1,
         }
         self._passes.draw(table, fields)
 

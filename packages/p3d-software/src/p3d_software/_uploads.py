@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Mesh, Sampler
-from p3d.backend.simd.memory import address
-from p3d.backend.simd.vector import LANES
+from p3d.backend.simd.records import LANES, address
 from p3d_software._kernels.layout import CLUSTER
 
 # A smaller mesh is transformed faster than its box could be tested.

@@ -1,21 +1,11 @@
 """Clipping at the near plane and the guard band. Few triangles need it, so it is scalar, in doubles."""
 
-from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import Pointer, offset
-from p3d.backend.simd.vector import LANES, lowest_bit
-from p3d_software._kernels.layout import (
-    CLIPPED,
-    DISTANCE,
-    GUARD,
-    STAGED,
-    SUBPIXELS,
-    Draw,
-    Stage,
-    View,
-    draw_at,
-    stage_at,
-    view_at,
-)
+from p3d.backend.simd.records import LANES
+from p3d.backend.simd.vector import lowest_bit
+from p3d_software._kernels.layout import CLIPPED, DISTANCE, GUARD, STAGED, SUBPIXELS, Draw, Stage, View
+from p3d_software._kernels.readers import draw_at, stage_at, view_at
 
 # A polygon's vertex is X, Y, DISTANCE, S, T, and which corner of the triangle it is, or −1.
 _CORNER, _ROW, _MOST = 5, 6, 16
@@ -64,7 +54,6 @@ def _cut(view: View, source: Pointer, count: int, plane: int, target: Pointer) -
     return kept
 
 
-@kernel
 def clip(view_address: int, draw_address: int, stage_address: int, live: int, unsafe: int) -> None:
     """Stage the `live` lanes of a block again, in order, with the `unsafe` ones cut to size.
 

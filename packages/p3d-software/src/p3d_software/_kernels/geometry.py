@@ -1,6 +1,6 @@
 """The first stage: instances and meshes to triangles on the screen, sorted into tiles."""
 
-from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import (
     Pointer,
     address_of,
@@ -12,8 +12,8 @@ from p3d.backend.simd.memory import (
     store,
     take_ticket,
 )
+from p3d.backend.simd.records import LANES
 from p3d.backend.simd.vector import (
-    LANES,
     Vec,
     absolute,
     bits,
@@ -41,13 +41,8 @@ from p3d_software._kernels.layout import (
     Placed,
     Stage,
     View,
-    draw_at,
-    job_at,
-    placed_at,
-    stage_at,
-    triangle_at,
-    view_at,
 )
+from p3d_software._kernels.readers import draw_at, job_at, placed_at, stage_at, triangle_at, view_at
 from p3d_software._kernels.setup import set_up
 
 _ALL = (1 << LANES) - 1
@@ -233,7 +228,6 @@ def _bin(view: View, job: Job, count: int) -> int:
     return total
 
 
-@kernel
 def geometry(view_address: int, stage_address: int) -> None:
     view, stage = view_at(view_address), stage_at(stage_address)
     while True:

@@ -6,7 +6,8 @@ eye: it is 1 / distance in perspective, which float32 holds well at any range, a
 
 from typing import Annotated, Any
 
-from p3d.backend.simd.memory import (
+from p3d.backend.simd.records import (
+    LANES,
     Double,
     DoublesAt,
     Field,
@@ -17,9 +18,7 @@ from p3d.backend.simd.memory import (
     Long,
     LongsAt,
     Record,
-    reader,
 )
-from p3d.backend.simd.vector import LANES
 
 SUBPIXELS = 256
 TILE = 64
@@ -74,7 +73,9 @@ class View(Record):
     exchange: Long
     shade: Long
     light: Long
-    """The address of that stage; or 0 where `shade` can do it alone, as there is just one plain sun."""
+    """The addresses of those stages."""
+    plain: Int
+    """Whether `shade` can do without `light`, as there is at most one sun, and nothing more."""
     ambient: Annotated[Any, Field("f", 4)]
     lights: Long
     light_count: Int
@@ -236,9 +237,10 @@ class Surface(Record):
 class Tile(Record):
     """What one thread needs for tiles. Pixels lie block by block."""
 
-    depths: Annotated[Any, Field("f", TILE_PIXELS)]
-    colors: Annotated[Any, Field("i", TILE_PIXELS)]
-    owners: Annotated[Any, Field("i", TILE_PIXELS)]
+    # A little longer than needed, since loads wait for stores that lie a multiple of 4 KB away.
+    depths: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
+    colors: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
+    owners: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
     fragments: Annotated[Any, Field("q", MOST_FRAGMENTS)]
     """Each is record << 32 | mask << 16 | the block's first pixel."""
     surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * SURFACE)]
@@ -247,8 +249,3 @@ class Tile(Record):
     planes: Annotated[Any, Field("f", 64)]
     left: Long
     top: Long
-
-
-view_at, draw_at, level_at, light_at, job_at = map(reader, (View, Draw, Level, Light, Job))
-triangle_at, cut_at, placed_at = map(reader, (Triangle, Cut, Placed))
-stage_at, tile_at, surface_at = map(reader, (Stage, Tile, Surface))

@@ -1,6 +1,6 @@
 """The whole lighting formula, for a block of surfaces. Views with one plain sun do without this stage."""
 
-from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import load, store
 from p3d.backend.simd.vector import (
     Vec,
@@ -18,7 +18,8 @@ from p3d.backend.simd.vector import (
     where,
 )
 from p3d_software._kernels import layout as slot
-from p3d_software._kernels.layout import View, light_at, surface_at, view_at
+from p3d_software._kernels.layout import View
+from p3d_software._kernels.readers import light_at, surface_at, view_at
 
 Triple = tuple[Vec, Vec, Vec]
 
@@ -62,7 +63,6 @@ def _towards_eye(view: View, x: int, y: int) -> Triple:
     )
 
 
-@kernel
 def light(view_address: int, surface_address: int, x: int, y: int, mask: int) -> None:
     """Replace the colour of each surface by how it looks."""
     view, surface = view_at(view_address), surface_at(surface_address).values

@@ -4,22 +4,11 @@ A plane is three rows of four values: at the first corner, and the steps in x an
 by the depth, so dividing by the plane of the depth makes it right in perspective.
 """
 
-from p3d.backend.simd import inline
+from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import Pointer, address_of, load4, offset, store
 from p3d.backend.simd.vector import Vec, absolute, bits, inverse_sqrt, lane, maximum, minimum, vec4
-from p3d_software._kernels.layout import (
-    BACK,
-    CLIPPED,
-    SMOOTH,
-    SWAPPED,
-    UNLIT,
-    Draw,
-    Placed,
-    Triangle,
-    View,
-    cut_at,
-    light_at,
-)
+from p3d_software._kernels.layout import BACK, CLIPPED, SMOOTH, SWAPPED, UNLIT, Draw, Placed, Triangle, View
+from p3d_software._kernels.readers import cut_at, light_at
 
 # Places in `Tile.planes`. Q has one row, and UV_LOW and UV_HIGH bound the triangle's texture coordinates.
 Q, COLOR, NORMAL, UV, UV_LOW, UV_HIGH = 0, 4, 16, 28, 40, 44
@@ -105,7 +94,7 @@ def prepare(view: View, t: Triangle, placed: Placed, draw: Draw, planes: Pointer
         na, nb, nc = na * side, nb * side, nc * side
         if not varies & CURVED:
             na *= inverse_sqrt(_dot(na, na))
-            if not view.light:
+            if view.plain:
                 sun = light_at(view.lights)
                 facing = maximum(_dot(na, load4(sun.direction, 0)), 0) * draw.diffuse
                 tint *= (

@@ -1,9 +1,9 @@
 """From 16 staged triangles to the records of those that can cover a pixel."""
 
-from p3d.backend.simd import inline
-from p3d.backend.simd.memory import address_of, as_ints, gather, load, offset, store, store_rows
+from p3d.backend.simd.compiler import inline
+from p3d.backend.simd.memory import address_of, as_ints, load, load_column, offset, store, store_rows
+from p3d.backend.simd.records import LANES
 from p3d.backend.simd.vector import (
-    LANES,
     Vec,
     absolute,
     as_int,
@@ -13,7 +13,6 @@ from p3d.backend.simd.vector import (
     floor,
     fma,
     ints,
-    iota,
     lowest_bit,
     maximum,
     minimum,
@@ -38,9 +37,8 @@ from p3d_software._kernels.layout import (
     View,
     X,
     Y,
-    cut_at,
-    triangle_at,
 )
+from p3d_software._kernels.readers import cut_at, triangle_at
 
 _TILE_BITS = TILE.bit_length() - 1
 _FLAGS_FIELD, _SPAN_FIELD = 9, 16
@@ -99,7 +97,7 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
     while live:
         lane = lowest_bit(live)
         live &= live - 1
-        store(as_ints(triangles[record]), 0, gather(stage.fields, iota() * LANES + lane))
+        store(as_ints(triangles[record]), 0, load_column(offset(stage.fields, lane)))
         spans[2 * count], spans[2 * count + 1] = record, stage.fields[_SPAN_FIELD * LANES + lane]
         record, count = record + 1, count + 1
         if stage.fields[_FLAGS_FIELD * LANES + lane] & CLIPPED:

@@ -1,8 +1,9 @@
 """The third stage: the colour of each listed fragment, written or blended into the tile."""
 
-from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import Pointer, address_of, call, load, offset, store, store_where
-from p3d.backend.simd.vector import LANES, Vec, bits, clamp, floats, inverse_sqrt, mask_of, maximum, where
+from p3d.backend.simd.records import LANES
+from p3d.backend.simd.vector import Vec, bits, clamp, floats, inverse_sqrt, mask_of, maximum, where
 from p3d_software._kernels import layout as slot
 from p3d_software._kernels.layout import (
     ADD,
@@ -16,15 +17,10 @@ from p3d_software._kernels.layout import (
     Draw,
     Tile,
     View,
-    draw_at,
-    light_at,
-    placed_at,
-    tile_at,
-    triangle_at,
-    view_at,
 )
 from p3d_software._kernels.pixels import depth_at, from_first_corner, pack, to_byte, unpack
 from p3d_software._kernels.planes import COLOR, CURVED, NORMAL, TEXTURED, TINTED, Q, evaluate, prepare
+from p3d_software._kernels.readers import draw_at, light_at, placed_at, tile_at, triangle_at, view_at
 from p3d_software._kernels.texture import sample
 
 _SOLID = -0x1000000
@@ -103,7 +99,6 @@ def _blend(tile: Tile, at: int, mask: Vec, color: Color, alpha: Vec, additive: b
     store_where(tile.colors, at, mask, mixed)
 
 
-@kernel
 def shade(view_address: int, tile_address: int, count: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
     triangles, planes, k = triangle_at(view.triangles), tile.planes, 0
@@ -114,7 +109,7 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
         draw = draw_at(view.draws)[placed.draw]
         varies = prepare(view, t, placed, draw, planes)
 
-        if not (varies or view.light or draw.blend != OPAQUE):
+        if view.plain and not varies and draw.blend == OPAQUE:
             even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | _SOLID
             while k < count and tile.fragments[k] >> 32 == record:
                 store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
@@ -138,7 +133,7 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                 store_where(tile.depths, at, mask, z)
             normal = _normal(planes, varies, x, y)
 
-            if view.light:
+            if not view.plain:
                 # Opaque fragments that share a block wait for each other, so that lighting fills its lanes.
                 surface, shares = offset(tile.surfaces, TILE_PIXELS // LANES * SURFACE), False
                 if draw.blend == OPAQUE and bits(mask) != _WHOLE_BLOCK:

@@ -1,7 +1,7 @@
 """Reading a texture for a block of pixels: nearest or bilinear, and mixed between two mipmap levels."""
 
-from p3d.backend.simd import inline
-from p3d.backend.simd.memory import Pointer, gather, gather_pair, offset
+from p3d.backend.simd.compiler import inline
+from p3d.backend.simd.memory import Pointer, gather, gather_square, offset
 from p3d.backend.simd.vector import (
     Vec,
     as_float,
@@ -18,8 +18,9 @@ from p3d.backend.simd.vector import (
     to_int,
     where,
 )
-from p3d_software._kernels.layout import Draw, Level, level_at
+from p3d_software._kernels.layout import Draw, Level
 from p3d_software._kernels.planes import UV, UV_HIGH, UV_LOW, Q, evaluate
+from p3d_software._kernels.readers import level_at
 
 
 @inline
@@ -43,7 +44,7 @@ def _read(draw: Draw, level: Level, cell: Vec, u: Vec, v: Vec) -> Vec:
     if draw.smooth:
         x, y = to_int(u * (256 * level.width) + 128.5), to_int(v * (256 * level.height) + 128.5)
         at = cell * level.cell_size + (y >> 8) * pitch + (x >> 8)
-        (a, b), (c, d) = gather_pair(texels, at), gather_pair(offset(texels, pitch), at)
+        a, b, c, d = gather_square(texels, at, pitch)
         return mix_bytes(mix_bytes(a, b, x & 255), mix_bytes(c, d, x & 255), y & 255)
     x, y = (
         minimum(to_int(u * level.width), level.width - 1),

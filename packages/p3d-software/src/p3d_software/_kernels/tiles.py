@@ -3,23 +3,21 @@
 Opaque triangles only write depth and their number, and are shaded once it is known what stays visible.
 """
 
-from p3d.backend.simd import inline, kernel
+from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import (
-    Pointer,
     address_of,
-    as_ints,
     call,
     load,
-    load_block,
     offset,
     prefetch,
     store,
-    store_block,
     store_where,
     take_ticket,
 )
-from p3d.backend.simd.vector import LANES, Vec, bits, iota, to_float
+from p3d.backend.simd.records import LANES
+from p3d.backend.simd.vector import bits, floats, fma, iota, to_float
 from p3d_software._kernels.layout import (
+    FLAG_BITS,
     FORWARD,
     MOST_FRAGMENTS,
     SUBPIXELS,
@@ -29,12 +27,9 @@ from p3d_software._kernels.layout import (
     Tile,
     Triangle,
     View,
-    job_at,
-    tile_at,
-    triangle_at,
-    view_at,
 )
-from p3d_software._kernels.pixels import depth_at, pack
+from p3d_software._kernels.pixels import from_first_corner, pack
+from p3d_software._kernels.readers import job_at, tile_at, triangle_at, view_at
 
 _BLOCKS = TILE_PIXELS // LANES
 _AHEAD = 6
@@ -68,12 +63,13 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
             return count
     lx, ly = iota() & 3, iota() >> 2
     row_a, row_b, row_c = lx * ax + ly * ay + a, lx * bx + ly * by + b, lx * cx + ly * cy + c
-    ea, eb, ec, x, y = row_a, row_b, row_c, x0, y0
-    opaque = t.placed & FORWARD == 0
+    first, down = from_first_corner(t, x0, y0)
+    ea, eb, ec, across, x, y = row_a, row_b, row_c, first, x0, y0
+    opaque, z_dx, z_dy, za = t.placed & FORWARD == 0, floats(t.z_dx), floats(t.z_dy), floats(t.za)
+    row_z, at = fma(down, z_dy, za), (y0 - top) * TILE + (x0 - left) * 4
     # One loop over all blocks, since a small triangle would have two loops mispredicted.
     while y <= y1:
-        at = (y - top) * TILE + (x - left) * 4
-        z = depth_at(t, x, y)
+        z = fma(across, z_dx, row_z)
         won = ((ea | eb | ec) >= 0) & (z > load(tile.depths, at))
         store_where(tile.depths, at, won & opaque, z)
         store_where(tile.owners, at, won & opaque, record)
@@ -81,10 +77,11 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
         count += bits(won) != 0
         x += 4
         if x > x1:
-            row_a, row_b, row_c = row_a + 4 * ay, row_b + 4 * by, row_c + 4 * cy
-            ea, eb, ec, x, y = row_a, row_b, row_c, x0, y + 4
+            row_a, row_b, row_c, down = row_a + 4 * ay, row_b + 4 * by, row_c + 4 * cy, down + 4
+            ea, eb, ec, across, x, y = row_a, row_b, row_c, first, x0, y + 4
+            row_z, at = fma(down, z_dy, za), (y - top) * TILE + (x0 - left) * 4
         else:
-            ea, eb, ec = ea + 4 * ax, eb + 4 * bx, ec + 4 * cx
+            ea, eb, ec, across, at = ea + 4 * ax, eb + 4 * bx, ec + 4 * cx, across + 4, at + LANES
     return count
 
 
@@ -107,45 +104,6 @@ def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
 
 
 @inline
-def _swap_red_and_blue(pixels: Vec) -> Vec:
-    return pixels & -0xFF0100 | pixels >> 16 & 255 | (pixels & 255) << 16
-
-
-@kernel
-def exchange(view_address: int, tile_address: int, of_depths: int, writing: int) -> None:
-    """Copy a tile's colours or depths from or to the image, where it lies inside the view."""
-    view, tile = view_at(view_address), tile_at(tile_address)
-    own, image = (as_ints(tile.depths), view.depths) if of_depths else (tile.colors, view.pixels)
-    pitch, swaps = view.width if of_depths else view.pitch, view.bgra and not of_depths
-    wide, high = min(view.width - tile.left, TILE), min(view.height - tile.top, TILE)
-    image = offset(image, tile.top * pitch + tile.left)
-    if swaps and writing:
-        _swap_all(own)
-    for y in range(0, high, 4):
-        whole = wide & -4 if y + 4 <= high else 0
-        for x in range(0, whole, 4):
-            if writing:
-                store_block(image, y * pitch + x, pitch, load(own, y * TILE + x * 4))
-            else:
-                store(own, y * TILE + x * 4, load_block(image, y * pitch + x, pitch))
-        for k in range(4 * whole, 4 * wide + 12 if whole < wide else 0):
-            x, row = k >> 4 << 2 | k & 3, y + (k >> 2 & 3)
-            if x < wide and row < high:
-                if writing:
-                    image[row * pitch + x] = own[y * TILE + k]
-                else:
-                    own[y * TILE + k] = image[row * pitch + x]
-    if swaps and not writing:
-        _swap_all(own)
-
-
-@inline
-def _swap_all(colors: Pointer) -> None:
-    for at in range(0, TILE_PIXELS, LANES):
-        store(colors, at, _swap_red_and_blue(load(colors, at)))
-
-
-@inline
 def _begin(view: View, tile: Tile) -> None:
     farthest = 1 / view.far if view.perspective else -view.far
     top, bottom = view.top, view.bottom
@@ -156,13 +114,14 @@ def _begin(view: View, tile: Tile) -> None:
         for at in range(y * TILE, (y + 4) * TILE, LANES):
             store(tile.depths, at, farthest)
             store(tile.colors, at, sky)
+            # The image will be written when the tile is done, and is by then in the cache.
+            prefetch(offset(view.pixels, (tile.top + at // TILE) * view.pitch + tile.left + at % TILE))
     if address_of(view.pixels) and not view.clears:
         call(view.exchange, address_of(view), address_of(tile), False, False)
     if view.continues:
         call(view.exchange, address_of(view), address_of(tile), True, False)
 
 
-@kernel
 def tiles(view_address: int, tile_address: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
     jobs, triangles = job_at(view.jobs), triangle_at(view.triangles)
@@ -183,6 +142,7 @@ def tiles(view_address: int, tile_address: int) -> None:
             for k in range(jobs[j].starts[number], end):
                 prefetch(triangles[items[min(k + _AHEAD, end - 1)]])
                 t = triangles[items[k]]
+                prefetch(triangles[t.placed >> FLAG_BITS])
                 if t.placed & FORWARD != forward or count + _BLOCKS >= MOST_FRAGMENTS:
                     _flush(view, tile, count, forward)
                     count, forward = 0, t.placed & FORWARD

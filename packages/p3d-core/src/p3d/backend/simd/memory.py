@@ -1,15 +1,9 @@
-"""Memory for kernels: records that Python packs and kernels read by name, and vector loads and stores.
-
-Kernels get addresses, not arrays, since one frame reads from any number of meshes and textures. Whoever packs
-an address must keep its array alive until the kernel returns.
-"""
+"""Memory inside kernels: the fields of records, and loads and stores of vectors."""
 
 import operator
-import struct
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeAlias, get_type_hints
+from typing import Any, TypeAlias
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -22,67 +16,15 @@ from numba.extending import (
     register_model,
     type_callable,
 )
-from numpy.typing import NDArray
 
-from p3d.backend.simd.vector import I32, I64, LANES, VecType, call_llvm, constant, primitive
+from p3d.backend.simd.records import LANES, Record
+from p3d.backend.simd.vector import I32, I64, VecType, call_llvm, constant, primitive
+
+Pointer: TypeAlias = Any
+"""For annotations. A field with several values, or an address, is indexed like an array."""
 
 _BYTE = ir.IntType(8)
-_CACHE_LINE = 64
 _SCALARS = {"i": types.int32, "q": types.int64, "f": types.float32, "d": types.float64}
-
-
-class Field(NamedTuple):
-    """How a field is stored: a code of `struct`, and how many. A count of 0 is the address of some."""
-
-    code: str
-    count: int = 1  # type: ignore[assignment]
-
-
-Int: TypeAlias = Annotated[int, Field("i")]
-Long: TypeAlias = Annotated[int, Field("q")]
-Float: TypeAlias = Annotated[float, Field("f")]
-Double: TypeAlias = Annotated[float, Field("d")]
-IntsAt: TypeAlias = Annotated[Any, Field("i", 0)]
-LongsAt: TypeAlias = Annotated[Any, Field("q", 0)]
-FloatsAt: TypeAlias = Annotated[Any, Field("f", 0)]
-DoublesAt: TypeAlias = Annotated[Any, Field("d", 0)]
-Pointer: TypeAlias = Any
-"""For annotations. In a kernel, a field with several values or an address is indexed like an array."""
-
-
-class Record:
-    """Subclass it with annotated fields. `reader(Subclass)` gives a kernel the one at an address."""
-
-    size: ClassVar[int]
-    offsets: ClassVar[dict[str, tuple[Field, int]]]
-    _struct: ClassVar[struct.Struct]
-
-    def __init_subclass__(cls) -> None:
-        hints = get_type_hints(cls, include_extras=True)
-        cls.offsets, codes = {}, "@"
-        for name in cls.__annotations__:
-            field = hints[name].__metadata__[0]
-            code = field.code if field.count else "q"
-            cls.offsets[name] = field, struct.calcsize(f"{codes}0{code}")
-            codes += f"{field.count or 1}{code}"
-        cls._struct = struct.Struct(codes + "0q")
-        cls.size = cls._struct.size
-
-    @classmethod
-    def pack(cls, **values: Any) -> bytes:
-        """The bytes of one record. Fields that are left out are zero."""
-        flat: list[Any] = []
-        for name, (field, _) in cls.offsets.items():
-            if field.count > 1:
-                flat += values.pop(name, None) or [0] * field.count
-            else:
-                flat.append(values.pop(name, 0))
-        assert not values, f"{cls.__name__} has no {list(values)}"
-        return cls._struct.pack(*flat)
-
-    def __getitem__(self, index: int) -> Self:
-        """In a kernel: the record that many further on."""
-        raise NotImplementedError
 
 
 class _RecordType(types.Type):  # type: ignore[misc]
@@ -138,17 +80,6 @@ def reader(record: type[Record]) -> Callable[[int], Any]:
     """A kernel function from an address to the record that lies there."""
     kind = _RecordType(record)
     return primitive(lambda address: (kind, [types.int64], lambda b, at: b.inttoptr(at, _BYTE.as_pointer())))
-
-
-def address(array: NDArray[Any] | None) -> int:
-    """Where a contiguous array starts, or 0 for `None`."""
-    return 0 if array is None else int(array.ctypes.data)
-
-
-def aligned(size: int) -> NDArray[np.uint8]:
-    """So many bytes, not cleared, on cache lines of their own."""
-    raw = np.empty(size + 2 * _CACHE_LINE, np.uint8)
-    return raw[-address(raw) % _CACHE_LINE :][:size]
 
 
 @primitive
@@ -220,87 +151,69 @@ def store_where(pointer: Any, at: Any, mask: Any, value: Any) -> Any:
     return types.none, [pointer, types.int64, mask, VecType(pointer.dtype, mask.lanes)], emit
 
 
-@primitive
-def load_block(pointer: Any, at: Any, pitch: Any) -> Any:
-    """4×4 values from an image whose rows are `pitch` apart."""
-
-    def emit(b: Any, pointer: Any, at: Any, pitch: Any) -> Any:
-        row = VecType(kind.element, 4).llvm
-        rows = [b.load(_place(b, pointer, b.add(at, b.mul(pitch, I64(y))), row), align=4) for y in range(4)]
-        halves = [b.shuffle_vector(*rows[k : k + 2], constant(range(8))) for k in (0, 2)]
-        return b.shuffle_vector(*halves, constant(range(LANES)))
-
-    kind = VecType(pointer.dtype)
-    return kind, [pointer, types.int64, types.int64], emit
-
-
-@primitive
-def store_block(pointer: Any, at: Any, pitch: Any, value: Any) -> Any:
-    """The reverse of `load_block`."""
-
-    def emit(b: Any, pointer: Any, at: Any, pitch: Any, value: Any) -> None:
-        for y in range(4):
-            row = b.shuffle_vector(value, value, constant(range(4 * y, 4 * y + 4)))
-            b.store(row, _place(b, pointer, b.add(at, b.mul(pitch, I64(y))), row.type), align=4)
-
-    return types.none, [pointer, types.int64, types.int64, VecType(pointer.dtype)], emit
-
-
-def _gather(builder: Any, pointer: Any, index: Any, kind: Any, suffix: str) -> Any:
-    places = _Indexed(builder.block, pointer, index)
-    builder._insert(places)
-    every = ir.VectorType(ir.IntType(1), kind.count)([1] * kind.count)
-    name = f"llvm.masked.gather.{suffix}.v{kind.count}p0"
-    return call_llvm(builder, name, kind, places, I32(4), every, kind(ir.Undefined))
-
-
-class _Indexed(ir.Instruction):  # type: ignore[misc]
-    """The addresses of 4-byte elements at a vector of indices, which llvmlite's `gep` can't express."""
-
-    def __init__(self, block: Any, pointer: Any, index: Any) -> None:
-        super().__init__(
-            block, ir.VectorType(_BYTE.as_pointer(), index.type.count), "getelementptr", [pointer, index]
+def _collect(builder: Any, pointer: Any, indices: Any, element: Any) -> Any:
+    """A vector of single loads. Where there is a gather instruction, it is often slower than this."""
+    result = ir.VectorType(element, len(indices))(ir.Undefined)
+    for k, index in enumerate(indices):
+        result = builder.insert_element(
+            result, builder.load(_place(builder, pointer, index, element), align=4), I32(k)
         )
+    return result
 
-    def descr(self, text: list[str]) -> None:
-        text.append(
-            "getelementptr i32, "
-            + ", ".join(f"{each.type} {each.get_reference()}" for each in self.operands)
-            + "\n"
-        )
+
+def _indices(builder: Any, vector: Any) -> list[Any]:
+    """The lanes as scalars, by way of memory, which leaves the shuffle unit to the inserts."""
+    slot = cgutils.alloca_once(builder, vector.type)
+    builder.store(vector, slot)
+    builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r,~{memory}", [slot], True)
+    lanes = builder.bitcast(slot, I32.as_pointer())
+    return [builder.zext(builder.load(builder.gep(lanes, [I32(k)])), I64) for k in range(vector.type.count)]
 
 
 @primitive
 def gather(pointer: Any, index: Any) -> Any:
-    """`pointer[index]` in each lane, for int32 or float32."""
+    """`pointer[index]` in each lane, for int32 or float32. No index may be negative."""
     kind = index.of(pointer.dtype)
     return (
         kind,
         [pointer, index],
-        lambda b, pointer, index: _gather(b, pointer, index, kind.llvm, kind.suffix),
+        lambda b, start, index: _collect(b, start, _indices(b, index), kind.llvm.element),
     )
 
 
 @primitive
-def gather_pair(pointer: Any, index: Any) -> Any:
-    """`pointer[index]` and `pointer[index + 1]`, for the price of one."""
+def gather_square(pointer: Any, index: Any, pitch: Any) -> Any:
+    """The 2×2 values of an image that start at `index`, in reading order, for half the price of four."""
     kind = index.of(pointer.dtype)
 
-    def emit(b: Any, pointer: Any, index: Any) -> Any:
-        pairs = _gather(b, pointer, index, ir.VectorType(I64, kind.lanes), f"v{kind.lanes}i64")
-        both = b.bitcast(pairs, VecType(kind.element, 2 * kind.lanes).llvm)
-        return [b.shuffle_vector(both, both, constant(range(k, 2 * kind.lanes, 2))) for k in (0, 1)]
+    def emit(b: Any, pointer: Any, index: Any, pitch: Any) -> Any:
+        indices, wide = _indices(b, index), VecType(kind.element, 2 * kind.lanes).llvm
+        rows = [b.bitcast(_collect(b, row, indices, I64), wide) for row in (pointer, b.gep(pointer, [pitch]))]
+        return [
+            b.shuffle_vector(row, row, constant(range(k, 2 * kind.lanes, 2))) for row in rows for k in (0, 1)
+        ]
 
-    return types.UniTuple(kind, 2), [pointer, index], emit
+    return types.UniTuple(kind, 4), [pointer, index, types.int64], emit
+
+
+@primitive
+def load_column(pointer: Any) -> Any:
+    """The first value of each of 16 vectors that lie one after another."""
+    kind = VecType(pointer.dtype)
+    return (
+        kind,
+        [pointer],
+        lambda b, start: _collect(b, start, [I64(LANES * k) for k in range(LANES)], kind.llvm.element),
+    )
 
 
 @primitive
 def prefetch(pointer: Any) -> Any:
-    """Start to fetch a cache line. Any address will do."""
+    """Start to fetch a line into the second-level cache. Any address will do."""
 
     def emit(b: Any, pointer: Any) -> None:
         place = b.bitcast(pointer, _BYTE.as_pointer())
-        call_llvm(b, "llvm.prefetch.p0", ir.VoidType(), place, I32(0), I32(3), I32(1))
+        call_llvm(b, "llvm.prefetch.p0", ir.VoidType(), place, I32(0), I32(2), I32(1))
 
     return types.none, [pointer], emit
 

@@ -14,10 +14,11 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from p3d.backend.simd.records import LANES
+
 Vec: TypeAlias = Any
 """For annotations: vectors exist only inside kernels."""
 
-LANES = 16
 I32, I64 = ir.IntType(32), ir.IntType(64)
 _ELEMENTS = {
     types.float32: (ir.FloatType(), "f32"),
@@ -311,3 +312,15 @@ def mix_bytes(x: Any, y: Any, share: Any) -> Any:
         return b.bitcast(b.or_(b.lshr(even, eight), b.and_(odd, b.not_(low))), _INTS.llvm)
 
     return _INTS, [_INTS] * 3, emit
+
+
+@primitive
+def transpose_quarters(a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Quarter j of vector k becomes quarter k of vector j: four 4×4 blocks to four rows of 16, and back."""
+
+    def emit(builder: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+        halves = [builder.shuffle_vector(*pair, constant(range(2 * LANES))) for pair in ((a, b), (c, d))]
+        orders = [[LANES * (k // 4) + 4 * row + k % 4 for k in range(LANES)] for row in range(4)]
+        return [builder.shuffle_vector(*halves, constant(order)) for order in orders]
+
+    return types.UniTuple(a, 4), [a] * 4, emit
