@@ -1,21 +1,21 @@
 """Models from files. Each format has a reader that turns bytes into parts."""
 
 import os
+import pkgutil
 import stat
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 from p3d import _checks
 from p3d._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
 from p3d._files.parts import BadModel, Part, part_shape
-from p3d._files.ply.surface import read_ply
 from p3d._scene.color import Color, ColorLike, to_color
 from p3d._scene.groups import group3d
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.texture import Texture, texture
 
-READERS: dict[str, Callable[[bytes], list[Part]]] = {".ply": read_ply}
+# Each takes bytes and gives a list of `Part`. By name, so that only programs with models import them.
+READERS = {".ply": "p3d._files.ply.surface:read_ply"}
 _UNPAINTED = Color(204, 204, 204)
 
 
@@ -78,7 +78,7 @@ def _read(file: Path) -> list[Part]:
         raise BadModel("the file is empty")
     if data.startswith(b"version https://git-lfs."):
         raise BadModel("it is a Git LFS pointer, not the model: run `git lfs pull`")
-    return reader(data)
+    return pkgutil.resolve_name(reader)(data)
 
 
 def _side_texture(model: Path, name: str, root: Path) -> Texture | None:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from p3d._frame.assets import Assets
 from p3d._frame.batch import Batch, Blend
@@ -19,6 +20,7 @@ from p3d._scene.shape3d import Shape3d
 
 # How many levels of plain groups are opened in search of shapes that views share.
 _LEVELS_SEARCHED = 3
+_MOST_ALWAYS_HELD = 2048
 
 
 @dataclass(slots=True)
@@ -40,26 +42,38 @@ class Layer:
         self.skipped |= other.skipped
 
 
+class _Remembered(NamedTuple):
+    glimpse: object
+    shapes: tuple[Shape3d, ...] | None
+    layer: Layer
+    placements: list[tuple[Placement, bool]]
+
+
 class Layers:
     """Turns shapes into layers, and remembers for one frame those that may come again."""
 
     def __init__(self, assets: Assets) -> None:
         self._assets = assets
         self._placed: Memo[tuple[Placement, bool], Layer] = Memo()
-        self._last: list[tuple[tuple[Shape3d, ...], bool, Layer, list[tuple[Placement, bool]]]] = []
+        self._last: list[_Remembered] = []
 
     def of_views(self, scenes: Sequence[tuple[Shape3d, ...]], smooth: bool) -> list[Layer]:
         """A layer for each scene. A shape that is in several is flattened once."""
         last, self._last = self._last, []
         layers = [Layer() for _ in scenes]
         for shapes, views in _shared(scenes):
-            known = next((entry for entry in last if entry[1] == smooth and entry[0] == shapes), None)
-            layer, used = self._flattened(shapes, smooth) if known is None else known[2:]
-            if known is not None:
-                self._placed.keep(used)
-            self._last.append((shapes, smooth, layer, used))
+            glimpse = (smooth, len(shapes), shapes[:1], shapes[-1:])
+            alike = [entry for entry in last if entry.glimpse == glimpse]
+            known = next((entry for entry in alike if entry.shapes == shapes), None)
+            if known is None:
+                # Holding on to a long list that is rebuilt in every frame would only slow the collector.
+                held = shapes if alike or len(shapes) <= _MOST_ALWAYS_HELD else None
+                known = _Remembered(glimpse, held, *self._flattened(shapes, smooth))
+            else:
+                self._placed.keep(known.placements)
+            self._last.append(known)
             for view in views:
-                layers[view].extend(layer)
+                layers[view].extend(known.layer)
         self._placed.end_frame()
         return layers
 

@@ -4,13 +4,9 @@ The cache holds plain machine code. Numba's own would need numba to load it, whi
 rest of a program's start; and it misses changes in the files that a kernel calls into.
 """
 
-import contextlib
 import ctypes
 import hashlib
 import os
-import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -20,12 +16,9 @@ import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
 
-from p3d._errors import BackendUnavailable
-from p3d.backend.simd._machine import ENTRY, processor, target_machine
-from p3d.backend.simd._threads import default_threads
+from p3d.backend.simd._machine import ENTRY, file_name, processor, target_machine
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
-_MOST_COMPILERS = 4
 
 
 class Kernel:
@@ -60,15 +53,11 @@ def load_kernels(package: str, names: Sequence[str]) -> list[Kernel]:
     with _lock:
         if wanted := [name for name in names if name not in _loaded]:
             folder = _cache_folder(package)
-            code = {name: _read(folder / _file_name(name)) for name in wanted}
+            code = {name: _read(folder / file_name(name)) for name in wanted}
             if missing := [name for name in wanted if not code[name]]:
-                print(
-                    "p3d: compiling the renderer for this computer, which is needed only once...",
-                    file=sys.stderr,
-                )
-                code |= _compile(missing)
-                for name in missing:
-                    _write(folder / _file_name(name), code[name])
+                from p3d.backend.simd._build import build
+
+                code |= build(missing, folder)
             _loaded.update({name: Kernel(code[name]) for name in wanted})
     return [_loaded[name] for name in names]
 
@@ -84,10 +73,6 @@ def _cache_folder(package: str) -> Path:
     return Path(root, f"kernels-{stamp.hexdigest()[:16]}")
 
 
-def _file_name(name: str) -> str:
-    return name.replace(":", ".")
-
-
 def _read(path: Path) -> bytes:
     """Nothing if it is missing or damaged, since running half a kernel would crash."""
     try:
@@ -96,38 +81,3 @@ def _read(path: Path) -> bytes:
         return b""
     digest, code = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
     return code if hashlib.sha256(code).digest() == digest else b""
-
-
-def _write(path: Path, code: bytes) -> None:
-    """With nowhere to write, each run compiles again."""
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(hashlib.sha256(code).digest() + code)
-        Path(file.name).replace(path)
-
-
-def _compile(names: Sequence[str]) -> dict[str, bytes]:
-    """In other processes, since numba uses one core, and its settings belong to the user's program."""
-    if not sys.executable or getattr(sys, "frozen", False):
-        from p3d.backend.simd.compiler import machine_code
-
-        return {name: machine_code(name) for name in names}
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith("NUMBA_") or "_CPU_" in name
-    }
-    environment |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
-        command = [sys.executable, "-P", "-m", f"{__package__}.compiler", folder, *names]
-        compilers = []
-        for _ in range(min(default_threads(), len(names), _MOST_COMPILERS)):
-            process = subprocess.Popen(
-                command, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
-            )
-            compilers.append(running.enter_context(process))
-            running.callback(process.kill)
-        for process in compilers:
-            complaint = process.communicate()[1].decode(errors="replace").strip()
-            if process.returncode:
-                raise BackendUnavailable(f"its kernels failed to compile:\n{complaint}")
-        return {name: Path(folder, _file_name(name)).read_bytes() for name in names}

@@ -34,3 +34,7 @@ def target_machine() -> Any:
     return target.create_target_machine(
         name, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
     )
+
+
+def file_name(kernel: str) -> str:
+    return kernel.replace(":", ".")

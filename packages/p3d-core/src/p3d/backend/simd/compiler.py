@@ -13,7 +13,7 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from p3d.backend.simd._machine import ENTRY, target_machine
+from p3d.backend.simd._machine import ENTRY, file_name, target_machine
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -78,7 +78,7 @@ if __name__ == "__main__":
     for each in names:
         # Several processes get the same list, and the first to create a kernel's file compiles it.
         try:
-            file = Path(folder, each.replace(":", ".")).open("xb")  # noqa: SIM115
+            file = Path(folder, file_name(each)).open("xb")  # noqa: SIM115
         except FileExistsError:
             continue
         with file:
