@@ -1,6 +1,7 @@
 """The peer: a scene in hand-written OpenGL, with static buffers, one instanced draw and a reused array."""
 
 import math
+from typing import Any, cast
 
 import moderngl
 import numpy as np
@@ -30,7 +31,7 @@ void main() {
 
 class PlainGL:
     def __init__(self, scene: Scene) -> None:
-        self._gl = gl = moderngl.create_standalone_context(backend="egl")  # type: ignore[arg-type]
+        self._gl = gl = cast(Any, moderngl).create_standalone_context(backend="egl")
         color = "c" if scene.image is None else "c * texture(image, t).rgb"
         self._program = gl.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT % color)
         places = np.tile(np.eye(4), (len(scene.colors), 1, 1))
@@ -55,7 +56,7 @@ class PlainGL:
 
     def draw(self, camera: p3d.Camera) -> Array:
         with self._gl:
-            self._program["camera"].write(_upside_down(camera).T.astype("f4").tobytes())  # type: ignore[union-attr]
+            self._program["camera"].write(_upside_down(camera).T.astype("f4").tobytes())
             self._target.clear(1, 1, 1, 1)
             self._mesh.render(instances=self._count)
             self._target.read_into(self._pixels, components=4)

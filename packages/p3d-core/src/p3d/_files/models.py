@@ -4,7 +4,9 @@ import os
 import pkgutil
 import stat
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from p3d import _checks
 from p3d._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
@@ -78,7 +80,7 @@ def _read(file: Path) -> list[Part]:
         raise BadModel("the file is empty")
     if data.startswith(b"version https://git-lfs."):
         raise BadModel("it is a Git LFS pointer, not the model: run `git lfs pull`")
-    return pkgutil.resolve_name(reader)(data)
+    return cast(Callable[[bytes], list[Part]], pkgutil.resolve_name(reader))(data)
 
 
 def _side_texture(model: Path, name: str, root: Path) -> Texture | None:
