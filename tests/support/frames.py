@@ -31,7 +31,7 @@ def view_of(shapes, camera=CAMERA, rendering=p3d.default_rendering, compiler=Non
 def drawn(view):
     """Each triangle in drawing order: (3, 3) outward-wound corners, RGBA from 0 to 1, and its batch."""
     found = []
-    for batch in view.batches:
+    for batch in (*view.batches, *view.culled):
         mesh = batch.mesh
         for matrix, color in zip(batch.matrices(), batch.instances.colors, strict=True):
             points = mesh.positions @ matrix[:, :3].T + matrix[:, 3]

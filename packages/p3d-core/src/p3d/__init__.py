@@ -23,10 +23,12 @@ from p3d._runtime.canvas import Canvas
 from p3d._runtime.loop import run_app3d
 from p3d._runtime.show import show
 from p3d._runtime.stills import render, save
-from p3d._scene.atmosphere import background, hud
+from p3d._scene.atmosphere import background, fog, hud
+from p3d._scene.billboards import billboard, label3d
 from p3d._scene.color import Color, rgb
 from p3d._scene.fit import fit_camera
 from p3d._scene.groups import cached3d, group3d, instances
+from p3d._scene.lights import ambient, point_light, spot_light, sun
 from p3d._scene.lines import arrow3d, axes, line3d
 from p3d._scene.material import Material, matte
 from p3d._scene.meshes import mesh
@@ -86,7 +88,7 @@ from p3d._scene.shape3d import Shape3d
 from p3d._scene.solids import box, cone, cube, cylinder, plane, sphere, textured_cube, torus
 from p3d._scene.texture import Texture, checker, embedded, embedded_texture, texture
 from p3d._scene.verbs import fade3d, glassy, move3d, move_x3d, move_y3d, move_z3d, rotate3d, scale3d, shiny
-from p3d._scene.view import View
+from p3d._scene.view import View, view_texture
 from p3d.backend._discovery import backends
 
 __all__ = [
@@ -122,12 +124,14 @@ __all__ = [
     "Vec3",
     "View",
     "Wheel",
+    "ambient",
     "animation3d",
     "area_screen",
     "arrow3d",
     "axes",
     "backends",
     "background",
+    "billboard",
     "black",
     "blue",
     "box",
@@ -155,6 +159,7 @@ __all__ = [
     "embedded_texture",
     "fade3d",
     "fit_camera",
+    "fog",
     "game3d",
     "glassy",
     "gray",
@@ -166,6 +171,7 @@ __all__ = [
     "hud",
     "image",
     "instances",
+    "label3d",
     "light_blue",
     "light_brown",
     "light_charcoal",
@@ -191,6 +197,7 @@ __all__ = [
     "pentagon",
     "picture3d",
     "plane",
+    "point_light",
     "polygon",
     "polygon3d",
     "preload_texture",
@@ -212,13 +219,16 @@ __all__ = [
     "spin",
     "split",
     "split3d",
+    "spot_light",
     "square",
+    "sun",
     "texture",
     "textured_cube",
     "textured_polygon3d",
     "textured_quad",
     "torus",
     "triangle",
+    "view_texture",
     "wave",
     "white",
     "whole",

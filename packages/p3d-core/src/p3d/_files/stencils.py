@@ -15,6 +15,8 @@ from p3d._frame.bitmap import Bitmap
 from p3d._geometry.arrays import Bytes
 from p3d._scene.color import Color
 from p3d._scene.forms2d import Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, corners
+from p3d._scene.palette import white
+from p3d._scene.texture import TextSource
 
 # Past this many pixels, a float no longer tells one pixel from the next.
 _FAR = 2.0**52
@@ -75,6 +77,15 @@ def words_stencil(words: Words, scale: float) -> Stencil:
         return _paint(words.color, text_coverage(words.font, size, glyphs, window))
 
     return Stencil((0, 0), box, draw, 1500 + 300 * len(glyphs))
+
+
+def label_pixels(text: TextSource) -> Bytes:
+    """The text in white, with its position at the centre of the image."""
+    stencil = words_stencil(Words(white, text.lines, text.font_pixels, "center", None), 1)
+    left, top, right, bottom = stencil.box
+    # A wide rim, so that shrunken mipmaps do not reach the edge.
+    x, y = (-(-max(-low, high) // 16) * 16 + 16 for low, high in ((left, right), (top, bottom)))
+    return stencil.draw((-x, -y, x, y))
 
 
 def picture_stencil(picture: Picture, bitmap: Bitmap, scale: float) -> Stencil:

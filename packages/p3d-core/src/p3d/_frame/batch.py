@@ -1,5 +1,6 @@
 """Batches: a mesh, and the places where it is drawn."""
 
+import struct
 import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,7 @@ Blend = Literal["opaque", "cutout", "blend", "add"]
 
 # Hashing more instances than this would cost more than uploading them again.
 _MOST_HASHED = 1024
+_BOX = struct.Struct("6d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,18 @@ class Instances:
         return (
             content_key(self.matrices, self.colors) if len(self.colors) <= _MOST_HASHED else uuid.uuid4().hex
         )
+
+    def _box_of(self, mesh: Mesh) -> list[float]:
+        """The centre and the half size of a box around all copies of a mesh."""
+        if self is ONCE:
+            return mesh._box
+        if mesh.key not in self._boxes:
+            self._boxes[mesh.key] = affine.box_of_copies(self.matrices, mesh._box)
+        return self._boxes[mesh.key]
+
+    @cached_property
+    def _boxes(self) -> dict[str, list[float]]:
+        return {}
 
     def _by_alpha(self) -> tuple["Instances | None", "Instances | None", bool]:
         """The solid ones, the translucent ones, and whether some were not finite. Unseen ones are dropped."""
@@ -66,7 +80,7 @@ def instances_of(matrices: Doubles, colors: Array) -> Instances:
 ONCE = instances_of(affine.IDENTITY_MATRIX[None], np.ones((1, 4)))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Batch:
     """One draw call. A pixel's colour is that of the instance × the mesh's × the texture's, then lit.
 
@@ -80,8 +94,9 @@ class Batch:
     transform: Doubles
     """float64 (3, 4), applied after each instance's matrix. Moving a cached shape changes only this."""
     blend: Blend = "opaque"
-    """`"opaque"` ignores alpha. `"cutout"` is opaque where the texture's alpha is at least a half, and absent
-    elsewhere. `"blend"` mixes by alpha, and `"add"` adds colour × alpha; both test depth but write none."""
+    """`"opaque"` ignores alpha. `"cutout"` is opaque where alpha is at least a half, and absent elsewhere.
+    `"blend"` mixes by alpha. `"add"` adds colour × alpha, and to the frame's alpha the largest channel of
+    that; fog dims it, but adds no colour. These two test depth, but write none."""
     order: Indices | None = None
     """uint32: if given, only these rows of `mesh.faces` are drawn, in this order."""
     triangle_count: int = field(init=False)
@@ -96,6 +111,13 @@ class Batch:
         if self.transform is affine.IDENTITY_MATRIX:
             return self.instances.matrices
         return affine.compose_arrays(self.transform, self.instances.matrices)
+
+    @cached_property
+    def _box(self) -> bytes:
+        """Six doubles: the centre and the half size of a box around it, in the world."""
+        box = self.instances._box_of(self.mesh)
+        moved = self.transform is not affine.IDENTITY_MATRIX
+        return _BOX.pack(*(affine.box_of_copies(self.transform[None], box) if moved else box))
 
     def faces(self) -> Indices:
         """uint32 (F, 3): the triangles to draw, in order."""

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from p3d._geometry.arrays import Array, Bytes, content_key, sealed
+
+if TYPE_CHECKING:
+    from p3d._frame.frame import Frame
 
 Opacity = Literal["opaque", "cutout", "blend"]
 
@@ -54,6 +57,10 @@ class Sampler:
     """Whether a shrunken texture is mixed from the two nearest of `levels()`."""
     tiles: tuple[int, int] = (1, 1)
     """Columns and rows of an atlas. Filtering must stay inside one cell, and inside the triangle's own."""
+
+    frame: "Frame | None" = None
+    """For a `view_texture`: draw this, and use the result as the one level. `bitmap` is then a stand-in with
+    the right key and opacity. Only a backend that composes sees one; the core draws it for the others."""
 
     @property
     def key(self) -> str:

@@ -1,43 +1,47 @@
 """Views to a `Frame`."""
 
+import uuid
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from p3d._errors import P3dWarning
+from p3d._errors import MAX_VIEW_NESTING, LimitExceeded, P3dWarning
 from p3d._frame.assets import Assets
 from p3d._frame.batch import Batch
+from p3d._frame.bitmap import Bitmap
+from p3d._frame.culling import boxes_of, cull, frustum
 from p3d._frame.flatten import check_scenes
-from p3d._frame.frame import Frame, FrameView, Light
+from p3d._frame.frame import Frame, FrameView
 from p3d._frame.layers import Layer, Layers
 from p3d._frame.memo import Memo
+from p3d._frame.settings import NOT_FINITE, settings_of
+from p3d._frame.shadows import Shadows, Sight
 from p3d._frame.translucency import Translucent
-from p3d._frame.unroll import alike, unroll
+from p3d._frame.unroll import Unrolled, alike
 from p3d._frame.wireframe import wireframe
 from p3d._geometry.area import Rect, Screen, pixel_rect, uncovered
+from p3d._geometry.arrays import Doubles, sealed
 from p3d._geometry.camera import Camera, projection_matrix, view_matrix
-from p3d._geometry.vec import Vec3
-from p3d._scene.atmosphere import Background, Hud
-from p3d._scene.palette import white
 from p3d._scene.rendering import Rendering, Shading
+from p3d._scene.texture import ViewSource
 from p3d._scene.view import View
-from p3d._scene.walk import walk
-
-_DEFAULT_SUN = Light((0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized())
-_DEFAULT_AMBIENT = (0.25, 0.25, 0.25)
 
 
 class FrameCompiler:
     """Compiles one frame after another, and keeps from each what the next may need."""
 
-    def __init__(self, assets: Assets) -> None:
+    def __init__(self, assets: Assets, outer: "FrameCompiler | None" = None) -> None:
+        """`outer` is the compiler whose view textures this one draws."""
         self._assets = assets
-        self._layers = Layers(assets)
-        self._unrolled: Memo[tuple[Batch, ...], Batch] = Memo()
+        self._layers, self._unrolled, self._shadows = Layers(assets), Unrolled(), Shadows()
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
-        self._warned = False
+        self._warned: set[str] = set() if outer is None else outer._warned
+        self._nesting: int = 0 if outer is None else outer._nesting + 1
+        self._inner_views: Memo[tuple[ViewSource, Rendering], tuple[Bitmap, Frame]] = Memo()
+        self._inner_compilers: Memo[int, FrameCompiler] = Memo()
+        self._inner_count = 0
 
     def compile(
         self,
@@ -53,57 +57,100 @@ class FrameCompiler:
         placed = [(view, Rect._make(samples * n for n in rect)) for view, rect in placed if min(rect[2:]) > 0]
         scenes = [view.shapes for view, _ in placed]
         check_scenes(scenes)
-        layers = self._layers.of_views(scenes, rendering.smooth_textures)
-        if not self._warned and any(layer.skipped for layer in layers):
-            self._warned = True
-            message = "some geometry has NaN or infinity in its points or its place, and is not drawn"
-            warnings.warn(message, P3dWarning, stacklevel=3)
+        self._inner_count = 0
+        layers = self._layers.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
             self._view(view, rect, layer, rendering, scale * samples)
             for (view, rect), layer in zip(placed, layers, strict=True)
         )
-        self._unrolled.end_frame()
-        self._translucent.end_frame()
+        for kept in (
+            self._unrolled,
+            self._translucent,
+            self._shadows,
+            self._inner_views,
+            self._inner_compilers,
+        ):
+            kept.end_frame()
         full = size[0] * samples, size[1] * samples
         return Frame(full, scale * samples, compiled, uncovered(full, [rect for _, rect in placed]))
 
     def _view(self, view: View, rect: Rect, layer: Layer, rendering: Rendering, scale: float) -> FrameView:
-        camera, background, hud = view.camera, Background(white), []
-        for leaf in walk(view.shapes, settings=True):
-            if isinstance(leaf.body, Background):
-                background = leaf.body
-            elif isinstance(leaf.body, Hud):
-                shape = leaf.body.shape
-                hud.append(shape if leaf.alpha is None else shape.fade(float(np.max(leaf.alpha))))
+        camera, screen = view.camera, Screen(rect.width / scale, rect.height / scale)
+        to_camera, to_clip = view_matrix(camera), projection_matrix(camera, rect.width / rect.height)
+        settings = settings_of(view.shapes, camera.eye)
+        self._warn([*settings.complaints, *[NOT_FINITE] * layer.skipped])
+        for billboards in layer.billboards:
+            getattr(layer, billboards.batch.blend).append(billboards.facing(camera))
+        with np.errstate(all="ignore"):
+            planes = frustum(to_clip @ to_camera)
+        lights = settings.lights
+        culled: list[Batch] = []
         if rendering.wireframe:
             batches = self._edges(layer, camera, rendering, scale / rect.height)
             # The ribbons carry the normals to light them by, and are plain triangles to the backend.
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
             rendering = replace(rendering, shading=shading, wireframe=False)
         else:
-            batches = [*layer.opaque, *layer.cutout, *self._back_to_front(layer.blend, camera), *layer.add]
+            batches, culled, whole = self._in_order(layer, camera, planes)
+            if rendering.shading is not Shading.NO_LIGHTING and any(light.shadows for light in lights):
+                reach = camera.far if settings.fog is None else min(camera.far, settings.fog.end)
+                receivers = boxes_of([batch for batch in whole if not batch.material.glow])
+                scene = [*layer.opaque, *layer.cutout, *layer.blend]
+                lights = self._shadows.fitted(lights, scene, Sight(camera, screen, reach, receivers))
         return FrameView(
             rect,
-            Screen(rect.width / scale, rect.height / scale),
+            screen,
             camera,
-            view_matrix(camera),
-            projection_matrix(camera, rect.width / rect.height),
+            to_camera,
+            to_clip,
             rendering,
-            background,
-            _DEFAULT_AMBIENT,
-            (_DEFAULT_SUN,),
+            settings.background,
+            settings.ambient,
+            tuple(lights),
             tuple(batches),
-            self._assets.sprites(hud, rect[2:], scale) if hud else (),
-            tuple(hud),
+            tuple(culled),
+            settings.fog,
+            self._assets.sprites(settings.hud, rect[2:], scale) if settings.hud else (),
+            tuple(settings.hud),
         )
 
-    def _back_to_front(self, batches: list[Batch], camera: Camera) -> list[Batch]:
-        if not batches:
-            return []
-        unrolled = tuple([self._unrolled.get(each, unroll) for each in alike(batches, "translucent")])
-        return self._translucent.get(unrolled, Translucent).batches(camera)
+    def _in_order(
+        self, layer: Layer, camera: Camera, planes: Doubles
+    ) -> tuple[list[Batch], list[Batch], list[Batch]]:
+        """What to draw; what is culled; and the first again, with translucent batches not yet cut into runs."""
+        solid, culled = cull([*layer.opaque, *layer.cutout], planes)
+        added, unseen = cull(layer.add, planes)
+        sets = tuple([self._unrolled.single(each) for each in alike(layer.blend, "translucent")])
+        translucent, hidden = cull(sets, planes)
+        runs = self._translucent.get(tuple(translucent), Translucent).batches(camera) if translucent else []
+        return [*solid, *runs, *added], [*culled, *hidden, *unseen], [*solid, *translucent, *added]
+
+    def _inner_view(self, source: ViewSource, rendering: Rendering) -> tuple[Bitmap, Frame]:
+        """The frame of a view texture, and the bitmap that stands in for it."""
+        if self._nesting == MAX_VIEW_NESTING:
+            raise LimitExceeded(
+                f"view textures are nested more than {MAX_VIEW_NESTING} deep, which is the limit"
+            )
+
+        def compiled(_: object) -> tuple[Bitmap, Frame]:
+            # A program mostly makes its view textures in the same order, so each meets its own caches again.
+            self._inner_count += 1
+            compiler = self._inner_compilers.get(
+                self._inner_count, lambda _: FrameCompiler(self._assets, self)
+            )
+            frame = compiler.compile([source.view], source.size, replace(rendering, wireframe=False))
+            alpha = 128 if frame.views[0].background.color is None else 255
+            return Bitmap(sealed(np.array([[(128, 128, 128, alpha)]]), np.uint8), uuid.uuid4().hex), frame
+
+        return self._inner_views.get((source, rendering), compiled)
+
+    def _warn(self, complaints: Iterable[str]) -> None:
+        for message in complaints:
+            if message not in self._warned:
+                self._warned.add(message)
+                warnings.warn(message, P3dWarning, stacklevel=2)
 
     def _edges(self, layer: Layer, camera: Camera, rendering: Rendering, thickness: float) -> list[Batch]:
         sets = alike([*layer.opaque, *layer.cutout, *layer.blend, *layer.add], "wireframe")
-        edges = [wireframe(self._unrolled.get(each, unroll), camera, rendering, thickness) for each in sets]
+        edges = [wireframe(self._unrolled.in_world(each), camera, rendering, thickness) for each in sets]
         return sorted(filter(None, edges), key=lambda batch: ("opaque", "blend", "add").index(batch.blend))

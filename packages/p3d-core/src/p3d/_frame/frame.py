@@ -5,25 +5,15 @@ from typing import TYPE_CHECKING
 
 from p3d._frame.batch import Batch
 from p3d._frame.bitmap import Bitmap
+from p3d._frame.light import Light
 from p3d._geometry.area import Rect, Screen
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.camera import Camera
-from p3d._geometry.vec import Vec3
-from p3d._scene.atmosphere import Background
+from p3d._scene.atmosphere import Background, Fog
 from p3d._scene.rendering import Rendering
 
 if TYPE_CHECKING:
     from p3d._scene.shape2d import Shape2d
-
-
-@dataclass(frozen=True, slots=True)
-class Light:
-    """A light in world space."""
-
-    color: tuple[float, float, float]
-    """Strength × colour / 255."""
-    direction: Vec3
-    """One long, pointing at the sun."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,8 +49,13 @@ class FrameView:
     ambient: tuple[float, float, float]
     """Strength × colour / 255."""
     lights: tuple[Light, ...]
+    """At most 4 suns, then at most 16 lamps."""
     batches: tuple[Batch, ...]
     """In drawing order: opaque, cut out, translucent from back to front, additive."""
+    culled: tuple[Batch, ...] = ()
+    """The rest of the scene, which lies outside the view. Mirrors show it, and what is held for it stays."""
+    fog: Fog | None = None
+    """It covers unlit faces too, but not the background."""
     sprites: tuple[Sprite, ...] = ()
     """The HUD, to be blended over the view in this order."""
     hud: tuple["Shape2d", ...] = ()

@@ -31,6 +31,7 @@ class Part(NamedTuple):
     finish: Finish
     instances: Instances
     transform: Affine = IDENTITY
+    billboard: bool = False
 
 
 class Context(NamedTuple):
@@ -70,12 +71,21 @@ def instance_surfaces(leaves: Leaves, blank: Blank) -> Iterator[Part]:
     bodies: list[Any] = list(map(_body, leaves.shapes))
     kinds: dict[Any, list[tuple[Any, Finish, Any]]] = defaultdict(list)
     for (body, finish), rows in _gather(bodies, finishes):
-        kinds[body.mesh.key, body.texture, finish.names, finish.material].append((body, finish, rows))
+        kinds[body.mesh.key, body.texture, body.billboard, finish.names, finish.material].append(
+            (body, finish, rows)
+        )
     for alike in kinds.values():
         body, finish, rows = alike[0]
         if len(alike) > 1:
             rows = sorted(row for _, _, more in alike for row in more)
-        yield Part(body.mesh, body.texture, finish, instances_of(matrices[rows], colors[rows]))
+        yield Part(
+            body.mesh,
+            body.texture,
+            finish,
+            instances_of(matrices[rows], colors[rows]),
+            IDENTITY,
+            body.billboard,
+        )
 
 
 def merge_polygons(leaves: Leaves, blank: Blank) -> Iterator[Part]:

@@ -13,7 +13,7 @@ from itertools import count, pairwise
 import numpy as np
 
 from p3d._frame.batch import Batch
-from p3d._geometry.affine import multiply_rows
+from p3d._geometry.affine import multiply_rows, transform_points
 from p3d._geometry.arrays import Array, cross_rows, extent, sealed, unit_rows
 from p3d._geometry.camera import Camera, camera_axes
 from p3d._geometry.mesh import polygon_starts
@@ -38,17 +38,18 @@ class Translucent:
     """All translucent faces of a scene, ready to be ordered for any camera."""
 
     def __init__(self, batches: Sequence[Batch]) -> None:
-        """Each batch is unrolled."""
+        """Each batch has one instance."""
         self._batches = [batch for batch in batches if len(batch.mesh.faces)]
         corners, centres = [np.empty((0, 3, 3))], [np.empty((0, 3))]
         for batch in self._batches:
-            own = batch.mesh.positions.take(batch.mesh.faces, axis=0) + batch.transform[:, 3]
+            own = transform_points(batch.matrices(), batch.mesh.positions)[0].take(batch.mesh.faces, axis=0)
             corners.append(own)
             centres.append(_polygon_centres(own, polygon_starts(batch.mesh)))
         sizes = [len(each) for each in centres]
         self._centres, self._firsts = np.concatenate(centres), np.cumsum(sizes)
         self._owners = np.arange(len(self._batches)).repeat(sizes[1:])
-        self._root = _divide(np.concatenate(corners))
+        with np.errstate(all="ignore"):
+            self._root = _divide(np.concatenate(corners))
 
     def batches(self, camera: Camera) -> list[Batch]:
         """One batch for each run of faces that share a texture and a material."""

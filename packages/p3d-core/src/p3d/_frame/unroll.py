@@ -9,6 +9,7 @@ import numpy as np
 
 from p3d._errors import MAX_UNROLLED_TRIANGLES, LimitExceeded
 from p3d._frame.batch import ONCE, Batch
+from p3d._frame.memo import Memo
 from p3d._geometry import affine
 from p3d._geometry.arrays import Array
 from p3d._geometry.mesh import make_mesh
@@ -53,3 +54,40 @@ def unroll(batches: Sequence[Batch]) -> Batch:
     arrays = {name: np.concatenate(pieces) for name, pieces in columns.items()}
     arrays["positions"], shift = recentred(arrays["positions"])
     return replace(batches[0], mesh=make_mesh(**arrays), instances=ONCE, transform=affine.stack([shift])[0])
+
+
+class Unrolled:
+    """Unrolls sets of batches, and remembers the results for a frame."""
+
+    def __init__(self) -> None:
+        self._local: Memo[tuple[Any, ...], Batch] = Memo()
+        self._moved: Memo[tuple[Batch, ...], Batch] = Memo()
+        self._world: Memo[tuple[Batch, ...], Batch] = Memo()
+
+    def single(self, batches: tuple[Batch, ...]) -> Batch:
+        """One batch with one instance. A set that moves as a whole keeps its mesh, so it is uploaded once."""
+        first = batches[0]
+        if len(batches) == len(first.instances.colors) == 1:
+            return first
+        if any(batch.transform.tobytes() != first.transform.tobytes() for batch in batches):
+            return self.in_world(batches)
+        unmoved = tuple([(batch.mesh, batch.instances, batch.texture is None) for batch in batches])
+        local = self._local.get(
+            unmoved, lambda _: unroll([replace(each, transform=affine.IDENTITY_MATRIX) for each in batches])
+        )
+        return self._moved.get(
+            batches,
+            lambda _: replace(
+                first,
+                mesh=local.mesh,
+                instances=ONCE,
+                transform=affine.compose_arrays(first.transform, local.transform),
+            ),
+        )
+
+    def in_world(self, batches: tuple[Batch, ...]) -> Batch:
+        return self._world.get(batches, unroll)
+
+    def end_frame(self) -> None:
+        for memo in (self._local, self._moved, self._world):
+            memo.end_frame()

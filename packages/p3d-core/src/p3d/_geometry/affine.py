@@ -21,6 +21,7 @@ RADIANS = math.pi / 180
 _pack = struct.Struct("12d").pack
 # BLAS starts threads for longer products, and they then spin on the cores that the renderer needs.
 _ROWS_ON_ONE_THREAD = 8192
+_MOST_BOXED_SINGLY = 512
 
 
 def compose(outer: Affine, inner: Affine) -> Affine:
@@ -105,6 +106,32 @@ def mirrored(matrices: Doubles) -> Array:
         volume = np.einsum("ni,ni->n", cross_rows(matrices[:, 0], matrices[:, 1]), matrices[:, 2, :3])
     result: Array = volume < 0
     return result
+
+
+def box_of_copies(matrices: Doubles, box: list[float]) -> list[float]:
+    """A box around a box under each of (N, 3, 4) transforms. A box is its centre, then half its size."""
+    x, y, z, u, v, w = box
+    if len(matrices) == 1:
+        rows = matrices[0].tolist()
+        centre = [a * x + b * y + c * z + d for a, b, c, d in rows]
+        return [*centre, *[abs(a) * u + abs(b) * v + abs(c) * w for a, b, c, _ in rows]]
+    with np.errstate(all="ignore"):
+        if len(matrices) <= _MOST_BOXED_SINGLY:
+            centres, reach = matrices @ (x, y, z, 1), np.abs(matrices) @ (u, v, w, 0)
+            low, high = (centres - reach).min(axis=0), (centres + reach).max(axis=0)
+        else:
+            # Looser, but many times faster: from the range of each entry. Long rows reduce fastest.
+            long_rows, rest = (
+                matrices[: len(matrices) // 64 * 64].reshape(-1, 64 * 12),
+                matrices[-64:].reshape(1, -1),
+            )
+            ends = np.vstack([long_rows.min(axis=0), long_rows.max(axis=0), rest]).reshape(-1, 3, 4)
+            corners = np.array([(x - u, y - v, z - w, 1), (x + u, y + v, z + w, 1)])
+            terms = (np.array([ends.min(axis=0), ends.max(axis=0)])[:, None] * corners[:, None]).reshape(
+                4, 3, 4
+            )
+            low, high = terms.min(axis=0).sum(axis=1), terms.max(axis=0).sum(axis=1)
+        return [*(low / 2 + high / 2).tolist(), *(high / 2 - low / 2).tolist()]
 
 
 def placements(positions: Array, rotations: Array | None, scales: Array | None) -> Doubles:

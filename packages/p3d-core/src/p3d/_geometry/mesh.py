@@ -63,6 +63,12 @@ class Mesh:
         return own.reshape(-1, 3)
 
     @cached_property
+    def _box(self) -> list[float]:
+        """The centre of `bounds`, and half their size."""
+        low, high = self.bounds / 2
+        return [*(low + high).tolist(), *(high - low).tolist()]
+
+    @cached_property
     def _points(self) -> Floats:
         """The positions that some face uses."""
         used = np.zeros(len(self.positions), bool)

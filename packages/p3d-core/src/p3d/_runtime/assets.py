@@ -16,9 +16,11 @@ from p3d._scene.texture import (
     EncodedSource,
     FileSource,
     PixelSource,
+    TextSource,
     Texture,
     TextureLike,
     UrlSource,
+    ViewSource,
     to_texture,
 )
 
@@ -34,6 +36,7 @@ class _Decoded(NamedTuple):
 
 
 _decoded: SharedCache[_Decoded] = SharedCache(256_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
+_labels: SharedCache[_Decoded] = SharedCache(16_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
 # Files are smaller than their pixels, so they outlast them here.
 _downloads: SharedCache[bytes] = SharedCache(128_000_000, lambda data: len(data) + 1000)
 
@@ -43,7 +46,9 @@ def preload_texture(src: TextureLike) -> None:
 
     >>> preload_texture(p3d.checker(p3d.black, p3d.white))
     """
-    _load(to_texture("preload_texture", src))
+    texture = to_texture("preload_texture", src)
+    if not isinstance(texture.source, ViewSource):
+        _load(texture)
 
 
 class LoadedAssets:
@@ -96,9 +101,14 @@ def _load(texture: Texture) -> Bitmap:
     source = texture.source
     if isinstance(source, PixelSource):
         return Bitmap(source.pixels, source.key)
+    if isinstance(source, ViewSource):
+        raise AssetError(
+            "a view_texture can be used only on 3D shapes: for a picture in a corner, use a View"
+        )
     if isinstance(source, FileSource):
         return _load_file(source)
-    return _decoded.fetch(source, lambda: _decode(source)).bitmap
+    cache = _labels if isinstance(source, TextSource) else _decoded
+    return cache.fetch(source, lambda: _decode(source)).bitmap
 
 
 def _load_file(source: FileSource) -> Bitmap:
@@ -117,9 +127,13 @@ def _load_file(source: FileSource) -> Bitmap:
     return known.bitmap
 
 
-def _decode(source: UrlSource | EncodedSource) -> _Decoded:
+def _decode(source: UrlSource | EncodedSource | TextSource) -> _Decoded:
     from p3d._files.images import decode_image
 
+    if isinstance(source, TextSource):
+        from p3d._files.stencils import label_pixels
+
+        return _Decoded(Bitmap.of(label_pixels(source)))
     if isinstance(source, EncodedSource):
         return _Decoded(Bitmap.of(decode_image(source.data, source.name)))
     from p3d._files.download import download

@@ -8,9 +8,10 @@ import numpy as np
 from p3d import _checks
 from p3d._app.events import Event
 from p3d._errors import BackendUnavailable
+from p3d._frame.memo import Memo
 from p3d._geometry.arrays import Bytes
 from p3d._runtime.blit import blit
-from p3d.backend import Frame, FrameView, Memory, Rect, Renderer, Window
+from p3d.backend import Batch, Bitmap, Frame, FrameView, Memory, Rect, Renderer, Window
 
 
 def memory_of(renderer: object) -> Memory | None:
@@ -54,15 +55,34 @@ class Composer:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         self.memory: Memory | None = None
+        self._view_textures: Memo[Frame, Bitmap] = Memo()
 
     def render(self, frame: Frame) -> Bytes:
+        pixels = self._composed(frame)
+        self._view_textures.end_frame()
+        return pixels
+
+    def _with_pixels(self, view: FrameView) -> FrameView:
+        """The view, with its view textures drawn."""
+
+        def drawn(batch: Batch) -> Batch:
+            if batch.texture is None or batch.texture.frame is None:
+                return batch
+            bitmap = self._view_textures.get(
+                batch.texture.frame, lambda frame: Bitmap.of(self._composed(frame))
+            )
+            return replace(batch, texture=replace(batch.texture, bitmap=bitmap, frame=None))
+
+        return replace(view, batches=tuple(map(drawn, view.batches)), culled=tuple(map(drawn, view.culled)))
+
+    def _composed(self, frame: Frame) -> Bytes:
         pixels = np.zeros((frame.size[1], frame.size[0], 4), np.uint8)
         for gap in frame.gaps:
             _region(pixels, gap)[..., 3] = 255
         memories = []
         for view in frame.views:
             region = _region(pixels, view.rect)
-            _over(region, self._renderer.render(_alone(view, frame.scale)))
+            _over(region, self._renderer.render(_alone(self._with_pixels(view), frame.scale)))
             if view.sprites:
                 blit(region, view.sprites)
             if (memory := memory_of(self._renderer)) is not None:

@@ -22,6 +22,16 @@ class Background(Setting):
 
 
 @dataclass(frozen=True, slots=True)
+class Fog(Setting):
+    """At a distance d from the eye, (d − start) / (end − start) of a colour is replaced by the fog's."""
+
+    color: Color
+    """0..255."""
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
 class Hud(Setting):
     shape: Shape2d
 
@@ -39,6 +49,23 @@ def background(color: ColorLike | None, top: ColorLike | None = None) -> Shape3d
     return assemble(
         Background(bottom, None if top is None else to_color("background", top, "top")), IDENTITY, PLAIN
     )
+
+
+def fog(color: ColorLike, start: float, end: float) -> Shape3d:
+    """Things fade into `color` from `start` units away from the eye, and are gone at `end`. The last one wins.
+
+    The background is not fogged, so give it the same colour.
+
+    >>> mist = [fog("lavender", 10, 60), background("lavender")]
+    """
+    paint, start, end = (
+        to_color("fog", color),
+        _checks.finite("fog", "start", start),
+        _checks.finite("fog", "end", end),
+    )
+    if end <= start:
+        raise ValueError(f"fog: end must be more than start ({start:g}), got {end:g}")
+    return assemble(Fog(paint, start, end), IDENTITY, PLAIN)
 
 
 def hud(shape2d: Shape2d) -> Shape3d:

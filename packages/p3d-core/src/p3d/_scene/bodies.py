@@ -31,18 +31,21 @@ class Body:
 
 
 class Setting(Body):
-    """A leaf that is no geometry, but part of how its view looks: a HUD shape, or the background."""
+    """A leaf that is no geometry, but part of how its view looks: a light, fog, background or HUD shape."""
 
     __slots__ = ()
     has_settings = True
 
 
 class Surface(Body):
-    """A mesh. The name says what the user asked for, such as `cube`."""
+    """A mesh. The name says what the user asked for, such as `cube`. A billboard is turned to each camera."""
 
-    __slots__ = ("mesh", "name", "texture", "triangles")
+    __slots__ = ("billboard", "mesh", "name", "texture", "triangles")
 
-    def __init__(self, name: str, mesh: Mesh, texture: Texture | None = None) -> None:
+    def __init__(
+        self, name: str, mesh: Mesh, texture: Texture | None = None, billboard: bool = False
+    ) -> None:
+        self.billboard = billboard
         self.name, self.mesh, self.texture, self.triangles = name, mesh, texture, len(mesh.faces)
 
 

@@ -24,7 +24,7 @@ def label(shape: Shape3d) -> str:
     elif isinstance(body, Surface | Polygon):
         words = [body.name if isinstance(body, Surface) else f"polygon3d of {body.triangles + 2} points"]
     else:
-        words = [type(body).__name__.lower()]
+        words = [getattr(body, "name", type(body).__name__.lower())]
     if color != PLAIN[0]:
         words.append("#" + bytes(map(round, unpack_color(color))).hex())
     if any(place):

@@ -128,19 +128,14 @@ def words(
     >>> score = words(p3d.black, f"Score: {12}", size=32, align="left").move(-480, 320)
     """
     paint = to_color("words", color)
-    if not isinstance(text, str):
-        mend = 'use str(value), or an f-string such as f"Score: {score}"'
-        if isinstance(text, tuple | list):
-            mend = 'the colour comes first, and "\\n".join(lines) makes one text of many lines'
-        raise TypeError(f"words: text must be a string, got {_checks.describe(text)}: {mend}")
+    lines = text_lines("words", text)
     if not isinstance(align, str) or align not in ("left", "center", "right"):
         raise ValueError(f"words: align must be 'left', 'center' or 'right', got {_checks.describe(align)}")
     if font is not None:
         if not isinstance(font, str | os.PathLike):
             raise TypeError(f"words: font must be the path of a font file, got {_checks.describe(font)}")
         font = str(Path(font).expanduser().absolute())
-    lines = unicodedata.normalize("NFC", text).expandtabs(4).splitlines()
-    return Shape2d(Words(paint, tuple(lines), _checks.length("words", "size", size), align, font))
+    return Shape2d(Words(paint, lines, _checks.length("words", "size", size), align, font))
 
 
 def image(w: float, h: float, src: TextureLike) -> Shape2d:
@@ -179,6 +174,15 @@ def group(shapes: Shapes2d) -> Shape2d:
         else:
             stack.pop()
     return Shape2d(Group(tuple(members)))
+
+
+def text_lines(function: str, text: object) -> tuple[str, ...]:
+    if not isinstance(text, str):
+        mend = 'use str(value), or an f-string such as f"Score: {score}"'
+        if isinstance(text, tuple | list):
+            mend = 'the colour comes first, and "\\n".join(lines) makes one text of many lines'
+        raise TypeError(f"{function}: text must be a string, got {_checks.describe(text)}: {mend}")
+    return tuple(unicodedata.normalize("NFC", text).expandtabs(4).splitlines())
 
 
 def _not_2d(item: object) -> TypeError:

@@ -18,6 +18,8 @@ from p3d._scene.color import Color, ColorLike, to_color
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from p3d._scene.view import View
+
 
 @dataclass(frozen=True, slots=True)
 class FileSource:
@@ -45,7 +47,32 @@ class PixelSource:
     key: str
 
 
-Source: TypeAlias = FileSource | UrlSource | EncodedSource | PixelSource
+@dataclass(frozen=True, slots=True)
+class TextSource:
+    """White lines of text, centred in their image."""
+
+    lines: tuple[str, ...]
+
+    @property
+    def rough_size(self) -> tuple[float, float]:
+        """Width and height in font sizes, as well as they can be told with no font."""
+        return max(0.55 * max(map(len, self.lines)), 0.5), 1.2 * len(self.lines)
+
+    @property
+    def font_pixels(self) -> float:
+        """The font's size in the image: less for a long text, so that the image stays small."""
+        return min(96, 2000 / max(self.rough_size))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ViewSource:
+    """Another view, drawn for the frame that shows it."""
+
+    view: "View"
+    size: tuple[int, int]
+
+
+Source: TypeAlias = FileSource | UrlSource | EncodedSource | PixelSource | TextSource | ViewSource
 
 
 @dataclass(frozen=True, slots=True)

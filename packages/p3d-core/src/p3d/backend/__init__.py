@@ -22,14 +22,16 @@ antialiasing, files, a window and the command line.
 >>> backend = Blank()
 """
 
+from p3d._app.events import Event
 from p3d._frame.batch import Batch, Instances
 from p3d._frame.bitmap import Bitmap, Sampler
-from p3d._frame.frame import Frame, FrameView, Light, Sprite
+from p3d._frame.frame import Frame, FrameView, Sprite
+from p3d._frame.light import Light, ShadowMap
 from p3d._frame.overlay import overlay
 from p3d._frame.stats import Memory
 from p3d._geometry.area import Rect
 from p3d._geometry.mesh import Mesh
-from p3d._scene.atmosphere import Background
+from p3d._scene.atmosphere import Background, Fog
 from p3d.backend._contract import API_VERSION, Backend, Renderer
 from p3d.backend._residency import Residency
 from p3d.backend._window import Window, WindowSpec
@@ -40,6 +42,8 @@ __all__ = [
     "Background",
     "Batch",
     "Bitmap",
+    "Event",
+    "Fog",
     "Frame",
     "FrameView",
     "Instances",
@@ -50,6 +54,7 @@ __all__ = [
     "Renderer",
     "Residency",
     "Sampler",
+    "ShadowMap",
     "Sprite",
     "Window",
     "WindowSpec",

@@ -34,7 +34,7 @@ class Backend(Protocol):
 
     `features`
         A set of strings. `"compose"` says that `render` draws whole frames: several views, the gaps between
-        them and their sprites. Without it, each frame has one view that fills it, and no sprites.
+        them, their sprites, and view textures. Without it, each frame has one view that fills it, and no sprites.
     `priority`
         A number. With no backend named, the highest that works is used: 30 is a GPU, 20 the software
         rasterizer, 10 a GPU's interface on a software driver. Without one, a backend is used only by name.

@@ -1,0 +1,61 @@
+"""Lights in world space, and the maps that a rasterizer draws their shadows from."""
+
+from dataclasses import dataclass
+
+from p3d._frame.batch import Batch
+from p3d._geometry.arrays import Doubles
+from p3d._geometry.vec import Vec3
+from p3d._scene.lights import LightKind
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ShadowMap:
+    """A picture of distances from a light. Draw `casters` into it, both sides, keeping the nearest.
+
+    Rasterizers agree if they read a light's maps so, for a point with unit normal n, and l towards the light:
+
+    1. Move the point along n by `texel` × (0.3 + 1.8 × sqrt(1 − (n·l)²)), times its distance if `perspective`.
+    2. Skip the map if the moved point is not 2 texels inside its edges, or is nearer than `near`.
+    3. Of the 3×3 texels around it, those that hold something nearer hide it. With f the fraction of x (or y),
+       their columns (or rows) weigh (1 − f)² / 2, 1 / 2 + f − f² and f² / 2.
+    4. The map's say is what earlier maps have left of 1, times a share that falls from 1 to 0 as the point's
+       depth ahead of the camera goes through `fade`. The light is dimmed by say × hidden, summed over the maps.
+    """
+
+    key: str
+    """Stays the same while the picture would, so a still one need not be drawn again."""
+    size: tuple[int, int]
+    """Width and height in texels, each from 8 to 2048."""
+    matrix: Doubles
+    """float64 (3, 4): from the world to (x × w, y × w, distance). x and y are in texels from the top left, so
+    the first texel's centre is (0.5, 0.5). w is the distance if `perspective`, else 1."""
+    perspective: bool
+    near: float
+    far: float
+    """The distances that casters are clipped to. An empty texel hides nothing, even beyond `far`."""
+    texel: float
+    """The width of a texel in the world; if `perspective`, at distance 1."""
+    fade: tuple[float, float]
+    """The second is the larger. Both are at most 2e30."""
+    casters: tuple[Batch, ...]
+    """Those that are not opaque cast as cut-outs."""
+
+
+@dataclass(frozen=True, slots=True)
+class Light:
+    """A sun, or a lamp that falls off with the square of the distance."""
+
+    kind: LightKind
+    """`"sun"`, `"point"` or `"spot"`."""
+    color: tuple[float, float, float]
+    """Strength × colour / 255."""
+    direction: Vec3
+    """One long. A sun's points at the sun, and a spot's along its beam."""
+    position: Vec3 = Vec3(0.0, 0.0, 0.0)  # noqa: RUF009 (it is immutable)
+    """Of a lamp."""
+    angle: float = 180
+    """A lamp lights only what is at most this many degrees from its direction."""
+    shadows: bool = False
+    """Shapes that glow, are additive or have an alpha below a half cast none."""
+    shadow_maps: tuple[ShadowMap, ...] = ()
+    """Fitted to the view. There are at most six, and none if no shadow can fall in it."""

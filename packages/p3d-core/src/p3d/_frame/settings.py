@@ -1,0 +1,88 @@
+"""The lights, fog, background and HUD of a view, gathered from among its shapes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from p3d._errors import MAX_LAMPS, MAX_SUNS
+from p3d._frame.light import Light
+from p3d._geometry.vec import Vec3
+from p3d._scene.atmosphere import Background, Fog, Hud
+from p3d._scene.lights import Ambient, Brightness, Source
+from p3d._scene.palette import white
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.shape3d import Shape3d
+from p3d._scene.walk import Placed, walk
+
+_DEFAULT_SUN = Light("sun", (0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized())
+_WHITE = Background(white)
+
+NOT_FINITE = "some geometry has NaN or infinity in its points or its place, and is not drawn"
+
+
+@dataclass(slots=True)
+class Settings:
+    background: Background = _WHITE
+    fog: Fog | None = None
+    ambient: Brightness = (0.25, 0.25, 0.25)
+    lights: list[Light] = field(default_factory=list)
+    hud: list[Shape2d] = field(default_factory=list)
+    complaints: list[str] = field(default_factory=list)
+    """What was left out."""
+
+
+def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
+    settings, ambients, has_sun = Settings(), [], False
+    suns: list[Light] = []
+    lamps: list[Light] = []
+    for leaf in walk(shapes, settings=True):
+        body = leaf.body
+        if isinstance(body, Hud):
+            settings.hud.append(
+                body.shape if leaf.alpha is None else body.shape.fade(float(np.max(leaf.alpha)))
+            )
+        elif isinstance(body, Background):
+            settings.background = body
+        elif isinstance(body, Fog):
+            settings.fog = body
+        elif isinstance(body, Ambient):
+            ambients.append(
+                [level * (1 if leaf.copies is None else len(leaf.copies)) for level in body.color]
+            )
+        elif isinstance(body, Source):
+            has_sun |= body.kind == "sun"
+            if any(body.color):
+                (suns if body.kind == "sun" else lamps).extend(_lights(body, leaf, eye, settings.complaints))
+    if ambients:
+        r, g, b = map(sum, zip(*ambients, strict=True))
+        settings.ambient = r, g, b
+    if len(suns) > MAX_SUNS:
+        settings.complaints.append(f"a view has more than {MAX_SUNS} suns, so only the brightest shine")
+        suns.sort(key=lambda light: -sum(light.color))
+    if len(lamps) > MAX_LAMPS:
+        settings.complaints.append(
+            f"a view has more than {MAX_LAMPS} point and spot lights, so only the nearest shine"
+        )
+        lamps.sort(key=lambda light: math.dist(light.position, eye))
+    settings.lights = [*(suns[:MAX_SUNS] if has_sun else [_DEFAULT_SUN]), *lamps[:MAX_LAMPS]]
+    return settings
+
+
+def _lights(source: Source, leaf: Placed, eye: Vec3, complaints: list[str]) -> Iterator[Light]:
+    """Of very many instances, only enough to pass the limit."""
+    transforms: Sequence[Sequence[float]] = [leaf.m]
+    if leaf.copies is not None:
+        matrices = leaf.matrices()
+        with np.errstate(all="ignore"):
+            nearest = np.argsort(((matrices[..., 3] - eye) ** 2).sum(axis=1))[: MAX_LAMPS + 1]
+        transforms = matrices[nearest].reshape(-1, 12).tolist()
+    x, y, z = source.direction
+    for m in transforms:
+        direction = Vec3(*[m[k] * x + m[k + 1] * y + m[k + 2] * z for k in (0, 4, 8)]).normalized()
+        if not all(map(math.isfinite, (*m, *direction))):
+            complaints.append(NOT_FINITE)
+        elif any(direction) or source.kind == "point":
+            place = Vec3(m[3], m[7], m[11])
+            yield Light(source.kind, source.color, direction, place, source.angle, source.shadows)
