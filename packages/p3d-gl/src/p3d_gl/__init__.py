@@ -1,0 +1,1 @@
+"""The OpenGL backend of p3d."""
