@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d import Shading
-from p3d.backend import Frame, FrameView, Memory, overlay
+from p3d.backend import Batch, Frame, FrameView, Memory, overlay
 from p3d.backend.simd import default_threads
 from p3d.backend.simd.records import address, aligned
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
+from p3d_software._lights import Lights, in_range
 from p3d_software._passes import Passes
 
 _SHADINGS = {Shading.NO_LIGHTING: layout.UNLIT, Shading.FLAT: layout.FLAT, Shading.SMOOTH: layout.SMOOTH}
-_LARGEST_FLOAT = 1e30
+_NEAREST = 1e-30
 _MOST_PIXELS_ON_A_SIDE = 256 * layout.TILE
 
 
@@ -26,17 +27,12 @@ class SoftwareRenderer:
         self.memory = Memory()
         self._threads = threads or default_threads()
         self._lock = threading.Lock()
-        self._draws, self._passes = Draws(), Passes(self._threads)
+        self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
-        width, height = frame.size
-        pixels = aligned(height * width * 4).reshape(height, width, 4)
+        pixels = _new_pixels(frame)
         self.render_into(frame, pixels)
-        if not _is_see_through(frame):
-            return pixels
-        from PIL import Image
-
-        return np.array(Image.frombuffer("RGBa", frame.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
+        return _straight(frame, pixels)
 
     def render_into(self, frame: Frame, out: NDArray[np.uint8], *, bgra: bool = False) -> None:
         """Fill a contiguous (height, width, 4) array. It is premultiplied: the picture over black."""
@@ -44,33 +40,44 @@ class SoftwareRenderer:
         if out.shape != (height, width, 4) or out.dtype != np.uint8 or not out.flags.carray:
             raise ValueError(f"a frame of {width}×{height} does not fit an array of shape {out.shape}")
         with self._lock:
-            if _is_see_through(frame):
-                out.fill(0)
-            for x, y, w, h in frame.gaps:
-                out.view("<u4")[y : y + h, x : x + w] = 0xFF000000
             try:
-                for view in frame.views:
-                    self._draw(view, out, bgra)
-                    if view.sprites:
-                        self._draw(overlay(view), out, bgra)
+                self._compose(frame, out, bgra)
             finally:
+                self._lights.end_frame()
                 self.memory = self._draws.end_frame()
 
     def close(self) -> None:
         with self._lock:
-            self._draws, self._passes, self.memory = Draws(), Passes(self._threads), Memory()
+            self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
+            self.memory = Memory()
+
+    def _compose(self, frame: Frame, out: NDArray[np.uint8], bgra: bool) -> None:
+        if _is_see_through(frame):
+            out.fill(0)
+        for x, y, w, h in frame.gaps:
+            out.view("<u4")[y : y + h, x : x + w] = 0xFF000000
+        for view in frame.views:
+            self._draw(view, out, bgra)
+            if view.sprites:
+                self._draw(overlay(view), out, bgra)
+
+    def _view_texture(self, frame: Frame) -> NDArray[np.uint8]:
+        pixels = _new_pixels(frame)
+        self._compose(frame, pixels, False)
+        return _straight(frame, pixels)
+
+    def _draw_casters(self, batches: tuple[Batch, ...], fields: dict[str, Any]) -> None:
+        self._passes.draw(self._draws.table(batches, self._view_texture), fields)
 
     def _draw(self, view: FrameView, out: NDArray[np.uint8], bgra: bool) -> None:
         x, y, width, height = view.rect
         fits = x >= 0 and y >= 0 and x + width <= out.shape[1] and y + height <= out.shape[0]
         if not fits or not 0 < min(width, height) <= max(width, height) <= _MOST_PIXELS_ON_A_SIDE:
             raise ValueError(f"the view {view.rect} does not fit the frame")
-        table, background = self._draws.table(view.batches), view.background
-        records = [
-            layout.Light.pack(color=(*each.color, 0), direction=(*each.direction, 0)) for each in view.lights
-        ]
-        lights = np.frombuffer(b"".join([*records, layout.Light.pack()]), np.uint8)
-        fields = _camera_fields(view) | {
+        table, background = self._draws.table(view.batches, self._view_texture), view.background
+        self._draws.keep(view.culled)
+        lighting = self._lights.of(view, self._draw_casters)
+        fields = {
             "culling": view.rendering.backface_culling,
             "shading": _SHADINGS[view.rendering.shading],
             "pixels": address(out) + 4 * (y * out.shape[1] + x),
@@ -79,12 +86,22 @@ class SoftwareRenderer:
             "clears": background.color is not None,
             "bottom": background.color,
             "top": background.top or background.color,
-            "ambient": (*view.ambient, 0),
-            "lights": address(lights),
-            "light_count": len(records),
-            "plain": not table.highlights and len(records) <= 1,
+            "plain": lighting.plain and not table.highlights,
         }
-        self._passes.draw(table, fields)
+        self._passes.draw(table, fields | lighting.fields | _camera_fields(view))
+
+
+def _new_pixels(frame: Frame) -> NDArray[np.uint8]:
+    width, height = frame.size
+    return aligned(height * width * 4).reshape(height, width, 4)
+
+
+def _straight(frame: Frame, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    if not _is_see_through(frame):
+        return pixels
+    from PIL import Image
+
+    return np.array(Image.frombuffer("RGBa", frame.size, pixels, "raw", "RGBa", 0, 1).convert("RGBA"))
 
 
 def _camera_fields(view: FrameView) -> dict[str, Any]:
@@ -93,22 +110,18 @@ def _camera_fields(view: FrameView) -> dict[str, Any]:
     across, down = view.projection_matrix[0, 0] * width / 2, view.projection_matrix[1, 1] * height / 2
     right, up, back = to_camera[:, :3]
     step_x, step_y = right / across, up / -down
-    first_ray = step_x * (0.5 - width / 2) + step_y * (0.5 - height / 2) - back
+    first_ray = step_x * (0.5 - width / 2) + step_y * (0.5 - height / 2) - (0 if camera.ortho else back)
     scales = [[across * layout.SUBPIXELS], [-down * layout.SUBPIXELS], [-1]]
     return {
         "width": width,
         "height": height,
         "matrix": (to_camera * scales).ravel().tolist(),
         "perspective": not camera.ortho,
-        "near": _in_range(camera.near if camera.ortho else max(camera.near, 1 / _LARGEST_FLOAT)),
-        "far": _in_range(camera.far),
+        "near": in_range(camera.near if camera.ortho else max(camera.near, _NEAREST)),
+        "far": in_range(camera.far),
         "rays": np.concatenate([first_ray, step_x, step_y]).tolist(),
         "forward": (-back).tolist(),
     }
-
-
-def _in_range(value: float) -> float:
-    return min(max(value, -_LARGEST_FLOAT), _LARGEST_FLOAT)
 
 
 def _is_see_through(frame: Frame) -> bool:

@@ -58,7 +58,7 @@ class View(Record):
     triangles: Long
 
     pixels: IntsAt
-    """The view's first pixel, premultiplied."""
+    """The view's first pixel, premultiplied; or 0 for a shadow map, which has only depths."""
     pitch: Long
     bgra: Int
     clears: Int
@@ -80,8 +80,12 @@ class View(Record):
     lights: Long
     light_count: Int
     rays: Annotated[Any, Field("f", 9)]
-    """From the eye to the point one unit ahead at pixel (0, 0), and its steps in x and y."""
+    """From the eye to pixel (0, 0), one unit ahead if in perspective; and its steps in x and y."""
     forward: Annotated[Any, Field("f", 3)]
+    fog_color: Annotated[Any, Field("f", 3)]
+    fog_start: Float
+    fog_slope: Float
+    """0 for no fog."""
 
     tickets: Annotated[Any, Field("i", 2)]
 
@@ -92,6 +96,29 @@ GEOMETRY_TICKET, TILE_TICKET = range(2)
 class Light(Record):
     color: Annotated[Any, Field("f", 4)]
     direction: Annotated[Any, Field("f", 4)]
+    position: Annotated[Any, Field("f", 3)]
+    """From the eye."""
+    is_lamp: Int
+    least_cosine: Float
+    map_count: Int
+    maps: Long
+
+
+class Shadow(Record):
+    """A `ShadowMap` that has been drawn."""
+
+    matrix: Annotated[Any, Field("f", 12)]
+    """It starts from the eye."""
+    depths: FloatsAt
+    width: Int
+    height: Int
+    perspective: Int
+    near: Float
+    empty: Float
+    """The depth of a texel that holds nothing."""
+    texel: Float
+    fade_end: Float
+    fade_slope: Float
 
 
 class Draw(Record):

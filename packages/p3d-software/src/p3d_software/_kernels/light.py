@@ -1,7 +1,7 @@
-"""The whole lighting formula, for a block of surfaces. Views with one plain sun do without this stage."""
+"""The whole lighting formula, and fog, for a block of surfaces. Views with one plain sun do without it."""
 
 from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import load, store
+from p3d.backend.simd.memory import Pointer, load, offset, store
 from p3d.backend.simd.vector import (
     Vec,
     as_float,
@@ -12,27 +12,17 @@ from p3d.backend.simd.vector import (
     floor,
     inverse_sqrt,
     iota,
+    mask_of,
     maximum,
     to_float,
     to_int,
     where,
 )
 from p3d_software._kernels import layout as slot
-from p3d_software._kernels.layout import View
+from p3d_software._kernels.layout import Light, View
 from p3d_software._kernels.readers import light_at, surface_at, view_at
-
-Triple = tuple[Vec, Vec, Vec]
-
-
-@inline
-def _dot(a: Triple, b: Triple) -> Vec:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def _unit(v: Triple) -> Triple:
-    scale = inverse_sqrt(_dot(v, v))
-    return v[0] * scale, v[1] * scale, v[2] * scale
+from p3d_software._kernels.shadow import visibility
+from p3d_software._kernels.triples import Triple, along, dot, repeated, scaled, unit
 
 
 @inline
@@ -50,50 +40,72 @@ def _power(base: Vec, exponent: Vec) -> Vec:
 
 
 @inline
-def _towards_eye(view: View, x: int, y: int) -> Triple:
-    if not view.perspective:
-        return floats(-view.forward[0]), floats(-view.forward[1]), floats(-view.forward[2])
-    across, down, r = to_float((iota() & 3) + x), to_float((iota() >> 2) + y), view.rays
-    return _unit(
-        (
-            0 - r[0] - across * r[3] - down * r[6],
-            0 - r[1] - across * r[4] - down * r[7],
-            0 - r[2] - across * r[5] - down * r[8],
-        )
-    )
+def _position(view: View, x: int, y: int, z: Vec) -> tuple[Triple, Vec]:
+    """From the eye to each pixel's surface, and how far ahead that is."""
+    across, down, rays = to_float((iota() & 3) + x), to_float((iota() >> 2) + y), view.rays
+    ray = along(along(repeated(rays), repeated(offset(rays, 3)), across), repeated(offset(rays, 6)), down)
+    if view.perspective:
+        return scaled(ray, 1 / z), 1 / z
+    return along(ray, repeated(view.forward), 0 - z), 0 - z
 
 
-def light(view_address: int, surface_address: int, x: int, y: int, mask: int) -> None:
+@inline
+def _arriving(source: Light, point: Triple) -> tuple[Triple, Vec]:
+    """The way to the light, and the share of its strength that gets here."""
+    if not source.is_lamp:
+        return repeated(source.direction), floats(1)
+    towards = along(repeated(source.position), point, floats(-1))
+    inverse = inverse_sqrt(dot(towards, towards))
+    towards = scaled(towards, inverse)
+    in_beam = dot(towards, repeated(source.direction)) + source.least_cosine <= 0
+    return towards, where(in_beam, inverse * inverse, 0)
+
+
+@inline
+def _highlight(view: View, surface: Pointer, point: Triple, normal: Triple, towards: Triple) -> Vec:
+    sight = unit(point) if view.perspective else repeated(view.forward)
+    # n·h from the gap between them, which stays exact where a sharp highlight needs it.
+    gap = along(normal, unit(along(towards, sight, floats(-1))), floats(-1))
+    return _power(1 - 0.5 * dot(gap, gap), load(surface, slot.EXPONENT)) * load(surface, slot.SPECULAR) * 255
+
+
+@inline
+def _fogged(view: View, color: Triple, point: Triple, additive: int) -> Triple:
+    squared = dot(point, point)
+    share = clamp((squared * inverse_sqrt(squared) - view.fog_start) * view.fog_slope, 0, 1)
+    clear = scaled((clamp(color[0], 0, 255), clamp(color[1], 0, 255), clamp(color[2], 0, 255)), 1 - share)
+    return clear if additive else along(clear, repeated(view.fog_color), share)
+
+
+def light(view_address: int, surface_address: int, x: int, y: int, mask: int, additive: int) -> None:
     """Replace the colour of each surface by how it looks."""
     view, surface = view_at(view_address), surface_at(surface_address).values
+    point, depth = _position(view, x, y, load(surface, slot.DEPTH))
     normal = load(surface, slot.NX), load(surface, slot.NY), load(surface, slot.NZ)
-    ambient, diffuse, specular = (
-        load(surface, slot.AMBIENT),
-        load(surface, slot.DIFFUSE),
-        load(surface, slot.SPECULAR),
-    )
-    red, green, blue = load(surface, slot.RED), load(surface, slot.GREEN), load(surface, slot.BLUE)
-    r, g, b = (
-        red * ambient * view.ambient[0],
-        green * ambient * view.ambient[1],
-        blue * ambient * view.ambient[2],
-    )
-    eye = _towards_eye(view, x, y)
+    ambient, diffuse = load(surface, slot.AMBIENT), load(surface, slot.DIFFUSE)
+    takes_light, glossy = mask_of(mask) & (ambient >= 0), load(surface, slot.SPECULAR) > 0
+    scattered, mirrored = scaled(repeated(view.ambient), ambient), (floats(0), floats(0), floats(0))
     for k in range(view.light_count):
         source = light_at(view.lights)[k]
-        towards = floats(source.direction[0]), floats(source.direction[1]), floats(source.direction[2])
-        facing = maximum(_dot(normal, towards), 0)
-        highlight = floats(0)
-        if bits((specular > 0) & (facing > 0)) & mask:
-            halfway = _unit((towards[0] + eye[0], towards[1] + eye[1], towards[2] + eye[2]))
-            gap = normal[0] - halfway[0], normal[1] - halfway[1], normal[2] - halfway[2]
-            # n·h from the gap between them, which stays exact where a sharp highlight needs it.
-            highlight = _power(1 - 0.5 * _dot(gap, gap), load(surface, slot.EXPONENT))
-            highlight = where(facing > 0, highlight * specular * 255, 0)
-        facing *= diffuse
-        r += (red * facing + highlight) * source.color[0]
-        g += (green * facing + highlight) * source.color[1]
-        b += (blue * facing + highlight) * source.color[2]
-    store(surface, slot.RED, where(ambient < 0, red, r))
-    store(surface, slot.GREEN, where(ambient < 0, green, g))
-    store(surface, slot.BLUE, where(ambient < 0, blue, b))
+        towards, share = _arriving(source, point)
+        facing = dot(normal, towards)
+        lit = takes_light & (facing > 0) & (share > 0)
+        if not bits(lit):
+            continue
+        if source.map_count:
+            share *= visibility(source, point, normal, facing, depth, lit)
+        share, color = where(lit, maximum(share, 0), 0), repeated(source.color)
+        scattered = along(scattered, color, share * facing * diffuse)
+        if bits(lit & glossy):
+            mirrored = along(mirrored, color, share * _highlight(view, surface, point, normal, towards))
+    r, g, b = load(surface, slot.RED), load(surface, slot.GREEN), load(surface, slot.BLUE)
+    color = (
+        where(takes_light, r * scattered[0] + mirrored[0], r),
+        where(takes_light, g * scattered[1] + mirrored[1], g),
+        where(takes_light, b * scattered[2] + mirrored[2], b),
+    )
+    if view.fog_slope:
+        color = _fogged(view, color, point, additive)
+    store(surface, slot.RED, color[0])
+    store(surface, slot.GREEN, color[1])
+    store(surface, slot.BLUE, color[2])

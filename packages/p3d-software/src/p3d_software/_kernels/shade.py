@@ -107,9 +107,10 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
         t = triangles[record]
         placed = placed_at(address_of(triangles[t.placed >> FLAG_BITS]))
         draw = draw_at(view.draws)[placed.draw]
+        blend = draw.blend if address_of(view.pixels) else CUTOUT
         varies = prepare(view, t, placed, draw, planes)
 
-        if view.plain and not varies and draw.blend == OPAQUE:
+        if view.plain and not varies and blend == OPAQUE:
             even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | _SOLID
             while k < count and tile.fragments[k] >> 32 == record:
                 store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
@@ -121,22 +122,24 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
             left, top = tile.left + (at >> 2 & TILE - 1), tile.top + (at // (4 * TILE) << 2)
             x, y = from_first_corner(t, left, top)
             z = load(tile.depths, at)
-            if draw.blend != OPAQUE:
+            if blend != OPAQUE:
                 # A cut-out earlier in this list may have come in front since the scan.
                 nearest, z = z, depth_at(t, left, top)
                 mask &= z > nearest
                 if not bits(mask):
                     continue
             color, alpha = _surface_color(draw, planes, varies, x, y, mask)
-            if draw.blend == CUTOUT:
+            if blend == CUTOUT:
                 mask &= alpha >= 0.5
                 store_where(tile.depths, at, mask, z)
+                if not bits(mask) or not address_of(view.pixels):
+                    continue
             normal = _normal(planes, varies, x, y)
 
             if not view.plain:
                 # Opaque fragments that share a block wait for each other, so that lighting fills its lanes.
                 surface, shares = offset(tile.surfaces, TILE_PIXELS // LANES * SURFACE), False
-                if draw.blend == OPAQUE and bits(mask) != _WHOLE_BLOCK:
+                if blend == OPAQUE and bits(mask) != _WHOLE_BLOCK:
                     surface, shares = offset(tile.surfaces, at // LANES * SURFACE), True
                 _keep_surface(view, draw, surface, mask, color, normal)
                 if shares:
@@ -145,12 +148,12 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                         continue
                     mask = mask_of(tile.owned[at // LANES] >> 16)
                 store(surface, slot.DEPTH, z)
-                call(view.light, view_address, address_of(surface), left, top, bits(mask))
+                call(view.light, view_address, address_of(surface), left, top, bits(mask), blend == ADD)
                 color = load(surface, slot.RED), load(surface, slot.GREEN), load(surface, slot.BLUE)
             elif varies & CURVED:
                 color = _in_plain_sun(view, draw, color, normal)
 
-            if draw.blend <= CUTOUT:
+            if blend <= CUTOUT:
                 store_where(tile.colors, at, mask, pack(color[0], color[1], color[2]) | _SOLID)
             else:
-                _blend(tile, at, mask, color, alpha, draw.blend == ADD)
+                _blend(tile, at, mask, color, alpha, blend == ADD)

@@ -197,6 +197,34 @@ def gather_square(pointer: Any, index: Any, pitch: Any) -> Any:
 
 
 @primitive
+def gather_threes(pointer: Any, index: Any, pitch: Any) -> Any:
+    """The 3×3 values of an image that start at `index`, as three rows. It reads a fourth in each row."""
+    kind, run = index.of(pointer.dtype), VecType(pointer.dtype, 4).llvm
+
+    def emit(b: Any, pointer: Any, index: Any, pitch: Any) -> Any:
+        def joined(x: Any, y: Any) -> Any:
+            return b.shuffle_vector(x, y, constant(range(2 * x.type.count)))
+
+        def mixed(x: Any, y: Any, picks: list[int]) -> Any:
+            """In each quarter, these of x's four (0 to 3) and y's (4 to 7)."""
+            order = [
+                quarter + pick % 4 + LANES * (pick // 4) for quarter in range(0, LANES, 4) for pick in picks
+            ]
+            return b.shuffle_vector(x, y, constant(order))
+
+        indices, found = _indices(b, index), []
+        for row in range(3):
+            start = b.gep(pointer, [b.mul(pitch, I64(row))])
+            runs = [b.load(_place(b, start, at, run), align=4) for at in indices]
+            p, q, r, s = (joined(joined(*runs[k:8:4]), joined(*runs[k + 8 :: 4])) for k in range(4))
+            low, high = [(mixed(p, q, picks), mixed(r, s, picks)) for picks in ([0, 4, 1, 5], [2, 6, 3, 7])]
+            found += [mixed(*low, [0, 1, 4, 5]), mixed(*low, [2, 3, 6, 7]), mixed(*high, [0, 1, 4, 5])]
+        return found
+
+    return types.UniTuple(kind, 9), [pointer, index, types.int64], emit
+
+
+@primitive
 def load_column(pointer: Any) -> Any:
     """The first value of each of 16 vectors that lie one after another."""
     kind = VecType(pointer.dtype)
