@@ -1,23 +1,12 @@
 """pygame's events as p3d's, and the capture of the mouse."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import pygame
 
 import p3d
+from p3d.backend import Event
 from p3d_software._keys import KEY_NAMES
-
-Event: TypeAlias = (
-    p3d.KeyDown
-    | p3d.KeyUp
-    | p3d.Text
-    | p3d.MouseMove
-    | p3d.MouseDown
-    | p3d.MouseUp
-    | p3d.Wheel
-    | p3d.FocusLost
-)
 
 _BUTTONS = {pygame.BUTTON_LEFT: "left", pygame.BUTTON_MIDDLE: "middle", pygame.BUTTON_RIGHT: "right"}
 

@@ -82,8 +82,7 @@ class Lights:
 
     def _drawn(self, shadow: ShadowMap, draw: Draw) -> NDArray[np.uint8]:
         width, height = shadow.size
-        # Filtering reads one value past the texels that it needs.
-        size = 4 * (width * height + 1)
+        size = 4 * width * height
         fitting = [k for k, spare in enumerate(self._spare) if len(spare) >= size]
         best = min(fitting, key=lambda k: len(self._spare[k]), default=None)
         depths = aligned(size + size // 4) if best is None else self._spare.pop(best)

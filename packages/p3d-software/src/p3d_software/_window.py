@@ -13,8 +13,8 @@ import pygame
 from numpy.typing import NDArray
 
 from p3d import BackendUnavailable, InvalidState
-from p3d.backend import Frame, Memory, WindowSpec
-from p3d_software._input import Event, Input
+from p3d.backend import Event, Frame, Memory, WindowSpec
+from p3d_software._input import Input
 
 if TYPE_CHECKING:
     from p3d_software._renderer import SoftwareRenderer

@@ -25,11 +25,11 @@ from p3d._geometry.vec import Vec3, upright_axes
 # A sun's maps cover the depths between powers of 3, and each blends into the next over its last part.
 _RATIO, _MOST_CASCADES, _BLEND_FROM = 3.0, 6, 0.85
 # A texel is about this many logical pixels wide at the near end of a cascade; with no perspective, everywhere.
-_TEXEL_PIXELS, _ORTHO_TEXEL_PIXELS = 3.0, 1.5
+_TEXEL_PIXELS, _ORTHO_TEXEL_PIXELS = 3.0, 1.2
 # Below this height a view gets no coarser shadows, since their error in the world would show.
 _LOWEST_SCREEN = 400
 # Texels across a lamp's right angle, with few shadowed lamps and with many.
-_FINE_LAMP, _COARSE_LAMP, _FEW_LAMPS = 1024, 512, 2
+_FINE_LAMP, _COARSE_LAMP, _FEW_LAMPS = 512, 256, 4
 _WIDEST_SPOT = 50
 # Windows move in steps, so that a map lasts while the camera moves a little. Filtering needs the margin.
 _STEP, _MARGIN, _LARGEST = 32, 6, 2048
@@ -200,7 +200,7 @@ def _faces(light: Light, casters: _Casters, sight: Sight, detail: int) -> Iterat
         return
     narrow = light.angle <= _WIDEST_SPOT
     slope = math.tan(math.radians(max(light.angle, 1))) if narrow else 1
-    texel = 2 * slope / detail
+    texel = 2 * min(slope / _COARSE_LAMP, 1 / detail)
     shift = np.array([light.position, (0, 0, 0)])
     own, seen = casters.boxes - shift, sight.receivers - shift
     corners = own[:, None, 0] + _SIGNS * own[:, None, 1]

@@ -93,7 +93,7 @@ def light(view_address: int, surface_address: int, x: int, y: int, mask: int, ad
         if not bits(lit):
             continue
         if source.map_count:
-            share *= visibility(source, point, normal, facing, depth, lit)
+            share *= visibility(source, point, normal, depth, lit)
         share, color = where(lit, maximum(share, 0), 0), repeated(source.color)
         scattered = along(scattered, color, share * facing * diffuse)
         if bits(lit & glossy):

@@ -1,11 +1,13 @@
 """Reading shadow maps, as `p3d.backend.ShadowMap` lays down."""
 
 from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, gather_threes, offset
+from p3d.backend.simd.memory import Pointer, gather_fours, offset
 from p3d.backend.simd.vector import Vec, bits, clamp, floats, floor, inverse_sqrt, maximum, to_int, where
 from p3d_software._kernels.layout import Light, Shadow
 from p3d_software._kernels.readers import shadow_at
 from p3d_software._kernels.triples import Triple, along, dot, repeated
+
+Four = tuple[Vec, Vec, Vec, Vec]
 
 
 @inline
@@ -14,30 +16,35 @@ def _row(matrix: Pointer, row: int, point: Triple) -> Vec:
 
 
 @inline
-def _weights(f: Vec) -> Triple:
-    return 0.5 * (1 - f) * (1 - f), 0.5 + f - f * f, 0.5 * f * f
+def _weights(f: Vec) -> Four:
+    """Those of a cubic B-spline."""
+    g = 1 - f
+    return (
+        g * g * g * (1 / 6),
+        2 / 3 + f * f * (0.5 * f - 1),
+        2 / 3 + g * g * (0.5 * g - 1),
+        f * f * f * (1 / 6),
+    )
 
 
 @inline
-def _hidden(depths: Triple, own: Vec, weights: Triple) -> Vec:
-    first, second = where(depths[0] > own, weights[0], 0), where(depths[1] > own, weights[1], 0)
-    return first + second + where(depths[2] > own, weights[2], 0)
+def _hidden(depths: Four, own: Vec, weights: Four) -> Vec:
+    left = where(depths[0] > own, weights[0], 0) + where(depths[1] > own, weights[1], 0)
+    return left + where(depths[2] > own, weights[2], 0) + where(depths[3] > own, weights[3], 0)
 
 
 @inline
 def _filtered(shadow: Shadow, x: Vec, y: Vec, own: Vec) -> Vec:
-    x, y = clamp(x, 1, shadow.width - 2), clamp(y, 1, shadow.height - 2)
-    near = gather_threes(shadow.depths, (to_int(y) - 1) * shadow.width + to_int(x) - 1, shadow.width)
-    across = _weights(x - floor(x))
-    rows = _hidden(near[:3], own, across), _hidden(near[3:6], own, across), _hidden(near[6:], own, across)
-    return dot(rows, _weights(y - floor(y)))
+    x, y = clamp(x, 2, shadow.width - 2) - 1.5, clamp(y, 2, shadow.height - 2) - 1.5
+    near = gather_fours(shadow.depths, to_int(y) * shadow.width + to_int(x), shadow.width)
+    across, down = _weights(x - floor(x)), _weights(y - floor(y))
+    upper = _hidden(near[:4], own, across) * down[0] + _hidden(near[4:8], own, across) * down[1]
+    return upper + _hidden(near[8:12], own, across) * down[2] + _hidden(near[12:], own, across) * down[3]
 
 
 @inline
-def visibility(source: Light, point: Triple, normal: Triple, facing: Vec, depth: Vec, lit: Vec) -> Vec:
+def visibility(source: Light, point: Triple, normal: Triple, depth: Vec, lit: Vec) -> Vec:
     """The share of a light that reaches the `lit` lanes. `depth` is their distance ahead of the camera."""
-    sine_squared = maximum(1 - facing * facing, 0)
-    lift = 0.3 + 1.8 * sine_squared * inverse_sqrt(sine_squared)
     rest, seen = where(lit, floats(1), 0), floats(1)
     for k in range(source.map_count):
         shadow = shadow_at(source.maps)[k]
@@ -45,7 +52,9 @@ def visibility(source: Light, point: Triple, normal: Triple, facing: Vec, depth:
         if not bits(say > 0):
             continue
         size = _row(shadow.matrix, 2, point) * shadow.texel if shadow.perspective else floats(shadow.texel)
-        moved = along(point, normal, size * lift)
+        cosine = dot(normal, repeated(offset(shadow.matrix, 8)))
+        sine_squared = maximum(1 - cosine * cosine, 0)
+        moved = along(point, normal, size * (0.3 + 1.8 * sine_squared * inverse_sqrt(sine_squared)))
         x, y, distance = (
             _row(shadow.matrix, 0, moved),
             _row(shadow.matrix, 1, moved),

@@ -197,8 +197,8 @@ def gather_square(pointer: Any, index: Any, pitch: Any) -> Any:
 
 
 @primitive
-def gather_threes(pointer: Any, index: Any, pitch: Any) -> Any:
-    """The 3×3 values of an image that start at `index`, as three rows. It reads a fourth in each row."""
+def gather_fours(pointer: Any, index: Any, pitch: Any) -> Any:
+    """The 4×4 values of an image that start at `index`, in reading order."""
     kind, run = index.of(pointer.dtype), VecType(pointer.dtype, 4).llvm
 
     def emit(b: Any, pointer: Any, index: Any, pitch: Any) -> Any:
@@ -213,15 +213,15 @@ def gather_threes(pointer: Any, index: Any, pitch: Any) -> Any:
             return b.shuffle_vector(x, y, constant(order))
 
         indices, found = _indices(b, index), []
-        for row in range(3):
+        for row in range(4):
             start = b.gep(pointer, [b.mul(pitch, I64(row))])
             runs = [b.load(_place(b, start, at, run), align=4) for at in indices]
             p, q, r, s = (joined(joined(*runs[k:8:4]), joined(*runs[k + 8 :: 4])) for k in range(4))
             low, high = [(mixed(p, q, picks), mixed(r, s, picks)) for picks in ([0, 4, 1, 5], [2, 6, 3, 7])]
-            found += [mixed(*low, [0, 1, 4, 5]), mixed(*low, [2, 3, 6, 7]), mixed(*high, [0, 1, 4, 5])]
+            found += [mixed(x, y, picks) for x, y in (low, high) for picks in ([0, 1, 4, 5], [2, 3, 6, 7])]
         return found
 
-    return types.UniTuple(kind, 9), [pointer, index, types.int64], emit
+    return types.UniTuple(kind, 16), [pointer, index, types.int64], emit
 
 
 @primitive
