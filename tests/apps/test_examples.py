@@ -11,9 +11,13 @@ import p3d
 EXAMPLES = sorted((Path(__file__).parents[2] / "apps" / "examples").glob("*.py"))
 
 
-def load(name):
+def names(name):
     [path] = [path for path in EXAMPLES if name in path.stem]
-    return runpy.run_path(str(path))["app"]
+    return runpy.run_path(str(path))
+
+
+def load(name):
+    return names(name)["app"]
 
 
 def picture(app, at=0, size=(300, 210)):
@@ -67,3 +71,42 @@ def test_each_player_drives_their_own_car():
 def test_each_half_of_the_screen_follows_its_own_car():
     pixels = picture(load("split"), size=(1000, 700))
     assert [pixels[top + 230, 500].argmax() for top in (0, 350)] == [0, 2]
+
+
+def color_at(camera, point, pixels):
+    """The colour where a point of the world shows."""
+    height, width = pixels.shape[:2]
+    x, y = p3d.project(camera, p3d.Screen(width, height), point)
+    return pixels[int(height / 2 - y), int(width / 2 + x)]
+
+
+def test_the_grass_behind_a_stone_has_only_ambient_light_until_the_sun_moves_on():
+    example, towards_sun = names("sun"), p3d.Vec3(-1, 0.75, 0.4)
+    lintel = p3d.Vec3(4.6 * np.sin(np.radians(38)), 2.42, 4.6 * np.cos(np.radians(38)))
+    spot = lintel - towards_sun * (lintel.y / towards_sun.y)
+    shade, noon = (
+        color_at(example["CAMERA"], spot, picture(example["app"], time, (600, 420))) for time in (0, 12)
+    )
+    assert shade == pytest.approx(np.multiply(example["GRASS"], (190, 208, 255)) * 0.55 / 255, abs=2)
+    assert noon[1] > 1.5 * shade[1]
+
+
+def test_the_far_end_of_the_path_is_lost_in_the_fog_and_the_near_end_is_lamplit():
+    example = names("lamps")
+    far, near = (color_at(example["CAMERA"], (2, 0.05, z), picture(example["app"])) for z in (-45, -2))
+    assert tuple(far) == example["DARK"]
+    assert near[0] > 100
+
+
+def test_the_halo_of_the_sun_stays_round_from_above_and_from_the_side():
+    for time in (0, 8):
+        pixels = picture(load("billboards"), time)
+        rows, columns = np.nonzero(pixels[60:140, 110:190, 0] - pixels[60:140, 110:190, 2] > 40)
+        assert np.std(rows) == pytest.approx(np.std(columns), rel=0.1)
+        assert len(rows) > 1200
+
+
+def test_the_monitor_shows_the_cone_in_its_middle():
+    example = names("monitor")
+    red, green, blue = color_at(example["CAMERA"], (0.15, 2.7, -2.5), picture(example["app"]))
+    assert (green / red, blue) == pytest.approx((p3d.orange[1] / p3d.orange[0], 0), abs=0.03)

@@ -1,1 +1,1 @@
-"""The scene of `p3d-demo`. Its evening light is painted into the colours of glowing meshes."""
+"""The scene of `p3d-demo`. The land is lit by the sun; sea and sky glow in colours of their own."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import p3d
-from p3d_apps._island.paint import Array, disc, in_evening_light, mix, normals, rings, sunlit
+from p3d_apps._island.paint import Array, disc, facets, merged, mix, normals, rings
 from p3d_apps._island.sea import swell
 
 _CHALK, _RED, _IRON, _LAMP = (250, 244, 236), (226, 62, 58), (70, 64, 84), (255, 232, 160)
@@ -24,7 +24,7 @@ def _ground(random: np.random.Generator) -> p3d.Shape3d:
     level = triangles[:, :, 1].mean(axis=1)
     colors = mix((240, 208, 160), (104, 164, 84), (level - 0.6) * 4)
     colors = mix(colors, (150, 126, 124), (0.82 - normals(triangles)[:, 1]) * 9)
-    return sunlit(triangles, colors * random.uniform(0.94, 1.05, (len(colors), 1)))
+    return facets(triangles, colors * random.uniform(0.94, 1.05, (len(colors), 1)))
 
 
 def _nature(random: np.random.Generator) -> p3d.Shape3d:
@@ -42,7 +42,7 @@ def _nature(random: np.random.Generator) -> p3d.Shape3d:
             *random.uniform(0, 90, 3)
         )
         parts.append(rock.move_x(random.uniform(4.6, 6.6)).rotate(0, turn, 0))
-    return in_evening_light(*parts)
+    return merged(*parts)
 
 
 def _band(color: tuple[int, int, int], low: float, high: float) -> p3d.Shape3d:
@@ -54,7 +54,7 @@ def _band(color: tuple[int, int, int], low: float, high: float) -> p3d.Shape3d:
 
 
 def _lighthouse() -> p3d.Shape3d:
-    walls = in_evening_light(
+    walls = merged(
         *(_band((_CHALK, _RED)[k % 2], 0.78 * k, 0.78 * (k + 1)) for k in range(5)),
         p3d.cylinder(_IRON, 0.72, 0.12, segments=14).move_y(3.95),
         p3d.torus(_IRON, 0.68, 0.018, segments=14).move_y(4.25),
@@ -92,20 +92,20 @@ def _boat() -> p3d.Shape3d:
         [(0, 2.2, -0.15), (0, 0.48, -0.15), (0.2, 0.48, 0.9)],
         [(0, 1.95, -0.2), (0, 0.4, -1.1), (0.2, 0.45, -0.25)],
     ]
-    hull = in_evening_light(
+    hull = merged(
         p3d.mesh(_RED, deck + keel, rings(2, 5)),
         p3d.polygon3d((220, 170, 120), deck[::-1]),
         p3d.line3d(_IRON, [(0, 0.2, -0.17), (0, 2.3, -0.17)], 0.04),
     )
     cloth = map(p3d.polygon3d, [(255, 226, 200), (240, 176, 160)], sails)
-    return p3d.group3d([hull, p3d.group3d(cloth).glowing().material(two_sided=True)])
+    return p3d.cached3d([hull, p3d.group3d(cloth).glowing().material(two_sided=True)])
 
 
 _RANDOM = np.random.default_rng(7)
 LAND = p3d.cached3d([_ground(_RANDOM), _nature(_RANDOM), _lighthouse()])
 _BEAM, _BOAT = _beam(), _boat()
 _WING = (
-    p3d.polygon3d((255, 236, 226), [(0, 0, 0.1), (0.42, 0.06, 0.06), (0, 0.05, -0.12)])
+    p3d.mesh((255, 236, 226), [(0, 0, 0.1), (0.42, 0.06, 0.06), (0, 0.05, -0.12)], [(0, 1, 2)])
     .glowing()
     .material(two_sided=True)
 )

@@ -9,9 +9,6 @@ import p3d
 
 Array: TypeAlias = NDArray[Any]
 
-_WARM, _COOL = np.array((0.95, 0.62, 0.30)), np.array((0.40, 0.40, 0.58))
-_LIGHT = np.array(p3d.Vec3(-0.85, 0.45, 0.28).normalized())
-
 
 def mix(a: ArrayLike, b: ArrayLike, share: Array) -> Array:
     """Colours (N, 3) that go from `a` to `b` as `share` (N,) goes from 0 to 1."""
@@ -44,21 +41,14 @@ def disc(radii: Array, spokes: int) -> tuple[Array, Array]:
 
 
 def facets(triangles: Array, colors: Array) -> p3d.Shape3d:
-    """Triangles (N, 3, 3), each in exactly its own colour."""
+    """Triangles (N, 3, 3), each with a colour of its own."""
     faces = np.arange(3 * len(triangles)).reshape(-1, 3)
     corners = colors.clip(0, 255).repeat(3, axis=0)
-    return p3d.mesh(p3d.white, triangles.reshape(-1, 3), faces, colors=corners, smooth=False).glowing()
+    return p3d.mesh(p3d.white, triangles.reshape(-1, 3), faces, colors=corners, smooth=False)
 
 
-def sunlit(triangles: Array, colors: ArrayLike) -> p3d.Shape3d:
-    """The same, warm towards the sun and blue in the shade."""
-    facing = normals(triangles)
-    light = _COOL * (1 + 0.2 * facing[:, 1:2]) + _WARM * (facing @ _LIGHT).clip(0)[:, None]
-    return facets(triangles, light * np.asarray(colors))
-
-
-def in_evening_light(*shapes: p3d.Shape3d) -> p3d.Shape3d:
-    """Shapes of one colour each, as one sunlit mesh."""
+def merged(*shapes: p3d.Shape3d) -> p3d.Shape3d:
+    """Shapes of one colour each, as one faceted mesh."""
     parts = [shape.triangles() for shape in shapes]
     colors = np.array([shape.polygons()[0].color for shape in shapes])
-    return sunlit(np.concatenate(parts), colors.repeat([len(part) for part in parts], axis=0))
+    return facets(np.concatenate(parts), colors.repeat([len(part) for part in parts], axis=0))

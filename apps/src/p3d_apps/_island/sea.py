@@ -31,4 +31,4 @@ def sea(eye: p3d.Vec3, time: float) -> p3d.Shape3d:
     colors = mix(_WATER, sky_color(mirrored), (1 - steepness.clip(0, 1)) ** 2.5 * _OPEN)
     beside_sun = mirrored[:, 0] * SUN[2] - mirrored[:, 2] * SUN[0]
     glitter = np.exp(-130 * beside_sun**2 - 5 * mirrored[:, 1] ** 2) * _OPEN
-    return facets(triangles, mix(colors, (255, 214, 146), glitter))
+    return facets(triangles, mix(colors, (255, 214, 146), glitter)).glowing()

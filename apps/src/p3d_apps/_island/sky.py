@@ -49,7 +49,7 @@ def _clouds(random: np.random.Generator) -> p3d.Shape3d:
     ]
     triangles = p3d.group3d(puffs).triangles()
     lit = mix((150, 96, 150), (255, 196, 150), 0.45 - 0.6 * normals(triangles)[:, 1])
-    return facets(triangles, (lit + sky_color(unit(triangles.mean(axis=1)))) / 2 + 10)
+    return facets(triangles, (lit + sky_color(unit(triangles.mean(axis=1)))) / 2 + 10).glowing()
 
 
 def _far_hills(random: np.random.Generator) -> p3d.Shape3d:
@@ -58,7 +58,9 @@ def _far_hills(random: np.random.Generator) -> p3d.Shape3d:
         for turn, height in zip([*range(-50, -8, 5), 36, 41, 47], random.uniform(6, 19, 12), strict=True)
     ]
     triangles = p3d.group3d(hills).triangles()
-    return facets(triangles, mix((168, 104, 142), (214, 130, 134), 0.4 - 2 * normals(triangles)[:, 0]))
+    return facets(
+        triangles, mix((168, 104, 142), (214, 130, 134), 0.4 - 2 * normals(triangles)[:, 0])
+    ).glowing()
 
 
 def _sky() -> p3d.Shape3d:
@@ -66,6 +68,9 @@ def _sky() -> p3d.Shape3d:
     stars = unit(random.uniform((-1.3, 0.24, -1), (1.3, 0.6, -1), (120, 3))) * 0.9 * _FAR
     return p3d.cached3d(
         [
+            # From further round than the disc, so that it reaches the faces that the camera sees.
+            p3d.sun((-0.85, 0.42, 0.3), (255, 172, 92), strength=1.1, shadows=False),
+            p3d.ambient(0.62, (176, 176, 255)),
             _far_hills(random),
             _clouds(random),
             p3d.sphere((255, 246, 208), 19).move(*SUN * 0.9 * _FAR).glowing(),
