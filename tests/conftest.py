@@ -30,6 +30,17 @@ def display():
         yield started
 
 
+@pytest.fixture(scope="session")
+def gl():
+    """The name of the OpenGL backend, where there is a driver for it."""
+    import p3d
+
+    backend = next(each for each in p3d.backends() if each.name == "gl")
+    if not backend.available:
+        pytest.skip(f"needs OpenGL: {backend.reason}")
+    return backend.name
+
+
 def _fail_skip(report):
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
         report.outcome = "failed"

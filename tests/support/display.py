@@ -90,7 +90,7 @@ def _numbers(assignments, *names):
 
 
 @contextlib.contextmanager
-def virtual_display():
+def virtual_display(size=SCREEN):
     # With -displayfd the server picks a free number, and prints it once it is ready.
     command = [
         "Xvfb",
@@ -98,7 +98,7 @@ def virtual_display():
         "1",
         "-screen",
         "0",
-        "{}x{}x24".format(*SCREEN),
+        "{}x{}x24".format(*size),
         "-nolisten",
         "tcp",
         "-noreset",

@@ -1,0 +1,107 @@
+"""glfw's callbacks as p3d's events, and the capture of the mouse."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import glfw
+
+import p3d
+from p3d.backend import Event
+from p3d_gl._keys import KEY_NAMES
+
+_BUTTONS = {
+    glfw.MOUSE_BUTTON_LEFT: "left",
+    glfw.MOUSE_BUTTON_MIDDLE: "middle",
+    glfw.MOUSE_BUTTON_RIGHT: "right",
+}
+
+
+class Sizes(NamedTuple):
+    logical: tuple[int, int]
+    pixels: tuple[int, int]
+    scale: float
+    """How many of glfw's screen coordinates make a logical pixel."""
+
+
+class Input:
+    """The keyboard and mouse of one window."""
+
+    def __init__(self, handle: object) -> None:
+        self._handle = handle
+        self._calls: list[tuple[Any, ...]] = []
+        self._captured = False
+        self._cursor: tuple[float, float] | None = None
+        """Where the pointer was last seen, in screen coordinates from the top left, if that still holds."""
+        self._place = (0.0, 0.0)
+        """Where the free pointer was last reported, in logical pixels from the centre."""
+        for kind, listen in {
+            "key": glfw.set_key_callback,
+            "text": glfw.set_char_callback,
+            "cursor": glfw.set_cursor_pos_callback,
+            "button": glfw.set_mouse_button_callback,
+            "scroll": glfw.set_scroll_callback,
+            "enter": glfw.set_cursor_enter_callback,
+            "moved": glfw.set_window_pos_callback,
+            "focus": glfw.set_window_focus_callback,
+        }.items():
+            listen(handle, partial(self._note, kind))
+        if glfw.raw_mouse_motion_supported():
+            glfw.set_input_mode(handle, glfw.RAW_MOUSE_MOTION, True)
+
+    def _note(self, kind: str, _handle: object, *arguments: float) -> None:
+        self._calls.append((kind, *arguments))
+
+    def take(self, sizes: Sizes) -> list[Event]:
+        """What glfw has reported since the last call."""
+        calls, self._calls = self._calls, []
+        return [event for call in calls for event in self._translate(call, sizes)]
+
+    def _translate(self, call: tuple[Any, ...], sizes: Sizes) -> Iterator[Event]:
+        match call:
+            case "key", key, _, glfw.PRESS, _ if key in KEY_NAMES:
+                yield p3d.KeyDown(KEY_NAMES[key])
+            case "key", key, _, glfw.RELEASE, _ if key in KEY_NAMES:
+                yield p3d.KeyUp(KEY_NAMES[key])
+            case "text", code:
+                yield p3d.Text(chr(code))
+            case "cursor", x, y:
+                yield self._move(x, y, sizes)
+            case "button", button, glfw.PRESS, _ if button in _BUTTONS:
+                if not self._captured:
+                    # The window may have changed under a pointer that stood still.
+                    x, y = self._cursor or glfw.get_cursor_pos(self._handle)
+                    yield self._move(x, y, sizes)
+                yield p3d.MouseDown(_BUTTONS[button])
+            case "button", button, glfw.RELEASE, _ if button in _BUTTONS:
+                yield p3d.MouseUp(_BUTTONS[button])
+            case "scroll", _, amount if amount:
+                yield p3d.Wheel(amount)
+            case ("enter", 1) | ("moved", _, _) if not self._captured:
+                # The way from where the pointer left the window to where it came back is no movement of the hand.
+                self._cursor = None
+            case "focus", 0:
+                yield p3d.FocusLost()
+
+    def _move(self, x: float, y: float, sizes: Sizes) -> p3d.MouseMove:
+        from_x, from_y = self._cursor or (x, y)
+        self._cursor = x, y
+        if self._captured:
+            # These are the mouse's own counts, which the screen's density does not change.
+            return p3d.MouseMove(*self._place, x - from_x, from_y - y)
+        (width, height), _, scale = sizes
+        self._place = (x / scale - width / 2, height / 2 - y / scale)
+        return p3d.MouseMove(*self._place, (x - from_x) / scale, (from_y - y) / scale)
+
+    def capture(self, captured: bool) -> None:
+        if captured == self._captured:
+            return
+        self._captured = captured
+        glfw.set_input_mode(
+            self._handle, glfw.CURSOR, glfw.CURSOR_DISABLED if captured else glfw.CURSOR_NORMAL
+        )
+        # glfw moves the pointer as it changes modes. Asking where it is waits until that has been reported.
+        glfw.get_cursor_pos(self._handle)
+        glfw.poll_events()
+        self._calls = [call for call in self._calls if call[0] not in ("cursor", "enter")]
+        self._cursor = glfw.get_cursor_pos(self._handle)
