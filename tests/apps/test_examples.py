@@ -110,3 +110,19 @@ def test_the_monitor_shows_the_cone_in_its_middle():
     example = names("monitor")
     red, green, blue = color_at(example["CAMERA"], (0.15, 2.7, -2.5), picture(example["app"]))
     assert (green / red, blue) == pytest.approx((p3d.orange[1] / p3d.orange[0], 0), abs=0.03)
+
+
+def test_the_shader_veins_the_ball_on_opengl_and_software_leaves_it_plain():
+    example = names("shader")
+
+    def reds(backend):
+        pixels = np.asarray(p3d.render(example["app"], size=(300, 210), backend=backend), int)
+        return [color_at(example["CAMERA"], (x, 1.3, 1), pixels)[0] for x in np.linspace(-1.7, -0.7, 30)]
+
+    try:
+        veined = reds("gl")
+    except p3d.BackendUnavailable as error:
+        pytest.skip(f"needs OpenGL: {error}")
+    # Teal has no red, so all that there is comes from the veins, or from the highlight.
+    assert np.median(reds("software")) < 10
+    assert np.percentile(veined, 10) < 40 < 150 < np.percentile(veined, 90)

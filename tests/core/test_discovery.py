@@ -1,8 +1,10 @@
+import re
 from types import SimpleNamespace
 
 import pytest
 
 import p3d
+from p3d._cli.main import main
 from support.plugins import Painter, filled, painting
 
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
@@ -125,3 +127,33 @@ def test_options_reach_the_backend_and_an_unknown_one_lists_the_known(site):
 def test_a_backend_that_takes_any_option_gets_them_all(site):
     site.install("any", painting(RED, renderer=lambda **given: Painter(lambda f: filled(f, given["ink"]))))
     assert drawn(backend="any", ink=BLUE) == BLUE
+
+
+def test_the_command_reports_each_kind_of_broken_plugin_and_still_lists_the_good(site, capsys):
+    site.install("good", painting(GREEN, priority=1), package="p3d_good")
+    site.install("good", painting(RED, priority=9), package="copycat")
+    site.install("newer", painting(RED, priority=9, api_version=2))
+    site.install("unimportable", "import not_installed_anywhere")
+    assert main(["backends"]) == 0
+    good, twice, newer, unimportable = capsys.readouterr().out.splitlines()
+    assert good.split() == ["good", "available"]
+    assert re.match("good +unavailable: copycat also takes the name 'good', which p3d-good has", twice)
+    assert re.match("newer +unavailable: .*api_version 2.* needs 1", newer)
+    assert re.match("unimportable +unavailable: .*fails on import.*not_installed_anywhere", unimportable)
+    assert drawn() == GREEN
+
+
+@pytest.mark.parametrize("parts", [{"probe": no_driver}, {"renderer": no_driver}], ids=["probe", "start"])
+def test_a_named_backend_that_cannot_start_names_one_that_works(site, parts):
+    site.install("gl", painting(RED, priority=30, **parts))
+    site.install("also_broken", painting(RED, priority=20, **parts))
+    with pytest.raises(p3d.BackendUnavailable, match=r"no driver.*packages/p3d-software"):
+        drawn(backend="gl")
+    site.install("plain", painting(GREEN, priority=1))
+    with pytest.raises(p3d.BackendUnavailable, match=r"no driver.*'plain' works here: use backend='plain'"):
+        drawn(backend="gl")
+
+
+def test_a_backend_of_the_project_that_is_missing_gets_its_install_command(site):
+    with pytest.raises(p3d.BackendUnavailable, match=r"pip install \S+p3d-core \./packages/p3d-gl"):
+        drawn(backend="gl")

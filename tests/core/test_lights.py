@@ -139,7 +139,8 @@ def test_the_suns_texels_stay_fixed_in_the_world_as_the_camera_moves():
         for shadow in compiled([FLOOR, wood, p3d.sun()], camera).lights[0].shadow_maps:
             fraction = (shadow.matrix @ point)[:2] % 1
             assert fraction == pytest.approx(fractions.setdefault(shadow.texel, fraction), abs=1e-6)
-    assert 2 <= len(fractions) <= 6
+    sizes = np.array(sorted(fractions))
+    assert len(sizes) > 1 and sizes[1:] / sizes[:-1] == pytest.approx(3)
 
 
 @pytest.mark.parametrize(

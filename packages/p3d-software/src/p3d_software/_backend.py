@@ -22,7 +22,10 @@ class SoftwareBackend:
 
     api_version = 1
     priority = 20
-    features = frozenset({"compose"})
+    features = frozenset(
+        {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
+        | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
+    )
 
     def probe(self) -> None:
         if find_spec("numba") is None:

@@ -10,18 +10,19 @@ from p3d import _checks
 from p3d._errors import BackendUnavailable
 from p3d._runtime.compose import BorrowedWindow, Checked, Composer
 from p3d.backend import Renderer, Window, WindowSpec
-from p3d.backend._discovery import Loaded, Plugin, plugins
+from p3d.backend._discovery import Loaded, Plugin, backends, plugins
 
 T = TypeVar("T")
 
 VARIABLE = "P3D_BACKEND"
+_DRAW = "draw"
 # Each of these is the package p3d-NAME in the workspace.
-_OWN_BACKENDS = ("software",)
+_OWN_BACKENDS = ("gl", "software")
 
 
 def open_renderer(name: str | None, options: Mapping[str, object]) -> Renderer:
     """A renderer that draws whole frames. With no name, `P3D_BACKEND` or else the best that works."""
-    return _start(name, lambda backend: _renderer(backend, options), "draw")
+    return _start(name, lambda backend: _renderer(backend, options), _DRAW)
 
 
 def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object]) -> Window:
@@ -72,7 +73,25 @@ def _start(name: str | None, start: Callable[[Loaded], T], purpose: str) -> T:
         backend.probe()
         return start(backend)
     except BackendUnavailable as error:
-        raise BackendUnavailable(f"the backend {name!r}{source} can't {purpose} here: {error}") from error
+        message = f"the backend {name!r}{source} can't {purpose} here: {str(error).rstrip('.')}"
+        raise BackendUnavailable(message + _instead(name, installed, purpose == _DRAW)) from error
+
+
+def _instead(name: str, installed: list[Plugin], drawing: bool) -> str:
+    """Advice for when the backend `name` fails."""
+    working = [info.name for info in backends() if info.available]
+    # One that draws but opens no window mostly lacks a display, which the others would lack too.
+    if name in working and not drawing:
+        return ""
+    if other := next((each for each in working if each != name), None):
+        return f". The backend {other!r} works here: use backend={other!r} or --backend {other}"
+    return _without_gpu(installed)
+
+
+def _without_gpu(installed: list[Plugin]) -> str:
+    if any(plugin.name == "software" for plugin in installed):
+        return ""
+    return f". For one that needs no GPU, {_install('software')}"
 
 
 def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> T:
@@ -102,9 +121,7 @@ def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> 
     if not installed:
         raise BackendUnavailable(none_installed())
     message = f"no backend can {purpose} here" + (f". Tried {'; '.join(failures)}" if failures else "")
-    if all(plugin.name != "software" for plugin in installed):
-        message += f". For one that needs no GPU, {_install('software')}"
-    raise BackendUnavailable(message)
+    raise BackendUnavailable(message + _without_gpu(installed))
 
 
 def _mend(name: str, installed: list[Plugin]) -> str:

@@ -6,7 +6,7 @@ A plugin names one object in its `pyproject.toml`:
     blank = "p3d_blank:backend"
 
 The least such object is below, and `Backend` lists the optional parts. The core adds split screens, the HUD,
-antialiasing, files, a window and the command line.
+antialiasing, files, a window and the command line. `python -m p3d.backend.conformance NAME` checks its pixels.
 
 >>> import numpy as np
 >>> class BlankRenderer:

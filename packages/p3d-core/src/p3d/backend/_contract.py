@@ -8,6 +8,12 @@ from p3d._geometry.arrays import Bytes
 API_VERSION = 1
 """The `api_version` that a backend must declare."""
 
+# Each is described in the docstring of `Backend`.
+FEATURES = frozenset(
+    {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
+    | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
+)
+
 
 class Renderer(Protocol):
     """Turns frames into pixels. It may keep what it likes between frames, under the frame's keys.
@@ -33,8 +39,7 @@ class Backend(Protocol):
     functions. These parts are optional:
 
     `features`
-        A set of strings. `"compose"` says that `render` draws whole frames: several views, the gaps between
-        them, their sprites, and view textures. Without it, each frame has one view that fills it, and no sprites.
+        A set of the names below: what it draws beyond the least.
     `priority`
         A number. With no backend named, the highest that works is used: 30 is a GPU, 20 the software
         rasterizer, 10 a GPU's interface on a software driver. Without one, a backend is used only by name.
@@ -44,6 +49,26 @@ class Backend(Protocol):
         a backend that ranks above `priority` works.
     `window(spec, **options)`
         Opens a `Window` for a `WindowSpec`. Without it, a window is borrowed from another backend.
+
+    Every backend draws instanced triangles through either kind of camera, clipped at the near plane, with back
+    faces culled and nearer shapes over farther ones, on a plain or transparent background. Each face has one
+    colour, lit by suns and ambient light unless it glows. The conformance suite checks that, and these features:
+
+    - `"compose"`: `render` draws whole frames, with several views, the gaps between them, their sprites, and view
+      textures. Without it, each frame has one view that fills it, and no sprites. No other feature changes what
+      a backend is handed.
+    - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.
+    - `"sharp_edges"`: a pixel shows what lies at its centre. Without it, edges may be smoothed.
+    - `"vertex_colors"`: they are mixed across a face. Without it, a face takes the mean of its corners.
+    - `"smooth_shading"`: so are normals.
+    - `"specular"`: highlights.
+    - `"lamps"`: point and spot lights.
+    - `"shadows"`, and `"soft_shadows"` if their edges are blurred.
+    - `"textures"`: in perspective, nearest and bilinear, with cut-outs and atlases. `"mipmaps"` if they are
+      averaged where they shrink.
+    - `"translucency"` and `"additive"`: batches whose `blend` is `"blend"` and `"add"`.
+    - `"fog"`.
+    - `"gradient"`: a background with a `top`.
     """
 
     @property

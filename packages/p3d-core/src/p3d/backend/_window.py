@@ -26,6 +26,8 @@ class Window(Protocol):
     The core runs the loop and keeps the time. For each frame it calls `poll`, reads the sizes, and calls
     `show`, all on the thread that opened the window. Like a renderer, a window may have an attribute
     `memory`, which is read for the frame statistics.
+
+    The window of a backend that does not compose is only handed pixels, so it may leave out `show` and `render`.
     """
 
     @property

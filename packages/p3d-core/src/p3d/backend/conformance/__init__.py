@@ -1,0 +1,24 @@
+"""A pytest suite for any backend. It needs the extra `p3d-core[conformance]`.
+
+    python -m p3d.backend.conformance NAME
+
+Expected pixels come from a ray caster and the lighting formula. A test is skipped only if it needs a feature that
+the backend does not declare.
+"""
+
+try:
+    import pytest as _pytest
+except ModuleNotFoundError as error:
+    error.add_note("The conformance suite runs on pytest: `pip install pytest`.")
+    raise
+
+_pytest.register_assert_rewrite(
+    *(
+        f"{__name__}._{name}"
+        for name in ("atmosphere", "geometry", "lighting", "rays", "shadows", "textures", "views")
+    )
+)
+
+from p3d.backend.conformance._suite import Conformance  # noqa: E402
+
+__all__ = ["Conformance"]
