@@ -25,7 +25,10 @@ class GlBackend:
     """Draws with OpenGL 3.3. `msaa` is the number of samples in a pixel, and `vsync` is for windows."""
 
     api_version = 1
-    features = frozenset({"compose"})
+    features = frozenset(
+        {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
+        | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
+    )
 
     @property
     def priority(self) -> int:

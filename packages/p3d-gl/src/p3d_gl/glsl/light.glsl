@@ -14,26 +14,27 @@ layout(std140) uniform p3d_Maps {
 
 uniform sampler2DShadow p3d_shadows;
 
-// Four bilinear reads weigh 3x3 texels: each pair of reads shares the middle texel evenly.
+// A cubic B-spline weighs 4x4 texels. Each bilinear read lies between a pair, where it gives both their weight.
 float p3d_hidden(vec2 corner, vec2 at, float depth) {
-    vec2 f = fract(at), middle = corner + floor(at) + 0.5;
-    vec2 first = 0.5 * (1.0 - f) * (1.0 - f), last = 0.5 * f * f, shared_half = 0.5 * (1.0 - first - last);
-    vec2 low = first + shared_half, high = last + shared_half, texel = 1.0 / vec2(textureSize(p3d_shadows, 0));
-    vec2 a = (middle - first / low) * texel, b = (middle + last / high) * texel;
+    vec2 cell = floor(at - 0.5), f = at - 0.5 - cell, g = 1.0 - f, second = corner + cell + 0.5;
+    vec2 first = g * g * g / 6.0, last = f * f * f / 6.0;
+    vec2 low = first + 2.0 / 3.0 - f * f * (1.0 - 0.5 * f), high = 1.0 - low;
+    vec2 texel = 1.0 / vec2(textureSize(p3d_shadows, 0));
+    vec2 a = (second - first / low) * texel, b = (second + 1.0 + last / high) * texel;
     return low.y * (low.x * textureLod(p3d_shadows, vec3(a.x, a.y, depth), 0.0)
                     + high.x * textureLod(p3d_shadows, vec3(b.x, a.y, depth), 0.0))
         + high.y * (low.x * textureLod(p3d_shadows, vec3(a.x, b.y, depth), 0.0)
                     + high.x * textureLod(p3d_shadows, vec3(b.x, b.y, depth), 0.0));
 }
 
-float p3d_shadow(int first, int end, vec3 normal, float facing) {
-    float lift = 0.3 + 1.8 * sqrt(max(1.0 - facing * facing, 0.0));
+float p3d_shadow(int first, int end, vec3 normal) {
     float ahead = dot(p3d_position, p3d_view.forward.xyz), left = 1.0, dimmed = 0.0;
     for (int k = first; k < end && left > 0.0; k++) {
         mat3x4 matrix = p3d_maps[k].matrix;
         vec4 window = p3d_maps[k].window, reach = p3d_maps[k].reach, depth = p3d_maps[k].depth;
         bool perspective = reach.z > 0.0;
         float texel = reach.y * (perspective ? dot(vec4(p3d_position, 1), matrix[2]) : 1.0);
+        float facing = dot(normal, matrix[2].xyz), lift = 0.3 + 1.8 * sqrt(max(1.0 - facing * facing, 0.0));
         vec3 seen = vec4(p3d_position + normal * (texel * lift), 1) * matrix;
         float w = perspective ? seen.z : 1.0;
         vec2 at = seen.xy / w, margin = min(at, window.zw - at);
@@ -70,7 +71,7 @@ vec3 p3d_lit(vec3 color, vec3 normal) {
         if (facing > 0.0) {
 #ifdef P3D_SHADOWS
             vec4 maps = p3d_view.lights[k].maps;
-            light *= 1.0 - p3d_shadow(int(maps.x), int(maps.y), normal, facing);
+            light *= 1.0 - p3d_shadow(int(maps.x), int(maps.y), normal);
 #endif
             scattered += light.rgb * facing;
 #ifdef P3D_HIGHLIGHTS
