@@ -11,7 +11,7 @@ void main() {
     for (float k = 1.0; k < 5.0; k++) {
         p += 0.8 / k * sin(k * p.yzx + 0.5 * time);
     }
-    float vein = smoothstep(-0.6, 0.9, sin(2.0 * (p.x + p.y + p.z)));
+    float vein = pow(abs(sin(1.75 * (p.x + p.y + p.z) + 0.8)), 8.0);
     frag_color = vec4(lit(mix(color.rgb, vec3(1.0, 0.95, 0.85), vein), normal), 1.0);
 }
 """

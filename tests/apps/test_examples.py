@@ -112,17 +112,16 @@ def test_the_monitor_shows_the_cone_in_its_middle():
     assert (green / red, blue) == pytest.approx((p3d.orange[1] / p3d.orange[0], 0), abs=0.03)
 
 
-def test_the_shader_veins_the_ball_on_opengl_and_software_leaves_it_plain():
+def test_the_shader_veins_the_ball_on_opengl_and_software_leaves_it_plain(gl):
     example = names("shader")
+    camera, middle = example["CAMERA"], p3d.Vec3(-1.3, 1.1, 0)
+    offsets = np.linspace(-0.7, 0.7, 20)
 
     def reds(backend):
         pixels = np.asarray(p3d.render(example["app"], size=(300, 210), backend=backend), int)
-        return [color_at(example["CAMERA"], (x, 1.3, 1), pixels)[0] for x in np.linspace(-1.7, -0.7, 30)]
+        return [color_at(camera, middle + p3d.Vec3(x, y, 0), pixels)[0] for x in offsets for y in offsets]
 
-    try:
-        veined = reds("gl")
-    except p3d.BackendUnavailable as error:
-        pytest.skip(f"needs OpenGL: {error}")
-    # Teal has no red, so all that there is comes from the veins, or from the highlight.
-    assert np.median(reds("software")) < 10
-    assert np.percentile(veined, 10) < 40 < 150 < np.percentile(veined, 90)
+    # Teal has no red, so all that there is comes from the veins, or from the highlight: 255 × 0.4 × 0.65 at most.
+    plain, veined = reds("software"), reds(gl)
+    assert max(plain) <= 67
+    assert np.percentile(veined, 20) < 30 < 120 < np.percentile(veined, 90)

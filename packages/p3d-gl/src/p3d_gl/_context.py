@@ -22,7 +22,7 @@ _EGL_DEVICES_TRIED = 4
 _SOFTWARE_DRIVERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render", "gdi generic")
 _PROTOTYPE = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 # What moderngl has no call for.
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "BindRenderbuffer": (c_uint, c_uint),
     "Clear": (c_uint,),
     "ClearColor": (c_float,) * 4,
@@ -56,10 +56,10 @@ class Context:
     `Context(glfw.get_proc_address)`.
     """
 
-    def __init__(
-        self, load: Callable[[str], int | None], destroy: Callable[[], object] | None = None
-    ) -> None:
-        """Take over the current context. `destroy` ends it, if it is no window's."""
+    def __init__(self, load: Callable[[str], Any], destroy: Callable[[], object] | None = None) -> None:
+        """Take over the current context. `load` gives the address of a function. `destroy` ends the
+        context, if it is no window's.
+        """
         check_process()
         binding = current()
         if binding is None:
@@ -67,7 +67,7 @@ class Context:
         self._binding, self._destroy = binding, destroy
         self._process, self._lock = os.getpid(), threading.RLock()
         self._entered: list[contextlib.ExitStack] = []
-        loader = SimpleNamespace(load_opengl_function=lambda name: load(name) or 0, release=lambda: None)
+        loader: Any = SimpleNamespace(load_opengl_function=lambda name: load(name) or 0, release=lambda: None)
         self.gl: Any = moderngl.create_context(_VERSION, standalone=destroy is not None, context=loader)
         self.calls = SimpleNamespace(
             **{name: _PROTOTYPE(None, *kinds)(load(f"gl{name}") or 0) for name, kinds in _FUNCTIONS.items()}

@@ -97,7 +97,7 @@ class Draws:
             copies_key = instances.key
             groups, origin = self._uploads.get(copies_key, lambda: upload_instances(gl, instances))
             if origin is None:
-                spread = np.linalg.pinv(place[:, :3])
+                spread = np.linalg.pinv(place[:, :3]).astype(np.float64)
             else:
                 place = np.column_stack([place[:, :3], place @ (*origin, 1)])
         elif instances.matrices.tobytes() != _IDENTITY:

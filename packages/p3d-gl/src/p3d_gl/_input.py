@@ -1,6 +1,6 @@
 """glfw's callbacks as p3d's events, and the capture of the mouse."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ class Sizes(NamedTuple):
 class Input:
     """The keyboard and mouse of one window."""
 
-    def __init__(self, handle: object) -> None:
+    def __init__(self, handle: Any) -> None:
         self._handle = handle
         self._calls: list[tuple[Any, ...]] = []
         self._captured = False
@@ -35,7 +35,7 @@ class Input:
         """Where the pointer was last seen, in screen coordinates from the top left, if that still holds."""
         self._place = (0.0, 0.0)
         """Where the free pointer was last reported, in logical pixels from the centre."""
-        for kind, listen in {
+        listeners: dict[str, Callable[..., object]] = {
             "key": glfw.set_key_callback,
             "text": glfw.set_char_callback,
             "cursor": glfw.set_cursor_pos_callback,
@@ -44,7 +44,8 @@ class Input:
             "enter": glfw.set_cursor_enter_callback,
             "moved": glfw.set_window_pos_callback,
             "focus": glfw.set_window_focus_callback,
-        }.items():
+        }
+        for kind, listen in listeners.items():
             listen(handle, partial(self._note, kind))
         if glfw.raw_mouse_motion_supported():
             glfw.set_input_mode(handle, glfw.RAW_MOUSE_MOTION, True)

@@ -46,7 +46,7 @@ def upload_mesh(gl: Any, mesh: Mesh, flat: bool, atlas: bool) -> tuple[MeshBuffe
     arrays = {"position": mesh.positions, "normal": None if flat else mesh.normals}
     arrays |= {"uv": mesh.uvs, "color": mesh.colors}
     of_vertices = {name: array for name, array in arrays.items() if array is not None}
-    of_faces = {}
+    of_faces: dict[str, NDArray[Any]] = {}
     if flat:
         of_faces["normal"] = _face_normals(mesh)
     if atlas and mesh.uvs is not None:
@@ -75,7 +75,7 @@ def upload_instances(gl: Any, instances: Instances) -> tuple[InstanceBuffers, in
         origin, rows[:, :3, 3] = matrices[0, :, 3].copy(), shifts.T
     else:
         tables.append((matrices[..., 3] - rows[:, :3, 3], "3f/i", "rest"))  # type: ignore[arg-type]
-    groups = []
+    groups: list[tuple[bool, int, list[Inputs]]] = []
     for mirrored, chosen in ((False, ~mirrors), (True, mirrors)):
         if count := int(np.count_nonzero(chosen)):
             some = slice(None) if count == len(rows) else chosen

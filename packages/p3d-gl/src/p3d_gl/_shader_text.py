@@ -43,13 +43,14 @@ def parse(text: str) -> Parsed:
         else:
             continue
         body = body[: directive.start()] + _blank(directive[0]) + body[directive.end() :]
-    if not re.search(r"\bmain\b", body):
+    if not re.search(r"\bmain\s*\(", body):
         raise ValueError(
             "Shader: the text has no `void main()`: give the GLSL itself, not the name of a file"
         )
 
     outline = _outline(body)
-    inputs, output, uniforms = dict(INPUTS), "", {}
+    inputs, output = dict(INPUTS), ""
+    uniforms: dict[str, bool] = {}
     for statement in _STATEMENT.finditer(outline):
         if not (declaration := _DECLARATION.fullmatch(statement[0])):
             continue
@@ -68,7 +69,9 @@ def parse(text: str) -> Parsed:
         else:
             output = names[0]
         body, outline = (each[:start] + _blank(each[start:end]) + each[end:] for each in (body, outline))
-    glue = _glue(inputs, output or "frag_color", {output, *_NAME.findall(outline)})
+    output = output or "frag_color"
+    glue = _glue(inputs, output, {output, *_NAME.findall(outline)})
+    body = re.sub(r"\bgl_FragColor\b", output, body)
     return Parsed("\n".join([f"#version {version} core", *extensions]), glue, body, uniforms)
 
 
@@ -111,6 +114,8 @@ def _glue(inputs: dict[str, str], output: str, taken: set[str]) -> str:
             "    p3d_main();",
             f"    return {output};",
             "}",
+            # Pictures are drawn upside down, which would turn a normal made from derivatives inwards.
+            "#define dFdy(value) (-dFdy(value))",
             "#define main p3d_main",
         ]
     )

@@ -1,7 +1,7 @@
 """A glfw window whose frames never leave the graphics card."""
 
 import contextlib
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import glfw
 import numpy as np
@@ -101,7 +101,7 @@ class GlWindow:
 
 def _start_glfw() -> None:
     # Wayland and macOS lack some things that nothing depends on, such as a window's icon.
-    glfw.ERROR_REPORTING = {glfw.FEATURE_UNAVAILABLE: "ignore", None: "raise"}
+    glfw.ERROR_REPORTING = {glfw.FEATURE_UNAVAILABLE: "ignore", None: "raise"}  # type: ignore[assignment]
     try:
         glfw.init()
     except glfw.GLFWError as error:
@@ -114,7 +114,7 @@ def _stop_glfw() -> None:
         glfw.terminate()
 
 
-def _create(spec: WindowSpec) -> object:
+def _create(spec: WindowSpec) -> Any:
     for hint, value in _HINTS.items():
         glfw.window_hint(hint, value)
     try:
@@ -130,14 +130,14 @@ def _create(spec: WindowSpec) -> object:
     except glfw.GLFWError as error:
         mend = f"install the graphics driver, or {other_backend()}"
         raise BackendUnavailable(f"the display refused a window with OpenGL 3.3 ({error}): {mend}") from error
-    glfw.set_window_icon(handle, 1, [_icon()])
+    glfw.set_window_icon(handle, 1, [_icon()])  # type: ignore[list-item]
     if not monitor:
         _centre(handle)
         glfw.show_window(handle)
     return handle
 
 
-def _centre(handle: object) -> None:
+def _centre(handle: Any) -> None:
     """A window that fills the screen's height is left to the system, which keeps its title bar in reach."""
     if monitor := glfw.get_primary_monitor():
         left, top, room_across, room_down = glfw.get_monitor_workarea(monitor)
@@ -146,7 +146,7 @@ def _centre(handle: object) -> None:
             glfw.set_window_pos(handle, left + (room_across - width) // 2, top + (room_down - height) // 2)
 
 
-def _measure(handle: object) -> Sizes:
+def _measure(handle: Any) -> Sizes:
     pixels, units = glfw.get_framebuffer_size(handle), glfw.get_window_size(handle)
     # On macOS and Wayland glfw's screen coordinates are logical already. Elsewhere they are pixels.
     scale = glfw.get_window_content_scale(handle)[0] if pixels == units else 1
