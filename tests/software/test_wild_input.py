@@ -8,7 +8,7 @@ import pytest
 import p3d
 from p3d._frame.compiler import FrameCompiler
 from p3d._runtime.assets import LoadedAssets
-from p3d.backend import Batch, Bitmap, Frame, Instances, Light, Mesh, Rect, Sampler
+from p3d.backend import Batch, Bitmap, Fog, Frame, Instances, Light, Mesh, Rect, Sampler, ShadowMap
 from p3d_software._renderer import SoftwareRenderer
 from support.raycast import draw, soup
 
@@ -62,6 +62,29 @@ def wild_batch(rng):
     return Batch(mesh, maybe(sampler), material, instances, transform, blend, order)
 
 
+def wild_shadow_map(rng):
+    width, height = rng.choice([8, 9, 32, 70], 2).tolist()
+    matrix = wild(rng, 3, 4, dtype=float) + np.outer([width / 2, height / 2, 2], [0, 0, 0, 1])
+    near, far, texel = (np.abs(wild(rng, 3, dtype=float)) * (0.1, 9, 0.05)).tolist()
+    fade = [(1e30, 2e30), (1, 3), (0, 1e-30)][rng.integers(3)]
+    casters = tuple(wild_batch(rng) for _ in range(rng.integers(3)))
+    return ShadowMap(
+        rng.bytes(8).hex(), (width, height), matrix, rng.random() < 0.5, near, far, texel, fade, casters
+    )
+
+
+def wild_light(rng):
+    color, direction, position = (p3d.Vec3(*row) for row in wild(rng, 3, 3).tolist())
+    maps = tuple(wild_shadow_map(rng) for _ in range(rng.choice([0, 0, 1, 2])))
+    kind, angle = rng.choice(["sun", "point", "spot"]), rng.choice([0, 30, 90, 180, np.nan])
+    return Light(kind, color, direction, position, angle, bool(maps), maps)
+
+
+def wild_fog(rng):
+    start, end = [(1, 5), (-1e300, 1e300), (0, 1e-300), (1e30, 1e40), (np.nan, 1)][rng.integers(5)]
+    return Fog(p3d.blue, start, end)
+
+
 def wild_frame(rng):
     """One view with a margin of one pixel that nothing should touch."""
     width, height = [(1, 1), (3, 2), (64, 64), (67, 70), (130, 5), (2, 200)][rng.integers(6)]
@@ -69,7 +92,8 @@ def wild_frame(rng):
         view_of([], (width, height), wild_camera(rng)),
         rect=Rect(1, 1, width, height),
         rendering=p3d.Rendering(list(p3d.Shading)[rng.integers(3)], bool(rng.integers(2))),
-        lights=tuple(Light(*map(tuple, wild(rng, 2, 3).tolist())) for _ in range(rng.integers(3))),
+        lights=tuple(wild_light(rng) for _ in range(rng.choice([0, 1, 1, 2, 5]))),
+        fog=wild_fog(rng) if rng.random() < 0.3 else None,
         batches=tuple(wild_batch(rng) for _ in range(rng.integers(2, 9))),
     )
     if rng.random() < 0.1:
