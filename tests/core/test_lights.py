@@ -44,6 +44,22 @@ def test_lights_move_and_turn_with_their_group(wrap):
     assert (lamp.color, lamp.angle) == (pytest.approx((5, 1, 0)), 20)
 
 
+def test_the_colours_of_instances_replace_those_of_their_lights():
+    lights = [p3d.point_light("black", 5), p3d.ambient(0.5, "red")]
+    colors = [(255, 0, 51), *[(0, 0, 0)] * 20, (0, 255, 0)]
+    view = compiled(p3d.instances(lights, [(k, 0, 0) for k in range(22)], colors=colors))
+    shining = {lamp.position.x: lamp.color for lamp in view.lights[1:]}
+    assert shining == {0: pytest.approx((5, 0, 1)), 21: (0, 5, 0)}
+    assert view.ambient == pytest.approx((0.5, 0.5, 0.1))
+
+
+def test_an_antialiased_picture_gets_finer_shadows():
+    views = [p3d.View(CAMERA, p3d.whole, [FLOOR, BLOCK, p3d.sun()])]
+    frames = [new_compiler().compile(views, (640, 480), p3d.default_rendering, samples=n) for n in (1, 3)]
+    plain, fine = (frame.views[0].lights[0].shadow_maps[0].texel for frame in frames)
+    assert fine == pytest.approx(plain / 2)
+
+
 @pytest.mark.parametrize("instanced", [False, True])
 def test_past_sixteen_lamps_the_nearest_win_with_one_warning(instanced):
     places = np.random.default_rng(1).uniform(-30, 30, (100, 3))

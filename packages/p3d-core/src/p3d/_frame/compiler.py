@@ -60,7 +60,7 @@ class FrameCompiler:
         self._inner_count = 0
         layers = self._layers.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
-            self._view(view, rect, layer, rendering, scale * samples)
+            self._view(view, rect, layer, rendering, scale * samples, samples > 1)
             for (view, rect), layer in zip(placed, layers, strict=True)
         )
         for kept in (
@@ -74,7 +74,9 @@ class FrameCompiler:
         full = size[0] * samples, size[1] * samples
         return Frame(full, scale * samples, compiled, uncovered(full, [rect for _, rect in placed]))
 
-    def _view(self, view: View, rect: Rect, layer: Layer, rendering: Rendering, scale: float) -> FrameView:
+    def _view(
+        self, view: View, rect: Rect, layer: Layer, rendering: Rendering, scale: float, antialiased: bool
+    ) -> FrameView:
         camera, screen = view.camera, Screen(rect.width / scale, rect.height / scale)
         to_camera, to_clip = view_matrix(camera), projection_matrix(camera, rect.width / rect.height)
         settings = settings_of(view.shapes, camera.eye)
@@ -96,7 +98,9 @@ class FrameCompiler:
                 reach = camera.far if settings.fog is None else min(camera.far, settings.fog.end)
                 receivers = boxes_of([batch for batch in whole if not batch.material.glow])
                 scene = [*layer.opaque, *layer.cutout, *layer.blend]
-                lights = self._shadows.fitted(lights, scene, Sight(camera, screen, reach, receivers))
+                lights = self._shadows.fitted(
+                    lights, scene, Sight(camera, screen, reach, receivers, antialiased)
+                )
         return FrameView(
             rect,
             screen,

@@ -8,6 +8,7 @@ import numpy as np
 
 from p3d._errors import MAX_LAMPS, MAX_SUNS
 from p3d._frame.light import Light
+from p3d._geometry.arrays import Doubles
 from p3d._geometry.vec import Vec3
 from p3d._scene.atmosphere import Background, Fog, Hud
 from p3d._scene.lights import Ambient, Brightness, Source
@@ -48,12 +49,10 @@ def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
         elif isinstance(body, Fog):
             settings.fog = body
         elif isinstance(body, Ambient):
-            ambients.append(
-                [level * (1 if leaf.copies is None else len(leaf.copies)) for level in body.color]
-            )
+            ambients.append(body.color if leaf.copies is None else _colors(body, leaf).sum(axis=0).tolist())
         elif isinstance(body, Source):
             has_sun |= body.kind == "sun"
-            if any(body.color):
+            if any(body.color) or leaf.tints is not None:
                 (suns if body.kind == "sun" else lamps).extend(_lights(body, leaf, eye, settings.complaints))
     if ambients:
         r, g, b = map(sum, zip(*ambients, strict=True))
@@ -70,19 +69,29 @@ def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
     return settings
 
 
+def _colors(light: Source | Ambient, leaf: Placed) -> Doubles:
+    """(N, 3): the brightness of each instance. Their colours replace the light's own."""
+    if leaf.tints is None:
+        return np.broadcast_to(light.color, (1 if leaf.copies is None else len(leaf.copies), 3))
+    return np.asarray(leaf.tints, np.float64) * light.strength
+
+
 def _lights(source: Source, leaf: Placed, eye: Vec3, complaints: list[str]) -> Iterator[Light]:
     """Of very many instances, only enough to pass the limit."""
     transforms: Sequence[Sequence[float]] = [leaf.m]
+    colors: Sequence[Sequence[float]] = [source.color]
     if leaf.copies is not None:
-        matrices = leaf.matrices()
+        levels = _colors(source, leaf)
+        shining = levels.any(axis=1)
+        matrices = leaf.matrices()[shining]
         with np.errstate(all="ignore"):
             nearest = np.argsort(((matrices[..., 3] - eye) ** 2).sum(axis=1))[: MAX_LAMPS + 1]
-        transforms = matrices[nearest].reshape(-1, 12).tolist()
+        transforms, colors = matrices[nearest].reshape(-1, 12).tolist(), levels[shining][nearest].tolist()
     x, y, z = source.direction
-    for m in transforms:
+    for m, (r, g, b) in zip(transforms, colors, strict=True):
         direction = Vec3(*[m[k] * x + m[k + 1] * y + m[k + 2] * z for k in (0, 4, 8)]).normalized()
         if not all(map(math.isfinite, (*m, *direction))):
             complaints.append(NOT_FINITE)
         elif any(direction) or source.kind == "point":
             place = Vec3(m[3], m[7], m[11])
-            yield Light(source.kind, source.color, direction, place, source.angle, source.shadows)
+            yield Light(source.kind, (r, g, b), direction, place, source.angle, source.shadows)

@@ -8,7 +8,7 @@ import math
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, product
+from itertools import compress, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +26,15 @@ from p3d._geometry.vec import Vec3, upright_axes
 _RATIO, _MOST_CASCADES, _BLEND_FROM = 3.0, 6, 0.85
 # A texel is about this many logical pixels wide at the near end of a cascade; with no perspective, everywhere.
 _TEXEL_PIXELS, _ORTHO_TEXEL_PIXELS = 3.0, 1.2
+# With no perspective, a deep view is cut this many texels from the camera's target, and blends over the last few.
+_ORTHO_CUTS, _ORTHO_BLEND = (-2800, -700, 700, 2800, 9100), 64
 # Below this height a view gets no coarser shadows, since their error in the world would show.
 _LOWEST_SCREEN = 400
 # Texels across a lamp's right angle, with few shadowed lamps and with many.
 _FINE_LAMP, _COARSE_LAMP, _FEW_LAMPS = 512, 256, 4
 _WIDEST_SPOT = 50
+# Where a lamp gives less light than this, its shadows can't be seen.
+_FAINTEST = 1e-4
 # Windows move in steps, so that a map lasts while the camera moves a little. Filtering needs the margin.
 _STEP, _MARGIN, _LARGEST = 32, 6, 2048
 _ENDLESS = (1e30, 2e30)
@@ -48,12 +52,39 @@ class Sight(NamedTuple):
     """Nothing shows beyond this depth."""
     receivers: Doubles
     """(B, 2, 3) boxes of what is in view and lit."""
+    antialiased: bool
+    """Then texels are half as wide, or their steps would show beside the smooth edges of shapes."""
+
+    @property
+    def half(self) -> Doubles:
+        """Half its width and height; in perspective, at depth 1."""
+        return np.multiply(half_height(self.camera), (self.screen.width / self.screen.height, 1))
+
+    @property
+    def pixel(self) -> float:
+        """The width of the least detail, measured as `half` is. It goes in steps, so zooming seldom changes it."""
+        exact = 2 * half_height(self.camera) / max(self.screen.height, _LOWEST_SCREEN)
+        return math.exp2(round(2 * math.log2(exact)) / 2 - self.antialiased)
+
+    def depths(self) -> tuple[float, float]:
+        """Between which a receiver may be seen. The first is the larger if none can be."""
+        camera, axes = self.camera, np.array(camera_axes(self.camera))
+        boxes = self.receivers - np.array([camera.eye, (0, 0, 0)])
+        low, high = (each[:, 2] for each in _ranges(boxes, axes))
+        if camera.ortho:
+            # Of a wide ground, only the stretch that the view's beam passes through counts.
+            reach = boxes[:, 1] + self.half @ np.abs(axes[:2])
+            ends = np.array([boxes[:, 0] - reach, boxes[:, 0] + reach]) / axes[2]
+            low, high = (
+                np.fmax(low, ends.min(axis=0).max(axis=1)),
+                np.fmin(high, ends.max(axis=0).min(axis=1)),
+            )
+        return max(float(low.min()), camera.near), min(float(high.max()), self.reach)
 
     def corners(self, near: float, far: float) -> Doubles:
         """(8, 3): those of the part of the view between two depths."""
         depths = np.where(_SIGNS[:, 2:] < 0, near, far)
-        half = half_height(self.camera) * np.array([self.screen.width / self.screen.height, 1])
-        across = _SIGNS[:, :2] * half * (1 if self.camera.ortho else depths)
+        across = _SIGNS[:, :2] * self.half * (1 if self.camera.ortho else depths)
         result: Doubles = np.hstack([across, depths]) @ camera_axes(self.camera) + self.camera.eye
         return result
 
@@ -140,18 +171,15 @@ def _window(low: Doubles, high: Doubles) -> tuple[Doubles, Doubles]:
 
 def _slices(sight: Sight) -> Iterator[tuple[float, float, float, tuple[float, float]]]:
     """The near and far depth, texel and fade of each cascade, nearest first."""
-    camera = sight.camera
-    axes = np.array(camera_axes(camera))
-    low, high = _ranges(sight.receivers, axes)
-    ahead = float(axes[2] @ camera.eye)
-    near, far = max(low[:, 2].min() - ahead, camera.near), min(high[:, 2].max() - ahead, sight.reach)
+    camera, pixel, (near, far) = sight.camera, sight.pixel, sight.depths()
     if near > far:
         return
-    pixel = 2 * half_height(camera) / max(sight.screen.height, _LOWEST_SCREEN)
-    # In steps, so that zooming changes the grid only now and then.
-    pixel = 2 ** (round(2 * math.log2(pixel)) / 2)
     if camera.ortho:
-        yield near, far, pixel * _ORTHO_TEXEL_PIXELS, _ENDLESS
+        texel, focus = pixel * _ORTHO_TEXEL_PIXELS, math.dist(camera.eye, camera.target)
+        blend = _ORTHO_BLEND * texel
+        cuts = [focus + texels * texel for texels in _ORTHO_CUTS if far - near > 2 * _ORTHO_CUTS[2] * texel]
+        for start, end in pairwise([near, *[cut for cut in cuts if near < cut - blend < cut < far], far]):
+            yield max(start - blend, near), end, texel, (end - blend, end) if end < far else _ENDLESS
         return
     last = math.floor(math.log(far, _RATIO))
     first = max(math.floor(math.log(near, _RATIO)), last - _MOST_CASCADES + 1)
@@ -200,12 +228,18 @@ def _faces(light: Light, casters: _Casters, sight: Sight, detail: int) -> Iterat
         return
     narrow = light.angle <= _WIDEST_SPOT
     slope = math.tan(math.radians(max(light.angle, 1))) if narrow else 1
-    texel = 2 * min(slope / _COARSE_LAMP, 1 / detail)
+    coarsest = 2 * min(slope / _COARSE_LAMP, 1 / detail)
     shift = np.array([light.position, (0, 0, 0)])
     own, seen = casters.boxes - shift, sight.receivers - shift
     corners = own[:, None, 0] + _SIGNS * own[:, None, 1]
     in_view = sight.corners(sight.camera.near, min(sight.reach, _FARTHEST)) - light.position
-    edge = slope + _MARGIN * texel
+    # For each caster, the texel that is as sharp on the screen as a sun's.
+    radii = np.linalg.norm(own[:, 1], axis=1)
+    from_eye = np.linalg.norm(casters.boxes[:, 0] - sight.camera.eye, axis=1) + radii
+    sharp = _TEXEL_PIXELS * sight.pixel * (1 if sight.camera.ortho else from_eye)
+    sharp /= np.linalg.norm(own[:, 0], axis=1) + radii
+    reach = math.sqrt(max(light.color) / _FAINTEST)
+    edge = slope + _MARGIN * coarsest
     sides = np.array([(1, 0, edge), (-1, 0, edge), (0, 1, edge), (0, -1, edge), (0, 0, 1)])
     for forward in [light.direction] if narrow else _FACES:
         right, up = upright_axes(forward)
@@ -219,11 +253,15 @@ def _faces(light: Light, casters: _Casters, sight: Sight, detail: int) -> Iterat
         points = corners[chosen].reshape(-1, 3) @ axes.T
         depths = points[:, 2:]
         spread = points[:, :2] / depths if depths.min() > 0 else np.array([(-slope, -slope), (slope, slope)])
-        spread = spread.clip(-slope, slope) / texel
-        first, size = _window(spread.min(axis=0), spread.max(axis=0))
+        low, high = spread.min(axis=0).clip(-slope, slope), spread.max(axis=0).clip(-slope, slope)
+        # A distant lamp sees the scene in a small part of its map, which can then be finer.
+        texel, finest = coarsest, max(sharp[chosen].min(), (high - low).max() / detail, coarsest / 256)
+        while texel > 1.001 * finest:
+            texel /= 2
+        first, size = _window(low / texel, high / texel)
         rows = np.array([axes[0] / texel - first[0] * axes[2], axes[1] / texel - first[1] * axes[2], axes[2]])
-        matrix, far = np.column_stack([rows, -rows @ light.position]), 1.01 * float(depths.max())
+        matrix, far = np.column_stack([rows, -rows @ light.position]), min(1.01 * float(depths.max()), reach)
         near = max(0.99 * float(depths.min()), far * 1e-4)
-        if far > 0:
+        if near < far:
             window = int(size[0]), int(size[1])
             yield _Plan(window, tuple(matrix.flat), True, near, far, texel, _ENDLESS, casters.only(chosen))

@@ -26,6 +26,7 @@ class Source(Setting):
 
     kind: LightKind
     color: Brightness
+    strength: float
     direction: Vec3
     angle: float
     shadows: bool
@@ -38,6 +39,7 @@ class Source(Setting):
 @dataclass(frozen=True, slots=True)
 class Ambient(Setting):
     color: Brightness
+    strength: float
 
 
 def sun(
@@ -77,7 +79,7 @@ def ambient(strength: float, color: ColorLike = white) -> Shape3d:
 
     >>> moonlit = ambient(0.3, "lightsteelblue")
     """
-    return assemble(Ambient(_brightness("ambient", color, strength)), IDENTITY, PLAIN)
+    return assemble(Ambient(*_brightness("ambient", color, strength)), IDENTITY, PLAIN)
 
 
 def _source(
@@ -90,11 +92,11 @@ def _source(
     shadows: object,
 ) -> Shape3d:
     brightness, casts = _brightness(function, color, strength), _checks.flag(function, "shadows", shadows)
-    return assemble(Source(kind, brightness, direction, angle, casts), IDENTITY, PLAIN)
+    return assemble(Source(kind, *brightness, direction, angle, casts), IDENTITY, PLAIN)
 
 
-def _brightness(function: str, color: object, strength: object) -> Brightness:
+def _brightness(function: str, color: object, strength: object) -> tuple[Brightness, float]:
     # Only a lamp takes its colour first, and only the name "color" gets the hint that says so.
     r, g, b = to_color(function, color, "color" if function.endswith("light") else "the color")
     scale = min(_checks.within(function, "strength", strength, 0), _STRONGEST)
-    return r / 255 * scale, g / 255 * scale, b / 255 * scale
+    return (r / 255 * scale, g / 255 * scale, b / 255 * scale), scale

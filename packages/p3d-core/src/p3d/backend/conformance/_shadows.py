@@ -87,6 +87,25 @@ class Shadows:
         camera = p3d.camera(CAMERA.eye, CAMERA.target, ortho=5)
         _check(stage, [FLOOR, p3d.cube(COLOR, 1.2).move_y(1.3)], SUN, camera)
 
+    @pytest.mark.parametrize("tower", [0, 300], ids=["flat", "with a tower"])
+    def test_a_deep_orthographic_view_keeps_its_shadows(self, stage: Stage, tower: float) -> None:
+        stage.needs("shadows")
+        far_off = [p3d.box(COLOR, 1, 1 + tower, 1).move(0, 0.5, z) for z in (-900, 900)]
+        shapes = [p3d.plane(COLOR, 2000, 2000), p3d.cube(COLOR, 1).move_y(0.5), *far_off]
+        _check(stage, shapes, SUN, p3d.camera((-4, 1, -4), (0, 0, 0), ortho=2), (120, 100))
+
+    @each_light
+    def test_a_huge_thick_ground_takes_no_shadow_away(self, stage: Stage, light: Source) -> None:
+        _needs(stage, light)
+        ground = p3d.box(COLOR, 1e5, 1, 1e5).move_y(-0.5)
+        _check(stage, [ground, p3d.box(COLOR, 1.5, 0.3, 1.2).move_y(1.3)], light, CAMERA)
+
+    @pytest.mark.parametrize("beam", [None, (-0.4, -1, -0.3)], ids=["point", "spot"])
+    def test_a_distant_lamp_casts_a_sharp_shadow(self, stage: Stage, beam: p3d.Vec3 | None) -> None:
+        light = Source(5e4, (120, 300, 90), beam, angle=40)
+        _needs(stage, light)
+        _check(stage, [FLOOR, p3d.box(COLOR, 1.5, 0.3, 1.2).move_y(1.3)], light, CAMERA)
+
     def test_a_point_light_casts_shadows_all_around(self, stage: Stage) -> None:
         stage.needs("shadows", "lamps")
         posts = [p3d.cube(COLOR, 0.7).move(1.5, 0.35, 0).rotate(0, 72 * k + 45, 0) for k in range(5)]
