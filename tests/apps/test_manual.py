@@ -31,3 +31,11 @@ def test_every_link_leads_to_a_file():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_every_link_to_a_section_leads_to_its_heading():
+    for page, text in PAGES.items():
+        for to, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", text):
+            headings = re.findall(r"^#+ (.*)", (page.parent / to if to else page).read_text("utf-8"), re.M)
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors, page.name
