@@ -5,7 +5,7 @@ import importlib
 import os
 import platform
 
-NAMES = ("raster", "cubes", "scaling", "startup")
+NAMES = ("raster", "shadows", "cubes", "scaling", "startup")
 
 
 def main() -> None:

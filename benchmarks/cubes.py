@@ -10,6 +10,8 @@ _RIVALS = {
     "raylib": ("cubes_raylib",),
     "p3d software, a shape for each": ("cubes_p3d", "software", "shapes"),
     "p3d software, `instances`": ("cubes_p3d", "software", "instances"),
+    "p3d gl, a shape for each": ("cubes_p3d", "gl", "shapes"),
+    "p3d gl, `instances`": ("cubes_p3d", "gl", "instances"),
 }
 
 

@@ -4,6 +4,9 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 SIZE = (1280, 720)
 
 
@@ -21,6 +24,11 @@ def interleaved(*rivals: Callable[[int], object], seconds: float = 4) -> list[fl
                 own.append(time.perf_counter() - start)
         frame += 5
     return [1000 * statistics.median(own) for own in times]
+
+
+def agreement(ours: NDArray[np.uint8], theirs: NDArray[np.uint8]) -> str:
+    """The share of pixels within 2/255, which shows that the rivals did the same work."""
+    return f"{(np.abs(ours.astype(int) - theirs).max(axis=2) <= 2).mean():.3%}"
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -50,5 +50,8 @@ class Unpaced:
         self.skipped += seconds
 
 
-run_window(p3d.animation3d(view, size=(1280, 720)), backend=sys.argv[3], frames=FRAMES, clock=Unpaced())
+# As in raylib's window.
+options = {"vsync": False, "msaa": 0} if sys.argv[3] == "gl" else {}
+app = p3d.animation3d(view, size=(1280, 720))
+run_window(app, backend=sys.argv[3], frames=FRAMES, clock=Unpaced(), options=options)
 report(starts)
