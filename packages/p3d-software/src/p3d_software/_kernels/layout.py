@@ -268,6 +268,8 @@ class Tile(Record):
     depths: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
     colors: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
     owners: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
+    unread: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
+    """Takes the stores that are not wanted, which spares the scan a branch."""
     fragments: Annotated[Any, Field("q", MOST_FRAGMENTS)]
     """Each is record << 32 | mask << 16 | the block's first pixel."""
     surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * SURFACE)]

@@ -1,7 +1,7 @@
 """The third stage: the colour of each listed fragment, written or blended into the tile."""
 
 from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, address_of, call, load, offset, store, store_where
+from p3d.backend.simd.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
 from p3d.backend.simd.records import LANES
 from p3d.backend.simd.vector import Vec, bits, clamp, floats, inverse_sqrt, mask_of, maximum, where
 from p3d_software._kernels import layout as slot
@@ -25,6 +25,7 @@ from p3d_software._kernels.texture import sample
 
 _SOLID = -0x1000000
 _WHOLE_BLOCK = 0xFFFF
+_AHEAD = 8
 
 Color = tuple[Vec, Vec, Vec]
 
@@ -108,6 +109,8 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
         placed = placed_at(address_of(triangles[t.placed >> FLAG_BITS]))
         draw = draw_at(view.draws)[placed.draw]
         blend = draw.blend if address_of(view.pixels) else CUTOUT
+        # A face some way ahead is mostly of the same mesh.
+        prefetch(offset(draw.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, count - 1)] >> 32].face))
         varies = prepare(view, t, placed, draw, planes)
 
         if view.plain and not varies and blend == OPAQUE:

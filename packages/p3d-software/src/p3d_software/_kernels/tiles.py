@@ -6,6 +6,7 @@ Opaque triangles only write depth and their number, and are shaded once it is kn
 from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import (
     address_of,
+    as_ints,
     call,
     load,
     offset,
@@ -15,7 +16,7 @@ from p3d.backend.simd.memory import (
     take_ticket,
 )
 from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import bits, floats, fma, iota, to_float
+from p3d.backend.simd.vector import as_float, as_int, bits, floats, fma, iota, to_float
 from p3d_software._kernels.layout import (
     FLAG_BITS,
     FORWARD,
@@ -65,14 +66,17 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
     row_a, row_b, row_c = lx * ax + ly * ay + a, lx * bx + ly * by + b, lx * cx + ly * cy + c
     first, down = from_first_corner(t, x0, y0)
     ea, eb, ec, across, x, y = row_a, row_b, row_c, first, x0, y0
-    opaque, z_dx, z_dy, za = t.placed & FORWARD == 0, floats(t.z_dx), floats(t.z_dy), floats(t.za)
+    # What is not opaque leaves no trace yet.
+    depths, owners = (tile.unread, as_ints(tile.unread)) if t.placed & FORWARD else (tile.depths, tile.owners)
+    z_dx, z_dy, za = floats(t.z_dx), floats(t.z_dy), floats(t.za)
     row_z, at = fma(down, z_dy, za), (y0 - top) * TILE + (x0 - left) * 4
     # One loop over all blocks, since a small triangle would have two loops mispredicted.
     while y <= y1:
-        z = fma(across, z_dx, row_z)
-        won = ((ea | eb | ec) >= 0) & (z > load(tile.depths, at))
-        store_where(tile.depths, at, won & opaque, z)
-        store_where(tile.owners, at, won & opaque, record)
+        # NaN outside the triangle. Without mask registers, combining two masks would cost far more.
+        z = as_float(as_int(fma(across, z_dx, row_z)) | (ea | eb | ec) >> 31)
+        won = z > load(tile.depths, at)
+        store_where(depths, at, won, z)
+        store_where(owners, at, won, record)
         tile.fragments[count] = record << 32 | bits(won) << 16 | at
         count += bits(won) != 0
         x += 4

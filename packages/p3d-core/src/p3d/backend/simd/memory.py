@@ -17,6 +17,7 @@ from numba.extending import (
     type_callable,
 )
 
+from p3d.backend.simd._machine import processor
 from p3d.backend.simd.records import LANES, Record
 from p3d.backend.simd.vector import I32, I64, VecType, call_llvm, constant, primitive
 
@@ -145,8 +146,11 @@ def store_where(pointer: Any, at: Any, mask: Any, value: Any) -> Any:
     """Change only the lanes of the mask. The others are read and written back."""
 
     def emit(b: Any, pointer: Any, at: Any, mask: Any, value: Any) -> None:
-        place = _place(b, pointer, at, value.type)
-        b.store(b.select(mask, value, b.load(place, align=4)), place, align=4)
+        place = source = _place(b, pointer, at, value.type)
+        if "+avx512f" not in processor()[2]:
+            # Seeing one address twice, LLVM would use AVX2's masked store, which is very slow on AMD.
+            source = b.asm(ir.FunctionType(place.type, [place.type]), "", "=r,0", [place], False)
+        b.store(b.select(mask, value, b.load(source, align=4)), place, align=4)
 
     return types.none, [pointer, types.int64, mask, VecType(pointer.dtype, mask.lanes)], emit
 
