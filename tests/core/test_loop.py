@@ -285,3 +285,8 @@ def test_a_missing_texture_warns_once_and_the_game_goes_on(run, tmp_path):
 def test_a_wrong_argument_is_refused_before_a_window_opens(app, keywords, message):
     with pytest.raises(TypeError, match=message):
         p3d.run_app3d(app, **keywords)
+
+
+def test_run_app3d_hands_its_other_keywords_to_the_backend():
+    with pytest.raises((TypeError, ValueError), match=r"msaa.*threads"):
+        p3d.run_app3d(p3d.picture3d(CAMERA, CUBE), backend="software", msaa=4)
