@@ -23,6 +23,7 @@ from p3d._runtime.canvas import Canvas
 from p3d._runtime.loop import run_app3d
 from p3d._runtime.show import show
 from p3d._runtime.stills import render, save
+from p3d._runtime.to2d import render3d_to_2d
 from p3d._scene.atmosphere import background, fog, hud
 from p3d._scene.billboards import billboard, label3d
 from p3d._scene.color import Color, rgb
@@ -206,6 +207,7 @@ __all__ = [
     "rectangle",
     "red",
     "render",
+    "render3d_to_2d",
     "rgb",
     "rotate3d",
     "run_app3d",

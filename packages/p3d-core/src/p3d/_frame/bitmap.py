@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -44,6 +44,14 @@ class Bitmap:
         return (r / alpha, g / alpha, b / alpha, alpha) if alpha else (0.0, 0.0, 0.0, 0.0)
 
 
+class Label(NamedTuple):
+    """The text of a `label3d`, in the built-in font, centred in its bitmap as `words` are on their position."""
+
+    lines: tuple[str, ...]
+    size: float
+    """The font's size, as a share of the bitmap's height."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Sampler:
     """A bitmap, and how a batch reads it. (0, 0) is the top left corner, and (1, 1) the bottom right."""
@@ -61,6 +69,8 @@ class Sampler:
     frame: "Frame | None" = None
     """For a `view_texture`: draw this, and use the result as the one level. `bitmap` is then a stand-in with
     the right key and opacity. Only a backend that composes sees one; the core draws it for the others."""
+    label: Label | None = None
+    """What the bitmap says, for backends that write real text."""
 
     @property
     def key(self) -> str:

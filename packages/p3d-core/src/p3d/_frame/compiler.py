@@ -91,7 +91,7 @@ class FrameCompiler:
             batches = self._edges(layer, camera, rendering, scale / rect.height)
             # The ribbons carry the normals to light them by, and are plain triangles to the backend.
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
-            rendering = replace(rendering, shading=shading, wireframe=False)
+            rendering = replace(rendering, shading=shading)
         else:
             batches, culled, whole = self._in_order(layer, camera, planes)
             if rendering.shading is not Shading.NO_LIGHTING and any(light.shadows for light in lights):

@@ -45,6 +45,7 @@ class FrameView:
     projection_matrix: Doubles
     """float64 (4, 4): from there to OpenGL's clip space, with x, y and z from −w to w, and y up."""
     rendering: Rendering
+    """With `wireframe`, the batches are already thin ribbons along the edges, to be filled like any faces."""
     background: Background
     ambient: tuple[float, float, float]
     """Strength × colour / 255."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from p3d._frame.assets import Assets
 from p3d._frame.batch import Batch, Blend
 from p3d._frame.billboards import Billboards
-from p3d._frame.bitmap import Bitmap, Sampler
+from p3d._frame.bitmap import Bitmap, Label, Sampler
 from p3d._frame.flatten import Placement, flatten, place
 from p3d._frame.frame import Frame
 from p3d._frame.memo import Memo
@@ -134,7 +134,9 @@ class Layers:
         bitmap = self._assets.bitmap(texture)
         height, width = bitmap.pixels.shape[:2]
         tiles = min(texture.tiles[0], width), min(texture.tiles[1], height)
-        return Sampler(bitmap, smooth, repeat, texture.mipmaps, tiles)
+        source = texture.source
+        label = Label(source.lines, source.font_pixels / height) if isinstance(source, TextSource) else None
+        return Sampler(bitmap, smooth, repeat, texture.mipmaps, tiles, label=label)
 
 
 def _stretch(part: Part, sampler: Sampler | None) -> tuple[float, float]:

@@ -24,7 +24,8 @@ antialiasing, files, a window and the command line. `python -m p3d.backend.confo
 
 from p3d._app.events import Event
 from p3d._frame.batch import Batch, Instances
-from p3d._frame.bitmap import Bitmap, Sampler
+from p3d._frame.bitmap import Bitmap, Label, Sampler
+from p3d._frame.flat.polygons import FlatPolygon, flat_polygons
 from p3d._frame.frame import Frame, FrameView, Sprite
 from p3d._frame.light import Light, ShadowMap
 from p3d._frame.overlay import overlay
@@ -43,10 +44,12 @@ __all__ = [
     "Batch",
     "Bitmap",
     "Event",
+    "FlatPolygon",
     "Fog",
     "Frame",
     "FrameView",
     "Instances",
+    "Label",
     "Light",
     "Memory",
     "Mesh",
@@ -58,5 +61,6 @@ __all__ = [
     "Sprite",
     "Window",
     "WindowSpec",
+    "flat_polygons",
     "overlay",
 ]
