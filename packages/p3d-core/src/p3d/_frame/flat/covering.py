@@ -39,7 +39,7 @@ def covering(loops: Loops, new: Array, faces: Faces, lens: Lens) -> Array:
     triangles = _triangles(loops, faces, lens)
     # Light adds up in any order, so a cloud of sparks needs none.
     added = np.array([batch.blend == "add" for batch in faces.batches], bool)[faces.batch[triangles.faces]]
-    wanted = new[triangles.loops] & ~(added & new.all())
+    wanted = new[triangles.loops] & ~added if new.all() else new[triangles.loops]
     found, total = [np.empty(0, np.int64)], 0
     for a, b in overlapping(triangles.seen.min(axis=1), triangles.seen.max(axis=1), wanted):
         apart = (triangles.faces[a] != triangles.faces[b]) & ~(added[a] & added[b])

@@ -11,7 +11,7 @@ from p3d._frame.flat.loops import Loops, join
 from p3d._frame.frame import FrameView
 from p3d._geometry import affine
 from p3d._geometry.arrays import Array, unit_rows
-from p3d._geometry.mesh import Mesh, polygon_loops
+from p3d._geometry.mesh import Mesh, polygon_loops, polygon_starts
 
 UV, TINT = slice(3, 5), slice(5, 9)
 # How far float32 may have moved a vertex, as a share of its coordinates.
@@ -99,7 +99,7 @@ def _loops_of(mesh: Mesh) -> Loops:
     vertices[:, :3], vertices[:, UV] = mesh.positions, 0 if mesh.uvs is None else mesh.uvs
     if mesh.colors is not None:
         vertices[:, TINT] = mesh.colors
-    if mesh.polygons is None:
+    if len(polygon_starts(mesh)) == len(mesh.faces):
         return Loops(vertices[mesh.faces.ravel()], np.full(len(mesh.faces), 3), np.arange(len(mesh.faces)))
     rings = polygon_loops(mesh)
     counts = np.array([len(ring) for ring in rings], int)

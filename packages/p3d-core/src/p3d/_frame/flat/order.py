@@ -43,8 +43,12 @@ def in_order(loops: Loops, faces: Faces, lens: Lens) -> Loops:
         loops = join(
             [loops.take(spared), Loops(pieces.corners, pieces.counts, loops.origins[pieces.origins])]
         )
-        kept = (np.cumsum(spared) - 1)[edges[:, spared[edges].all(axis=0)]]
-        edges = np.hstack([kept, covering(loops, np.arange(len(loops)) >= spared.sum(), faces, lens)])
+        places, new = np.cumsum(spared) - 1, np.arange(len(loops)) >= spared.sum()
+        # A piece overlaps only what its whole did.
+        lost, near = ~(spared[edges[0]] & spared[edges[1]]), new.copy()
+        near[places[edges[:, lost][spared[edges[:, lost]]]]] = True
+        near = np.flatnonzero(near)
+        edges = np.hstack([places[edges[:, ~lost]], near[covering(loops.take(near), new[near], faces, lens)]])
     order = far_to_near(loops)
     return loops.take(order[np.argsort(knots(np.argsort(order)[edges], len(loops)))])
 
