@@ -30,7 +30,9 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--frames", metavar="N", type=_frames, help="stop after N frames")
     render = command("render", "write a picture of a program or a model, with no window")
     _add_shared(render)
-    render.add_argument("-o", "--output", metavar="FILE", required=True, help="a .png, .jpg or .webp file")
+    render.add_argument(
+        "-o", "--output", metavar="FILE", required=True, help="a .png, .jpg, .webp or .svg file"
+    )
     render.add_argument("--at", metavar="S", type=_seconds, default=0.0, help="seconds into the program")
     command("backends", "list the installed backends, and whether each works here")
     return top

@@ -51,8 +51,12 @@ class FrameCompiler:
         *,
         scale: float = 1.0,
         samples: int = 1,
+        antialias: bool = False,
     ) -> Frame:
-        """`size` is in pixels, `scale` of them to a logical one. The frame is `samples` times as large."""
+        """`size` is in pixels, `scale` of them to a logical one. The frame is `samples` times as large.
+
+        With `antialias`, it asks the backend to smooth the edges.
+        """
         placed = [(view, pixel_rect(view.area, *size)) for view in views]
         placed = [(view, Rect._make(samples * n for n in rect)) for view, rect in placed if min(rect[2:]) > 0]
         scenes = [view.shapes for view, _ in placed]
@@ -72,7 +76,9 @@ class FrameCompiler:
         ):
             kept.end_frame()
         full = size[0] * samples, size[1] * samples
-        return Frame(full, scale * samples, compiled, uncovered(full, [rect for _, rect in placed]))
+        return Frame(
+            full, scale * samples, compiled, uncovered(full, [rect for _, rect in placed]), antialias
+        )
 
     def _view(
         self, view: View, rect: Rect, layer: Layer, rendering: Rendering, scale: float, antialiased: bool

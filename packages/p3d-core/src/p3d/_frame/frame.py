@@ -1,19 +1,32 @@
 """The `Frame`: one picture as plain, frozen, picklable data. It is all that a backend sees."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from p3d._frame.batch import Batch
-from p3d._frame.bitmap import Bitmap
+from p3d._frame.bitmap import Bitmap, Sampler
 from p3d._frame.light import Light
 from p3d._geometry.area import Rect, Screen
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.camera import Camera
 from p3d._scene.atmosphere import Background, Fog
+from p3d._scene.forms2d import Form
 from p3d._scene.rendering import Rendering
 
 if TYPE_CHECKING:
     from p3d._scene.shape2d import Shape2d
+
+
+class Leaf(NamedTuple):
+    """What a sprite was drawn from: a form that is scaled, turned, and put at a pixel of the view."""
+
+    form: Form
+    x: float
+    y: float
+    cos: float
+    sin: float
+    scale: float
+    image: Sampler | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,6 +42,7 @@ class Sprite:
     should be soft.
     """
     alpha: float
+    _leaf: Leaf | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,7 +74,7 @@ class FrameView:
     sprites: tuple[Sprite, ...] = ()
     """The HUD, to be blended over the view in this order."""
     hud: tuple["Shape2d", ...] = ()
-    """The same HUD as shapes, for vector backends."""
+    """The same HUD as shapes. Vector backends read it with `hud_figures`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,3 +89,5 @@ class Frame:
     """Later ones go over earlier ones, on a frame that starts transparent."""
     gaps: tuple[Rect, ...] = ()
     """What no view covers. It is opaque black."""
+    antialias: bool = False
+    """Whether to smooth edges. It is true only for `export`, or a backend with the feature `"antialias"`."""

@@ -35,11 +35,13 @@ class Canvas:
         self, size: Sequence[int], backend: str | None = None, *, antialias: bool = False, **options: object
     ) -> None:
         self._size = window_size("Canvas", size)
-        self._samples = sample_count(self._size) if _checks.flag("Canvas", "antialias", antialias) else 1
+        antialias = _checks.flag("Canvas", "antialias", antialias)
         self._lock = threading.Lock()
         self._assets = LoadedAssets()
         self._compiler = FrameCompiler(self._assets)
-        self._renderer = open_renderer(backend, options)
+        self._renderer, features = open_renderer(backend, options)
+        self._backend_smooths = antialias and "antialias" in features
+        self._samples = sample_count(self._size) if antialias and not self._backend_smooths else 1
         self._close_renderer = weakref.finalize(self, self._renderer.close)
         self._close_renderer.atexit = False
         self._stats = Stats()
@@ -82,7 +84,9 @@ class Canvas:
         with self._lock:
             self._check_open()
             try:
-                frame = self._compiler.compile(views, self._size, rendering, samples=self._samples)
+                frame = self._compiler.compile(
+                    views, self._size, rendering, samples=self._samples, antialias=self._backend_smooths
+                )
                 pixels = self._renderer.render(frame)
             finally:
                 self._assets.end_frame()

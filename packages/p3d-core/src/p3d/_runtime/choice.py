@@ -17,12 +17,19 @@ T = TypeVar("T")
 VARIABLE = "P3D_BACKEND"
 _DRAW = "draw"
 # Each of these is the package p3d-NAME in the workspace.
-_OWN_BACKENDS = ("gl", "software")
+_OWN_BACKENDS = ("gl", "software", "svg")
 
 
-def open_renderer(name: str | None, options: Mapping[str, object]) -> Renderer:
-    """A renderer that draws whole frames. With no name, `P3D_BACKEND` or else the best that works."""
-    return _start(name, lambda backend: _renderer(backend, options), _DRAW)
+class _NoLender(BackendUnavailable):
+    """A backend has no window of its own, and no other could open one."""
+
+
+def open_renderer(name: str | None, options: Mapping[str, object]) -> tuple[Renderer, frozenset[str]]:
+    """A renderer that draws whole frames, and its backend's features.
+
+    With no name, the backend is `P3D_BACKEND`, or else the best that works.
+    """
+    return _start(name, lambda backend: (_renderer(backend, options), backend.features), _DRAW)
 
 
 def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object]) -> Window:
@@ -31,7 +38,17 @@ def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object
 
 
 def none_installed() -> str:
-    return f"no backend is installed, so {_install('software')}"
+    return f"no backend is installed, so {how_to_install('software')}"
+
+
+def named(name: object, installed: list[Plugin], source: str = "") -> Plugin:
+    """`source` tells where the name came from, if not from an argument."""
+    if not isinstance(name, str):
+        raise TypeError(f"backend must be a name, such as 'software', or None, got {_checks.describe(name)}")
+    plugin = next((plugin for plugin in installed if plugin.name == name), None)
+    if plugin is None:
+        raise BackendUnavailable(f"the backend {name!r}{source} is not installed{_mend(name, installed)}")
+    return plugin
 
 
 def _renderer(backend: Loaded, options: Mapping[str, object]) -> Renderer:
@@ -57,17 +74,13 @@ def _window(backend: Loaded, spec: WindowSpec, options: Mapping[str, object]) ->
 
 
 def _start(name: str | None, start: Callable[[Loaded], T], purpose: str) -> T:
-    if name is not None and not isinstance(name, str):
-        raise TypeError(f"backend must be a name, such as 'software', or None, got {_checks.describe(name)}")
     source = ""
     if name is None:
         name, source = os.environ.get(VARIABLE, "").strip(), f" (from {VARIABLE})"
         if not name:
             return _best(start, purpose)
     installed = plugins()
-    plugin = next((plugin for plugin in installed if plugin.name == name), None)
-    if plugin is None:
-        raise BackendUnavailable(f"the backend {name!r}{source} is not installed{_mend(name, installed)}")
+    plugin = named(name, installed, source)
     try:
         backend = plugin.load()
         backend.probe()
@@ -91,7 +104,7 @@ def _instead(name: str, installed: list[Plugin], drawing: bool) -> str:
 def _without_gpu(installed: list[Plugin]) -> str:
     if any(plugin.name == "software" for plugin in installed):
         return ""
-    return f". For one that needs no GPU, {_install('software')}"
+    return f". For one that needs no GPU, {how_to_install('software')}"
 
 
 def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> T:
@@ -116,24 +129,30 @@ def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> 
             if probed:
                 return start(backend)
             heapq.heappush(queue, (-backend.probe(), name, True, backend))
+        except _NoLender as error:
+            # The lenders' own failures are mostly in the list already.
+            failures.append(f"{name}: {'it has no window of its own' if failures else error}")
         except BackendUnavailable as error:
             failures.append(f"{name}: {error}")
     if not installed:
         raise BackendUnavailable(none_installed())
     message = f"no backend can {purpose} here" + (f". Tried {'; '.join(failures)}" if failures else "")
-    raise BackendUnavailable(message + _without_gpu(installed))
+    if lending:
+        raise _NoLender(message + _without_gpu(installed))
+    advice = _without_gpu(installed)
+    raise BackendUnavailable(message if advice in message else message + advice)
 
 
 def _mend(name: str, installed: list[Plugin]) -> str:
     names = sorted({plugin.name for plugin in installed})
     listed = f" (installed: {', '.join(names) or 'none'})"
     if name in _OWN_BACKENDS:
-        return f"{listed}: {_install(name)}"
+        return f"{listed}: {how_to_install(name)}"
     close = _checks.suggestion(name.lower(), {*names, *_OWN_BACKENDS})
-    return listed + (close or ("" if names else f": {_install('software')}"))
+    return listed + (close or ("" if names else f": {how_to_install('software')}"))
 
 
-def _install(name: str) -> str:
+def how_to_install(name: str) -> str:
     # By path, since a bare name could fetch a stranger's package from the index.
     command = f"pip install ./packages/p3d-core ./packages/p3d-{name}"
     return f"install p3d-{name}: in a clone of p3d, run `{command}`"

@@ -82,7 +82,7 @@ class Composer:
         memories = []
         for view in frame.views:
             region = _region(pixels, view.rect)
-            _over(region, self._renderer.render(_alone(self._with_pixels(view), frame.scale)))
+            _over(region, self._renderer.render(_alone(self._with_pixels(view), frame)))
             if view.sprites:
                 blit(region, view.sprites)
             if (memory := memory_of(self._renderer)) is not None:
@@ -146,9 +146,10 @@ class BorrowedWindow:
                 self._renderer.close()
 
 
-def _alone(view: FrameView, scale: float) -> Frame:
+def _alone(view: FrameView, frame: Frame) -> Frame:
     size = view.rect.width, view.rect.height
-    return Frame(size, scale, (replace(view, rect=Rect(0, 0, *size), sprites=(), hud=()),))
+    alone = replace(view, rect=Rect(0, 0, *size), sprites=(), hud=())
+    return replace(frame, size=size, views=(alone,), gaps=())
 
 
 def _region(pixels: Bytes, rect: Rect) -> Bytes:

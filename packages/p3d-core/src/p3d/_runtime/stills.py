@@ -9,8 +9,12 @@ from p3d import _checks
 from p3d._app.apps import DEFAULT_SIZE, App, window_size
 from p3d._errors import MAX_SIDE, LimitExceeded
 from p3d._files.atomic import check_writable, replacing
+from p3d._frame.compiler import FrameCompiler
+from p3d._frame.frame import Frame
 from p3d._geometry.camera import Camera
+from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.canvas import Canvas
+from p3d._runtime.export import exporter
 from p3d._runtime.subject import Subject, rendering_of, views_of
 from p3d._scene.rendering import Rendering
 
@@ -69,9 +73,10 @@ def save(
     antialias: bool = True,
     **options: object,
 ) -> None:
-    """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file.
+    """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file, or as vectors to an `.svg`.
 
-    JPEG has no alpha, so there the picture lies on white. If anything fails, an old file stays as it was.
+    JPEG has no alpha, so there the picture lies on white. Any suffix but those of pixels chooses the backend
+    that writes it: `.svg` needs the package p3d-svg. If anything fails, an old file stays as it was.
 
         p3d.save("cube.png", p3d.cube(p3d.red, 1))
     """
@@ -81,7 +86,12 @@ def save(
     file, size = Path(path).expanduser(), _size("save", what, size)
     kind = _FORMATS.get(file.suffix.lower())
     if kind is None:
-        raise ValueError(f"save: path {str(file)!r} must end in one of {', '.join(_FORMATS)}")
+        export = exporter(file, backend, options, _FORMATS)
+        check_writable("save", file)
+        contents = export(_frame(what, camera, size, rendering, at, antialias))
+        with replacing(file) as stream:
+            stream.write(contents)
+        return
     if max(size) > kind.longest_side:
         raise LimitExceeded(
             f"save: {file.suffix} has a limit of {kind.longest_side:,} pixels a side: use .png"
@@ -96,6 +106,20 @@ def _size(function: str, what: object, size: Sequence[int] | None) -> tuple[int,
     if size is None:
         return what.size if isinstance(what, App) else DEFAULT_SIZE
     return window_size(function, size)
+
+
+def _frame(
+    what: Subject,
+    camera: Camera | None,
+    size: tuple[int, int],
+    rendering: Rendering | None,
+    at: float,
+    antialias: bool,
+) -> Frame:
+    rendering = rendering_of("save", what, rendering)
+    at, antialias = _checks.within("save", "at", at, 0), _checks.flag("save", "antialias", antialias)
+    views = views_of("save", what, camera, size, at)
+    return FrameCompiler(LoadedAssets()).compile(views, size, rendering, antialias=antialias)
 
 
 def _picture(

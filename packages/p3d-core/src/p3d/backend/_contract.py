@@ -11,7 +11,7 @@ API_VERSION = 1
 # Each is described in the docstring of `Backend`.
 FEATURES = frozenset(
     {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
-    | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
+    | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient", "antialias"}
 )
 
 
@@ -49,14 +49,19 @@ class Backend(Protocol):
         a backend that ranks above `priority` works.
     `window(spec, **options)`
         Opens a `Window` for a `WindowSpec`. Without it, a window is borrowed from another backend.
+    `suffixes`, and `export(frame, suffix, **options)`
+        A set such as `{".svg"}`, in lower case, and a function that returns the bytes of such a file. `save`
+        chooses the backend by these, and hands it the whole frame, as for `"compose"`. Neither `probe` nor
+        `renderer` is called for that. Its keyword parameters are its options.
 
     Every backend draws instanced triangles through either kind of camera, clipped at the near plane, with back
     faces culled and nearer shapes over farther ones, on a plain or transparent background. Each face has one
     colour, lit by suns and ambient light unless it glows. The conformance suite checks that, and these features:
 
     - `"compose"`: `render` draws whole frames, with several views, the gaps between them, their sprites, and view
-      textures. Without it, each frame has one view that fills it, and no sprites. No other feature changes what
-      a backend is handed.
+      textures. Without it, each frame has one view that fills it, and no sprites.
+    - `"antialias"`: it smooths edges itself where `Frame.antialias` is true. Without it, the core asks for a
+      larger frame and averages that. Only this and `"compose"` change what a backend is handed.
     - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.
     - `"sharp_edges"`: a pixel shows what lies at its centre. Without it, edges may be smoothed.
     - `"vertex_colors"`: they are mixed across a face. Without it, a face takes the mean of its corners.

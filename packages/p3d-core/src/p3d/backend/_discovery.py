@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from p3d import _checks
 from p3d._errors import BackendUnavailable
+from p3d._frame.frame import Frame
 from p3d.backend._contract import API_VERSION, Backend
 
 if TYPE_CHECKING:
@@ -55,7 +56,15 @@ class Plugin:
                 raise BackendUnavailable(f"{self.entry.value} has no function renderer(**options)")
             priority = getattr(backend, "priority", None)
             priority = None if priority is None else _checks.finite(self.name, "priority", priority)
-            return Loaded(self.name, backend, frozenset(getattr(backend, "features", ())), priority)
+            suffixes = getattr(backend, "suffixes", ())
+            if not all(re.fullmatch(r"\.[a-z0-9]+", suffix) for suffix in suffixes):
+                raise BackendUnavailable(f"its suffixes must be a set such as {{'.svg'}}, got {suffixes!r}")
+            if suffixes and not callable(getattr(backend, "export", None)):
+                raise BackendUnavailable(
+                    f"{self.entry.value} has suffixes but no function export(frame, suffix)"
+                )
+            features = frozenset(getattr(backend, "features", ()))
+            return Loaded(self.name, backend, features, priority, frozenset(suffixes))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +75,7 @@ class Loaded:
     backend: Backend
     features: frozenset[str]
     priority: float | None
+    suffixes: frozenset[str]
 
     def has(self, function: str) -> bool:
         return callable(getattr(self.backend, function, None))
@@ -89,6 +99,22 @@ class Loaded:
         self._check_options(start, len(arguments), options)
         with blamed("it fails to start", *((TypeError, ValueError) if options else ())):
             return start(*arguments, **options)
+
+    def exporter(self, suffix: str, options: Mapping[str, object]) -> Callable[[Frame], bytes]:
+        """Its `export`, with the names of the options checked now and the result at each call."""
+        export = self.backend.export  # type: ignore[attr-defined]
+        self._check_options(export, 2, options)
+
+        def checked(frame: Frame) -> bytes:
+            contents = export(frame, suffix, **options)
+            if not isinstance(contents, bytes):
+                raise BackendUnavailable(
+                    f"the backend {self.name!r} is faulty: export must return bytes, "
+                    f"but returned {_checks.describe(contents)}"
+                )
+            return contents
+
+        return checked
 
     def _check_options(
         self, start: Callable[..., object], skipped: int, options: Mapping[str, object]
