@@ -1,0 +1,32 @@
+"""A frame's SVG document, rasterized by resvg."""
+
+import io
+
+import numpy as np
+import resvg_py
+from numpy.typing import NDArray
+from PIL.PngImagePlugin import PngImageFile
+
+from p3d.backend import Frame
+from p3d_svg._document import document
+from p3d_svg._text import font_files
+
+
+class SvgRenderer:
+    def render(self, frame: Frame) -> NDArray[np.uint8]:
+        markup = document(frame)
+        png = resvg_py.svg_to_bytes(
+            markup,
+            width=frame.size[0],
+            height=frame.size[1],
+            # The machine's own fonts are slow to scan, and differ from one machine to the next.
+            skip_system_fonts=True,
+            font_files=font_files(frame) if "<text" in markup else None,
+            shape_rendering="geometric_precision" if frame.antialias else "crisp_edges",
+        )
+        # Not through `Image.open`, which takes a picture of the largest sizes for a decompression bomb.
+        with PngImageFile(io.BytesIO(png)) as image:
+            return np.array(image.convert("RGBA"))
+
+    def close(self) -> None:
+        """It keeps nothing between frames."""
