@@ -2,23 +2,19 @@
 
 import functools
 import math
-from importlib import resources
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from p3d._errors import AssetError
 from p3d._files.cache import SharedCache
 from p3d._geometry.arrays import Bytes
-from p3d._scene.forms2d import LINE_SPACING, Words
+from p3d._scene.forms2d import Words
+from p3d.backend._text import EM, baselines, load_font
 
 # Left, top, right and bottom, in whole pixels with Y down.
 Box: TypeAlias = tuple[int, int, int, int]
 
-# The size at which glyphs are measured, and the largest at which they are drawn: larger ones are magnified.
-_EM = 2048
 _ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
@@ -45,14 +41,10 @@ _inks: SharedCache[_Ink] = SharedCache(4_000_000, lambda ink: ink.mask.nbytes + 
 
 def lay_out(words: Words, size: float) -> list[Glyph]:
     """The glyphs that have ink, about the text's position, for a font `size` pixels high."""
-    ascent, descent = _font(words.font, _EM).getmetrics()
-    first = (ascent - descent) / 2 / _EM - LINE_SPACING * (len(words.lines) - 1) / 2
     glyphs = []
-    for row, line in enumerate(words.lines):
+    for line, y in zip(words.lines, baselines(words.font, len(words.lines), size), strict=True):
         metrics = [_metrics(words.font, line[i : i + 2]) for i in range(len(line))]
         x = -_ALIGN[words.align] * size * sum([each[0] for each in metrics])
-        # A baseline on the edge of a pixel is crisp.
-        y = ((first + LINE_SPACING * row) * size + 0.5) // 1
         for char, (advance, left, top, right, bottom) in zip(line, metrics, strict=True):
             if top < bottom:
                 glyphs.append(
@@ -67,15 +59,15 @@ def text_coverage(font: str | None, size: float, glyphs: list[Glyph], window: Bo
     left, top, right, bottom = window
     # Small text is drawn larger and shrunk, to place its glyphs between pixels.
     fine = 4 if size <= 48 else 2 if size <= 160 else 1
-    drawn = max(round(min(size * fine, _EM) * 4) / 4, 1)
+    drawn = max(round(min(size * fine, EM) * 4) / 4, 1)
     canvas = np.zeros(((bottom - top) * fine, (right - left) * fine), np.uint8)
     for glyph in glyphs:
         if glyph.right < left or glyph.left > right or glyph.bottom < top or glyph.top > bottom:
             continue
         ink = _inks.fetch((font, drawn, glyph.char), functools.partial(_draw, font, drawn, glyph.char))
         x, y = (glyph.x - left) * fine, (glyph.y - top) * fine
-        if size > _EM:
-            _stamp_magnified(canvas, ink, x, y, size / _EM)
+        if size > EM:
+            _stamp_magnified(canvas, ink, x, y, size / EM)
         else:
             _stamp(canvas, ink.mask, round(x) + ink.left, round(y) + ink.top)
     return np.asarray(Image.fromarray(canvas).reduce(fine)) if fine > 1 else canvas
@@ -102,7 +94,7 @@ def _stamp_magnified(canvas: Bytes, ink: _Ink, x: float, y: float, zoom: float) 
 
 
 def _draw(path: str | None, size: float, char: str) -> _Ink:
-    font = _font(path, size)
+    font = load_font(path, size)
     left, top, right, bottom = (int(edge) for edge in font.getbbox(char, anchor="ls"))
     mask = Image.new("L", (right - left + 2, bottom - top + 2))
     ImageDraw.Draw(mask).text((1 - left, 1 - top), char, 255, font, anchor="ls")
@@ -112,20 +104,8 @@ def _draw(path: str | None, size: float, char: str) -> _Ink:
 @functools.lru_cache(8192)
 def _metrics(path: str | None, text: str) -> tuple[float, ...]:
     """In ems: how far the first character advances before the second, if any, then the edges of its ink."""
-    font = _font(path, _EM)
+    font = load_font(path, EM)
     advance = font.getlength(text) - font.getlength(text[1:])
     if len(text) > 1:
-        return (advance / _EM, *_metrics(path, text[0])[1:])
-    return tuple([value / _EM for value in (advance, *font.getbbox(text, anchor="ls"))])
-
-
-@functools.lru_cache(16)
-def _font(path: str | None, size: float) -> ImageFont.FreeTypeFont:
-    path = path or str(resources.files("fontpkg_noto_sans") / "files" / "NotoSans[wdth,wght].ttf")
-    try:
-        # `truetype` would search the system's fonts, and the other layout is not on every platform.
-        return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
-    except (OSError, ValueError) as error:
-        cause = str(error) if Path(path).is_file() else "there is no such file"
-        mend = "font must be the path of a .ttf or .otf file"
-        raise AssetError(f"can't load the font {path}: {cause} ({mend})") from None
+        return (advance / EM, *_metrics(path, text[0])[1:])
+    return tuple([value / EM for value in (advance, *font.getbbox(text, anchor="ls"))])

@@ -15,12 +15,13 @@ from p3d._files.stencils import (
     NotFinite,
     Stencil,
     check_finite,
+    is_smooth,
     picture_stencil,
     shape_stencil,
     words_stencil,
 )
-from p3d._frame.bitmap import Bitmap
-from p3d._frame.frame import Sprite
+from p3d._frame.bitmap import Bitmap, Sampler
+from p3d._frame.frame import Leaf, Sprite
 from p3d._geometry.arrays import sealed
 from p3d._scene.forms2d import Form, Line, Picture, Placed, Point2d, Rectangle, Words, cos_sin
 from p3d._scene.shape2d import Shape2d, leaves
@@ -83,9 +84,11 @@ class HudPainter:
         # The centre of an odd-sized view is the middle of a pixel, and a shape there must stay symmetrical.
         parity = (width % 2 / 2, height % 2 / 2) if cos else (height % 2 / 2, width % 2 / 2)
         source = load(form.texture) if type(form) is Picture else None
+        image = None
         if type(form) is Picture and source is not None:
             if not form.width or not form.height:
                 return None
+            image = Sampler(source, is_smooth(form, source, scale))
             key: tuple[object, ...] = (source.key, form.texture.smooth, form.width, form.height, scale)
         else:
             key = (type(form), form, scale, parity)
@@ -105,8 +108,13 @@ class HudPainter:
         if bitmap is None:
             name = hashlib.sha1(ascii((key, window)).encode(), usedforsecurity=False).hexdigest()
             bitmap = self._drawn.put((key, window), Bitmap(sealed(stencil.draw(window), np.uint8), name))
+        if type(form) is Words and form.font in self._broken_fonts:
+            form = form._replace(font=None)
+        drawn = Leaf(form, x + cos * u + sin * v, y - sin * u + cos * v, cos, sin, scale, image)
         u, v = window[:2]
-        return Sprite(bitmap, (cos, sin, x + cos * u + sin * v, -sin, cos, y - sin * u + cos * v), alpha)
+        return Sprite(
+            bitmap, (cos, sin, x + cos * u + sin * v, -sin, cos, y - sin * u + cos * v), alpha, drawn
+        )
 
     def _block(
         self,
@@ -135,7 +143,9 @@ class HudPainter:
         if texel is None:
             pixels = np.array([[[int(level + 0.5) for level in (*color, 255)]]], np.uint8)
             texel = self._drawn.put(color, Bitmap.of(pixels))
-        return Sprite(texel, (right - left, 0.0, left, 0.0, bottom - top, top), alpha)
+        w, h = right - left, bottom - top
+        drawn = Leaf(Rectangle(color, w, h), left + w / 2, top + h / 2, 1.0, 0.0, 1.0)
+        return Sprite(texel, (w, 0.0, left, 0.0, h, top), alpha, drawn)
 
     def _stencil(self, form: Form, source: Bitmap | None, scale: float, parity: Point2d) -> Stencil:
         if isinstance(form, Picture):

@@ -88,14 +88,17 @@ def label_pixels(text: TextSource) -> Bytes:
     return stencil.draw((-x, -y, x, y))
 
 
+def is_smooth(picture: Picture, bitmap: Bitmap, scale: float) -> bool:
+    # A picture at its own size keeps its pixels as they are when the core antialiases, and on HiDPI screens.
+    own_size = (picture.height, picture.width) == bitmap.pixels.shape[:2] and scale % 1 == 0
+    return not own_size if picture.texture.smooth is None else picture.texture.smooth
+
+
 def picture_stencil(picture: Picture, bitmap: Bitmap, scale: float) -> Stencil:
     check_finite((picture.width + picture.height) * scale)
     width, height = (max(math.floor(side * scale + 0.5), 1) for side in (picture.width, picture.height))
     rows, columns = bitmap.pixels.shape[:2]
-    # A picture at its own size keeps its pixels as they are when the core antialiases, and on HiDPI screens.
-    own_size = (picture.width, picture.height) == (columns, rows) and scale % 1 == 0
-    sharp = picture.texture.smooth is False or (picture.texture.smooth is None and own_size)
-    method = Image.Resampling.NEAREST if sharp else Image.Resampling.BILINEAR
+    method = Image.Resampling.BILINEAR if is_smooth(picture, bitmap, scale) else Image.Resampling.NEAREST
 
     def draw(window: Box) -> Bytes:
         x, y = window[:2]

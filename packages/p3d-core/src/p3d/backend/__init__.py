@@ -34,7 +34,9 @@ from p3d._geometry.area import Rect
 from p3d._geometry.mesh import Mesh
 from p3d._scene.atmosphere import Background, Fog
 from p3d.backend._contract import API_VERSION, Backend, Renderer
+from p3d.backend._figures import Figure, hud_figures
 from p3d.backend._residency import Residency
+from p3d.backend._text import Text
 from p3d.backend._window import Window, WindowSpec
 
 __all__ = [
@@ -44,6 +46,7 @@ __all__ = [
     "Batch",
     "Bitmap",
     "Event",
+    "Figure",
     "FlatPolygon",
     "Fog",
     "Frame",
@@ -59,8 +62,10 @@ __all__ = [
     "Sampler",
     "ShadowMap",
     "Sprite",
+    "Text",
     "Window",
     "WindowSpec",
     "flat_polygons",
+    "hud_figures",
     "overlay",
 ]
