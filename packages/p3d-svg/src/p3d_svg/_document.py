@@ -1,0 +1,59 @@
+"""A frame as one self-contained SVG file."""
+
+from p3d.backend import Background, Frame, FrameView
+from p3d_svg._faces import face_elements
+from p3d_svg._hud import hud_elements
+from p3d_svg._markup import Definitions, number, paint
+from p3d_svg._textures import Textures
+
+
+def document(frame: Frame) -> str:
+    """The file's text. One unit is one of the frame's pixels, and the same frame gives the same text."""
+    defs = Definitions()
+
+    def picture(shown: Frame) -> list[str]:
+        gaps = [
+            f'<rect x="{x}" y="{y}" width="{w}" height="{h}" fill="#000000"/>' for x, y, w, h in shown.gaps
+        ]
+        return gaps + [line for view in shown.views for line in _view(view, shown.scale, defs, textures)]
+
+    textures = Textures(defs, picture)
+    body, (width, height) = picture(frame), frame.size
+    start = (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{number(width)}" height="{number(height)}" viewBox="0 0 {width} {height}">'
+    )
+    shared = ["<defs>", *defs.elements(), "</defs>"] if defs.elements() else []
+    return "\n".join([start, *shared, *body, "</svg>", ""])
+
+
+def _view(view: FrameView, scale: float, defs: Definitions, textures: Textures) -> list[str]:
+    x, y, width, height = view.rect
+    area = f'width="{width}" height="{height}"'
+    clip = defs.define(lambda name: f'<clipPath id="{name}"><rect {area}/></clipPath>')
+    moved = f' transform="translate({x} {y})"' if x or y else ""
+    sky = _sky(view.background, defs)
+    return [
+        f'<g clip-path="url(#{clip})"{moved}>',
+        *([f'<rect {area} fill="{sky}"/>'] if sky else []),
+        '<g stroke-linejoin="bevel">',
+        *face_elements(view, defs, textures),
+        "</g>",
+        *hud_elements(view, scale, defs),
+        "</g>",
+    ]
+
+
+def _sky(background: Background, defs: Definitions) -> str | None:
+    if background.color is None:
+        return None
+    bottom, top = (paint([part / 255 for part in each]) for each in (background.color, background.top or ()))
+    if background.top is None:
+        return bottom
+    name = defs.define(
+        lambda name: (
+            f'<linearGradient id="{name}" x2="0" y2="1"><stop stop-color="{top}"/>'
+            f'<stop offset="1" stop-color="{bottom}"/></linearGradient>'
+        )
+    )
+    return f"url(#{name})"

@@ -1,0 +1,61 @@
+"""The faces of a view, as elements in painting order."""
+
+from itertools import groupby
+
+import numpy as np
+
+from p3d.backend import FlatPolygon, FrameView, flat_polygons
+from p3d_svg._gradients import mixed
+from p3d_svg._markup import Definitions, number, paint
+from p3d_svg._polygons import corners, polygon
+from p3d_svg._seams import Stretches, seams
+from p3d_svg._text import label_element
+from p3d_svg._textures import Textures
+
+# How far perspective may move a texel, as a share of the view's height.
+_SLIP = 1 / 1500
+_ADDED = ' style="mix-blend-mode:screen"'
+
+
+def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
+    """In pixels from the view's top left."""
+    polygons = flat_polygons(view)
+    stretches = {} if view.rendering.wireframe else seams(polygons)
+    elements = []
+    for _, run in groupby(range(len(polygons)), lambda k: polygons[k].face):
+        numbers = list(run)
+        batch = polygons[numbers[0]].batch
+        if batch.texture is None:
+            if batch.blend != "opaque" and len(numbers) > 1 and polygons[numbers[0]].detail is None:
+                elements.append(_rejoined([polygons[k] for k in numbers]))
+            else:
+                elements += [_plain(polygons[k], stretches.get(k), defs) for k in numbers]
+            continue
+        if batch.texture.label is not None:
+            own = [label_element([polygons[k] for k in numbers], defs)]
+        else:
+            own = [textures.element(polygons[k], stretches.get(k), _SLIP * view.rect[3]) for k in numbers]
+        elements += [f"<g{_ADDED}>{each}</g>" for each in own] if batch.blend == "add" else own
+    return elements
+
+
+def _plain(face: FlatPolygon, seam: Stretches | None, defs: Definitions) -> str:
+    if face.detail is not None:
+        colors = face.detail[:, 3:7].copy()
+        colors[:, :3] += face.detail[:, 7:]
+        if np.ptp(colors, axis=0).max() > 3 / 255:
+            fill = mixed(np.array(face.points), face.detail[:, 0], colors, defs)
+            return polygon(face.points, fill, seam, _ADDED * (face.batch.blend == "add"))
+    return polygon(face.points, paint(face.color), seam, _blending(face))
+
+
+def _rejoined(pieces: list[FlatPolygon]) -> str:
+    """Pieces of a translucent face as one path, in which the cuts between them don't show."""
+    outlines = "".join(f"M{corners(piece.points)}z" for piece in pieces)
+    return f'<path d="{outlines}" fill="{paint(pieces[0].color)}"{_blending(pieces[0])}/>'
+
+
+def _blending(face: FlatPolygon) -> str:
+    if face.batch.blend in ("opaque", "cutout"):
+        return ""
+    return f' fill-opacity="{number(face.color[3], 3)}"' + _ADDED * (face.batch.blend == "add")

@@ -1,0 +1,48 @@
+"""One `<polygon>`, and the paints that are laid out in the view's own pixels."""
+
+import math
+from collections.abc import Sequence
+
+from p3d_svg._markup import Definitions, number
+from p3d_svg._seams import ALL_ROUND, Array, Stretches
+
+SHARP = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
+SMOOTH = 'style="image-rendering:smooth"'
+
+
+def corners(points: Sequence[Sequence[float]]) -> str:
+    return " ".join([f"{round(x * 100) / 100:g},{round(y * 100) / 100:g}" for x, y in points])
+
+
+def polygon(
+    points: Sequence[Sequence[float]], fill: str, seam: Stretches | None = None, more: str = ""
+) -> str:
+    """`more` is further attributes, each after a space."""
+    if seam is ALL_ROUND:
+        more += f' stroke="{fill}"'
+    elif seam:
+        marks = [0.0, *(round(at, 1) for stretch in seam for at in stretch)]
+        steps = [number(b - a) for a, b in zip(marks, marks[1:], strict=False)]
+        dashes = " ".join(steps[1:] if steps[0] == "0" else ["0", *steps])
+        more += f' stroke="{fill}" stroke-width="1.5" stroke-dasharray="{dashes} 1e5"'
+    return f'<polygon points="{corners(points)}" fill="{fill}"{more}/>'
+
+
+def window(points: Array, content: str, matrix: Sequence[float], defs: Definitions) -> str:
+    """A paint that shows an element around `points`. `content` is the element from its name to its last attribute.
+
+    `matrix` is SVG's, from the element to the view. The pattern is one tile on whole pixels and no larger than
+    needed, so a viewer neither blurs it nor draws the rest of a large image, as it would for a clip.
+    """
+    x, y = (math.floor(low) - 2 for low in points.min(axis=0).tolist())
+    right, bottom = (math.ceil(high) + 2 for high in points.max(axis=0).tolist())
+    moved = " ".join(
+        [*(f"{each:.6g}" for each in matrix[:4]), number(matrix[4] - x, 3), number(matrix[5] - y, 3)]
+    )
+    name = defs.define(
+        lambda name: (
+            f'<pattern id="{name}" x="{x}" y="{y}" width="{right - x}" height="{bottom - y}" '
+            f'patternUnits="userSpaceOnUse"><{content} transform="matrix({moved})"/></pattern>'
+        )
+    )
+    return f"url(#{name})"

@@ -1,0 +1,183 @@
+"""Textured faces: patches of an image that is embedded once, lit by a filter."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from p3d.backend import Bitmap, FlatPolygon, Frame, Sampler
+from p3d_svg._gradients import mixed
+from p3d_svg._markup import Definitions, number, paint
+from p3d_svg._patches import cut, patches, texture_points
+from p3d_svg._polygons import SHARP, SMOOTH, corners, polygon, window
+from p3d_svg._seams import Array, Stretches
+
+# A face with more repeats than this is filled with a repeating pattern, which viewers draw less exactly.
+_MOST_REPEATS = 36
+# Texture coordinates may pass an edge by this much, from rounding alone.
+_ROUNDING = 1e-4
+
+
+class _Sheet(NamedTuple):
+    """An image, a cell of an atlas or another camera's picture, in `<defs>`."""
+
+    name: str
+    size: Array
+    rim: int
+    """Texels added all round, which continue it as the sampler does."""
+
+
+class Textures:
+    """Draws the textured faces of one document. `picture` gives the elements of a view texture's frame."""
+
+    def __init__(self, defs: Definitions, picture: Callable[[Frame], list[str]]) -> None:
+        self._defs, self._picture = defs, picture
+        self._sheets: dict[tuple[str, bool, int, int], _Sheet] = {}
+
+    def element(self, face: FlatPolygon, seam: Stretches | None, tolerance: float) -> str:
+        """One element for the face, in which no texel is more than `tolerance` pixels from its place."""
+        sampler, detail, points = face.batch.texture, face.detail, np.array(face.points)
+        assert sampler is not None
+        assert detail is not None
+        rows = np.column_stack([points, detail[:, 0], detail[:, 1:3] * sampler.tiles * detail[:, :1]])
+        parts = list(self._filled(rows, sampler, tolerance))
+        factors, opaque = detail[:, 3:7], face.batch.blend == "opaque"
+        shaded = opaque and np.ptp(factors[:, :3], axis=0).max() > 2 / 255
+        factor = factors.max(axis=0) if shaded else factors.mean(axis=0)
+        look = self._look(face, factor, detail[0, 7:])
+        if len(parts) == 1 and not shaded:
+            return polygon(face.points, parts[0][1], seam, look)
+        # Patches overlap, so that nothing shows between them; but not where the overlap itself would show.
+        overlap = sampler.bitmap.opacity != "blend"
+        inner = [
+            polygon(part.tolist(), fill, None, f' stroke="{fill}"' if overlap else "") for part, fill in parts
+        ]
+        if shaded:
+            shares = np.column_stack([factors[:, :3] / factor[:3].clip(1e-9), np.ones(len(points))])
+            fill = mixed(points, detail[:, 0], shares, self._defs)
+            inner.append(polygon(face.points, fill, seam, ' style="mix-blend-mode:multiply"'))
+        outline = "".join(
+            f'<polygon points="{corners(each)}"/>' for each in (face.points, *_flaps(points, seam))
+        )
+        clip = self._defs.define(lambda name: f'<clipPath id="{name}">{outline}</clipPath>')
+        start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges" stroke-width="1.5"{look}>'
+        return "\n".join([start, *inner, "</g>"])
+
+    def _look(self, face: FlatPolygon, factor: Array, added: Array) -> str:
+        """Attributes for light, tint, fog and alpha."""
+        blend, sampler = face.batch.blend, face.batch.texture
+        look = f' opacity="{number(factor[3], 3)}"' if blend in ("blend", "add") and factor[3] < 1 else ""
+        # A cut-out's edge lies where alpha passes a half.
+        alpha = "64 -31.5" if blend == "cutout" and sampler and sampler.smooth else "1 0"
+        if alpha == "1 0" and max(np.abs(factor[:3] - 1).max(), added.max()) < 0.002:
+            return look
+        r, g, b, x, y, z = (number(each, 3) for each in (*factor[:3], *added))
+        name = self._defs.define(
+            lambda name: (
+                f'<filter id="{name}" color-interpolation-filters="sRGB"><feColorMatrix '
+                f'values="{r} 0 0 0 {x} 0 {g} 0 0 {y} 0 0 {b} 0 {z} 0 0 0 {alpha}"/></filter>'
+            )
+        )
+        return f'{look} filter="url(#{name})"'
+
+    def _filled(self, rows: Array, sampler: Sampler, tolerance: float) -> Iterator[tuple[Array, str]]:
+        """The corners and the paint of each patch. In `rows`, a cell of the atlas is one unit of u and v."""
+        uvs = texture_points(rows)
+        low, high = np.floor(uvs.min(axis=0) + _ROUNDING), np.ceil(uvs.max(axis=0) - _ROUNDING)
+        if sampler.repeat and sampler.tiles == (1, 1) and np.prod((high - low).clip(1)) > _MOST_REPEATS:
+            for patch in patches(rows, tolerance):
+                yield patch[:, :2], self._repeated(patch, sampler)
+            return
+        if not sampler.repeat:
+            low, high = low.clip(-1), np.minimum(high, np.add(sampler.tiles, 1))
+        across, down = (
+            list(range(int(a) + 1, int(b), max(1, int(b - a) // 64))) for a, b in zip(low, high, strict=True)
+        )
+        for part in (part for strip in cut(rows, 0, across) for part in cut(strip, 1, down)):
+            uvs = texture_points(part)
+            cell = np.floor(uvs.mean(axis=0))
+            if not sampler.repeat:
+                cell = cell.clip(0, np.subtract(sampler.tiles, 1))
+            sheet = self._sheet(sampler, *(cell % sampler.tiles).astype(int).tolist())
+            # What lies beyond the edge of a texture that does not repeat is squeezed into its rim.
+            edge = (uvs.mean(axis=0) - cell).clip(0, 1)
+            beyond = (edge != uvs.mean(axis=0) - cell) * np.abs(uvs - cell - edge).max(axis=0) * sheet.size
+            content = f'use xlink:href="#{sheet.name}" {SMOOTH if sampler.smooth else SHARP}'
+            for patch in patches(part, tolerance):
+                texels = ((texture_points(patch) - cell - edge) / beyond.clip(1) + edge) * sheet.size
+                matrix = _matrix(texels + sheet.rim, patch[:, :2])
+                yield patch[:, :2], window(patch[:, :2], content, matrix, self._defs)
+
+    def _repeated(self, patch: Array, sampler: Sampler) -> str:
+        sheet, uvs = self._sheet(sampler, 0, 0), texture_points(patch)
+        texels, (width, height) = (uvs - np.floor(uvs.min(axis=0))) * sheet.size, sheet.size.tolist()
+        matrix = _matrix(texels, patch[:, :2])
+        a, b, c, d = matrix[:4]
+        # The least width of one repeat, in pixels. Finer than that, it would only sparkle.
+        if abs(a * d - b * c) * width * height < 2 * max(math.hypot(a, b) * width, math.hypot(c, d) * height):
+            *color, alpha = sampler.bitmap.mean
+            content = f'rect width="9999" height="9999" fill="{paint(color)}" opacity="{number(alpha)}"'
+            place = (1, 0, 0, 1, *(patch[:, :2].min(axis=0) - 4))
+            return paint(color) if alpha == 1 else window(patch[:, :2], content, place, self._defs)
+        tile = self._defs.define(
+            lambda name: (
+                f'<pattern id="{name}" width="{width}" height="{height}" patternUnits="userSpaceOnUse">'
+                f'<use xlink:href="#{sheet.name}" x="{-sheet.rim}" y="{-sheet.rim}" '
+                f"{SMOOTH if sampler.smooth else SHARP}/></pattern>"
+            )
+        )
+        right, bottom = map(number, texels.max(axis=0) + 4 * sheet.size)
+        content = (
+            f'rect x="{-2 * width}" y="{-2 * height}" width="{right}" height="{bottom}" fill="url(#{tile})"'
+        )
+        return window(patch[:, :2], content, matrix, self._defs)
+
+    def _sheet(self, sampler: Sampler, column: int, row: int) -> _Sheet:
+        key = (f"{sampler.bitmap.key}{sampler.tiles}", sampler.repeat, column, row)
+        if key in self._sheets:
+            return self._sheets[key]
+        if sampler.frame is not None:
+            content = "\n".join(self._picture(sampler.frame))
+            name = self._defs.define(lambda name: f'<g id="{name}">\n{content}\n</g>')
+            sheet = _Sheet(name, np.array(sampler.frame.size), 0)
+        else:
+            pixels = sampler.bitmap.pixels
+            for axis, (cell, cells) in enumerate(zip((row, column), sampler.tiles[::-1], strict=True)):
+                start, end = (round(k * pixels.shape[axis] / cells) for k in (cell, cell + 1))
+                pixels = pixels.take(range(start, max(end, start + 1)), axis, mode="clip")
+            rim = 2 + max(pixels.shape[:2]) // 32
+            margins = ((rim, rim), (rim, rim), (0, 0))
+            padded = np.pad(pixels, margins, "wrap" if sampler.repeat and sampler.tiles == (1, 1) else "edge")
+            sheet = _Sheet(self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), rim)
+        self._sheets[key] = sheet
+        return sheet
+
+
+def _matrix(texels: Array, points: Array) -> list[float]:
+    """SVG's six numbers for the map that takes the texels nearest to the points."""
+    middle, centre = texels.mean(axis=0), points.mean(axis=0)
+    slopes = np.linalg.lstsq(points - centre, texels - middle)[0]
+    if abs(np.linalg.det(slopes)) < 1e-9:
+        # The face shows one texel, or one line of them. Such a map has no inverse, but one very near it has.
+        left, sizes, right = np.linalg.svd(slopes)
+        slopes = left * sizes.clip(1e-4) @ right
+    forth = np.linalg.inv(slopes)
+    return [*forth.round(9).ravel().tolist(), *(centre - middle @ forth).tolist()]
+
+
+def _flaps(points: Array, seam: Stretches | None) -> Iterator[list[list[float]]]:
+    """Thin rectangles along the stretches of an outline: what a stroke there would cover."""
+    at = 0.0
+    for start, end in zip(points, np.roll(points, -1, axis=0), strict=True):
+        length = math.dist(start, end)
+        for low, high in seam or ():
+            if (since := max(low - at, 0)) + 0.1 < (until := min(high - at, length)):
+                along = (end - start) / length
+                a, b, aside = (
+                    start + (since - 0.25) * along,
+                    start + (until + 0.25) * along,
+                    along[::-1] * (0.75, -0.75),
+                )
+                yield np.array([a + aside, b + aside, b - aside, a - aside]).tolist()
+        at += length
