@@ -15,7 +15,7 @@ def document(frame: Frame) -> str:
         gaps = [
             f'<rect x="{x}" y="{y}" width="{w}" height="{h}" fill="#000000"/>' for x, y, w, h in shown.gaps
         ]
-        return gaps + [line for view in shown.views for line in _view(view, shown.scale, defs, textures)]
+        return gaps + [line for view in shown.views for line in _view(view, defs, textures)]
 
     textures = Textures(defs, picture)
     body, (width, height) = picture(frame), frame.size
@@ -27,7 +27,7 @@ def document(frame: Frame) -> str:
     return "\n".join([start, *shared, *body, "</svg>", ""])
 
 
-def _view(view: FrameView, scale: float, defs: Definitions, textures: Textures) -> list[str]:
+def _view(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
     x, y, width, height = view.rect
     area = f'width="{width}" height="{height}"'
     clip = defs.define(lambda name: f'<clipPath id="{name}"><rect {area}/></clipPath>')
@@ -39,7 +39,7 @@ def _view(view: FrameView, scale: float, defs: Definitions, textures: Textures) 
         '<g stroke-linejoin="bevel">',
         *face_elements(view, defs, textures),
         "</g>",
-        *hud_elements(view, scale, defs),
+        *hud_elements(view, defs),
         "</g>",
     ]
 

@@ -32,7 +32,7 @@ def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> lis
                 elements += [_plain(polygons[k], stretches.get(k), defs) for k in numbers]
             continue
         if batch.texture.label is not None:
-            own = [label_element([polygons[k] for k in numbers], defs)]
+            own = [label_element([polygons[k] for k in numbers], defs, view.rect)]
         else:
             own = [textures.element(polygons[k], stretches.get(k), _SLIP * view.rect[3]) for k in numbers]
         elements += [f"<g{_ADDED}>{each}</g>" for each in own] if batch.blend == "add" else own

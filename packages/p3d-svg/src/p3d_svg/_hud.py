@@ -5,7 +5,7 @@ from p3d_svg._markup import Definitions, number
 from p3d_svg._text import colored, placed, text_element
 
 
-def hud_elements(view: FrameView, scale: float, defs: Definitions) -> list[str]:
+def hud_elements(view: FrameView, defs: Definitions) -> list[str]:
     """An element for each leaf that is seen, in pixels from the view's top left."""
     return [_element(figure, defs) for figure in hud_figures(view)]
 

@@ -26,9 +26,9 @@ _WEIGHTS = {
 }
 
 
-def font_files(frame: Frame | None = None) -> list[str]:
+def font_files(frame: Frame) -> list[str]:
     """The built-in font, then those of the frame's own words."""
-    return list(dict.fromkeys([Text.of((), 1).file, *(_fonts(frame) if frame else ())]))
+    return list(dict.fromkeys([Text.of((), 1).file, *_fonts(frame)]))
 
 
 def _fonts(frame: Frame) -> Iterator[str]:
@@ -67,7 +67,7 @@ def colored(color: Sequence[float], part: str = "fill") -> str:
     return f' {part}="{paint(color)}"' + (f' {part}-opacity="{number(color[3], 3)}"' if color[3] < 1 else "")
 
 
-def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect | None = None) -> str:
+def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect) -> str:
     """The text of a `label3d`, clipped to these pieces of its face if more than the view's `rect` cut them."""
     texture = pieces[0].batch.texture
     assert texture is not None
@@ -90,14 +90,11 @@ def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect | Non
     return f'<g clip-path="url(#{clip})">{element}</g>'
 
 
-def _is_cut(piece: FlatPolygon, rect: Rect | None) -> bool:
+def _is_cut(piece: FlatPolygon, rect: Rect) -> bool:
     """Whether one of its sides is neither on the rim of the label nor beyond the view."""
     assert piece.detail is not None
     uv, points = piece.detail[:, 1:3], np.array(piece.points)
-    beyond = [uv < 1e-5, uv > 1 - 1e-5, points <= 0]
-    if rect is not None:
-        beyond.append(points >= (rect.width, rect.height))
-    corners = np.hstack(beyond)
+    corners = np.hstack([uv < 1e-5, uv > 1 - 1e-5, points <= 0, points >= (rect.width, rect.height)])
     return not (corners & np.roll(corners, 1, axis=0)).any(axis=1).all()
 
 
