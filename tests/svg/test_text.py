@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d.backend import Text
+from p3d.backend import Text, flat_polygons
 from p3d_svg._text import text_element
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
@@ -96,3 +96,20 @@ def test_a_face_through_a_label_hides_its_part():
     shapes = [p3d.label3d(p3d.black, "MMMMM", 1), wall]
     assert 0.2 < ink(shapes, "svg").sum() / ink(shapes[0], "svg").sum() < 0.9
     assert_same_ink(shapes)
+
+
+def test_a_piece_of_a_label_shows_only_its_part(monkeypatch):
+    label = p3d.label3d(p3d.black, "MMMMM", 1)
+    whole = ink(label, "svg")
+
+    def left_half(view):
+        (face,) = flat_polygons(view)
+        detail = face.detail.copy()
+        detail[:, 1] = detail[:, 1].clip(max=0.5)
+        return [face._replace(points=[[min(x, 120), y] for x, y in face.points], detail=detail)]
+
+    monkeypatch.setattr("p3d_svg._faces.flat_polygons", left_half)
+    half = ink(label, "svg")
+    assert whole[:, 120:].any()
+    assert not half[:, 120:].any()
+    assert abs(half - whole)[:, :120].max() < 0.02
