@@ -13,7 +13,9 @@ from p3d_svg._text import label_element
 from p3d_svg._textures import Textures
 
 # How far perspective may move a texel, as a share of the view's height.
-_SLIP = 1 / 1500
+_SLIP = 1 / 1800
+# In pixels.
+_SMALL = 12
 _ADDED = ' style="mix-blend-mode:screen"'
 
 
@@ -43,7 +45,9 @@ def _plain(face: FlatPolygon, seam: Stretches | None, defs: Definitions) -> str:
     if face.detail is not None:
         colors = face.detail[:, 3:7].copy()
         colors[:, :3] += face.detail[:, 7:]
-        if np.ptp(colors, axis=0).max() > 3 / 255:
+        size = max(max(axis) - min(axis) for axis in zip(*face.points, strict=True))
+        # Many small faces make a smooth blend by themselves.
+        if np.ptp(colors, axis=0).max() > (24 if size < _SMALL else 3) / 255:
             fill = mixed(np.array(face.points), face.detail[:, 0], colors, defs)
             return polygon(face.points, fill, seam, _ADDED * (face.batch.blend == "add"))
     return polygon(face.points, paint(face.color), seam, _blending(face))

@@ -54,6 +54,15 @@ def patches(rows: Array, tolerance: float) -> list[Array]:
     return done
 
 
+def grown(points: Array, by: float = 0.5) -> Array:
+    """A convex polygon with its edges moved out by so many pixels, and its corners cut off."""
+    start = points @ (1, 1j)
+    end = np.roll(start, -1)
+    out = -1j * by * np.sign((start.conj() * end).imag.sum()) * np.exp(1j * np.angle(end - start))
+    result: Array = np.column_stack([start + out, end + out]).view(float).reshape(-1, 2)
+    return result
+
+
 def _slips(a: Array, b: Array) -> Array:
     """The most, in pixels, that a texel between two corners moves if perspective is left out."""
     p, q = np.sqrt(a[..., 2]), np.sqrt(b[..., 2])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from p3d_svg._markup import Definitions, number
 from p3d_svg._seams import ALL_ROUND, Array, Stretches
@@ -22,7 +23,7 @@ def polygon(
         more += f' stroke="{fill}"'
     elif seam:
         marks = [0.0, *(round(at, 1) for stretch in seam for at in stretch)]
-        steps = [number(b - a) for a, b in zip(marks, marks[1:], strict=False)]
+        steps = [number(b - a) for a, b in pairwise(marks)]
         dashes = " ".join(steps[1:] if steps[0] == "0" else ["0", *steps])
         more += f' stroke="{fill}" stroke-width="1.5" stroke-dasharray="{dashes} 1e5"'
     return f'<polygon points="{corners(points)}" fill="{fill}"{more}/>'

@@ -79,7 +79,8 @@ def _partly_shared(start: Array, end: Array, clockwise: Array) -> list[tuple[int
     first, last = start * along.conj(), end * along.conj()
     low, high = np.minimum(first.real, last.real), np.maximum(first.real, last.real)
     angles, offsets = np.rint(np.angle(along) * 500 + 0.123), np.rint(first.imag * 4 + 0.123)
-    order, found = np.lexsort((low, offsets, angles)), []
+    order = np.lexsort((low, offsets, angles))
+    found: list[tuple[int, float, float]] = []
     for step in range(1, _MOST_IN_LINE):
         a, b = np.sort([order[:-step], order[step:]], axis=0)
         since, until = np.maximum(low[a], low[b]), np.minimum(high[a], high[b])

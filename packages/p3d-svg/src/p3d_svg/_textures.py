@@ -9,12 +9,13 @@ import numpy as np
 from p3d.backend import Bitmap, FlatPolygon, Frame, Sampler
 from p3d_svg._gradients import mixed
 from p3d_svg._markup import Definitions, number, paint
-from p3d_svg._patches import cut, patches, texture_points
+from p3d_svg._patches import cut, grown, patches, texture_points
 from p3d_svg._polygons import SHARP, SMOOTH, corners, polygon, window
 from p3d_svg._seams import Array, Stretches
 
-# A face with more repeats than this is filled with a repeating pattern, which viewers draw less exactly.
-_MOST_REPEATS = 36
+# A face is cut between repeats, unless it has more than this in a row or they are finer than so many pixels.
+# Then it is filled with a repeating pattern, which viewers draw less exactly.
+_MOST_REPEATS, _FINEST_REPEAT = 32, 12
 # Texture coordinates may pass an edge by this much, from rounding alone.
 _ROUNDING = 1e-4
 
@@ -26,6 +27,19 @@ class _Sheet(NamedTuple):
     size: Array
     rim: int
     """Texels added all round, which continue it as the sampler does."""
+    pixels: Array | None = None
+
+    def even_color(self, texels: Array, matrix: list[float]) -> str | None:
+        """The paint for a part in which all texels are alike, and opaque."""
+        if self.pixels is None:
+            return None
+        # Half a texel for smoothing, and half a pixel for the overlap of patches.
+        reach = 0.5 + 0.5 * np.hypot(*np.linalg.inv(np.reshape(matrix[:4], (2, 2))))
+        left, top = np.floor(texels.min(axis=0) - reach).clip(0).astype(int)
+        right, bottom = np.ceil(texels.max(axis=0) + reach).astype(int)
+        part = self.pixels[top:bottom, left:right]
+        even = part.size and part[0, 0, 3] == 255 and (part == part[0, 0]).all()
+        return paint(part[0, 0] / 255) if even else None
 
 
 class Textures:
@@ -36,11 +50,13 @@ class Textures:
         self._sheets: dict[tuple[str, bool, int, int], _Sheet] = {}
 
     def element(self, face: FlatPolygon, seam: Stretches | None, tolerance: float) -> str:
-        """One element for the face, in which no texel is more than `tolerance` pixels from its place."""
+        """One element for the face, in which texels are within about `tolerance` pixels of their places."""
         sampler, detail, points = face.batch.texture, face.detail, np.array(face.points)
         assert sampler is not None
         assert detail is not None
         rows = np.column_stack([points, detail[:, 0], detail[:, 1:3] * sampler.tiles * detail[:, :1]])
+        # Viewers may decode the image again for each patch, so a large one is placed no finer than pixels show.
+        tolerance = max(tolerance, 0.4 * min(1, max(sampler.bitmap.pixels.shape) / 512))
         parts = list(self._filled(rows, sampler, tolerance))
         factors, opaque = detail[:, 3:7], face.batch.blend == "opaque"
         shaded = opaque and np.ptp(factors[:, :3], axis=0).max() > 2 / 255
@@ -50,9 +66,10 @@ class Textures:
             return polygon(face.points, parts[0][1], seam, look)
         # Patches overlap, so that nothing shows between them; but not where the overlap itself would show.
         overlap = sampler.bitmap.opacity != "blend"
-        inner = [
-            polygon(part.tolist(), fill, None, f' stroke="{fill}"' if overlap else "") for part, fill in parts
-        ]
+        inner = [polygon((grown(part) if overlap else part).tolist(), fill) for part, fill in parts]
+        if seam and sampler.frame is None and sampler.tiles == (1, 1):
+            # The flaps are wider than the overlap of the patches, so the mean colour fills the rest.
+            inner.insert(0, polygon(face.points, paint(sampler.bitmap.mean), seam))
         if shaded:
             shares = np.column_stack([factors[:, :3] / factor[:3].clip(1e-9), np.ones(len(points))])
             fill = mixed(points, detail[:, 0], shares, self._defs)
@@ -61,7 +78,7 @@ class Textures:
             f'<polygon points="{corners(each)}"/>' for each in (face.points, *_flaps(points, seam))
         )
         clip = self._defs.define(lambda name: f'<clipPath id="{name}">{outline}</clipPath>')
-        start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges" stroke-width="1.5"{look}>'
+        start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges"{look}>'
         return "\n".join([start, *inner, "</g>"])
 
     def _look(self, face: FlatPolygon, factor: Array, added: Array) -> str:
@@ -85,7 +102,8 @@ class Textures:
         """The corners and the paint of each patch. In `rows`, a cell of the atlas is one unit of u and v."""
         uvs = texture_points(rows)
         low, high = np.floor(uvs.min(axis=0) + _ROUNDING), np.ceil(uvs.max(axis=0) - _ROUNDING)
-        if sampler.repeat and sampler.tiles == (1, 1) and np.prod((high - low).clip(1)) > _MOST_REPEATS:
+        most = np.clip(np.ptp(rows[:, :2], axis=0).max() / _FINEST_REPEAT, 2, _MOST_REPEATS)
+        if sampler.repeat and sampler.tiles == (1, 1) and (high - low).max() > most:
             for patch in patches(rows, tolerance):
                 yield patch[:, :2], self._repeated(patch, sampler)
             return
@@ -106,8 +124,9 @@ class Textures:
             content = f'use xlink:href="#{sheet.name}" {SMOOTH if sampler.smooth else SHARP}'
             for patch in patches(part, tolerance):
                 texels = ((texture_points(patch) - cell - edge) / beyond.clip(1) + edge) * sheet.size
-                matrix = _matrix(texels + sheet.rim, patch[:, :2])
-                yield patch[:, :2], window(patch[:, :2], content, matrix, self._defs)
+                points, texels = patch[:, :2], texels + sheet.rim
+                matrix = _matrix(texels, points)
+                yield points, sheet.even_color(texels, matrix) or window(points, content, matrix, self._defs)
 
     def _repeated(self, patch: Array, sampler: Sampler) -> str:
         sheet, uvs = self._sheet(sampler, 0, 0), texture_points(patch)
@@ -149,7 +168,7 @@ class Textures:
             rim = 2 + max(pixels.shape[:2]) // 32
             margins = ((rim, rim), (rim, rim), (0, 0))
             padded = np.pad(pixels, margins, "wrap" if sampler.repeat and sampler.tiles == (1, 1) else "edge")
-            sheet = _Sheet(self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), rim)
+            sheet = _Sheet(self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), rim, padded)
         self._sheets[key] = sheet
         return sheet
 
