@@ -187,8 +187,10 @@ def _matrix(texels: Array, points: Array) -> list[float]:
 
 def _flaps(points: Array, seam: Stretches | None) -> Iterator[list[list[float]]]:
     """Thin rectangles along the stretches of an outline: what a stroke there would cover."""
-    at = 0.0
-    for start, end in zip(points, np.roll(points, -1, axis=0), strict=True):
+    at, ends = 0.0, np.roll(points, -1, axis=0)
+    # They wind as the face does, since some viewers join a clip's shapes in one path, where opposites cancel.
+    turn = 1 if points[:, 0] @ ends[:, 1] > points[:, 1] @ ends[:, 0] else -1
+    for start, end in zip(points, ends, strict=True):
         length = math.dist(start, end)
         for low, high in seam or ():
             if (since := max(low - at, 0)) + 0.1 < (until := min(high - at, length)):
@@ -198,5 +200,5 @@ def _flaps(points: Array, seam: Stretches | None) -> Iterator[list[list[float]]]
                     start + (until + 0.25) * along,
                     along[::-1] * (0.75, -0.75),
                 )
-                yield np.array([a + aside, b + aside, b - aside, a - aside]).tolist()
+                yield np.array([a + aside, b + aside, b - aside, a - aside])[::turn].tolist()
         at += length
