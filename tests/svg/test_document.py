@@ -61,8 +61,8 @@ def test_a_box_that_stands_on_a_floor_cuts_nothing(saved):
 def test_no_background_shows_between_opaque_faces(saved, floor, zoom):
     # With no strokes, a quarter of the white comes through along every edge.
     leaks = pixels(saved(floor, ABOVE, rendering=UNLIT), zoom)
-    assert leaks.max() <= 16
-    assert leaks.mean() < 2
+    assert leaks.max() <= 5
+    assert leaks.mean() < 1
 
 
 def test_no_background_shows_between_textured_faces(saved):
@@ -76,10 +76,18 @@ def test_an_outline_is_not_fattened(saved):
     assert ink.sum() == pytest.approx(50 * 50 * (np.cos(np.pi / 6) + 0.5), rel=0.005)
 
 
-def test_translucent_faces_have_no_doubled_edges(saved):
+@pytest.mark.parametrize("thickness", [0.5, 1, 2, 4])
+def test_a_thin_tube_is_not_fattened(saved, thickness):
+    front = p3d.camera((0, 99, 0), (0, 0, 0), up=(0, 0, 1), ortho=150)
+    text = saved(p3d.torus("black", 60, thickness / 2, segments=48), front, rendering=UNLIT)
+    # Faces far thinner than a pixel let some white through, even when enlarged.
+    ink = 1 - pixels(text, 6)[..., 0] / 255
+    assert 0.7 < ink.sum() / 36 / (2 * np.pi * 60 * thickness) < 1.1
+
+
+def test_translucent_faces_have_no_doubled_edges_and_no_lines(saved):
     shown = pixels(saved(tiles(6, 0.5).fade(0.5), ABOVE, rendering=UNLIT))
-    assert shown.min() >= 126
-    assert np.median(shown) == pytest.approx(127.5, abs=1)
+    assert np.abs(shown - 127.5).max() <= 1.5
 
 
 def test_an_image_is_embedded_once_however_many_faces_show_it(saved):
@@ -120,7 +128,12 @@ def test_another_process_writes_the_same_bytes(tmp_path):
         "    p3d.instances(p3d.cube('green', 0.02), [(k / 999, 0.5, k % 9 / 9) for k in range(1100)])]\n"
         "p3d.save(sys.argv[1], shapes, size=(200, 150))"
     )
-    for seed in "12":
-        command = [sys.executable, "-c", script, tmp_path / f"{seed}.svg"]
-        subprocess.run(command, check=True, env={**os.environ, "PYTHONHASHSEED": seed})
+    runs = [
+        subprocess.Popen(
+            [sys.executable, "-c", script, tmp_path / f"{seed}.svg"],
+            env={**os.environ, "PYTHONHASHSEED": seed},
+        )
+        for seed in "12"
+    ]
+    assert [run.wait() for run in runs] == [0, 0]
     assert (tmp_path / "1.svg").read_bytes() == (tmp_path / "2.svg").read_bytes()

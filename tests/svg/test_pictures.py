@@ -59,13 +59,17 @@ def software(frame):
         return renderer.render(frame).astype(int)
 
 
-def agreement(frame):
+def rasterized(frame, cropped=False):
+    png = resvg_py.svg_to_bytes(
+        document(frame, cropped), skip_system_fonts=True, font_files=font_files(frame)
+    )
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"), int)
+
+
+def agreement(frame, cropped=False):
     """The share of pixels within 3/255, of those away from edges and from shrunken textures."""
     expected = software(evenly_lit(frame))
-    png = resvg_py.svg_to_bytes(
-        document(evenly_lit(frame)), skip_system_fonts=True, font_files=font_files(frame)
-    )
-    pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+    pixels = rasterized(evenly_lit(frame), cropped)
     around = np.lib.stride_tricks.sliding_window_view(
         np.pad(expected, [(1, 1), (1, 1), (0, 0)], "edge"), (3, 3), (0, 1)
     )
@@ -78,7 +82,17 @@ def agreement(frame):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_every_example(path):
     app = runpy.run_path(str(path))["app"]
-    assert agreement(frame_of(app, None, replace(app.rendering, shading=p3d.Shading.FLAT))) >= 0.99
+    assert (
+        agreement(frame_of(app, None, replace(app.rendering, shading=p3d.Shading.FLAT)), cropped=True) >= 0.99
+    )
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_cropped_textures_show_what_the_file_does(smooth):
+    image = np.random.default_rng(0).integers(0, 256, (80, 80, 3), np.uint8)
+    frame = frame_of(p3d.textured_cube(p3d.texture(image, smooth=smooth), 2), CAMERA)
+    assert document(frame, cropped=True).count("<image") > 10
+    assert (np.abs(rasterized(frame, cropped=True) - rasterized(frame)).max(axis=2) > 2).mean() < 1e-3
 
 
 STICK = p3d.box("white", 5, 0.3, 0.7).rotate(0, 0, 12).move_z(0.9)

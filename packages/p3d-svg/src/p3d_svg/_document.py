@@ -4,11 +4,16 @@ from p3d.backend import Background, Frame, FrameView
 from p3d_svg._faces import face_elements
 from p3d_svg._hud import hud_elements
 from p3d_svg._markup import Definitions, number, paint
+from p3d_svg._seams import USUAL_WIDTH
 from p3d_svg._textures import Textures
 
 
-def document(frame: Frame) -> str:
-    """The file's text. One unit is one of the frame's pixels, and the same frame gives the same text."""
+def document(frame: Frame, cropped: bool = False) -> str:
+    """The file's text. One unit is one of the frame's pixels, and the same frame gives the same text.
+
+    `cropped` gives each patch only its own part of a texture. That is the same picture, and far faster in resvg,
+    which decodes an image wherever it is used.
+    """
     defs = Definitions()
 
     def picture(shown: Frame) -> list[str]:
@@ -17,7 +22,7 @@ def document(frame: Frame) -> str:
         ]
         return gaps + [line for view in shown.views for line in _view(view, defs, textures)]
 
-    textures = Textures(defs, picture)
+    textures = Textures(defs, picture, cropped)
     body, (width, height) = picture(frame), frame.size
     start = (
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
@@ -36,7 +41,7 @@ def _view(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
     return [
         f'<g clip-path="url(#{clip})"{moved}>',
         *([f'<rect {area} fill="{sky}"/>'] if sky else []),
-        '<g stroke-linejoin="bevel">',
+        f'<g stroke-width="{USUAL_WIDTH}" stroke-linejoin="bevel">',
         *face_elements(view, defs, textures),
         "</g>",
         *hud_elements(view, defs),

@@ -8,7 +8,7 @@ from p3d.backend import FlatPolygon, FrameView, flat_polygons
 from p3d_svg._gradients import mixed
 from p3d_svg._markup import Definitions, number, paint
 from p3d_svg._polygons import corners, polygon
-from p3d_svg._seams import Stretches, seams
+from p3d_svg._seams import Seam, seams, unbroken
 from p3d_svg._text import label_element
 from p3d_svg._textures import Textures
 
@@ -17,46 +17,51 @@ _SLIP = 1 / 1800
 # In pixels.
 _SMALL = 12
 _ADDED = ' style="mix-blend-mode:screen"'
+_CRISP = ' shape-rendering="crispEdges"'
 
 
 def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
     """In pixels from the view's top left."""
     polygons = flat_polygons(view)
-    stretches = {} if view.rendering.wireframe else seams(polygons)
+    stretches = {} if view.rendering.wireframe else seams(polygons, view.rect[2:])
+    crisp = set() if view.rendering.wireframe else unbroken(polygons)
     elements = []
     for _, run in groupby(range(len(polygons)), lambda k: polygons[k].face):
         numbers = list(run)
         batch = polygons[numbers[0]].batch
+        look = _CRISP * (id(batch) in crisp)
         if batch.texture is None:
             if batch.blend != "opaque" and len(numbers) > 1 and polygons[numbers[0]].detail is None:
-                elements.append(_rejoined([polygons[k] for k in numbers]))
+                elements.append(_rejoined([polygons[k] for k in numbers], look))
             else:
-                elements += [_plain(polygons[k], stretches.get(k), defs) for k in numbers]
+                elements += [_plain(polygons[k], stretches.get(k), look, defs) for k in numbers]
             continue
         if batch.texture.label is not None:
             own = [label_element([polygons[k] for k in numbers], defs, view.rect)]
         else:
             own = [textures.element(polygons[k], stretches.get(k), _SLIP * view.rect[3]) for k in numbers]
-        elements += [f"<g{_ADDED}>{each}</g>" for each in own] if batch.blend == "add" else own
+        look += _ADDED * (batch.blend == "add")
+        elements += [f"<g{look}>{each}</g>" for each in own] if look else own
     return elements
 
 
-def _plain(face: FlatPolygon, seam: Stretches | None, defs: Definitions) -> str:
+def _plain(face: FlatPolygon, seam: Seam | None, look: str, defs: Definitions) -> str:
     if face.detail is not None:
-        colors = face.detail[:, 3:7].copy()
-        colors[:, :3] += face.detail[:, 7:]
+        spread = max([max(part) - min(part) for part in face.detail[:, 3:7].T.tolist()])
         size = max(max(axis) - min(axis) for axis in zip(*face.points, strict=True))
         # Many small faces make a smooth blend by themselves.
-        if np.ptp(colors, axis=0).max() > (24 if size < _SMALL else 3) / 255:
+        if spread > (24 if size < _SMALL else 3) / 255:
+            colors = face.detail[:, 3:7].copy()
+            colors[:, :3] += face.detail[:, 7:]
             fill = mixed(np.array(face.points), face.detail[:, 0], colors, defs)
-            return polygon(face.points, fill, seam, _ADDED * (face.batch.blend == "add"))
-    return polygon(face.points, paint(face.color), seam, _blending(face))
+            return polygon(face.points, fill, seam, look + _ADDED * (face.batch.blend == "add"))
+    return polygon(face.points, paint(face.color), seam, look + _blending(face))
 
 
-def _rejoined(pieces: list[FlatPolygon]) -> str:
+def _rejoined(pieces: list[FlatPolygon], look: str) -> str:
     """Pieces of a translucent face as one path, in which the cuts between them don't show."""
     outlines = "".join(f"M{corners(piece.points)}z" for piece in pieces)
-    return f'<path d="{outlines}" fill="{paint(pieces[0].color)}"{_blending(pieces[0])}/>'
+    return f'<path d="{outlines}" fill="{paint(pieces[0].color)}"{look}{_blending(pieces[0])}/>'
 
 
 def _blending(face: FlatPolygon) -> str:

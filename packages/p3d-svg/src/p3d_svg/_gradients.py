@@ -3,9 +3,9 @@
 import numpy as np
 
 from p3d.backend import Bitmap
+from p3d_svg._edges import Array
 from p3d_svg._markup import Definitions, number, paint
 from p3d_svg._polygons import SMOOTH, window
-from p3d_svg._seams import Array
 
 _UNSEEN = 1.5 / 255
 _MOST_SAMPLES = 96

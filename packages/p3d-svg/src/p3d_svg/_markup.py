@@ -18,7 +18,7 @@ def number(x: float, places: int = 2) -> str:
 
 def paint(rgb: Sequence[float]) -> str:
     """`#rrggbb` for red, green and blue from 0 to 1."""
-    return "#" + bytes(int(min(max(part, 0.0), 1.0) * 255 + 0.5) for part in rgb[:3]).hex()
+    return "#" + bytes([0 if x < 0 else 255 if x > 1 else int(x * 255 + 0.5) for x in rgb[:3]]).hex()
 
 
 class Definitions:

@@ -3,9 +3,12 @@
 A corner is a row (x, y, 1 / w, u / w, v / w), all of which run evenly across the screen.
 """
 
+import math
+from itertools import pairwise
+
 import numpy as np
 
-from p3d_svg._seams import Array
+from p3d_svg._edges import Array
 
 
 def texture_points(rows: Array) -> Array:
@@ -54,13 +57,13 @@ def patches(rows: Array, tolerance: float) -> list[Array]:
     return done
 
 
-def grown(points: Array, by: float = 0.5) -> Array:
+def grown(points: Array, by: float = 0.5) -> list[tuple[float, float]]:
     """A convex polygon with its edges moved out by so many pixels, and its corners cut off."""
-    start = points @ (1, 1j)
-    end = np.roll(start, -1)
-    out = -1j * by * np.sign((start.conj() * end).imag.sum()) * np.exp(1j * np.angle(end - start))
-    result: Array = np.column_stack([start + out, end + out]).view(float).reshape(-1, 2)
-    return result
+    corners = [complex(x, y) for x, y in points.tolist()]
+    edges = list(pairwise([*corners, corners[0]]))
+    out = -1j * math.copysign(by, sum([(start.conjugate() * end).imag for start, end in edges]))
+    moved = [each + out * (b - a) / abs(b - a) for a, b in edges if a != b for each in (a, b)]
+    return [(each.real, each.imag) for each in moved]
 
 
 def _slips(a: Array, b: Array) -> Array:

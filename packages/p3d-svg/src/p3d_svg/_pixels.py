@@ -14,7 +14,7 @@ from p3d_svg._text import font_files
 
 class SvgRenderer:
     def render(self, frame: Frame) -> NDArray[np.uint8]:
-        markup = document(frame)
+        markup = document(frame, cropped=True)
         png = resvg_py.svg_to_bytes(
             markup,
             width=frame.size[0],

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from p3d_svg._edges import Array
 from p3d_svg._markup import Definitions, number
-from p3d_svg._seams import ALL_ROUND, Array, Stretches
+from p3d_svg._seams import ALL_ROUND, USUAL_WIDTH, Seam
 
 SHARP = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
 SMOOTH = 'style="image-rendering:smooth"'
@@ -15,17 +16,15 @@ def corners(points: Sequence[Sequence[float]]) -> str:
     return " ".join([f"{round(x * 100) / 100:g},{round(y * 100) / 100:g}" for x, y in points])
 
 
-def polygon(
-    points: Sequence[Sequence[float]], fill: str, seam: Stretches | None = None, more: str = ""
-) -> str:
+def polygon(points: Sequence[Sequence[float]], fill: str, seam: Seam | None = None, more: str = "") -> str:
     """`more` is further attributes, each after a space."""
-    if seam is ALL_ROUND:
-        more += f' stroke="{fill}"'
-    elif seam:
-        marks = [0.0, *(round(at, 1) for stretch in seam for at in stretch)]
+    if seam:
+        more += f' stroke="{fill}"' + f' stroke-width="{seam.width:g}"' * (seam.width != USUAL_WIDTH)
+    if seam and seam.stretches is not ALL_ROUND:
+        marks = [0.0, *(round(at, 1) for stretch in seam.stretches for at in stretch)]
         steps = [number(b - a) for a, b in pairwise(marks)]
         dashes = " ".join(steps[1:] if steps[0] == "0" else ["0", *steps])
-        more += f' stroke="{fill}" stroke-width="1.5" stroke-dasharray="{dashes} 1e5"'
+        more += f' stroke-dasharray="{dashes} 1e5"'
     return f'<polygon points="{corners(points)}" fill="{fill}"{more}/>'
 
 

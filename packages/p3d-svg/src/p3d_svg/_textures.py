@@ -2,54 +2,35 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from p3d.backend import Bitmap, FlatPolygon, Frame, Sampler
+from p3d_svg._edges import Array
 from p3d_svg._gradients import mixed
 from p3d_svg._markup import Definitions, number, paint
 from p3d_svg._patches import cut, grown, patches, texture_points
 from p3d_svg._polygons import SHARP, SMOOTH, corners, polygon, window
-from p3d_svg._seams import Array, Stretches
+from p3d_svg._seams import Seam
+from p3d_svg._sheet import Sheet
 
 # A face is cut between repeats, unless it has more than this in a row or they are finer than so many pixels.
 # Then it is filled with a repeating pattern, which viewers draw less exactly.
 _MOST_REPEATS, _FINEST_REPEAT = 32, 12
 # Texture coordinates may pass an edge by this much, from rounding alone.
 _ROUNDING = 1e-4
-
-
-class _Sheet(NamedTuple):
-    """An image, a cell of an atlas or another camera's picture, in `<defs>`."""
-
-    name: str
-    size: Array
-    rim: int
-    """Texels added all round, which continue it as the sampler does."""
-    pixels: Array | None = None
-
-    def even_color(self, texels: Array, matrix: list[float]) -> str | None:
-        """The paint for a part in which all texels are alike, and opaque."""
-        if self.pixels is None:
-            return None
-        # Half a texel for smoothing, and half a pixel for the overlap of patches.
-        reach = 0.5 + 0.5 * np.hypot(*np.linalg.inv(np.reshape(matrix[:4], (2, 2))))
-        left, top = np.floor(texels.min(axis=0) - reach).clip(0).astype(int)
-        right, bottom = np.ceil(texels.max(axis=0) + reach).astype(int)
-        part = self.pixels[top:bottom, left:right]
-        even = part.size and part[0, 0, 3] == 255 and (part == part[0, 0]).all()
-        return paint(part[0, 0] / 255) if even else None
+# An image with no more is decoded faster than a part of it is encoded.
+_CHEAP_TEXELS = 64 * 64
 
 
 class Textures:
     """Draws the textured faces of one document. `picture` gives the elements of a view texture's frame."""
 
-    def __init__(self, defs: Definitions, picture: Callable[[Frame], list[str]]) -> None:
-        self._defs, self._picture = defs, picture
-        self._sheets: dict[tuple[str, bool, int, int], _Sheet] = {}
+    def __init__(self, defs: Definitions, picture: Callable[[Frame], list[str]], cropped: bool) -> None:
+        self._defs, self._picture, self._cropped = defs, picture, cropped
+        self._sheets: dict[tuple[str, bool, int, int], Sheet] = {}
 
-    def element(self, face: FlatPolygon, seam: Stretches | None, tolerance: float) -> str:
+    def element(self, face: FlatPolygon, seam: Seam | None, tolerance: float) -> str:
         """One element for the face, in which texels are within about `tolerance` pixels of their places."""
         sampler, detail, points = face.batch.texture, face.detail, np.array(face.points)
         assert sampler is not None
@@ -66,7 +47,7 @@ class Textures:
             return polygon(face.points, parts[0][1], seam, look)
         # Patches overlap, so that nothing shows between them; but not where the overlap itself would show.
         overlap = sampler.bitmap.opacity != "blend"
-        inner = [polygon((grown(part) if overlap else part).tolist(), fill) for part, fill in parts]
+        inner = [polygon(grown(part) if overlap else part.tolist(), fill) for part, fill in parts]
         if seam and sampler.frame is None and sampler.tiles == (1, 1):
             # The flaps are wider than the overlap of the patches, so the mean colour fills the rest.
             inner.insert(0, polygon(face.points, paint(sampler.bitmap.mean), seam))
@@ -121,12 +102,26 @@ class Textures:
             # What lies beyond the edge of a texture that does not repeat is squeezed into its rim.
             edge = (uvs.mean(axis=0) - cell).clip(0, 1)
             beyond = (edge != uvs.mean(axis=0) - cell) * np.abs(uvs - cell - edge).max(axis=0) * sheet.size
-            content = f'use xlink:href="#{sheet.name}" {SMOOTH if sampler.smooth else SHARP}'
+            if color := sheet.even_color((uvs - cell).clip(0, 1) * sheet.size + sheet.rim, 1.5):
+                yield part[:, :2], color
+                continue
             for patch in patches(part, tolerance):
                 texels = ((texture_points(patch) - cell - edge) / beyond.clip(1) + edge) * sheet.size
                 points, texels = patch[:, :2], texels + sheet.rim
-                matrix = _matrix(texels, points)
-                yield points, sheet.even_color(texels, matrix) or window(points, content, matrix, self._defs)
+                yield points, self._mapped(points, texels, sheet, SMOOTH if sampler.smooth else SHARP)
+
+    def _mapped(self, points: Array, texels: Array, sheet: Sheet, look: str) -> str:
+        matrix, name = _matrix(texels, points), sheet.name
+        a, b, c, d = matrix[:4]
+        # Half a texel for smoothing, and half a pixel for the overlap of patches.
+        reach = 0.5 + np.array([math.hypot(d, c), math.hypot(b, a)]) / (2 * abs(a * d - b * c) + 1e-12)
+        if color := sheet.even_color(texels, reach):
+            return color
+        if self._cropped and sheet.pixels is not None and sheet.size.prod() > _CHEAP_TEXELS:
+            part, left, top = sheet.part(texels, 3 * reach)
+            if 0 < 4 * part.size < sheet.pixels.size:
+                name, look = self._defs.image(Bitmap.of(part.copy())), f'x="{left}" y="{top}" {look}'
+        return window(points, f'use xlink:href="#{name}" {look}', matrix, self._defs)
 
     def _repeated(self, patch: Array, sampler: Sampler) -> str:
         sheet, uvs = self._sheet(sampler, 0, 0), texture_points(patch)
@@ -152,14 +147,14 @@ class Textures:
         )
         return window(patch[:, :2], content, matrix, self._defs)
 
-    def _sheet(self, sampler: Sampler, column: int, row: int) -> _Sheet:
+    def _sheet(self, sampler: Sampler, column: int, row: int) -> Sheet:
         key = (f"{sampler.bitmap.key}{sampler.tiles}", sampler.repeat, column, row)
         if key in self._sheets:
             return self._sheets[key]
         if sampler.frame is not None:
             content = "\n".join(self._picture(sampler.frame))
             name = self._defs.define(lambda name: f'<g id="{name}">\n{content}\n</g>')
-            sheet = _Sheet(name, np.array(sampler.frame.size), 0)
+            sheet = Sheet(name, np.array(sampler.frame.size), 0)
         else:
             pixels = sampler.bitmap.pixels
             for axis, (cell, cells) in enumerate(zip((row, column), sampler.tiles[::-1], strict=True)):
@@ -168,7 +163,7 @@ class Textures:
             rim = 2 + max(pixels.shape[:2]) // 32
             margins = ((rim, rim), (rim, rim), (0, 0))
             padded = np.pad(pixels, margins, "wrap" if sampler.repeat and sampler.tiles == (1, 1) else "edge")
-            sheet = _Sheet(self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), rim, padded)
+            sheet = Sheet(self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), rim, padded)
         self._sheets[key] = sheet
         return sheet
 
@@ -185,20 +180,22 @@ def _matrix(texels: Array, points: Array) -> list[float]:
     return [*forth.round(9).ravel().tolist(), *(centre - middle @ forth).tolist()]
 
 
-def _flaps(points: Array, seam: Stretches | None) -> Iterator[list[list[float]]]:
+def _flaps(points: Array, seam: Seam | None) -> Iterator[list[list[float]]]:
     """Thin rectangles along the stretches of an outline: what a stroke there would cover."""
+    if seam is None:
+        return
     at, ends = 0.0, np.roll(points, -1, axis=0)
     # They wind as the face does, since some viewers join a clip's shapes in one path, where opposites cancel.
     turn = 1 if points[:, 0] @ ends[:, 1] > points[:, 1] @ ends[:, 0] else -1
     for start, end in zip(points, ends, strict=True):
         length = math.dist(start, end)
-        for low, high in seam or ():
+        for low, high in seam.stretches:
             if (since := max(low - at, 0)) + 0.1 < (until := min(high - at, length)):
                 along = (end - start) / length
                 a, b, aside = (
                     start + (since - 0.25) * along,
                     start + (until + 0.25) * along,
-                    along[::-1] * (0.75, -0.75),
+                    along[::-1] * (0.5, -0.5) * seam.width,
                 )
                 yield np.array([a + aside, b + aside, b - aside, a - aside])[::turn].tolist()
         at += length
