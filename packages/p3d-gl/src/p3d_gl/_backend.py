@@ -27,7 +27,16 @@ class GlBackend:
     api_version = 1
     features = frozenset(
         {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
-        | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
+        | {
+            "soft_shadows",
+            "chosen_shadows",
+            "textures",
+            "mipmaps",
+            "translucency",
+            "additive",
+            "fog",
+            "gradient",
+        }
     )
 
     @property

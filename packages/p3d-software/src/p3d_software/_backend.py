@@ -4,7 +4,6 @@ import os
 import warnings
 from functools import partial
 from importlib.util import find_spec
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 from p3d import BackendUnavailable
@@ -13,7 +12,6 @@ from p3d.backend import Window, WindowSpec
 if TYPE_CHECKING:
     from p3d_software._renderer import SoftwareRenderer
 
-_MOST_THREADS = 256
 _MEND = "in a clone of p3d, run `pip install ./packages/p3d-core ./packages/p3d-software`"
 
 
@@ -24,7 +22,16 @@ class SoftwareBackend:
     priority = 20
     features = frozenset(
         {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
-        | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
+        | {
+            "soft_shadows",
+            "chosen_shadows",
+            "textures",
+            "mipmaps",
+            "translucency",
+            "additive",
+            "fog",
+            "gradient",
+        }
     )
 
     def probe(self) -> None:
@@ -34,25 +41,18 @@ class SoftwareBackend:
     def renderer(self, threads: int | None = None) -> "SoftwareRenderer":
         from p3d_software._renderer import SoftwareRenderer
 
-        return SoftwareRenderer(_checked(threads))
+        return SoftwareRenderer(threads)
 
     def window(self, spec: WindowSpec, threads: int | None = None) -> Window:
         if find_spec("pygame") is None:
             raise BackendUnavailable(f"a window needs pygame, which is not installed: {_MEND}")
-        _checked(threads)
+        if threads is not None:
+            from p3d.backend.simd import thread_count
+
+            thread_count(threads)
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "pkg_resources is deprecated")
             from p3d_software._window import PygameWindow
 
         return PygameWindow(spec, partial(self.renderer, threads))
-
-
-def _checked(threads: object) -> int | None:
-    if threads is None:
-        return None
-    if isinstance(threads, bool) or not isinstance(threads, Integral):
-        raise TypeError(f"the option threads must be a whole number, got {threads!r}")
-    if not 1 <= int(threads) <= _MOST_THREADS:
-        raise ValueError(f"the option threads must be from 1 to {_MOST_THREADS}, got {threads}")
-    return int(threads)

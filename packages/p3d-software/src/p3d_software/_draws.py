@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from p3d.backend import Batch, Bitmap, Frame, Memory, Residency, Sampler
 from p3d.backend.simd.records import LANES, address
+from p3d.backend.simd.uploads import checked, checked_indices, in_range, upload_texture
 from p3d_software._kernels import layout
-from p3d_software._lights import in_range
-from p3d_software._uploads import checked, checked_indices, upload_mesh, upload_texture
+from p3d_software._uploads import upload_mesh
 
 _BLENDS = {"opaque": layout.OPAQUE, "cutout": layout.CUTOUT, "blend": layout.BLEND, "add": layout.ADD}
 

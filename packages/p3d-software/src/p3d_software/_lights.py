@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from p3d import Vec3
 from p3d.backend import Batch, FrameView, Light, Residency, ShadowMap
 from p3d.backend.simd.records import address, aligned
+from p3d.backend.simd.uploads import in_range
 from p3d_software._kernels import layout
 
 Draw = Callable[[tuple[Batch, ...], dict[str, Any]], None]
 """Draws batches, given the fields of a `layout.View`."""
 
-_LARGEST_FLOAT = 1e30
 _SMALLEST_MAP, _LARGEST_MAP = 8, 2048
 
 
@@ -100,11 +100,6 @@ class Lights:
         }
         draw(shadow.casters, fields)
         return depths
-
-
-def in_range(value: float) -> float:
-    """Small enough for float32."""
-    return min(max(value, -_LARGEST_FLOAT), _LARGEST_FLOAT)
 
 
 def _light(light: Light, eye: Vec3, maps: int) -> bytes:

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from p3d import Shading
 from p3d.backend import Batch, Frame, FrameView, Memory, overlay
-from p3d.backend.simd import default_threads
+from p3d.backend.simd import thread_count
 from p3d.backend.simd.records import address, aligned
+from p3d.backend.simd.uploads import in_range
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
-from p3d_software._lights import Lights, in_range
+from p3d_software._lights import Lights
 from p3d_software._passes import Passes
 
 _SHADINGS = {Shading.NO_LIGHTING: layout.UNLIT, Shading.FLAT: layout.FLAT, Shading.SMOOTH: layout.SMOOTH}
@@ -25,7 +26,7 @@ class SoftwareRenderer:
 
     def __init__(self, threads: int | None = None) -> None:
         self.memory = Memory()
-        self._threads = threads or default_threads()
+        self._threads = thread_count(threads)
         self._lock = threading.Lock()
         self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
 

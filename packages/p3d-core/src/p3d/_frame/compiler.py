@@ -122,6 +122,7 @@ class FrameCompiler:
             settings.fog,
             self._assets.sprites(settings.hud, rect[2:], scale) if settings.hud else (),
             tuple(settings.hud),
+            settings.linear_ambient,
         )
 
     def _in_order(

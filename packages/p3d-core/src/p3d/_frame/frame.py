@@ -75,6 +75,8 @@ class FrameView:
     """The HUD, to be blended over the view in this order."""
     hud: tuple["Shape2d", ...] = ()
     """The same HUD as shapes. Vector backends read it with `hud_figures`."""
+    linear_ambient: tuple[float, float, float] = (0.25, 0.25, 0.25)
+    """`ambient` for a path tracer, like `Light.linear_color`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from p3d._frame.batch import Batch
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.vec import Vec3
-from p3d._scene.lights import LightKind
+from p3d._scene.lights import LightKind, in_linear_light
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,3 +60,9 @@ class Light:
     """Shapes that glow, are additive or have an alpha below a half cast none."""
     shadow_maps: tuple[ShadowMap, ...] = ()
     """Fitted to the view. There are at most six, and none if no shadow can fall in it."""
+    strength: float = 1
+
+    @property
+    def linear_color(self) -> tuple[float, float, float]:
+        """`color` for a path tracer: the colour is decoded from sRGB before the strength multiplies it."""
+        return in_linear_light(self.color, self.strength)

@@ -11,13 +11,13 @@ from p3d._frame.light import Light
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.vec import Vec3
 from p3d._scene.atmosphere import Background, Fog, Hud
-from p3d._scene.lights import Ambient, Brightness, Source
+from p3d._scene.lights import Ambient, Brightness, Source, in_linear_light
 from p3d._scene.palette import white
 from p3d._scene.shape2d import Shape2d
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.walk import Placed, walk
 
-_DEFAULT_SUN = Light("sun", (0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized())
+_DEFAULT_SUN = Light("sun", (0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized(), strength=0.75)
 _WHITE = Background(white)
 
 NOT_FINITE = "some geometry has NaN or infinity in its points or its place, and is not drawn"
@@ -28,6 +28,7 @@ class Settings:
     background: Background = _WHITE
     fog: Fog | None = None
     ambient: Brightness = (0.25, 0.25, 0.25)
+    linear_ambient: Brightness = ambient
     lights: list[Light] = field(default_factory=list)
     hud: list[Shape2d] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
@@ -49,14 +50,15 @@ def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
         elif isinstance(body, Fog):
             settings.fog = body
         elif isinstance(body, Ambient):
-            ambients.append(body.color if leaf.copies is None else _colors(body, leaf).sum(axis=0).tolist())
+            colors = [body.color] if leaf.copies is None else _colors(body, leaf).tolist()
+            ambients += [(*color, *in_linear_light(color, body.strength)) for color in colors]
         elif isinstance(body, Source):
             has_sun |= body.kind == "sun"
             if any(body.color) or leaf.tints is not None:
                 (suns if body.kind == "sun" else lamps).extend(_lights(body, leaf, eye, settings.complaints))
     if ambients:
-        r, g, b = map(sum, zip(*ambients, strict=True))
-        settings.ambient = r, g, b
+        r, g, b, x, y, z = map(sum, zip(*ambients, strict=True))
+        settings.ambient, settings.linear_ambient = (r, g, b), (x, y, z)
     if len(suns) > MAX_SUNS:
         settings.complaints.append(f"a view has more than {MAX_SUNS} suns, so only the brightest shine")
         suns.sort(key=lambda light: -sum(light.color))
@@ -94,4 +96,6 @@ def _lights(source: Source, leaf: Placed, eye: Vec3, complaints: list[str]) -> I
             complaints.append(NOT_FINITE)
         elif any(direction) or source.kind == "point":
             place = Vec3(m[3], m[7], m[11])
-            yield Light(source.kind, (r, g, b), direction, place, source.angle, source.shadows)
+            yield Light(
+                source.kind, (r, g, b), direction, place, source.angle, source.shadows, (), source.strength
+            )

@@ -17,7 +17,7 @@ T = TypeVar("T")
 VARIABLE = "P3D_BACKEND"
 _DRAW = "draw"
 # Each of these is the package p3d-NAME in the workspace.
-_OWN_BACKENDS = ("gl", "software", "svg")
+_OWN_BACKENDS = ("gl", "raytrace", "software", "svg")
 
 
 class _NoLender(BackendUnavailable):
@@ -51,8 +51,11 @@ def named(name: object, installed: list[Plugin], source: str = "") -> Plugin:
     return plugin
 
 
-def _renderer(backend: Loaded, options: Mapping[str, object]) -> Renderer:
-    renderer = Checked(backend.name, backend.start("renderer", options=options))
+def _renderer(backend: Loaded, options: Mapping[str, object], live: bool = False) -> Renderer:
+    started = backend.start("renderer", options=options)
+    if live and backend.has("preview"):
+        started = backend.start("preview", started, options={})
+    renderer = Checked(backend.name, started)
     return renderer if "compose" in backend.features else Composer(renderer)
 
 
@@ -64,7 +67,7 @@ def _window(backend: Loaded, spec: WindowSpec, options: Mapping[str, object]) ->
     if backend.has("window") and "compose" in backend.features:
         return own_window(backend, options)
     with contextlib.ExitStack() as on_failure:
-        renderer = on_failure.enter_context(contextlib.closing(_renderer(backend, options)))
+        renderer = on_failure.enter_context(contextlib.closing(_renderer(backend, options, live=True)))
         if backend.has("window"):
             window = own_window(backend, {})
         else:

@@ -45,6 +45,13 @@ class Checked:
             f"which is (height, width, 4), but returned {got}"
         )
 
+    def end_frame(self) -> bool:
+        """Tell it that all views are drawn, if it cares to know."""
+        end = getattr(self._renderer, "end_frame", None)
+        if end is not None:
+            end()
+        return end is not None
+
     def close(self) -> None:
         self._renderer.close()
 
@@ -52,14 +59,21 @@ class Checked:
 class Composer:
     """Draws whole frames with a renderer that is handed one view at a time."""
 
-    def __init__(self, renderer: Renderer) -> None:
+    def __init__(self, renderer: Checked) -> None:
         self._renderer = renderer
+        self._memories: list[Memory | None] = []
         self.memory: Memory | None = None
         self._view_textures: Memo[Frame, Bitmap] = Memo()
 
     def render(self, frame: Frame) -> Bytes:
+        self._memories = []
         pixels = self._composed(frame)
         self._view_textures.end_frame()
+        if self._renderer.end_frame():
+            self._memories = [self._renderer.memory]
+        memories = [memory for memory in self._memories if memory is not None]
+        uploaded = sum(memory.uploaded_bytes for memory in memories)
+        self.memory = Memory(uploaded, memories[-1].resident_bytes) if memories else None
         return pixels
 
     def _with_pixels(self, view: FrameView) -> FrameView:
@@ -79,16 +93,15 @@ class Composer:
         pixels = np.zeros((frame.size[1], frame.size[0], 4), np.uint8)
         for gap in frame.gaps:
             _region(pixels, gap)[..., 3] = 255
-        memories = []
-        for view in frame.views:
-            region = _region(pixels, view.rect)
-            _over(region, self._renderer.render(_alone(self._with_pixels(view), frame)))
+        for number, view in enumerate(frame.views):
+            drawn = self._renderer.render(_alone(self._with_pixels(view), frame))
+            self._memories.append(self._renderer.memory)
+            if number == 0 and drawn.shape == pixels.shape and drawn.flags.carray:
+                pixels = drawn
+            else:
+                _over(_region(pixels, view.rect), drawn)
             if view.sprites:
-                blit(region, view.sprites)
-            if (memory := memory_of(self._renderer)) is not None:
-                memories.append(memory)
-        uploaded = sum(memory.uploaded_bytes for memory in memories)
-        self.memory = Memory(uploaded, memories[-1].resident_bytes) if memories else None
+                blit(_region(pixels, view.rect), view.sprites)
         return pixels
 
     def close(self) -> None:

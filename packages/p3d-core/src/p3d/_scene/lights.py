@@ -1,5 +1,6 @@
 """Lights. They are shapes, so they move and turn with their group."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,6 +41,13 @@ class Source(Setting):
 class Ambient(Setting):
     color: Brightness
     strength: float
+
+
+def in_linear_light(color: Sequence[float], strength: float) -> Brightness:
+    """A brightness with its colour decoded from sRGB."""
+    levels = (value / (strength or 1) for value in color)
+    r, g, b = (strength * (x / 12.92 if x <= 0.04045 else ((x + 0.055) / 1.055) ** 2.4) for x in levels)
+    return r, g, b
 
 
 def sun(

@@ -11,7 +11,17 @@ API_VERSION = 1
 # Each is described in the docstring of `Backend`.
 FEATURES = frozenset(
     {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
-    | {"soft_shadows", "textures", "mipmaps", "translucency", "additive", "fog", "gradient", "antialias"}
+    | {
+        "soft_shadows",
+        "chosen_shadows",
+        "textures",
+        "mipmaps",
+        "translucency",
+        "additive",
+        "fog",
+        "gradient",
+        "antialias",
+    }
 )
 
 
@@ -19,7 +29,8 @@ class Renderer(Protocol):
     """Turns frames into pixels. It may keep what it likes between frames, under the frame's keys.
 
     One thread uses it at a time, though not always the same one. It may have an attribute `memory`, a
-    `Memory` that is read after each frame for `Canvas.stats`.
+    `Memory` that is read after each frame for `Canvas.stats`. One that does not compose may have `end_frame()`,
+    which is called after the last view of each picture: that is the time to free what no view has used.
     """
 
     def render(self, frame: Frame) -> Bytes:
@@ -49,6 +60,9 @@ class Backend(Protocol):
         a backend that ranks above `priority` works.
     `window(spec, **options)`
         Opens a `Window` for a `WindowSpec`. Without it, a window is borrowed from another backend.
+    `preview(renderer)`
+        For a backend that is too slow for a window: turns one of its renderers into another, which answers at
+        once with a rough picture, and improves it while it is handed the same view. A borrowed window uses it.
     `suffixes`, and `export(frame, suffix, **options)`
         A set such as `{".svg"}`, in lower case, and a function that returns the bytes of such a file. `save`
         chooses the backend by these, and hands it the whole frame, as for `"compose"`. Neither `probe` nor
@@ -68,7 +82,8 @@ class Backend(Protocol):
     - `"smooth_shading"`: so are normals.
     - `"specular"`: highlights.
     - `"lamps"`: point and spot lights.
-    - `"shadows"`, and `"soft_shadows"` if their edges are blurred.
+    - `"shadows"`; `"soft_shadows"` if their edges are blurred; and `"chosen_shadows"` if only the lights that ask
+      for them cast them.
     - `"textures"`: in perspective, nearest and bilinear, with cut-outs and atlases. `"mipmaps"` if they are
       averaged where they shrink.
     - `"translucency"` and `"additive"`: batches whose `blend` is `"blend"` and `"add"`.

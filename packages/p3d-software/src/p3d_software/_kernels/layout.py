@@ -158,15 +158,6 @@ class Draw(Record):
     exponent: Float
 
 
-class Level(Record):
-    """One mipmap level. Each cell has a border of one texel, so that filtering needs no wrapping."""
-
-    start: Int
-    width: Int
-    height: Int
-    cell_size: Int
-
-
 class Job(Record):
     """A run of blocks, and the room for what comes of it. All fields are int64, so numpy can fill a table."""
 

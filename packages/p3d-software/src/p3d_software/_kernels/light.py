@@ -1,42 +1,25 @@
 """The whole lighting formula, and fog, for a block of surfaces. Views with one plain sun do without it."""
 
 from p3d.backend.simd.compiler import inline
+from p3d.backend.simd.curves import power
 from p3d.backend.simd.memory import Pointer, load, offset, store
+from p3d.backend.simd.triples import Triple, along, dot, repeated, scaled, unit
 from p3d.backend.simd.vector import (
     Vec,
-    as_float,
-    as_int,
     bits,
     clamp,
     floats,
-    floor,
     inverse_sqrt,
     iota,
     mask_of,
     maximum,
     to_float,
-    to_int,
     where,
 )
 from p3d_software._kernels import layout as slot
 from p3d_software._kernels.layout import Light, View
 from p3d_software._kernels.readers import light_at, surface_at, view_at
 from p3d_software._kernels.shadow import visibility
-from p3d_software._kernels.triples import Triple, along, dot, repeated, scaled, unit
-
-
-@inline
-def _power(base: Vec, exponent: Vec) -> Vec:
-    """For a base from 0 to 1, to four digits."""
-    pattern = as_int(clamp(base, 1e-30, 1))
-    whole = (pattern - 0x3F3504F3) >> 23
-    near_one = as_float(pattern - (whole << 23))
-    s = (near_one - 1) / (near_one + 1)
-    log = maximum((to_float(whole) + s * (2.88539 + s * s * (0.961797 + s * s * 0.59))) * exponent, -100)
-    rest = log - floor(log)
-    return as_float((to_int(floor(log)) + 127) << 23) * (
-        1 + rest * (0.695976 + rest * (0.22494 + rest * 0.079083))
-    )
 
 
 @inline
@@ -66,7 +49,7 @@ def _highlight(view: View, surface: Pointer, point: Triple, normal: Triple, towa
     sight = unit(point) if view.perspective else repeated(view.forward)
     # n·h from the gap between them, which stays exact where a sharp highlight needs it.
     gap = along(normal, unit(along(towards, sight, floats(-1))), floats(-1))
-    return _power(1 - 0.5 * dot(gap, gap), load(surface, slot.EXPONENT)) * load(surface, slot.SPECULAR) * 255
+    return power(1 - 0.5 * dot(gap, gap), load(surface, slot.EXPONENT)) * load(surface, slot.SPECULAR) * 255
 
 
 @inline

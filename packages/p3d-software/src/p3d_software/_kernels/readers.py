@@ -1,11 +1,12 @@
 """From an address to the record that lies there."""
 
 from p3d.backend.simd.memory import reader
+from p3d.backend.simd.uploads import Level
 from p3d_software._kernels import layout
 
 view_at = reader(layout.View)
 draw_at = reader(layout.Draw)
-level_at = reader(layout.Level)
+level_at = reader(Level)
 light_at = reader(layout.Light)
 job_at = reader(layout.Job)
 triangle_at = reader(layout.Triangle)

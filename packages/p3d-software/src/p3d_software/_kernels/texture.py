@@ -2,6 +2,7 @@
 
 from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import Pointer, gather, gather_square, offset
+from p3d.backend.simd.uploads import Level
 from p3d.backend.simd.vector import (
     Vec,
     as_float,
@@ -18,7 +19,7 @@ from p3d.backend.simd.vector import (
     to_int,
     where,
 )
-from p3d_software._kernels.layout import Draw, Level
+from p3d_software._kernels.layout import Draw
 from p3d_software._kernels.planes import UV, UV_HIGH, UV_LOW, Q, evaluate
 from p3d_software._kernels.readers import level_at
 

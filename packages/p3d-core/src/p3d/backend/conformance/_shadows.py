@@ -143,7 +143,7 @@ class Shadows:
         expect(stage.draw([ball, _shining(light)], camera), unshadowed, 2, bright)
 
     def test_each_light_is_hidden_alone(self, stage: Stage) -> None:
-        stage.needs("shadows")
+        stage.needs("shadows", "chosen_shadows")
         roof, low = (
             p3d.box(COLOR, 30, 0.1, 30).move_y(3),
             Source(0.5, direction=(0, 1, 1), color=(0, 255, 255)),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 
 _MOST_THREADS = 256
 # A frame has too little work for more threads than this to be worth waking.
@@ -25,6 +26,19 @@ def default_threads() -> int:
     """One for each core that this process may use, up to 16."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_BY_DEFAULT)
+
+
+def whole_option(name: str, value: object, low: float, high: float) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"the option {name} must be a whole number, got {value!r}")
+    if not low <= int(value) <= high:
+        raise ValueError(f"the option {name} must be from {low:,} to {high:,}, got {value}")
+    return int(value)
+
+
+def thread_count(option: object) -> int:
+    """The option `threads`, checked, or the default for `None`."""
+    return default_threads() if option is None else whole_option("threads", option, 1, _MOST_THREADS)
 
 
 def run_on_threads(work: Callable[[int], object], threads: int) -> None:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
 from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
@@ -19,6 +20,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels allocate nothing and raise nothing, so they need no reference counts and no Python errors.
 _OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz"}, "_nrt": False}
+
+float32 = cast(Callable[[float], float], np.float32)
+"""A number that keeps the arithmetic around it in float32, where a plain one would widen it."""
 
 
 def inline(function: F) -> F:

@@ -117,7 +117,7 @@ def _loader(lanes: int) -> Callable[..., Any]:
     return primitive(define)
 
 
-load, load4 = _loader(LANES), _loader(4)
+load, load8, load4 = _loader(LANES), _loader(8), _loader(4)
 
 
 @primitive
@@ -200,32 +200,47 @@ def gather_square(pointer: Any, index: Any, pitch: Any) -> Any:
     return types.UniTuple(kind, 4), [pointer, index, types.int64], emit
 
 
+def _columns(b: Any, pointer: Any, indices: list[Any], element: Any) -> list[Any]:
+    """The four values that start at each of 16 indices, as four vectors."""
+
+    def joined(x: Any, y: Any) -> Any:
+        return b.shuffle_vector(x, y, constant(range(2 * x.type.count)))
+
+    def mixed(x: Any, y: Any, picks: list[int]) -> Any:
+        """In each quarter, these of x's four (0 to 3) and y's (4 to 7)."""
+        order = [quarter + pick % 4 + LANES * (pick // 4) for quarter in range(0, LANES, 4) for pick in picks]
+        return b.shuffle_vector(x, y, constant(order))
+
+    runs = [b.load(_place(b, pointer, at, VecType(element, 4).llvm), align=4) for at in indices]
+    p, q, r, s = (joined(joined(*runs[k:8:4]), joined(*runs[k + 8 :: 4])) for k in range(4))
+    low, high = [(mixed(p, q, picks), mixed(r, s, picks)) for picks in ([0, 4, 1, 5], [2, 6, 3, 7])]
+    return [mixed(x, y, picks) for x, y in (low, high) for picks in ([0, 1, 4, 5], [2, 3, 6, 7])]
+
+
 @primitive
 def gather_fours(pointer: Any, index: Any, pitch: Any) -> Any:
     """The 4×4 values of an image that start at `index`, in reading order."""
-    kind, run = index.of(pointer.dtype), VecType(pointer.dtype, 4).llvm
+    kind = index.of(pointer.dtype)
 
     def emit(b: Any, pointer: Any, index: Any, pitch: Any) -> Any:
-        def joined(x: Any, y: Any) -> Any:
-            return b.shuffle_vector(x, y, constant(range(2 * x.type.count)))
-
-        def mixed(x: Any, y: Any, picks: list[int]) -> Any:
-            """In each quarter, these of x's four (0 to 3) and y's (4 to 7)."""
-            order = [
-                quarter + pick % 4 + LANES * (pick // 4) for quarter in range(0, LANES, 4) for pick in picks
-            ]
-            return b.shuffle_vector(x, y, constant(order))
-
-        indices, found = _indices(b, index), []
-        for row in range(4):
-            start = b.gep(pointer, [b.mul(pitch, I64(row))])
-            runs = [b.load(_place(b, start, at, run), align=4) for at in indices]
-            p, q, r, s = (joined(joined(*runs[k:8:4]), joined(*runs[k + 8 :: 4])) for k in range(4))
-            low, high = [(mixed(p, q, picks), mixed(r, s, picks)) for picks in ([0, 4, 1, 5], [2, 6, 3, 7])]
-            found += [mixed(x, y, picks) for x, y in (low, high) for picks in ([0, 1, 4, 5], [2, 3, 6, 7])]
-        return found
+        indices = _indices(b, index)
+        rows = [b.gep(pointer, [b.mul(pitch, I64(row))]) for row in range(4)]
+        return [column for row in rows for column in _columns(b, row, indices, kind.element)]
 
     return types.UniTuple(kind, 16), [pointer, index, types.int64], emit
+
+
+@primitive
+def load_quads(pointer: Any, pitch: Any) -> Any:
+    """The first four values of each of 16 records that lie `pitch` apart."""
+    kind = VecType(pointer.dtype)
+    return (
+        types.UniTuple(kind, 4),
+        [pointer, types.int64],
+        lambda b, start, pitch: _columns(
+            b, start, [b.mul(pitch, I64(k)) for k in range(LANES)], kind.element
+        ),
+    )
 
 
 @primitive

@@ -4,6 +4,7 @@ Kernels get addresses, not arrays, since one frame reads from any number of mesh
 an address must keep its array alive until the kernel returns.
 """
 
+import functools
 import struct
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeAlias
 
@@ -59,6 +60,16 @@ class Record:
                 flat.append(values.pop(name, 0))
         assert not values, f"{cls.__name__} has no {list(values)}"
         return cls._struct.pack(*flat)
+
+    @classmethod
+    @functools.cache
+    def dtype(cls) -> np.dtype[Any]:
+        """For numpy to fill a table of them."""
+        fields, offsets = zip(*cls.offsets.values(), strict=True)
+        formats = [f"{count if count > 1 else ''}{code if count else 'q'}" for code, count in fields]
+        return np.dtype(
+            {"names": list(cls.offsets), "formats": formats, "offsets": offsets, "itemsize": cls.size}
+        )
 
     def __getitem__(self, index: int) -> Self:
         """In a kernel: the record that many further on."""

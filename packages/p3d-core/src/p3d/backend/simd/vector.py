@@ -160,6 +160,13 @@ def floats(x: Any) -> Any:
 
 
 @primitive
+def floats8(x: Any) -> Any:
+    """8 float32 lanes of one scalar."""
+    kind = VecType(types.float32, 8)
+    return kind, [kind], lambda b, x: x
+
+
+@primitive
 def ints(x: Any) -> Any:
     """16 int32 lanes of one scalar."""
     return _INTS, [_INTS], lambda b, x: x
@@ -250,6 +257,7 @@ def _conversion(element: Any, emit: Callable[..., Any]) -> Callable[..., Any]:
 
 
 sqrt, floor, absolute = _lanewise("sqrt"), _lanewise("floor"), _lanewise("fabs")
+reverse_bits = _lanewise("bitreverse")
 # Each of these takes int32 lanes to one scalar.
 smallest, largest, common_bits = _across("smin"), _across("smax"), _across("and")
 # `to_int` rounds towards zero, and is undefined for what int32 can't hold: `clamp` first.
@@ -259,6 +267,19 @@ to_double = _conversion(types.float64, lambda b, x, kind: (b.fpext if _is_float(
 # These two keep the bits.
 as_int = _conversion(types.int32, ir.IRBuilder.bitcast)
 as_float = _conversion(types.float32, ir.IRBuilder.bitcast)
+
+
+def _folded(sign: str) -> Callable[..., Any]:
+    def emit(b: Any, x: Any) -> Any:
+        while (half := x.type.count // 2) > 0:
+            x = _extreme(b, sign, *(b.shuffle_vector(x, x, constant(range(k, k + half))) for k in (0, half)))
+        return b.extract_element(x, I32(0))
+
+    return primitive(lambda v: (v.element, [v], emit))
+
+
+# Each of these takes float lanes to one scalar.
+least, greatest = _folded("<"), _folded(">")
 
 
 @primitive

@@ -1,0 +1,184 @@
+"""One ray at a time through both levels of the tree."""
+
+from p3d.backend.simd.compiler import float32, inline
+from p3d.backend.simd.memory import Pointer, address_of, as_ints, call, load4, load8, offset
+from p3d.backend.simd.vector import Vec, bits, fma, lane, lowest_bit
+from p3d_raytrace._kernels.layout import (
+    FACE,
+    HOLED,
+    LEAF,
+    NODE,
+    NORMAL,
+    OWNER,
+    SECOND,
+    SEEN,
+    SHEER,
+    THIRD,
+    TIE,
+    TO_INSTANCE,
+    TO_LEAF,
+    TO_NODE,
+    TO_WORLD,
+    WIDTH,
+    Instance,
+    Rays,
+    View,
+    Worker,
+)
+from p3d_raytrace._kernels.quads import mapped, of_lane
+from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
+from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs, weights
+
+_LAST_RANK = 1 << 62
+
+Shear = tuple[int, int, int, float, float, float, float, float]
+"""The rows of three axes, the origin along them, and the slopes that turn the ray into the third."""
+
+
+@inline
+def _shear(origin: Vec, direction: Vec, inverse: Vec) -> Shear:
+    x, y, z = axes_of(direction)
+    scale = -lane(inverse, z)
+    return (
+        x * WIDTH, y * WIDTH, z * WIDTH,
+        lane(origin, x), lane(origin, y), lane(origin, z),
+        lane(direction, x) * scale, lane(direction, y) * scale,
+    )  # fmt: skip
+
+
+@inline
+def _seen(corners: Pointer, by: Shear) -> tuple[Vec, Vec]:
+    depth = load8(corners, by[2]) - by[5]
+    return fma(depth, by[6], load8(corners, by[0]) - by[3]), fma(depth, by[7], load8(corners, by[1]) - by[4])
+
+
+@inline
+def _planes(leaf: Pointer, origin: Vec, direction: Vec) -> tuple[Vec, Vec]:
+    """The distance to each triangle's plane, and its normal · the ray."""
+    x, y, z = load8(leaf, NORMAL), load8(leaf, NORMAL + WIDTH), load8(leaf, NORMAL + 2 * WIDTH)
+    slope = x * lane(direction, 0) + y * lane(direction, 1) + z * lane(direction, 2)
+    height = (
+        x * (load8(leaf, 0) - lane(origin, 0))
+        + y * (load8(leaf, WIDTH) - lane(origin, 1))
+        + z * (load8(leaf, 2 * WIDTH) - lane(origin, 2))
+    )
+    return height / slope, slope
+
+
+@inline
+def _alpha(view: View, worker: Worker, instance: Instance, face: int, u: float, v: float) -> float:
+    worker.weights[0], worker.weights[1] = u, v
+    call(view.cover, address_of(instance), face, address_of(worker))
+    alpha: float = worker.weights[2]
+    return alpha
+
+
+@inline
+def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool) -> None:
+    near, far, after, culls = float32(0), rays.far[k], -1, False
+    if towards_light:
+        rays.distance[k] = 1
+    else:
+        near, rays.owner[k] = rays.near[k], -1
+        culls = view.culling != 0 and rays.state[k] < 256
+        if rays.after_owner[k] >= 0:
+            near, after = near * float32(1 - TIE), rays.after_owner[k] << 32 | rays.after_face[k]
+    clearly_nearer, best = far, _LAST_RANK
+    instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, -1
+    while link != NOWHERE:
+        origin, direction, nodes, leaves = (
+            of_lane(rays.origin, k),
+            of_lane(rays.direction, k),
+            view.nodes,
+            view.leaves,
+        )
+        if entered >= 0:
+            inner = instances[entered]
+            origin, direction = (
+                mapped(inner.inverse, origin - load4(inner.place, 0)),
+                mapped(inner.inverse, direction),
+            )
+            nodes, leaves = inner.nodes, inner.leaves
+        inverse = inverse_of(direction)
+        boxes, shear = slabs(origin, inverse, origin, inverse), _shear(origin, direction, inverse)
+        while True:
+            if link & 3 == TO_NODE:
+                link, top = descend(
+                    offset(nodes, link * (NODE // 4)), boxes, near, far, stack, top, not towards_light
+                )
+                if link != NOWHERE:
+                    continue
+            elif link & 3 == TO_LEAF:
+                leaf = offset(leaves, (link >> 2) * LEAF)
+                a, b, c = (
+                    _seen(leaf, shear),
+                    _seen(offset(leaf, SECOND), shear),
+                    _seen(offset(leaf, THIRD), shear),
+                )
+                hits = inside(a, b, c)
+                if hits:
+                    distances, slopes = _planes(leaf, origin, direction)
+                    hits &= bits((distances > near) & (distances <= far))
+                while hits:
+                    slot = lowest_bit(hits)
+                    hits &= hits - 1
+                    owner = entered if entered >= 0 else as_ints(leaf)[OWNER + slot]
+                    instance, face = instances[owner], as_ints(leaf)[FACE + slot]
+                    if towards_light:
+                        if not instance.kind & wanted:
+                            continue
+                        alpha = 1.0
+                        if instance.kind & SHEER:
+                            u, v = weights(a, b, c)
+                            alpha = _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot))
+                            if instance.kind & HOLED or not view.paths:
+                                alpha = 1.0 if alpha >= 0.5 else 0.0
+                        if alpha >= 1:
+                            rays.distance[k] = 0
+                            return
+                        rays.distance[k] *= 1 - alpha
+                        continue
+                    distance, rank = lane(distances, slot), owner << 32 | face ^ instance.flip
+                    if distance > far or (distance >= clearly_nearer and rank > best):
+                        continue
+                    if culls and lane(slopes, slot) * instance.back > 0:
+                        continue
+                    if rank <= after and distance <= rays.near[k] * float32(1 + TIE):
+                        continue
+                    u, v = weights(a, b, c)
+                    if (
+                        instance.kind & HOLED
+                        and _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot)) < 0.5
+                    ):
+                        continue
+                    clearly_nearer, far, best = distance * float32(1 - TIE), distance * float32(1 + TIE), rank
+                    rays.distance[k], rays.owner[k], rays.face[k] = distance, owner, face
+                    rays.u[k], rays.v[k] = lane(u, slot), lane(v, slot)
+            elif link & 3 == TO_INSTANCE:
+                if instances[link >> 2].kind & wanted:
+                    stack[top] = TO_WORLD
+                    link, top, entered = 0, top + 1, link >> 2
+                    break
+            else:
+                link, top = resume(stack, top, far)
+                entered = -1
+                break
+            link, top = resume(stack, top, far)
+            if link == NOWHERE:
+                return
+
+
+def nearest(view_address: int, worker_address: int, lanes: int) -> None:
+    """Find what these lanes of the worker's rays hit."""
+    view, worker = view_at(view_address), worker_at(worker_address)
+    while lanes:
+        _cast(view, worker, rays_at(address_of(worker.rays)), lowest_bit(lanes), SEEN, False)
+        lanes &= lanes - 1
+
+
+def shadow(view_address: int, worker_address: int, lanes: int, wanted: int) -> None:
+    """Find how much light gets along these lanes of the worker's probes, past the instances of that kind."""
+    view, worker = view_at(view_address), worker_at(worker_address)
+    while lanes:
+        _cast(view, worker, rays_at(address_of(worker.probes)), lowest_bit(lanes), wanted, True)
+        lanes &= lanes - 1

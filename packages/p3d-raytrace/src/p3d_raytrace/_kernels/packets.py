@@ -1,0 +1,247 @@
+"""Sixteen rays that run side by side, through the tree as one. They find what `cast` would."""
+
+from p3d.backend.simd.compiler import float32, inline
+from p3d.backend.simd.memory import Pointer, as_ints, load, load8, offset, store, store_where
+from p3d.backend.simd.records import LANES
+from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated, scaled, store_triple
+from p3d.backend.simd.vector import (
+    Vec,
+    bits,
+    floats,
+    fma,
+    greatest,
+    lane,
+    least,
+    lowest_bit,
+    mask_of,
+    maximum,
+    minimum,
+    vec4,
+    where,
+)
+from p3d_raytrace._kernels.layout import (
+    FACE,
+    LEAF,
+    NODE,
+    NORMAL,
+    OWNER,
+    SECOND,
+    SEEN,
+    SHEER,
+    THIRD,
+    TIE,
+    TO_INSTANCE,
+    TO_LEAF,
+    TO_NODE,
+    TO_WORLD,
+    WIDTH,
+    Instance,
+    Rays,
+    View,
+    Worker,
+)
+from p3d_raytrace._kernels.quads import inner, of_lane
+from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
+from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs, weights
+
+# Rays are a packet if they part by at most this angle, and start at most so many pixels apart.
+_WIDEST, _FARTHEST = 0.05, 40
+# After so many leaves and triangles, single rays are the quicker way.
+_PATIENCE = 120
+
+Side = tuple[int, float, Vec, Vec, float, float, float, float]
+"""One axis across the packet: its row and origin, each ray's slope and offset, and the extremes of those."""
+
+
+@inline
+def _filled(rows: Pointer, lanes: int) -> Triple:
+    """Idle lanes copy the first ray."""
+    x, y, z = load_triple(rows)
+    first, used = of_lane(rows, lowest_bit(lanes)), mask_of(lanes)
+    return where(used, x, lane(first, 0)), where(used, y, lane(first, 1)), where(used, z, lane(first, 2))
+
+
+@inline
+def _within(rows: Pointer, lanes: int, reach: float) -> bool:
+    first, (x, y, z) = of_lane(rows, lowest_bit(lanes)), load_triple(rows)
+    gap = x - lane(first, 0), y - lane(first, 1), z - lane(first, 2)
+    return not lanes & ~bits(dot(gap, gap) <= reach)
+
+
+@inline
+def _mapped(columns: Pointer, v: Triple) -> Triple:
+    partly = along(scaled(repeated(columns), v[0]), repeated(offset(columns, 4)), v[1])
+    return along(partly, repeated(offset(columns, 8)), v[2])
+
+
+@inline
+def _extremes(v: Triple) -> tuple[Vec, Vec]:
+    return vec4(least(v[0]), least(v[1]), least(v[2]), 1), vec4(
+        greatest(v[0]), greatest(v[1]), greatest(v[2]), 1
+    )
+
+
+@inline
+def _side(local: Pointer, axis: int, z: int) -> Side:
+    slope = load(local, (3 + axis) * LANES) * (-1 / load(local, (3 + z) * LANES))
+    start = local[axis * LANES]
+    shift = load(local, axis * LANES) - start + slope * (load(local, z * LANES) - local[z * LANES])
+    return axis * WIDTH, start, slope, shift, least(slope), greatest(slope), least(shift), greatest(shift)
+
+
+@inline
+def _reached(leaf: Pointer, depths: Pointer, side: Side) -> int:
+    """The triangles that do not lie wholly to one side of the packet."""
+    row, start, _, _, flattest, steepest, lowest, highest = side
+    below = above = 0
+    for at in range(0, NORMAL, SECOND):
+        x, depth = load8(leaf, at + row) - start, load8(depths, at)
+        below |= bits(minimum(fma(depth, flattest, x - highest), fma(depth, steepest, x - highest)) <= 0)
+        above |= bits(maximum(fma(depth, flattest, x - lowest), fma(depth, steepest, x - lowest)) >= 0)
+    return below & above
+
+
+@inline
+def _seen(leaf: Pointer, depths: Pointer, at: int, x: Side, y: Side) -> tuple[Vec, Vec]:
+    return fma(x[2], depths[at], leaf[at + x[0]] - x[1] - x[3]), fma(
+        y[2], depths[at], leaf[at + y[0]] - y[1] - y[3]
+    )
+
+
+@inline
+def _plane(leaf: Pointer, slot: int, local: Pointer) -> tuple[Vec, Vec]:
+    at = offset(leaf, slot)
+    normal = floats(at[NORMAL]), floats(at[NORMAL + WIDTH]), floats(at[NORMAL + 2 * WIDTH])
+    x, y, z = load_triple(local)
+    slope = dot(normal, load_triple(offset(local, 3 * LANES)))
+    return dot(normal, (at[0] - x, at[WIDTH] - y, at[2 * WIDTH] - z)) / slope, slope
+
+
+@inline
+def _winners(rays: Rays, distance: Vec, owner: int, face: int) -> int:
+    """Of the hits that are not clearly farther than the best so far, those that replace it."""
+    other = load(rays.owner, 0)
+    earlier = (other < 0) | (other > owner) | (other == owner) & (load(rays.face, 0) > face)
+    lanes: int = bits(earlier | (distance < load(rays.distance, 0) * (1 - TIE)))
+    return lanes
+
+
+@inline
+def _keep(
+    rays: Rays, worker: Worker, lanes: int, distance: Vec, owner: int, face: int, at: tuple[Vec, Vec]
+) -> None:
+    mask = mask_of(lanes)
+    store_where(worker.limits, 0, mask, distance * (1 + TIE))
+    store_where(rays.distance, 0, mask, distance)
+    store_where(rays.u, 0, mask, at[0])
+    store_where(rays.v, 0, mask, at[1])
+    store_where(rays.owner, 0, mask, owner)
+    store_where(rays.face, 0, mask, face)
+
+
+@inline
+def _enter(worker: Worker, rays: Rays, lanes: int, instance: Instance, moved: bool) -> None:
+    origin, direction = _filled(rays.origin, lanes), _filled(rays.direction, lanes)
+    if moved:
+        origin = _mapped(instance.inverse, along(origin, repeated(instance.place), floats(-1)))
+        direction = _mapped(instance.inverse, direction)
+    store_triple(worker.local, origin)
+    store_triple(offset(worker.local, 3 * LANES), direction)
+
+
+@inline
+def _side_by_side(view: View, rays: Rays, lanes: int) -> bool:
+    start = of_lane(rays.origin, lowest_bit(lanes))
+    reach = (view.pixel * _FARTHEST) ** 2 * (inner(start, start) if view.perspective else 1)
+    return _within(rays.direction, lanes, _WIDEST**2) and _within(rays.origin, lanes, reach)
+
+
+def packet(view_address: int, worker_address: int, rays_address: int, lanes: int, wanted: int) -> None:
+    """Do what `nearest` does, or `shadow` for the probes, and list the lanes that they still have to do."""
+    view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
+    worker.unfinished, towards_light, culled = lanes, wanted != SEEN, 0
+    if not _side_by_side(view, rays, lanes):
+        return
+    if towards_light:
+        store(rays.distance, 0, 1)
+        store(rays.near, 0, 0)
+    elif bits(load(rays.after_owner, 0) >= 0) & lanes:
+        return
+    else:
+        store(rays.owner, 0, -1)
+        culled = bits(load(rays.state, 0) < 256) if view.culling else 0
+    store(worker.limits, 0, where(mask_of(lanes), load(rays.far, 0), -1))
+    far, open_lanes, sheer, patience = greatest(load(worker.limits, 0)), lanes, 0, _PATIENCE
+    instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, -1
+    local, depths = worker.local, worker.depths
+    while link != NOWHERE:
+        _enter(worker, rays, lanes, instances[entered], entered >= 0)
+        nodes, leaves = view.nodes, view.leaves
+        if entered >= 0:
+            nodes, leaves = instances[entered].nodes, instances[entered].leaves
+        low, high = _extremes(load_triple(offset(local, 3 * LANES)))
+        slowest, fastest = inverse_of(high), inverse_of(low)
+        backwards = slowest < 0
+        if bits(backwards) != bits(fastest < 0):
+            return
+        low, high = _extremes(load_triple(local))
+        boxes = slabs(
+            where(backwards, low, high),
+            where(backwards, fastest, slowest),
+            where(backwards, high, low),
+            where(backwards, slowest, fastest),
+        )
+        i, j, k = axes_of(of_lane(offset(local, 3 * LANES), 0))
+        x, y = _side(local, i, k), _side(local, j, k)
+        while link != NOWHERE:
+            if link & 3 == TO_NODE:
+                link, top = descend(
+                    offset(nodes, link * (NODE // 4)), boxes, float32(0), far, stack, top, True
+                )
+                if link != NOWHERE:
+                    continue
+            elif link & 3 == TO_LEAF:
+                leaf, patience = offset(leaves, (link >> 2) * LEAF), patience - 1
+                if patience < 0:
+                    return
+                for row in range(3):
+                    store(depths, row * SECOND, load8(leaf, row * SECOND + k * WIDTH) - local[k * LANES])
+                slots = _reached(leaf, depths, x) & _reached(leaf, depths, y)
+                while slots:
+                    slot = lowest_bit(slots)
+                    slots, patience = slots & slots - 1, patience - 1
+                    a, b = _seen(leaf, depths, slot, x, y), _seen(leaf, depths, SECOND + slot, x, y)
+                    c = _seen(leaf, depths, THIRD + slot, x, y)
+                    hits = inside(a, b, c) & open_lanes
+                    if not hits:
+                        continue
+                    distance, slope = _plane(leaf, slot, local)
+                    hits &= bits((distance > load(rays.near, 0)) & (distance <= load(worker.limits, 0)))
+                    owner = entered if entered >= 0 else as_ints(leaf)[OWNER + slot]
+                    instance, face = instances[owner], as_ints(leaf)[FACE + slot]
+                    hits &= ~(culled & bits(slope * instance.back > 0))
+                    if not hits or not instance.kind & wanted:
+                        continue
+                    if instance.kind & SHEER:
+                        sheer, open_lanes = sheer | hits, open_lanes & ~hits
+                        store_where(worker.limits, 0, mask_of(hits), -1)
+                    elif towards_light:
+                        open_lanes &= ~hits
+                        store_where(rays.distance, 0, mask_of(hits), 0)
+                    else:
+                        hits &= _winners(rays, distance, owner, face)
+                        _keep(rays, worker, hits, distance, owner, face, weights(a, b, c))
+                    top = top if open_lanes else 0
+                if not towards_light:
+                    far = greatest(load(worker.limits, 0))
+            elif link & 3 == TO_INSTANCE:
+                if instances[link >> 2].kind & wanted:
+                    stack[top] = TO_WORLD
+                    link, top, entered, patience = 0, top + 1, link >> 2, patience - 2
+                    break
+            else:
+                link, top = resume(stack, top, far)
+                entered = -1
+                break
+            link, top = resume(stack, top, far)
+    worker.unfinished = sheer

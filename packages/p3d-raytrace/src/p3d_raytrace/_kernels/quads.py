@@ -1,0 +1,39 @@
+"""One 3D vector in four lanes, of which the last is 0."""
+
+from p3d.backend.simd.compiler import inline
+from p3d.backend.simd.memory import Pointer, load4
+from p3d.backend.simd.records import LANES
+from p3d.backend.simd.vector import Vec, lane, vec4
+
+
+@inline
+def corner(points: Pointer, index: int) -> Vec:
+    return vec4(points[3 * index], points[3 * index + 1], points[3 * index + 2], 0)
+
+
+@inline
+def of_lane(rows: Pointer, k: int) -> Vec:
+    return vec4(rows[k], rows[k + LANES], rows[k + 2 * LANES], 0)
+
+
+@inline
+def with_last(v: Vec, last: float) -> Vec:
+    return vec4(lane(v, 0), lane(v, 1), lane(v, 2), last)
+
+
+@inline
+def inner(a: Vec, b: Vec) -> float:
+    product = a * b
+    total: float = lane(product, 0) + lane(product, 1) + lane(product, 2)
+    return total
+
+
+@inline
+def outer(a: Vec, b: Vec) -> Vec:
+    x, y, z, p, q, r = lane(a, 0), lane(a, 1), lane(a, 2), lane(b, 0), lane(b, 1), lane(b, 2)
+    return vec4(y, z, x, 0) * vec4(r, p, q, 0) - vec4(z, x, y, 0) * vec4(q, r, p, 0)
+
+
+@inline
+def mapped(columns: Pointer, v: Vec) -> Vec:
+    return load4(columns, 0) * lane(v, 0) + load4(columns, 4) * lane(v, 1) + load4(columns, 8) * lane(v, 2)

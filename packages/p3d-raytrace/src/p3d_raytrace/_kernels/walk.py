@@ -1,0 +1,128 @@
+"""What single rays and packets share: the step down a tree, and the edges of a triangle."""
+
+from p3d.backend.simd.compiler import inline
+from p3d.backend.simd.memory import Pointer, as_ints, load8
+from p3d.backend.simd.vector import (
+    Vec,
+    absolute,
+    as_int,
+    bits,
+    clamp,
+    lane,
+    lowest_bit,
+    maximum,
+    minimum,
+    vec4,
+)
+from p3d_raytrace._kernels.layout import LINKS, WIDTH
+
+Slabs = tuple[Vec, Vec, Vec, Vec, int, int, int]
+"""A plane is entered at its place × the first − the second, and left by the next two; then the rows to enter by."""
+
+NOWHERE = -1
+_SLACK = 2.0**-21
+
+
+@inline
+def inverse_of(direction: Vec) -> Vec:
+    return clamp(1 / direction, -1e18, 1e18)
+
+
+@inline
+def slabs(first: Vec, slowest: Vec, last: Vec, fastest: Vec) -> Slabs:
+    """For rays that start between two points, and whose inverse directions lie between two others.
+
+    Rounding always errs towards a hit, so no box is missed whose triangle would be hit.
+    """
+    entering, leaving = slowest * (1 - _SLACK), fastest * (1 + _SLACK)
+    before, after, backwards = first * entering, last * leaving, bits(slowest < 0)
+    return (
+        entering,
+        before + absolute(before) * _SLACK,
+        leaving,
+        after - absolute(after) * _SLACK,
+        WIDTH * (backwards & 1),
+        WIDTH * (2 + (backwards >> 1 & 1)),
+        WIDTH * (4 + (backwards >> 2 & 1)),
+    )
+
+
+@inline
+def descend(
+    node: Pointer, by: Slabs, near: float, far: float, stack: Pointer, top: int, ordered: bool
+) -> tuple[int, int]:
+    """The link to follow, or `NOWHERE`; and the new top of the stack, which takes the other children that are hit.
+
+    An entry of the stack is the bits of a distance, above a link.
+    """
+    a, b, c, d, x, y, z = by
+    enters = maximum(
+        maximum(load8(node, x) * lane(a, 0) - lane(b, 0), load8(node, y) * lane(a, 1) - lane(b, 1)),
+        maximum(load8(node, z) * lane(a, 2) - lane(b, 2), near),
+    )
+    leaves = minimum(
+        minimum(
+            load8(node, x ^ WIDTH) * lane(c, 0) - lane(d, 0), load8(node, y ^ WIDTH) * lane(c, 1) - lane(d, 1)
+        ),
+        minimum(load8(node, z ^ WIDTH) * lane(c, 2) - lane(d, 2), far),
+    )
+    hits, links = bits(enters <= leaves), as_ints(node)
+    if not hits:
+        return NOWHERE, top
+    child = lowest_bit(hits)
+    hits &= hits - 1
+    if not hits:
+        return links[LINKS + child], top
+    distances, bottom = as_int(enters), top
+    nearest = lane(distances, child) << 32 | links[LINKS + child]
+    while hits:
+        child = lowest_bit(hits)
+        hits &= hits - 1
+        entry, slot = lane(distances, child) << 32 | links[LINKS + child], top
+        if ordered:
+            nearest, entry = min(nearest, entry), max(nearest, entry)
+            while slot > bottom and stack[slot - 1] < entry:
+                stack[slot] = stack[slot - 1]
+                slot -= 1
+        stack[slot] = entry
+        top += 1
+    return nearest & 0x7FFFFFFF, top
+
+
+@inline
+def resume(stack: Pointer, top: int, far: float) -> tuple[int, int]:
+    """The next link on the stack that is not beyond `far`, or `NOWHERE`."""
+    beyond = lane(as_int(vec4(far, 0, 0, 0)), 0)
+    while top:
+        top -= 1
+        if stack[top] >> 32 <= beyond:
+            return stack[top] & 0x7FFFFFFF, top
+    return NOWHERE, 0
+
+
+@inline
+def axes_of(direction: Vec) -> tuple[int, int, int]:
+    """The last is the one that the direction runs along most."""
+    size = absolute(direction)
+    second = lane(size, 1) > lane(size, 0)
+    z = 2 if lane(maximum(size, lane(size, 1)), 0) < lane(size, 2) else int(second)
+    return 0x09 >> 2 * z & 3, 0x12 >> 2 * z & 3, z
+
+
+@inline
+def inside(a: tuple[Vec, Vec], b: tuple[Vec, Vec], c: tuple[Vec, Vec]) -> int:
+    """The lanes where a triangle, as seen along the ray, covers (0, 0), edges included.
+
+    Neighbours compare the same two products, which are never fused, so no ray slips between them.
+    """
+    p, q, r, s, t, u = b[0] * c[1], b[1] * c[0], c[0] * a[1], c[1] * a[0], a[0] * b[1], a[1] * b[0]
+    lanes: int = bits((p >= q) & (r >= s) & (t >= u)) ^ bits((p <= q) & (r <= s) & (t <= u))
+    return lanes
+
+
+@inline
+def weights(a: tuple[Vec, Vec], b: tuple[Vec, Vec], c: tuple[Vec, Vec]) -> tuple[Vec, Vec]:
+    """The shares of the second and third corner in the point (0, 0)."""
+    ex, ey, fx, fy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
+    scale = 1 / (ex * fy - ey * fx)
+    return clamp((fx * a[1] - fy * a[0]) * scale, 0, 1), clamp((ey * a[0] - ex * a[1]) * scale, 0, 1)

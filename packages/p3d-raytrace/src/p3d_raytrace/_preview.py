@@ -1,0 +1,94 @@
+"""Tracing for a window: a coarse picture at once, and a better one in each frame while the view is still."""
+
+import math
+import time
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from p3d.backend import Frame, FrameView, Memory
+from p3d_raytrace._exposure import Exposure
+from p3d_raytrace._kernels import layout
+from p3d_raytrace._renderer import Tracer
+from p3d_raytrace._scene import Scene
+from p3d_raytrace._setting import Setting, setting_of
+
+_SECONDS_A_FRAME = 1 / 30
+_FINAL_SAMPLES = {"ray": 17, "path": 1024}
+
+
+@dataclass(slots=True)
+class _Picture:
+    scene: Scene
+    setting: Setting
+    pixels: NDArray[np.uint8]
+    exposure: Exposure | None = None
+
+
+class Preview:
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer = tracer
+        self._earlier: list[_Picture] = []
+        self._pictures: list[_Picture] = []
+        self._rays_a_second = 3e5
+
+    @property
+    def memory(self) -> Memory:
+        return self._tracer.memory
+
+    def render(self, frame: Frame) -> NDArray[np.uint8]:
+        (view,) = frame.views
+        scene, setting = self._tracer.scene_of(view), setting_of(view, self._tracer.options, frame.size)
+        # A view of nothing but a HUD is no work.
+        seconds = _SECONDS_A_FRAME / max(sum(bool(each.scene.batches) for each in self._earlier), 1)
+        picture = next(
+            (each for each in self._earlier if each.scene is scene and each.setting == setting), None
+        )
+        if picture is None:
+            picture = _Picture(scene, setting, self._sketch(view, scene, seconds))
+        elif scene.batches:
+            self._refine(picture, time.perf_counter() + seconds)
+        self._pictures.append(picture)
+        return picture.pixels.copy()
+
+    def end_frame(self) -> None:
+        self._earlier, self._pictures = self._pictures, []
+        self._tracer.end_frame()
+
+    def close(self) -> None:
+        self._earlier, self._pictures = [], []
+        self._tracer.close()
+
+    def _sketch(self, view: FrameView, scene: Scene, seconds: float) -> NDArray[np.uint8]:
+        """One ray for each of as many pixels as there is time for."""
+        width, height = view.rect[2:]
+        if not scene.batches:
+            size = 1, height
+        else:
+            step = math.ceil(math.sqrt(width * height / (self._rays_a_second * seconds)))
+            size = -(-width // step), -(-height // step)
+        sketch = Exposure(scene, setting_of(view, self._tracer.options, size), self._tracer.workers)
+        started = time.perf_counter()
+        sketch.add(1, grid=1)
+        if scene.batches:
+            self._rays_a_second = math.sqrt(
+                self._rays_a_second * math.prod(size) / (time.perf_counter() - started)
+            )
+        return np.asarray(Image.fromarray(sketch.pixels).resize((width, height), Image.Resampling.NEAREST))
+
+    def _refine(self, picture: _Picture, deadline: float) -> None:
+        options = self._tracer.options
+        denoises = options.denoise and picture.setting.fields["paths"]
+        if picture.exposure is None:
+            channels = layout.GUIDED if denoises else layout.ALBEDO
+            picture.exposure = Exposure(picture.scene, picture.setting, self._tracer.workers, channels)
+            picture.exposure.pixels[:] = picture.pixels
+            picture.pixels = picture.exposure.pixels
+        exposure = picture.exposure
+        final = options.samples or _FINAL_SAMPLES["path" if exposure.paths or options.aperture else "ray"]
+        while exposure.samples < final and time.perf_counter() < deadline:
+            exposure.add(1, grid=not exposure.paths and not exposure.samples, deadline=deadline)
+            if denoises and exposure.samples == final:
+                exposure.denoise()

@@ -1,0 +1,46 @@
+"""Path-traced light as numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import p3d
+
+_BOTH_SIDES = p3d.Rendering(backface_culling=False)
+
+
+class Linear(str):
+    """The mode `"path"`, for a caller who wants the light before it becomes pixels."""
+
+    light: NDArray[np.float32]
+    """Of the last view drawn, which is the outermost: view textures come before it."""
+
+
+def radiance(
+    shapes: Any,
+    camera: p3d.Camera | None,
+    *,
+    size: Sequence[int],
+    samples: int,
+    bounces: int,
+    seed: int = 0,
+    **options: Any,
+) -> NDArray[np.float32]:
+    """The light that reaches each pixel, averaged over its square: float32 (height, width, 3), linear.
+
+    `bounces=0` shows only what glows, and 1 adds direct light. Both sides of every face are seen. Where the
+    camera sees no shape, it sees the `background` if there is one, and else the sky of `ambient`. The HUD is
+    left out. `options` are those of the backend, such as `threads` and `denoise`.
+
+    >>> lamp = p3d.sphere(p3d.white, 1).glowing(5)
+    >>> radiance(lamp, p3d.camera((0, 0, 3), (0, 0, 0)), size=(8, 8), samples=4, bounces=0)[4, 4].tolist()
+    [5.0, 5.0, 5.0]
+    """
+    mode = Linear("path")
+    with p3d.Canvas(
+        size, "raytrace", mode=mode, samples=samples, bounces=bounces, seed=seed, **options
+    ) as canvas:
+        canvas.draw([p3d.background(None), shapes], camera, rendering=_BOTH_SIDES)
+    return mode.light

@@ -1,0 +1,98 @@
+"""The renderer: one view in, finished pixels out."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3d.backend import Frame, FrameView, Memory
+from p3d.backend.simd import thread_count
+from p3d.backend.simd.records import aligned
+from p3d_raytrace._draws import Draws, look_alike, whole_batches
+from p3d_raytrace._exposure import Exposure
+from p3d_raytrace._kernels import layout
+from p3d_raytrace._options import Options
+from p3d_raytrace._scene import Scene
+from p3d_raytrace._setting import setting_of
+from p3d_raytrace._work import kernels
+
+_USUAL_SAMPLES = 64
+# More would lose digits in a tile's float32 sums.
+_LONGEST_RUN = 256
+_QUIET_SECONDS = 1.5
+
+
+class Tracer:
+    def __init__(self, options: Options) -> None:
+        kernels()
+        self.options, self.memory = options, Memory()
+        self.workers = [aligned(layout.Worker.size) for _ in range(thread_count(options.threads))]
+        for worker in self.workers:
+            worker.fill(0)
+        self._draws = Draws()
+        self._earlier: list[Scene] = []
+        self._scenes: list[Scene] = []
+
+    def render(self, frame: Frame) -> NDArray[np.uint8]:
+        (view,), options = frame.views, self.options
+        setting, linear = setting_of(view, options, frame.size), options.linear
+        paths, samples, grid = setting.fields["paths"], options.samples or _USUAL_SAMPLES, 0
+        if not paths and not options.aperture and options.samples in (None, 1):
+            # The same points that the core smooths the rasterizers' edges with.
+            grid = 3 if frame.antialias and options.samples is None else 1
+            samples = grid * grid
+        denoises, films = paths and options.denoise, samples > _LONGEST_RUN or linear is not None
+        channels = layout.GUIDED if denoises else layout.ALBEDO * films
+        exposure = Exposure(self.scene_of(view), setting, self.workers, channels)
+        with _progress(samples) as tick:
+            while exposure.samples < samples:
+                exposure.add(min(samples - exposure.samples, _LONGEST_RUN), grid, tick=tick)
+                tick(exposure.samples)
+        if denoises:
+            exposure.denoise()
+        if linear is not None:
+            linear.light = exposure.mean(layout.LIGHT)
+        return exposure.pixels
+
+    def scene_of(self, view: FrameView) -> Scene:
+        """The same object as in the last frame, if nothing has changed."""
+        batches, eye = whole_batches(view), view.camera.eye
+        scene = next(
+            (each for each in self._earlier if each.eye == eye and look_alike(each.batches, batches)), None
+        )
+        if scene is None:
+            scene = Scene(batches, [self._draws.of(batch) for batch in batches], eye)
+        self._draws.keep(batches)
+        self._scenes.append(scene)
+        return scene
+
+    def end_frame(self) -> None:
+        self._earlier, self._scenes = self._scenes, []
+        self.memory = self._draws.end_frame()
+
+    def close(self) -> None:
+        self._earlier, self._scenes, self._draws, self.memory = [], [], Draws(), Memory()
+
+
+@contextlib.contextmanager
+def _progress(samples: int) -> Iterator[Callable[[float], None]]:
+    """A bar on standard error, once it is clear that there is something to wait for."""
+    started = time.perf_counter()
+    bars: list[Any] = []
+    with contextlib.ExitStack() as closing:
+
+        def tick(done: float) -> None:
+            if bars:
+                bars[0].update(done - bars[0].n)
+            elif time.perf_counter() - started > _QUIET_SECONDS and done < samples:
+                from tqdm import tqdm
+
+                text = "Tracing {percentage:3.0f}%|{bar}| {remaining} left"
+                bars.append(
+                    closing.enter_context(tqdm(total=samples, initial=done, bar_format=text, leave=False))
+                )
+
+        yield tick

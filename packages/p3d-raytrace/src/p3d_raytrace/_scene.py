@@ -1,0 +1,142 @@
+"""A view's instances under one tree, as seen from the eye, so that float32 is finest near the camera."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3d import LimitExceeded, Vec3
+from p3d.backend import Batch
+from p3d.backend.simd.records import address
+from p3d.backend.simd.uploads import checked
+from p3d_raytrace._draws import Draw
+from p3d_raytrace._kernels import layout
+from p3d_raytrace._trees import grow_tree
+
+# The triangles of a few small shapes go straight into the top tree. That is quicker than entering each, and
+# walls that meet leave no crack, as they share their corners.
+_MOST_LOOSE_IN_A_MESH, _MOST_LOOSE_IN_A_BATCH, _MOST_LOOSE = 128, 512, 4096
+# So do those of flattened shapes, whatever their number: they have no inverse.
+_MOST_FLATTENED = 20_000_000
+_FARTHEST = 1e18
+
+
+class Scene:
+    """It holds every array that its `fields`, which are its share of a `layout.View`, point into."""
+
+    def __init__(self, batches: Sequence[Batch], draws: Sequence[Draw], eye: Vec3) -> None:
+        self.batches, self.eye, self._draws = batches, eye, draws
+        self._records = np.frombuffer(b"".join(draw.record for draw in draws), np.uint8)
+        matrices = [checked("matrices", batch.matrices(), np.float64, -1, 3, 4) for batch in batches]
+        self._counts = np.array([len(each) for each in matrices], np.intp)
+        self._starts = self._counts.cumsum() - self._counts
+        self._table = np.zeros(self._counts.sum(), layout.Instance.dtype())
+        self.fields: dict[str, Any] = {
+            "instances": address(self._table),
+            "has_added": any(batch.blend == "add" for batch in batches),
+        }
+        # The columns of each instance's matrix, the last being its place.
+        columns = np.concatenate([np.empty((0, 3, 4)), *matrices]).swapaxes(1, 2)
+        columns[:, 3] -= eye
+        with np.errstate(all="ignore"):
+            sizes, flat, mirrored = self._place(columns)
+            self._paint()
+            self._grow(columns, sizes > 0, flat, mirrored)
+            self._list_emitters(sizes)
+
+    def _each(self, values: Any) -> NDArray[Any]:
+        """From one value for each batch to one for each instance."""
+        return np.repeat(values, self._counts, axis=0)
+
+    def _place(self, columns: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """What each one's normal matrix was divided by, or 0 if it can't be seen; and which are flat, and mirrored."""
+        table, axes = self._table, columns[:, :3]
+        cofactors = np.cross(axes[:, [1, 2, 0]], axes[:, [2, 0, 1]])
+        volumes = np.einsum("ni,ni->n", axes[:, 0], cofactors[:, 0])
+        sizes = np.abs(cofactors).max(axis=(1, 2))
+        sizes[~(np.abs(columns).max(axis=(1, 2)) < _FARTHEST) | (sizes < _FARTHEST**-2)] = 0
+        thickness = np.abs(volumes) / sizes
+        skewed = np.abs(volumes) < 1e-3 * np.linalg.norm(axes, axis=2).prod(axis=1)
+        for name, matrix in (
+            ("matrix", axes),
+            ("inverse", cofactors.swapaxes(1, 2) / volumes[:, None, None]),
+            ("normal_matrix", cofactors / np.where(volumes < 0, -sizes, sizes)[:, None, None]),
+        ):
+            for k in range(3):
+                table[name][:, 4 * k : 4 * k + 3] = matrix[:, k]
+        table["place"][:, :3], table["thickness"] = columns[:, 3], thickness
+        return sizes, skewed | (thickness < 1e-12 * np.sqrt(sizes)), volumes < 0
+
+    def _paint(self) -> None:
+        table, draws = self._table, self._draws
+        for batch, start, count in zip(self.batches, self._starts, self._counts, strict=True):
+            table["tint"][start : start + count] = checked(
+                "instance colors", batch.instances.colors, np.float32, count, 4
+            )
+        table["draw"] = self._each([address(self._records) + k * layout.Draw.size for k in range(len(draws))])
+        table["kind"] = self._each([draw.kind for draw in draws])
+        table["flip"] = self._each([draw.flip for draw in draws])
+        table["back"] = self._each([not batch.material.two_sided for batch in self.batches])
+        table["nodes"] = self._each([address(draw.solid.tree.nodes) for draw in draws])
+        table["leaves"] = self._each([address(draw.solid.tree.leaves) for draw in draws])
+
+    def _grow(
+        self, columns: NDArray[Any], seen: NDArray[Any], flat: NDArray[Any], mirrored: NDArray[Any]
+    ) -> None:
+        face_counts = np.array([draw.solid.face_count for draw in self._draws], np.intp)
+        totals = face_counts * self._counts
+        small = (face_counts <= _MOST_LOOSE_IN_A_MESH) & (totals <= _MOST_LOOSE_IN_A_BATCH)
+        is_loose = seen & (flat | self._each(small & ((totals * small).cumsum() <= _MOST_LOOSE)))
+        loose, whole = np.flatnonzero(is_loose), np.flatnonzero(seen & ~is_loose)
+        counts = self._each(face_counts)[loose]
+        if counts.sum() > _MOST_FLATTENED:
+            raise LimitExceeded(
+                f"the ray tracer's limit is {_MOST_FLATTENED:,} triangles in shapes that are scaled flat, and "
+                f"this view has {counts.sum():,}: leave them a little thickness"
+            )
+        corners, edges = [np.empty((0, 3, 3))], np.searchsorted(loose, [*self._starts, len(seen)])
+        for k in np.flatnonzero(np.diff(edges)).tolist():
+            own = columns[loose[edges[k] : edges[k + 1]]]
+            points = self._draws[k].solid.corners().reshape(-1, 3) @ own[:, :3] + own[:, 3:]
+            corners.append(points.reshape(-1, 3, 3).clip(-_FARTHEST, _FARTHEST))
+        firsts = counts.cumsum() - counts
+        faces = (np.arange(counts.sum()) - firsts.repeat(counts)).astype(np.int32)
+
+        own, own_boxes = (
+            columns[whole],
+            self._each([draw.solid.box for draw in self._draws]).reshape(-1, 2, 3)[whole],
+        )
+        centres = np.einsum("nj,nji->ni", own_boxes[:, 0], own[:, :3]) + own[:, 3]
+        halves = np.einsum("nj,nji->ni", own_boxes[:, 1], np.abs(own[:, :3]))
+        halves += 1e-6 * (np.abs(centres) + np.abs(own[:, 3]) + halves)
+        boxes = np.stack([centres - halves, centres + halves], axis=1).clip(-_FARTHEST, _FARTHEST)
+
+        owners = np.concatenate([loose.repeat(counts), whole]).astype(np.int32)
+        self._tree = grow_tree(np.concatenate(corners), boxes, owners, faces)
+        self._table["loose"][loose] = address(self._tree.planes) + 16 * firsts
+        self._table["back"][is_loose & mirrored] *= -1
+        self.fields |= {"nodes": address(self._tree.nodes), "leaves": address(self._tree.leaves)}
+
+    def _list_emitters(self, sizes: NDArray[Any]) -> None:
+        """Each is aimed at about as often as its share of the light deserves."""
+        table, powers, areas = self._table, np.zeros(len(sizes)), np.ones(len(sizes))
+        for batch, draw, start, count in zip(
+            self.batches, self._draws, self._starts, self._counts, strict=True
+        ):
+            if batch.material.glow and batch.blend != "add":
+                rows, glow = slice(start, start + count), draw.solid.glow
+                normals, tints = table["normal_matrix"][rows].reshape(-1, 3, 4), table["tint"][rows]
+                stretch = np.sqrt(np.einsum("nik,ij,njk->n", normals, glow.facing, normals).clip(0))
+                areas[rows] = glow.area * sizes[rows]
+                brightness = min(batch.material.glow, _FARTHEST) * tints[:, :3].max(axis=1).astype(float) ** 2
+                powers[rows] = areas[rows] * stretch * brightness
+        self._emitters = np.flatnonzero(powers > 0).astype(np.int32)
+        running = np.concatenate([[0], powers[self._emitters].cumsum()])
+        self._shares = running / running[-1]
+        table["density"][self._emitters] = np.diff(self._shares) / areas[self._emitters]
+        self.fields |= {
+            "emitters": address(self._emitters),
+            "emitter_shares": address(self._shares),
+            "emitter_count": len(self._emitters),
+        }
