@@ -76,6 +76,13 @@ def test_an_outline_is_not_fattened(saved):
     assert ink.sum() == pytest.approx(50 * 50 * (np.cos(np.pi / 6) + 0.5), rel=0.005)
 
 
+def test_no_stroke_sticks_out_of_an_enlarged_sphere(saved):
+    text = saved(p3d.sphere("black", 1), rendering=UNLIT)
+    bare = text.replace(' stroke="#000000"', "")
+    assert bare != text
+    assert ((pixels(text, 6) < 100) & (pixels(bare, 6) == 255)).sum() == 0
+
+
 @pytest.mark.parametrize("thickness", [0.5, 1, 2, 4])
 def test_a_thin_tube_is_not_fattened(saved, thickness):
     front = p3d.camera((0, 99, 0), (0, 0, 0), up=(0, 0, 1), ortho=150)

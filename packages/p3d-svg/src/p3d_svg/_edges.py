@@ -14,6 +14,8 @@ Array = NDArray[Any]
 _MOST_IN_LINE = 32
 # An outline is looked for no more than so many faces away.
 _MOST_RINGS = 12
+# And a vertex is near an outline edge through no more than so many others.
+_MOST_STEPS = 3
 
 
 class Edges:
@@ -30,7 +32,11 @@ class Edges:
         self.lengths = np.abs(end - start)
         self.areas = np.add.reduceat((start.conj() * end).imag, self.firsts) / 2
         self.clockwise = (self.areas > 0).repeat(counts)
-        self.twins = _twins(np.where(self.clockwise, start, end), np.where(self.clockwise, end, start))
+        # The offset keeps round numbers away from where the rounding turns.
+        places = np.rint(start.view(float) * 64 + 0.123).astype(np.int64)
+        numbers = np.unique((places[0::2] << 32) + places[1::2], return_inverse=True)[1]
+        self.vertices = np.stack([numbers, numbers[following]])
+        self.twins = _twins(*np.where(self.clockwise, self.vertices, self.vertices[::-1]))
 
     def beyond(self, size: tuple[int, int]) -> Array:
         """Which are wholly outside a view of this size."""
@@ -49,12 +55,49 @@ class Edges:
         result: Array = 2 * np.minimum(depth[self.owners], depth[neighbours])
         return result
 
+    def trims(self, bare: Array, reach: float) -> Array:
+        """(2, edges): how much to leave off each end of a stroke, whose corners would stick out of the outline.
 
-def _twins(start: Array, end: Array) -> Array:
-    """For each edge, the last one that runs the other way between the same points, or −1."""
-    # The offset keeps round numbers away from where the rounding turns.
-    places = np.rint(np.concatenate([start, end]).view(float) * 64 + 0.123).astype(np.int64)
-    a, b = np.unique((places[0::2] << 32) + places[1::2], return_inverse=True)[1].reshape(2, -1)
+        `reach` is half its width. Both outline edges at a vertex count, so one is traced from each of their ends.
+        """
+        result = np.zeros((2, len(bare)))
+        points, outline = np.stack([self.start, self.end]), np.flatnonzero(bare & (self.lengths > 0))
+        along = (self.end - self.start) / self.lengths.clip(1e-9)
+        sources, targets, places = self.vertices.ravel(), self.vertices[::-1].ravel(), points[::-1].ravel()
+
+        def distance(point: Array, edge: Array) -> Array:
+            offset = (point - self.start[edge]) * along[edge].conj()
+            gap: Array = np.abs(offset - offset.real.clip(0, self.lengths[edge]))
+            return gap
+
+        for ends in np.where(self.clockwise, self.vertices, self.vertices[::-1]):
+            nearest, gaps = np.full(len(bare), -1), np.full(len(bare), reach)
+            nearest[ends[outline]], gaps[ends[outline]] = outline, 0
+            for _ in range(_MOST_STEPS):
+                steps = np.flatnonzero(nearest[sources] >= 0)
+                offered, to = nearest[sources[steps]], targets[steps]
+                gap = distance(places[steps], offered)
+                better = gap < gaps[to]
+                np.minimum.at(gaps, to, gap)
+                better &= gap == gaps[to]
+                nearest[to[better]] = offered[better]
+            side, edge = np.nonzero(nearest[self.vertices] >= 0)
+            rim, point, away = (
+                nearest[self.vertices[side, edge]],
+                points[side, edge],
+                along[edge] * (1 - 2 * side),
+            )
+            # In the outline edge's frame, with the mesh above the real axis.
+            turn, inwards = away * along[rim].conj(), np.where(self.clockwise[rim], 1, -1)
+            height = ((point - self.start[rim]) * along[rim].conj()).imag * inwards
+            needed = (reach * np.abs(turn.real) - height) / (turn.imag * inwards).clip(1e-3)
+            beside = ((points[:, rim] - point) * away.conj()).real.max(axis=0) + reach
+            result[side, edge] = np.maximum(result[side, edge], np.minimum(needed, beside))
+        return result
+
+
+def _twins(a: Array, b: Array) -> Array:
+    """For each edge from vertex `a` to `b`, the last one that runs the other way, or −1."""
     forth, back = a << 32 | b, b << 32 | a
     order = np.argsort(forth, kind="stable")
     nearest = order[np.searchsorted(forth[order], back, "right") - 1]
@@ -70,7 +113,7 @@ def partly_shared(start: Array, end: Array, clockwise: Array) -> list[tuple[int,
     along = np.where(forwards, along, -along)
     first, last = start * along.conj(), end * along.conj()
     low, high = np.minimum(first.real, last.real), np.maximum(first.real, last.real)
-    angles, offsets = np.rint(np.angle(along) * 500 + 0.123), np.rint(first.imag * 4 + 0.123)
+    angles, offsets = np.rint(np.angle(along) * 500 + 0.123), np.rint(first.imag * 32 + 0.123)
     order = np.lexsort((low, offsets, angles))
     found: list[tuple[int, int, float, float]] = []
     for step in range(1, _MOST_IN_LINE):

@@ -45,14 +45,16 @@ def seams(polygons: list[FlatPolygon], size: tuple[int, int]) -> dict[int, Seam]
     for a, b, low, high in partly_shared(edges.start[single], edges.end[single], edges.clockwise[single]):
         across[single[a]], across[single[b]] = single[b], single[a]
         parts.append((int(single[a]), low, high))
-    room = edges.room(across, (across < 0) & ~beyond).clip(max=_WIDTH).round(1)
+    bare = (across < 0) & ~beyond
+    heads, tails = edges.trims(bare, _WIDTH / 2)
+    room = edges.room(across, bare).clip(max=_WIDTH).round(1)
     # Within about half a pixel of the outline no seam shows, and a stroke would only make thin things bolder.
     room[room < USUAL_WIDTH] = 0
 
     inner = np.logical_and.reduceat((twins >= 0) | beyond, firsts) & (
         np.add.reduceat(lengths, firsts) < _SMALL
     )
-    inner &= np.minimum.reduceat(room, firsts) > 0
+    inner &= np.logical_and.reduceat((room > 0) & (heads + tails < 0.1), firsts)
     later = twins > np.arange(len(twins))
     alone = np.logical_or.reduceat(later & ~inner[owners[twins]], firsts).tolist()
     narrow, wide = Seam(ALL_ROUND, USUAL_WIDTH), Seam(ALL_ROUND, _WIDTH)
@@ -63,9 +65,10 @@ def seams(polygons: list[FlatPolygon], size: tuple[int, int]) -> dict[int, Seam]
     travelled -= travelled[firsts][owners]
     found: dict[int, list[tuple[float, float, float]]] = defaultdict(list)
     for edge, low, high in parts:
-        if room[edge] and not inner[owners[edge]]:
+        since, until = max(low, float(heads[edge])), min(high, float(lengths[edge] - tails[edge]))
+        if room[edge] and since + 0.1 < until and not inner[owners[edge]]:
             at = float(travelled[edge])
-            found[solid[owners[edge]]].append((float(room[edge]), at + low, at + high))
+            found[solid[owners[edge]]].append((float(room[edge]), at + since, at + until))
     for number, each in found.items():
         result[number] = Seam(_joined([(low, high) for _, low, high in each]), max(each)[0])
     return result
