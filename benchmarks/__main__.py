@@ -5,7 +5,7 @@ import importlib
 import os
 import platform
 
-NAMES = ("raster", "shadows", "cubes", "scaling", "startup", "svg")
+NAMES = ("raster", "shadows", "cubes", "scaling", "startup", "svg", "raytrace")
 
 
 def main() -> None:
