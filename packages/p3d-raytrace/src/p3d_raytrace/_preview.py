@@ -25,14 +25,18 @@ class _Picture:
     setting: Setting
     pixels: NDArray[np.uint8]
     exposure: Exposure | None = None
+    still_for: int = 0
 
 
 class Preview:
+    """A renderer that spends a frame's time on each frame, whatever its size."""
+
     def __init__(self, tracer: Tracer) -> None:
         self._tracer = tracer
         self._earlier: list[_Picture] = []
         self._pictures: list[_Picture] = []
         self._rays_a_second = 3e5
+        self.still_for = 0
 
     @property
     def memory(self) -> Memory:
@@ -48,8 +52,11 @@ class Preview:
         )
         if picture is None:
             picture = _Picture(scene, setting, self._sketch(view, scene, seconds))
-        elif scene.batches:
-            self._refine(picture, time.perf_counter() + seconds)
+        else:
+            picture.still_for += 1
+            if scene.batches:
+                self._refine(picture, time.perf_counter() + seconds)
+        self.still_for = picture.still_for
         self._pictures.append(picture)
         return picture.pixels.copy()
 

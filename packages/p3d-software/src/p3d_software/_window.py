@@ -27,6 +27,8 @@ class PygameWindow:
     """The `Window` of the software backend. Its renderer starts at the first frame that needs one."""
 
     vsync = False
+    trace_key = "y"
+    """It ray traces as F7 does, unless the game uses it."""
 
     def __init__(self, spec: WindowSpec, make_renderer: Callable[[], "SoftwareRenderer"]) -> None:
         if pygame.display.get_surface() is not None:

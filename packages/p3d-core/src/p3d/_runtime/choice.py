@@ -37,6 +37,13 @@ def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object
     return _start(name, lambda backend: _window(backend, spec, options), "open a window")
 
 
+def open_preview(name: str, options: Mapping[str, object]) -> Renderer:
+    """A renderer that is quick enough for a window."""
+    backend = named(name, plugins()).load()
+    backend.probe()
+    return _renderer(backend, options, live=True)
+
+
 def none_installed() -> str:
     return f"no backend is installed, so {how_to_install('software')}"
 
@@ -73,7 +80,7 @@ def _window(backend: Loaded, spec: WindowSpec, options: Mapping[str, object]) ->
         else:
             window = _best(lambda lender: own_window(lender, {}), "lend it a window", lending=True)
         on_failure.pop_all()
-    return BorrowedWindow(window, renderer)
+    return BorrowedWindow(window, renderer, backend.name, options)
 
 
 def _start(name: str | None, start: Callable[[Loaded], T], purpose: str) -> T:

@@ -1,6 +1,6 @@
 """What the core does for a backend that only draws one view: split screens, the HUD, and a window."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,9 @@ from p3d._frame.memo import Memo
 from p3d._geometry.arrays import Bytes
 from p3d._runtime.blit import blit
 from p3d.backend import Batch, Bitmap, Frame, FrameView, Memory, Rect, Renderer, Window
+
+# Each change of a view texture starts the picture that shows it afresh, so a preview refines it only this long.
+_TEXTURE_FRAMES = 20
 
 
 def memory_of(renderer: object) -> Memory | None:
@@ -31,6 +34,12 @@ class Checked:
     @property
     def memory(self) -> Memory | None:
         return memory_of(self._renderer)
+
+    @property
+    def still_for(self) -> int | None:
+        """For how many frames a preview had been handed its last view before."""
+        frames = getattr(self._renderer, "still_for", None)
+        return frames if isinstance(frames, int) else None
 
     def render(self, frame: Frame) -> Bytes:
         pixels = self._renderer.render(frame)
@@ -64,9 +73,13 @@ class Composer:
         self._memories: list[Memory | None] = []
         self.memory: Memory | None = None
         self._view_textures: Memo[Frame, Bitmap] = Memo()
+        self._previewed: dict[Frame, Bitmap] = {}
+        self._previewed_before: list[Bitmap] = []
+        self._still_for: list[int] = []
 
     def render(self, frame: Frame) -> Bytes:
-        self._memories = []
+        self._memories, self._still_for = [], []
+        self._previewed_before, self._previewed = list(self._previewed.values()), {}
         pixels = self._composed(frame)
         self._view_textures.end_frame()
         if self._renderer.end_frame():
@@ -82,24 +95,36 @@ class Composer:
         def drawn(batch: Batch) -> Batch:
             if batch.texture is None or batch.texture.frame is None:
                 return batch
-            bitmap = self._view_textures.get(
-                batch.texture.frame, lambda frame: Bitmap.of(self._composed(frame))
-            )
+            bitmap = self._texture(batch.texture.frame)
             return replace(batch, texture=replace(batch.texture, bitmap=bitmap, frame=None))
 
         return replace(view, batches=tuple(map(drawn, view.batches)), culled=tuple(map(drawn, view.culled)))
+
+    def _texture(self, frame: Frame) -> Bitmap:
+        if self._renderer.still_for is None:
+            return self._view_textures.get(frame, lambda frame: Bitmap.of(self._composed(frame)))
+        if frame not in self._previewed:
+            first = len(self._still_for)
+            pixels, slot = self._composed(frame), len(self._previewed)
+            settled = min(self._still_for[first:], default=0) > _TEXTURE_FRAMES
+            kept = settled and slot < len(self._previewed_before)
+            self._previewed[frame] = self._previewed_before[slot] if kept else Bitmap.of(pixels)
+        return self._previewed[frame]
 
     def _composed(self, frame: Frame) -> Bytes:
         pixels = np.zeros((frame.size[1], frame.size[0], 4), np.uint8)
         for gap in frame.gaps:
             _region(pixels, gap)[..., 3] = 255
         for number, view in enumerate(frame.views):
-            drawn = self._renderer.render(_alone(self._with_pixels(view), frame))
-            self._memories.append(self._renderer.memory)
-            if number == 0 and drawn.shape == pixels.shape and drawn.flags.carray:
-                pixels = drawn
-            else:
-                _over(_region(pixels, view.rect), drawn)
+            # An overlay of nothing but a HUD leaves the renderer nothing to draw.
+            if number == 0 or view.batches or view.background.color is not None:
+                drawn = self._renderer.render(_alone(self._with_pixels(view), frame))
+                self._memories.append(self._renderer.memory)
+                self._still_for.append(self._renderer.still_for or 0)
+                if number == 0 and drawn.shape == pixels.shape:
+                    pixels[:] = drawn
+                else:
+                    _over(_region(pixels, view.rect), drawn)
             if view.sprites:
                 blit(_region(pixels, view.rect), view.sprites)
         return pixels
@@ -111,8 +136,11 @@ class Composer:
 class BorrowedWindow:
     """One backend's window, showing what another draws."""
 
-    def __init__(self, window: Window, renderer: Renderer) -> None:
+    def __init__(
+        self, window: Window, renderer: Renderer, backend: str, options: Mapping[str, object]
+    ) -> None:
         self._window, self._renderer = window, renderer
+        self.backend, self.options = backend, options
         self._open = True
 
     @property

@@ -16,6 +16,7 @@ from p3d._geometry.arrays import Bytes
 from p3d._geometry.camera import camera
 from p3d._runtime import panels
 from p3d._runtime.pace import Clock
+from p3d._runtime.tracing import Tracing
 from p3d._scene.atmosphere import background, hud
 from p3d._scene.outline import outline
 from p3d._scene.rendering import Rendering, Shading
@@ -29,6 +30,7 @@ _LABELS = {
     "f4": "Back-face culling",
     "f5": "Texture smoothing",
     "f6": "Wireframe",
+    "f7": "Ray tracing",
     "f8": "Pause",
     "f12": "Screenshot, and print the scene",
 }
@@ -38,7 +40,10 @@ _NEXT_SHADING = {
     Shading.FLAT: Shading.NO_LIGHTING,
     Shading.NO_LIGHTING: Shading.SMOOTH,
 }
-_NOTICE_SECONDS = 2
+_MODES = {"off": "off", "ray": "rays", "path": "paths"}
+_MODE_NOTICES = {"off": "Ray tracing: off", "ray": "Ray tracing", "path": "Path tracing"}
+_STARTING = "Compiling the ray tracer, which is needed only once…"
+_NOTICE_SECONDS, _FAILURE_SECONDS = 2, 12
 _STATS_SECONDS = 0.5
 _ANY_CAMERA = camera((0, 0, 1), (0, 0, 0))
 
@@ -55,12 +60,12 @@ class Timing(NamedTuple):
 class DebugKeys:
     """What the function keys have switched, and the overlay that shows it."""
 
-    def __init__(self, rendering: Rendering, enabled: bool, clock: Clock) -> None:
-        self.rendering = rendering
+    def __init__(self, rendering: Rendering, enabled: bool, clock: Clock, tracing: Tracing) -> None:
+        self.rendering, self.tracing = rendering, tracing
         self.paused = False
         self.shows_stats = False
         self.wants_screenshot = False
-        self._enabled, self._clock = enabled, clock
+        self.enabled, self._clock = enabled, clock
         self._shows_help = False
         self._notice, self._notice_until = "", 0.0
         self._timings: list[Timing] = []
@@ -69,7 +74,7 @@ class DebugKeys:
 
     def takes(self, event: Event) -> bool:
         """Acts on an event if it is a debug key, which the app then doesn't get."""
-        if not self._enabled or not isinstance(event, KeyDown | KeyUp) or event.key not in _LABELS:
+        if not self.enabled or not isinstance(event, KeyDown | KeyUp) or event.key not in _LABELS:
             return False
         if isinstance(event, KeyDown):
             self._press(event.key)
@@ -84,6 +89,8 @@ class DebugKeys:
             case "f3":
                 self.shows_stats = not self.shows_stats
                 self._timings, self._stats_rows, self._timed_since = [], [], self._clock.perf_counter()
+            case "f7":
+                self.trace()
             case "f8":
                 self.paused = not self.paused
             case "f12":
@@ -92,20 +99,25 @@ class DebugKeys:
                 flipped: dict[str, Any] = {_SWITCHES[key]: not getattr(self.rendering, _SWITCHES[key])}
                 self._switch(key, replace(self.rendering, **flipped))
 
+    def trace(self) -> None:
+        """Go on to the next way of tracing."""
+        self.tracing.next_mode()
+        self._announce(_MODE_NOTICES[self.tracing.mode])
+
     def _switch(self, key: str, rendering: Rendering) -> None:
         self.rendering = rendering
         if not self._shows_help:
             self._announce(f"{_LABELS[key]}: {self._state(key)}")
 
-    def _announce(self, notice: str) -> None:
-        self._notice, self._notice_until = notice, self._clock.perf_counter() + _NOTICE_SECONDS
+    def _announce(self, notice: str, seconds: float = _NOTICE_SECONDS) -> None:
+        self._notice, self._notice_until = notice, self._clock.perf_counter() + seconds
 
     def _state(self, key: str) -> str:
         switches = {key: getattr(self.rendering, name) for key, name in _SWITCHES.items()}
         switches |= {"f3": self.shows_stats, "f8": self.paused}
         if key in switches:
             return "on" if switches[key] else "off"
-        return self.rendering.shading.value if key == "f2" else ""
+        return {"f2": self.rendering.shading.value, "f7": _MODES[self.tracing.mode]}.get(key, "")
 
     def measure(self, timing: Timing, stats: Stats, size: tuple[int, int]) -> None:
         """Count a frame. The figures are means, which change slowly enough to be read."""
@@ -157,7 +169,12 @@ class DebugKeys:
         if self._shows_help:
             rows = [(key.upper(), label, self._state(key)) for key, label in _LABELS.items()]
             shapes.append(panels.key_list(screen, rows))
-        if self._notice and self._clock.perf_counter() < self._notice_until:
+        if failure := self.tracing.take_failure():
+            self._announce(failure, _FAILURE_SECONDS)
+        if self.tracing.slow_to_start:
+            shapes.append(panels.notice(screen, _STARTING))
+            self._announce(_MODE_NOTICES[self.tracing.mode])
+        elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(panels.notice(screen, self._notice))
         elif self.paused:
             shapes.append(panels.notice(screen, "Paused: F8 goes on"))

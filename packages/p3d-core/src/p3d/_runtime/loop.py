@@ -9,7 +9,7 @@ from typing import Any, Generic
 from p3d import _checks
 from p3d._app.apps import AN_APP, App, Model, window_size
 from p3d._app.computer import Computer, net_events, receive
-from p3d._app.events import Event, Resize
+from p3d._app.events import Event, KeyDown, Resize
 from p3d._app.play import Moment
 from p3d._frame.compiler import FrameCompiler
 from p3d._frame.frame import Frame
@@ -17,9 +17,10 @@ from p3d._frame.stats import frame_stats
 from p3d._geometry.area import Screen
 from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.choice import open_window
-from p3d._runtime.compose import memory_of
 from p3d._runtime.debug_keys import DebugKeys, Timing
 from p3d._runtime.pace import Clock, Pace
+from p3d._runtime.shared_key import SharedKey
+from p3d._runtime.tracing import Tracing
 from p3d._scene.rendering import A_RENDERING, Rendering
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.view import View
@@ -85,10 +86,14 @@ def run_window(
     )
     rendering = app.rendering if rendering is None else rendering
     _checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
-    debug = DebugKeys(rendering, _checks.flag(function, "debug_keys", debug_keys), clock)
+    debug_keys = _checks.flag(function, "debug_keys", debug_keys)
     if frames is not None:
         _checks.whole(function, "frames", frames, 1)
-    with closing(open_window(backend, spec, dict(options or {}))) as window:
+    with (
+        closing(open_window(backend, spec, dict(options or {}))) as window,
+        closing(Tracing(window)) as tracing,
+    ):
+        debug = DebugKeys(rendering, debug_keys, clock, tracing)
         screen = Screen(*(window.size if all(window.size) else spec.size))
         return _Loop(Moment(app, Computer(screen), app.model), window, debug, clock).run(frames)
 
@@ -103,6 +108,10 @@ class _Loop(Generic[Model]):
         self._waiting: list[Event] = []
         """For the next step."""
         self._since_pause: list[Event] = []
+        self._app = moment.app
+        self._shared_key = SharedKey(getattr(window, "trace_key", ""))
+        self._shared_key_down = False
+        """Until the game has had a step and a view in which to claim it."""
 
     def run(self, frames: int | None) -> Model:
         if self._moment.stopped:
@@ -129,6 +138,9 @@ class _Loop(Generic[Model]):
         for event in self._window.poll():
             if not self._debug.takes(event):
                 self._pass_on(event)
+            if self._debug.enabled and isinstance(event, KeyDown) and event.key == self._shared_key.name:
+                self._shared_key_down = True
+                self._moment = replace(self._moment, app=self._shared_key.watching(self._app))
         size = self._window.size
         if all(size) and Screen(*size) != self._screen:
             self._screen = Screen(*size)
@@ -151,22 +163,27 @@ class _Loop(Generic[Model]):
         if captured != self._captured:
             window.capture_mouse(captured)
             self._captured = captured
-        if not all(window.pixel_size):
+        if not all(window.pixel_size) or debug.tracing.busy:
             return
         started = now()
         views = self._moment.views(self._screen)
         viewed = now()
         if debug.wants_screenshot:
-            debug.save_screenshot(window.render(self._compile(views)), views)
+            debug.save_screenshot(debug.tracing.render(self._compile(views)), views)
         overlay = debug.overlay(self._screen)
         frame = self._compile((*views, *overlay))
         compiled = now()
-        window.show(frame)
+        debug.tracing.show(frame)
         self._assets.end_frame()
         if debug.shows_stats:
-            timing = Timing(update_seconds, viewed - started, compiled - viewed, now() - compiled)
+            drawing = now() - compiled + debug.tracing.seconds
+            timing = Timing(update_seconds, viewed - started, compiled - viewed, drawing)
             apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
-            debug.measure(timing, frame_stats(apps_own, memory_of(window)), frame.size)
+            debug.measure(timing, frame_stats(apps_own, debug.tracing.memory), frame.size)
+        if self._shared_key_down:
+            self._shared_key_down, self._moment = False, replace(self._moment, app=self._app)
+            if not self._shared_key.claimed:
+                debug.trace()
 
     def _compile(self, views: Sequence[View]) -> Frame:
         size = self._window.pixel_size

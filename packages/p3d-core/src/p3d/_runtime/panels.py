@@ -2,6 +2,7 @@
 
 import functools
 import math
+import textwrap
 from collections.abc import Sequence
 
 from p3d._geometry.area import Screen
@@ -63,5 +64,8 @@ def figures(screen: Screen, rows: Sequence[tuple[str, str]]) -> Shape2d:
 
 
 def notice(screen: Screen, text: str) -> Shape2d:
-    """At the bottom: one short line."""
-    return _panel(screen, (8 * len(text) + 32, 36), (0, -1), [words(_BRIGHT, text, size=15)])
+    """At the bottom: a few lines at most."""
+    lines = textwrap.wrap(text, 72, max_lines=6, break_on_hyphens=False)
+    top = 10 * (len(lines) - 1)
+    content = [words(_BRIGHT, line, size=15).move(0, top - 20 * index) for index, line in enumerate(lines)]
+    return _panel(screen, (8 * max(map(len, lines)) + 32, 2 * top + 36), (0, -1), content)

@@ -63,6 +63,7 @@ class Backend(Protocol):
     `preview(renderer)`
         For a backend that is too slow for a window: turns one of its renderers into another, which answers at
         once with a rough picture, and improves it while it is handed the same view. A borrowed window uses it.
+        Its attribute `still_for` counts the frames for which it had been handed its last view before.
     `suffixes`, and `export(frame, suffix, **options)`
         A set such as `{".svg"}`, in lower case, and a function that returns the bytes of such a file. `save`
         chooses the backend by these, and hands it the whole frame, as for `"compose"`. Neither `probe` nor

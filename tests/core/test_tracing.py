@@ -1,0 +1,214 @@
+"""F7 and Y in the window loop, with a scripted window and a tracer that paints its mode."""
+
+import threading
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import p3d
+from p3d import KeyDown, KeyUp, Text
+from p3d._runtime import choice, loop, panels, tracing
+from p3d._runtime.compose import BorrowedWindow
+
+CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
+OWN, RAY, PATH = 1, 2, 3
+F7, Y = [KeyDown("f7"), KeyUp("f7")], [KeyDown("y"), Text("y"), KeyUp("y")]
+
+
+class Tracer:
+    def __init__(self, options):
+        self.options, self.closes = options, 0
+
+    def render(self, frame):
+        return np.full((*frame.size[::-1], 4), RAY if self.options["mode"] == "ray" else PATH, np.uint8)
+
+    def close(self):
+        self.closes += 1
+
+
+class Window:
+    """`script(window)` is a generator of each poll's events. The window closes when it ends."""
+
+    size = pixel_size = (40, 30)
+    closed = vsync = False
+    shown = None
+
+    def __init__(self, script):
+        self._script = script(self)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 20
+        while not condition():
+            assert time.monotonic() < deadline
+            yield []
+
+    def showing(self, what):
+        return self.until(lambda: self.shown == what)
+
+    def poll(self):
+        events = next(self._script, None)
+        self.closed = events is None
+        return events or []
+
+    def show(self, frame):
+        self.shown = OWN
+
+    def show_pixels(self, pixels):
+        self.shown = pixels[0, 0, 0]
+
+    def close(self): ...
+
+
+@pytest.fixture
+def tracers(monkeypatch):
+    made = []
+    monkeypatch.setattr(tracing, "open_preview", lambda _, options: made.append(Tracer(options)) or made[-1])
+    return made
+
+
+@pytest.fixture
+def notices(monkeypatch):
+    said, notice = [], panels.notice
+    monkeypatch.setattr(panels, "notice", lambda screen, text: said.append(text) or notice(screen, text))
+    return said
+
+
+@pytest.fixture
+def play(monkeypatch):
+    def play(window, update=lambda computer, steps: steps + 1, **keywords):
+        monkeypatch.setattr(loop, "open_window", lambda *_: window)
+        # The loop never has to wait for a step.
+        clock = SimpleNamespace(perf_counter=time.perf_counter, sleep=lambda _: time.sleep(0.001))
+        return loop.run_window(p3d.game3d(lambda c, m: (CAMERA, []), update, 0), clock=clock, **keywords)
+
+    return play
+
+
+def test_f7_goes_round_the_modes_and_frees_each_tracer(play, tracers, notices):
+    def script(window):
+        for expected in (RAY, PATH, OWN):
+            yield F7
+            yield from window.showing(expected)
+        assert [tracer.closes for tracer in tracers] == [1, 1]
+
+    play(Window(script))
+    assert {"Ray tracing", "Path tracing", "Ray tracing: off"} <= set(notices)
+
+
+def test_in_the_tracers_own_window_f7_switches_the_mode_and_keeps_the_options(play, tracers):
+    def script(window):
+        for expected in (RAY, PATH):
+            yield F7
+            yield from window.showing(expected)
+
+    options = {"mode": "path", "denoise": True, "bounces": 2}
+    play(BorrowedWindow(Window(script), Tracer(options), "raytrace", options))
+    assert [tracer.options for tracer in tracers] == [{"mode": "ray", "bounces": 2}]
+
+
+def test_f12_saves_the_traced_picture(play, tracers, tmp_path, monkeypatch):
+    def script(window):
+        yield F7
+        yield from window.showing(RAY)
+        yield [KeyDown("f12")]
+        yield from window.until((tmp_path / "screenshot-001.png").exists)
+
+    monkeypatch.chdir(tmp_path)
+    play(Window(script))
+    with Image.open("screenshot-001.png") as picture:
+        assert (np.asarray(picture) == RAY).all()
+
+
+def test_the_game_goes_on_and_can_end_while_the_kernels_compile(play, notices, monkeypatch):
+    compiled, freed = threading.Event(), threading.Event()
+    tracer = SimpleNamespace(close=freed.set)
+    monkeypatch.setattr(tracing, "open_preview", lambda *_: compiled.wait(20) and tracer)
+
+    def script(window):
+        yield F7
+        window.shown = None
+        yield from window.until(lambda: any("Compiling" in text for text in notices))
+        assert window.shown == OWN
+
+    play(Window(script))
+    assert not freed.is_set()
+    compiled.set()
+    assert freed.wait(20)
+
+
+def test_the_game_steps_while_a_slow_picture_is_traced(play, tracers, monkeypatch):
+    begun, go, render = threading.Event(), threading.Event(), Tracer.render
+    monkeypatch.setattr(Tracer, "render", lambda *both: begun.set() or (go.wait(20) and render(*both)))
+
+    def script(window):
+        yield F7
+        yield from window.until(begun.is_set)
+        yield from [[]] * 30
+        assert window.shown == OWN
+        go.set()
+        yield from window.showing(RAY)
+
+    assert play(Window(script)) > 30
+
+
+@pytest.mark.parametrize("cause", ["pip install ./packages/p3d-core ./packages/p3d-raytrace", "no room"])
+def test_a_failure_is_told_and_the_game_goes_on(play, notices, monkeypatch, capsys, request, cause):
+    def fail(*_):
+        raise MemoryError(cause)
+
+    if "pip" in cause:
+        monkeypatch.setattr(choice, "plugins", list)
+    else:
+        request.getfixturevalue("tracers")
+        monkeypatch.setattr(Tracer, "render", fail)
+
+    def script(window):
+        yield F7
+        yield from window.until(lambda: any(cause in text for text in notices))
+        window.shown = None
+        yield from window.showing(OWN)
+
+    play(Window(script))
+    assert capsys.readouterr().err.count(cause) == 1
+
+
+@pytest.mark.parametrize(
+    ("asks", "traces"),
+    [
+        (lambda keyboard: keyboard.y, True),
+        (lambda keyboard: "r" in keyboard.pressed or keyboard.keys & {"-", "="}, True),
+        (lambda keyboard: "y" in keyboard.pressed, False),
+        (lambda keyboard: keyboard.released & {"y", "n"}, False),
+        (lambda keyboard: sorted(keyboard.pressed), False),
+        (lambda keyboard: bool(keyboard.pressed), False),
+        (lambda keyboard: keyboard.typed, False),
+    ],
+)
+def test_y_traces_unless_the_game_uses_it(play, tracers, asks, traces):
+    keyboards = []
+
+    def update(computer, model):
+        keyboards.append(computer.keyboard)
+        asks(computer.keyboard)
+        return model
+
+    def script(window):
+        yield Y
+        yield from window.showing(RAY) if traces else [[]] * 20
+
+    window = Window(script)
+    window.trace_key = "y"
+    play(window, update)
+    assert len(tracers) == traces
+    assert (keyboards[0].typed, set(keyboards[0].pressed)) == ("y", {"y"})
+
+
+@pytest.mark.parametrize(("key", "debug_keys"), [("", True), ("y", False)])
+def test_y_is_only_a_letter_in_other_windows_and_without_debug_keys(play, tracers, key, debug_keys):
+    window = Window(lambda _: iter([Y, *[[]] * 20]))
+    window.trace_key = key
+    play(window, debug_keys=debug_keys)
+    assert (tracers, window.shown) == ([], OWN)
