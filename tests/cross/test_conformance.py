@@ -8,7 +8,7 @@ from p3d.backend._contract import FEATURES
 
 class Complete(conformance.Conformance):
     def test_it_declares_every_feature_so_that_nothing_is_skipped(self, stage):
-        assert stage.features == FEATURES - {"antialias"}
+        assert stage.features == FEATURES - {"antialias", "crowds"}
 
 
 class TestSoftware(Complete):

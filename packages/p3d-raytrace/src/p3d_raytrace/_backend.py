@@ -34,6 +34,7 @@ class RaytraceBackend:
     features = frozenset(
         {
             "antialias",
+            "crowds",
             "depth",
             "sharp_edges",
             "vertex_colors",

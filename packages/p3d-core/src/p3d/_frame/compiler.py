@@ -32,9 +32,11 @@ from p3d._scene.view import View
 class FrameCompiler:
     """Compiles one frame after another, and keeps from each what the next may need."""
 
-    def __init__(self, assets: Assets, outer: "FrameCompiler | None" = None) -> None:
+    def __init__(
+        self, assets: Assets, outer: "FrameCompiler | None" = None, counts_triangles: bool = True
+    ) -> None:
         """`outer` is the compiler whose view textures this one draws."""
-        self._assets = assets
+        self._assets, self._counts_triangles = assets, counts_triangles
         self._layers, self._unrolled, self._shadows = Layers(assets), Unrolled(), Shadows()
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned
@@ -60,7 +62,7 @@ class FrameCompiler:
         placed = [(view, pixel_rect(view.area, *size)) for view in views]
         placed = [(view, Rect._make(samples * n for n in rect)) for view, rect in placed if min(rect[2:]) > 0]
         scenes = [view.shapes for view, _ in placed]
-        check_scenes(scenes)
+        check_scenes(scenes, self._counts_triangles)
         self._inner_count = 0
         layers = self._layers.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
@@ -147,7 +149,7 @@ class FrameCompiler:
             # A program mostly makes its view textures in the same order, so each meets its own caches again.
             self._inner_count += 1
             compiler = self._inner_compilers.get(
-                self._inner_count, lambda _: FrameCompiler(self._assets, self)
+                self._inner_count, lambda _: FrameCompiler(self._assets, self, self._counts_triangles)
             )
             frame = compiler.compile([source.view], source.size, replace(rendering, wireframe=False))
             alpha = 128 if frame.views[0].background.color is None else 255

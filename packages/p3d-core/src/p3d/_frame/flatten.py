@@ -64,10 +64,12 @@ def flatten(shapes: Sequence[Shape3d], blank: Blank = _AS_GIVEN, nesting: int = 
     return Flat(parts, [(body, finish, tuple(places)) for (body, finish, _), places in spots.items()])
 
 
-def check_scenes(scenes: Sequence[Sequence[Shape3d]]) -> None:
+def check_scenes(scenes: Sequence[Sequence[Shape3d]], counts_triangles: bool) -> None:
     """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
     bodies = [shape._body for shapes in scenes for shape in shapes]
-    check_size(sum([body.leaves for body in bodies]), sum([body.triangles for body in bodies]))
+    check_size(
+        sum([body.leaves for body in bodies]), sum([body.triangles for body in bodies]) * counts_triangles
+    )
 
 
 def place(placement: Placement, blank: Blank = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:

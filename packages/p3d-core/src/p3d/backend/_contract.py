@@ -21,6 +21,7 @@ FEATURES = frozenset(
         "fog",
         "gradient",
         "antialias",
+        "crowds",
     }
 )
 
@@ -76,7 +77,9 @@ class Backend(Protocol):
     - `"compose"`: `render` draws whole frames, with several views, the gaps between them, their sprites, and view
       textures. Without it, each frame has one view that fills it, and no sprites.
     - `"antialias"`: it smooths edges itself where `Frame.antialias` is true. Without it, the core asks for a
-      larger frame and averages that. Only this and `"compose"` change what a backend is handed.
+      larger frame and averages that.
+    - `"crowds"`: its work hardly grows with the number of instances, so a `Canvas` does not limit their
+      triangles. Only these first three change what a backend is handed.
     - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.
     - `"sharp_edges"`: a pixel shows what lies at its centre. Without it, edges may be smoothed.
     - `"vertex_colors"`: they are mixed across a face. Without it, a face takes the mean of its corners.

@@ -1,5 +1,6 @@
 """Filling the cache of kernels."""
 
+import atexit
 import contextlib
 import hashlib
 import os
@@ -53,6 +54,8 @@ def _compile(names: Sequence[str]) -> dict[str, bytes]:
             )
             compilers.append(running.enter_context(process))
             running.callback(process.kill)
+            # The program may end while a background thread waits here.
+            running.callback(atexit.unregister, atexit.register(process.kill))
         for process in compilers:
             complaint = process.communicate()[1].decode(errors="replace").strip()
             if process.returncode:

@@ -301,6 +301,11 @@ def lowest_bit(number: Any) -> Any:
 
 
 @primitive
+def count_bits(number: Any) -> Any:
+    return types.int64, [types.int64], lambda b, x: b.ctpop(x)
+
+
+@primitive
 def inverse_sqrt(v: Any) -> Any:
     """1 / sqrt to five digits, and large but finite for 0. Newton's method beats the divider here."""
 
