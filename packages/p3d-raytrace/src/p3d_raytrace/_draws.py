@@ -96,7 +96,7 @@ def _is_sheer(batch: Batch) -> bool:
 
 
 def _kind(batch: Batch) -> int:
-    kind = layout.SEEN
+    kind = layout.SEEN | (layout.GLASS if batch.material.glassy else 0)
     if batch.blend != "add":
         kind |= layout.BLOCKS if batch.material.glow else layout.BLOCKS | layout.CASTS
     if batch.blend != "opaque":

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from numbers import Real
 
+import numpy as np
+
 from p3d import BackendUnavailable
 from p3d.backend.simd import thread_count, whole_option
 from p3d_raytrace._radiance import Linear
@@ -39,7 +41,7 @@ class Options:
         whole_option("seed", self.seed, -math.inf, math.inf)
         thread_count(self.threads)
         for name in ("denoise", "shadows"):
-            if getattr(self, name) not in (True, False):
+            if not isinstance(getattr(self, name), bool | np.bool_):
                 raise TypeError(f"the option {name} must be True or False, got {getattr(self, name)!r}")
         if not 0 <= _number("aperture", self.aperture) < math.inf:
             raise ValueError(f"the option aperture must be a width of 0 or more, got {self.aperture}")
@@ -57,4 +59,7 @@ class Options:
 def _number(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"the option {name} must be a number, got {value!r}")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"the option {name} is too large") from None

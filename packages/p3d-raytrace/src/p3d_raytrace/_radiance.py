@@ -1,5 +1,6 @@
 """Path-traced light as numbers."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 import p3d
 
 _BOTH_SIDES = p3d.Rendering(backface_culling=False)
+_OPTIONS = ("denoise", "threads", "shadows", "aperture", "focus")
 
 
 class Linear(str):
@@ -32,15 +34,25 @@ def radiance(
 
     `bounces=0` shows only what glows, and 1 adds direct light. Both sides of every face are seen. Where the
     camera sees no shape, it sees the `background` if there is one, and else the sky of `ambient`. The HUD is
-    left out. `options` are those of the backend, such as `threads` and `denoise`.
+    left out. `options` are the backend's `denoise`, `threads`, `shadows`, `aperture` and `focus`.
 
     >>> lamp = p3d.sphere(p3d.white, 1).glowing(5)
     >>> radiance(lamp, p3d.camera((0, 0, 3), (0, 0, 0)), size=(8, 8), samples=4, bounces=0)[4, 4].tolist()
     [5.0, 5.0, 5.0]
     """
+    if unknown := [name for name in options if name not in _OPTIONS]:
+        raise TypeError(f"radiance has no option {unknown[0]!r} (its options: {', '.join(_OPTIONS)})")
+    if samples is None:
+        raise TypeError("radiance: samples must be a whole number, got None")
     mode = Linear("path")
-    with p3d.Canvas(
-        size, "raytrace", mode=mode, samples=samples, bounces=bounces, seed=seed, **options
-    ) as canvas:
-        canvas.draw([p3d.background(None), shapes], camera, rendering=_BOTH_SIDES)
+    try:
+        with p3d.Canvas(
+            size, "raytrace", mode=mode, samples=samples, bounces=bounces, seed=seed, **options
+        ) as canvas:
+            canvas.draw([p3d.background(None), shapes], camera, rendering=_BOTH_SIDES)
+    except (TypeError, ValueError) as error:
+        # The arguments have the same names there, but the caller has never heard of the canvas.
+        if start := re.match("Canvas: |draw: |the option ", str(error)):
+            error.args = (f"radiance: {str(error)[start.end() :]}",)
+        raise
     return mode.light

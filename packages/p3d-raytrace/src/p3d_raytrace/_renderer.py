@@ -1,6 +1,7 @@
 """The renderer: one view in, finished pixels out."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -44,12 +45,15 @@ class Tracer:
             # The same points that the core smooths the rasterizers' edges with.
             grid = 3 if frame.antialias and options.samples is None else 1
             samples = grid * grid
-        denoises, films = paths and options.denoise, samples > _LONGEST_RUN or linear is not None
+        scene = self.scene_of(view)
+        # Added light saturates in each sample, not in their mean, so the film takes them one at a time.
+        run = 1 if scene.fields["has_added"] and not paths else _LONGEST_RUN
+        denoises, films = paths and options.denoise, samples > run or linear is not None
         channels = layout.GUIDED if denoises else layout.ALBEDO * films
-        exposure = Exposure(self.scene_of(view), setting, self.workers, channels)
+        exposure = Exposure(scene, setting, self.workers, channels)
         with _progress(samples) as tick:
             while exposure.samples < samples:
-                exposure.add(min(samples - exposure.samples, _LONGEST_RUN), grid, tick=tick)
+                exposure.add(min(samples - exposure.samples, run), grid, tick=tick)
                 tick(exposure.samples)
         if denoises:
             exposure.denoise()
@@ -87,7 +91,7 @@ def _progress(samples: int) -> Iterator[Callable[[float], None]]:
         def tick(done: float) -> None:
             if bars:
                 bars[0].update(done - bars[0].n)
-            elif time.perf_counter() - started > _QUIET_SECONDS and done < samples:
+            elif sys.stderr and time.perf_counter() - started > _QUIET_SECONDS and done < samples:
                 from tqdm import tqdm
 
                 text = "Tracing {percentage:3.0f}%|{bar}| {remaining} left"

@@ -110,7 +110,9 @@ class Scene:
         centres = np.einsum("nj,nji->ni", own_boxes[:, 0], own[:, :3]) + own[:, 3]
         halves = np.einsum("nj,nji->ni", own_boxes[:, 1], np.abs(own[:, :3]))
         halves += 1e-6 * (np.abs(centres) + np.abs(own[:, 3]) + halves)
-        boxes = np.stack([centres - halves, centres + halves], axis=1).clip(-_FARTHEST, _FARTHEST)
+        boxes = np.stack([centres - halves, centres + halves], axis=1)
+        # The tree's builder trusts that no box is NaN.
+        boxes = np.where(np.isfinite(boxes), boxes, [[-np.inf], [np.inf]]).clip(-_FARTHEST, _FARTHEST)
 
         owners = np.concatenate([loose.repeat(counts), whole]).astype(np.int32)
         self._tree = grow_tree(np.concatenate(corners), boxes, owners, faces)

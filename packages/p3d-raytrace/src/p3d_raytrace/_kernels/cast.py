@@ -2,9 +2,11 @@
 
 from p3d.backend.simd.compiler import float32, inline
 from p3d.backend.simd.memory import Pointer, address_of, as_ints, call, load4, load8, offset
-from p3d.backend.simd.vector import Vec, bits, fma, lane, lowest_bit
+from p3d.backend.simd.vector import Vec, absolute, bits, fma, lane, lowest_bit, vec4
 from p3d_raytrace._kernels.layout import (
     FACE,
+    GLASS,
+    GLASS_YIELDS,
     HOLED,
     LEAF,
     NODE,
@@ -25,7 +27,7 @@ from p3d_raytrace._kernels.layout import (
     View,
     Worker,
 )
-from p3d_raytrace._kernels.quads import mapped, of_lane
+from p3d_raytrace._kernels.quads import inner, mapped, of_lane
 from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
 from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs, weights
 
@@ -93,12 +95,12 @@ def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_l
             view.leaves,
         )
         if entered >= 0:
-            inner = instances[entered]
+            shape = instances[entered]
             origin, direction = (
-                mapped(inner.inverse, origin - load4(inner.place, 0)),
-                mapped(inner.inverse, direction),
+                mapped(shape.inverse, origin - load4(shape.place, 0)),
+                mapped(shape.inverse, direction),
             )
-            nodes, leaves = inner.nodes, inner.leaves
+            nodes, leaves = shape.nodes, shape.leaves
         inverse = inverse_of(direction)
         boxes, shear = slabs(origin, inverse, origin, inverse), _shear(origin, direction, inverse)
         while True:
@@ -139,7 +141,11 @@ def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_l
                         rays.distance[k] *= 1 - alpha
                         continue
                     distance, rank = lane(distances, slot), owner << 32 | face ^ instance.flip
-                    if distance > far or (distance >= clearly_nearer and rank > best):
+                    counted = distance
+                    if instance.kind & GLASS and rays.state[k] >= 256:
+                        size = inner(absolute(of_lane(rays.origin, k)), vec4(1, 1, 1, 0))
+                        counted += size * float32(GLASS_YIELDS)
+                    if counted > far or (counted >= clearly_nearer and rank > best):
                         continue
                     if culls and lane(slopes, slot) * instance.back > 0:
                         continue
@@ -151,7 +157,7 @@ def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_l
                         and _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot)) < 0.5
                     ):
                         continue
-                    clearly_nearer, far, best = distance * float32(1 - TIE), distance * float32(1 + TIE), rank
+                    clearly_nearer, far, best = counted * float32(1 - TIE), counted * float32(1 + TIE), rank
                     rays.distance[k], rays.owner[k], rays.face[k] = distance, owner, face
                     rays.u[k], rays.v[k] = lane(u, slot), lane(v, slot)
             elif link & 3 == TO_INSTANCE:

@@ -34,6 +34,9 @@ BINS = 16
 FAR = 1e30
 # Distances that differ by less than this share count as equal, and the order of drawing decides.
 TIE = 1e-6
+# For a ray that has bounced, glass counts as farther by this share of the ray's coordinates. The floor under it
+# then always wins, although the rounding of both may be far more than a tie of so short a ray.
+GLASS_YIELDS = 2.0**-15
 
 TILE = 16
 TILE_PIXELS = TILE * TILE
@@ -42,8 +45,9 @@ LIGHT, CLEAR, ALBEDO, FACING, GUIDED = (row * TILE_PIXELS for row in (0, 3, 4, 7
 QUEUE = 2048 + LANES
 
 OPAQUE, CUTOUT, BLEND, ADD = range(4)
-# What an instance is to rays: it is seen, hides suns and lamps, hides glowing shapes, has holes, lets light by.
-SEEN, CASTS, BLOCKS, HOLED, SHEER = (1 << bit for bit in range(5))
+# What an instance is to rays: it is seen, hides suns and lamps, hides glowing shapes, has holes, lets light by,
+# refracts.
+SEEN, CASTS, BLOCKS, HOLED, SHEER, GLASS = (1 << bit for bit in range(6))
 # What the camera sees where there is no shape.
 BACKGROUND, NOTHING, SKY = range(3)
 # What a thread is told: go on, take no new tile, or drop the one that it has.

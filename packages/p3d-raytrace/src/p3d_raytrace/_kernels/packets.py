@@ -6,6 +6,7 @@ from p3d.backend.simd.records import LANES
 from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated, scaled, store_triple
 from p3d.backend.simd.vector import (
     Vec,
+    absolute,
     bits,
     floats,
     fma,
@@ -21,6 +22,8 @@ from p3d.backend.simd.vector import (
 )
 from p3d_raytrace._kernels.layout import (
     FACE,
+    GLASS,
+    GLASS_YIELDS,
     LEAF,
     NODE,
     NORMAL,
@@ -118,20 +121,23 @@ def _plane(leaf: Pointer, slot: int, local: Pointer) -> tuple[Vec, Vec]:
 
 
 @inline
-def _winners(rays: Rays, distance: Vec, owner: int, face: int) -> int:
-    """Of the hits that are not clearly farther than the best so far, those that replace it."""
-    other = load(rays.owner, 0)
+def _yielding(rays: Rays) -> Vec:
+    x, y, z = load_triple(rays.origin)
+    return where(load(rays.state, 0) < 256, 0, (absolute(x) + absolute(y) + absolute(z)) * GLASS_YIELDS)
+
+
+@inline
+def _winners(rays: Rays, worker: Worker, counted: Vec, owner: int, face: int) -> int:
+    """The hits that replace the best so far."""
+    other, limit = load(rays.owner, 0), load(worker.limits, 0)
     earlier = (other < 0) | (other > owner) | (other == owner) & (load(rays.face, 0) > face)
-    lanes: int = bits(earlier | (distance < load(rays.distance, 0) * (1 - TIE)))
+    lanes: int = bits(earlier & (counted <= limit) | (counted < limit * (1 - 2 * TIE)))
     return lanes
 
 
 @inline
-def _keep(
-    rays: Rays, worker: Worker, lanes: int, distance: Vec, owner: int, face: int, at: tuple[Vec, Vec]
-) -> None:
+def _keep(rays: Rays, lanes: int, distance: Vec, owner: int, face: int, at: tuple[Vec, Vec]) -> None:
     mask = mask_of(lanes)
-    store_where(worker.limits, 0, mask, distance * (1 + TIE))
     store_where(rays.distance, 0, mask, distance)
     store_where(rays.u, 0, mask, at[0])
     store_where(rays.v, 0, mask, at[1])
@@ -229,8 +235,10 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
                         open_lanes &= ~hits
                         store_where(rays.distance, 0, mask_of(hits), 0)
                     else:
-                        hits &= _winners(rays, distance, owner, face)
-                        _keep(rays, worker, hits, distance, owner, face, weights(a, b, c))
+                        counted = distance + _yielding(rays) if instance.kind & GLASS else distance
+                        hits &= _winners(rays, worker, counted, owner, face)
+                        store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))
+                        _keep(rays, hits, distance, owner, face, weights(a, b, c))
                     top = top if open_lanes else 0
                 if not towards_light:
                     far = greatest(load(worker.limits, 0))

@@ -139,7 +139,9 @@ def trace(view_address: int, worker_address: int) -> None:
                 return
         if address_of(view.film):
             film = offset(view.film, tile * view.channels)
+            saturates = view.sample_count == 1 and not view.paths
             for at in range(0, view.channels, LANES):
-                store(film, at, load(film, at) + load(worker.sums, at))
+                found = load(worker.sums, at)
+                store(film, at, load(film, at) + (clamp(found, 0, 1) if saturates else found))
                 store(worker.sums, at, load(film, at))
         _show(view, worker)
