@@ -33,10 +33,7 @@ def is_comparable(app):
 
 
 @ANTIALIAS
-def test_the_examples(antialias, monkeypatch):
-    if antialias:
-        # The core smooths the HUD's text differently for a backend that antialiases by itself.
-        monkeypatch.setattr(LoadedAssets, "sprites", lambda *arguments: ())
+def test_the_examples(antialias):
     apps = {path.stem: runpy.run_path(str(path))["app"] for path in EXAMPLES}
     found = {
         name: agreement(app, None, antialias, (480, 336), at=0.7)

@@ -51,7 +51,7 @@ class Exposure:
                 "shade": (stages.paths if self.paths else stages.formula).address,
                 **{
                     name: getattr(stages, name).address
-                    for name in ("packet", "nearest", "shadow", "cover", "describe", "aim")
+                    for name in ("search", "packet", "nearest", "shadow", "cover", "describe", "aim")
                 },
             }
         )
@@ -59,17 +59,19 @@ class Exposure:
     def add(
         self,
         samples: int,
-        grid: int = 0,
+        centred: bool = False,
         deadline: float = math.inf,
         tick: Callable[[float], None] = lambda done: None,
     ) -> None:
-        """Take more samples: scattered, or on a `grid` of so many a side. Past the deadline, call it the same again.
+        """Take more samples. Past the deadline, call it the same again.
 
         `tick` is told now and then how many samples the mean pixel has.
         """
         tiles, trace, workers = self._fields["tile_count"], kernels().trace, self._workers
-        fields: dict[str, Any] = {"first_sample": self.samples, "sample_count": samples, "grid": grid}
-        view = np.frombuffer(layout.View.pack(**self._fields, **fields, footprint=1 / (grid or 3)), np.uint8)
+        fields: dict[str, Any] = {"first_sample": self.samples, "sample_count": samples, "centred": centred}
+        view = np.frombuffer(
+            layout.View.pack(**self._fields, **fields, footprint=1 if centred else 1 / 3), np.uint8
+        )
         supervise(
             lambda k: trace(address(view), address(workers[k])),
             min(len(workers), tiles),

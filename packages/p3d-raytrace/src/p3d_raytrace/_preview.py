@@ -78,7 +78,7 @@ class Preview:
             size = -(-width // step), -(-height // step)
         sketch = Exposure(scene, setting_of(view, self._tracer.options, size), self._tracer.workers)
         started = time.perf_counter()
-        sketch.add(1, grid=1)
+        sketch.add(1, centred=True)
         if scene.batches:
             self._rays_a_second = math.sqrt(
                 self._rays_a_second * math.prod(size) / (time.perf_counter() - started)
@@ -96,6 +96,6 @@ class Preview:
         exposure = picture.exposure
         final = options.samples or _FINAL_SAMPLES["path" if exposure.paths or options.aperture else "ray"]
         while exposure.samples < final and time.perf_counter() < deadline:
-            exposure.add(1, grid=not exposure.paths and not exposure.samples, deadline=deadline)
+            exposure.add(1, centred=not exposure.paths and not exposure.samples, deadline=deadline)
             if denoises and exposure.samples == final:
                 exposure.denoise()

@@ -37,7 +37,8 @@ def radiance(
     left out. `options` are the backend's `denoise`, `threads`, `shadows`, `aperture` and `focus`.
 
     >>> lamp = p3d.sphere(p3d.white, 1).glowing(5)
-    >>> radiance(lamp, p3d.camera((0, 0, 3), (0, 0, 0)), size=(8, 8), samples=4, bounces=0)[4, 4].tolist()
+    >>> light = radiance(lamp, p3d.camera((0, 0, 3), (0, 0, 0)), size=(8, 8), samples=4, bounces=0)
+    >>> light[4, 4].round(3).tolist()
     [5.0, 5.0, 5.0]
     """
     if unknown := [name for name in options if name not in _OPTIONS]:

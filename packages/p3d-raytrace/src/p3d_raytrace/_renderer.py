@@ -33,6 +33,8 @@ class Tracer:
         self.workers = [aligned(layout.Worker.size) for _ in range(thread_count(options.threads))]
         for worker in self.workers:
             worker.fill(0)
+        self.antialiases = options.mode == "path" or options.samples is not None or options.aperture > 0
+        """With one ray through each centre, the core smooths its pictures as it does a rasterizer's."""
         self._draws = Draws()
         self._earlier: list[Scene] = []
         self._scenes: list[Scene] = []
@@ -40,11 +42,9 @@ class Tracer:
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         (view,), options = frame.views, self.options
         setting, linear = setting_of(view, options, frame.size), options.linear
-        paths, samples, grid = setting.fields["paths"], options.samples or _USUAL_SAMPLES, 0
-        if not paths and not options.aperture and options.samples in (None, 1):
-            # The same points that the core smooths the rasterizers' edges with.
-            grid = 3 if frame.antialias and options.samples is None else 1
-            samples = grid * grid
+        paths = setting.fields["paths"]
+        samples = options.samples or (_USUAL_SAMPLES if self.antialiases else 1)
+        centred = samples == 1 and not paths
         scene = self.scene_of(view)
         # Added light saturates in each sample, not in their mean, so the film takes them one at a time.
         run = 1 if scene.fields["has_added"] and not paths else _LONGEST_RUN
@@ -53,7 +53,7 @@ class Tracer:
         exposure = Exposure(scene, setting, self.workers, channels)
         with _progress(samples) as tick:
             while exposure.samples < samples:
-                exposure.add(min(samples - exposure.samples, run), grid, tick=tick)
+                exposure.add(min(samples - exposure.samples, run), centred, tick=tick)
                 tick(exposure.samples)
         if denoises:
             exposure.denoise()

@@ -19,6 +19,8 @@ from p3d_raytrace._trees import grow_tree
 _MOST_LOOSE_IN_A_MESH, _MOST_LOOSE_IN_A_BATCH, _MOST_LOOSE = 128, 512, 4096
 # So do those of flattened shapes, whatever their number: they have no inverse.
 _MOST_FLATTENED = 20_000_000
+# A scene of no more than this is searched without its top tree.
+_FEW_TRIANGLES, _TRIANGLES_FOR_AN_INSTANCE = 64, 4
 _FARTHEST = 1e18
 
 
@@ -115,10 +117,24 @@ class Scene:
         boxes = np.where(np.isfinite(boxes), boxes, [[-np.inf], [np.inf]]).clip(-_FARTHEST, _FARTHEST)
 
         owners = np.concatenate([loose.repeat(counts), whole]).astype(np.int32)
-        self._tree = grow_tree(np.concatenate(corners), boxes, owners, faces)
+        triangles = np.concatenate(corners, dtype=np.float32)
+        self._tree = grow_tree(triangles, boxes, owners, faces)
         self._table["loose"][loose] = address(self._tree.planes) + 16 * firsts
         self._table["back"][is_loose & mirrored] *= -1
         self.fields |= {"nodes": address(self._tree.nodes), "leaves": address(self._tree.leaves)}
+        if len(triangles) + _TRIANGLES_FOR_AN_INSTANCE * len(whole) <= _FEW_TRIANGLES:
+            self._few = {
+                "owners": owners,
+                "corners": triangles,
+                "faces": faces,
+                "boxes": boxes.astype(np.float32),
+            }
+            self.fields |= {name: address(array) for name, array in self._few.items()}
+            self.fields |= {
+                "planes": address(self._tree.planes),
+                "few_triangles": len(triangles),
+                "few_instances": len(whole),
+            }
 
     def _list_emitters(self, sizes: NDArray[Any]) -> None:
         """Each is aimed at about as often as its share of the light deserves."""

@@ -21,6 +21,7 @@ class Kernels(NamedTuple):
     paths: Kernel
     formula: Kernel
     packet: Kernel
+    search: Kernel
     describe: Kernel
     nearest: Kernel
     shadow: Kernel
@@ -33,8 +34,10 @@ class Kernels(NamedTuple):
 
 @functools.cache
 def kernels() -> Kernels:
-    names = "paths:shade formula:shade packets:packet surfaces:describe cast:nearest cast:shadow tiles:trace"
-    names += " build:grow texture:cover surfaces:aim build:fill"
+    names = (
+        "paths:shade formula:shade packets:packet search:search surfaces:describe cast:nearest cast:shadow"
+    )
+    names += " tiles:trace build:grow texture:cover surfaces:aim build:fill"
     return Kernels(*load_kernels("p3d_raytrace._kernels", names.split()))
 
 

@@ -29,7 +29,13 @@ def open_renderer(name: str | None, options: Mapping[str, object]) -> tuple[Rend
 
     With no name, the backend is `P3D_BACKEND`, or else the best that works.
     """
-    return _start(name, lambda backend: (_renderer(backend, options), backend.features), _DRAW)
+
+    def start(backend: Loaded) -> tuple[Renderer, frozenset[str]]:
+        started = backend.start("renderer", options=options)
+        declined = () if getattr(started, "antialiases", True) else ("antialias",)
+        return _whole(backend, started), backend.features.difference(declined)
+
+    return _start(name, start, _DRAW)
 
 
 def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object]) -> Window:
@@ -41,7 +47,7 @@ def open_preview(name: str, options: Mapping[str, object]) -> Renderer:
     """A renderer that is quick enough for a window."""
     backend = named(name, plugins()).load()
     backend.probe()
-    return _renderer(backend, options, live=True)
+    return _live_renderer(backend, options)
 
 
 def none_installed() -> str:
@@ -58,10 +64,14 @@ def named(name: object, installed: list[Plugin], source: str = "") -> Plugin:
     return plugin
 
 
-def _renderer(backend: Loaded, options: Mapping[str, object], live: bool = False) -> Renderer:
+def _live_renderer(backend: Loaded, options: Mapping[str, object]) -> Renderer:
     started = backend.start("renderer", options=options)
-    if live and backend.has("preview"):
-        started = backend.start("preview", started, options={})
+    return _whole(
+        backend, backend.start("preview", started, options={}) if backend.has("preview") else started
+    )
+
+
+def _whole(backend: Loaded, started: Renderer) -> Renderer:
     renderer = Checked(backend.name, started)
     return renderer if "compose" in backend.features else Composer(renderer)
 
@@ -74,7 +84,7 @@ def _window(backend: Loaded, spec: WindowSpec, options: Mapping[str, object]) ->
     if backend.has("window") and "compose" in backend.features:
         return own_window(backend, options)
     with contextlib.ExitStack() as on_failure:
-        renderer = on_failure.enter_context(contextlib.closing(_renderer(backend, options, live=True)))
+        renderer = on_failure.enter_context(contextlib.closing(_live_renderer(backend, options)))
         if backend.has("window"):
             window = own_window(backend, {})
         else:

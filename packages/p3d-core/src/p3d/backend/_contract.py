@@ -77,7 +77,7 @@ class Backend(Protocol):
     - `"compose"`: `render` draws whole frames, with several views, the gaps between them, their sprites, and view
       textures. Without it, each frame has one view that fills it, and no sprites.
     - `"antialias"`: it smooths edges itself where `Frame.antialias` is true. Without it, the core asks for a
-      larger frame and averages that.
+      larger frame and averages that, as it does for a renderer whose attribute `antialiases` is false.
     - `"crowds"`: its work hardly grows with the number of instances, so a `Canvas` does not limit their
       triangles. Only these first three change what a backend is handed.
     - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.

@@ -2,8 +2,9 @@
 
 Rays go through the stages 16 at a time:
 
-    tiles → camera → packets, cast → surfaces → formula or paths → queue → back to packets, cast
+    tiles → search (packets, cast) → surfaces → formula or paths → queue → back to search
 
 `packets` follows 16 rays that run side by side as one, and leaves the others to `cast`, which tests one ray
-against 8 boxes or triangles at once. The rays that a stage spawns wait in the queue until there are 16.
+against 8 boxes or triangles at once. In a scene of few things, `search` tries each on all 16 rays instead.
+The rays that a stage spawns wait in the queue until there are 16.
 """

@@ -76,17 +76,27 @@ def _alpha(view: View, worker: Worker, instance: Instance, face: int, u: float, 
 
 
 @inline
-def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool) -> None:
+def _cast(
+    view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool, only: int
+) -> None:
+    """With the number of an instance, it goes on from what the ray has met so far, in that alone."""
     near, far, after, culls = float32(0), rays.far[k], -1, False
+    best = _LAST_RANK
     if towards_light:
-        rays.distance[k] = 1
+        rays.distance[k] = 1 if only < 0 else rays.distance[k]
     else:
-        near, rays.owner[k] = rays.near[k], -1
+        near, rays.owner[k] = rays.near[k], -1 if only < 0 else rays.owner[k]
         culls = view.culling != 0 and rays.state[k] < 256
         if rays.after_owner[k] >= 0:
             near, after = near * float32(1 - TIE), rays.after_owner[k] << 32 | rays.after_face[k]
-    clearly_nearer, best = far, _LAST_RANK
-    instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, -1
+    clearly_nearer = far
+    if only >= 0:
+        far = worker.limits[k]
+        clearly_nearer, best = (
+            far * float32(1 - 2 * TIE),
+            _LAST_RANK if rays.owner[k] < 0 else rays.owner[k] << 32,
+        )
+    instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, only
     while link != NOWHERE:
         origin, direction, nodes, leaves = (
             of_lane(rays.origin, k),
@@ -136,7 +146,7 @@ def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_l
                             if instance.kind & HOLED or not view.paths:
                                 alpha = 1.0 if alpha >= 0.5 else 0.0
                         if alpha >= 1:
-                            rays.distance[k] = 0
+                            rays.distance[k], worker.limits[k] = 0, -1
                             return
                         rays.distance[k] *= 1 - alpha
                         continue
@@ -159,7 +169,7 @@ def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_l
                         continue
                     clearly_nearer, far, best = counted * float32(1 - TIE), counted * float32(1 + TIE), rank
                     rays.distance[k], rays.owner[k], rays.face[k] = distance, owner, face
-                    rays.u[k], rays.v[k] = lane(u, slot), lane(v, slot)
+                    rays.u[k], rays.v[k], worker.limits[k] = lane(u, slot), lane(v, slot), far
             elif link & 3 == TO_INSTANCE:
                 if instances[link >> 2].kind & wanted:
                     stack[top] = TO_WORLD
@@ -174,17 +184,17 @@ def _cast(view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_l
                 return
 
 
-def nearest(view_address: int, worker_address: int, lanes: int) -> None:
+def nearest(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
     """Find what these lanes of the worker's rays hit."""
     view, worker = view_at(view_address), worker_at(worker_address)
     while lanes:
-        _cast(view, worker, rays_at(address_of(worker.rays)), lowest_bit(lanes), SEEN, False)
+        _cast(view, worker, rays_at(address_of(worker.rays)), lowest_bit(lanes), SEEN, False, only)
         lanes &= lanes - 1
 
 
-def shadow(view_address: int, worker_address: int, lanes: int, wanted: int) -> None:
+def shadow(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
     """Find how much light gets along these lanes of the worker's probes, past the instances of that kind."""
     view, worker = view_at(view_address), worker_at(worker_address)
     while lanes:
-        _cast(view, worker, rays_at(address_of(worker.probes)), lowest_bit(lanes), wanted, True)
+        _cast(view, worker, rays_at(address_of(worker.probes)), lowest_bit(lanes), wanted, True, only)
         lanes &= lanes - 1

@@ -166,6 +166,14 @@ class View(Record):
     emitter_shares: DoublesAt
     emitter_count: Int
     has_added: Int
+    owners: IntsAt
+    """If the top tree has few items: the instance of each triangle, and then the whole instances. Else 0."""
+    few_triangles: Int
+    few_instances: Int
+    corners: FloatsAt
+    planes: FloatsAt
+    faces: IntsAt
+    boxes: FloatsAt
 
     width: Int
     height: Int
@@ -207,8 +215,8 @@ class View(Record):
     """0 for no fog."""
 
     seed: Int
-    grid: Int
-    """If not 0, samples lie on a grid of so many a side."""
+    centred: Int
+    """Whether rays go through the centres of pixels, not all over them."""
     first_sample: Int
     sample_count: Int
     channels: Int
@@ -219,6 +227,7 @@ class View(Record):
     ticket: IntsAt
     stop: IntsAt
 
+    search: Long
     packet: Long
     nearest: Long
     shadow: Long

@@ -127,9 +127,7 @@ def passing(
     store_triple(probes.origin, origin)
     store_triple(probes.direction, towards)
     store(probes.far, 0, distance)
-    call(view.packet, address_of(view), address_of(worker), address_of(probes), lanes, kind)
-    if worker.unfinished:
-        call(view.shadow, address_of(view), address_of(worker), worker.unfinished, kind)
+    call(view.search, address_of(view), address_of(worker), address_of(probes), lanes, kind)
     return load(probes.distance, 0)
 
 

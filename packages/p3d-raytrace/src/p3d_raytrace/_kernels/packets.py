@@ -1,12 +1,11 @@
 """Sixteen rays that run side by side, through the tree as one. They find what `cast` would."""
 
 from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import Pointer, as_ints, load, load8, offset, store, store_where
+from p3d.backend.simd.memory import Pointer, as_ints, load, load8, offset, store
 from p3d.backend.simd.records import LANES
 from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated, scaled, store_triple
 from p3d.backend.simd.vector import (
     Vec,
-    absolute,
     bits,
     floats,
     fma,
@@ -20,10 +19,9 @@ from p3d.backend.simd.vector import (
     vec4,
     where,
 )
+from p3d_raytrace._kernels.hits import begin, going_on, in_reach, record
 from p3d_raytrace._kernels.layout import (
     FACE,
-    GLASS,
-    GLASS_YIELDS,
     LEAF,
     NODE,
     NORMAL,
@@ -32,7 +30,6 @@ from p3d_raytrace._kernels.layout import (
     SEEN,
     SHEER,
     THIRD,
-    TIE,
     TO_INSTANCE,
     TO_LEAF,
     TO_NODE,
@@ -45,7 +42,7 @@ from p3d_raytrace._kernels.layout import (
 )
 from p3d_raytrace._kernels.quads import inner, of_lane
 from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
-from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs, weights
+from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs
 
 # Rays are a packet if they part by at most this angle, and start at most so many pixels apart.
 _WIDEST, _FARTHEST = 0.05, 40
@@ -121,31 +118,6 @@ def _plane(leaf: Pointer, slot: int, local: Pointer) -> tuple[Vec, Vec]:
 
 
 @inline
-def _yielding(rays: Rays) -> Vec:
-    x, y, z = load_triple(rays.origin)
-    return where(load(rays.state, 0) < 256, 0, (absolute(x) + absolute(y) + absolute(z)) * GLASS_YIELDS)
-
-
-@inline
-def _winners(rays: Rays, worker: Worker, counted: Vec, owner: int, face: int) -> int:
-    """The hits that replace the best so far."""
-    other, limit = load(rays.owner, 0), load(worker.limits, 0)
-    earlier = (other < 0) | (other > owner) | (other == owner) & (load(rays.face, 0) > face)
-    lanes: int = bits(earlier & (counted <= limit) | (counted < limit * (1 - 2 * TIE)))
-    return lanes
-
-
-@inline
-def _keep(rays: Rays, lanes: int, distance: Vec, owner: int, face: int, at: tuple[Vec, Vec]) -> None:
-    mask = mask_of(lanes)
-    store_where(rays.distance, 0, mask, distance)
-    store_where(rays.u, 0, mask, at[0])
-    store_where(rays.v, 0, mask, at[1])
-    store_where(rays.owner, 0, mask, owner)
-    store_where(rays.face, 0, mask, face)
-
-
-@inline
 def _enter(worker: Worker, rays: Rays, lanes: int, instance: Instance, moved: bool) -> None:
     origin, direction = _filled(rays.origin, lanes), _filled(rays.direction, lanes)
     if moved:
@@ -165,18 +137,10 @@ def _side_by_side(view: View, rays: Rays, lanes: int) -> bool:
 def packet(view_address: int, worker_address: int, rays_address: int, lanes: int, wanted: int) -> None:
     """Do what `nearest` does, or `shadow` for the probes, and list the lanes that they still have to do."""
     view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
-    worker.unfinished, towards_light, culled = lanes, wanted != SEEN, 0
-    if not _side_by_side(view, rays, lanes):
+    worker.unfinished, towards_light = lanes, wanted != SEEN
+    if not _side_by_side(view, rays, lanes) or (not towards_light and going_on(rays) & lanes):
         return
-    if towards_light:
-        store(rays.distance, 0, 1)
-        store(rays.near, 0, 0)
-    elif bits(load(rays.after_owner, 0) >= 0) & lanes:
-        return
-    else:
-        store(rays.owner, 0, -1)
-        culled = bits(load(rays.state, 0) < 256) if view.culling else 0
-    store(worker.limits, 0, where(mask_of(lanes), load(rays.far, 0), -1))
+    culled = begin(view, worker, rays, lanes, towards_light)
     far, open_lanes, sheer, patience = greatest(load(worker.limits, 0)), lanes, 0, _PATIENCE
     instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, -1
     local, depths = worker.local, worker.depths
@@ -222,23 +186,17 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
                     if not hits:
                         continue
                     distance, slope = _plane(leaf, slot, local)
-                    hits &= bits((distance > load(rays.near, 0)) & (distance <= load(worker.limits, 0)))
+                    hits &= in_reach(worker, rays, distance)
                     owner = entered if entered >= 0 else as_ints(leaf)[OWNER + slot]
-                    instance, face = instances[owner], as_ints(leaf)[FACE + slot]
-                    hits &= ~(culled & bits(slope * instance.back > 0))
-                    if not hits or not instance.kind & wanted:
+                    hits &= ~(culled & bits(slope * instances[owner].back > 0))
+                    if not hits or not instances[owner].kind & wanted:
                         continue
-                    if instance.kind & SHEER:
-                        sheer, open_lanes = sheer | hits, open_lanes & ~hits
-                        store_where(worker.limits, 0, mask_of(hits), -1)
-                    elif towards_light:
-                        open_lanes &= ~hits
-                        store_where(rays.distance, 0, mask_of(hits), 0)
-                    else:
-                        counted = distance + _yielding(rays) if instance.kind & GLASS else distance
-                        hits &= _winners(rays, worker, counted, owner, face)
-                        store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))
-                        _keep(rays, hits, distance, owner, face, weights(a, b, c))
+                    if instances[owner].kind & SHEER:
+                        sheer |= hits
+                    face = as_ints(leaf)[FACE + slot]
+                    open_lanes &= ~record(
+                        view, worker, rays, hits, towards_light, distance, owner, face, (a, b, c)
+                    )
                     top = top if open_lanes else 0
                 if not towards_light:
                     far = greatest(load(worker.limits, 0))

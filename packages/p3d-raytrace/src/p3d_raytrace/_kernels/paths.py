@@ -188,14 +188,17 @@ def shade(view_address: int, worker_address: int, lanes: int) -> None:
         layer = mixed(load(rays.owner, 0)) + load(rays.face, 0) << 3
         passed &= bits((blend == ADD) | (sobol(sample, key + layer + _LAYER)[0] >= paint[3]))
     hit &= ~passed
-    light = scaled(
-        color, where(mask_of(added), paint[3], where(glow > 0, _emitted(rays, spot, glow, density), 0))
-    )
+    shine = floats(0)
+    if added | hit & bits(glow > 0):
+        shine = where(mask_of(added), paint[3], where(glow > 0, _emitted(rays, spot, glow, density), 0))
+    light = scaled(color, shine)
     haze = floats(0)
     if view.fog_slope:
         haze = where(mask_of(sharp), fog_on(view, rays, spot[0]), 0)
 
-    lobe, luck = sobol(sample, key + _CHOICES)
+    lobe = luck = floats(0.5)
+    if hit & bits((shiny > 0) | (index > 0) | (specular > 0) | (state >> 8 >= _ROULETTE_FROM)):
+        lobe, luck = sobol(sample, key + _CHOICES)
     going = hit & bits((glow <= 0) & (state >> 8 < view.bounces))
     mirror = going & bits(lobe < shiny)
     glass = going & ~mirror & bits(index > 0)

@@ -4,7 +4,7 @@ from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import Pointer, address_of, load, offset, store, store_rows
 from p3d.backend.simd.records import LANES
 from p3d.backend.simd.triples import Triple, store_triple
-from p3d.backend.simd.vector import Vec, bits, iota, lowest_bit, mask_of, where
+from p3d.backend.simd.vector import Vec, bits, count_bits, iota, lowest_bit, mask_of, where
 from p3d_raytrace._kernels.layout import QUEUE, QUEUED_ROWS, TILE_PIXELS, Worker
 from p3d_raytrace._kernels.readers import rays_at
 
@@ -15,18 +15,19 @@ _ALL = 0xFFFF
 def push(worker: Worker, block: Pointer, lanes: int) -> None:
     """Rays that do not fit are dropped. Only a hall of translucent mirrors makes so many."""
     count = worker.queued
-    if count + LANES > QUEUE:
+    if not lanes or count + LANES > QUEUE:
         return
-    if lanes == _ALL:
-        for row in range(QUEUED_ROWS):
-            store(worker.queue, row * QUEUE + count, load(block, row * LANES))
-        lanes, count = 0, count + LANES
-    while lanes:
-        source, target = offset(block, lowest_bit(lanes)), offset(worker.queue, count)
+    for row in range(QUEUED_ROWS):
+        store(worker.queue, row * QUEUE + count, load(block, row * LANES))
+    # Those beyond the new end fill the holes before it.
+    kept = count_bits(lanes)
+    holes, movers = ~lanes & (1 << kept) - 1, lanes >> kept << kept
+    while holes:
+        source, target = offset(block, lowest_bit(movers)), offset(worker.queue, count + lowest_bit(holes))
         for row in range(QUEUED_ROWS):
             target[row * QUEUE] = source[row * LANES]
-        lanes, count = lanes & lanes - 1, count + 1
-    worker.queued = count
+        holes, movers = holes & holes - 1, movers & movers - 1
+    worker.queued = count + kept
 
 
 @inline

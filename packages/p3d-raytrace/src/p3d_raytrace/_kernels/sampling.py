@@ -33,7 +33,7 @@ def sobol_bits(index: Vec, key: Vec) -> tuple[Vec, Vec]:
     y ^= y >> 8 & 0x00FF00FF
     y ^= y >> 16 & 0xFFFF
     seed = mixed(seed + 1)
-    return reverse_bits(_scrambled(x, seed)), reverse_bits(_scrambled(y, mixed(seed + 1)))
+    return reverse_bits(_scrambled(x, seed)), reverse_bits(_scrambled(y, seed * 0x2C1B3C6D + key))
 
 
 @inline
@@ -59,15 +59,20 @@ def on_circle(turn: Vec) -> tuple[Vec, Vec]:
 
 
 @inline
-def around(axis: Triple, cosine: Vec, turn: Vec) -> Triple:
-    """A direction at an angle to the axis (with the tangents of Duff and others, 2017)."""
+def tangents(axis: Triple) -> tuple[Triple, Triple]:
+    """Two unit vectors square to one and to each other (Duff and others, 2017)."""
     x, y, z = axis
     sign = where(z < 0, floats(-1), 1)
     a = -1 / (sign + z)
-    b, sine = x * y * a, sqrt(maximum(1 - cosine * cosine, 0))
-    p, q = on_circle(turn)
-    leaning = along(scaled(axis, cosine), (1 + sign * x * x * a, sign * b, 0 - sign * x), sine * p)
-    return along(leaning, (b, sign + y * y * a, 0 - y), sine * q)
+    b = x * y * a
+    return (1 + sign * x * x * a, sign * b, 0 - sign * x), (b, sign + y * y * a, 0 - y)
+
+
+@inline
+def around(axis: Triple, cosine: Vec, turn: Vec) -> Triple:
+    """A direction at an angle to the axis."""
+    (right, up), (p, q), sine = tangents(axis), on_circle(turn), sqrt(maximum(1 - cosine * cosine, 0))
+    return along(along(scaled(axis, cosine), right, sine * p), up, sine * q)
 
 
 @inline

@@ -39,10 +39,8 @@ def _from_camera(view: View, worker: Worker, block: int, sample: int) -> int:
     key = ints(view.seed)
     if view.paths or view.aperture:
         key = key_of(view.seed, (x, y))
-    if view.grid:
-        row, column = sample // view.grid, sample % view.grid
-        u, v = floats((column + _CENTRE_X) / view.grid), floats((row + _CENTRE_Y) / view.grid)
-    else:
+    u, v = floats(_CENTRE_X), floats(_CENTRE_Y)
+    if not view.centred:
         u, v = sobol(ints(sample), key)
     target = along(
         along(repeated(view.first_ray), repeated(view.step_x), to_float(x) + u),
@@ -131,9 +129,7 @@ def trace(view_address: int, worker_address: int) -> None:
                 lanes, started = _from_camera(view, worker, block, view.first_sample + sample), started + 1
             if not lanes:
                 continue
-            call(view.packet, view_address, worker_address, address_of(worker.rays), lanes, SEEN)
-            if worker.unfinished:
-                call(view.nearest, view_address, worker_address, worker.unfinished)
+            call(view.search, view_address, worker_address, address_of(worker.rays), lanes, SEEN)
             call(view.shade, view_address, worker_address, lanes)
             if view.stop[0] == ABANDON:
                 return

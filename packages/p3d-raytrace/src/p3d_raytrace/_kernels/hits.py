@@ -1,0 +1,86 @@
+"""The best hits so far of 16 rays that are tested against one triangle at a time."""
+
+from p3d.backend.simd.compiler import inline
+from p3d.backend.simd.memory import load, store, store_where
+from p3d.backend.simd.triples import load_triple
+from p3d.backend.simd.vector import Vec, absolute, bits, mask_of, where
+from p3d_raytrace._kernels.layout import GLASS, GLASS_YIELDS, SHEER, TIE, Rays, View, Worker
+from p3d_raytrace._kernels.readers import instance_at
+from p3d_raytrace._kernels.walk import weights
+
+Corner = tuple[Vec, Vec]
+
+
+@inline
+def going_on(rays: Rays) -> int:
+    """The lanes that have passed through a face. Only single rays tell it from others in its plane."""
+    lanes: int = bits(load(rays.after_owner, 0) >= 0)
+    return lanes
+
+
+@inline
+def begin(view: View, worker: Worker, rays: Rays, lanes: int, towards_light: bool) -> int:
+    """Clear the hits of these lanes, and return those that miss back faces."""
+    store(worker.limits, 0, where(mask_of(lanes), load(rays.far, 0), -1))
+    if towards_light:
+        store_where(rays.distance, 0, mask_of(lanes), 1)
+        store(rays.near, 0, 0)
+        return 0
+    store_where(rays.owner, 0, mask_of(lanes), -1)
+    return bits(load(rays.state, 0) < 256) if view.culling else 0
+
+
+@inline
+def in_reach(worker: Worker, rays: Rays, distance: Vec) -> int:
+    lanes: int = bits((distance > load(rays.near, 0)) & (distance <= load(worker.limits, 0)))
+    return lanes
+
+
+@inline
+def _yielding(rays: Rays) -> Vec:
+    x, y, z = load_triple(rays.origin)
+    return where(load(rays.state, 0) < 256, 0, (absolute(x) + absolute(y) + absolute(z)) * GLASS_YIELDS)
+
+
+@inline
+def _winners(rays: Rays, worker: Worker, counted: Vec, owner: int, face: int) -> int:
+    """The hits that replace the best so far."""
+    other, limit = load(rays.owner, 0), load(worker.limits, 0)
+    earlier = (other < 0) | (other > owner) | (other == owner) & (load(rays.face, 0) > face)
+    lanes: int = bits(earlier & (counted <= limit) | (counted < limit * (1 - 2 * TIE)))
+    return lanes
+
+
+@inline
+def _keep(rays: Rays, lanes: int, distance: Vec, owner: int, face: int, at: tuple[Vec, Vec]) -> None:
+    mask = mask_of(lanes)
+    store_where(rays.distance, 0, mask, distance)
+    store_where(rays.u, 0, mask, at[0])
+    store_where(rays.v, 0, mask, at[1])
+    store_where(rays.owner, 0, mask, owner)
+    store_where(rays.face, 0, mask, face)
+
+
+@inline
+def record(
+    view: View,
+    worker: Worker,
+    rays: Rays,
+    hits: int,
+    towards_light: bool,
+    distance: Vec,
+    owner: int,
+    face: int,
+    corners: tuple[Corner, Corner, Corner],
+) -> int:
+    """Return the lanes that need go no further: those in shadow, and those that met something sheer."""
+    kind = instance_at(view.instances)[owner].kind
+    if kind & SHEER or towards_light:
+        store_where(worker.limits, 0, mask_of(hits), -1)
+        store_where(rays.distance, 0, mask_of(hits), 0)
+        return hits
+    counted = distance + _yielding(rays) if kind & GLASS else distance
+    hits &= _winners(rays, worker, counted, owner, face)
+    store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))
+    _keep(rays, hits, distance, owner, face, weights(corners[0], corners[1], corners[2]))
+    return 0
