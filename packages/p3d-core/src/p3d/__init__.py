@@ -15,7 +15,8 @@ from p3d._app.play import simulate
 from p3d._app.waves import spin, wave, zigzag
 from p3d._errors import AssetError, BackendUnavailable, InvalidState, LimitExceeded, P3dError, P3dWarning
 from p3d._files.models import load_model
-from p3d._geometry.area import Area, Screen, area_screen, split, whole
+from p3d._frame.picking import Hit, Ray, cast, pick, ray_at
+from p3d._geometry.area import Area, Screen, area_point, area_screen, split, whole
 from p3d._geometry.camera import Camera, camera, project
 from p3d._geometry.vec import Vec3
 from p3d._runtime.assets import preload_texture
@@ -102,6 +103,7 @@ __all__ = [
     "Color",
     "Computer",
     "FocusLost",
+    "Hit",
     "InvalidState",
     "KeyDown",
     "KeyUp",
@@ -114,6 +116,7 @@ __all__ = [
     "MouseUp",
     "P3dError",
     "P3dWarning",
+    "Ray",
     "Rendering",
     "Resize",
     "Screen",
@@ -127,6 +130,7 @@ __all__ = [
     "Wheel",
     "ambient",
     "animation3d",
+    "area_point",
     "area_screen",
     "arrow3d",
     "axes",
@@ -139,6 +143,7 @@ __all__ = [
     "brown",
     "cached3d",
     "camera",
+    "cast",
     "charcoal",
     "checker",
     "circle",
@@ -196,6 +201,7 @@ __all__ = [
     "orange",
     "oval",
     "pentagon",
+    "pick",
     "picture3d",
     "plane",
     "point_light",
@@ -204,6 +210,7 @@ __all__ = [
     "preload_texture",
     "project",
     "purple",
+    "ray_at",
     "rectangle",
     "red",
     "render",

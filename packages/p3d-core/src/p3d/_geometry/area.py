@@ -97,6 +97,25 @@ def area_screen(screen: Screen, area: Area) -> Screen:
     return Screen(screen.width * area.w, screen.height * area.h)
 
 
+def area_point(screen: Screen, area: Area, x: float, y: float) -> tuple[float, float] | None:
+    """A point of the window, such as the mouse's, on one view's own screen; or `None` if it is not in the area.
+
+    >>> area_point(Screen(800, 600), split(4)[0], -210, 150)
+    (-10.0, 0.0)
+    """
+    _checks.instance("area_point", "screen", screen, Screen, "a Screen, such as computer.screen")
+    _checks.instance("area_point", "area", area, Area, "an Area, such as one of p3d.split(n)")
+
+    def inside(value: float, start: float, share: float, size: float) -> float | None:
+        # An edge belongs to the area after it, and the window's last edge to the area before it.
+        low, high = (start - 0.5) * size, (start + share - 0.5) * size
+        return value - (low + high) / 2 if low <= value < high or value == high == size / 2 else None
+
+    across = inside(_checks.finite("area_point", "x", x), area.x, area.w, screen.width)
+    up = inside(_checks.finite("area_point", "y", y), area.y, area.h, screen.height)
+    return None if across is None or up is None else (across, up)
+
+
 def pixel_rect(area: Area, width: int, height: int) -> Rect:
     """Edges round half up, from the bottom left, so neighbours share theirs. The result may be empty."""
 
