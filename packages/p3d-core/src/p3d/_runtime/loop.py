@@ -11,19 +11,15 @@ from p3d._app.apps import AN_APP, App, Model, window_size
 from p3d._app.computer import Computer, net_events, receive
 from p3d._app.events import Event, KeyDown, Resize
 from p3d._app.play import Moment
-from p3d._frame.compiler import FrameCompiler
-from p3d._frame.frame import Frame
-from p3d._frame.stats import frame_stats
 from p3d._geometry.area import Screen
-from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.choice import open_window
-from p3d._runtime.debug_keys import DebugKeys, Timing
+from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.pace import Clock, Pace
+from p3d._runtime.painter import Painter
 from p3d._runtime.shared_key import SharedKey
 from p3d._runtime.tracing import Tracing
 from p3d._scene.rendering import A_RENDERING, Rendering
 from p3d._scene.shape3d import Shape3d
-from p3d._scene.view import View
 from p3d.backend._window import Window, WindowSpec
 
 
@@ -101,8 +97,7 @@ def run_window(
 class _Loop(Generic[Model]):
     def __init__(self, moment: Moment[Model], window: Window, debug: DebugKeys, clock: Clock) -> None:
         self._moment, self._window, self._debug, self._clock = moment, window, debug, clock
-        self._assets = LoadedAssets(forgiving=True)
-        self._compiler = FrameCompiler(self._assets)
+        self._painter = Painter(window, debug, clock)
         self._screen = moment.computer.screen
         self._captured = False
         self._waiting: list[Event] = []
@@ -163,28 +158,12 @@ class _Loop(Generic[Model]):
         if captured != self._captured:
             window.capture_mouse(captured)
             self._captured = captured
-        if not all(window.pixel_size) or debug.tracing.busy:
+        if not self._painter.ready:
             return
         started = now()
         views = self._moment.views(self._screen)
-        viewed = now()
-        if debug.wants_screenshot:
-            debug.save_screenshot(debug.tracing.render(self._compile(views)), views)
-        overlay = debug.overlay(self._screen)
-        frame = self._compile((*views, *overlay))
-        compiled = now()
-        debug.tracing.show(frame)
-        self._assets.end_frame()
-        if debug.shows_stats:
-            drawing = now() - compiled + debug.tracing.seconds
-            timing = Timing(update_seconds, viewed - started, compiled - viewed, drawing)
-            apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
-            debug.measure(timing, frame_stats(apps_own, debug.tracing.memory), frame.size)
+        self._painter.draw(views, self._screen, update_seconds, now() - started)
         if self._shared_key_down:
             self._shared_key_down, self._moment = False, replace(self._moment, app=self._app)
             if not self._shared_key.claimed:
                 debug.trace()
-
-    def _compile(self, views: Sequence[View]) -> Frame:
-        size = self._window.pixel_size
-        return self._compiler.compile(views, size, self._debug.rendering, scale=size[1] / self._screen.height)
