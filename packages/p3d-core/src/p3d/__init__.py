@@ -10,7 +10,22 @@
 
 from p3d._app.apps import App, animation3d, game3d, picture3d, split3d
 from p3d._app.computer import Computer, Keyboard, Mouse
-from p3d._app.events import FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Resize, Text, Wheel
+from p3d._app.events import (
+    FocusLost,
+    KeyDown,
+    KeyUp,
+    MouseDown,
+    MouseMove,
+    MouseUp,
+    PadAxis,
+    PadDown,
+    PadPlugged,
+    PadUp,
+    Resize,
+    Text,
+    Wheel,
+)
+from p3d._app.gamepad import Gamepad
 from p3d._app.play import simulate
 from p3d._app.waves import spin, wave, zigzag
 from p3d._errors import AssetError, BackendUnavailable, InvalidState, LimitExceeded, P3dError, P3dWarning
@@ -103,6 +118,7 @@ __all__ = [
     "Color",
     "Computer",
     "FocusLost",
+    "Gamepad",
     "Hit",
     "InvalidState",
     "KeyDown",
@@ -116,6 +132,10 @@ __all__ = [
     "MouseUp",
     "P3dError",
     "P3dWarning",
+    "PadAxis",
+    "PadDown",
+    "PadPlugged",
+    "PadUp",
     "Ray",
     "Rendering",
     "Resize",

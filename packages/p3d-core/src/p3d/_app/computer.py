@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from p3d._app.events import (
+    PADS,
     Event,
     FocusLost,
     KeyDown,
@@ -12,10 +13,15 @@ from p3d._app.events import (
     MouseDown,
     MouseMove,
     MouseUp,
+    PadAxis,
+    PadDown,
+    PadPlugged,
+    PadUp,
     Resize,
     Text,
     Wheel,
 )
+from p3d._app.gamepad import Gamepad, pad_after, pad_changes
 from p3d._app.keys import Keys
 from p3d._geometry.area import Screen
 
@@ -110,7 +116,7 @@ class Mouse:
 
 @dataclass(frozen=True, slots=True)
 class Computer:
-    """What `view` and `update` are told: the time, the screen, the keyboard and the mouse.
+    """What `view` and `update` are told: the time, the screen, the keyboard, the mouse and the gamepads.
 
     >>> def update(computer, x):
     ...     return x + 3 * computer.keyboard.x * computer.dt
@@ -121,6 +127,8 @@ class Computer:
     """How many updates came before."""
     keyboard: Keyboard = Keyboard()
     mouse: Mouse = Mouse()
+    gamepads: tuple[Gamepad, ...] = (Gamepad(),) * PADS
+    """Always four. Unplugging one renumbers none."""
 
     @property
     def time(self) -> float:
@@ -140,6 +148,8 @@ def _buttons(mouse: Mouse) -> set[str]:
 
 def receive(computer: Computer, events: Iterable[Event]) -> Computer:
     """The input of one step: what was held before, changed by `events`, with only their presses and moves."""
+    events = tuple(events)
+    gamepads = tuple([pad_after(pad, number, events) for number, pad in enumerate(computer.gamepads)])
     screen, x, y = computer.screen, computer.mouse.x, computer.mouse.y
     keys, buttons = set(computer.keyboard.keys), _buttons(computer.mouse)
     pressed: set[str] = set()
@@ -172,6 +182,8 @@ def receive(computer: Computer, events: Iterable[Event]) -> Computer:
                 released |= keys
                 keys.clear()
                 buttons.clear()
+            case PadDown() | PadUp() | PadAxis() | PadPlugged():
+                pass
             case _:
                 assert_never(event)
     keyboard = Keyboard(Keys(keys), Keys(pressed), Keys(released), typed)
@@ -183,7 +195,7 @@ def receive(computer: Computer, events: Iterable[Event]) -> Computer:
         right_click="right" in clicked,
         middle_down="middle" in buttons,
     )
-    return replace(computer, screen=screen, keyboard=keyboard, mouse=mouse)
+    return replace(computer, screen=screen, keyboard=keyboard, mouse=mouse, gamepads=gamepads)
 
 
 def net_events(computer: Computer, events: Iterable[Event]) -> list[Event]:
@@ -201,4 +213,6 @@ def net_events(computer: Computer, events: Iterable[Event]) -> list[Event]:
         net.append(MouseMove(after.mouse.x, after.mouse.y))
     if after.screen != computer.screen:
         net.append(Resize(after.screen.width, after.screen.height))
+    for number, pad in enumerate(computer.gamepads):
+        net += pad_changes(number, pad, after.gamepads[number])
     return net

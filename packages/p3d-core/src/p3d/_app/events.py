@@ -7,6 +7,12 @@ from p3d import _checks
 from p3d._app.keys import KEY_NAMES, unknown_key
 
 BUTTONS = ("left", "right", "middle")
+PADS = 4
+PAD_BUTTONS = (
+    *("a", "b", "x", "y", "up", "down", "left", "right", "start", "back", "guide"),
+    *("left-bumper", "right-bumper", "left-stick", "right-stick"),
+)
+PAD_AXES = ("left_x", "left_y", "right_x", "right_y", "left_trigger", "right_trigger")
 
 
 def _check_key(function: str, key: object) -> None:
@@ -19,6 +25,21 @@ def _check_button(function: str, button: object) -> None:
     wanted = "'left', 'right' or 'middle'"
     if _checks.instance(function, "button", button, str, wanted) not in BUTTONS:
         raise ValueError(f"{function}: button must be {wanted}, got {button!r}")
+
+
+def unknown_pad_button(button: str) -> str:
+    """The message about a name that no button of a gamepad has."""
+    return f"no gamepad button is called {button!r}: they are {', '.join(map(repr, PAD_BUTTONS))}"
+
+
+def _check_pad(event: "PadDown | PadUp | PadAxis | PadPlugged") -> None:
+    object.__setattr__(event, "pad", _checks.whole(type(event).__name__, "pad", event.pad, 0, PADS - 1))
+
+
+def _check_pad_button(function: str, button: object) -> None:
+    name = _checks.instance(function, "button", button, str, "the name of a button, such as 'a' or 'start'")
+    if name not in PAD_BUTTONS:
+        raise ValueError(f"{function}: {unknown_pad_button(name)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +139,86 @@ class Resize:
 
 @dataclass(frozen=True, slots=True)
 class FocusLost:
-    """The user turns to another window, which releases every key and button."""
+    """The user turns to another window, which releases every key, button and stick."""
 
 
-Event: TypeAlias = KeyDown | KeyUp | Text | MouseMove | MouseDown | MouseUp | Wheel | Resize | FocusLost
+@dataclass(frozen=True, slots=True)
+class PadDown:
+    """A button goes down on gamepad 0, 1, 2 or 3. Buttons are named by their place on an Xbox pad.
+
+    They are `a`, `b`, `x`, `y`, `up`, `down`, `left`, `right`, `start`, `back`, `guide`, `left-bumper`,
+    `right-bumper`, and `left-stick` and `right-stick` for a stick that is pressed in.
+
+    >>> jump = PadDown(0, "a")
+    """
+
+    pad: int
+    button: str
+
+    def __post_init__(self) -> None:
+        _check_pad(self)
+        _check_pad_button("PadDown", self.button)
+
+
+@dataclass(frozen=True, slots=True)
+class PadUp:
+    """A button of a gamepad comes up."""
+
+    pad: int
+    button: str
+
+    def __post_init__(self) -> None:
+        _check_pad(self)
+        _check_pad_button("PadUp", self.button)
+
+
+@dataclass(frozen=True, slots=True)
+class PadAxis:
+    """A stick or trigger moves. The game sees this very value: a window has taken the dead zone off already.
+
+    `left_x`, `left_y`, `right_x` and `right_y` go from −1 to 1, with Y up. `left_trigger` and `right_trigger`
+    go from 0 to 1.
+
+    >>> forward = PadAxis(0, "left_y", 1)
+    """
+
+    pad: int
+    axis: str
+    value: float
+
+    def __post_init__(self) -> None:
+        _check_pad(self)
+        wanted = f"one of {', '.join(map(repr, PAD_AXES))}"
+        if _checks.instance("PadAxis", "axis", self.axis, str, wanted) not in PAD_AXES:
+            raise ValueError(f"PadAxis: axis must be {wanted}, got {self.axis!r}")
+        low = 0 if self.axis.endswith("trigger") else -1
+        object.__setattr__(self, "value", _checks.within("PadAxis", "value", self.value, low, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class PadPlugged:
+    """A gamepad is plugged in, or is unplugged, which releases its buttons and sticks."""
+
+    pad: int
+    connected: bool = True
+
+    def __post_init__(self) -> None:
+        _check_pad(self)
+        object.__setattr__(self, "connected", _checks.flag("PadPlugged", "connected", self.connected))
+
+
+Event: TypeAlias = (
+    KeyDown
+    | KeyUp
+    | Text
+    | MouseMove
+    | MouseDown
+    | MouseUp
+    | Wheel
+    | Resize
+    | FocusLost
+    | PadDown
+    | PadUp
+    | PadAxis
+    | PadPlugged
+)
