@@ -17,9 +17,7 @@ _SCRIPTS = (".py", ".pyw")
 
 def load_target(target: str) -> App[Any]:
     """The app of a script, of `module:name` or `script.py:name`, or one that shows a model."""
-    source, _, name = target.rpartition(":")
-    if not (source and name.isidentifier()):
-        source, name = target, ""
+    source, name = _parts(target)
     path = Path(source)
     if path.suffix.lower() in _SCRIPTS:
         return _app_in(_run_script(path), source, name or "app")
@@ -31,18 +29,37 @@ def load_target(target: str) -> App[Any]:
     raise Mistake(f"{target!r} is no target: give {kinds}")
 
 
+def script_of(target: str) -> Path | None:
+    path = Path(_parts(target)[0])
+    return path if path.suffix.lower() in _SCRIPTS else None
+
+
+def script_name(path: Path) -> str:
+    """Its own name if that is free, so that a neighbour that imports the script gets this same module."""
+    taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names or "." in path.stem
+    return "__p3d_script__" if taken else path.stem
+
+
+def _parts(target: str) -> tuple[str, str]:
+    source, _, name = target.rpartition(":")
+    return (source, name) if source and name.isidentifier() else (target, "")
+
+
+def _search_first(folder: Path) -> None:
+    if sys.path[:1] != [str(folder)]:
+        sys.path.insert(0, str(folder))
+
+
 def _run_script(path: Path) -> ModuleType:
     """As `python script.py` would, but not as `__main__`, so that it opens no window of its own."""
     try:
         source = path.read_bytes()
     except OSError as error:
         raise Mistake(f"can't read {path}: {error.strerror}") from None
-    # Under its own name if that is free, so that a neighbour that imports the script gets this same module.
-    taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names or "." in path.stem
-    module = ModuleType("__p3d_script__" if taken else path.stem)
+    module = ModuleType(script_name(path))
     module.__file__ = str(path.absolute())
     sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.resolve().parent))
+    _search_first(path.resolve().parent)
     sys.argv = [str(path)]
     exec(compile(source, module.__file__, "exec"), module.__dict__)
     return module
@@ -51,7 +68,7 @@ def _run_script(path: Path) -> ModuleType:
 def _import(name: str) -> ModuleType:
     if not all(map(str.isidentifier, name.split("."))):
         raise Mistake(f"{name!r} is not the name of a module: write package.module:name, or script.py:name")
-    sys.path.insert(0, str(Path.cwd()))
+    _search_first(Path.cwd())
     sys.argv = [name]
     try:
         return importlib.import_module(name)

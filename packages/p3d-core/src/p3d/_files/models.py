@@ -11,6 +11,7 @@ from typing import cast
 from p3d import _checks
 from p3d._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
 from p3d._files.parts import BadModel, Part, part_shape
+from p3d._files.reads import about_to_read
 from p3d._scene.color import Color, ColorLike, to_color
 from p3d._scene.groups import group3d
 from p3d._scene.shape3d import Shape3d
@@ -60,6 +61,7 @@ def _path(name: str, value: object) -> Path:
 
 
 def _read(file: Path) -> list[Part]:
+    about_to_read(file, "program")
     try:
         status = file.stat()
     except FileNotFoundError:

@@ -2,12 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from p3d._errors import AssetError, LimitExceeded, P3dWarning
+from p3d._files import reads
 from p3d._files.cache import FrameCache, SharedCache
 from p3d._frame.bitmap import Bitmap
 from p3d._frame.frame import Sprite
@@ -31,8 +31,7 @@ if TYPE_CHECKING:
 
 class _Decoded(NamedTuple):
     bitmap: Bitmap
-    stamp: tuple[int, ...] | None = None
-    """What tells that a file has changed."""
+    stamp: reads.Stamp = None
 
 
 _decoded: SharedCache[_Decoded] = SharedCache(256_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
@@ -114,11 +113,8 @@ def _load(texture: Texture) -> Bitmap:
 def _load_file(source: FileSource) -> Bitmap:
     from p3d._files.images import read_image
 
-    try:
-        status = Path(source.path).stat()
-        stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-    except (OSError, ValueError):
-        stamp = None
+    reads.about_to_read(source.path, "texture")
+    stamp = reads.stamp(source.path)
     known = _decoded.get(source)
     # What was loaded stays good when its file is gone, as after a temporary folder is removed.
     if known is None or stamp not in (None, known.stamp):
