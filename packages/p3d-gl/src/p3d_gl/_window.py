@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from p3d import BackendUnavailable, InvalidState
-from p3d.backend import Event, Frame, Memory, WindowSpec
+from p3d.backend import Event, Frame, Memory, MouseCrossing, WindowSpec
 from p3d_gl._context import Context, check_process
 from p3d_gl._current import nothing_current
+from p3d_gl._cursors import set_cursor
 from p3d_gl._input import Input, Sizes
 from p3d_gl._missing import other_backend
+from p3d_gl._pads import Pads
 from p3d_gl._renderer import GlRenderer
 
 _INSTEAD = "save a picture, with p3d.save('a.png', app) or `p3d render TARGET -o a.png`"
@@ -39,6 +41,7 @@ class GlWindow:
             raise InvalidState("an OpenGL window is open already, and there can be only one: close it first")
         check_process()
         self.vsync = vsync
+        self._crossings = spec.crossings
         self._wants_mouse = False
         with contextlib.ExitStack() as stack:
             _start_glfw()
@@ -51,6 +54,7 @@ class GlWindow:
                 self._context = Context(glfw.get_proc_address)
             self._renderer = stack.enter_context(contextlib.closing(GlRenderer(self._context, msaa=msaa)))
             self._input = Input(self._handle)
+            self._pads = Pads(self._handle)
             self._sizes = _measure(self._handle)
             self._resources = stack.pop_all()
         self.closed = False
@@ -74,8 +78,9 @@ class GlWindow:
         self.closed |= bool(glfw.window_should_close(self._handle))
         self._sizes = _measure(self._handle)
         events = self._input.take(self._sizes)
+        events += self._pads.poll(events)
         self.capture_mouse(self._wants_mouse)
-        return events
+        return [event for event in events if self._crossings or not isinstance(event, MouseCrossing)]
 
     def capture_mouse(self, captured: bool) -> None:
         self._wants_mouse = captured
@@ -118,7 +123,7 @@ def _create(spec: WindowSpec) -> Any:
     for hint, value in _HINTS.items():
         glfw.window_hint(hint, value)
     try:
-        monitor = glfw.get_primary_monitor() if spec.fullscreen else None
+        monitor = glfw.get_primary_monitor() if spec.fullscreen or spec.borderless else None
         size = spec.size
         if monitor:
             # Asking for the mode that the screen is in spares it a switch.
@@ -126,24 +131,31 @@ def _create(spec: WindowSpec) -> Any:
             size = mode.size
             glfw.window_hint(glfw.REFRESH_RATE, mode.refresh_rate)
             glfw.window_hint(glfw.SCALE_TO_MONITOR, False)
-        handle = glfw.create_window(*size, spec.title, monitor, None)
+            glfw.window_hint(glfw.DECORATED, not spec.borderless)
+        handle = glfw.create_window(*size, spec.title, monitor if spec.fullscreen else None, None)
     except glfw.GLFWError as error:
         mend = f"install the graphics driver, or {other_backend()}"
         raise BackendUnavailable(f"the display refused a window with OpenGL 3.3 ({error}): {mend}") from error
     glfw.set_window_icon(handle, 1, [_icon()])  # type: ignore[list-item]
+    if spec.cursor is not None:
+        set_cursor(handle, spec.cursor)
     if not monitor:
-        _centre(handle)
-        glfw.show_window(handle)
+        _place(handle, spec)
+    elif not spec.fullscreen:
+        glfw.set_window_pos(handle, *glfw.get_monitor_pos(monitor))
+    glfw.show_window(handle)
     return handle
 
 
-def _centre(handle: Any) -> None:
-    """A window that fills the screen's height is left to the system, which keeps its title bar in reach."""
+def _place(handle: Any, spec: WindowSpec) -> None:
+    """With no place asked for, one that fills the screen is left to the system, which keeps its title in reach."""
     if monitor := glfw.get_primary_monitor():
         left, top, room_across, room_down = glfw.get_monitor_workarea(monitor)
         width, height = glfw.get_window_size(handle)
-        if width <= room_across and height <= 0.9 * room_down:
-            glfw.set_window_pos(handle, left + (room_across - width) // 2, top + (room_down - height) // 2)
+        if (spec.x, spec.y) != (None, None) or (width <= room_across and height <= 0.9 * room_down):
+            x = left + max(0, (room_across - width) // 2) if spec.x is None else spec.x
+            y = top + max(0, (room_down - height) // 2) if spec.y is None else spec.y
+            glfw.set_window_pos(handle, x, y)
 
 
 def _measure(handle: Any) -> Sizes:

@@ -1,11 +1,10 @@
 """A pygame window that the rasterizer draws straight into."""
 
-import contextlib
 import locale
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,8 +12,11 @@ import pygame
 from numpy.typing import NDArray
 
 from p3d import BackendUnavailable, InvalidState
-from p3d.backend import Event, Frame, Memory, WindowSpec
+from p3d.backend import Event, Frame, Memory, MouseCrossing, WindowSpec
+from p3d_software._cursors import set_cursor
+from p3d_software._hint import hint
 from p3d_software._input import Input
+from p3d_software._pads import Pads
 
 if TYPE_CHECKING:
     from p3d_software._renderer import SoftwareRenderer
@@ -36,11 +38,13 @@ class PygameWindow:
         self._make_renderer = make_renderer
         self._renderer: SoftwareRenderer | None = None
         self._input = Input()
+        self._crossings = spec.crossings
         self._wants_mouse = False
         self._open = True
         self.closed = False
         try:
             self._surface = _open_surface(spec)
+            self._pads = Pads()
         except BaseException:
             pygame.display.quit()
             raise
@@ -63,8 +67,9 @@ class PygameWindow:
         self._surface = pygame.display.get_surface() or self._surface
         self.closed |= any(event.type == pygame.QUIT for event in waiting)
         events = [ours for event in waiting for ours in self._input.translate(event, self.size)]
+        events += self._pads.poll(waiting)
         self.capture_mouse(self._wants_mouse)
-        return events
+        return [event for event in events if self._crossings or not isinstance(event, MouseCrossing)]
 
     def capture_mouse(self, captured: bool) -> None:
         self._wants_mouse = captured
@@ -117,6 +122,7 @@ class PygameWindow:
                 self._renderer.close()
         finally:
             self._input.capture(False)
+            self._pads.close()
             pygame.display.quit()
 
 
@@ -125,24 +131,11 @@ def _is_opaque(pixels: NDArray[np.uint8]) -> bool:
     return bool(pixels.view("<u4").min() >= 0xFF000000)
 
 
-@contextlib.contextmanager
-def _hint(name: str, value: str | None) -> Iterator[None]:
-    """SDL reads its hints from the environment. The user's own win, and child processes get none of ours."""
-    if value is None or name in os.environ:
-        yield
-        return
-    os.environ[name] = value
-    try:
-        yield
-    finally:
-        del os.environ[name]
-
-
 def _open_surface(spec: WindowSpec) -> pygame.Surface:
     # With no Wayland to find, SDL's search for it prints an error of its own.
     only_x11 = sys.platform == "linux" and not os.environ.get("WAYLAND_DISPLAY")
     try:
-        with _hint("SDL_VIDEODRIVER", "x11" if only_x11 else None):
+        with hint("SDL_VIDEODRIVER", "x11" if only_x11 else None):
             pygame.display.init()
     except pygame.error as error:
         raise BackendUnavailable(f"there is no display ({error}): {_INSTEAD}") from error
@@ -151,16 +144,32 @@ def _open_surface(spec: WindowSpec) -> pygame.Surface:
         raise BackendUnavailable(f"there is no display: {_INSTEAD}")
     pygame.display.set_caption(spec.title)
     pygame.display.set_icon(_icon())
-    size, flags = ((0, 0), pygame.FULLSCREEN) if spec.fullscreen else (spec.size, pygame.RESIZABLE)
+    size, flags, place = _mode(spec)
     try:
         # X11 can show shared memory as it is. SDL would rather pass it through OpenGL, which costs far more.
-        with _hint("SDL_FRAMEBUFFER_ACCELERATION", "0" if driver == "x11" else None):
+        with hint("SDL_FRAMEBUFFER_ACCELERATION", "0" if driver == "x11" else None):
             surface = pygame.display.set_mode(size, flags)
     except pygame.error as error:
         raise BackendUnavailable(f"the display refused a window of {spec.size} pixels ({error})") from error
     if driver == "x11" and spec.title.isascii():
         _set_plain_title(spec.title)
+    if spec.cursor is not None:
+        set_cursor(spec.cursor)
     return surface
+
+
+def _mode(spec: WindowSpec) -> tuple[tuple[int, int], int, str | None]:
+    """The size, pygame's flags, and the place as SDL's hint."""
+    if spec.fullscreen:
+        return (0, 0), pygame.FULLSCREEN, None
+    if not spec.borderless and spec.x is None and spec.y is None:
+        return spec.size, pygame.RESIZABLE, None
+    across, down = pygame.display.get_desktop_sizes()[0]
+    if spec.borderless:
+        return (across, down), pygame.NOFRAME, "0,0"
+    x = max(0, (across - spec.size[0]) // 2) if spec.x is None else spec.x
+    y = max(0, (down - spec.size[1]) // 2) if spec.y is None else spec.y
+    return spec.size, pygame.RESIZABLE, f"{x},{y}"
 
 
 def _set_plain_title(title: str) -> None:

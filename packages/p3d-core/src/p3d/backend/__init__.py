@@ -23,6 +23,7 @@ antialiasing, files, a window and the command line. `python -m p3d.backend.confo
 """
 
 from p3d._app.events import Event
+from p3d._app.happenings import MouseCrossing
 from p3d._frame.batch import Batch, Instances
 from p3d._frame.bitmap import Bitmap, Label, Sampler
 from p3d._frame.flat.polygons import FlatPolygon, flat_polygons
@@ -35,6 +36,7 @@ from p3d._geometry.mesh import Mesh
 from p3d._scene.atmosphere import Background, Fog
 from p3d.backend._contract import API_VERSION, Backend, Renderer
 from p3d.backend._figures import Figure, hud_figures
+from p3d.backend._pads import PadTracker
 from p3d.backend._residency import Residency
 from p3d.backend._text import Text
 from p3d.backend._window import Window, WindowSpec
@@ -56,6 +58,8 @@ __all__ = [
     "Light",
     "Memory",
     "Mesh",
+    "MouseCrossing",
+    "PadTracker",
     "Rect",
     "Renderer",
     "Residency",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from p3d._app.events import Event
+from p3d._frame.bitmap import Bitmap
 from p3d._frame.frame import Frame
 from p3d._geometry.arrays import Bytes
 
@@ -18,6 +19,17 @@ class WindowSpec:
     """Width and height in logical pixels. The user may resize the window afterwards."""
     fullscreen: bool = False
     """Cover the whole screen, at the screen's own size instead of `size`."""
+    borderless: bool = False
+    """Cover the whole screen too, but as an ordinary window with no frame."""
+    x: int | None = None
+    """The left of the window's content, from the left of the screen. `None` centres it."""
+    y: int | None = None
+    """Its top, from the top of the screen. `None` centres it."""
+    cursor: str | Bitmap | None = None
+    """The pointer: an image that points with its middle, or `arrow`, `crosshair`, `hand`, `ibeam`, `move`,
+    `not-allowed`, `resize-ew`, `resize-ns`, `resize-nesw` or `resize-nwse`. One that is lacking is an arrow."""
+    crossings: bool = False
+    """Whether `poll` also reports a `MouseCrossing` when the pointer comes into the window or leaves it."""
 
 
 class Window(Protocol):
@@ -50,7 +62,8 @@ class Window(Protocol):
         """What the user did since the last call, in order, without waiting.
 
         Report every press and release, however short. Name keys by their place, as `p3d.KeyDown` lists
-        them, and leave out the others. The core makes `Resize` events itself, from `size`.
+        them, and leave out the others. The core makes `Resize` events itself, from `size`. A
+        `PadTracker` makes the events of gamepads.
         """
 
     def show(self, frame: Frame) -> None:
