@@ -35,8 +35,10 @@ from p3d._geometry.area import Area, Screen, area_point, area_screen, split, who
 from p3d._geometry.camera import Camera, camera, project
 from p3d._geometry.vec import Vec3
 from p3d._runtime.assets import preload_texture
+from p3d._runtime.big_bang import big_bang3d
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.loop import run_app3d
+from p3d._runtime.recording import record
 from p3d._runtime.show import show
 from p3d._runtime.stills import render, save
 from p3d._runtime.to2d import render3d_to_2d
@@ -156,6 +158,7 @@ __all__ = [
     "axes",
     "backends",
     "background",
+    "big_bang3d",
     "billboard",
     "black",
     "blue",
@@ -233,6 +236,7 @@ __all__ = [
     "ray_at",
     "rectangle",
     "red",
+    "record",
     "render",
     "render3d_to_2d",
     "rgb",
