@@ -38,6 +38,7 @@ from p3d._runtime.assets import preload_texture
 from p3d._runtime.big_bang import big_bang3d
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.loop import run_app3d
+from p3d._runtime.notebook import show_in_notebooks as _show_in_notebooks
 from p3d._runtime.recording import record
 from p3d._runtime.show import show
 from p3d._runtime.stills import render, save
@@ -109,6 +110,8 @@ from p3d._scene.texture import Texture, checker, embedded, embedded_texture, tex
 from p3d._scene.verbs import fade3d, glassy, move3d, move_x3d, move_y3d, move_z3d, rotate3d, scale3d, shiny
 from p3d._scene.view import View, view_texture
 from p3d.backend._discovery import backends
+
+_show_in_notebooks()
 
 __all__ = [
     "App",
@@ -234,9 +237,9 @@ __all__ = [
     "project",
     "purple",
     "ray_at",
+    "record",
     "rectangle",
     "red",
-    "record",
     "render",
     "render3d_to_2d",
     "rgb",

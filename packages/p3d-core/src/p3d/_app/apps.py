@@ -10,6 +10,7 @@ from p3d import _checks
 from p3d._app.computer import Computer
 from p3d._errors import MAX_SIDE, LimitExceeded
 from p3d._geometry.camera import A_CAMERA, Camera
+from p3d._scene.pictured import Pictured
 from p3d._scene.rendering import A_RENDERING, Rendering, default_rendering
 from p3d._scene.shape3d import Shape3d, Shapes, shape_tuple
 from p3d._scene.view import View
@@ -23,7 +24,7 @@ DEFAULT_SIZE = (1000, 700)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class App(Generic[Model]):
+class App(Pictured, Generic[Model]):
     """A program as a value. `picture3d`, `animation3d`, `game3d` and `split3d` make one.
 
     `run_app3d` opens it in a window, `simulate` plays it with none, and `render` takes its picture.

@@ -8,6 +8,7 @@ from p3d import _checks
 from p3d._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
 from p3d._scene.color import Color
 from p3d._scene.forms2d import Form, Oval, Placed, Point2d, Polygon, Rectangle, corners, cos_sin
+from p3d._scene.pictured import Pictured
 
 # X, Y, angle, scale, and the alpha if `fade` has set one.
 _Place: TypeAlias = tuple[float, float, float, float, float | None]
@@ -35,7 +36,7 @@ class Group:
         self.leaves: int = min(len(members) + sum([group.leaves - 1 for group in inner]), MAX_LEAVES + 1)
 
 
-class Shape2d:
+class Shape2d(Pictured):
     """A flat shape, to be drawn over a view with `hud`. Its methods return a new shape.
 
     >>> badge = p3d.hexagon(p3d.orange, 30).rotate(30).move(-200, 150)

@@ -21,6 +21,7 @@ from p3d._scene.bodies import Body
 from p3d._scene.look import Look
 from p3d._scene.material import Finish, finish_of, over
 from p3d._scene.outline import label
+from p3d._scene.pictured import Pictured
 
 if TYPE_CHECKING:
     from p3d._scene.measure import Polygon3d
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 A_SHAPE = "a 3D shape, such as p3d.cube(p3d.red, 1)"
 
 
-class Shape3d:
+class Shape3d(Pictured):
     """Something in a 3D scene. It never changes: each method returns a new shape.
 
     >>> tower = p3d.box(p3d.blue, 1, 4, 1).rotate(0, 45, 0).move(3, 2, 0)

@@ -1,0 +1,92 @@
+"""Shapes and apps as pictures in a notebook."""
+
+import base64
+import html
+import io
+import math
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from p3d._app.apps import App
+from p3d._errors import BackendUnavailable
+from p3d._geometry.camera import camera
+from p3d._runtime.canvas import Canvas
+from p3d._runtime.stills import render
+from p3d._runtime.takes import played
+from p3d._scene import measure
+from p3d._scene.atmosphere import background, hud
+from p3d._scene.pictured import Pictured
+from p3d._scene.shape2d import Shape2d
+from p3d._scene.shape3d import Shape3d
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_SIZE = (480, 336)
+_LONGEST_SIDE = 640
+_SECONDS, _FPS = 4, 15
+_PATIENCE_SECONDS = 5
+
+
+def show_in_notebooks() -> None:
+    Pictured._bundle = _bundle
+
+
+def _bundle(value: Shape3d | Shape2d | App[Any]) -> dict[str, str]:
+    """The value's forms by media type. With nothing to draw, or nothing to draw with, there is only text."""
+    text = {"text/plain": repr(value)}
+    try:
+        if isinstance(value, App):
+            return text | _app(value)
+        return text | _png(_solid(value) if isinstance(value, Shape3d) else _flat(value))
+    except BackendUnavailable as error:
+        return {"text/plain": f"{value!r}\nNo picture: {error}"}
+
+
+def _solid(shape: Shape3d) -> "Image | None":
+    return render(shape, size=_SIZE) if measure.bounds((shape,)) else None
+
+
+def _flat(shape: Shape2d) -> "Image | None":
+    """As on the HUD of a window of the default size, cut down to what is drawn."""
+    image = render([hud(shape), background(None)], camera((0, 0, 1), (0, 0, 0)), antialias=False)
+    drawn = image.getbbox()
+    return image.crop(drawn) if drawn else None
+
+
+def _app(app: App[Any]) -> dict[str, str]:
+    """The still is for viewers that show no HTML."""
+    first, *rest = _frames(app)
+    if not rest:
+        return _png(first)
+    # Lossy, since a notebook keeps its outputs in its file.
+    clip = _encoded(first, "WEBP", save_all=True, append_images=rest, duration=round(1000 / _FPS), method=0)
+    image = f'<img src="data:image/webp;base64,{clip}" alt="{html.escape(app.title)}">'
+    return _png(first) | {"text/html": image}
+
+
+def _frames(app: App[Any]) -> Iterator["Image"]:
+    """Drawn at the app's own size, which its HUD is laid out for, and then shrunk."""
+    from PIL import Image
+
+    count = 1 if app.kind == "picture3d" else _SECONDS * _FPS
+    factor = math.ceil(max(app.size) / _LONGEST_SIDE)
+    deadline = None
+    with Canvas(app.size, antialias=factor == 1) as canvas:
+        for views in played(app, app.size, count, _FPS, {}):
+            yield Image.fromarray(canvas._draw_views(views, app.rendering)).reduce(factor)
+            # Counted from the first frame, which may have had to load textures and compile kernels.
+            deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
+            if time.monotonic() > deadline:
+                return
+
+
+def _png(image: "Image | None") -> dict[str, str]:
+    return {"image/png": _encoded(image, "PNG")} if image else {}
+
+
+def _encoded(image: "Image", kind: str, **settings: Any) -> str:
+    file = io.BytesIO()
+    image.save(file, kind, **settings)
+    return base64.b64encode(file.getvalue()).decode()
