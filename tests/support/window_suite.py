@@ -180,7 +180,10 @@ class InputSuite(WindowSuite):
         game.wait_for(lambda: "w" in json.loads(game.lines()[-1])["released"], "the release of W")
         game.wait_for(reaches_the_corner, "the mouse to be free")
         game.xdotool("keyup", "w")
+        game.window.point_at(20, 30)
+        game.window.point_at(90, 70)
         game.window.focus()
+        assert {(step["x"], step["y"], step["dx"], step["dy"]) for step in game.steps()} == {(0, 0, 0, 0)}
         game.wait_for(lambda: not reaches_the_corner(), "the mouse to be captured again")
         game.press("c")
         game.window.point_at(200, 150)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import glfw
 
 import p3d
-from p3d.backend import Event
+from p3d.backend import Event, MouseCrossing
 from p3d_gl._keys import KEY_NAMES
 
 _BUTTONS = {
@@ -31,6 +31,8 @@ class Input:
         self._handle = handle
         self._calls: list[tuple[Any, ...]] = []
         self._captured = False
+        self._on_loan = False
+        """The focus left while the mouse was captured. Until it is back, the pointer's moves are not for the game."""
         self._cursor: tuple[float, float] | None = None
         """Where the pointer was last seen, in screen coordinates from the top left, if that still holds."""
         self._place = (0.0, 0.0)
@@ -59,6 +61,8 @@ class Input:
         return [event for call in calls for event in self._translate(call, sizes)]
 
     def _translate(self, call: tuple[Any, ...], sizes: Sizes) -> Iterator[Event]:
+        if call[0] == "enter":
+            yield MouseCrossing(*self._place, inside=bool(call[1]))
         match call:
             case "key", key, _, glfw.PRESS, _ if key in KEY_NAMES:
                 yield p3d.KeyDown(KEY_NAMES[key])
@@ -82,11 +86,14 @@ class Input:
                 # The way from where the pointer left the window to where it came back is no movement of the hand.
                 self._cursor = None
             case "focus", 0:
+                self._on_loan |= self._captured
                 yield p3d.FocusLost()
 
     def _move(self, x: float, y: float, sizes: Sizes) -> p3d.MouseMove:
         from_x, from_y = self._cursor or (x, y)
         self._cursor = x, y
+        if self._on_loan:
+            return p3d.MouseMove(*self._place)
         if self._captured:
             # These are the mouse's own counts, which the screen's density does not change.
             return p3d.MouseMove(*self._place, x - from_x, from_y - y)
@@ -95,6 +102,7 @@ class Input:
         return p3d.MouseMove(*self._place, (x - from_x) / scale, (from_y - y) / scale)
 
     def capture(self, captured: bool) -> None:
+        self._on_loan = self._on_loan and not glfw.get_window_attrib(self._handle, glfw.FOCUSED)
         if captured == self._captured:
             return
         self._captured = captured

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pygame
 
 import p3d
-from p3d.backend import Event
+from p3d.backend import Event, MouseCrossing
 from p3d_software._keys import KEY_NAMES
 
 _BUTTONS = {pygame.BUTTON_LEFT: "left", pygame.BUTTON_MIDDLE: "middle", pygame.BUTTON_RIGHT: "right"}
@@ -16,6 +16,8 @@ class Input:
 
     def __init__(self) -> None:
         self._captured = False
+        self._on_loan = False
+        """The focus left while the mouse was captured. Until it is back, the pointer's moves are not for the game."""
         self._pixel: tuple[int, int] | None = None
         """Where the free pointer was last seen, from the top left."""
         self._outside = True
@@ -30,7 +32,7 @@ class Input:
                 yield p3d.KeyUp(KEY_NAMES[event.scancode])
             case pygame.TEXTINPUT:
                 yield p3d.Text(event.text)
-            case pygame.MOUSEMOTION if self._captured:
+            case pygame.MOUSEMOTION if self._captured and not self._on_loan:
                 yield p3d.MouseMove(*self._place, event.rel[0], -event.rel[1])
             case pygame.MOUSEMOTION:
                 yield self._move(event.pos, size)
@@ -45,17 +47,24 @@ class Input:
                 yield p3d.Wheel(event.precise_y)
             case pygame.WINDOWENTER:
                 self._outside = True
+                yield MouseCrossing(*self._place, inside=True)
+            case pygame.WINDOWLEAVE:
+                yield MouseCrossing(*self._place, inside=False)
             case pygame.WINDOWFOCUSLOST:
+                self._on_loan |= self._captured
                 yield p3d.FocusLost()
 
     def _move(self, pixel: tuple[int, int], size: tuple[int, int]) -> p3d.MouseMove:
         # The way from where the pointer left the window to where it came back is no movement of the hand.
         before = pixel if self._outside or self._pixel is None else self._pixel
         self._pixel, self._outside = pixel, False
+        if self._on_loan:
+            return p3d.MouseMove(*self._place)
         self._place = (pixel[0] - size[0] / 2, size[1] / 2 - pixel[1])
         return p3d.MouseMove(*self._place, pixel[0] - before[0], before[1] - pixel[1])
 
     def capture(self, captured: bool) -> None:
+        self._on_loan = self._on_loan and not pygame.key.get_focused()
         if captured == self._captured:
             return
         self._captured = captured
