@@ -200,7 +200,11 @@ def receive(computer: Computer, events: Iterable[Event]) -> Computer:
 
 def net_events(computer: Computer, events: Iterable[Event]) -> list[Event]:
     """Events that leave the same things held as `events` do, without their taps, text and movement."""
-    after = receive(computer, events)
+    return changes(computer, receive(computer, events))
+
+
+def changes(computer: Computer, after: Computer) -> list[Event]:
+    """The events that lead from what `computer` holds to what `after` does."""
     keys, later_keys = computer.keyboard.keys, after.keyboard.keys
     buttons, later_buttons = _buttons(computer.mouse), _buttons(after.mouse)
     net: list[Event] = [

@@ -2,6 +2,7 @@
 
 import string
 import warnings
+from collections.abc import Iterator
 
 from p3d import _checks
 from p3d._errors import P3dWarning
@@ -59,6 +60,10 @@ class Keys(frozenset[str]):
         if isinstance(key, str) and key not in KEY_NAMES:
             warnings.warn(unknown_key(key), P3dWarning, stacklevel=2)
         return super().__contains__(key)
+
+    def __iter__(self) -> Iterator[str]:
+        # The order of a set differs from one process to the next, and a replay must not.
+        return iter(sorted(super().__iter__()))
 
     def __repr__(self) -> str:
         return f"{{{', '.join(map(repr, sorted(self)))}}}" if self else "frozenset()"

@@ -5,6 +5,7 @@ import ast
 import math
 import re
 from importlib import metadata
+from pathlib import Path
 from typing import NoReturn
 
 from p3d._cli.report import Mistake
@@ -28,12 +29,17 @@ def parser() -> argparse.ArgumentParser:
     run = command("run", "open a program or a model in a window")
     _add_shared(run)
     run.add_argument("--frames", metavar="N", type=_frames, help="stop after N frames")
+    run.add_argument("--save-input", metavar="FILE", type=Path, help="write the player's input to a new file")
+    run.add_argument("--rewind", action="store_true", help="keep the last minute, to go back through with F8")
+    run.add_argument("--watch", action="store_true", help="reload on each save, and keep the model")
     render = command("render", "write a picture of a program or a model, with no window")
     _add_shared(render)
     render.add_argument(
         "-o", "--output", metavar="FILE", required=True, help="a .png, .jpg, .webp or .svg file"
     )
-    render.add_argument("--at", metavar="S", type=_seconds, default=0.0, help="seconds into the program")
+    render.add_argument(
+        "--at", metavar="S", type=_seconds, help="seconds into the program: 0, or the end of a replay"
+    )
     command("backends", "list the installed backends, and whether each works here")
     return top
 
@@ -42,6 +48,7 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
     command.add_argument("target", metavar="TARGET", help=_TARGET)
     command.add_argument("--backend", metavar="NAME", help="by default P3D_BACKEND, or the best that works")
     command.add_argument("--size", metavar="WxH", type=_size, help="in pixels, such as 800x600")
+    command.add_argument("--replay", metavar="FILE", type=Path, help="play the input that --save-input wrote")
     command.add_argument(
         "-O",
         dest="options",

@@ -2,14 +2,20 @@
 
 import argparse
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
+from p3d._app.apps import App
 from p3d._cli.arguments import parser
+from p3d._cli.repeating import load_repeating, load_replaying
 from p3d._cli.report import report, say, show_warning
 from p3d._cli.targets import load_target
+from p3d._cli.watching import watching
 from p3d._runtime.choice import none_installed
-from p3d._runtime.loop import run_window
+from p3d._runtime.loop import Loop, run_window
 from p3d._runtime.stills import save
+from p3d._runtime.watch import WatchedLoop
 from p3d.backend._discovery import backends
 
 # What a shell reports for a program that Ctrl-C ended.
@@ -31,8 +37,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    if not arguments.watch:
+        return _play(arguments, lambda: load_target(arguments.target))
+    with watching(arguments.target) as reloader:
+        return _play(arguments, reloader.start, partial(WatchedLoop, reloader))
+
+
+def _play(
+    arguments: argparse.Namespace, load: Callable[[], App[Any]], loop: Callable[..., Loop[Any]] = Loop
+) -> None:
+    app, repeating = load_repeating(arguments, load)
     run_window(
-        load_target(arguments.target),
+        app,
+        loop=loop,
+        repeating=repeating,
         backend=arguments.backend,
         rendering=None,
         title=None,
@@ -45,8 +63,9 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _render(arguments: argparse.Namespace) -> None:
-    app, options = load_target(arguments.target), dict(arguments.options)
-    save(arguments.output, app, size=arguments.size, backend=arguments.backend, at=arguments.at, **options)
+    app, end = load_replaying(arguments.replay, lambda: load_target(arguments.target), arguments.at)
+    at, options = end if arguments.at is None else arguments.at, dict(arguments.options)
+    save(arguments.output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
 
 
 def _list_backends(arguments: argparse.Namespace) -> None:

@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ _LABELS = {
     "f5": "Texture smoothing",
     "f6": "Wireframe",
     "f7": "Ray tracing",
-    "f8": "Pause",
+    "f8": "Pause, and step with the arrows",
     "f12": "Screenshot, and print the scene",
 }
 _SWITCHES = {"f4": "backface_culling", "f5": "smooth_textures", "f6": "wireframe"}
@@ -63,6 +63,9 @@ class DebugKeys:
     def __init__(self, rendering: Rendering, enabled: bool, clock: Clock, tracing: Tracing) -> None:
         self.rendering, self.tracing = rendering, tracing
         self.paused = False
+        self.pause_panel: Callable[[Screen], Shape2d] = lambda screen: panels.notice(
+            screen, "Paused: F8 goes on"
+        )
         self.shows_stats = False
         self.wants_screenshot = False
         self.enabled, self._clock = enabled, clock
@@ -177,5 +180,5 @@ class DebugKeys:
         elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(panels.notice(screen, self._notice))
         elif self.paused:
-            shapes.append(panels.notice(screen, "Paused: F8 goes on"))
+            shapes.append(self.pause_panel(screen))
         return (View(_ANY_CAMERA, whole, (background(None), *map(hud, shapes))),) if shapes else ()

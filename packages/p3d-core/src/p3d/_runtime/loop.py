@@ -1,22 +1,24 @@
 """Running an app in a window: events in, steps at a fixed rate, frames out."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any, Generic
 
 from p3d import _checks
 from p3d._app.apps import AN_APP, App, Model, window_size
-from p3d._app.computer import Computer, net_events, receive
-from p3d._app.events import Event, KeyDown, Resize
+from p3d._app.computer import Computer
+from p3d._app.events import KeyDown, Resize
 from p3d._app.play import Moment
 from p3d._geometry.area import Screen
 from p3d._runtime.choice import open_window
 from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.pace import Clock, Pace
 from p3d._runtime.painter import Painter
+from p3d._runtime.scrubber import Scrubber
 from p3d._runtime.shared_key import SharedKey
+from p3d._runtime.timeline import Repeating, Timeline
 from p3d._runtime.tracing import Tracing
 from p3d._scene.rendering import A_RENDERING, Rendering
 from p3d._scene.shape3d import Shape3d
@@ -67,6 +69,8 @@ def run_window(
     frames: int | None = None,
     options: Mapping[str, Any] | None = None,
     clock: Clock = time,
+    repeating: Repeating = Repeating(),  # noqa: B008 (immutable)
+    loop: "Callable[..., Loop[Model]] | None" = None,
 ) -> Model:
     """`run_app3d`, ending after `frames` frames, with `options` for the backend."""
     function = "run_app3d"
@@ -75,6 +79,8 @@ def run_window(
             f"{function}: app must be {AN_APP}, got {_checks.describe(app)}: for shapes, use p3d.show"
         )
     _checks.instance(function, "app", app, App, AN_APP)
+    if repeating.replay and size is None:
+        size = repeating.replay.size
     spec = WindowSpec(
         app.title if title is None else _checks.instance(function, "title", title, str, "a string"),
         app.size if size is None else window_size(function, size),
@@ -91,25 +97,39 @@ def run_window(
     ):
         debug = DebugKeys(rendering, debug_keys, clock, tracing)
         screen = Screen(*(window.size if all(window.size) else spec.size))
-        return _Loop(Moment(app, Computer(screen), app.model), window, debug, clock).run(frames)
+        with closing(Timeline(Moment(app, Computer(screen), app.model), repeating, clock)) as timeline:
+            return (loop or Loop)(timeline, screen, window, debug, clock).run(frames)
 
 
-class _Loop(Generic[Model]):
-    def __init__(self, moment: Moment[Model], window: Window, debug: DebugKeys, clock: Clock) -> None:
-        self._moment, self._window, self._debug, self._clock = moment, window, debug, clock
+class Loop(Generic[Model]):
+    def __init__(
+        self, timeline: Timeline[Model], screen: Screen, window: Window, debug: DebugKeys, clock: Clock
+    ) -> None:
+        self._timeline, self._window, self._debug, self._clock = timeline, window, debug, clock
         self._painter = Painter(window, debug, clock)
-        self._screen = moment.computer.screen
+        self._scrubber = Scrubber(timeline)
+        debug.pause_panel = self._scrubber.panel
+        self._screen = screen
         self._captured = False
-        self._waiting: list[Event] = []
-        """For the next step."""
-        self._since_pause: list[Event] = []
-        self._app = moment.app
+        self._app = timeline.moment.app
         self._shared_key = SharedKey(getattr(window, "trace_key", ""))
         self._shared_key_down = False
         """Until the game has had a step and a view in which to claim it."""
 
+    @property
+    def _moment(self) -> Moment[Model]:
+        return self._timeline.moment
+
+    @_moment.setter
+    def _moment(self, moment: Moment[Model]) -> None:
+        self._timeline.moment = moment
+
+    @property
+    def _stands_still(self) -> bool:
+        return self._debug.paused
+
     def run(self, frames: int | None) -> Model:
-        if self._moment.stopped:
+        if not self._goes_on():
             return self._moment.model
         self._draw(0.0)
         # The clock starts only now, since the first frame may have had to load textures and compile kernels.
@@ -120,41 +140,52 @@ class _Loop(Generic[Model]):
             if self._window.closed:
                 break
             started = self._clock.perf_counter()
-            for _ in range(0 if self._debug.paused else steps):
-                events, self._waiting = self._waiting, []
-                self._moment = self._moment.step(events)
-                if self._moment.stopped:
-                    return self._moment.model
+            if not self._advance(steps):
+                break
             self._draw(self._clock.perf_counter() - started)
             drawn += 1
         return self._moment.model
 
+    def _advance(self, steps: int) -> bool:
+        """Whether the game goes on."""
+        if self._debug.paused:
+            self._scrubber.advance(steps)
+            return self._goes_on()
+        self._scrubber.reset()
+        # A replay may have paused at the very step that stopped the game.
+        if self._timeline.ends_replay and self._moment.stopped:
+            return False
+        for _ in range(steps):
+            self._timeline.step()
+            if not self._goes_on():
+                return False
+            if self._debug.paused:
+                break
+        return True
+
+    def _goes_on(self) -> bool:
+        """The end of a replay is the end of the run, or a pause if there is a way back."""
+        if self._timeline.ends_replay:
+            self._debug.paused = True
+            return self._timeline.history is not None
+        return not self._moment.stopped
+
     def _listen(self) -> None:
+        debug = self._debug
         for event in self._window.poll():
-            if not self._debug.takes(event):
-                self._pass_on(event)
+            if not (debug.takes(event) or self._scrubber.takes(event, debug.paused, self._screen)):
+                self._timeline.hear(event, self._stands_still)
             if self._debug.enabled and isinstance(event, KeyDown) and event.key == self._shared_key.name:
                 self._shared_key_down = True
                 self._moment = replace(self._moment, app=self._shared_key.watching(self._app))
         size = self._window.size
         if all(size) and Screen(*size) != self._screen:
             self._screen = Screen(*size)
-            self._pass_on(Resize(*size))
-        if self._since_pause and not self._debug.paused:
-            self._pass_on()
-
-    def _pass_on(self, *events: Event) -> None:
-        """Of what happens during a pause, the game learns only what is held at its end."""
-        if self._debug.paused:
-            before = receive(self._moment.computer, self._waiting)
-            self._since_pause = net_events(before, [*self._since_pause, *events])
-        else:
-            self._waiting += [*self._since_pause, *events]
-            self._since_pause = []
+            self._timeline.hear(Resize(*size), self._stands_still)
 
     def _draw(self, update_seconds: float) -> None:
         window, debug, now = self._window, self._debug, self._clock.perf_counter
-        captured = self._moment.captures_mouse and not debug.paused
+        captured = self._moment.captures_mouse and not (debug.paused or self._timeline.replaying)
         if captured != self._captured:
             window.capture_mouse(captured)
             self._captured = captured

@@ -11,6 +11,7 @@ from p3d._scene.shape2d import Shape2d, group, polygon, words
 _PANEL, _KEY_CAP = "#16191f", "#3b4250"
 _BRIGHT, _DIM, _ACCENT = "#f2f4f8", "#a3acba", "#fcaf3e"
 _MARGIN = 12
+_TIMELINE, _BAR, _BAR_Y = (600, 100), 560, 3
 
 
 @functools.lru_cache(maxsize=16)
@@ -24,11 +25,16 @@ def _rounded(color: str, width: float, height: float, radius: float) -> Shape2d:
     return polygon(color, points)
 
 
-def _panel(screen: Screen, size: tuple[int, int], side: tuple[int, int], content: list[Shape2d]) -> Shape2d:
-    """`side` is −1, 0 or 1 along each axis of the screen. The panel shrinks if the window is too small."""
+def _placed(screen: Screen, size: tuple[int, int], side: tuple[int, int]) -> tuple[float, float, float]:
+    """A panel's scale, below 1 in a small window, and its middle. `side` is −1, 0 or 1 along each axis."""
     width, height = size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN
     scale = min(1, screen.width / width, screen.height / height)
     x, y = side[0] * (screen.right - scale * width / 2), side[1] * (screen.top - scale * height / 2)
+    return scale, x, y
+
+
+def _panel(screen: Screen, size: tuple[int, int], side: tuple[int, int], content: list[Shape2d]) -> Shape2d:
+    scale, x, y = _placed(screen, size, side)
     return group([_rounded(_PANEL, *size, 10).fade(0.9), *content]).scale(scale).move(x, y)
 
 
@@ -69,3 +75,43 @@ def notice(screen: Screen, text: str) -> Shape2d:
     top = 10 * (len(lines) - 1)
     content = [words(_BRIGHT, line, size=15).move(0, top - 20 * index) for index, line in enumerate(lines)]
     return _panel(screen, (8 * max(map(len, lines)) + 32, 2 * top + 36), (0, -1), content)
+
+
+def timeline(
+    screen: Screen, title: str, place: str, keys: Sequence[tuple[str, str]], progress: float | str
+) -> Shape2d:
+    """At the bottom: where a paused game is, a bar filled to `progress` or a note instead, and the keys."""
+    left = -_BAR / 2
+    content = [
+        words(_ACCENT, title, size=15, align="left").move(left, 29),
+        words(_BRIGHT, place, size=15, align="right").move(-left, 29),
+    ]
+    if isinstance(progress, str):
+        note = textwrap.shorten(progress, 84, placeholder="…")
+        content.append(words(_DIM, note, size=13, align="left").move(left, _BAR_Y))
+    else:
+        filled = max(6, _BAR * progress)
+        content += [
+            _rounded(_KEY_CAP, _BAR, 6, 2).move(0, _BAR_Y),
+            _rounded(_ACCENT, filled, 6, 2).move(left + filled / 2, _BAR_Y),
+            _rounded(_BRIGHT, 8, 18, 3).move(left + _BAR * progress, _BAR_Y),
+        ]
+    x = left
+    for names, label in keys:
+        for name in names.split():
+            width = 14 + 7 * len(name)
+            content += [
+                _rounded(_KEY_CAP, width, 22, 5).move(x + width / 2, -27),
+                words(_BRIGHT, name, size=13).move(x + width / 2, -27),
+            ]
+            x += width + 4
+        content.append(words(_DIM, label, size=13, align="left").move(x + 3, -27))
+        x += 6 * len(label) + 26
+    return _panel(screen, _TIMELINE, (0, -1), content)
+
+
+def place_on_timeline(screen: Screen, x: float, y: float) -> tuple[float, bool]:
+    """How far along the bar a point is, from 0 to 1, and whether it is near enough to take hold of it."""
+    scale, _, middle = _placed(screen, _TIMELINE, (0, -1))
+    x, y = x / scale, (y - middle) / scale - _BAR_Y
+    return min(max(x / _BAR + 0.5, 0), 1), abs(x) < _TIMELINE[0] / 2 and abs(y) < 16
