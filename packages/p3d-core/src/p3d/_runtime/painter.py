@@ -21,6 +21,8 @@ class Painter:
         self._window, self._debug, self._clock = window, debug, clock
         self.assets = LoadedAssets(forgiving=True)
         self._compiler = FrameCompiler(self.assets)
+        self.shown: Sequence[View] = ()
+        """The last views that were drawn."""
 
     @property
     def ready(self) -> bool:
@@ -37,6 +39,7 @@ class Painter:
         frame = self._compile((*views, *overlay), screen)
         compiled = now()
         debug.tracing.show(frame)
+        self.shown = views
         self.assets.end_frame()
         if debug.shows_stats:
             drawing = now() - compiled + debug.tracing.seconds
