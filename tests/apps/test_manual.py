@@ -17,11 +17,19 @@ BLOCKS = [
 ]
 
 
+def last_frame_of_a_big_bang(state, *, on_frame, on_key, on_draw, **_):
+    state = on_key(on_frame(state, 1, 33.0), 1, 33.0, "space")
+    camera, shapes = on_draw(state, 1, 33.0)
+    p3d.render(shapes, camera, size=(64, 48))
+    return state
+
+
 @pytest.mark.parametrize("code", BLOCKS)
 def test_a_code_block_runs(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # A window would wait to be closed, so its app is played for a second and drawn instead.
     monkeypatch.setattr(p3d, "run_app3d", lambda app: p3d.render(app, at=1, size=(64, 48)))
+    monkeypatch.setattr(p3d, "big_bang3d", last_frame_of_a_big_bang)
     exec(code, {"__name__": "__main__"})
 
 

@@ -147,7 +147,10 @@ def _open_surface(spec: WindowSpec) -> pygame.Surface:
     size, flags, place = _mode(spec)
     try:
         # X11 can show shared memory as it is. SDL would rather pass it through OpenGL, which costs far more.
-        with hint("SDL_FRAMEBUFFER_ACCELERATION", "0" if driver == "x11" else None):
+        with (
+            hint("SDL_FRAMEBUFFER_ACCELERATION", "0" if driver == "x11" else None),
+            hint("SDL_VIDEO_WINDOW_POS", place),
+        ):
             surface = pygame.display.set_mode(size, flags)
     except pygame.error as error:
         raise BackendUnavailable(f"the display refused a window of {spec.size} pixels ({error})") from error
