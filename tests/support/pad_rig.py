@@ -1,6 +1,6 @@
 """Plays with pretended gamepads in a real window: `python pad_rig.py BACKEND`. It prints what a game saw.
 
-pygame gets virtual joysticks inside its own SDL. glfw has no such thing, so its one reading function is replaced.
+pygame gets virtual joysticks inside its own SDL. glfw has no such thing, so its reading functions are replaced.
 """
 
 import ctypes
@@ -60,7 +60,7 @@ class GlfwPads:
         import glfw
 
         self.glfw, self.states = glfw, {}
-        glfw.get_gamepad_state = self.states.get
+        glfw.joystick_present, glfw.get_gamepad_state = self.states.__contains__, self.states.get
 
     def plug(self):
         pad = min(set(range(16)) - set(self.states))

@@ -32,7 +32,8 @@ class Pads:
         """`others` are the frame's events from the keyboard, the mouse and the window."""
         readings: dict[Hashable, tuple[list[str], list[float]]] = {}
         for joystick in range(glfw.JOYSTICK_LAST + 1):
-            if state := glfw.get_gamepad_state(joystick):
+            # Asking for the state costs far more than asking whether there is one.
+            if glfw.joystick_present(joystick) and (state := glfw.get_gamepad_state(joystick)):
                 held = [name for name, down in zip(_BUTTONS, state.buttons, strict=True) if down]
                 # glfw's triggers rest at −1.
                 readings[joystick] = held, [*state.axes[:4], *((pull + 1) / 2 for pull in state.axes[4:])]
