@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import p3d
 
-CUBE = p3d.cube(p3d.white, 1.5).material(specular=0.8, roughness=0.3)
+CUBE = p3d.cube(p3d.white, 1.8).material(diffuse=0.75, specular=0.4, roughness=0.25)
+NIGHT = [p3d.background("#12101c"), p3d.ambient(0.18), p3d.sun(strength=0)]
 LAMPS = [
-    p3d.group3d([p3d.point_light(color, 6.5), p3d.sphere(color, 0.13).glowing()]).move(*place)
-    for color, place in [("thistle", (-2, 1.2, 1.7)), ("powderblue", (2, -0.9, 1.7))]
+    p3d.group3d([p3d.point_light(color, 6), p3d.sphere(color, 0.13).glowing()]).move(*place)
+    for color, place in [("thistle", (-2, 1.3, 2.2)), ("powderblue", (2, -1, 2.2))]
 ]
 
 
@@ -38,7 +39,7 @@ def on_key(state: State, n: int, t: float, key: str) -> State:
 def on_draw(state: State, n: int, t: float) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
     camera = p3d.camera(eye=(0, 0, state.distance), target=(0, 0, 0), fov=45)
     cube = CUBE.rotate(0.7 * state.angle, state.angle, 0.3 * state.angle)
-    return camera, [p3d.background("#12101c"), p3d.ambient(0.12), cube, *LAMPS]
+    return camera, [*NIGHT, cube, *LAMPS]
 
 
 # Callbacks are plain functions, so the same one also makes an app for `p3d render` and `p3d record`.

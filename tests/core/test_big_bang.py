@@ -33,6 +33,7 @@ class Stage:
 
     def open(self, backend, spec, options):
         self.log.append(("window",))
+        self.closed = False
         self.opened, self.size, self.pixel_size = (backend, spec, options), spec.size, spec.size
         return self
 
@@ -187,6 +188,16 @@ def test_a_pause_calls_nothing_and_leaves_no_key_stuck(stage):
     stage.play([KeyDown("a"), KeyDown("f8")], [KeyUp("a"), KeyDown("b")], [KeyUp("b")], [KeyDown("f8")], [])
     assert stage.heard() == [("on_key", "a"), ("on_release", "a")]
     assert ([entry[2] for entry in stage.log if entry[0] == "on_draw"], len(stage.frames)) == ([0, 1, 2], 6)
+
+
+def test_the_windows_own_trace_key_is_the_games_if_it_listens(stage, monkeypatch):
+    traced, stage.trace_key = [], "y"
+    monkeypatch.setattr(big_bang.DebugKeys, "trace", traced.append)
+    stage.play([KeyDown("y")])
+    assert (stage.heard(), traced) == ([("on_key", "y")], [])
+    stage.polls = [[KeyDown("y")]]
+    p3d.big_bang3d(0)
+    assert len(traced) == 1
 
 
 def test_the_right_arrow_steps_a_paused_game(stage):
