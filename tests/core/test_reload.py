@@ -193,3 +193,16 @@ def test_a_model_file_is_read_again(session):
     )
     session.save(ply.format(5), "sail.ply")
     assert session.play(1) == 5
+
+
+def test_a_script_that_writes_its_own_files_is_not_run_without_end(session, capsys):
+    top = """import PIL.Image
+PIL.Image.new("RGB", (1, 1)).save("dot.png")
+p3d.preload_texture("dot.png")
+open("bad.ply", "w").close()
+p3d.load_model("bad.ply")"""
+    session.start(game(0, top=top))
+    session.save(game(1, top=top))
+    for _ in range(6):
+        session.poll()
+    assert capsys.readouterr().err.count("the file is empty") == 2

@@ -44,7 +44,8 @@ class Sources:
 
     def add(self, path: str | os.PathLike[str], use: Use) -> None:
         file = Path(path).absolute()
-        if file not in self._uses:
+        # A script may write the model that it loads, which must not count as a save.
+        if file not in self._uses or use == "program":
             self._uses[file], self._read[file] = use, reads.stamp(file)
 
     def saved(self) -> set[Use]:
@@ -56,6 +57,10 @@ class Sources:
         self._read |= changed
         self._unsettled = {}
         return {self._uses[file] for file in changed}
+
+    def skip_own_writes(self) -> None:
+        """After a run of the script, which may have painted its own textures."""
+        self._read |= {file: reads.stamp(file) for file, use in list(self._uses.items()) if use == "texture"}
 
     def forget_modules(self) -> None:
         """So that the next import runs them again."""

@@ -76,6 +76,8 @@ class Reloader:
         except Exception as error:
             self.fail(error)
             return None
+        finally:
+            self._sources.skip_own_writes()
         self.app, self._first_model, self.failure = app, first_model, None
         say(f"reloaded {self._target}")
         return moment
@@ -88,7 +90,7 @@ class Reloader:
             model = carry_over(moment.model, self._first_model, app.model, self._sources.modules)
             return Moment(app, moment.computer, model)
         if self.app.update is not None:
-            say(f"the model is now a {type(app.model).__name__}, so it starts anew")
+            say("the first model is of another kind now, so the game starts anew")
         return Moment(app, moment.computer, app.model)
 
     def fail(self, error: Exception) -> None:
