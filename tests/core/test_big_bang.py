@@ -192,7 +192,7 @@ def test_a_pause_calls_nothing_and_leaves_no_key_stuck(stage):
 
 def test_the_windows_own_trace_key_is_the_games_if_it_listens(stage, monkeypatch):
     traced, stage.trace_key = [], "y"
-    monkeypatch.setattr(big_bang.DebugKeys, "trace", traced.append)
+    monkeypatch.setattr(big_bang.DebugKeys, "trace", lambda debug: traced.append(debug))
     stage.play([KeyDown("y")])
     assert (stage.heard(), traced) == ([("on_key", "y")], [])
     stage.polls = [[KeyDown("y")]]

@@ -141,6 +141,8 @@ def test_a_display_mode_covers_the_screen(start, backend, mode):
 def test_a_missing_coordinate_centres_and_a_named_cursor_shows(display, start, backend):
     _, window, _ = start(backend=backend, y=5, cursor="crosshair")
     assert window.geometry() == ((SCREEN[0] - 121) // 2, 5, 121, 90)
+    desktops = cursor_of(display)
     window.point_at(5, 5)
     width, height, x, y = cursor_of(display)
+    assert [width, height, x, y] != desktops
     assert (x, y) == pytest.approx((width / 2, height / 2), abs=2)

@@ -47,17 +47,17 @@ class App(Pictured, Generic[Model]):
         _checks.instance(self.kind, "rendering", self.rendering, Rendering, A_RENDERING)
         object.__setattr__(self, "size", window_size(self.kind, self.size))
         if self.kind in ("picture3d", "animation3d"):
-            _check_function(self.kind, "view", self.view, "time")
+            check_function(self.kind, "view", self.view, "time")
             return
-        _check_function(self.kind, "view", self.view, "computer", "model")
-        _check_function(self.kind, "update", self.update, "computer", "model")
+        check_function(self.kind, "view", self.view, "computer", "model")
+        check_function(self.kind, "update", self.update, "computer", "model")
         if [getattr(given, "__name__", "") for given in (self.view, self.update)] == ["update", "view"]:
             raise TypeError(
                 f"{self.kind}: view and update are swapped: write {self.kind}(view, update, model)"
             )
         for name in ("capture_mouse", "stop"):
             if getattr(self, name) is not None:
-                _check_function(self.kind, name, getattr(self, name), "model")
+                check_function(self.kind, name, getattr(self, name), "model")
 
 
 def window_size(function: str, size: Any) -> tuple[int, int]:
@@ -71,7 +71,7 @@ def window_size(function: str, size: Any) -> tuple[int, int]:
     return width, height
 
 
-def _check_function(function: str, name: str, value: object, *parameters: str) -> None:
+def check_function(function: str, name: str, value: object, *parameters: str) -> None:
     wanted = f"{name}({', '.join(parameters)})"
     if not callable(value):
         raise TypeError(

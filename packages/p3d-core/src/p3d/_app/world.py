@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from p3d import _checks
-from p3d._app.apps import _check_function
+from p3d._app.apps import check_function
 from p3d._errors import InvalidState
 from p3d._geometry.area import Screen, whole
 from p3d._geometry.camera import Camera
@@ -24,7 +24,7 @@ class World(Generic[State]):
     def __init__(self, state: State, callbacks: Mapping[str, Callable[..., Any] | None]) -> None:
         self.callbacks = {name: callback for name, callback in callbacks.items() if callback is not None}
         for name, callback in self.callbacks.items():
-            _check_function("big_bang3d", name, callback, "state", "n", "t", *_MORE_PARAMETERS.get(name, ()))
+            check_function("big_bang3d", name, callback, "state", "n", "t", *_MORE_PARAMETERS.get(name, ()))
         self.state, self.n, self.t = state, 0, 0.0
         self.stopped = False
         """Once true it stays so, whatever the rest of the frame does to the state."""
