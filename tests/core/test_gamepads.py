@@ -6,7 +6,7 @@ import pytest
 
 import p3d
 from p3d import FocusLost, Gamepad, P3dWarning, PadAxis, PadDown, PadPlugged, PadUp
-from p3d._app.computer import net_events, receive
+from p3d._app.computer import changes, receive
 from p3d.backend import PadTracker
 
 START = p3d.Computer(p3d.Screen(9, 9))
@@ -53,11 +53,11 @@ def test_axes_stay_until_the_focus_or_the_pad_is_lost(ending, connected):
     assert seen[2][0] == Gamepad(connected, released={"x"})
 
 
-def test_net_events_leave_the_same_things_held():
+def test_changes_leave_the_same_things_held():
     rng = random.Random(0)
     for _ in range(300):
         before, events = receive(START, random_events(rng)), random_events(rng)
-        net = receive(before, net_events(before, events))
+        net = receive(before, changes(before, receive(before, events)))
         assert receive(net, []) == receive(receive(before, events), [])
 
 

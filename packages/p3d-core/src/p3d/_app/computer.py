@@ -198,11 +198,6 @@ def receive(computer: Computer, events: Iterable[Event]) -> Computer:
     return replace(computer, screen=screen, keyboard=keyboard, mouse=mouse, gamepads=gamepads)
 
 
-def net_events(computer: Computer, events: Iterable[Event]) -> list[Event]:
-    """Events that leave the same things held as `events` do, without their taps, text and movement."""
-    return changes(computer, receive(computer, events))
-
-
 def changes(computer: Computer, after: Computer) -> list[Event]:
     """The events that lead from what `computer` holds to what `after` does."""
     keys, later_keys = computer.keyboard.keys, after.keyboard.keys

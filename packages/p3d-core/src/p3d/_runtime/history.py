@@ -71,13 +71,13 @@ class History:
 
     def _take(self, moment: Moment[Any], chance: Chance) -> int:
         """Returns the steps to wait for the next snapshot, so as to keep within both budgets."""
-        shared = self._counted or _weigh(moment.model, set())[1]
+        shared = self._counted or _weigh([moment.model], set())[1]
         started = self._clock.perf_counter()
         try:
             model = copy.deepcopy(moment.model)
         except Exception as error:  # Whatever a `__deepcopy__` or `__reduce__` raises.
             return self._give_up(f"the model can't be copied ({error})")
-        size, self._counted = _weigh((moment.computer, model, chance), shared)
+        size, self._counted = _weigh([moment.computer, model, chance], shared)
         if size > BUDGET_BYTES / 2:
             self._give_up(f"the model takes {size / 1e6:,.0f} MB, and the limit is {BUDGET_BYTES / 2e6:g}")
             return REACH
@@ -85,7 +85,7 @@ class History:
         self._snapshots.append(_Snapshot(moment.computer, model, chance, size))
         for_time = (self._clock.perf_counter() - started) / _TIME_SHARE * STEPS_PER_SECOND
         # One copy more than the minute holds is kept: the one before its start.
-        for_memory = REACH / (BUDGET_BYTES // size - 1)
+        for_memory = REACH / (BUDGET_BYTES // max(size, 1) - 1)
         return math.ceil(max(_LEAST_GAP, for_time, for_memory))
 
     def _give_up(self, cause: str) -> int:
@@ -107,9 +107,9 @@ class History:
         return moment, chance
 
 
-def _weigh(value: object, shared: Set[int]) -> tuple[int, set[int]]:
-    """The bytes that `value` holds apart from the `shared` objects, and the ids of all that it came to."""
-    size, pending = 0, [value]
+def _weigh(values: Sequence[object], shared: Set[int]) -> tuple[int, set[int]]:
+    """The bytes that `values` hold apart from the `shared` objects, and the ids of all that were met."""
+    size, pending = 0, [*values]
     seen: set[int] = set()
     while pending:
         item = pending.pop()

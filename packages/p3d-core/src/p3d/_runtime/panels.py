@@ -99,7 +99,7 @@ def timeline(
     x = left
     for names, label in keys:
         for name in names.split():
-            width = 14 + 7 * len(name)
+            width = 14 + 8 * len(name)
             content += [
                 _rounded(_KEY_CAP, width, 22, 5).move(x + width / 2, -27),
                 words(_BRIGHT, name, size=13).move(x + width / 2, -27),
