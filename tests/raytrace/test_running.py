@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d_raytrace import _options, _renderer, _trees, radiance
+from p3d_raytrace import _options, _trees, radiance
 from support.tracing import picture
 
 CAMERA = p3d.camera((2, 2, 4), (0, 0, 0))
@@ -80,10 +80,10 @@ def test_an_empty_scene_shows_its_background(mode, shapes):
 
 
 def test_only_a_long_render_shows_a_bar(capsys, monkeypatch):
-    monkeypatch.setattr(_renderer, "_QUIET_SECONDS", 600)
+    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 600)
     picture(SCENE, CAMERA, mode="path", samples=600)
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr(_renderer, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 0)
     picture(SCENE, CAMERA, mode="path", samples=600)
     out, err = capsys.readouterr()
     assert (out, "Tracing" in err) == ("", True)
@@ -91,7 +91,7 @@ def test_only_a_long_render_shows_a_bar(capsys, monkeypatch):
 
 def test_a_long_render_needs_no_console(monkeypatch):
     wanted = picture(SCENE, CAMERA, mode="path", samples=600)
-    monkeypatch.setattr(_renderer, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", None)
     assert (picture(SCENE, CAMERA, mode="path", samples=600) == wanted).all()
 

@@ -1,15 +1,9 @@
 """The renderer: one view in, finished pixels out."""
 
-import contextlib
-import sys
-import time
-from collections.abc import Callable, Iterator
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Frame, FrameView, Memory
+from p3d.backend import Frame, FrameView, Memory, progress
 from p3d.backend.simd import thread_count
 from p3d.backend.simd.records import aligned
 from p3d_raytrace._draws import Draws, look_alike, whole_batches
@@ -23,7 +17,6 @@ from p3d_raytrace._work import kernels
 _USUAL_SAMPLES = 64
 # More would lose digits in a tile's float32 sums.
 _LONGEST_RUN = 256
-_QUIET_SECONDS = 1.5
 
 
 class Tracer:
@@ -51,7 +44,7 @@ class Tracer:
         denoises, films = paths and options.denoise, samples > run or linear is not None
         channels = layout.GUIDED if denoises else layout.ALBEDO * films
         exposure = Exposure(scene, setting, self.workers, channels)
-        with _progress(samples) as tick:
+        with progress("Tracing", samples) as tick:
             while exposure.samples < samples:
                 exposure.add(min(samples - exposure.samples, run), centred, tick=tick)
                 tick(exposure.samples)
@@ -79,24 +72,3 @@ class Tracer:
 
     def close(self) -> None:
         self._earlier, self._scenes, self._draws, self.memory = [], [], Draws(), Memory()
-
-
-@contextlib.contextmanager
-def _progress(samples: int) -> Iterator[Callable[[float], None]]:
-    """A bar on standard error, once it is clear that there is something to wait for."""
-    started = time.perf_counter()
-    bars: list[Any] = []
-    with contextlib.ExitStack() as closing:
-
-        def tick(done: float) -> None:
-            if bars:
-                bars[0].update(done - bars[0].n)
-            elif sys.stderr and time.perf_counter() - started > _QUIET_SECONDS and done < samples:
-                from tqdm import tqdm
-
-                text = "Tracing {percentage:3.0f}%|{bar}| {remaining} left"
-                bars.append(
-                    closing.enter_context(tqdm(total=samples, initial=done, bar_format=text, leave=False))
-                )
-
-        yield tick

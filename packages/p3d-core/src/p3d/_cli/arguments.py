@@ -40,6 +40,9 @@ def parser() -> argparse.ArgumentParser:
     render.add_argument(
         "--at", metavar="S", type=_seconds, help="seconds into the program: 0, or the end of a replay"
     )
+    record = command("record", "write a clip of a program, or of a model as it turns, with no window")
+    _add_shared(record)
+    _add_recording(record)
     command("backends", "list the installed backends, and whether each works here")
     return top
 
@@ -58,6 +61,18 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
         default=[],
         help="an option of the backend, such as threads=2; may be repeated",
     )
+
+
+def _add_recording(command: argparse.ArgumentParser) -> None:
+    kinds = "a .gif, .webp, .png or .mp4 file, or numbered frames such as frames/%%04d.png"
+    command.add_argument("-o", "--output", metavar="FILE", required=True, help=kinds)
+    command.add_argument(
+        "--seconds", metavar="S", type=_seconds, required=True, help="the length of the clip"
+    )
+    command.add_argument("--fps", metavar="N", type=float, default=30, help="frames a second, by default 30")
+    workers = command.add_mutually_exclusive_group()
+    workers.add_argument("--jobs", metavar="N", type=_frames, help="draw frames in N processes")
+    workers.add_argument("--scheduler", metavar="ADDRESS", help="draw frames on a Dask cluster")
 
 
 def _size(text: str) -> tuple[int, int]:

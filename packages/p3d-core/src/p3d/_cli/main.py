@@ -8,6 +8,7 @@ from typing import Any
 
 from p3d._app.apps import App
 from p3d._cli.arguments import parser
+from p3d._cli.record import record_command
 from p3d._cli.repeating import load_repeating, load_replaying
 from p3d._cli.report import report, say, show_warning
 from p3d._cli.targets import load_target
@@ -28,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = show_warning
         try:
             arguments = parser().parse_args(argv)
-            {"run": _run, "render": _render, "backends": _list_backends}[arguments.command](arguments)
+            {"run": _run, "render": _render, "record": record_command, "backends": _list_backends}[
+                arguments.command
+            ](arguments)
         except KeyboardInterrupt:
             return _INTERRUPTED
         except Exception as error:

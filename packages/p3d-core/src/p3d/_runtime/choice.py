@@ -38,6 +38,11 @@ def open_renderer(name: str | None, options: Mapping[str, object]) -> tuple[Rend
     return _start(name, start, _DRAW)
 
 
+def chosen_name(name: str | None) -> str:
+    """The backend that `open_renderer` would try first."""
+    return _start(name, lambda backend: backend.name, _DRAW)
+
+
 def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object]) -> Window:
     """A window that shows whole frames, drawn by the backend that `open_renderer` would choose."""
     return _start(name, lambda backend: _window(backend, spec, options), "open a window")

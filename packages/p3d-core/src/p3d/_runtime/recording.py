@@ -1,25 +1,31 @@
 """A clip of an app, as one file or as numbered frames."""
 
+import contextlib
+import hashlib
 import os
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from p3d import _checks
 from p3d._app.apps import DEFAULT_SIZE, App, window_size
 from p3d._app.play import NO_EVENTS, Script, checked_script
-from p3d._errors import MAX_SIDE, LimitExceeded
+from p3d._errors import MAX_SIDE, LimitExceeded, P3dWarning
 from p3d._files.atomic import check_writable
 from p3d._geometry.arrays import Bytes
-from p3d._runtime.canvas import Canvas
+from p3d._runtime.choice import chosen_name
+from p3d._runtime.parcels import Packer, Parcel
+from p3d._runtime.spread import spread
 from p3d._runtime.subject import rendering_of
-from p3d._runtime.takes import played, turntable
+from p3d._runtime.takes import Take, played, turntable
+from p3d._runtime.worker import Setup
 from p3d._scene.rendering import Rendering
 from p3d._scene.shape3d import Shapes, shape_tuple
 from p3d.backend._progress import progress
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 class _Format(NamedTuple):
@@ -35,7 +41,7 @@ def record(
     seconds: float,
     fps: float = 30,
     events: Script = NO_EVENTS,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     size: Sequence[int] | None = None,
     backend: str | None = None,
     rendering: Rendering | None = None,
@@ -50,6 +56,8 @@ def record(
 
         p3d.record("cube.gif", p3d.cube(p3d.red, 1), seconds=3, size=(320, 240))
     """
+    from p3d._files.numbered import NUMBER
+
     if not isinstance(path, str | os.PathLike):
         got = _checks.describe(path)
         raise TypeError(
@@ -63,19 +71,80 @@ def record(
     if size is None:
         size = app.size if isinstance(app, App) else DEFAULT_SIZE
     size = window_size("record", size)
-    kind = _format(file, size)
-    fps = min(fps, kind.highest_fps)
+    kind = None if NUMBER.search(file.name) else _format(file, size)
+    fps = fps if kind is None else min(fps, kind.highest_fps)
     count = max(round(seconds * fps), 1)
     if isinstance(app, App):
         takes = played(app, size, count, fps, script)
     else:
         takes = turntable(shape_tuple("record", app), size, count)
-    check_writable("record", file)
-    with (
-        progress("Recording", count) as tick,
-        Canvas(size, backend, antialias=antialias, **options) as canvas,
-    ):
-        kind.write(file, (canvas._draw_views(take, rendering) for take in takes), fps)
+    if executor is not None:
+        an_executor = "a concurrent.futures.Executor, such as ProcessPoolExecutor() or client.get_executor()"
+        _checks.instance("record", "executor", executor, Executor, an_executor)
+    if executor is not None or kind is None:
+        # Workers that chose for themselves might choose differently, and a stamp must name the backend.
+        backend = chosen_name(backend)
+    setup = Setup(size, backend, rendering, antialias, options)
+    with progress("Recording", count) as tick:
+        if kind is None:
+            _record_numbered(file, takes, setup, executor, tick)
+            return
+        check_writable("record", file)
+        frames = (
+            _drawn(setup, takes) if executor is None else spread(executor, setup, map(Packer().pack, takes))
+        )
+        with contextlib.closing(frames):
+            kind.write(file, _counted(frames, tick), fps)
+
+
+def _record_numbered(
+    pattern: Path,
+    takes: Iterable[Take],
+    setup: Setup,
+    executor: Executor | None,
+    tick: Callable[[float], None],
+) -> None:
+    from p3d._files.numbered import NumberedFrames
+
+    files, packer, count = NumberedFrames(pattern), Packer(), 0
+    # The number of threads changes no pixel.
+    options = {key: value for key, value in sorted(setup.options.items()) if key != "threads"}
+    settings = packer.pack(replace(setup, options=options)).name
+    waiting: deque[tuple[int, str]] = deque()
+
+    def missing() -> Iterator[tuple[Take, Parcel]]:
+        nonlocal count
+        for count, take in enumerate(takes, 1):
+            parcel = packer.pack(take)
+            stamp = hashlib.sha256(f"{settings} {parcel.name}".encode()).hexdigest()
+            if not files.has(count - 1, stamp):
+                waiting.append((count - 1, stamp))
+                yield take, parcel
+
+    if executor is None:
+        frames = _drawn(setup, (take for take, _ in missing()))
+    else:
+        frames = spread(executor, setup, (parcel for _, parcel in missing()))
+    with contextlib.closing(frames):
+        for pixels in frames:
+            number, stamp = waiting.popleft()
+            files.write(number, stamp, pixels)
+            tick(number + 1)
+    if files.path(count).exists():
+        message = f"record: {files.path(count)} and any frames after it are left from an earlier recording"
+        warnings.warn(message, P3dWarning, stacklevel=3)
+
+
+def _drawn(setup: Setup, takes: Iterable[Take]) -> Generator[Bytes, None, None]:
+    with setup.canvas() as canvas:
+        for take in takes:
+            yield canvas._draw_views(take, setup.rendering)
+
+
+def _counted(frames: Iterable[Bytes], tick: Callable[[float], None]) -> Iterator[Bytes]:
+    for done, pixels in enumerate(frames, 1):
+        tick(done)
+        yield pixels
 
 
 def _format(file: Path, size: tuple[int, int]) -> _Format:

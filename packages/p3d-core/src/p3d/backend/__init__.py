@@ -37,6 +37,7 @@ from p3d._scene.atmosphere import Background, Fog
 from p3d.backend._contract import API_VERSION, Backend, Renderer
 from p3d.backend._figures import Figure, hud_figures
 from p3d.backend._pads import PadTracker
+from p3d.backend._progress import progress
 from p3d.backend._residency import Residency
 from p3d.backend._text import Text
 from p3d.backend._window import Window, WindowSpec
@@ -72,4 +73,5 @@ __all__ = [
     "flat_polygons",
     "hud_figures",
     "overlay",
+    "progress",
 ]

@@ -1,0 +1,71 @@
+"""`p3d record`, and the executors that its flags ask for."""
+
+import argparse
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from pathlib import Path
+
+from p3d._cli.report import Mistake
+from p3d._cli.targets import load_target
+from p3d._files.models import READERS, load_model
+from p3d._runtime.recording import record
+
+_CONNECT_SECONDS = 10
+
+
+def record_command(arguments: argparse.Namespace) -> None:
+    is_model = Path(arguments.target).suffix.lower() in READERS
+    subject = load_model(arguments.target) if is_model else load_target(arguments.target)
+    with _executor(arguments.jobs, arguments.scheduler) as executor:
+        record(
+            arguments.output,
+            subject,
+            seconds=arguments.seconds,
+            fps=arguments.fps,
+            executor=executor,
+            size=arguments.size,
+            backend=arguments.backend,
+            **dict(arguments.options),
+        )
+
+
+def _executor(jobs: int | None, scheduler: str | None) -> contextlib.AbstractContextManager[Executor | None]:
+    if scheduler is not None:
+        return _cluster(scheduler)
+    if jobs is None or jobs == 1:
+        return contextlib.nullcontext()
+    # Not forked, since an OpenGL driver does not survive that.
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
+
+
+def _end_with_parent() -> None:
+    """Ctrl-C ends a worker at once and in silence, and so does the death of the command."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    parent = multiprocessing.parent_process()
+
+    def watch() -> None:
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextlib.contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        mend = 'in a clone of p3d, run `pip install "./packages/p3d-core[dask]"`'
+        raise Mistake(f"--scheduler needs the extra `dask`: {mend}") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise Mistake(f"can't reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)

@@ -1,0 +1,81 @@
+"""Spreading frames over an executor.
+
+An executor does not tell which worker gets a call. So a part is sent with the first frame that shows it, and
+a worker that lacks one hands its frame back, to be sent again with all its parts.
+"""
+
+import itertools
+import uuid
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, replace
+
+from p3d._errors import P3dError
+from p3d._geometry.arrays import Bytes
+from p3d._runtime.parcels import Parcel
+from p3d._runtime.worker import Order, Setup, draw
+
+_FRAMES_PER_WORKER = 2
+_GUESSED_WORKERS = 8
+
+
+@dataclass(slots=True, eq=False)
+class _Job:
+    parcel: Parcel
+    order: Order
+    handed_back: bool = False
+    pixels: Bytes | None = None
+
+
+def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Generator[Bytes, None, None]:
+    """Each parcel's pixels, in order. Only a few for each worker are taken ahead of the one that is due."""
+    recording, numbered = uuid.uuid4().hex, enumerate(parcels)
+    sent: set[str] = set()
+    due: deque[_Job] = deque()
+    running: dict[Future[Bytes | str], _Job] = {}
+    supplies: dict[str, _Job] = {}
+    try:
+        while True:
+            room = _FRAMES_PER_WORKER * _workers(executor) - len(due)
+            for number, parcel in itertools.islice(numbered, max(room, 0)):
+                new = {name: data for name, data in parcel.parts.items() if name not in sent}
+                sent.update(new)
+                job = _Job(parcel, Order(recording, number, setup, parcel.data, frozenset(parcel.parts), new))
+                due.append(job)
+                running[executor.submit(draw, job.order)] = job
+            if not due:
+                return
+            while due[0].pixels is None:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    job, answer = running.pop(future), future.result()
+                    if isinstance(answer, str):
+                        running[executor.submit(draw, _again(job, answer, supplies))] = job
+                    else:
+                        job.pixels = answer
+                        supplies = {worker: other for worker, other in supplies.items() if other is not job}
+            yield due[0].pixels
+            due.popleft()
+    except BrokenExecutor as error:
+        raise P3dError(f"record: a worker died, and the executor can't go on ({error})") from error
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _again(job: _Job, worker: str, supplies: dict[str, _Job]) -> Order:
+    """A new worker may hand back many frames at once. While parts are on their way to it, each gets one more try."""
+    waits = worker in supplies and not job.handed_back
+    job.handed_back = True
+    if waits:
+        # A negative number, so that the first answer is not taken for this call's.
+        return replace(job.order, number=-1 - job.order.number)
+    supplies.setdefault(worker, job)
+    return replace(job.order, parts=job.parcel.parts)
+
+
+def _workers(executor: Executor) -> int:
+    """`Executor` has no way to ask, but Python's own pools and Dask's client know. A cluster may grow."""
+    if threads := getattr(getattr(executor, "_client", None), "nthreads", None):
+        return max(int(sum(threads().values())), 1)
+    return int(getattr(executor, "_max_workers", _GUESSED_WORKERS))
