@@ -5,7 +5,7 @@ import importlib
 import os
 import platform
 
-NAMES = ("raster", "shadows", "cubes", "scaling", "startup", "svg", "picking", "raytrace")
+NAMES = ("raster", "shadows", "cubes", "scaling", "startup", "svg", "picking", "raytrace", "workers")
 
 
 def main() -> None:
