@@ -156,6 +156,17 @@ def test_render_shows_the_end_of_a_replay_or_a_time_in_it(script, path, flags, s
         assert (image.size, image.getpixel((0, 0))[0]) == (size, red)
 
 
+def test_record_makes_a_clip_as_long_as_the_replay(script, path):
+    path.write_text(SAMPLE)
+    flags = ["-o", str(path.with_name("%d.png")), "--backend=software", "--size=8x6"]
+    assert main(["record", script, "--replay", str(path), *flags]) == 0
+    reds = []
+    for file in sorted(path.parent.glob("*.png")):
+        with Image.open(file) as image:
+            reds.append(image.getpixel((0, 0))[0])
+    assert reds == [0, 0, 20, 40, 60, 80]
+
+
 def test_saving_never_writes_over_a_file(script, path, capsys):
     path.write_text(SAMPLE)
     assert main(["run", script, "--save-input", str(path), "--replay", str(path)]) == 2

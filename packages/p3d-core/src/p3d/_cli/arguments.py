@@ -67,7 +67,10 @@ def _add_recording(command: argparse.ArgumentParser) -> None:
     kinds = "a .gif, .webp, .png or .mp4 file, or numbered frames such as frames/%%04d.png"
     command.add_argument("-o", "--output", metavar="FILE", required=True, help=kinds)
     command.add_argument(
-        "--seconds", metavar="S", type=_seconds, required=True, help="the length of the clip"
+        "--seconds",
+        metavar="S",
+        type=_seconds,
+        help="the length of the clip; with --replay, by default all of it",
     )
     command.add_argument("--fps", metavar="N", type=float, default=30, help="frames a second, by default 30")
     workers = command.add_mutually_exclusive_group()

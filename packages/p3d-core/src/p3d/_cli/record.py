@@ -9,23 +9,34 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
+from p3d._app.apps import App
+from p3d._cli.repeating import load_replaying
 from p3d._cli.report import Mistake
 from p3d._cli.targets import load_target
 from p3d._files.models import READERS, load_model
 from p3d._runtime.recording import record
+from p3d._scene.shape3d import Shape3d
 
 _CONNECT_SECONDS = 10
 
 
 def record_command(arguments: argparse.Namespace) -> None:
-    is_model = Path(arguments.target).suffix.lower() in READERS
-    subject = load_model(arguments.target) if is_model else load_target(arguments.target)
+    target, seconds, replay = arguments.target, arguments.seconds, arguments.replay
+    if seconds is None and replay is None:
+        raise Mistake("give the length of the clip, such as --seconds 5 (see `p3d record --help`)")
+    subject: App[Any] | Shape3d
+    if replay is None and Path(target).suffix.lower() in READERS:
+        subject = load_model(target)
+    else:
+        subject, end = load_replaying(replay, lambda: load_target(target), seconds)
+        seconds = end if seconds is None else seconds
     with _executor(arguments.jobs, arguments.scheduler) as executor:
         record(
             arguments.output,
             subject,
-            seconds=arguments.seconds,
+            seconds=seconds,
             fps=arguments.fps,
             executor=executor,
             size=arguments.size,
