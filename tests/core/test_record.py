@@ -1,5 +1,6 @@
 """Clips as files: what they show, how long they last, and what a failure leaves."""
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from PIL import Image, ImageSequence
 
 import p3d
 from p3d._cli.main import main
+from p3d._files import replays
 
 SIZE = (41, 31)
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))
@@ -175,6 +177,34 @@ def test_the_command_turns_a_model(tmp_path):
     assert main(["record", str(tmp_path / "a.ply"), "-o", str(tmp_path / "a.png"), *flags]) == 0
     frames, _ = read(tmp_path / "a.png")
     assert (frames[0] != frames[1]).any()
+
+
+def test_the_command_records_all_of_a_replay(tmp_path):
+    (tmp_path / "slide.py").write_text(
+        "import p3d\n"
+        "view = lambda computer, x: (p3d.camera((0, 2, 5), (0, 0, 0)), p3d.cube(p3d.red, 1).move_x(x))\n"
+        "app = p3d.game3d(view, lambda computer, x: x + computer.keyboard.x / 20, 0)\n"
+    )
+    header = {"format": replays._FORMAT, "version": 1, "size": SIZE}
+    lines = [header, {"step": 15, "events": [{"type": "KeyDown", "key": "right"}]}, {"step": 59}]
+    (tmp_path / "run.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    flags = "slide.py -o frames/%d.png --replay run.jsonl --fps 4 --backend software"
+    subprocess.run([sys.executable, "-m", "p3d", "record", *flags.split()], cwd=tmp_path, check=True)
+    frames = [file.read_bytes() for file in sorted((tmp_path / "frames").iterdir())]
+    assert [frames.index(frame) for frame in frames] == [0, 0, 2, 3]
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "png", "mp4"])
+@pytest.mark.parametrize("seconds", [0.01, 0.2])
+def test_one_clear_pixel_can_be_recorded(tmp_path, suffix, seconds):
+    p3d.record(
+        tmp_path / f"a.{suffix}", p3d.background(None), seconds=seconds, size=(1, 1), backend="software"
+    )
+    if suffix == "mp4":
+        assert (tmp_path / "a.mp4").read_bytes()[4:8] == b"ftyp"
+    else:
+        with Image.open(tmp_path / f"a.{suffix}") as image:
+            assert image.convert("RGBA").getpixel((0, 0))[3] == 0
 
 
 def test_the_tracer_shows_no_bar_inside_a_recording(tmp_path, capsys, monkeypatch):

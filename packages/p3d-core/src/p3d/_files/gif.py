@@ -70,7 +70,8 @@ def _choose(frames: Sequence[Bytes]) -> Array:
 
 def _packed(pixels: Array) -> Array:
     red, green, blue = (pixels[..., channel].astype(np.int32) for channel in range(3))
-    return red << 16 | green << 8 | blue
+    codes: Array = red << 16 | green << 8 | blue
+    return codes
 
 
 def _unpacked(codes: Array) -> Array:
