@@ -179,6 +179,6 @@ class DebugKeys:
             self._announce(_MODE_NOTICES[self.tracing.mode])
         elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(panels.notice(screen, self._notice))
-        elif self.paused:
+        elif self.paused and not self._shows_help:
             shapes.append(self.pause_panel(screen))
         return (View(_ANY_CAMERA, whole, (background(None), *map(hud, shapes))),) if shapes else ()
