@@ -71,10 +71,13 @@ def _end_with_parent() -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         mend = 'in a clone of p3d, run `pip install "./packages/p3d-core[dask]"`'
         raise Mistake(f"--scheduler needs the extra `dask`: {mend}") from None
     try:
+        # A client that is given a malformed address hangs as it closes.
+        get_address_host_port(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise Mistake(f"can't reach a Dask scheduler at {address}: {error}") from None

@@ -75,4 +75,4 @@ def _packed(pixels: Array) -> Array:
 
 
 def _unpacked(codes: Array) -> Array:
-    return (codes[:, None] >> np.array([16, 8, 0]) & 255).astype(np.float32)
+    return np.asarray(codes[:, None] >> np.array([16, 8, 0]) & 255, np.float32)
