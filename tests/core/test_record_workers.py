@@ -3,9 +3,11 @@
 import pickle
 import subprocess
 import sys
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import p3d
@@ -110,3 +112,31 @@ def test_a_dask_cluster_that_loses_a_worker_draws_the_same_frames(tmp_path):
     near = contents(tmp_path / "near")
     assert len(set(near)) == 30
     assert contents(tmp_path / "killed") == contents(tmp_path / "command") == near
+
+
+@pytest.mark.parametrize(
+    ("private", "most"),
+    [
+        ({}, 16),
+        ({"_max_workers": None}, 16),
+        ({"_max_workers": 0}, 2),
+        ({"_max_workers": -1}, 2),
+        ({"_client": SimpleNamespace(nthreads=4)}, 16),
+        ({"_client": SimpleNamespace(nthreads=lambda: 1 / 0)}, 16),
+        ({"_client": SimpleNamespace(nthreads=dict)}, 2),
+    ],
+)
+def test_any_executor_gets_every_frame_and_a_bounded_number_at_once(tmp_path, private, most):
+    ahead = []
+
+    class Foreign(Executor):
+        def submit(self, function, order):
+            ahead.append(order.number + 1 - len(list(tmp_path.iterdir())))
+            future = Future()
+            future.set_result(np.zeros((48, 64, 4), np.uint8))
+            return future
+
+    executor = Foreign()
+    vars(executor).update(private)
+    p3d.record(tmp_path / "%d.png", p3d.cube(p3d.red, 1), fps=20, executor=executor, **SOFT)
+    assert (len(contents(tmp_path)), max(ahead)) == (20, most)

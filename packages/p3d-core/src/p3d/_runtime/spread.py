@@ -5,11 +5,13 @@ a worker that lacks one hands its frame back, to be sent again with all its part
 """
 
 import itertools
+import operator
 import uuid
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
+from typing import Any
 
 from p3d._errors import P3dError
 from p3d._geometry.arrays import Bytes
@@ -74,8 +76,12 @@ def _again(job: _Job, worker: str, supplies: dict[str, _Job]) -> Order:
     return replace(job.order, parts=job.parcel.parts)
 
 
-def _workers(executor: Executor) -> int:
+def _workers(executor: Any) -> int:
     """`Executor` has no way to ask, but Python's own pools and Dask's client know. A cluster may grow."""
-    if threads := getattr(getattr(executor, "_client", None), "nthreads", None):
-        return max(int(sum(threads().values())), 1)
-    return int(getattr(executor, "_max_workers", _GUESSED_WORKERS))
+    try:
+        dask = hasattr(executor, "_client")
+        count = sum(executor._client.nthreads().values()) if dask else executor._max_workers
+        return max(operator.index(count), 1)
+    except Exception:
+        # The names are private, so another executor or version may lack them, or mean something else by them.
+        return _GUESSED_WORKERS
