@@ -147,3 +147,10 @@ def test_a_model_that_cannot_be_kept_plays_on_with_one_warning(run, monkeypatch,
     with pytest.warns(p3d.P3dWarning, match=cause) as caught:
         log = run(in_place([item]), Window({20: tap("f8"), 21: tap("left")}), 25, repeating=REWIND)
     assert (len(log), len(caught)) == (21, 1)
+
+
+@pytest.mark.parametrize("rewind", [False, True])
+def test_ten_steps_at_a_time_do_not_pass_the_end_of_a_replay(run, rewind):
+    window = Window({0: tap("f8"), 1: [KeyDown("shift"), *tap("right")]})
+    repeating = Repeating(replay=Replay((800, 600), 0, 4, {}), rewind=rewind)
+    assert len(run(in_place(), window, 9, repeating=repeating)) == 4

@@ -77,6 +77,8 @@ class Scrubber:
         for _ in range(new_steps):
             if not timeline.moment.stopped:
                 timeline.step(self._mine)
+            if timeline.ends_replay:
+                break
         if wanted is not None and not new_steps:
             timeline.go_to(wanted)
             if wanted == timeline.last and self._held_steps > _STEPS_BEFORE_REPEAT:
