@@ -1,6 +1,7 @@
 """Reloading a watched script, with no window."""
 
 import os
+import random
 import sys
 from contextlib import ExitStack
 
@@ -9,7 +10,11 @@ import pytest
 import p3d
 from p3d._app.play import Moment, play
 from p3d._cli import watching
+from p3d._cli.main import main
 from p3d._cli.report import Mistake
+from p3d._files.replays import read_replay
+from p3d._runtime import loop
+from support.scripted import Window
 
 
 def game(model, update="m", top=""):
@@ -206,3 +211,27 @@ p3d.load_model("bad.ply")"""
     for _ in range(6):
         session.poll()
     assert capsys.readouterr().err.count("the file is empty") == 2
+
+
+def test_a_save_deals_the_same_level_and_the_game_draws_on(session):
+    text = game([], "[*m, (LEVEL, random.random())]", "import random; LEVEL = random.random()")
+    random.seed(3)
+    session.start(text)
+    session.play(1)
+    session.save(text + "# saved")
+    wanted = random.Random(3)
+    level = wanted.random()
+    assert session.play(1) == [(level, wanted.random()), (level, wanted.random())]
+
+
+def test_input_saved_from_a_script_that_began_broken_replays(session, monkeypatch, capsys):
+    text = game("[random.random()]", "print(*m, random.random()) or m", "import random")
+    text = text.replace("...", "(p3d.camera((0, 0, 1), (0, 0, 0)), [])")
+    script = session.folder / "toy.py"
+    script.write_text("import random; random.random(); 1 / 0")
+    window = Window({0: lambda _: script.write_text(text) and None})
+    window.size = 40, 30
+    monkeypatch.setattr(loop, "open_window", lambda *_: window)
+    assert main(["run", "toy.py", "--watch", "--save-input", "run.jsonl", "--frames", "8"]) == 0
+    wanted = random.Random(read_replay(session.folder / "run.jsonl").seed)
+    assert capsys.readouterr().out.split()[:2] == [str(wanted.random()), str(wanted.random())]

@@ -17,6 +17,7 @@ from p3d._cli.targets import load_target, script_name, script_of
 from p3d._errors import P3dError
 from p3d._geometry.camera import camera
 from p3d._runtime.carry import carry_over
+from p3d._runtime.chance import Chance
 from p3d._runtime.error_panel import Failure
 
 _POLL_SECONDS = 0.1
@@ -44,9 +45,12 @@ class Reloader:
         self.app: App[Any] = _BLANK
         self._first_model: Any = None
         """A copy, since a game may change its first model in place."""
+        self._dealt_from = Chance.now()
+        """The generators before the first run. Each run starts from them, and so deals the same level."""
 
     def start(self) -> App[Any]:
         """Only a target that isn't there raises, since no save is to be expected."""
+        self._dealt_from = Chance.now()
         try:
             self.app = load_target(self._target)
             self._first_model = self._copy(self.app.model)
@@ -69,6 +73,8 @@ class Reloader:
         self._sources.forget_modules()
         # The script may have changed the working folder, which the target is named from.
         os.chdir(self._folder)
+        in_play = Chance.now()
+        self._dealt_from.restore()
         try:
             app = load_target(self._target)
             first_model = self._copy(app.model)
@@ -78,6 +84,8 @@ class Reloader:
             return None
         finally:
             self._sources.skip_own_writes()
+            if moment.computer.step:
+                in_play.restore()
         self.app, self._first_model, self.failure = app, first_model, None
         say(f"reloaded {self._target}")
         return moment

@@ -28,7 +28,10 @@ class Chance:
     def now() -> "Chance":
         return Chance(random.getstate(), np.random.get_state())  # noqa: NPY002
 
-    def step(self, moment: Moment[Model], events: Iterable[Event]) -> tuple[Moment[Model], "Chance"]:
+    def restore(self) -> None:
         random.setstate(self.python)
         np.random.set_state(self.numpy)  # noqa: NPY002
+
+    def step(self, moment: Moment[Model], events: Iterable[Event]) -> tuple[Moment[Model], "Chance"]:
+        self.restore()
         return moment.step(events), Chance.now()

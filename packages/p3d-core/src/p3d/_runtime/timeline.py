@@ -122,6 +122,8 @@ class Timeline(Generic[Model]):
         """For when the program changes, so that the same input would no longer lead to the same past."""
         # A step that failed has used up its events.
         self._present, self._apart = None, True
+        if self._chance and self.now == 0:
+            self._chance = Chance.now()
         if self.history:
             self.history.forget()
 
