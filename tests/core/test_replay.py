@@ -172,3 +172,15 @@ def test_saving_never_writes_over_a_file(script, path, capsys):
     assert main(["run", script, "--save-input", str(path), "--replay", str(path)]) == 2
     assert "already exists" in capsys.readouterr().err
     assert path.read_text() == SAMPLE
+
+
+@pytest.mark.parametrize("command", ["render", "record"])
+def test_a_run_of_no_steps_is_written_where_asked_though_the_script_moves(script, path, monkeypatch, command):
+    path.write_text(HEADER)
+    (path.parent / "assets").mkdir()
+    monkeypatch.chdir(path.parent)
+    with (path.parent / script).open("a") as file:
+        file.write("import os; os.chdir('assets')\n")
+    flags = ["--replay", path.name, "-o", "out.png", "--backend=software", "--size=8x6"]
+    assert main([command, script, *flags]) == 0
+    assert list(path.parent.rglob("out.png")) == [path.with_name("out.png")]

@@ -4,6 +4,7 @@ import argparse
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from p3d._app.apps import App
@@ -11,7 +12,7 @@ from p3d._cli.arguments import parser
 from p3d._cli.record import record_command
 from p3d._cli.repeating import load_repeating, load_replaying
 from p3d._cli.report import report, say, show_warning
-from p3d._cli.targets import load_target
+from p3d._cli.targets import as_typed, load_target
 from p3d._cli.watching import watching
 from p3d._runtime.choice import none_installed
 from p3d._runtime.loop import Loop, run_window
@@ -66,9 +67,11 @@ def _play(
 
 
 def _render(arguments: argparse.Namespace) -> None:
+    folder = Path.cwd()
     app, end = load_replaying(arguments.replay, lambda: load_target(arguments.target), arguments.at)
     at, options = end if arguments.at is None else arguments.at, dict(arguments.options)
-    save(arguments.output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
+    output = as_typed(arguments.output, folder)
+    save(output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
 
 
 def _list_backends(arguments: argparse.Namespace) -> None:

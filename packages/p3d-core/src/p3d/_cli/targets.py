@@ -29,6 +29,11 @@ def load_target(target: str) -> App[Any]:
     raise Mistake(f"{target!r} is no target: give {kinds}")
 
 
+def as_typed(path: str, folder: Path) -> str:
+    """A path that was typed in `folder`, which a script may have left since."""
+    return path if Path.cwd() == folder else str(folder / Path(path).expanduser())
+
+
 def script_of(target: str) -> Path | None:
     path = Path(_parts(target)[0])
     return path if path.suffix.lower() in _SCRIPTS else None
