@@ -43,6 +43,19 @@ def test_a_clip_lasts_as_long_as_asked(tmp_path, suffix, fps):
 
 
 @pytest.mark.parametrize("suffix", ["gif", "webp", "png"])
+@pytest.mark.parametrize(("seconds", "fps"), [(0.25, 10), (0.5, 7), (0.75, 30), (1, 2.4)])
+def test_a_length_need_not_be_a_whole_number_of_frames(tmp_path, suffix, seconds, fps):
+    p3d.record(tmp_path / f"a.{suffix}", sliding(), seconds=seconds, fps=fps, **SOFT)
+    assert read(tmp_path / f"a.{suffix}")[1] == pytest.approx(1000 * seconds)
+
+
+def test_a_gif_that_stands_still_too_long_names_the_limit(tmp_path):
+    with pytest.raises(p3d.LimitExceeded, match="655 seconds"):
+        p3d.record(tmp_path / "a.gif", p3d.picture3d(CAMERA, []), seconds=660, fps=0.1, **SOFT)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "png"])
 @pytest.mark.parametrize("paper", [p3d.white, None])
 def test_frames_are_the_stills_and_leave_no_trail(tmp_path, suffix, paper):
     app, plain = sliding(p3d.background(paper)), {**SOFT, "antialias": False}
@@ -231,3 +244,9 @@ def test_a_mistake_is_named(tmp_path, name, given, message):
     with pytest.raises((TypeError, ValueError), match=message):
         p3d.record(tmp_path / name, sliding(), **{"seconds": 1, **SOFT, **given})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("key", ["fps", "seconds"])
+def test_a_flag_given_as_an_option_of_the_backend_is_named(capsys, key):
+    assert main(["record", "a.py", "-o", "a.gif", "--seconds", "1", "-O", f"{key}=3"]) == 2
+    assert f"use --{key}" in capsys.readouterr().err

@@ -106,7 +106,7 @@ def _option(text: str) -> tuple[str, object]:
     key, equals, value = (piece.strip() for piece in text.partition("="))
     if not (equals and key.isidentifier()):
         raise argparse.ArgumentTypeError(f"must be key=value, such as threads=2, got {text!r}")
-    if key in ("backend", "size", "at"):
+    if key in ("backend", "size", "at", "seconds", "fps"):
         raise argparse.ArgumentTypeError(f"{key} is not an option of the backend: use --{key}")
     try:
         return key, ast.literal_eval(value.title() if value.lower() in ("true", "false", "none") else value)

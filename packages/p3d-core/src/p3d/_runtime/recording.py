@@ -29,7 +29,8 @@ from p3d.backend._progress import progress
 
 
 class _Format(NamedTuple):
-    write: Callable[[Path, Iterable[Bytes], float], None]
+    write: Callable[[Path, Iterable[Bytes], float, float], None]
+    """Takes the path, the frames, `fps` and `seconds`."""
     longest_side: int = MAX_SIDE
     highest_fps: float = 1000
 
@@ -94,7 +95,7 @@ def record(
             _drawn(setup, takes) if executor is None else spread(executor, setup, map(Packer().pack, takes))
         )
         with contextlib.closing(frames):
-            kind.write(file, _counted(frames, tick), fps)
+            kind.write(file, _counted(frames, tick), fps, seconds)
 
 
 def _record_numbered(
@@ -155,7 +156,7 @@ def _format(file: Path, size: tuple[int, int]) -> _Format:
         ".gif": _Format(clips.write_gif, highest_fps=50),
         ".webp": _Format(clips.write_webp, longest_side=16_383),
         ".png": _Format(clips.write_png),
-        ".mp4": _Format(video.write_mp4),
+        ".mp4": _Format(lambda path, frames, fps, seconds: video.write_mp4(path, frames, fps)),
     }
     kind = formats.get(file.suffix.lower())
     if kind is None:
