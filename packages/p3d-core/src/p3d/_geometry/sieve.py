@@ -62,7 +62,8 @@ def _entries(rays: Doubles, centres: Doubles, halves: Doubles) -> Doubles:
 def boxes_of(triangles: Array) -> Doubles:
     a, b, c = triangles.astype(np.float64, copy=False).swapaxes(0, 1)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    return np.stack([low + high, high - low], axis=1) / 2
+    boxes: Doubles = np.stack([low + high, high - low], axis=1) / 2
+    return boxes
 
 
 def pierce(rays: Doubles, triangles: Array) -> tuple[Doubles, Doubles]:
