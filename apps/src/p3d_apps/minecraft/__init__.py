@@ -1,0 +1,1 @@
+"""TinyMinecraft: an endless world of blocks to walk, dig and build in."""

@@ -1,0 +1,35 @@
+"""Parts for games, as plain values and functions. They work on every backend."""
+
+from p3d_kits._cameras import (
+    Chase,
+    Follow,
+    cockpit_camera,
+    first_person_camera,
+    heading,
+    orbit_camera,
+    top_down_camera,
+)
+from p3d_kits._character import Character, crosshair
+from p3d_kits._particles import Particles
+from p3d_kits._voxels.blocks import Block
+from p3d_kits._voxels.grid import VoxelHit, Voxels
+from p3d_kits._worlds import Box, BoxWorld, World
+
+__all__ = [
+    "Block",
+    "Box",
+    "BoxWorld",
+    "Character",
+    "Chase",
+    "Follow",
+    "Particles",
+    "VoxelHit",
+    "Voxels",
+    "World",
+    "cockpit_camera",
+    "crosshair",
+    "first_person_camera",
+    "heading",
+    "orbit_camera",
+    "top_down_camera",
+]

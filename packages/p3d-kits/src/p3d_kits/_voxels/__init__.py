@@ -1,0 +1,1 @@
+"""A grid of blocks, and its meshes."""

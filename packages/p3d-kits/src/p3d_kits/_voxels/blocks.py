@@ -1,0 +1,110 @@
+"""Kinds of block, and the atlas that is made of their pictures."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+import p3d
+from p3d_kits._values import levels
+
+MOST_KINDS = 255
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A kind of block. `look`, `top` and `bottom` are each a colour, a Pillow image or a uint8 array.
+
+    Where a picture's alpha is below a half, the block has holes, as leaves do. With an `alpha` below 1 it is
+    translucent, in its mean colour, as water is. What is not `solid` stops no character and no ray.
+
+    >>> grass = Block(p3d.brown, top=p3d.green)
+    >>> water = Block(p3d.blue, alpha=0.6, solid=False)
+    """
+
+    look: Any
+    _: KW_ONLY
+    top: Any = None
+    bottom: Any = None
+    alpha: float = 1
+    solid: bool = True
+    glowing: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < self.alpha <= 1:
+            raise ValueError(f"Block: alpha must be above 0 and at most 1, got {self.alpha}")
+        self._pictures()
+
+    def _pictures(self) -> list[Image.Image]:
+        """Side, top and bottom."""
+        return [_picture(self.look if each is None else each) for each in (self.look, self.top, self.bottom)]
+
+
+def _picture(look: Any) -> Image.Image:
+    if isinstance(look, np.ndarray) and look.ndim > 1:
+        if look.dtype != np.uint8 or look.ndim != 3 or look.shape[2] not in (3, 4) or not look.size:
+            raise ValueError(
+                f"Block: a picture must be uint8 (height, width, 3 or 4), got {look.dtype} {look.shape}"
+            )
+        look = Image.fromarray(look)
+    if isinstance(look, Image.Image):
+        return look.convert("RGBA")
+    try:
+        color = levels("Block", look)
+    except (TypeError, ValueError) as error:
+        raise type(error)(
+            f"Block: a look must be a colour, a Pillow image or a uint8 array, got {look!r}"
+        ) from None
+    return Image.new("RGBA", (1, 1), color)
+
+
+class Layer(NamedTuple):
+    """Blocks that share a mesh."""
+
+    texture: Any
+    """`None` for a translucent kind, which has a `color` instead."""
+    color: Any
+    alpha: float
+    glowing: bool
+
+
+class Palette:
+    """Tables with a row for each block number. Row 0 is air."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        pictures = [picture for block in blocks for picture in block._pictures()]
+        side, self.columns = max(max(picture.size) for picture in pictures), math.isqrt(len(pictures) - 1) + 1
+        cells = np.full((self.columns**2, side, side, 4), 255, np.uint8)
+        cells[: len(pictures)] = [
+            np.asarray(picture.resize((side, side), Image.Resampling.NEAREST)) for picture in pictures
+        ]
+        cells[..., 3] = 255 * (cells[..., 3] >= 128)
+        atlas = (
+            cells.reshape(self.columns, self.columns, side, side, 4)
+            .swapaxes(1, 2)
+            .reshape(self.columns * side, -1, 4)
+        )
+        # An atlas with no holes is drawn faster, so the solid kinds get one of their own.
+        textures = [
+            p3d.texture(pixels, smooth=False, repeat=False, tiles=(self.columns, self.columns))
+            for pixels in (atlas[..., :3], atlas)
+        ]
+        self.layers: list[Layer] = []
+        self.layer: NDArray[np.intp] = np.zeros(MOST_KINDS + 1, np.intp)
+        self.opaque: NDArray[np.bool_] = np.zeros(MOST_KINDS + 1, bool)
+        self.solid: list[bool] = [False, *(block.solid for block in blocks)]
+        for number, block in enumerate(blocks, 1):
+            own = cells[3 * number - 3 : 3 * number]
+            holed = bool(own[..., 3].min() == 0)
+            layer = Layer(textures[holed], p3d.white, 1, block.glowing)
+            if block.alpha < 1:
+                layer = Layer(
+                    None, tuple(own[..., :3].mean(axis=(0, 1, 2)).tolist()), block.alpha, block.glowing
+                )
+            if layer not in self.layers:
+                self.layers.append(layer)
+            self.layer[number], self.opaque[number] = self.layers.index(layer), block.alpha == 1 and not holed

@@ -1,0 +1,223 @@
+"""An endless grid of blocks, stored and drawn in chunks."""
+
+import copy
+import itertools
+import math
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+import p3d
+from p3d_kits._voxels.blocks import MOST_KINDS, Block, Palette
+from p3d_kits._voxels.mesher import chunk_shapes
+
+Cell = tuple[int, int, int]
+_Part = tuple[Cell, tuple[slice, ...], tuple[slice, ...]]
+
+
+class VoxelHit(NamedTuple):
+    """Where a ray meets a block. `cell + normal` is where another would be built."""
+
+    point: p3d.Vec3
+    normal: p3d.Vec3
+    """Of the side that the ray came through; zero if it starts inside the block."""
+    distance: float
+    cell: Cell
+    block: int
+
+
+class Voxels:
+    """Blocks by number: 0 is air, and k is `blocks[k - 1]`. The cell (x, y, z) reaches to (x + 1, y + 1, z + 1).
+
+    Keep it in the model, and change it in place. Corners beside other blocks are darkened by `occlusion`, and
+    what lies under a roof in its own chunk by the factor `shade`. Below `floor`, everything counts as block 1.
+
+    >>> world = Voxels([Block(p3d.brown, top=p3d.green), Block(p3d.gray)])
+    >>> world.fill((-8, -1, -8), (8, 0, 8), 1)
+    >>> world[0, 0, 0] = 2
+    >>> world.cast(p3d.Ray((0.5, 9, 0.5), (0, -1, 0))).cell
+    (0, 0, 0)
+    >>> picture = p3d.render(world.shape(), size=(64, 48))
+    """
+
+    def __init__(
+        self,
+        blocks: Sequence[Block],
+        *,
+        chunk: Sequence[int] = (16, 16, 16),
+        occlusion: bool = True,
+        shade: float = 1,
+        floor: int | None = None,
+    ) -> None:
+        self.blocks = tuple(blocks)
+        if not 0 < len(self.blocks) <= MOST_KINDS or not all(isinstance(each, Block) for each in self.blocks):
+            raise ValueError(f"Voxels: blocks must be 1 to {MOST_KINDS} of Block, such as [Block(p3d.green)]")
+        self.chunk = _cell("chunk", chunk)
+        """The size of a chunk."""
+        if min(self.chunk) < 1:
+            raise ValueError(f"Voxels: each side of chunk must be 1 or more, got {self.chunk}")
+        if not 0 <= shade <= 1:
+            raise ValueError(f"Voxels: shade must be from 0 to 1, got {shade}")
+        self._palette, self._look, self._floor = Palette(self.blocks), (occlusion, shade), floor
+        self._chunks: dict[Cell, NDArray[np.uint8]] = {}
+        self._shapes: dict[Cell, p3d.Shape3d] = {}
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # An edit replaces a chunk's array, so copies can share them.
+        other = copy.copy(self)
+        other._chunks, other._shapes = dict(self._chunks), dict(self._shapes)
+        return other
+
+    @property
+    def chunks(self) -> Mapping[Cell, NDArray[np.uint8]]:
+        """Read-only arrays, indexed [x, y, z], under their first cell ÷ `chunk`."""
+        return MappingProxyType(self._chunks)
+
+    def __getitem__(self, cell: Sequence[float]) -> int:
+        """The block at a cell, or at any point."""
+        x, y, z = map(math.floor, cell)
+        if self._floor is not None and y < self._floor:
+            return 1
+        wide, high, deep = self.chunk
+        blocks = self._chunks.get((x // wide, y // high, z // deep))
+        return 0 if blocks is None else blocks.item(x % wide, y % high, z % deep)
+
+    def __setitem__(self, cell: Sequence[float], block: int) -> None:
+        self.paste([math.floor(each) for each in cell], [[[block]]])
+
+    def fill(self, low: Sequence[int], high: Sequence[int], block: int) -> None:
+        """Set all cells from `low` up to, but not including, `high`."""
+        self.paste(low, np.broadcast_to(block, np.subtract(_cell("high", high), _cell("low", low)).clip(0)))
+
+    def paste(self, low: Sequence[int], blocks: ArrayLike) -> None:
+        """Copy in an array of block numbers, indexed [x, y, z], with its first at the cell `low`."""
+        given, first = np.asarray(blocks), _cell("low", low)
+        if given.ndim != 3 or given.dtype.kind not in "iub":
+            raise TypeError(
+                f"Voxels: blocks must be whole numbers, indexed [x, y, z], got {given.dtype} {given.shape}"
+            )
+        if not given.size:
+            return
+        if given.min() < 0 or given.max() > len(self.blocks):
+            wrong = given.min() if given.min() < 0 else given.max()
+            raise ValueError(
+                f"Voxels: there is no block {wrong}: they run from 0 (air) to {len(self.blocks)}"
+            )
+        for key, inside, outside in self._parts(first, given.shape):
+            old = self._chunks.get(key)
+            if old is not None and np.array_equal(old[inside], given[outside]):
+                continue
+            new = self._chunks[key] = np.zeros(self.chunk, np.uint8) if old is None else old.copy()
+            new[inside] = given[outside]
+            new.flags.writeable = False
+            self._forget(
+                [at + part.start for at, part in zip(first, outside, strict=True)], given[outside].shape
+            )
+
+    def read(self, low: Sequence[int], high: Sequence[int]) -> NDArray[np.uint8]:
+        """A new array of the cells from `low` up to, but not including, `high`."""
+        first = _cell("low", low)
+        found = np.zeros([max(b - a, 0) for a, b in zip(first, _cell("high", high), strict=True)], np.uint8)
+        for key, inside, outside in self._parts(first, found.shape):
+            if (blocks := self._chunks.get(key)) is not None:
+                found[outside] = blocks[inside]
+        if self._floor is not None:
+            found[:, : max(self._floor - first[1], 0)] = 1
+        return found
+
+    def drop(self, key: Cell) -> None:
+        """Free a chunk, which turns to air."""
+        if self._chunks.pop(key, None) is not None:
+            self._forget(self._first(key), self.chunk)
+
+    def is_meshed(self, key: Cell) -> bool:
+        """Whether `shape` has this chunk ready. A game that streams can spread the others over its frames."""
+        return key in self._shapes
+
+    def shape(self, keys: Iterable[Cell] | None = None) -> p3d.Shape3d:
+        """All chunks, or these. Only those that an edit has touched since they were last drawn are meshed."""
+        return p3d.group3d(
+            [self._shapes.get(key) or self._meshed(key) for key in (self._chunks if keys is None else keys)]
+        )
+
+    def boxes_in(self, low: Sequence[float], high: Sequence[float]) -> list[tuple[Cell, Cell]]:
+        """The lowest and highest corner of each solid block that touches a box. Characters collide with these."""
+        spans, solid = (
+            [range(math.ceil(a) - 1, math.floor(b) + 1) for a, b in zip(low, high, strict=True)],
+            self._palette.solid,
+        )
+        return [
+            ((x, y, z), (x + 1, y + 1, z + 1))
+            for x, y, z in itertools.product(*spans)
+            if solid[self[x, y, z]]
+        ]
+
+    def cast(self, ray: p3d.Ray, within: float = math.inf) -> VoxelHit | None:
+        """The first solid block along a ray, found cell by cell, so that no corner is missed."""
+        origin, direction = ray
+        cell, normal, distance = [math.floor(each) for each in origin], [0.0, 0.0, 0.0], 0.0
+        within = within if within < math.inf else self._last_chance(ray)
+        while distance <= within:
+            if self._palette.solid[block := self[cell]]:
+                return VoxelHit(
+                    origin + direction * distance, p3d.Vec3(*normal), distance, _cell("cell", cell), block
+                )
+            distance, axis = min(
+                ((cell[k] + (way > 0) - origin[k]) / way + 0.0, k) for k, way in enumerate(direction) if way
+            )
+            step, normal = 1 if direction[axis] > 0 else -1, [0.0, 0.0, 0.0]
+            cell[axis], normal[axis] = cell[axis] + step, float(-step)
+        return None
+
+    def _last_chance(self, ray: p3d.Ray) -> float:
+        """A distance beyond which the ray meets nothing."""
+        if self._floor is not None and ray.direction.y < -1e-3:
+            return max((self._floor - 1 - ray.origin.y) / ray.direction.y, 0)
+        corners = (np.array([(0, 0, 0), *self._chunks]) + np.greater(ray.direction, 0)) * self.chunk
+        return max(float(((corners - ray.origin) @ ray.direction).max()), 0)
+
+    def _first(self, key: Cell) -> list[int]:
+        return [k * size for k, size in zip(key, self.chunk, strict=True)]
+
+    def _parts(self, low: Sequence[int], shape: Sequence[int]) -> Iterator[_Part]:
+        """Each chunk that a box of cells reaches into; and their overlap, within the chunk and within the box."""
+        axes = []
+        for start, count, size in zip(low, shape, self.chunk, strict=True):
+            ends = [
+                (k, max(start, k * size), min(start + count, (k + 1) * size))
+                for k in range(start // size, (start + count - 1) // size + 1)
+            ]
+            axes.append(
+                [(k, slice(a - k * size, b - k * size), slice(a - start, b - start)) for k, a, b in ends]
+            )
+        for x, y, z in itertools.product(*axes):
+            yield (x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2])
+
+    def _forget(self, low: Sequence[int], shape: Sequence[int]) -> None:
+        """A block also hides and darkens the faces of its neighbours."""
+        for key, _, _ in self._parts([each - 1 for each in low], [each + 2 for each in shape]):
+            self._shapes.pop(key, None)
+
+    def _meshed(self, key: Cell) -> p3d.Shape3d:
+        if key not in self._chunks:
+            return p3d.group3d([])
+        first = self._first(key)
+        padded = self.read(
+            [each - 1 for each in first], [a + b + 1 for a, b in zip(first, self.chunk, strict=True)]
+        )
+        shape = self._shapes[key] = p3d.cached3d(chunk_shapes(padded, self._palette, *self._look)).move(
+            *first
+        )
+        return shape
+
+
+def _cell(name: str, value: Any) -> Cell:
+    try:
+        x, y, z = map(operator.index, value)
+    except (TypeError, ValueError):
+        raise TypeError(f"Voxels: {name} must be three whole numbers, got {value!r}") from None
+    return x, y, z

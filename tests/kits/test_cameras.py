@@ -1,0 +1,65 @@
+import math
+
+import numpy as np
+import pytest
+
+import p3d
+import p3d_kits as kits
+
+SCREEN = p3d.Screen(800, 600)
+
+
+def test_a_heading_is_where_a_turned_shape_points():
+    nose = p3d.polygon3d("red", [(0, 0, -1), (1, 0, 0), (0, 1, 0)]).rotate(25, 130, 0)
+    assert kits.heading(130, 25) == pytest.approx(nose.polygons()[0].points[0])
+
+
+@pytest.mark.parametrize("pitch", [-90, -30, 0, 90])
+def test_the_right_hand_stays_on_the_right_at_any_pitch(pitch):
+    camera = kits.first_person_camera((1, 2, 3), 90, pitch, fov=90)
+    assert p3d.project(camera, SCREEN, camera.target + p3d.Vec3(0, 0, -0.5)) == pytest.approx(
+        (150, 0), abs=1e-9
+    )
+
+
+def test_a_cockpit_rolls_with_its_vehicle():
+    camera = kits.cockpit_camera((0, 10, 0), (2, 0, 0), up=(0, 0, 1), seat=(1, 2, 3), fov=90)
+    assert camera.eye == pytest.approx((-3, 9, 2))
+    assert p3d.project(camera, SCREEN, (-2, 9, 3)) == pytest.approx((0, 300))
+
+
+def test_an_orbit_keeps_its_distance_and_a_map_its_heading():
+    assert kits.orbit_camera((1, 0, 0), 90, 30, 2).eye == pytest.approx((1 + 3**0.5, 1, 0))
+    above = kits.top_down_camera((5, 0, 5), 20, yaw=90, ortho=6)
+    assert p3d.project(above, SCREEN, (4, 0, 5)) == pytest.approx((0, 100), abs=1e-9)
+
+
+@pytest.mark.parametrize("fps", [5, 30, 144])
+def test_a_camera_lags_alike_at_any_frame_rate(fps):
+    follow, chase = kits.Follow((0, 0, 9), lag=0.5), kits.Chase(6, 2, lag=0.5)
+    for step in range(3 * fps + 1):
+        time = step / fps
+        follow = follow.after((4 * time, 0, 0), 1 / fps)
+        chase = chase.after((0, 0, 0), kits.heading(100 * time), 1 / fps)
+    # x' = (goal − x) / lag, for a goal that moves evenly from rest.
+    late = 3 - 0.5 * (1 - math.exp(-3 / 0.5))
+    assert follow.camera().eye == pytest.approx((4 * late, 0, 9))
+    assert chase.camera().eye == pytest.approx(kits.heading(100 * late) * -6 + p3d.Vec3(0, 2, 0))
+
+
+@pytest.mark.parametrize("kind", ["boxes", "voxels"])
+def test_the_chase_camera_keeps_out_of_walls(kind):
+    walls = [
+        ((-4, 0, -4), (-3, 9, 4)),
+        ((3, 0, -4), (4, 9, 4)),
+        ((-4, 0, 3), (4, 9, 4)),
+        ((-4, 0, -4), (4, 9, -3)),
+    ]
+    world = kits.BoxWorld(kits.Box(*wall) for wall in walls)
+    if kind == "voxels":
+        world = kits.Voxels([kits.Block("gray")])
+        for wall in walls:
+            world.fill(*wall, 1)
+    for x, z, yaw in np.random.default_rng(0).uniform((-2.5, -2.5, 0), (2.5, 2.5, 360), (40, 3)):
+        eye = kits.Chase(distance=12).after((x, 0, z), kits.heading(yaw), 0).camera(world).eye
+        assert max(abs(eye.x), abs(eye.z)) == pytest.approx(3 - 0.3, abs=0.01)
