@@ -54,7 +54,7 @@ def test_large_things_are_sent_to_each_worker_and_not_with_each_frame(tmp_path, 
     with Watched() as executor:
         p3d.record(tmp_path / "far/%02d.png", app, fps=60, executor=executor, **SOFT)
     assert steps == list(range(59))
-    assert max(ahead) < 4 and len(canvases) <= 4
+    assert max(ahead) < 8 and len(canvases) <= 4
     assert 2 <= sum(size > 20_000 for size in executor.sizes) <= 12
     p3d.record(tmp_path / "near/%02d.png", app, fps=60, **SOFT)
     assert contents(tmp_path / "far") == contents(tmp_path / "near")

@@ -39,7 +39,9 @@ def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Gener
     supplies: dict[str, _Job] = {}
     try:
         while True:
-            room = _FRAMES_PER_WORKER * _workers(executor) - len(due)
+            # Finished frames wait behind a slow one without keeping the other workers idle.
+            most = _FRAMES_PER_WORKER * _workers(executor)
+            room = min(most - len(running), 2 * most - len(due))
             for number, parcel in itertools.islice(numbered, max(room, 0)):
                 new = {name: data for name, data in parcel.parts.items() if name not in sent}
                 sent.update(new)
@@ -48,7 +50,7 @@ def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Gener
                 running[executor.submit(draw, job.order)] = job
             if not due:
                 return
-            while due[0].pixels is None:
+            if due[0].pixels is None:
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     job, answer = running.pop(future), future.result()
                     if isinstance(answer, str):
@@ -56,8 +58,9 @@ def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Gener
                     else:
                         job.pixels = answer
                         supplies = {worker: other for worker, other in supplies.items() if other is not job}
-            yield due[0].pixels
-            due.popleft()
+            while due and (pixels := due[0].pixels) is not None:
+                yield pixels
+                due.popleft()
     except BrokenExecutor as error:
         raise P3dError(f"record: a worker died, and the executor can't go on ({error})") from error
     finally:
