@@ -1,0 +1,72 @@
+"""What the commands of the demos share: their flags, their window, and how they end."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import p3d
+
+Model = TypeVar("Model")
+
+
+def parser(command: str, description: str) -> argparse.ArgumentParser:
+    """With the flags that `play` reads. A demo adds its own."""
+    flags = argparse.ArgumentParser(prog=command, description=description)
+    flags.add_argument("--backend", metavar="NAME", help="by default P3D_BACKEND, or the best that works")
+    flags.add_argument("--size", metavar="WxH", type=_size, help="in pixels, such as 800x600")
+    flags.add_argument("--frames", metavar="N", type=whole(1), help="stop after N frames")
+    return flags
+
+
+def whole(least: int, most: int | None = None) -> Callable[[str], int]:
+    """The `type` of a flag that takes a whole number."""
+
+    def number(text: str) -> int:
+        if re.fullmatch(r"-?\d+", text) and int(text) >= least and (most is None or int(text) <= most):
+            return int(text)
+        limits = f"{least} or more" if most is None else f"from {least} to {most}"
+        raise argparse.ArgumentTypeError(f"must be a whole number, {limits}, got {text!r}")
+
+    return number
+
+
+def launch(
+    flags: argparse.ArgumentParser, argv: Sequence[str] | None, run: Callable[[argparse.Namespace], object]
+) -> int:
+    """Call `run` with the flags given, and return the exit status. A user's mistake takes one line."""
+    given = flags.parse_args(argv)
+    try:
+        run(given)
+    except (p3d.P3dError, ValueError, OSError) as error:
+        print(f"{flags.prog}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = True) -> Model:
+    """In a window, as the flags ask. Returns the last model, or raises `p3d.BackendUnavailable`."""
+    if given.frames is not None:
+        app = _ending_after(given.frames, app)
+    return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys)
+
+
+def _ending_after(frames: int, app: p3d.App[Model]) -> p3d.App[Model]:
+    drawn = 0
+
+    def view(*moment: Any) -> Any:
+        nonlocal drawn
+        drawn += 1
+        return app.view(*moment)
+
+    return replace(app, view=view, stop=lambda model: drawn >= frames or (app.stop and app.stop(model)))
+
+
+def _size(text: str) -> tuple[int, int]:
+    if sides := re.fullmatch(r"([1-9]\d*)[xX×]([1-9]\d*)", text):
+        return int(sides[1]), int(sides[2])
+    raise argparse.ArgumentTypeError(f"must be a width and a height such as 800x600, got {text!r}")
