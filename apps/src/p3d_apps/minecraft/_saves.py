@@ -1,0 +1,137 @@
+"""A world's file: held by one game at a time, and only ever replaced by a whole save."""
+
+import contextlib
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+import p3d
+from p3d_apps.minecraft._format import Packer, Save, SaveError, unpack
+from p3d_apps.minecraft._game import Game
+
+EVERY = 10.0
+"""Seconds between saves."""
+
+
+class WorldFile:
+    """`saved` is what the file holds, or None for a new world."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._packer = path, Packer()
+        self.saved = _read(path)
+        self._stamp = _stamp(path)
+        if self.saved:
+            # Before the game starts, so that no frame waits for a large world to be packed.
+            self._packer.pack(self.saved)
+
+    def write(self, save: Save) -> None:
+        """Raises `OSError` or `SaveError`, and then the file is as it was."""
+        stamp = _stamp(self.path)
+        if stamp not in (None, self._stamp):
+            raise SaveError("another program has changed the file")
+        if stamp and save == self.saved:
+            return
+        # Always the same name, so that what a killed game leaves behind does not pile up.
+        content, part = self._packer.pack(save), _beside(self.path, "part")
+        try:
+            part.unlink(missing_ok=True)
+            with part.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if stamp:
+                shutil.copymode(self.path, part)
+            part.replace(self.path)
+        finally:
+            part.unlink(missing_ok=True)
+        self.saved, self._stamp = save, _stamp(self.path)
+
+
+@contextlib.contextmanager
+def open_world(path: Path) -> Iterator[WorldFile]:
+    """The system frees the lock when the process ends, however it ends."""
+    # All names of a world share one lock, and a link stays a link.
+    path = Path(os.path.realpath(path.expanduser()))
+    with contextlib.ExitStack() as stack:
+        try:
+            # Once before the lock, so that nothing is made beside a file that is refused.
+            _read(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(filelock.FileLock(_beside(path, "lock"), timeout=0))
+            world = WorldFile(path)
+        except filelock.Timeout:
+            raise SaveError(
+                f"{path} is open in another game: close that one, or choose another --world"
+            ) from None
+        except SaveError as error:
+            raise SaveError(f"{path} {error}. It is left as it is; to play, choose another --world") from None
+        except OSError as error:
+            raise SaveError(f"can't open {path}: {_cause(error)}") from None
+        yield world
+
+
+class Autosave:
+    """Saves the game that is played through `app`, from another thread, and once more at `close`."""
+
+    def __init__(self, app: p3d.App[Game], world: WorldFile) -> None:
+        self._app, self._world = app, world
+        self._thread = ThreadPoolExecutor(1, "autosave")
+        self._writing: Future[None] | None = None
+        self._game: Game | None = None
+        """None until a window has shown it."""
+        self._due, self._notice = 0.0, ""
+        self.app = replace(app, view=self._view)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        try:
+            if self._game:
+                self._world.write(Save.of(self._game))
+        except (OSError, SaveError) as error:
+            kept = ". Its last save is whole" if self._world.saved and isinstance(error, OSError) else ""
+            raise SaveError(f"can't save {self._world.path}: {_cause(error)}{kept}") from error
+
+    def _view(self, computer: p3d.Computer, game: Game) -> Any:
+        self._game = game
+        if self._writing and self._writing.done():
+            error, self._writing = self._writing.exception(), None
+            self._notice = f"Can't save the world: {_cause(error)}" if error else ""
+        if not self._writing and time.monotonic() >= self._due:
+            self._writing = self._thread.submit(self._world.write, Save.of(game))
+            self._due = time.monotonic() + EVERY
+        return self._app.view(computer, replace(game, notice=self._notice) if self._notice else game)
+
+
+def _read(path: Path) -> Save | None:
+    if _stamp(path) is None:
+        return None
+    if not path.is_file():
+        raise SaveError("is a folder, and a world is one file" if path.is_dir() else "is not a plain file")
+    with path.open("rb") as file:
+        save = unpack(file)
+    if not os.access(path, os.W_OK):
+        raise SaveError("is read-only")
+    return save
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name}.tinyminecraft-{ending}")
+
+
+def _cause(error: BaseException) -> str:
+    return getattr(error, "strerror", None) or str(error)
