@@ -1,4 +1,4 @@
-"""Every example in a docstring of the core is right, and everything public has a docstring."""
+"""Every example in a docstring of the core and the kits is right, and everything public has a docstring."""
 
 import doctest
 import importlib
@@ -9,8 +9,10 @@ import pytest
 
 import p3d
 import p3d.backend
+import p3d_kits
 
 MODULES = ["p3d", *(m.name for m in pkgutil.walk_packages(p3d.__path__, "p3d.") if m.name != "p3d.__main__")]
+MODULES += [m.name for m in pkgutil.walk_packages(p3d_kits.__path__, "p3d_kits.")]
 EXAMPLES = [
     test
     for name in MODULES
@@ -39,7 +41,7 @@ def undocumented(name, value):
                     yield from undocumented(f"{name}.{key}", member)
 
 
-@pytest.mark.parametrize("module", [p3d, p3d.backend], ids=lambda module: module.__name__)
+@pytest.mark.parametrize("module", [p3d, p3d.backend, p3d_kits], ids=lambda module: module.__name__)
 def test_every_public_name_method_and_property_has_a_docstring(module):
     missing = [found for name in module.__all__ for found in undocumented(name, getattr(module, name))]
     assert missing == []

@@ -63,3 +63,9 @@ def test_the_chase_camera_keeps_out_of_walls(kind):
     for x, z, yaw in np.random.default_rng(0).uniform((-2.5, -2.5, 0), (2.5, 2.5, 360), (40, 3)):
         eye = kits.Chase(distance=12).after((x, 0, z), kits.heading(yaw), 0).camera(world).eye
         assert max(abs(eye.x), abs(eye.z)) == pytest.approx(3 - 0.3, abs=0.01)
+
+
+def test_backed_against_a_wall_the_chase_camera_keeps_half_the_gap():
+    wall = kits.BoxWorld([kits.Box((-9, -9, 0.25), (9, 9, 1))])
+    eye = kits.Chase(margin=0.3).after((0, 0, 0), (0, 0, -1), 0).camera(wall).eye
+    assert eye.z == pytest.approx(0.125, abs=0.002)

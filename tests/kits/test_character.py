@@ -123,3 +123,8 @@ def test_a_box_world_answers_rays_as_its_shape_does():
         )
     assert sum(map(all, pairs)) > 20
     assert BoxWorld([]).cast(rays[0]) is LAWN.cast(p3d.Ray((0, 5, 0), (0, -1, 0)), within=4) is None
+
+
+def test_a_step_of_no_time_leaves_it_standing():
+    standing = Character((0, 0, 0)).moved(LAWN, 1 / 60)
+    assert standing.on_ground and standing.moved(LAWN, 0) == standing

@@ -8,8 +8,8 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import p3d
-from p3d_kits._values import Point, vector
-from p3d_kits._worlds import World
+from p3d_kits._values import Point, number, vector
+from p3d_kits._worlds import World, check_world
 
 _UP = p3d.Vec3(0.0, 1.0, 0.0)
 
@@ -41,6 +41,8 @@ def cockpit_camera(
     >>> camera = cockpit_camera((0, 50, 0), forward=(1, 0, 0), up=(0, 1, 0.3), seat=(0, 0.5, 0.2))
     """
     ahead = vector("cockpit_camera", "forward", forward).normalized()
+    if not any(ahead):
+        raise ValueError("cockpit_camera: forward must be a direction, got (0, 0, 0)")
     right = ahead.cross(vector("cockpit_camera", "up", up)).normalized()
     x, y, z = vector("cockpit_camera", "seat", seat)
     eye = vector("cockpit_camera", "position", position) + right * x + right.cross(ahead) * y - ahead * z
@@ -70,8 +72,6 @@ def top_down_camera(target: Point, height: float, yaw: float = 0, **lens: Any) -
 
 def _trailing(place: p3d.Vec3, was: p3d.Vec3, goal: p3d.Vec3, dt: float, lag: float) -> p3d.Vec3:
     """Exact for a goal that moved evenly from `was`, so the length of a step does not show."""
-    if dt < 0 or lag < 0:
-        raise ValueError(f"a camera's dt and lag must be 0 or more, got {dt} and {lag}")
     if not lag:
         return goal
     kept = math.exp(-dt / lag)
@@ -93,9 +93,12 @@ class Follow:
     _goal: p3d.Vec3 | None = field(default=None, repr=False, kw_only=True)
     _target: p3d.Vec3 = field(default=p3d.Vec3(0.0, 0.0, 0.0), repr=False, kw_only=True)
 
+    def __post_init__(self) -> None:
+        number("Follow", "lag", self.lag, 0)
+
     def after(self, position: Point, dt: float) -> Self:
         """`dt` seconds later, when the point is at `position`. The first call jumps there."""
-        goal = vector("Follow.after", "position", position)
+        goal, dt = vector("Follow.after", "position", position), number("Follow.after", "dt", dt, 0)
         target = goal if self._goal is None else _trailing(self._target, self._goal, goal, dt, self.lag)
         return replace(self, _goal=goal, _target=target)
 
@@ -128,12 +131,17 @@ class Chase:
     _angles: p3d.Vec3 = field(default=p3d.Vec3(0.0, 0.0, 0.0), repr=False)
     """Yaw, pitch and height, each of which lags."""
 
+    def __post_init__(self) -> None:
+        for name in ("distance", "height", "aim", "lag", "margin"):
+            number("Chase", name, getattr(self, name), 0 if name in ("lag", "margin") else -math.inf)
+
     def after(self, position: Point, forward: Point, dt: float) -> Self:
         """`dt` seconds later, when the vehicle is there and faces that way. The first call jumps there."""
         position, (x, y, z) = (
             vector("Chase.after", "position", position),
             vector("Chase.after", "forward", forward),
         )
+        dt = number("Chase.after", "dt", dt, 0)
         last = 0 if self._goal is None else self._goal.x
         # The short way round; and with no heading, as it was.
         yaw = last + math.remainder(math.degrees(math.atan2(-x, -z)) - last, 360) if x or z else last
@@ -147,6 +155,7 @@ class Chase:
         target = self._position + _UP * self.aim
         eye = p3d.Vec3(x, level + self.height, z) - heading(yaw, pitch) * self.distance
         if world is not None:
+            check_world("Chase.camera", world)
             eye = _clear_of(world, target, eye, self.margin)
         return p3d.camera(eye, target, **lens)
 
@@ -161,9 +170,11 @@ def _clear_of(world: World, target: p3d.Vec3, eye: p3d.Vec3, margin: float) -> p
         for pick, side in ((min, -1), (max, 1))
     ]
     for low, high in world.boxes_in(*around):
-        enters, leaves = -math.inf, math.inf
+        gap = max(max(a - at, at - b) for at, a, b in zip(target, low, high, strict=True))
+        # A wall that is nearer than the margin to the target itself leaves only that much room to share.
+        clear, enters, leaves = margin if gap > margin else max(gap / 2, 0), -math.inf, math.inf
         for start, step, a, b in zip(target, way, low, high, strict=True):
-            first, last = sorted((end - start) / (step or 1e-300) for end in (a - margin, b + margin))
+            first, last = sorted((end - start) / (step or 1e-300) for end in (a - clear, b + clear))
             enters, leaves = max(enters, first), min(leaves, last)
         if 0 < enters < min(leaves, reach):
             reach = enters

@@ -7,14 +7,15 @@ from typing import Any, Self
 
 import p3d
 from p3d_kits._cameras import first_person_camera, heading
-from p3d_kits._values import Point, vector
-from p3d_kits._worlds import World
+from p3d_kits._values import Point, number, vector
+from p3d_kits._worlds import World, check_world
 
 # Boxes that overlap by less than this only touch.
 _SKIN = 1e-7
 # The share of the way to the wished speed that is made up in a second is 1 − e^−this.
 _GRIP, _AIR_GRIP, _WATER_GRIP = 16, 5, 5
 _MOST_PARTS = 64
+_NEVER_NEGATIVE = ("speed", "sprint_speed", "jump_height", "step_height", "gravity")
 
 _Boxes = Sequence[tuple[Point, Point]]
 
@@ -50,10 +51,13 @@ class Character:
     step_height: float = 0.55
     """It walks up what is no higher than this."""
     gravity: float = 28
+    """How hard it is pulled down, in units a second squared."""
 
     def __post_init__(self) -> None:
         for name in ("position", "velocity"):
             object.__setattr__(self, name, vector("Character", name, getattr(self, name)))
+        for name in ("yaw", "pitch", "width", "height", "eye_height", *_NEVER_NEGATIVE):
+            number("Character", name, getattr(self, name), 0 if name in _NEVER_NEGATIVE else -math.inf)
         if not (self.width > 0 and self.height > 0):
             raise ValueError(
                 f"Character: width and height must be above 0, got {self.width} and {self.height}"
@@ -114,6 +118,13 @@ class Character:
         swimming: bool = False,
     ) -> Self:
         """`dt` seconds later. `right` and `forward` run from −1 to 1. In flight and in water, `jump` rises."""
+        check_world("Character.moved", world)
+        right, forward = (
+            number("Character.moved", "right", right),
+            number("Character.moved", "forward", forward),
+        )
+        if not number("Character.moved", "dt", dt, 0):
+            return self
         speed = self.sprint_speed if sprint else self.speed
         speed *= 2.5 if self.flying else 0.6 if swimming else 1
         wish = (heading(self.yaw) * forward + heading(self.yaw - 90) * right) * (
@@ -124,7 +135,7 @@ class Character:
             _eased(self.velocity.x, wish.x, grip, dt),
             _eased(self.velocity.z, wish.z, grip, dt),
         )
-        launch = math.sqrt(2 * abs(self.gravity) * self.jump_height)
+        launch = math.sqrt(2 * self.gravity * self.jump_height)
         if self.flying:
             vy, dy = _eased(self.velocity.y, (jump - sink) * speed * 0.7, _GRIP, dt)
         elif swimming:

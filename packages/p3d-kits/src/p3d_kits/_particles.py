@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d_kits._values import Point, levels, vector
+from p3d_kits._values import Point, levels, number, vector
 
 
 class Particles:
@@ -46,11 +46,11 @@ class Particles:
         sprite: p3d.Shape3d | None = None,
     ) -> None:
         self._capacity = _whole("Particles", "capacity", capacity, 1)
-        if not lifetime > 0:
+        if lifetime != math.inf and number("Particles", "lifetime", lifetime) <= 0:
             raise ValueError(f"Particles: lifetime must be above 0, got {lifetime}")
-        if not 0 <= drag <= 1:
+        if not 0 <= number("Particles", "drag", drag) <= 1:
             raise ValueError(f"Particles: drag must be from 0 to 1, got {drag}")
-        if np.shape(size) != (2,) or not min(size) >= 0:
+        if np.shape(size) != (2,) or min(number("Particles", "size", each) for each in size) < 0:
             raise ValueError(
                 f"Particles: size must be two sizes of 0 or more, at birth and at death, got {size!r}"
             )
@@ -58,7 +58,8 @@ class Particles:
             raise TypeError(
                 f"Particles: sprite must be a 3D shape, got {sprite!r}: for an image, use texture"
             )
-        self._lifetime, self._size, self._gravity, self._drag = lifetime, tuple(size), float(gravity), drag
+        gravity = number("Particles", "gravity", gravity)
+        self._lifetime, self._size, self._gravity, self._drag = lifetime, tuple(size), gravity, drag
         # A sprite keeps its own colours until it is given one.
         self._color, self._tinted = levels("Particles", color), sprite is None or color is not p3d.white
         if sprite is None:
@@ -93,8 +94,7 @@ class Particles:
     def burst(self, position: Point, count: int, speed: float, color: Any = None) -> None:
         """Add `count`, flying off at `speed` in all directions."""
         count, ways = min(_whole("burst", "count", count, 0), self._capacity), np.empty((0, 3))
-        if not math.isfinite(speed):
-            raise ValueError(f"burst: speed must be finite, got {speed}")
+        speed = number("burst", "speed", speed)
         while len(ways) < count:
             # Raw bits, sums and square roots are the same on every machine and in every numpy; sines are not.
             x, y, z = (self._random.random_raw((3, 2 * count + 4)) >> 11) * 2.0**-52 - 1
@@ -105,8 +105,7 @@ class Particles:
 
     def update(self, dt: float) -> None:
         """Let `dt` seconds pass. The paths are exact, so they do not depend on the frame rate."""
-        if not 0 <= dt < math.inf:
-            raise ValueError(f"update: dt must be 0 or more seconds, got {dt}")
+        dt = number("update", "dt", dt, 0)
         self._clock += dt
         # The small term lets sixty steps of 1/60 end a life of one second.
         last = self._clock - self._lifetime * (1 - 1e-9)
@@ -161,12 +160,12 @@ class Particles:
 
 def _whole(function: str, name: str, value: Any, least: int) -> int:
     try:
-        number = operator.index(value)
+        whole = operator.index(value)
     except TypeError:
         raise TypeError(f"{function}: {name} must be a whole number, got {value!r}") from None
-    if number < least:
-        raise ValueError(f"{function}: {name} must be {least} or more, got {number}")
-    return number
+    if whole < least:
+        raise ValueError(f"{function}: {name} must be {least} or more, got {whole}")
+    return whole
 
 
 @functools.cache

@@ -29,6 +29,11 @@ class World(Protocol):
         """The first thing along a ray, with its `distance` and `normal`."""
 
 
+def check_world(function: str, world: object) -> None:
+    if not (hasattr(world, "boxes_in") and hasattr(world, "cast")):
+        raise TypeError(f"{function}: world must be a BoxWorld or Voxels, got a {type(world).__name__}")
+
+
 @dataclass(frozen=True)
 class Box:
     """A box between two corners, along the axes. With no `color` it is an unseen wall.
