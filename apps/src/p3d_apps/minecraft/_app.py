@@ -6,7 +6,7 @@ from p3d_apps.minecraft._view import view
 
 
 def app_of(game: Game) -> p3d.App[Game]:
-    return p3d.game3d(
+    return p3d.split3d(
         view,
         update,
         game,

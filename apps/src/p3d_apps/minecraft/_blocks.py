@@ -23,7 +23,7 @@ def _specks(seed: int, tall: int = 1, wide: int = 1) -> Array:
 
 def _grainy(color: tuple[int, int, int], grain: float, seed: int, tall: int = 1, wide: int = 1) -> Array:
     shades = 1 + grain * (_specks(seed, tall, wide) + _specks(seed + 50) / 2 - 0.75)
-    return (shades[..., None] * color).clip(0, 255).astype(np.uint8)
+    return np.asarray((shades[..., None] * color).clip(0, 255), np.uint8)
 
 
 def _where(mask: Array, over: Any, under: Any) -> Array:
@@ -45,7 +45,7 @@ def _kinds() -> list[Block]:
         Block(dirt),
         Block(stone),
         Block(_grainy((226, 212, 160), 0.1, 9)),
-        Block((48, 112, 205), alpha=0.68, solid=False),
+        Block((30, 116, 214), alpha=0.7, solid=False),
         Block(bark, top=rings, bottom=rings),
         Block(_where(_specks(10) > 0.8, (38, 88, 34), _grainy((62, 130, 48), 0.4, 11, 2, 2))),
         Block(_where(joints, (128, 96, 56), _grainy((192, 152, 94), 0.14, 12, 1, 5))),

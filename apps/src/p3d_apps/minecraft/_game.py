@@ -9,6 +9,7 @@ import p3d
 from p3d_apps.minecraft import _terrain
 from p3d_apps.minecraft._blocks import AIR, BEDROCK, BLOCKS, HOTBAR, WATER
 from p3d_apps.minecraft._land import Cell, Edits, Land
+from p3d_apps.minecraft._landing import landing
 from p3d_kits import Character, Particles, VoxelHit
 
 DAY = 600
@@ -28,7 +29,7 @@ def _debris() -> Particles:
 class Game:
     land: Land
     player: Character
-    clock: float = 0.08 * DAY
+    clock: float = 0.1 * DAY
     """Seconds since the first sunrise."""
     slot: int = 0
     paused: bool = False
@@ -46,7 +47,7 @@ class Game:
 def new_game(
     seed: int, distance: int = 96, edits: Edits | None = None, player: Character | None = None
 ) -> Game:
-    player = player or Character(p3d.Vec3(*_terrain.landing(seed)))
+    player = player or landing(seed)
     land = Land(seed, edits or {}, distance)
     land.stream(player.position, math.inf)
     return Game(land, player)
@@ -85,7 +86,11 @@ def _move(computer: p3d.Computer, game: Game) -> None:
     if "space" in pressed:
         game.last_jump = -math.inf if tapped_twice else game.clock
     if tapped_twice or "f" in pressed or "y" in computer.gamepads[0].pressed:
-        player = replace(player, flying=not player.flying)
+        # A small lift shows that flight has begun.
+        lift = p3d.Vec3(player.velocity.x, 0 if player.flying else 8, player.velocity.z)
+        player = replace(player, flying=not player.flying, velocity=lift, on_ground=False)
+    elif player.flying and player.on_ground:
+        player = replace(player, flying=False)
     game.player = player.steered(
         computer, voxels, swimming=voxels[player.position + p3d.Vec3(0, 0.6, 0)] == WATER
     )

@@ -7,7 +7,7 @@ from typing import Self
 
 import p3d
 from p3d_apps.minecraft import _terrain
-from p3d_apps.minecraft._blocks import BLOCKS
+from p3d_apps.minecraft._blocks import BLOCKS, LAMP
 from p3d_apps.minecraft._terrain import HEIGHT, SIDE
 from p3d_kits import Voxels
 
@@ -25,6 +25,8 @@ class Land:
     def __init__(self, seed: int, edits: Edits, distance: int) -> None:
         self.seed, self.edits, self.distance = seed, edits, distance
         self.voxels = Voxels(BLOCKS, chunk=(SIDE, HEIGHT, SIDE), shade=0.55, floor=0)
+        self.lamps: list[Cell] = []
+        """Those in the columns around the player."""
         self._centre: Column | None = None
         self._shown: dict[Column, None] = {}
         self._waiting: list[Column] = []
@@ -40,6 +42,7 @@ class Land:
         column = cell[0] // SIDE, cell[2] // SIDE
         self.edits[column] = {**self.edits.get(column, {}), cell: block}
         self.voxels[cell] = block
+        self.lamps = [lamp for lamp in self.lamps if lamp != cell] + [cell] * (block == LAMP)
 
     def stream(self, position: p3d.Vec3, jobs: float = 1) -> None:
         """Make or show this many chunks. The ground that the player can touch is made whatever that takes."""
@@ -66,6 +69,8 @@ class Land:
             key for key in self.voxels.chunks if math.hypot(key[0] - x, key[2] - z) > self.distance / SIDE + 4
         ]:
             self.voxels.drop(key)
+        near = (self.edits.get((x + dx, z + dz), {}) for dx, dz in _disc(2 * SIDE))
+        self.lamps = [cell for edits in near for cell, block in edits.items() if block == LAMP]
         for column in self._missing_around(centre):
             self._make(column)
 

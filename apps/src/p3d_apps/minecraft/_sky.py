@@ -1,42 +1,110 @@
-"""Day and night: light, fog, sun, moon and stars."""
+"""Day and night: light and fog for the land, and a sky to go behind it. `day` is 0 at sunrise, and 1 at the next."""
 
+import functools
 import math
 
 import numpy as np
 
 import p3d
-from p3d_apps.minecraft._noise import lots
+from p3d_apps.minecraft._noise import Array, lots
 
-_SUN_HEIGHTS = (-0.25, -0.04, 0.1, 0.35)
-_HAZE = np.array([(14, 18, 40), (120, 84, 104), (250, 184, 134), (176, 212, 248)])
-_SUNLIGHT = np.array([(150, 170, 255), (200, 150, 160), (255, 200, 150), (255, 252, 240)])
-_DEEP = p3d.Vec3(24, 72, 150)
-# The sky is this many view distances away, behind all land.
-DOME = 1.5
+# Each table has a row for each of these heights of the sun.
+_HOURS = (-0.3, -0.08, 0.06, 0.35)
+_HAZE = np.array([(20, 26, 54), (132, 88, 112), (252, 178, 124), (186, 218, 250)])
+_ZENITH = np.array([(4, 6, 22), (30, 34, 84), (84, 120, 192), (72, 136, 236)])
+_CLOUD = np.array([(44, 50, 80), (176, 116, 136), (255, 214, 186), (255, 255, 255)])
+_AMBIENT = np.array([(70, 80, 122), (112, 98, 126), (166, 142, 136), (178, 182, 192)])
+_SUNLIGHT = np.array([(150, 170, 255), (200, 150, 170), (255, 170, 100), (255, 246, 220)])
+_DEEP = p3d.Vec3(0.2, 0.5, 0.9)
+
+# The eye is at the origin of the sky. The clouds are nearest, then the sun, moon and stars, then the dome.
+_ORBIT, _DOME, FAR = 800, 1000, 1100
+_TILT = 20
+_CLOUD_SIDE, _CLOUD_CELLS, _CLOUD_HEIGHT, _WIND = 28, 32, 90, 1.5
+
+
+def _sun(day: float) -> p3d.Vec3:
+    angle, tilt = 2 * math.pi * day, math.radians(_TILT)
+    return p3d.Vec3(math.cos(angle), math.sin(angle) * math.cos(tilt), math.sin(angle) * math.sin(tilt))
+
+
+def _now(table: Array, day: float) -> p3d.Vec3:
+    height = _sun(day).y
+    return p3d.Vec3(*(float(np.interp(height, _HOURS, channel)) for channel in table.T))
+
+
+@functools.lru_cache(2)
+def atmosphere(day: float, distance: float, underwater: bool) -> p3d.Shape3d:
+    """Light, fog and background. Above water the background is clear, for the sky to show through."""
+    sun, ambient = _sun(day), _now(_AMBIENT, day)
+    # The moon takes over at a strength of 0, so the light never jumps.
+    strength = float(np.interp(sun.y, (-0.3, -0.08, 0.06), (0.2, 0, 0.46)))
+    lights = [
+        p3d.sun(sun if sun.y > -0.08 else -sun, _now(_SUNLIGHT, day), strength, shadows=False),
+        p3d.ambient(1, ambient),
+    ]
+    if underwater:
+        water = _DEEP * ambient.z
+        return p3d.group3d([lights, p3d.background(water), p3d.fog(water, -8, 30)])
+    return p3d.group3d([lights, p3d.background(None), p3d.fog(_now(_HAZE, day), 0.55 * distance, distance)])
+
+
+@functools.lru_cache(1)
+def heavens(day: float) -> p3d.Shape3d:
+    """The dome, with the sun, moon and stars."""
+    haze, zenith, sun = _now(_HAZE, day), _now(_ZENITH, day), _sun(day)
+    blue = np.interp(_WAYS[:, 1], (0.08, 0.45, 1), (0, 0.7, 1))[:, None]
+    dome = p3d.mesh(p3d.white, _WAYS * _DOME, _PANES, colors=haze + blue * np.array(zenith - haze))
+    bodies = [body for body, height in ((_SUN, sun.y), (_MOON, -sun.y)) if height > -0.15]
+    if sun.y < 0:
+        bodies.append(_STARS.fade(min(-4 * sun.y, 1)))
+    turned = p3d.group3d(bodies).rotate(0, 0, 360 * day).rotate(_TILT, 0, 0)
+    parts = [dome, turned]
+    if sun.y < 0.15:
+        # A bowl hides what has set.
+        parts.append(p3d.mesh(haze, _WAYS * (-0.9 * _ORBIT), _PANES[:, ::-1]))
+    return p3d.group3d([p3d.background(haze), p3d.group3d(parts).glowing()])
+
+
+def clouds(day: float, seconds: float, eye: p3d.Vec3) -> p3d.Shape3d:
+    span = _CLOUD_SIDE * _CLOUD_CELLS
+    places = (_CLOUDS - (eye.x + _WIND * seconds, 0, eye.z)) % span - (span / 2, 0, span / 2)
+    alphas = np.minimum(2 - np.hypot(places[:, 0], places[:, 2]) / (span / 4), 1) * 200
+    colors = np.column_stack([np.tile(_now(_CLOUD, day), (len(places), 1)), alphas])
+    return p3d.instances(_PUFF, places[alphas > 0], colors=colors[alphas > 0])
+
+
+def _dome(around: int = 16) -> tuple[Array, Array]:
+    """Directions above the horizon, and the squares between them as seen from inside."""
+    rises, turns = np.meshgrid(
+        np.arcsin((0, 0.08, 0.25, 0.45, 0.75, 1)), np.linspace(0, 2 * np.pi, around + 1), indexing="ij"
+    )
+    ways = np.stack([np.cos(rises) * np.cos(turns), np.sin(rises), np.cos(rises) * np.sin(turns)], axis=-1)
+    firsts = np.arange(rises.size).reshape(rises.shape)[:-1, :-1].reshape(-1, 1)
+    return ways.reshape(-1, 3), firsts + np.array([0, 1, around + 2, around + 1])
+
+
+def _tile(color: tuple[int, int, int], side: float) -> p3d.Shape3d:
+    """A square that faces the eye from +X, where the sun rises."""
+    return p3d.plane(color, side, side).rotate(0, 0, 90).move_x(_ORBIT)
 
 
 def _stars() -> p3d.Shape3d:
-    places = lots(7, np.arange(260), np.arange(4)) * 2 - 1
-    ways = places[:, :3] / np.linalg.norm(places[:, :3], axis=1, keepdims=True)
-    return p3d.instances(p3d.cube((225, 230, 255), 1).glowing(), ways, scales=0.003 + 0.0012 * places[:, 3])
+    places = lots(7, np.arange(900), np.arange(4)) * 2 - 1
+    lengths = np.linalg.norm(places[:, :3], axis=1)
+    places, lengths = places[lengths < 1], lengths[lengths < 1, None]
+    star = p3d.billboard(np.full((1, 1, 3), (225, 230, 255), np.uint8), 1, 1)
+    return p3d.instances(star, places[:, :3] / lengths * 1.1 * _ORBIT, scales=2.6 + places[:, 3])
 
 
-_STARS = _stars()
+def _cloud_places() -> Array:
+    cells = np.arange(_CLOUD_CELLS)
+    x, z = np.nonzero(lots(8, cells // 3, cells // 2) + 0.5 * lots(9, cells, cells) > 1.08)
+    return np.column_stack([x * _CLOUD_SIDE, np.full(len(x), _CLOUD_HEIGHT), z * _CLOUD_SIDE])
 
 
-def atmosphere(day: float, eye: p3d.Vec3, distance: float, underwater: bool) -> list[p3d.Shape3d]:
-    """`day` is 0 at sunrise, and 1 at the next."""
-    angle = 2 * math.pi * day
-    sun = p3d.Vec3(math.cos(angle), math.sin(angle), 0.35).normalized()
-    haze, light = (
-        p3d.Vec3(*(np.interp(sun.y, _SUN_HEIGHTS, each) for each in table.T)) for table in (_HAZE, _SUNLIGHT)
-    )
-    ambient = float(np.interp(sun.y, _SUN_HEIGHTS, (0.34, 0.42, 0.55, 0.62)))
-    strength = float(np.interp(sun.y, (-0.3, 0, 0.3), (0.2, 0, 0.48)))
-    shapes = [
-        p3d.sun(sun if sun.y > 0 else -sun, light, strength, shadows=False),
-        p3d.ambient(ambient, light),
-    ]
-    if underwater:
-        return [*shapes, p3d.background(_DEEP * ambient * 1.5), p3d.fog(_DEEP * ambient * 1.5, 0, 22)]
-    return [*shapes, p3d.background(haze), p3d.fog(haze, 0.6 * distance, distance)]
+_WAYS, _PANES = _dome()
+_SUN = p3d.group3d([_tile((255, 250, 214), 100), _tile((255, 236, 170), 150).move_x(20).fade(0.3)])
+_MOON = _tile((226, 232, 246), 70).rotate(0, 180, 0)
+_STARS, _CLOUDS = _stars(), _cloud_places()
+_PUFF = p3d.plane(p3d.white, _CLOUD_SIDE, _CLOUD_SIDE).rotate(180, 0, 0).glowing()

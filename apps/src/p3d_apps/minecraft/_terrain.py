@@ -1,15 +1,14 @@
 """The land as it first is. A save holds only what the player changed, so a seed must keep its land for good."""
 
-import itertools
-
 import numpy as np
 
 from p3d_apps.minecraft import _blocks as b
 from p3d_apps.minecraft._noise import Array, lots, smooth
 
 SIDE, HEIGHT = 16, 96
-SEA, _SNOW_LINE = 24, 54
+SEA = 24
 """The lowest level that is dry."""
+_SNOW_LINE = 54
 # How far leaves reach from their trunk.
 _CROWN = 2
 
@@ -54,18 +53,18 @@ def chunk(seed: int, column: tuple[int, int]) -> Array:
         smooth(seed + 7, axes, (34, 19, 34)),
         smooth(seed + 8, (axes[0] + 11, axes[1] + 5, axes[2] + 17), (29, 23, 29)),
     )
-    trees = _trees(seed, xs, zs, around)
+    trees = trunks(seed, xs, zs, around)
     roof = np.where(ground <= SEA + 3, 7, np.where(trees[inner, None, inner] > 0, 2, 0))
-    low[(p * p + q * q < 0.009) & (depth > roof) & (ys[:, None] > 5)] = b.AIR
+    low[(p * p + q * q < 0.012) & (depth > roof) & (ys[:, None] > 5)] = b.AIR
     blocks[:, 0] = b.BEDROCK
     for x, z in np.argwhere(trees).tolist():
         _plant(blocks, x - _CROWN, int(around[x, z]), z - _CROWN, int(trees[x, z]))
     return blocks
 
 
-def _trees(seed: int, xs: Array, zs: Array, ground: Array) -> Array:
+def trunks(seed: int, xs: Array, zs: Array, ground: Array) -> Array:
     """The height of the trunk on each column, or 0."""
-    wooded, lot = smooth(seed + 9, (xs, zs), (60, 60)).clip(0.03, 0.6), lots(seed + 10, xs, zs)
+    wooded, lot = smooth(seed + 9, (xs, zs), (60, 60)).clip(0.07, 0.6), lots(seed + 10, xs, zs)
     spaced = (xs[:, None] % 3 == 0) & ((zs + xs[:, None] // 3) % 3 == 0)
     grows = spaced & (lot < 0.4 * wooded) & (ground > SEA + 1) & (ground < _SNOW_LINE - 3)
     return np.where(grows, 4 + (lot * 4096).astype(int) % 3, 0)
@@ -81,21 +80,3 @@ def _plant(blocks: Array, x: int, y: int, z: int, trunk: int) -> None:
         crown[crown == b.AIR] = b.LEAVES
     if 0 <= x < SIDE and 0 <= z < SIDE:
         blocks[x, y : y + trunk, z] = b.LOG
-
-
-def landing(seed: int) -> tuple[float, float, float]:
-    """Open grass near the origin."""
-    for reach in (48 * 2**k for k in itertools.count()):
-        axis = np.arange(-reach, reach)
-        ground = heights(seed, axis, axis)
-        spots = np.argwhere((ground > SEA + 3) & (ground < SEA + 12))[::7]
-        for x, z in (
-            spots[np.argsort(np.abs(spots - reach).sum(axis=1), kind="stable")[:40]] - reach
-        ).tolist():
-            y, pillar = (
-                int(ground[x + reach, z + reach]),
-                chunk(seed, (x // SIDE, z // SIDE))[x % SIDE, :, z % SIDE],
-            )
-            if pillar[y - 1] == b.GRASS and not pillar[y:].any():
-                return x + 0.5, y, z + 0.5
-    raise AssertionError
