@@ -10,6 +10,9 @@ from p3d_kits._cameras import (
     top_down_camera,
 )
 from p3d_kits._character import Character, crosshair
+from p3d_kits._isometric.shadows import drop_shadow
+from p3d_kits._isometric.tiles import Tile, TileMap
+from p3d_kits._isometric.view import back_to_front, ground_at, isometric_camera
 from p3d_kits._particles import Particles
 from p3d_kits._voxels.blocks import Block
 from p3d_kits._voxels.grid import VoxelHit, Voxels
@@ -23,13 +26,19 @@ __all__ = [
     "Chase",
     "Follow",
     "Particles",
+    "Tile",
+    "TileMap",
     "VoxelHit",
     "Voxels",
     "World",
+    "back_to_front",
     "cockpit_camera",
     "crosshair",
+    "drop_shadow",
     "first_person_camera",
+    "ground_at",
     "heading",
+    "isometric_camera",
     "orbit_camera",
     "top_down_camera",
 ]

@@ -1,0 +1,51 @@
+"""The title, the tally, a hint, and the buttons that turn the view."""
+
+import math
+
+import p3d
+from p3d_apps.isometric import _level as level
+from p3d_apps.isometric._models import CREAM, GOLD, INK
+from p3d_apps.isometric._rules import Game, buttons
+
+_DIAMOND = [(0, 13), (-9, 0), (0, -13), (9, 0)]
+
+
+def hud(computer: p3d.Computer, game: Game) -> p3d.Shape2d:
+    screen, ink = computer.screen, INK if game.won_at is None else CREAM
+    tally = [
+        p3d.group(
+            [
+                p3d.polygon(ink, _DIAMOND).scale(1.2),
+                p3d.polygon(GOLD if k < len(game.found) else "#cfe6f7", _DIAMOND),
+            ]
+        ).move(screen.left + 40 + 30 * k, screen.top - 84)
+        for k in range(len(level.LIGHTS))
+    ]
+    title = p3d.words(ink, "Lantern Isles", size=30, align="left").move(screen.left + 28, screen.top - 42)
+    hint = _pill(_hint(game, computer.time), min(18, screen.width / 50)).move_y(screen.bottom + 32)
+    return p3d.group([title, tally, hint, [_button(way).move(*at) for way, at in buttons(screen).items()]])
+
+
+def _hint(game: Game, time: float) -> str:
+    if game.won_at is not None:
+        return f"The lighthouse shines again, after {game.steps} steps! Click to play again."
+    if time < game.refused_at + 2.5:
+        return "No way there from here. The bridge swings when you turn the view."
+    if not game.lights:
+        return "That is all of them. Now carry them to the lighthouse."
+    if not game.found:
+        return "Click to walk, and gather the six lost lights. Q and E turn the view."
+    return f"{len(game.lights)} to go. Turn the view to look behind the cliffs, and to swing the bridge."
+
+
+def _pill(text: str, size: float) -> p3d.Shape2d:
+    half = 0.235 * size * len(text)
+    ends = [p3d.circle(CREAM, size).move_x(x) for x in (-half, half)]
+    return p3d.group([ends, p3d.rectangle(CREAM, 2 * half, 2 * size), p3d.words(INK, text, size=size)])
+
+
+def _button(way: int) -> p3d.Shape2d:
+    arc = [(way * 18 * math.cos(k / 4), 18 * math.sin(k / 4)) for k in range(4, 24)]
+    tip = p3d.polygon(INK, [(way * 10, -8), (way * 24, -11), (way * 20, 3)])
+    letter = p3d.words(INK, "E" if way > 0 else "Q", size=15)
+    return p3d.group([p3d.circle(CREAM, 30), p3d.line(INK, arc, 3), tip, letter])

@@ -1,0 +1,25 @@
+"""The command `p3d-isometric`."""
+
+import argparse
+from collections.abc import Sequence
+
+import p3d
+from p3d_apps import _launch
+from p3d_apps.isometric import app
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    flags = _launch.parser(
+        "p3d-isometric", "Lantern Isles: gather the lights, and carry them to the lighthouse."
+    )
+    flags.add_argument(
+        "--save", metavar="FILE", help="write a picture, such as isles.svg, and open no window"
+    )
+    return _launch.launch(flags, argv, _run)
+
+
+def _run(given: argparse.Namespace) -> None:
+    if given.save is None:
+        _launch.play(app, given)
+    else:
+        p3d.save(given.save, app, size=given.size, backend=given.backend)

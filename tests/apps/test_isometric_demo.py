@@ -1,0 +1,80 @@
+"""Lantern Isles, played by clicks."""
+
+import random
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import p3d
+from p3d_apps.isometric import _level as level
+from p3d_apps.isometric import app
+from p3d_apps.isometric._main import main
+from p3d_apps.isometric._rules import Game, buttons, camera, pointed, way_to
+
+SCREEN = p3d.Screen(*app.size)
+
+
+def click(x, y):
+    return [p3d.MouseMove(x, y), p3d.MouseDown(), p3d.MouseUp()]
+
+
+def spot(game, cell):
+    return p3d.project(camera(SCREEN, game), SCREEN, level.EVERYWHERE.top(cell))
+
+
+def shows(game, cell):
+    return pointed(p3d.Computer(SCREEN, mouse=p3d.Mouse(*spot(game, cell))), game) == cell
+
+
+def play(game, steps, events):
+    return p3d.simulate(replace(app, model=game), steps, {0: events})
+
+
+def visit(game, cell):
+    """Turn until a tile shows and can be reached, by way of the bridge if need be, and click it."""
+    for turn in range(8):
+        if shows(game, cell) and (way := way_to(game, cell)):
+            return play(game, 14 * len(way), click(*spot(game, cell)))
+        if turn >= 3 and shows(game, level.PIVOT) and (way := way_to(game, level.PIVOT)):
+            game = play(game, 14 * len(way), click(*spot(game, level.PIVOT)))
+        game = play(game, 35, click(*buttons(SCREEN)[1]))
+    raise AssertionError(f"no way to {cell}")
+
+
+def test_clicks_alone_win_and_start_again():
+    game = Game()
+    for count, cell in enumerate(level.LIGHTS, 1):
+        game = visit(game, cell)
+        assert (game.cell, len(game.found), game.won_at) == (cell, count, None)
+    game = visit(game, level.DOOR)
+    assert game.won_at is not None
+    assert p3d.render(replace(app, model=replace(game, won_at=-9)), size=(80, 56)).getpixel((79, 0))[2] < 120
+    assert play(replace(game, won_at=0), 1, click(0, 0)).won_at == 0
+    assert play(replace(game, won_at=-9), 1, click(0, 0)) == Game()
+
+
+def test_the_lighthouse_wants_every_light():
+    game = visit(Game(), level.DOOR)
+    assert (game.cell, game.won_at) == (level.DOOR, None)
+
+
+def test_without_turning_some_lights_are_hidden_and_one_is_out_of_reach():
+    assert [cell for cell in level.LIGHTS if not shows(Game(), cell)] == [(2, 1), (5, 0)]
+    game = play(Game(), 30, click(*spot(Game(), (10, 11))))
+    assert (game.cell, game.refused_at) == (level.START, 0)
+
+
+def test_no_mashing_of_clicks_and_turns_leaves_the_keeper_in_the_air():
+    chance, game, crossed = random.Random(3), Game(cell=level.PIVOT), set()
+    for step in range(4000):
+        near = spot(game, chance.choice([*sorted(level.ARMS), (8, 8), (12, 8), (10, 6), (10, 10)]))
+        mouse = p3d.Mouse(*near, click=chance.random() < 0.04, right_click=chance.random() < 0.012)
+        game = app.update(p3d.Computer(SCREEN, step, mouse=mouse), game)
+        for cell in {game.cell, game.landing} & level.ARMS:
+            assert game.bridge_turns % 2 == (cell[0] == level.PIVOT[0])
+            crossed.add(cell)
+    assert crossed == level.ARMS
+
+
+def test_the_command_saves_an_svg(tmp_path):
+    assert main(["--save", str(tmp_path / "isles.svg")]) == 0
+    assert "Lantern Isles" in "".join(ElementTree.parse(tmp_path / "isles.svg").getroot().itertext())
