@@ -51,7 +51,7 @@ class Lights:
             slope = in_range(1 / (fog.end - fog.start))
             fields |= {"fog_color": fog.color, "fog_start": in_range(fog.start), "fog_slope": slope}
         simple = all(light.kind == "sun" and not light.shadow_maps for light in view.lights)
-        return Lighting(fields, arrays, simple and len(records) <= 1 and fog is None)
+        return Lighting(fields, arrays, simple and len(records) <= 1)
 
     def end_frame(self) -> None:
         self._spare.clear()

@@ -75,7 +75,7 @@ class View(Record):
     light: Long
     """The addresses of those stages."""
     plain: Int
-    """Whether `shade` can do without `light`, as there is at most one sun, and nothing more."""
+    """Whether `shade` can do without `light`, as there is at most one sun, and no shadow or highlight."""
     ambient: Annotated[Any, Field("f", 4)]
     lights: Long
     light_count: Int

@@ -23,7 +23,7 @@ from p3d_software._kernels.shadow import visibility
 
 
 @inline
-def _position(view: View, x: int, y: int, z: Vec) -> tuple[Triple, Vec]:
+def position(view: View, x: int, y: int, z: Vec) -> tuple[Triple, Vec]:
     """From the eye to each pixel's surface, and how far ahead that is."""
     across, down, rays = to_float((iota() & 3) + x), to_float((iota() >> 2) + y), view.rays
     ray = along(along(repeated(rays), repeated(offset(rays, 3)), across), repeated(offset(rays, 6)), down)
@@ -53,7 +53,7 @@ def _highlight(view: View, surface: Pointer, point: Triple, normal: Triple, towa
 
 
 @inline
-def _fogged(view: View, color: Triple, point: Triple, additive: int) -> Triple:
+def fogged(view: View, color: Triple, point: Triple, additive: int) -> Triple:
     squared = dot(point, point)
     share = clamp((squared * inverse_sqrt(squared) - view.fog_start) * view.fog_slope, 0, 1)
     clear = scaled((clamp(color[0], 0, 255), clamp(color[1], 0, 255), clamp(color[2], 0, 255)), 1 - share)
@@ -63,7 +63,7 @@ def _fogged(view: View, color: Triple, point: Triple, additive: int) -> Triple:
 def light(view_address: int, surface_address: int, x: int, y: int, mask: int, additive: int) -> None:
     """Replace the colour of each surface by how it looks."""
     view, surface = view_at(view_address), surface_at(surface_address).values
-    point, depth = _position(view, x, y, load(surface, slot.DEPTH))
+    point, depth = position(view, x, y, load(surface, slot.DEPTH))
     normal = load(surface, slot.NX), load(surface, slot.NY), load(surface, slot.NZ)
     ambient, diffuse = load(surface, slot.AMBIENT), load(surface, slot.DIFFUSE)
     takes_light, glossy = mask_of(mask) & (ambient >= 0), load(surface, slot.SPECULAR) > 0
@@ -88,7 +88,7 @@ def light(view_address: int, surface_address: int, x: int, y: int, mask: int, ad
         where(takes_light, b * scattered[2] + mirrored[2], b),
     )
     if view.fog_slope:
-        color = _fogged(view, color, point, additive)
+        color = fogged(view, color, point, additive)
     store(surface, slot.RED, color[0])
     store(surface, slot.GREEN, color[1])
     store(surface, slot.BLUE, color[2])

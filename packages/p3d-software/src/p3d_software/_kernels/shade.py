@@ -18,6 +18,7 @@ from p3d_software._kernels.layout import (
     Tile,
     View,
 )
+from p3d_software._kernels.light import fogged, position
 from p3d_software._kernels.pixels import depth_at, from_first_corner, pack, to_byte, unpack
 from p3d_software._kernels.planes import COLOR, CURVED, NORMAL, TEXTURED, TINTED, Q, evaluate, prepare
 from p3d_software._kernels.readers import draw_at, light_at, placed_at, tile_at, triangle_at, view_at
@@ -113,7 +114,7 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
         prefetch(offset(draw.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, count - 1)] >> 32].face))
         varies = prepare(view, t, placed, draw, planes)
 
-        if view.plain and not varies and blend == OPAQUE:
+        if view.plain and not varies and blend == OPAQUE and not view.fog_slope:
             even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | _SOLID
             while k < count and tile.fragments[k] >> 32 == record:
                 store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
@@ -153,8 +154,11 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                 store(surface, slot.DEPTH, z)
                 call(view.light, view_address, address_of(surface), left, top, bits(mask), blend == ADD)
                 color = load(surface, slot.RED), load(surface, slot.GREEN), load(surface, slot.BLUE)
-            elif varies & CURVED:
-                color = _in_plain_sun(view, draw, color, normal)
+            else:
+                if varies & CURVED:
+                    color = _in_plain_sun(view, draw, color, normal)
+                if view.fog_slope:
+                    color = fogged(view, color, position(view, left, top, z)[0], blend == ADD)
 
             if blend <= CUTOUT:
                 store_where(tile.colors, at, mask, pack(color[0], color[1], color[2]) | _SOLID)
