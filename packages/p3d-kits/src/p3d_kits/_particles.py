@@ -134,6 +134,8 @@ class Particles:
 
     def shape(self) -> p3d.Shape3d:
         """The living, as they are now."""
+        if not self._alive:
+            return p3d.group3d([])
         births = np.concatenate([self._births[run] for run in self._runs()])
         colors = np.concatenate([self._colors[run] for run in self._runs()])
         sizes = self._size[0] + (self._clock - births) * ((self._size[1] - self._size[0]) / self._lifetime)
