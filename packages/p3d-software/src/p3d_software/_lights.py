@@ -50,6 +50,11 @@ class Lights:
         if fog is not None:
             slope = in_range(1 / (fog.end - fog.start))
             fields |= {"fog_color": fog.color, "fog_start": in_range(fog.start), "fog_slope": slope}
+            # The ray through a corner is the longest.
+            longest = math.hypot(1, *(1 / view.projection_matrix.diagonal()[:2]))
+            fields["fog_free"] = (
+                math.inf if view.camera.ortho or fog.start < 1e-6 else min(longest / fog.start, 1e30)
+            )
         simple = all(light.kind == "sun" and not light.shadow_maps for light in view.lights)
         return Lighting(fields, arrays, simple and len(records) <= 1)
 

@@ -28,6 +28,7 @@ class SoftwareRenderer:
         self.memory = Memory()
         self._threads = thread_count(threads)
         self._lock = threading.Lock()
+        self._last_overlay: tuple[object, FrameView] | None = None
         self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
@@ -50,7 +51,7 @@ class SoftwareRenderer:
     def close(self) -> None:
         with self._lock:
             self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
-            self.memory = Memory()
+            self.memory, self._last_overlay = Memory(), None
 
     def _compose(self, frame: Frame, out: NDArray[np.uint8], bgra: bool) -> None:
         if _is_see_through(frame):
@@ -60,7 +61,14 @@ class SoftwareRenderer:
         for view in frame.views:
             self._draw(view, out, bgra)
             if view.sprites:
-                self._draw(overlay(view), out, bgra)
+                self._draw(self._overlay(view), out, bgra)
+
+    def _overlay(self, view: FrameView) -> FrameView:
+        """A HUD that stands still keeps its batches, and so their records."""
+        key = view.rect, [(sprite.bitmap.key, sprite.matrix, sprite.alpha) for sprite in view.sprites]
+        if self._last_overlay is None or self._last_overlay[0] != key:
+            self._last_overlay = key, overlay(view)
+        return self._last_overlay[1]
 
     def _view_texture(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)

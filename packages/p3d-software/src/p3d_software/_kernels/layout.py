@@ -83,6 +83,8 @@ class View(Record):
     """From the eye to pixel (0, 0), one unit ahead if in perspective; and its steps in x and y."""
     forward: Annotated[Any, Field("f", 3)]
     fog_color: Annotated[Any, Field("f", 3)]
+    fog_free: Float
+    """A depth above this is too near for fog, at every pixel."""
     fog_start: Float
     fog_slope: Float
     """0 for no fog."""

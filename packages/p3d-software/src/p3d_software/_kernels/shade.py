@@ -157,7 +157,7 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
             else:
                 if varies & CURVED:
                     color = _in_plain_sun(view, draw, color, normal)
-                if view.fog_slope:
+                if view.fog_slope and bits(mask & (z <= view.fog_free)):
                     color = fogged(view, color, position(view, left, top, z)[0], blend == ADD)
 
             if blend <= CUTOUT:
