@@ -21,6 +21,7 @@ _DEEP = p3d.Vec3(0.2, 0.5, 0.9)
 _ORBIT, _DOME, FAR = 800, 1000, 1100
 _TILT = 20
 _CLOUD_SIDE, _CLOUD_CELLS, _CLOUD_HEIGHT, _WIND = 28, 32, 90, 1.5
+_CLOUD_STEP = 4
 
 
 def _sun(day: float) -> p3d.Vec3:
@@ -67,11 +68,21 @@ def heavens(day: float) -> p3d.Shape3d:
 
 
 def clouds(day: float, seconds: float, eye: p3d.Vec3) -> p3d.Shape3d:
+    """They glide in every frame, but are made anew only when they have gone some way."""
+    (x, rest_x), (z, rest_z) = (divmod(each, _CLOUD_STEP) for each in (eye.x + _WIND * seconds, eye.z))
+    color = tuple(map(round, _now(_CLOUD, day)))
+    return _clouds_around(x * _CLOUD_STEP, z * _CLOUD_STEP, color).move(-rest_x, 0, -rest_z)
+
+
+@functools.lru_cache(1)
+def _clouds_around(x: float, z: float, color: tuple[int, ...]) -> p3d.Shape3d:
     span = _CLOUD_SIDE * _CLOUD_CELLS
-    places = (_CLOUDS - (eye.x + _WIND * seconds, 0, eye.z)) % span - (span / 2, 0, span / 2)
+    places = (_CLOUDS - (x, 0, z)) % span - (span / 2, 0, span / 2)
     alphas = np.minimum(2 - np.hypot(places[:, 0], places[:, 2]) / (span / 4), 1) * 200
-    colors = np.column_stack([np.tile(_now(_CLOUD, day), (len(places), 1)), alphas])
-    return p3d.instances(_PUFF, places[alphas > 0], colors=colors[alphas > 0])
+    colors = np.column_stack([np.tile(color, (len(places), 1)), alphas])
+    points, colors = (places[alphas > 0, None] + _PUFF).reshape(-1, 3), colors[alphas > 0].repeat(4, axis=0)
+    faces = np.arange(len(points)).reshape(-1, 4)
+    return p3d.cached3d(p3d.mesh(p3d.white, points, faces, colors=colors, smooth=False).glowing())
 
 
 def _dome(around: int = 16) -> tuple[Array, Array]:
@@ -107,4 +118,4 @@ _WAYS, _PANES = _dome()
 _SUN = p3d.group3d([_tile((255, 250, 214), 100), _tile((255, 236, 170), 150).move_x(20).fade(0.3)])
 _MOON = _tile((226, 232, 246), 70).rotate(0, 180, 0)
 _STARS, _CLOUDS = _stars(), _cloud_places()
-_PUFF = p3d.plane(p3d.white, _CLOUD_SIDE, _CLOUD_SIDE).rotate(180, 0, 0).glowing()
+_PUFF = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) * _CLOUD_SIDE / 2
