@@ -5,7 +5,19 @@ import importlib
 import os
 import platform
 
-NAMES = ("raster", "shadows", "cubes", "scaling", "startup", "svg", "picking", "raytrace", "workers")
+NAMES = (
+    "raster",
+    "shadows",
+    "cubes",
+    "scaling",
+    "startup",
+    "svg",
+    "picking",
+    "particles",
+    "minecraft",
+    "raytrace",
+    "workers",
+)
 
 
 def main() -> None:

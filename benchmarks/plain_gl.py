@@ -56,7 +56,7 @@ class PlainGL:
 
     def draw(self, camera: p3d.Camera) -> Array:
         with self._gl:
-            self._program["camera"].write(_upside_down(camera).T.astype("f4").tobytes())
+            self._program["camera"].write(upside_down(camera).T.astype("f4").tobytes())
             self._target.clear(1, 1, 1, 1)
             self._mesh.render(instances=self._count)
             self._target.read_into(self._pixels, components=4)
@@ -66,7 +66,7 @@ class PlainGL:
         self._gl.release()
 
 
-def _upside_down(camera: p3d.Camera) -> Array:
+def upside_down(camera: p3d.Camera) -> Array:
     """World to clip space, flipped so that the top row is read first."""
     forward = (camera.target - camera.eye).normalized()
     right = forward.cross(camera.up).normalized()

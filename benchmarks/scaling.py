@@ -64,7 +64,7 @@ def _compare(name: str, first: Drawing, second: Drawing) -> tuple[str, float, fl
     return name, a, b, a / b
 
 
-def _resident_megabytes() -> float:
+def resident_megabytes() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
@@ -83,7 +83,7 @@ def _memory() -> list[float]:
             )
             canvas.draw([mesh, p3d.hud(p3d.words(p3d.black, f"Frame {frame}", size=60))], camera)
             if frame % 500 == 0:
-                levels.append(_resident_megabytes())
+                levels.append(resident_megabytes())
     return levels
 
 
