@@ -75,7 +75,8 @@ def agreement(frame, cropped=False):
     )
     judged = np.ptp(around, axis=(3, 4)).max(axis=2) <= 6
     judged &= np.abs(software(evenly_lit(frame, mipmaps=False)) - expected).max(axis=2) <= 1
-    assert judged.mean() > 0.6
+    # A checkered floor that runs to the horizon leaves about half of a picture to judge.
+    assert judged.mean() > 0.4
     return (np.abs(pixels - expected).max(axis=2) <= 3)[judged].mean()
 
 
