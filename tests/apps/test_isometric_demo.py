@@ -47,7 +47,9 @@ def test_clicks_alone_win_and_start_again():
         assert (game.cell, len(game.found), game.won_at) == (cell, count, None)
     game = visit(game, level.DOOR)
     assert game.won_at is not None
-    assert p3d.render(replace(app, model=replace(game, won_at=-9)), size=(80, 56)).getpixel((79, 0))[2] < 120
+    won = replace(app, model=replace(game, won_at=-9))
+    day, dusk = (p3d.render(shown, size=(300, 210)).getpixel((299, 0)) for shown in (app, won))
+    assert sum(dusk[:3]) < sum(day[:3]) / 2
     assert play(replace(game, won_at=0), 1, click(0, 0)).won_at == 0
     assert play(replace(game, won_at=-9), 1, click(0, 0)) == Game()
 
