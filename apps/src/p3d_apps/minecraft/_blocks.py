@@ -23,7 +23,8 @@ def _specks(seed: int, tall: int = 1, wide: int = 1) -> Array:
 
 def _grainy(color: tuple[int, int, int], grain: float, seed: int, tall: int = 1, wide: int = 1) -> Array:
     shades = 1 + grain * (_specks(seed, tall, wide) + _specks(seed + 50) / 2 - 0.75)
-    return np.asarray((shades[..., None] * color).clip(0, 255), np.uint8)
+    pixels: Array = (shades[..., None] * color).clip(0, 255).astype(np.uint8)
+    return pixels
 
 
 def _where(mask: Array, over: Any, under: Any) -> Array:

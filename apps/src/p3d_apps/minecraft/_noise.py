@@ -23,7 +23,7 @@ def lots(seed: int, *axes: Array) -> Array:
 def smooth(seed: int, axes: tuple[Array, ...], spans: tuple[int, ...]) -> Array:
     """From −1 to 1, with bumps about `spans` wide. Each axis is a run of whole coordinates."""
     knots = [np.arange(axis[0] // span, axis[-1] // span + 2) for axis, span in zip(axes, spans, strict=True)]
-    values = lots(seed, *knots) * 2 - 1
+    values: Array = lots(seed, *knots) * 2 - 1
     for k, (axis, span) in enumerate(zip(axes, spans, strict=True)):
         before, share = axis // span - knots[k][0], (axis % span).astype(np.float32) / span
         share = (share * share * (3 - 2 * share)).reshape(-1, *[1] * (len(axes) - k - 1))
