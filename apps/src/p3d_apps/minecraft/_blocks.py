@@ -28,7 +28,8 @@ def _grainy(color: tuple[int, int, int], grain: float, seed: int, tall: int = 1,
 
 
 def _where(mask: Array, over: Any, under: Any) -> Array:
-    return np.where(mask[..., None], over, under).astype(np.uint8)
+    pixels: Array = np.where(mask[..., None], over, under).astype(np.uint8)
+    return pixels
 
 
 def _kinds() -> list[Block]:
