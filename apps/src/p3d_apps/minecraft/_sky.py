@@ -55,23 +55,30 @@ def heavens(day: float) -> p3d.Shape3d:
     """The dome, with the sun, moon and stars."""
     haze, zenith, sun = _now(_HAZE, day), _now(_ZENITH, day), _sun(day)
     blue = np.interp(_WAYS[:, 1], (0.08, 0.45, 1), (0, 0.7, 1))[:, None]
-    dome = p3d.mesh(p3d.white, _WAYS * _DOME, _PANES, colors=haze + blue * np.array(zenith - haze))
+    dome = p3d.mesh(
+        p3d.white, _WAYS * _DOME, _PANES, colors=haze + blue * np.array(zenith - haze), smooth=False
+    )
     bodies = [body for body, height in ((_SUN, sun.y), (_MOON, -sun.y)) if height > -0.15]
     if sun.y < 0:
-        bodies.append(_STARS.fade(min(-4 * sun.y, 1)))
+        bodies.append(_STARS.fade(min(-4 * sun.y, 1)).material(additive=True))
     turned = p3d.group3d(bodies).rotate(0, 0, 360 * day).rotate(_TILT, 0, 0)
     parts = [dome, turned]
     if sun.y < 0.15:
         # A bowl hides what has set.
-        parts.append(p3d.mesh(haze, _WAYS * (-0.9 * _ORBIT), _PANES[:, ::-1]))
-    return p3d.group3d([p3d.background(haze), p3d.group3d(parts).glowing()])
+        parts.append(p3d.mesh(haze, _WAYS * (-0.9 * _ORBIT), _PANES[:, ::-1], smooth=False))
+    return p3d.cached3d([p3d.background(haze), p3d.group3d(parts).glowing()])
 
 
-def clouds(day: float, seconds: float, eye: p3d.Vec3) -> p3d.Shape3d:
-    """They glide in every frame, but are made anew only when they have gone some way."""
+def clouds(day: float, seconds: float, eye: p3d.Vec3) -> tuple[p3d.Shape3d, p3d.Vec3]:
+    """The clouds, and the point to see them from. Only that glides, so they are seldom made and sorted anew."""
     (x, rest_x), (z, rest_z) = (divmod(each, _CLOUD_STEP) for each in (eye.x + _WIND * seconds, eye.z))
-    color = tuple(map(round, _now(_CLOUD, day)))
-    return _clouds_around(x * _CLOUD_STEP, z * _CLOUD_STEP, color).move(-rest_x, 0, -rest_z)
+    color = _cloud_color(day)
+    return _clouds_around(x * _CLOUD_STEP, z * _CLOUD_STEP, color), p3d.Vec3(rest_x, 0, rest_z)
+
+
+@functools.lru_cache(1)
+def _cloud_color(day: float) -> tuple[int, ...]:
+    return tuple(map(round, _now(_CLOUD, day)))
 
 
 @functools.lru_cache(1)
@@ -115,7 +122,9 @@ def _cloud_places() -> Array:
 
 
 _WAYS, _PANES = _dome()
-_SUN = p3d.group3d([_tile((255, 250, 214), 100), _tile((255, 236, 170), 150).move_x(20).fade(0.3)])
+_SUN = p3d.group3d(
+    [_tile((255, 250, 214), 100), _tile((255, 236, 170), 150).move_x(20).fade(0.15).material(additive=True)]
+)
 _MOON = _tile((226, 232, 246), 70).rotate(0, 180, 0)
 _STARS, _CLOUDS = _stars(), _cloud_places()
 _PUFF = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)]) * _CLOUD_SIDE / 2

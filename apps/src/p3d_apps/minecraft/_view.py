@@ -15,7 +15,7 @@ _FOV = 70
 # Each lamp that shines costs time at every pixel.
 _MOST_LAMPS, _LAMP_RANGE = 4, 32
 # The sky is made anew this often in a second.
-_SKY_RATE = 20
+_SKY_RATE = 10
 _MIDDLE = p3d.Vec3(0.5, 0.5, 0.5)
 _EDGES = [
     p3d.box((16, 16, 20), 1.016, 0.016, 0.016).move(0, y, z).rotate(*turn)
@@ -42,8 +42,9 @@ def view(computer: p3d.Computer, game: Game) -> list[p3d.View]:
     near = p3d.View(player.camera(fov=_FOV, far=land.distance), p3d.whole, shapes)
     if underwater:
         return [near]
-    upward = first_person_camera((0, 0, 0), player.yaw, player.pitch, fov=_FOV, near=10, far=_sky.FAR)
-    return [p3d.View(upward, p3d.whole, [_sky.heavens(day), _sky.clouds(day, game.clock, player.eye)]), near]
+    clouds, lookout = _sky.clouds(day, game.clock, player.eye)
+    upward = first_person_camera(lookout, player.yaw, player.pitch, fov=_FOV, near=10, far=_sky.FAR)
+    return [p3d.View(upward, p3d.whole, [_sky.heavens(day).move(*lookout), clouds]), near]
 
 
 def _lamplight(game: Game) -> list[p3d.Shape3d]:

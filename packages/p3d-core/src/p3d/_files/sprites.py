@@ -4,7 +4,7 @@ import hashlib
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from p3d._files.stencils import (
 )
 from p3d._frame.bitmap import Bitmap, Sampler
 from p3d._frame.frame import Leaf, Sprite
+from p3d._frame.memo import Memo
 from p3d._geometry.arrays import sealed
 from p3d._scene.forms2d import Form, Line, Picture, Placed, Point2d, Rectangle, Words, cos_sin
 from p3d._scene.shape2d import Shape2d, leaves
@@ -35,6 +36,13 @@ _SPARE_BYTES = 1_000_000
 _CROP_STEP = 32
 
 
+class _Painted(NamedTuple):
+    hud: tuple[Shape2d, ...]
+    """Held, so that no other shapes get their ids."""
+    sprites: tuple[Sprite, ...]
+    images: dict[Texture, Bitmap]
+
+
 class HudPainter:
     """Turns 2D shapes into sprites. If `forgiving`, the built-in font stands in for a broken one."""
 
@@ -44,11 +52,27 @@ class HudPainter:
         self._drawn: FrameCache[Bitmap] = FrameCache(_SPARE_BYTES, lambda drawn: drawn.pixels.nbytes + 1000)
         self._broken_fonts: set[str | None] = set()
         self._warned = False
+        self._still: Memo[tuple[object, ...], _Painted] = Memo()
+        self._painted = self._asked = False
 
     def sprites(
         self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, load: _Load
     ) -> tuple[Sprite, ...]:
-        result = []
+        def paint(_: object) -> _Painted:
+            images: dict[Texture, Bitmap] = {}
+            sprites = self._paint(hud, size, scale, lambda each: images.setdefault(each, load(each)))
+            return _Painted(tuple(hud), sprites, images)
+
+        self._asked = True
+        known = self._still.get((size, scale, *map(id, hud)), paint)
+        if any(load(texture).key != bitmap.key for texture, bitmap in known.images.items()):
+            return paint(None).sprites
+        return known.sprites
+
+    def _paint(
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, load: _Load
+    ) -> tuple[Sprite, ...]:
+        result, self._painted = [], True
         for leaf in leaves(*hud):
             try:
                 sprite = self._sprite(leaf, size, scale, load)
@@ -63,8 +87,12 @@ class HudPainter:
         return tuple(result)
 
     def end_frame(self) -> None:
-        self._stencils.end_frame()
-        self._drawn.end_frame()
+        self._still.end_frame()
+        # A HUD that stands still uses none of its leaves, but will want most of them when one changes.
+        if self._painted or not self._asked:
+            self._stencils.end_frame()
+            self._drawn.end_frame()
+        self._painted = self._asked = False
 
     def _sprite(self, leaf: Placed, size: tuple[int, int], density: float, load: _Load) -> Sprite | None:
         if type(leaf.form) is Line and len(leaf.form.points) == 2:
