@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import p3d
 from p3d_apps.isometric import _level as level
 from p3d_apps.isometric import app
+from p3d_apps.isometric._hud import hud
 from p3d_apps.isometric._main import main
 from p3d_apps.isometric._rules import Game, buttons, camera, pointed, way_to
 
@@ -80,3 +81,9 @@ def test_no_mashing_of_clicks_and_turns_leaves_the_keeper_in_the_air():
 def test_the_command_saves_an_svg(tmp_path):
     assert main(["--save", str(tmp_path / "isles.svg")]) == 0
     assert "Lantern Isles" in "".join(ElementTree.parse(tmp_path / "isles.svg").getroot().itertext())
+
+
+def test_the_hud_is_made_anew_only_when_it_changes():
+    first = hud(p3d.Computer(SCREEN, 0), Game())
+    assert hud(p3d.Computer(SCREEN, 1), Game(steps=1)) is first
+    assert hud(p3d.Computer(SCREEN, 2), Game(found=((level.LIGHTS[0], 0),))) is not first

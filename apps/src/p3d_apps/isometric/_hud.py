@@ -1,5 +1,6 @@
 """The title, the tally, a hint, and the buttons that turn the view."""
 
+import functools
 import math
 
 import p3d
@@ -10,20 +11,27 @@ from p3d_apps.isometric._rules import Game, buttons
 _DIAMOND = [(0, 13), (-9, 0), (0, -13), (9, 0)]
 
 
-def hud(computer: p3d.Computer, game: Game) -> p3d.Shape2d:
-    screen, ink = computer.screen, INK if game.won_at is None else CREAM
+def hud(computer: p3d.Computer, game: Game) -> p3d.Shape3d:
+    ink = INK if game.won_at is None else CREAM
+    return _laid_out(computer.screen, ink, len(game.found), _hint(game, computer.time))
+
+
+@functools.lru_cache(1)
+def _laid_out(screen: p3d.Screen, ink: str, found: int, text: str) -> p3d.Shape3d:
+    """Kept, because a HUD that is the same object is not painted again."""
     tally = [
         p3d.group(
             [
                 p3d.polygon(ink, _DIAMOND).scale(1.2),
-                p3d.polygon(GOLD if k < len(game.found) else "#cfe6f7", _DIAMOND),
+                p3d.polygon(GOLD if k < found else "#cfe6f7", _DIAMOND),
             ]
         ).move(screen.left + 40 + 30 * k, screen.top - 84)
         for k in range(len(level.LIGHTS))
     ]
     title = p3d.words(ink, "Lantern Isles", size=30, align="left").move(screen.left + 28, screen.top - 42)
-    hint = _pill(_hint(game, computer.time), min(18, screen.width / 50)).move_y(screen.bottom + 32)
-    return p3d.group([title, tally, hint, [_button(way).move(*at) for way, at in buttons(screen).items()]])
+    hint = _pill(text, min(18, screen.width / 50)).move_y(screen.bottom + 32)
+    turners = [_button(way).move(*at) for way, at in buttons(screen).items()]
+    return p3d.hud(p3d.group([title, tally, hint, turners]))
 
 
 def _hint(game: Game, time: float) -> str:

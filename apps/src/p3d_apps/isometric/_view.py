@@ -16,7 +16,9 @@ _SPARK = p3d.cube(models.GOLD, 0.12).rotate(45, 0, 35).glowing()
 _PUFF = p3d.sphere(p3d.white, 1, segments=12)
 _CLOUD = p3d.cached3d(
     [_PUFF.scale(r).move(x, r * 0.6, -x) for x, r in ((-0.45, 0.36), (0, 0.6), (0.48, 0.42))]
-)
+).material(ambient=1.45, diffuse=0.3)
+_STREAK = p3d.box("#e4f9ff", 0.06, 0.3, 0.02).material(ambient=1.3)
+_SHADOWS = {cell: drop_shadow(GROUND.top(cell), 0.2, GROUND, alpha=0.24) for cell in level.LIGHTS}
 
 
 def view(computer: p3d.Computer, game: Game) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
@@ -30,7 +32,7 @@ def view(computer: p3d.Computer, game: Game) -> tuple[p3d.Camera, list[p3d.Shape
         *_lights(game, time),
         *_keeper(game, time),
         *(_marks(computer, game) if game.won_at is None else ()),
-        p3d.hud(hud(computer, game)),
+        hud(computer, game),
     ]
 
 
@@ -45,15 +47,16 @@ def _sky(game: Game, time: float, dusk: float) -> Iterator[p3d.Shape3d]:
     yield p3d.ambient(0.62 - 0.1 * dusk, shade((236, 236, 255), (180, 180, 255)))
     for k in range(6):
         at = p3d.Vec3(7, -1 + k % 2, 6) + heading(61 * k + 20 + 1.5 * time) * (9.3 + k % 3 * 0.3)
-        yield _CLOUD.material(ambient=1.45, diffuse=0.3).rotate(0, 90 * eased(game.view_turns), 0).move(*at)
+        yield _CLOUD.rotate(0, 90 * eased(game.view_turns), 0).move(*at)
 
 
 def _waterfall(time: float) -> Iterator[p3d.Shape3d]:
-    streak = p3d.box("#e4f9ff", 0.06, 0.3, 0.02).material(ambient=1.3)
     for top, bottom in ((GROUND.top((4, 4)), 0.6), (GROUND.top((4, 11)), -2.2)):
         for k in range(7):
             fallen = (time * 0.6 + k * 0.38) % 1
-            yield streak.move(top.x - 0.39 + 0.13 * k, top.y - 0.15 + (bottom - top.y) * fallen, top.z + 0.52)
+            yield _STREAK.move(
+                top.x - 0.39 + 0.13 * k, top.y - 0.15 + (bottom - top.y) * fallen, top.z + 0.52
+            )
 
 
 def _sparks(at: p3d.Vec3, age: float, reach: float) -> Iterator[p3d.Shape3d]:
@@ -68,7 +71,7 @@ def _lights(game: Game, time: float) -> Iterator[p3d.Shape3d]:
     for cell in game.lights:
         at = GROUND.top(cell) + p3d.Vec3(0, p3d.wave(0.48, 0.62, 2, time + cell[0] * 0.3), 0)
         yield models.LIGHT.rotate(0, 20 + p3d.spin(4, time), 0).move(*at)
-        yield drop_shadow(at, 0.2, GROUND)
+        yield _SHADOWS[cell]
     for cell, when in game.found:
         yield from _sparks(GROUND.top(cell) + p3d.Vec3(0, 0.6, 0), (time - when) / 0.7, 1.2)
     tower = GROUND.top(level.LIGHTHOUSE)
