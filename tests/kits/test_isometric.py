@@ -1,6 +1,7 @@
 import itertools
 import math
 import random
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -169,3 +170,18 @@ def test_a_shadow_that_just_touches_a_tile_or_grazes_it_is_whole():
     for radius in (0.5, 0.5 + 1e-15, 0.5 + 1e-9, 0.5**0.5):
         area = areas(drop_shadow((1, 0, 1), radius, ground))[:, 1].sum()
         assert area == pytest.approx(math.pi * radius**2, rel=0.02)
+
+
+def test_a_map_is_a_value():
+    @dataclass(frozen=True)
+    class Level:
+        ground: TileMap = TileMap("01", LEGEND)  # noqa: RUF009
+
+    assert len({Level(), Level(TileMap("01", LEGEND))}) == 1
+    assert Level().ground != TileMap("01", LEGEND, base=-3)
+
+
+@pytest.mark.parametrize(("ground", "error"), [(None, TypeError), (math.nan, ValueError)])
+def test_a_shadow_needs_a_ground(ground, error):
+    with pytest.raises(error, match="drop_shadow: ground must be"):
+        drop_shadow((0, 1, 0), 1, ground)

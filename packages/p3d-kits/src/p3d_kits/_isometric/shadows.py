@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import p3d
 from p3d_kits._isometric.tiles import TileMap
-from p3d_kits._values import Point, vector
+from p3d_kits._values import Point, number, vector
 
 Outline = list[tuple[float, float]]
 
@@ -34,6 +34,8 @@ def drop_shadow(
         raise ValueError(f"drop_shadow: radius must be 0 or more, got {radius}")
     if not 0 <= alpha <= 1:
         raise ValueError(f"drop_shadow: alpha must be from 0 to 1, got {alpha}")
+    if not isinstance(ground, TileMap):
+        ground = number("drop_shadow", "ground", ground)
     disc = [(x + radius * dx, z + radius * dz) for dx, dz in _CIRCLE]
     parts = _on_tiles(disc, ground) if isinstance(ground, TileMap) else [(ground, disc)]
     return p3d.group3d(

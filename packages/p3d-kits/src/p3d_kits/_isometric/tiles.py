@@ -80,6 +80,14 @@ class TileMap(Mapping[Cell, Tile]):
     def __len__(self) -> int:
         return len(self._tiles)
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, TileMap):
+            return super().__eq__(other)
+        return (self._base, self._symbols, self._tiles) == (other._base, other._symbols, other._tiles)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._symbols.items()))
+
     def find(self, symbol: str) -> list[Cell]:
         """The cells that were written with this character, in reading order.
 
