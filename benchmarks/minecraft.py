@@ -128,7 +128,7 @@ def _memory() -> None:
     with p3d.Canvas((160, 90), "software") as canvas:
         walk = Walk(canvas, pitch=-8, speed=50)
         for _ in range(6):
-            for _ in range(300):
+            for _ in range(1400):
                 walk.frame()
             rows.append((walk.blocks, round(resident_megabytes())))
     print_table(["Blocks walked", "MB in memory"], rows)
