@@ -14,6 +14,7 @@ from p3d_kits._isometric.shadows import drop_shadow
 from p3d_kits._isometric.tiles import Tile, TileMap
 from p3d_kits._isometric.view import back_to_front, ground_at, isometric_camera
 from p3d_kits._particles import Particles
+from p3d_kits._track import Laps, Place, Station, Track
 from p3d_kits._voxels.blocks import Block
 from p3d_kits._voxels.grid import VoxelHit, Voxels
 from p3d_kits._worlds import Box, BoxWorld, World
@@ -25,9 +26,13 @@ __all__ = [
     "Character",
     "Chase",
     "Follow",
+    "Laps",
     "Particles",
+    "Place",
+    "Station",
     "Tile",
     "TileMap",
+    "Track",
     "VoxelHit",
     "Voxels",
     "World",

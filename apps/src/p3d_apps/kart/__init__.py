@@ -1,0 +1,1 @@
+"""A kart race for one to four players on a split screen."""

@@ -1,0 +1,231 @@
+"""A closed road for racing games: its shape, places along it, and laps."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+import p3d
+from p3d_kits._values import Point
+
+_PIECES_FOR_A_POINT = 32
+
+
+class Station(NamedTuple):
+    """The middle of a track, at one distance along it."""
+
+    position: p3d.Vec3
+    forward: p3d.Vec3
+    up: p3d.Vec3
+    """Square to the road."""
+    width: float
+    curvature: float
+    """1 / the radius seen from above: positive in a left turn."""
+
+
+class Place(NamedTuple):
+    """A point in a track's own terms."""
+
+    distance: float
+    """From the start, less than the track's length."""
+    offset: float
+    """To the right of the middle, seen from above."""
+    height: float
+    """Over the road, or over where a wider road would be."""
+
+
+class Track:
+    """A smooth loop through `points`, starting at the first. It may climb, and cross itself on a bridge.
+
+    `width` and `banking` are numbers, or have one for each point. Banking is in degrees, and raises the right
+    side, as a left turn wants.
+
+    >>> track = Track([(0, 0, 40), (60, 3, 0), (0, 0, -40), (-60, 0, 0)], width=10, banking=[0, 15, 0, 15])
+    >>> place = track.locate(track.point(100, offset=2))
+    >>> round(place.distance), round(place.offset)
+    (100, 2)
+    >>> picture = p3d.render(track.shape(p3d.charcoal), size=(64, 48))
+    """
+
+    def __init__(self, points: ArrayLike, width: ArrayLike = 12, banking: ArrayLike = 0) -> None:
+        knots = np.array(points, float)
+        if knots.ndim != 2 or knots.shape[1] != 3 or len(knots) < 3 or not np.isfinite(knots).all():
+            raise ValueError(
+                f"Track: points must be 3 or more finite (x, y, z), got an array of shape {knots.shape}"
+            )
+        if len(knots) > 3 and (knots[0] == knots[-1]).all():
+            raise ValueError(
+                "Track: the last point repeats the first: leave it out, as the track closes itself"
+            )
+        if not (np.roll(knots, 1, axis=0) != knots)[:, ::2].any(axis=1).all():
+            raise ValueError("Track: two points in a row are at one place, seen from above")
+        widths, banks = (
+            _each("width", width, len(knots), 0, math.inf),
+            _each("banking", banking, len(knots), -80, 80),
+        )
+        count = _PIECES_FOR_A_POINT * len(knots)
+        fine = np.linspace(0, len(knots), 8 * count + 1)
+        ways = np.append(0, np.linalg.norm(np.diff(_spline(knots, fine), axis=0), axis=1).cumsum())
+        self.length = float(ways[-1])
+        """Along its middle."""
+        self._step = self.length / count
+        at = np.interp(np.arange(count) * self._step, ways, fine)
+        self._middle = _spline(knots, at)
+        ahead = np.roll(self._middle, -1, axis=0) - np.roll(self._middle, 1, axis=0)
+        run = np.hypot(ahead[:, 0], ahead[:, 2])
+        x, rise, z = ahead.T / run
+        turn = np.arcsin((np.roll(z, 1) * np.roll(x, -1) - np.roll(x, 1) * np.roll(z, -1)).clip(-1, 1))
+        eased = at // 1 + (1 - np.cos(np.pi * (at % 1))) / 2
+        widths, banks = (
+            np.interp(eased, np.arange(len(knots)), each, period=len(knots)) for each in (widths, banks)
+        )
+        rows = np.column_stack([self._middle, x, z, rise, np.tan(np.radians(banks)), widths, turn / run])
+        # Plain floats, since a game asks for one place at a time. The first row comes again at the end.
+        self._rows: list[list[float]] = [*rows.tolist(), rows[0].tolist()]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def at(self, distance: float) -> Station:
+        """The middle of the road there. Distances go round."""
+        x, y, z, east, south, rise, tilt, width, curvature = self._row(distance)
+        level, steep = math.hypot(east, south), math.sqrt(east * east + south * south + rise * rise)
+        nx, nz = (tilt * south - rise * east) / level, -(tilt * east + rise * south) / level
+        size = math.sqrt(nx * nx + nz * nz + 1)
+        forward, up = (
+            p3d.Vec3(east / steep, rise / steep, south / steep),
+            p3d.Vec3(nx / size, 1 / size, nz / size),
+        )
+        return Station(p3d.Vec3(x, y, z), forward, up, width, curvature)
+
+    def point(self, distance: float, offset: float = 0, height: float = 0) -> p3d.Vec3:
+        """The point at a place: the reverse of `locate`."""
+        x, y, z, east, south, _, tilt, _, _ = self._row(distance)
+        return p3d.Vec3(x - south * offset, y + tilt * offset + height, z + east * offset)
+
+    def locate(self, position: Point, near: float | None = None) -> Place:
+        """Where a point is along and across the track.
+
+        Give the last distance as `near`: that is quicker, and keeps a car on its own stretch beside another.
+        """
+        (x, y, z), rows, count = position, self._rows, len(self._middle)
+        k = int(
+            ((self._middle - position) ** 2).sum(axis=1).argmin()
+            if near is None
+            else near // self._step % count
+        )
+        for _ in range(count):
+            a, b = rows[k], rows[k + 1]
+            before, after = (x - a[0]) * a[3] + (z - a[2]) * a[4], (x - b[0]) * b[3] + (z - b[2]) * b[4]
+            if before >= 0 >= after:
+                break
+            k = (k + (-1 if before < 0 else 1)) % count
+        share = min(max(before / (before - after), 0), 1) if before > after else 0
+        mx, my, mz, east, south, _, tilt = [p + (q - p) * share for p, q in zip(a[:7], b, strict=False)]
+        offset = ((z - mz) * east - (x - mx) * south) / (east * east + south * south)
+        return Place((k + share) * self._step % self.length, offset, y - my - tilt * offset)
+
+    def shape(
+        self,
+        color: Any,
+        across: Sequence[Sequence[float]] = ((-1, 0, 0), (1, 0, 0)),
+        *,
+        start: float = 0,
+        end: float | None = None,
+        step: float | None = None,
+        texture: Any = None,
+        repeat: float = 10,
+    ) -> p3d.Shape3d:
+        """A strip along the track, from `start` to `end` in pieces about `step` long: by default the road.
+
+        `across` is its section from left to right. Each point is (side, out, up): side runs from −1 at the road's
+        left edge to 1 at its right, and the other two are distances from there. So `[(1, 0, 0), (1, 0, 1)]` is a
+        fence on the right. A texture spans the section, and comes again about every `repeat` units.
+        """
+        end = start + self.length if end is None else end
+        section = np.array(across, float)
+        if section.ndim != 2 or section.shape[1] != 3 or len(section) < 2:
+            raise ValueError(
+                "Track.shape: across must be 2 or more (side, out, up), such as [(-1, 0, 0), (1, 0, 0)]"
+            )
+        if not end > start or not (step is None or step > 0) or not repeat > 0:
+            raise ValueError("Track.shape: end must be beyond start, and step and repeat above 0")
+        distances = np.linspace(start, end, math.ceil((end - start) / (step or 2 * self._step)) + 1)
+        x, y, z, east, south, _, tilt, width, _ = np.array([self._row(each) for each in distances]).T[
+            ..., None
+        ]
+        offsets = section[:, 0] * width / 2 + section[:, 1]
+        points = np.dstack([x - south * offsets, y + tilt * offsets + section[:, 2], z + east * offsets])
+        grid = np.arange(offsets.size).reshape(offsets.shape)
+        faces = np.dstack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]]).reshape(-1, 4)
+        along = np.linspace(max(round((end - start) / repeat), 1), 0, len(distances))
+        uvs = np.dstack(np.meshgrid(np.linspace(0, 1, len(section)), along)).reshape(-1, 2)
+        return p3d.mesh(
+            color,
+            points.reshape(-1, 3),
+            faces,
+            uvs=None if texture is None else uvs,
+            texture=texture,
+            smooth=False,
+        )
+
+    def _row(self, distance: float) -> list[float]:
+        whole, share = divmod(distance / self._step, 1)
+        k = int(whole) % len(self._middle)
+        return [a + (b - a) * share for a, b in zip(self._rows[k], self._rows[k + 1], strict=True)]
+
+
+def _each(name: str, given: ArrayLike, count: int, low: float, high: float) -> NDArray[np.float64]:
+    values = np.array(given, float)
+    if values.shape not in ((), (count,)) or not ((low < values) & (values < high)).all():
+        raise ValueError(
+            f"Track: {name} must be one number or {count}, between {low} and {high}, got {given!r}"
+        )
+    return np.broadcast_to(values, count)
+
+
+def _spline(knots: NDArray[np.float64], at: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The closed cubic spline whose knots are spaced by their distances, so that its curvature has no jumps."""
+    chords = np.roll(knots, -1, axis=0) - knots
+    spans, same = np.linalg.norm(chords, axis=1, keepdims=True), np.eye(len(knots))
+    earlier = np.roll(spans, 1, axis=0)
+    system = (
+        2 * (spans + earlier) * same + spans * np.roll(same, 1, axis=1) + earlier * np.roll(same, -1, axis=1)
+    )
+    bends = np.linalg.solve(system, 6 * (chords / spans - np.roll(chords / spans, 1, axis=0)))
+    k, t = at.astype(int) % len(knots), at[:, None] % 1
+    curve = ((1 - t) ** 3 - (1 - t)) * bends[k] + (t**3 - t) * np.roll(bends, -1, axis=0)[k]
+    points: NDArray[np.float64] = knots[k] + chords[k] * t + curve * spans[k] ** 2 / 6
+    return points
+
+
+@dataclass(frozen=True)
+class Laps:
+    """How far a car has really come. Reversing takes it back, and a leap along the track counts for nothing.
+
+    `progress` starts a little below 0 for a grid behind the line. A car that has cut across must come back to
+    within `longest_leap` of where it left.
+
+    >>> laps = Laps(length=100, progress=-5)
+    >>> for distance in range(0, 130, 5):
+    ...     laps = laps.after(distance % 100)
+    >>> laps.done, laps.progress
+    (1, 125.0)
+    """
+
+    length: float
+    progress: float = 0
+    longest_leap: float = 20
+    done: int = 0
+    """Whole laps. A lap that is done stays done."""
+
+    def after(self, distance: float) -> Self:
+        """With the car now at this distance along the track."""
+        moved = math.remainder(distance - self.progress, self.length)
+        if abs(moved) > self.longest_leap:
+            return self
+        progress = self.progress + moved
+        return replace(self, progress=progress, done=max(self.done, math.floor(progress / self.length)))
