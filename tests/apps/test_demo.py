@@ -5,9 +5,11 @@ import sys
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
-from p3d_apps import demo
+import p3d
+from p3d_apps import _menu, demo
+from p3d_apps._island import land
 from support.display import PATIENCE, headless_environment, wait_for
 
 COMMAND = [sys.executable, "-m", "p3d_apps.demo", "--size", "320x200"]
@@ -32,20 +34,79 @@ def run(folder, environment, *flags):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can hide its display")
-def test_with_no_display_it_writes_a_picture_and_says_where(tmp_path):
-    assert str(tmp_path / "p3d-demo.png") in run(tmp_path, headless_environment()).stdout
-    with Image.open(tmp_path / "p3d-demo.png") as image:
-        assert image.size == (320, 200)
-        assert is_a_sunset(np.asarray(image, int))
+def test_with_no_display_it_records_four_moving_views_and_says_where(tmp_path):
+    assert str(tmp_path / "p3d-demo.gif") in run(tmp_path, headless_environment(), "--frames", "3").stdout
+    with Image.open(tmp_path / "p3d-demo.gif") as clip:
+        assert (clip.size, clip.n_frames) == ((320, 200), 3)
+        first, _, last = (np.asarray(frame.convert("RGB"), int) for frame in ImageSequence.Iterator(clip))
+    moved = (abs(last - first).max(axis=-1) > 16).reshape(2, 100, 2, 160).mean(axis=(1, 3))
+    assert moved.min() > 0.02
 
 
-def test_in_a_window_the_sunset_moves(display, tmp_path):
+def test_the_app_is_the_sunset():
+    assert is_a_sunset(np.asarray(p3d.render(demo.app, size=(160, 100), backend="software"), int))
+
+
+def test_sails_and_wings_have_a_front_on_each_side():
+    for shape in (land.boat(0), land.gulls(0)):
+        corners = np.array([face.points for face in shape.polygons() if face.material.glow])
+        areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        assert np.allclose(areas[::2], -areas[1::2])
+
+
+def tap(key):
+    return [p3d.KeyDown(key), p3d.KeyUp(key)]
+
+
+@pytest.mark.parametrize(
+    ("events", "row"),
+    [
+        ({0: tap("enter")}, 0),
+        ({0: tap("up"), 1: tap("space")}, 3),
+        ({0: tap("3")}, 2),
+        ({0: p3d.PadDown(2, "down"), 1: p3d.PadDown(2, "a")}, 1),
+        ({0: p3d.PadAxis(0, "left_y", -1), 6: p3d.PadDown(0, "a")}, 1),
+        ({0: p3d.MouseMove(-300, -70), 1: p3d.MouseDown("left")}, 2),
+        ({0: p3d.MouseMove(-300, 10), 1: tap("down"), 5: tap("enter")}, 2),
+        ({0: p3d.MouseMove(200, -70), 1: p3d.MouseDown("left")}, None),
+        ({0: tap("escape"), 1: tap("enter")}, None),
+    ],
+)
+def test_keys_mouse_and_pads_choose(events, row):
+    menu = p3d.simulate(_menu.app_of(_menu.Menu()), 9, events)
+    assert (menu.row if menu.chosen else None) == row
+
+
+def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *names, **options: tmp_path)
+    keys, opened = iter(["1", "2", "3", "4", "escape"]), []
+
+    def window(app, *, backend, size, debug_keys):
+        assert (backend, size) == ("software", (320, 200))
+        opened.append(app.title)
+        return p3d.simulate(app, 40, {30: tap(next(keys))}) if app.title == "p3d demos" else app.model
+
+    monkeypatch.setattr(p3d, "run_app3d", window)
+    assert demo.main(["--backend", "software", "--size", "320x200"]) == 0
+    assert opened[::2] == ["p3d demos"] * 5
+    assert opened[1::2] == ["p3d Kart", "TinyMinecraft", "Lantern Isles", demo.app.title]
+
+
+def test_in_a_window_the_menu_comes_back_after_a_game(display, tmp_path):
+    def press(title, *keys):
+        def opened():
+            if window := display.find_window("p3d demos" if title == "p3d Kart" else "p3d Kart"):
+                display.xdotool("windowfocus", window.id, "key", *keys, check=False)
+            return display.find_window(title)
+
+        return wait_for(opened, title)
+
     with subprocess.Popen(COMMAND, cwd=tmp_path, env=display.environment) as process:
         try:
-            window = wait_for(lambda: display.find_window(demo.app.title), "the window")
-            wait_for(lambda: is_a_sunset(window.screenshot()), "the sunset")
-            first = window.screenshot()
-            wait_for(lambda: (window.screenshot() != first).mean() > 0.2, "movement")
+            press("p3d Kart", "1")
+            # Escape goes to the game's last row, which quits.
+            window = press("p3d demos", "Escape", "sleep", "0.2", "Return")
+            wait_for(lambda: is_a_sunset(window.screenshot()[:, 160:]), "the sunset")
         finally:
             process.kill()
 

@@ -1,41 +1,69 @@
-"""`p3d-demo`: a lighthouse at sunset, in a window, or as a picture where there is no display."""
+"""`p3d-demo`: a menu of the demos, or a clip of the kart race where there is no display.
+
+`app` is the lighthouse island, for `p3d run`, `p3d render` and `p3d record`.
+"""
 
 import argparse
-import math
+import importlib
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import p3d
-from p3d_apps import _launch
-from p3d_apps._island.land import LAND, beams, boat, gulls
-from p3d_apps._island.sea import sea
-from p3d_apps._island.sky import SKY
+from p3d_apps import _launch, _menu
+from p3d_apps._island.scene import view
 
-_PICTURE = "p3d-demo.png"
-
-
-def view(time: float) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
-    angle = 0.3 * math.sin(time / 7)
-    eye = p3d.Vec3(21 * math.sin(angle), 4.2 + 0.8 * math.sin(time / 5), 21 * math.cos(angle))
-    camera = p3d.camera(eye, target=(-1.5, 3.3, 0), fov=42, near=1)
-    return camera, [LAND, boat(time), gulls(time), sea(eye, time), SKY, beams(time)]
-
+_CLIP, _CLIP_SIZE, _CLIP_FRAMES, _CLIP_FPS = "p3d-demo.gif", (640, 360), 60, 20
+_STEPS_BEFORE_THE_CLIP = 420
 
 app = p3d.animation3d(view, title="p3d: press F1 for the keys", size=(900, 540))
 
 
 def _show(given: argparse.Namespace) -> None:
     try:
-        _launch.play(app, given)
+        menu = _launch.play(_menu.app_of(_menu.Menu()), given)
     except p3d.BackendUnavailable:
-        p3d.save(_PICTURE, app, backend=given.backend, size=given.size)
-        print(f"No window can open here, so the picture is in {Path(_PICTURE).absolute()}")
+        _record(given)
+        return
+    while menu.chosen:
+        demo = _menu.DEMOS[menu.row]
+        notice = f"{demo.title} failed: the terminal says why." if _start(demo, given) else ""
+        menu = _launch.play(_menu.app_of(_menu.Menu(menu.row, deaf=0.4, notice=notice)), given)
+
+
+def _start(demo: _menu.Demo, given: argparse.Namespace) -> int:
+    """As its own command would, so that a world is saved in the same place. Returns the exit status."""
+    if demo.module is None:
+        _launch.play(app, given)
+        return 0
+    flags = {
+        "backend": given.backend,
+        "size": given.size and "{}x{}".format(*given.size),
+        "frames": given.frames,
+    }
+    status: int = importlib.import_module(demo.module).main([f"--{k}={v}" for k, v in flags.items() if v])
+    if status == 130:
+        raise KeyboardInterrupt
+    return status
+
+
+def _record(given: argparse.Namespace) -> None:
+    # The menu opens sooner without the karts.
+    from p3d_apps.kart._app import app_of
+
+    print("No window can open here, so this records a clip of the kart race.", flush=True)
+    race = app_of(players=4, autopilot=True)
+    race = replace(race, model=p3d.simulate(race, _STEPS_BEFORE_THE_CLIP))
+    seconds, size = (given.frames or _CLIP_FRAMES) / _CLIP_FPS, given.size or _CLIP_SIZE
+    p3d.record(_CLIP, race, seconds=seconds, fps=_CLIP_FPS, size=size, backend=given.backend)
+    print(f"It is in {Path(_CLIP).absolute()}")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the demo, and return the exit status."""
-    return _launch.launch(_launch.parser("p3d-demo", "A lighthouse at sunset."), argv, _show)
+    """Run the menu, and return the exit status."""
+    about = f"A menu of the demos. With no display, it records the kart race to {_CLIP}."
+    return _launch.launch(_launch.parser("p3d-demo", about), argv, _show)
 
 
 if __name__ == "__main__":

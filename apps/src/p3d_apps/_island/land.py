@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import p3d
 from p3d_apps._island.paint import Array, disc, facets, merged, mix, normals, rings
@@ -85,6 +86,14 @@ def _beam() -> p3d.Shape3d:
     return p3d.cached3d(cones).glowing().material(additive=True)
 
 
+def _sheet(color: tuple[int, int, int], corners: ArrayLike) -> p3d.Shape3d:
+    """A glowing triangle with two fronts: in the path tracer, only the front of a face gives light."""
+    points = np.asarray(corners, float)
+    # A hair apart, or a ray could not tell which of the two it meets first.
+    lift = 0.002 * normals(points[None])
+    return p3d.mesh(color, np.vstack([points + lift, points - lift]), [(0, 1, 2), (5, 4, 3)]).glowing()
+
+
 def _boat() -> p3d.Shape3d:
     deck = [(0, 0.32, -1.15), (0.36, 0.24, -0.1), (0.28, 0.24, 0.8), (-0.28, 0.24, 0.8), (-0.36, 0.24, -0.1)]
     keel = [(0.5 * x, -0.15, 0.75 * z) for x, _, z in deck]
@@ -97,18 +106,13 @@ def _boat() -> p3d.Shape3d:
         p3d.polygon3d((220, 170, 120), deck[::-1]),
         p3d.line3d(_IRON, [(0, 0.2, -0.17), (0, 2.3, -0.17)], 0.04),
     )
-    cloth = map(p3d.polygon3d, [(255, 226, 200), (240, 176, 160)], sails)
-    return p3d.cached3d([hull, p3d.group3d(cloth).glowing().material(two_sided=True)])
+    return p3d.cached3d([hull, *map(_sheet, [(255, 226, 200), (240, 176, 160)], sails)])
 
 
 _RANDOM = np.random.default_rng(7)
 LAND = p3d.cached3d([_ground(_RANDOM), _nature(_RANDOM), _lighthouse()])
 _BEAM, _BOAT = _beam(), _boat()
-_WING = (
-    p3d.mesh((255, 236, 226), [(0, 0, 0.1), (0.42, 0.06, 0.06), (0, 0.05, -0.12)], [(0, 1, 2)])
-    .glowing()
-    .material(two_sided=True)
-)
+_WING = _sheet((255, 236, 226), [(0, 0, 0.1), (0.42, 0.06, 0.06), (0, 0.05, -0.12)])
 
 
 def beams(time: float) -> p3d.Shape3d:

@@ -52,7 +52,7 @@ def _karts(race: Race) -> list[p3d.Shape3d]:
     shapes += [_toys.BALLOON.move(*places[k]) for k, kart in enumerate(karts) if kart.rescue]
     shapes += [_wheels(karts, places, frames), _shadows(race, ground)]
     if lit := [k for k, kart in enumerate(karts) if kart.boost]:
-        power = np.array([min(0.4 + 3 * karts[k].boost, 1.3) for k in lit]).repeat(2)
+        power = np.array([min(0.4 + 3 * karts[k].boost, 1.05) for k in lit]).repeat(2)
         flicker = 1 + 0.25 * np.sin(70 * time + 2 * np.arange(len(power)))
         pipes, angles = (
             _carried(_toys.PIPES, places[lit], bodies[lit]),
@@ -104,7 +104,7 @@ def _boxes(race: Race) -> p3d.Shape3d:
     left, phase = np.array(race.items.boxes), np.arange(len(race.items.boxes))
     sizes = np.interp(left, (0, 0.12, 0.4, BOX_SECONDS - 0.1, BOX_SECONDS), (1, 1.25, 0, 0, 1))
     places = _box_places(race.course) + np.outer(np.sin(3 * race.time + phase), (0, 0.15, 0))
-    angles = np.outer(80 * race.time + 25 * phase, (0, 1, 0)) + (18, 0, 0)
+    angles = np.outer(80 * race.time + 25 * phase, (0, 1, 0)) + np.array((18, 0, 0))
     if not (shown := sizes > 0).any():
         return p3d.group3d([])
     return p3d.instances(_toys.BOX, places[shown], rotations=angles[shown], scales=sizes[shown])

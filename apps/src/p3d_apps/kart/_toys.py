@@ -143,7 +143,7 @@ def body(number: int) -> p3d.Shape3d:
         *_both(_lathe(_STEEL, [(0.08, -0.24), (0.13, 0)], 6).rotate(90, 0, 0).move(*PIPES[1])),
         *_head(racer),
     ]
-    return _merged(flat, rounded).shiny(0.08)
+    return _merged(flat, rounded).material(ambient=1.2, shiny=0.08)
 
 
 def _wheel() -> p3d.Shape3d:
@@ -185,9 +185,11 @@ def _rocket() -> p3d.Shape3d:
 
 def _flame() -> p3d.Shape3d:
     """From the origin, 1 along Z."""
-    core = _lathe((255, 244, 170), [(0.08, 0), (0.19, 0.25)], 6)
-    tip = _lathe((255, 150, 30), [(0.19, 0.25), (0, 1)], 6)
-    return _merged([], [core, tip]).rotate(90, 0, 0).glowing()
+    triangles = _lathe(_WHITE, [(0.07, 0), (0.16, 0.2), (0.11, 0.5), (0, 1)], 6).rotate(90, 0, 0).triangles()
+    points = triangles.reshape(-1, 3)
+    heat = np.array([(150, 220, 255), (255, 250, 190), (255, 176, 36), _FLAME])
+    colors = np.column_stack([np.interp(points[:, 2], (0, 0.2, 0.5, 1), levels) for levels in heat.T])
+    return p3d.mesh(p3d.white, points, np.arange(len(points)).reshape(-1, 3), colors=colors).glowing()
 
 
 WHEEL, BOX, BANANA, ROCKET, FLAME = _wheel(), _box(), _banana(), _rocket(), _flame()
