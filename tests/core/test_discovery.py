@@ -1,4 +1,5 @@
 import re
+from importlib import metadata
 from types import SimpleNamespace
 
 import pytest
@@ -157,3 +158,11 @@ def test_a_named_backend_that_cannot_start_names_one_that_works(site, parts):
 def test_a_backend_of_the_project_that_is_missing_gets_its_install_command(site):
     with pytest.raises(p3d.BackendUnavailable, match=r"pip install \S+p3d-core \./packages/p3d-gl"):
         drawn(backend="gl")
+
+
+def test_entry_points_are_read_again_only_when_a_package_comes(site, monkeypatch):
+    scans, scan = [], metadata.entry_points
+    monkeypatch.setattr(metadata, "entry_points", lambda group: scans.append(group) or scan(group))
+    for count, name in enumerate(["first", "second"], 1):
+        site.install(name, painting((0, 0, 0, 255)))
+        assert len(p3d.backends()) == len(p3d.backends()) == len(scans) == count

@@ -1,5 +1,6 @@
 """Small backends, installed in place of the real ones for the length of a test."""
 
+import os
 import sys
 from importlib import metadata
 from types import ModuleType, SimpleNamespace
@@ -51,6 +52,8 @@ class Site:
         package = package or f"fake_{name}"
         info = self.folder / f"{package}-1.0.dist-info"
         info.mkdir()
+        # Some file systems keep time too coarsely to tell two installs in one test apart.
+        os.utime(self.folder, (0, 1000 * len(list(self.folder.iterdir()))))
         (info / "METADATA").write_text(f"Name: {package.replace('_', '-')}\nVersion: 1.0\n")
         (info / "entry_points.txt").write_text(f"[p3d.backends]\n{name} = {package}_module:backend\n")
         if isinstance(backend, str):

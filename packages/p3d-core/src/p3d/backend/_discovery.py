@@ -1,9 +1,12 @@
 """Finding the installed backends. Whatever one of them does wrong becomes its own `BackendUnavailable`."""
 
 import contextlib
+import functools
 import inspect
 import numbers
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -150,6 +153,19 @@ def blamed(doing: str, *passing: type[Exception]) -> Iterator[None]:
 
 def plugins() -> list[Plugin]:
     """Every entry point, by name. Of two with one name, the package called `p3d-NAME` has it."""
+    return list(_scan(tuple((folder, _changed(folder)) for folder in sys.path)))
+
+
+def _changed(folder: str) -> int | None:
+    try:
+        return os.stat(folder or ".").st_mtime_ns  # noqa: PTH116
+    except OSError:
+        return None
+
+
+@functools.lru_cache(maxsize=1)
+def _scan(_folders: object) -> list[Plugin]:
+    """Slow, so it is kept until a folder on the path changes, as one does when a package comes or goes."""
     from importlib import metadata
 
     found = []
