@@ -39,7 +39,10 @@ class Course:
         )
 
     def has_walls(self, distance: float) -> bool:
-        return not self.is_gap(distance) and not any(start < distance < end for start, end in self.unfenced)
+        for start, end in self.unfenced:
+            if start < distance < end:
+                return False
+        return not self.is_gap(distance)
 
     def is_gap(self, distance: float) -> bool:
         return self.jump < distance < self.jump + GAP

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._items import Hazard
@@ -20,6 +20,8 @@ class Driver:
     reversing: float = 0
     held: float = 0
     """For how long it has had its item."""
+    controls: Controls = field(default_factory=Controls)
+    """What it last decided."""
 
 
 def decide(
@@ -40,9 +42,8 @@ def decide(
         ((each.distance - here) % track.length, each.offset) for each in hazards if each.kind == "banana"
     ]
     room = kart.road.width / 2 - 1.5
-    driver.swerve += (
-        (_way_round(wish, in_the_way, 12 + 14 * driver.skill, room) - wish - driver.swerve) * 5 * dt
-    )
+    clear = _way_round(wish, kart.place.offset, in_the_way, 20 + 12 * driver.skill, room)
+    driver.swerve += (clear - wish - driver.swerve) * 8 * dt
     goal = track.point(ahead, min(max(wish + driver.swerve, -room), room))
     error = math.remainder(kart.yaw - yaw_of(goal.x - kart.x, goal.z - kart.z), 360)
 
@@ -78,11 +79,16 @@ def _wish(driver: Driver, kart: Kart, course: Course, ahead: float) -> float:
     return best if abs(best - wish) < 3 + 6 * driver.skill else wish
 
 
-def _way_round(wish: float, things: Sequence[tuple[float, float]], sight: float, room: float) -> float:
+def _way_round(
+    wish: float, now: float, things: Sequence[tuple[float, float]], sight: float, room: float
+) -> float:
+    """Past the nearest thing between where it is and where it wants to be, on the side that it is nearer."""
     for gap, offset in sorted(things):
-        if gap < sight and abs(offset - wish) < 2.6:
-            side = math.copysign(2.9, wish - offset)
-            return offset + side if abs(offset + side) < room else offset - side
+        if gap < sight and min(wish, now) - 3 < offset < max(wish, now) + 3:
+            side = math.copysign(3.4, now - offset)
+            if abs(offset + side) > room:
+                side = math.copysign(3.4, -offset)
+            return wish if (wish - offset) / side > 1 else offset + side
     return wish
 
 

@@ -9,7 +9,7 @@ from p3d_apps.kart._courses import VERGE, Course
 from p3d_apps.kart._karts import Item, Kart
 
 _ITEMS: tuple[Item, ...] = ("boost", "banana", "rocket")
-_MOST_BANANAS = 16
+_MOST_HAZARDS, _REACH = 16, 1.6
 _ROCKET_SPEED = 50
 BOX_SECONDS = 2.5
 
@@ -38,7 +38,9 @@ def use(items: Items, kart: Kart, course: Course) -> None:
     distance = (kart.place.distance + (2.5 if kart.item == "rocket" else -2.8)) % course.track.length
     if kart.item == "boost":
         kart.boost = max(kart.boost, 1.5)
-    elif kart.item == "rocket" or not course.is_gap(distance):
+    elif kart.item == "rocket" or (
+        not course.is_gap(distance) and abs(kart.place.offset) < kart.road.width / 2 + VERGE
+    ):
         items.hazards.append(Hazard(kart.item, distance, kart.place.offset, kart.number))
     kart.item = None
 
@@ -46,23 +48,23 @@ def use(items: Items, kart: Kart, course: Course) -> None:
 def advance(
     items: Items, standings: Sequence[Kart], course: Course, chance: random.Random, dt: float
 ) -> None:
-    for k, (distance, offset) in enumerate(course.boxes):
-        items.boxes[k] = max(items.boxes[k] - dt, 0)
-        for rank, kart in enumerate(standings):
-            if (
-                abs(kart.place.distance - distance) < 1.6
-                and not items.boxes[k]
-                and _touches(kart, distance, offset, course)
-            ):
-                items.boxes[k] = BOX_SECONDS
-                if kart.item is None:
-                    # Those behind get what helps them catch up.
-                    kart.item, kart.roulette = (
-                        chance.choices(_ITEMS, (1 + rank, 7 - 0.8 * rank, 1.5 + 0.6 * rank))[0],
-                        1,
-                    )
+    items.boxes = [wait - dt if wait > dt else 0 for wait in items.boxes]
+    for rank, kart in enumerate(standings):
+        for row in course.item_rows:
+            if abs(kart.place.distance - row) < _REACH:
+                _open_boxes(items, kart, rank, course, chance)
     left = [hazard for hazard in items.hazards if _lasts(hazard, standings, course, dt)]
-    items.hazards = left[-_MOST_BANANAS:]
+    items.hazards = left[-_MOST_HAZARDS:]
+
+
+def _open_boxes(items: Items, kart: Kart, rank: int, course: Course, chance: random.Random) -> None:
+    for k, (distance, offset) in enumerate(course.boxes):
+        if not items.boxes[k] and _touches(kart, distance, offset, course):
+            items.boxes[k] = BOX_SECONDS
+            if kart.item is None:
+                # Those behind get what helps them catch up.
+                kart.item = chance.choices(_ITEMS, (1 + rank, 7 - 0.8 * rank, 1.5 + 0.6 * rank))[0]
+                kart.roulette = 1
 
 
 def _lasts(hazard: Hazard, karts: Sequence[Kart], course: Course, dt: float) -> bool:
@@ -70,6 +72,8 @@ def _lasts(hazard: Hazard, karts: Sequence[Kart], course: Course, dt: float) -> 
     if hazard.kind == "rocket":
         _fly(hazard, karts, course, dt)
     for kart in karts:
+        if abs(kart.place.offset - hazard.offset) > _REACH:
+            continue
         spared = kart.number == hazard.owner and (hazard.kind == "rocket" or hazard.age < 1)
         if not spared and _touches(kart, hazard.distance, hazard.offset, course):
             kart.strike()
@@ -94,7 +98,7 @@ def _fly(rocket: Hazard, karts: Sequence[Kart], course: Course, dt: float) -> No
 def _touches(kart: Kart, distance: float, offset: float, course: Course) -> bool:
     along = math.remainder(kart.place.distance - distance, course.track.length)
     return (
-        abs(along) < 1.6
-        and math.hypot(along, kart.place.offset - offset) < 1.6
+        abs(along) < _REACH
+        and math.hypot(along, kart.place.offset - offset) < _REACH
         and abs(kart.place.height) < 1.2
     )

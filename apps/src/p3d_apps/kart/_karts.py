@@ -1,11 +1,11 @@
 """One kart, and how it drives."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import p3d
-from p3d_apps.kart._courses import PAD_LENGTH, PAD_WIDTH, VERGE, Course
+from p3d_apps.kart._courses import GAP, PAD_LENGTH, PAD_WIDTH, RAMP_LENGTH, VERGE, Course
 from p3d_kits import Laps, Place, Station
 
 Item = Literal["boost", "banana", "rocket"]
@@ -14,7 +14,7 @@ TOP_SPEED, RADIUS = 26, 1.05
 DRIFT_TIERS = (0.7, 1.6)
 """The charges that earn a short boost, and a long one."""
 SPIN_SECONDS, RESCUE_SECONDS = 1.1, 1.2
-_BOOST_SPEED, _VERGE_SPEED, _REVERSE_SPEED = 36, 12, 9
+_BOOST_SPEED, _VERGE_SPEED, _REVERSE_SPEED = 36.0, 12.0, 9.0
 _GRAVITY, _DEEPEST = 30, 7
 
 
@@ -92,13 +92,8 @@ class Kart:
     def strike(self) -> None:
         """Send it spinning, unless it has only just recovered."""
         if not self.shield:
-            self.spin, self.shield, self.boost, self.drift, self.charge = (
-                SPIN_SECONDS,
-                SPIN_SECONDS + 1,
-                0,
-                0,
-                0,
-            )
+            self.spin, self.shield = SPIN_SECONDS, SPIN_SECONDS + 1
+            self.boost = self.charge = self.drift = 0
 
 
 def yaw_of(x: float, z: float) -> float:
@@ -114,16 +109,12 @@ def on_the_grid(course: Course, number: int, slot: int) -> Kart:
 
 def drive(kart: Kart, controls: Controls, course: Course, dt: float, power: float = 1) -> None:
     """One step. `power` scales its top speed."""
-    kart.boost, kart.spin, kart.shield = (
-        max(kart.boost - dt, 0),
-        max(kart.spin - dt, 0),
-        max(kart.shield - dt, 0),
-    )
-    kart.rescue, kart.bump, kart.roulette = (
-        max(kart.rescue - dt, 0),
-        max(kart.bump - dt, 0),
-        max(kart.roulette - dt, 0),
-    )
+    kart.boost = kart.boost - dt if kart.boost > dt else 0
+    kart.spin = kart.spin - dt if kart.spin > dt else 0
+    kart.shield = kart.shield - dt if kart.shield > dt else 0
+    kart.rescue = kart.rescue - dt if kart.rescue > dt else 0
+    kart.bump = kart.bump - dt if kart.bump > dt else 0
+    kart.roulette = kart.roulette - dt if kart.roulette > dt else 0
     if kart.rescue:
         return
     controls = Controls() if kart.spin else controls
@@ -131,12 +122,14 @@ def drive(kart: Kart, controls: Controls, course: Course, dt: float, power: floa
     if not kart.airborne:
         _charge(kart, controls, dt)
         _accelerate(kart, controls.throttle, dt, power)
-    _turn(kart, dt)
-    vx, vz = kart.velocity
-    kart.x, kart.z, kart.rolled = kart.x + vx * dt, kart.z + vz * dt, kart.rolled + kart.speed * dt
-    _meet_the_ground(kart, course, dt)
+    _turn(kart, controls.throttle, dt)
     x, z = kart.nose
-    kart.wrong_way = kart.wrong_way + dt if x * kart.road.forward.x + z * kart.road.forward.z < -0.3 else 0
+    kart.x += (x * kart.speed - z * kart.slide) * dt
+    kart.z += (z * kart.speed + x * kart.slide) * dt
+    kart.rolled += kart.speed * dt
+    _meet_the_ground(kart, course, dt)
+    east, _, south = kart.road.forward
+    kart.wrong_way = kart.wrong_way + dt if x * east + z * south < -0.3 and not kart.rescue else 0
 
 
 def _charge(kart: Kart, controls: Controls, dt: float) -> None:
@@ -163,10 +156,13 @@ def _accelerate(kart: Kart, throttle: float, dt: float, power: float) -> None:
     kart.speed += (goal - kart.speed) * rate * dt
 
 
-def _turn(kart: Kart, dt: float) -> None:
+def _turn(kart: Kart, throttle: float, dt: float) -> None:
     """The body turns first, and the tyres then pull the velocity round after it."""
     rate = 62 * kart.drift + 52 * kart.steer if kart.drift else kart.steer * (118 - 1.3 * abs(kart.speed))
-    turn = math.radians(rate * min(max(kart.speed / 6, -1), 1) * (0.4 if kart.airborne else 1) * dt)
+    # The throttle alone turns it a little, so that a kart with its nose to a wall can steer away.
+    turn = math.radians(
+        rate * min(max((kart.speed + 3 * throttle) / 6, -1), 1) * (0.4 if kart.airborne else 1) * dt
+    )
     kart.yaw -= math.degrees(turn)
     speed = kart.speed * math.cos(turn) + kart.slide * math.sin(turn)
     slide = kart.slide * math.cos(turn) - kart.speed * math.sin(turn)
@@ -184,28 +180,41 @@ def _meet_the_ground(kart: Kart, course: Course, dt: float) -> None:
     ground, edge = kart.y - height + course.ramp(distance), road.width / 2 + VERGE
     # One that has sunk this far below the road is falling past it.
     falling = kart.y < ground - (0.6 if kart.airborne else 2)
-    if course.has_walls(distance) and abs(offset) > edge - RADIUS and not falling and abs(offset) < edge + 1:
+    if falling and course.is_gap(kart.place.distance) and not course.is_gap(distance):
+        distance, offset, ground = _hit_the_bank(kart, course)
+    # By the side that it was on, so that no speed or shove takes it through a wall.
+    elif (
+        abs(offset) > edge - RADIUS
+        and abs(kart.place.offset) < edge
+        and not falling
+        and course.has_walls(distance)
+    ):
         offset = _hit_the_wall(kart, offset, edge - RADIUS)
     climb = kart.climb - _GRAVITY * dt
-    held = not falling and not course.is_gap(distance) and abs(offset) < edge + RADIUS / 2
+    held = not falling and not course.is_gap(distance) and abs(offset) < edge
     if held and kart.y + climb * dt <= ground + (0 if kart.airborne else 0.12):
-        kart.climb, kart.y, kart.airborne = (
-            min(max((ground - kart.y) / dt, -12), 6) * (not kart.airborne),
-            ground,
-            False,
-        )
+        kart.climb = 0 if kart.airborne else min(max((ground - kart.y) / dt, -12), 6)
+        kart.y, kart.airborne = ground, False
     else:
         launched = not kart.airborne and course.is_gap(distance)
         kart.climb = climb + 4 * launched
         kart.y, kart.airborne = kart.y + kart.climb * dt, True
     kart.place, kart.laps = Place(distance, offset, kart.y - ground), kart.laps.after(distance)
     kart.on_verge = not kart.airborne and abs(offset) > road.width / 2 + 0.4
-    if not kart.airborne and any(
-        abs(distance - d) < PAD_LENGTH / 2 and abs(offset - o) < PAD_WIDTH / 2 + 0.6 for d, o in course.pads
-    ):
-        kart.boost = max(kart.boost, 1)
-    if kart.y < ground - _DEEPEST or abs(offset) > edge + 3 * _DEEPEST:
+    for along, across in course.pads:
+        if abs(distance - along) < PAD_LENGTH / 2 and abs(offset - across) < PAD_WIDTH / 2 + 0.6:
+            kart.boost = kart.boost if kart.airborne else max(kart.boost, 1)
+    cut_across = abs(math.remainder(distance - kart.laps.progress, track.length)) > 1
+    if kart.y < ground - _DEEPEST or abs(offset) > edge + 3 * _DEEPEST or cut_across:
         rescue(kart, course)
+
+
+def _hit_the_bank(kart: Kart, course: Course) -> tuple[float, float, float]:
+    """Too low for a side of the gap, it bounces back. Gives its distance, its offset and the ground's height."""
+    distance, offset, _ = kart.place
+    kart.x, ground, kart.z = course.track.point(distance, offset)
+    kart.speed, kart.slide, kart.boost, kart.bump = -0.15 * kart.speed, -0.15 * kart.slide, 0, 0.2
+    return distance, offset, ground
 
 
 def _hit_the_wall(kart: Kart, offset: float, limit: float) -> float:
@@ -229,14 +238,15 @@ def _hit_the_wall(kart: Kart, offset: float, limit: float) -> float:
 def rescue(kart: Kart, course: Course) -> None:
     """Set it down in the middle of the road. From the gap it is carried across, or it could fall for ever."""
     track, distance = course.track, kart.laps.progress % course.track.length
-    if -4 < distance - course.jump < 16:
-        distance = course.jump + 16
+    if -RAMP_LENGTH < distance - course.jump < GAP + 5:
+        distance = course.jump + GAP + 5
     kart.x, kart.y, kart.z = track.point(distance)
-    kart.place, kart.road, kart.laps = Place(distance, 0, 0), track.at(distance), kart.laps.after(distance)
+    kart.place, kart.road = Place(distance, 0, 0), track.at(distance)
+    carried = math.remainder(distance - kart.laps.progress, track.length)
+    kart.laps = replace(kart.laps, progress=kart.laps.progress + carried)
     kart.yaw, kart.airborne, kart.on_verge = yaw_of(kart.road.forward.x, kart.road.forward.z), False, False
-    kart.speed = kart.slide = kart.climb = kart.boost = kart.charge = kart.spin = kart.wrong_way = (
-        kart.drift
-    ) = 0
+    kart.speed = kart.slide = kart.climb = kart.wrong_way = 0
+    kart.boost = kart.charge = kart.spin = kart.drift = 0
     kart.rescue, kart.shield = RESCUE_SECONDS, RESCUE_SECONDS + 1
 
 

@@ -13,6 +13,8 @@ from p3d_apps.kart._items import Items
 from p3d_apps.kart._karts import Controls, Kart, collide, drive, on_the_grid
 
 KARTS, LAPS, COUNTDOWN = 8, 3, 3
+_REACTION = 4
+"""The steps between a computer driver's decisions. They take turns, which keeps every step cheap."""
 
 
 @dataclass(slots=True)
@@ -26,6 +28,7 @@ class Race:
     items: Items
     chance: random.Random
     time: float = -COUNTDOWN
+    steps: int = 0
 
     def standings(self) -> list[Kart]:
         return sorted(
@@ -51,26 +54,29 @@ def step(race: Race, controls: Mapping[int, Controls], dt: float) -> None:
     race.time += dt
     if race.time <= 0:
         return
-    course, rivals = race.course, [race.karts[number].laps.progress for number in controls]
+    race.steps += 1
+    course, rival = race.course, max((race.karts[number].laps.progress for number in controls), default=None)
     for kart, driver in zip(race.karts, race.drivers, strict=True):
         before, given, power = kart.laps.progress, controls.get(kart.number), 1.0
         if given is None or kart.finish is not None:
-            given = decide(driver, kart, race.karts, race.items.hazards, course, dt)
+            if (race.steps + kart.number) % _REACTION == 0:
+                driver.controls = decide(driver, kart, race.karts, race.items.hazards, course, _REACTION * dt)
+            given = driver.controls
             # Far ahead of the players it eases off a little, and far behind it tries harder.
-            lead = before - max(rivals, default=before)
+            lead = 0 if rival is None else before - rival
             power = 0.9 + 0.08 * driver.skill - min(max(lead / 900, -0.05), 0.14)
         drive(kart, given, course, dt, power)
         if given.use:
             _items.use(race.items, kart, course)
         _time_laps(race, kart, before, dt)
     for a, b in itertools.combinations(race.karts, 2):
-        if abs(a.x - b.x) < 3:
+        if abs(a.x - b.x) < 3 and abs(a.z - b.z) < 3:
             collide(a, b)
     _items.advance(race.items, race.standings(), course, race.chance, dt)
 
 
 def _time_laps(race: Race, kart: Kart, before: float, dt: float) -> None:
-    if len(kart.lap_times) < min(kart.laps.done, LAPS):
+    if len(kart.lap_times) < kart.laps.done <= LAPS:
         # To the moment within the step, for a photo finish.
         beyond = (kart.laps.progress - kart.laps.done * kart.laps.length) / (kart.laps.progress - before)
         kart.lap_times = (*kart.lap_times, race.time - beyond * dt)

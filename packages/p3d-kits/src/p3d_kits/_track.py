@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -124,7 +124,9 @@ class Track:
                 break
             k = (k + (-1 if before < 0 else 1)) % count
         share = min(max(before / (before - after), 0), 1) if before > after else 0
-        mx, my, mz, east, south, _, tilt = [p + (q - p) * share for p, q in zip(a[:7], b, strict=False)]
+        mx, my, mz = a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share
+        east, south = a[3] + (b[3] - a[3]) * share, a[4] + (b[4] - a[4]) * share
+        tilt = a[6] + (b[6] - a[6]) * share
         offset = ((z - mz) * east - (x - mx) * south) / (east * east + south * south)
         return Place((k + share) * self._step % self.length, offset, y - my - tilt * offset)
 
@@ -207,7 +209,7 @@ class Laps:
     """How far a car has really come. Reversing takes it back, and a leap along the track counts for nothing.
 
     `progress` starts a little below 0 for a grid behind the line. A car that has cut across must come back to
-    within `longest_leap` of where it left.
+    within `longest_leap` of where it left, or a quarter of a lap if that is less.
 
     >>> laps = Laps(length=100, progress=-5)
     >>> for distance in range(0, 130, 5):
@@ -222,10 +224,16 @@ class Laps:
     done: int = 0
     """Whole laps. A lap that is done stays done."""
 
+    def __post_init__(self) -> None:
+        if not 0 < self.length < math.inf:
+            raise ValueError(f"Laps: length must be finite and above 0, got {self.length!r}")
+
     def after(self, distance: float) -> Self:
         """With the car now at this distance along the track."""
         moved = math.remainder(distance - self.progress, self.length)
-        if abs(moved) > self.longest_leap:
+        # Half a lap is the farthest that anything can seem to move, so a short loop needs a shorter limit.
+        if abs(moved) > min(self.longest_leap, self.length / 4):
             return self
         progress = self.progress + moved
-        return replace(self, progress=progress, done=max(self.done, math.floor(progress / self.length)))
+        done = max(self.done, math.floor(progress / self.length))
+        return type(self)(self.length, progress, self.longest_leap, done)
