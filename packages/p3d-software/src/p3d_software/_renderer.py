@@ -1,6 +1,7 @@
 """The renderer: a `Frame` in, pixels out."""
 
 import threading
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ class SoftwareRenderer:
         self.memory = Memory()
         self._threads = thread_count(threads)
         self._lock = threading.Lock()
-        self._last_overlay: tuple[object, FrameView] | None = None
+        self._old_sprites: dict[object, Batch] = {}
+        self._sprites: dict[object, Batch] = {}
         self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
@@ -46,12 +48,13 @@ class SoftwareRenderer:
                 self._compose(frame, out, bgra)
             finally:
                 self._lights.end_frame()
+                self._old_sprites, self._sprites = self._sprites, {}
                 self.memory = self._draws.end_frame()
 
     def close(self) -> None:
         with self._lock:
             self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
-            self.memory, self._last_overlay = Memory(), None
+            self.memory, self._old_sprites = Memory(), {}
 
     def _compose(self, frame: Frame, out: NDArray[np.uint8], bgra: bool) -> None:
         if _is_see_through(frame):
@@ -64,11 +67,14 @@ class SoftwareRenderer:
                 self._draw(self._overlay(view), out, bgra)
 
     def _overlay(self, view: FrameView) -> FrameView:
-        """A HUD that stands still keeps its batches, and so their records."""
-        key = view.rect, [(sprite.bitmap.key, sprite.matrix, sprite.alpha) for sprite in view.sprites]
-        if self._last_overlay is None or self._last_overlay[0] != key:
-            self._last_overlay = key, overlay(view)
-        return self._last_overlay[1]
+        """A sprite that stands still, or is the same in several views, keeps its batch, and so its record."""
+        keys = [(sprite.bitmap.key, sprite.matrix, sprite.alpha) for sprite in view.sprites]
+        known, old = self._sprites, self._old_sprites
+        known.update({key: old[key] for key in keys if key in old})
+        fresh = {key: sprite for key, sprite in zip(keys, view.sprites, strict=True) if key not in known}
+        flat = overlay(replace(view, sprites=tuple(fresh.values())))
+        known.update(zip(fresh, flat.batches, strict=True))
+        return replace(flat, batches=tuple([known[key] for key in keys]))
 
     def _view_texture(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)

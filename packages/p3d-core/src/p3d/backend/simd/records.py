@@ -38,6 +38,9 @@ class Record:
     size: ClassVar[int]
     offsets: ClassVar[dict[str, tuple[Field, int]]]
     _struct: ClassVar[struct.Struct]
+    _zeros: ClassVar[dict[str, int]]
+    _vectors: ClassVar[list[tuple[int, int]]]
+    """The position and the count of each field of several numbers, the last one first."""
 
     def __init_subclass__(cls) -> None:
         cls.offsets, codes = {}, "@"
@@ -47,18 +50,17 @@ class Record:
             cls.offsets[name] = field, struct.calcsize(f"{codes}0{code}")
             codes += f"{field.count or 1}{code}"
         cls._struct = struct.Struct(codes + "0q")
-        cls.size = cls._struct.size
+        cls.size, cls._zeros = cls._struct.size, dict.fromkeys(cls.offsets, 0)
+        counts = [field.count for field, _ in cls.offsets.values()]
+        cls._vectors = [(k, count) for k, count in enumerate(counts) if count > 1][::-1]
 
     @classmethod
     def pack(cls, **values: Any) -> bytes:
         """The bytes of one record. Fields that are left out are zero."""
-        flat: list[Any] = []
-        for name, (field, _) in cls.offsets.items():
-            if field.count > 1:
-                flat += values.pop(name, None) or [0] * field.count
-            else:
-                flat.append(values.pop(name, 0))
-        assert not values, f"{cls.__name__} has no {list(values)}"
+        flat: list[Any] = list((cls._zeros | values).values())
+        assert len(flat) == len(cls._zeros), f"{cls.__name__} has no {list(values.keys() - cls._zeros)}"
+        for k, count in cls._vectors:
+            flat[k : k + 1] = flat[k] or [0] * count
         return cls._struct.pack(*flat)
 
     @classmethod
