@@ -34,8 +34,17 @@ _PALETTE = Palette(
 _BRIDGE = (246, 474)
 _SUN = p3d.Vec3(-0.8, 0.5, -0.42)
 _STRATA = np.array(
-    [(204, 116, 72), (176, 78, 54), (232, 160, 108), (198, 92, 58), (214, 112, 66), (244, 190, 136), (186, 84, 56), (222, 142, 88)]
-)  # fmt: skip
+    [
+        (204, 116, 72),
+        (176, 78, 54),
+        (232, 160, 108),
+        (198, 92, 58),
+        (214, 112, 66),
+        (244, 190, 136),
+        (186, 84, 56),
+        (222, 142, 88),
+    ]
+)
 
 
 def still(course: Course) -> list[p3d.Shape3d]:
@@ -68,8 +77,12 @@ def moving(course: Course, time: float) -> list[p3d.Shape3d]:
 def _relief(x: Array, z: Array, level: Array, away: Array) -> Array:
     floor = level * ease(45, 4, away) - 0.6 * ease(4, 45, away) + ease(4, 40, away) * 2.5 * swell(x, z, 30)
     under_bridge = ease(50, 26, abs(z + 48)) * ease(84, 66, x) * ease(-128, -108, x)
-    rim = ease(210, 270, away + 40 * swell(x, z, 80)) * (34 + 12 * swell(z, x, 110))
+    rim = ease(190, 300, away + 40 * swell(x, z, 80)) * (34 + 12 * swell(z, x, 110))
     return np.asarray(floor - np.maximum(floor + 0.5, 0) * under_bridge + rim)
+
+
+def _by_the_drop(x: Array, z: Array, way: float) -> Array:
+    return np.asarray((abs(z + 48) < way) & (abs(x) < 110))
 
 
 def _paint(triangles: Array) -> Array:
@@ -80,8 +93,18 @@ def _paint(triangles: Array) -> Array:
 
 def _mesas(land: Land) -> Iterator[Array]:
     profile = np.array(
-        [(1.45, -0.25), (1.02, 0.24), (0.95, 0.42), (0.98, 0.47), (0.88, 0.62), (0.86, 0.8), (0.91, 0.85), (0.84, 1), (0, 1.03)]
-    )  # fmt: skip
+        [
+            (1.45, -0.25),
+            (1.02, 0.24),
+            (0.95, 0.42),
+            (0.98, 0.47),
+            (0.88, 0.62),
+            (0.86, 0.8),
+            (0.91, 0.85),
+            (0.84, 1),
+            (0, 1.03),
+        ]
+    )
     random = land.random
     standing: list[tuple[float, float, float]] = []
     for count, near, far, radii, heights in (
@@ -95,7 +118,7 @@ def _mesas(land: Land) -> Iterator[Array]:
             hidden = (
                 (x < -110 and abs(z - 0.52 * x - 15) < 60 + radius)
                 or (abs(x) < 42 and abs(z) < 45)
-                or (abs(z + 48) < 42 and abs(x) < 110)
+                or _by_the_drop(x, z, 42)
             )
             if hidden or any(np.hypot(x - a, z - b) < 1.1 * (radius + r) for a, b, r in standing):
                 continue
@@ -135,6 +158,7 @@ def _plants(course: Course, land: Land) -> Iterator[Array]:
     cacti, rocks, shrubs = (
         clear_of_stands(course, land.scatter(*each)) for each in ((130, 4, 34), (150, 5, 50), (150, 3, 30))
     )
+    cacti = cacti[~_by_the_drop(cacti[:, 0], cacti[:, 2], 28)]
     yield land.plant(cactus, cacti, 0.7, 1.35)
     yield land.shadows((184, 122, 92), cacti + np.array((0.9, 0, 0.5)), 1.5)
     yield land.plant(rock, rocks, 0.5, 1.8)

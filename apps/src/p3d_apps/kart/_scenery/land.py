@@ -10,8 +10,8 @@ from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.pieces import copies, lathe, painted, sheet
 from p3d_apps.kart._scenery.road import edge_of, surface
 
-_CELL, _MARGIN = 10, 45
-_OUTSKIRTS = np.cumsum([14, 18, 24, 30, 36, 42, 48, 54, 60])
+_CELL, _MARGIN = 12, 45
+_OUTSKIRTS = np.cumsum([16, 24, 34, 50, 80, 110])
 _DROP = 8.5
 
 

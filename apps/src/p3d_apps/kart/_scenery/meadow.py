@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 import p3d
-from p3d_apps._island.paint import Array, mix, normals
+from p3d_apps._island.paint import Array, mix
 from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.land import Land, ease, swell
 from p3d_apps.kart._scenery.pieces import (
@@ -58,6 +58,7 @@ def still(course: Course) -> list[p3d.Shape3d]:
             *furniture(course, _PALETTE),
             *piers(course, _PALETTE, [jump - 30, jump - 15, jump - 0.1]),
             *piers(course, _PALETTE, [jump + GAP + each for each in (0.1, 15, 30)]),
+            *_mountains(land),
             *mills,
             *fields,
             *_plants(course, land, taken),
@@ -109,9 +110,8 @@ def _land(course: Course) -> Land:
         hills = ease(2, 55, away) * (11 + 9 * swell(x, z, 55)) + ease(60, 170, away) * (
             14 + 14 * swell(z, x, 90)
         )
-        peaks = ease(150, 330, away) * (60 + 50 * swell(x, z, 95))
         shore = _shore(course, x, z)
-        dry = level + hills * ease(0, 50, shore) + peaks
+        dry = level + hills * ease(0, 50, shore)
         return np.asarray(_WATER - 2 + (dry - _WATER + 2) * ease(-7, 14, shore))
 
     return Land(course, _bridge(course), relief)
@@ -121,9 +121,23 @@ def _paint(course: Course, triangles: Array) -> Array:
     x, y, z = triangles.mean(axis=1).T
     colors = mix((88, 168, 62), (158, 204, 76), 0.5 + 0.6 * swell(z, x, 34))
     colors = mix(colors, (62, 136, 88), ease(24, 55, y))
-    colors = mix(colors, (128, 140, 160), ease(62, 85, y))
-    colors = mix(colors, (255, 255, 255), ease(92, 104, y + 12 * normals(triangles)[:, 0]))
     return mix(colors, (232, 214, 156), ease(1.2, -0.6, y) * (_shore(course, x, z) < 12))
+
+
+def _mountains(land: Land) -> Iterator[Array]:
+    profile = np.array([(1.2, -0.1), (0.72, 0.36), (0.45, 0.6), (0.27, 0.77), (0, 1)])
+    colors, uniform = (
+        np.array([(66, 140, 92), (84, 134, 124), (132, 146, 172), (255, 255, 255)]),
+        land.random.uniform,
+    )
+    for k in range(24):
+        size, turn = uniform(95, 135), k * np.pi / 12
+        peak = lathe(
+            colors[:, None], profile * (size, size * uniform(0.7, 1.25)), 8, uniform(0.8, 1.2, (5, 8))
+        )
+        peak[:, :3, 1] += 6 * swell(peak[:, :3, 0], peak[:, :3, 2], 14)
+        x, z = land.centre + (380 + 60 * (k % 2)) * np.array([np.cos(turn), np.sin(turn)])
+        yield copies(peak, (x, 0, z), turn)
 
 
 @cache

@@ -1,6 +1,7 @@
 """What is driven on, and what holds it up."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -87,9 +88,7 @@ def _end_face(
     edge = edge_of(course)
     outer = edge + WALL_WIDTH
     outline = [(outer, -0.08), *[point for point in below if point[0]]]
-    faces = [
-        [(-a, y), (a, y), (b, low), (-b, low)] for (a, y), (b, low) in zip(outline, outline[1:], strict=False)
-    ]
+    faces = [[(-a, y), (a, y), (b, low), (-b, low)] for (a, y), (b, low) in pairwise(outline)]
     faces += [[(s * edge, -0.1), (s * outer, -0.1), (s * outer, top), (s * edge, top)] for s in (-1, 1)]
     corners = surface(course, [distance], *np.reshape(faces, (-1, 2)).T)
     return both_sides(quads(palette.stone, corners.reshape(-1, 4, 3)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -66,7 +67,7 @@ def signs(course: Course, palette: Palette) -> Iterator[Array]:
 def piers(course: Course, palette: Palette, distances: Sequence[float]) -> Iterator[Array]:
     """Arches under a bridge, from each distance to the next."""
     edge = edge_of(course)
-    for start, end in zip(distances, distances[1:], strict=False):
+    for start, end in pairwise(distances):
         turns = np.linspace(0, np.pi, 9)
         along = np.r_[start, (start + end) / 2 - np.cos(turns) * ((end - start) / 2 - 1.5), end]
         tops = surface(course, along, [-edge, edge], 0.1 - DECK)
