@@ -9,7 +9,7 @@ from p3d_apps.kart._karts import TOP_SPEED, Kart
 from p3d_apps.kart._scenery import FAR
 from p3d_kits import Chase
 
-_CHASE = Chase(distance=6.2, height=3.1, aim=1.75, lag=0.13)
+_CHASE = Chase(distance=6.3, height=3.5, aim=2.2, lag=0.13)
 _SWOOP_SECONDS = 2.2
 
 
@@ -42,9 +42,9 @@ class Rig:
         wide = min(max(screen.width / screen.height / (16 / 9) - 1, 0), 1)
         chase = replace(
             self.chase,
-            distance=_CHASE.distance - 1.3 * self.rush + 1.3 * wide + 5 * aloft,
+            distance=_CHASE.distance - 1.1 * self.rush + 1.3 * wide + 5 * aloft,
             height=_CHASE.height - 0.3 * self.rush - 0.2 * wide + 3 * aloft,
-            aim=_CHASE.aim - 0.2 * wide,
+            aim=_CHASE.aim - 0.35 * wide + aloft,
         )
         return chase.camera(fov=_field(55 + 19 * self.rush, screen), near=0.5, far=FAR)
 
@@ -63,5 +63,5 @@ class Rig:
 
 def _field(degrees: float, screen: p3d.Screen) -> float:
     """The vertical field that suits this screen as `degrees` suits 16:9."""
-    half = math.tan(math.radians(degrees / 2)) * (16 / 9 * screen.height / screen.width) ** 0.6
-    return min(2 * math.degrees(math.atan(half)), 100)
+    half = math.tan(math.radians(degrees / 2)) * (16 / 9 * min(screen.height / screen.width, 1)) ** 0.6
+    return 2 * math.degrees(math.atan(half))

@@ -10,7 +10,7 @@ from p3d_apps.kart._controls import KEYS, KeySet, Press
 from p3d_apps.kart._courses import COURSES
 from p3d_apps.kart._effects import Effects
 from p3d_apps.kart._karts import Controls
-from p3d_apps.kart._race import Race, new_race, step
+from p3d_apps.kart._race import KARTS, Race, new_race, step
 
 Phase = Literal["title", "race", "paused", "results"]
 
@@ -70,7 +70,7 @@ def deadline(race: Race) -> float | None:
     ends = [each + GRACE for each in ours]
     if len(ours) == race.players:
         ends.append(max(ours) + _LAP_OF_HONOUR)
-    if len(theirs) == len(race.karts) - race.players:
+    if len(theirs) == KARTS - race.players:
         ends.append(max(theirs) + GRACE)
     return min(ends, default=None)
 

@@ -55,7 +55,7 @@ def hud(screen: p3d.Screen, game: Game, player: int, place: int) -> p3d.Shape3d:
         _lap(min(len(kart.lap_times) + 1, LAPS)),
         _clock(clock(kart.finish) if kart.finish else clock(max(int(race.time * 10) / 10, 0), 1)),
         _slot(player, shown, bool(kart.item and not kart.roulette)),
-        _banner(banner._replace(age=min(round(banner.age * 30) / 30, 0.2))),
+        _banner(banner._replace(age=min(round(banner.age * 20) / 20, 0.2))),
         chart(race.course, _MAP, game.dots, race.players) if race.players != 3 else None,
         game.keys[player] if race.time < -0.8 and not game.autopilot else None,
     )
@@ -106,7 +106,10 @@ def _laid_out(
     if minimap is not None:
         parts.append(minimap.move(right - 14 - _MAP / 2, 14 + _MAP / 2 - top))
     if keys is not None:
-        parts.append(key_card(player, keys).scale(0.7).move(0, 44 - top))
+        # Beside the kart, where the view is wide enough.
+        parts.append(
+            key_card(player, keys).scale(0.75).move(*((-150, 115 - top) if right > 260 else (0, 46 - top)))
+        )
     return p3d.hud(p3d.group([seams(screen, player, players), p3d.group(parts).scale(zoom)]))
 
 
@@ -142,8 +145,9 @@ def _clock(text: str) -> p3d.Shape2d:
 def _slot(player: int, item: Item | None, ready: bool) -> p3d.Shape2d:
     color = color_of(player)
     icon = [] if item is None else [item_icon(item).scale(0.48 if ready else 0.36)]
-    frame = [p3d.circle(color, 31), p3d.circle(INK, 27)] if item else [p3d.circle(INK, 27).fade(0.4)]
-    return p3d.group([frame, icon, lettering(f"P{player + 1}", color, 17).move(0, -30)])
+    frame = [p3d.circle(GOLD if ready else color, 31), p3d.circle(INK, 27.5).fade(1 if item else 0.75)]
+    tag = p3d.group([plate(color, 36, 20, 9), lettering(f"P{player + 1}", PAPER, 15)])
+    return p3d.group([frame, icon, tag.move_y(-32)])
 
 
 @functools.lru_cache(8)

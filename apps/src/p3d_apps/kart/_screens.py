@@ -53,7 +53,7 @@ def rows_of(race: Race) -> tuple[Row, ...]:
 
 
 def title(computer: p3d.Computer, game: Game) -> p3d.Shape3d:
-    course, asking = game.race.course, game.draft is not None
+    course = game.race.course
     values = {
         "Players": f"{game.players} player{'s' * (game.players > 1)}",
         "Track": course.title,
@@ -71,7 +71,7 @@ def title(computer: p3d.Computer, game: Game) -> p3d.Shape3d:
         for k, keys in enumerate(game.keys)
     )
     prompt = "" if game.draft is None else f"Player {game.editing + 1}: press the key for {_next(game.draft)}"
-    menu = _menu(entries, game.row, chosen in values and not asking)
+    menu = _menu(entries, game.row, chosen in values)
     return _title(computer.screen, course, menu, cards, prompt, game.notice)
 
 
@@ -92,7 +92,7 @@ def _title(
     right, top = screen.right / zoom, screen.top / zoom
     parts = [
         _logo().move(180 - right, top - 76),
-        menu.move(180 - right, 102),
+        plate(INK, 140, 140, 14).fade(0.6).move(right - 85, top - 80),
         chart(course, 110).move(right - 85, top - 80),
         p3d.rectangle(INK, 2 * right, 26).fade(0.82).move_y(13 - top),
         p3d.words(MIST, _HINT, size=14).move_y(13 - top),
@@ -102,10 +102,10 @@ def _title(
         ),
     ]
     if prompt:
-        note = p3d.words(
-            RED if notice else MIST, f"Taken: {notice}" if notice else "Escape keeps the old keys"
-        )
+        note = p3d.words(RED if notice else MIST, notice or "Escape keeps the old keys")
         parts += [plate(INK, 620, 104, 14), lettering(prompt, GOLD, 25).move_y(18), note.move_y(-24)]
+    else:
+        parts.append(menu.move(180 - right, top - 168))
     return p3d.hud(p3d.group(parts).scale(zoom))
 
 
@@ -128,9 +128,9 @@ def _menu(entries: tuple[str, ...], row: int, arrows: bool = False) -> p3d.Shape
     arrow = p3d.polygon(INK, [(6, 0), (-5, 8), (-5, -8)])
     buttons = [
         [
-            plate(GOLD, 284, 38, 19) if k == row else plate(INK, 264, 35, 17).fade(0.72),
+            plate(GOLD, 284, 38, 19) if k == row else plate((40, 46, 88), 264, 35, 17).fade(0.92),
             lettering(entry, PAPER, 21) if k == row else p3d.words(PAPER, entry, size=19),
-            [arrow.move_x(124), arrow.rotate(180).move_x(-124)] * (arrows and k == row),
+            *[arrow.move_x(124), arrow.rotate(180).move_x(-124)] * (arrows and k == row),
         ]
         for k, entry in enumerate(entries)
     ]
@@ -143,7 +143,7 @@ def pause(screen: p3d.Screen, row: int, keys: tuple[KeySet, ...]) -> p3d.Shape3d
         key_card(k, each).move((k - (len(keys) - 1) / 2) * (CARD_WIDTH + 12), -165)
         for k, each in enumerate(keys)
     ]
-    parts = [lettering("PAUSED", GOLD, 64).move_y(140), _menu(MENUS["paused"], row).move_y(52), cards]
+    parts = [lettering("PAUSED", GOLD, 64).move_y(140), _menu(MENUS["paused"], row).move_y(52), *cards]
     veil = p3d.rectangle(INK, screen.width, screen.height).fade(0.55)
     return p3d.hud(p3d.group([veil, p3d.group(parts).scale(_zoom(screen))]))
 
@@ -178,7 +178,7 @@ def spare(
     parts = [
         lettering(course.title, GOLD, 22).move(-135, 148),
         chart(course, 250, dots, 3).move(-135, -20),
-        [_standing(k + 1, each, 250).move(170, 147 - 42 * k) for k, each in enumerate(rows)],
+        *(_standing(k + 1, each, 250).move(170, 147 - 42 * k) for k, each in enumerate(rows)),
     ]
     zoom = min(screen.width / 620, screen.height / 360)
     return p3d.hud(p3d.group([seams(screen, 3, 4), p3d.group(parts).scale(zoom)]))
