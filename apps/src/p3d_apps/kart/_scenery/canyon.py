@@ -29,7 +29,7 @@ _PALETTE = Palette(
     verge=(226, 170, 108),
     wall=(24, 160, 170),
     bank=(212, 140, 88),
-    stone=(224, 168, 124),
+    stone=(232, 186, 138),
 )
 _BRIDGE = (246, 474)
 _SUN = p3d.Vec3(-0.8, 0.5, -0.42)
@@ -77,7 +77,7 @@ def moving(course: Course, time: float) -> list[p3d.Shape3d]:
 def _relief(x: Array, z: Array, level: Array, away: Array) -> Array:
     floor = level * ease(45, 4, away) - 0.6 * ease(4, 45, away) + ease(4, 40, away) * 2.5 * swell(x, z, 30)
     under_bridge = ease(50, 26, abs(z + 48)) * ease(84, 66, x) * ease(-128, -108, x)
-    rim = ease(190, 300, away + 40 * swell(x, z, 80)) * (34 + 12 * swell(z, x, 110))
+    rim = ease(120, 330, away) * (30 + 10 * swell(z, x, 240))
     return np.asarray(floor - np.maximum(floor + 0.5, 0) * under_bridge + rim)
 
 
@@ -87,7 +87,7 @@ def _by_the_drop(x: Array, z: Array, way: float) -> Array:
 
 def _paint(triangles: Array) -> Array:
     x, _, z = triangles.mean(axis=1).T
-    sand = mix((216, 140, 84), (240, 184, 116), 0.5 + 0.6 * swell(z, x, 26))
+    sand = mix((216, 140, 84), (240, 184, 116), 0.5 + 0.6 * swell(z, x, 26) * ease(300, 150, np.hypot(x, z)))
     return mix(sand, (186, 92, 62), ease(0.97, 0.8, normals(triangles)[:, 1]))
 
 

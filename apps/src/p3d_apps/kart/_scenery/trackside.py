@@ -65,21 +65,26 @@ def signs(course: Course, palette: Palette) -> Iterator[Array]:
 
 
 def piers(course: Course, palette: Palette, distances: Sequence[float]) -> Iterator[Array]:
-    """Arches under a bridge, from each distance to the next."""
-    edge = edge_of(course)
+    """Arches under a bridge, from each distance to the next: a pale ring of stones round a dark vault."""
+    edge, turns = edge_of(course), np.linspace(0, np.pi, 9)
+    depths = np.r_[26, 26, 7.5 - 6.4 * np.sin(turns[1:-1]), 26, 26][:, None]
+    shades = np.where(
+        np.arange(10)[:, None] % 2, (0.94, 1.14, 0.62, 1.14, 0.94), (0.94, 1.04, 0.68, 1.04, 0.94)
+    )
     for start, end in pairwise(distances):
-        turns = np.linspace(0, np.pi, 9)
         along = np.r_[start, (start + end) / 2 - np.cos(turns) * ((end - start) / 2 - 1.5), end]
-        tops = surface(course, along, [-edge, edge], 0.1 - DECK)
-        lows = tops.copy()
-        lows[..., 1] -= np.r_[26, 26, 7.5 - 6.8 * np.sin(turns[1:-1]), 26, 26][:, None]
-        grid = np.stack([tops[:, 1], lows[:, 1], lows[:, 0], tops[:, 0]], axis=1)
-        yield sheet(np.multiply(palette.stone, _shades(len(along) - 1)), grid)
-        yield both_sides(quads(palette.stone, grid[[0, -1]]))
+        grid = surface(course, along, np.repeat([edge, -edge], 3), 0.1 - DECK)
+        grid[..., 1] -= (depths - (99, 1.1, 0, 0, 1.1, 99)).clip(0)
+        yield sheet(shades[..., None] * palette.stone, grid)
+    for distance in (distances[0], distances[-1]):
+        yield _masonry(course, palette, distance)
 
 
-def _shades(count: int) -> Array:
-    return np.random.default_rng(2).uniform(0.94, 1.04, (count, 1, 1))
+def _masonry(course: Course, palette: Palette, distance: float) -> Array:
+    """The end of a row of arches."""
+    across, down = np.linspace(-1, 1, 8) * edge_of(course), np.r_[0:10:1.7, 26]
+    grid = surface(course, [distance], across, 0.1 - DECK) - np.outer(down, (0, 1, 0))[:, None]
+    return both_sides(sheet(np.random.default_rng(2).uniform(0.8, 1.08, (6, 7, 1)) * palette.stone, grid))
 
 
 def balloon(first: ArrayLike, second: ArrayLike) -> Array:
