@@ -15,6 +15,7 @@ NAMES = (
     "picking",
     "particles",
     "minecraft",
+    "kart",
     "raytrace",
     "workers",
 )
