@@ -12,7 +12,6 @@ from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.land import Land, ease, swell
 from p3d_apps.kart._scenery.pieces import (
     ball,
-    block,
     both_sides,
     copies,
     lathe,
@@ -23,6 +22,7 @@ from p3d_apps.kart._scenery.pieces import (
 )
 from p3d_apps.kart._scenery.road import WHITE, Palette, edge_of, pads, roadway, surface
 from p3d_apps.kart._scenery.trackside import BRIGHT, balloon, clear_of_stands, clouds, furniture, piers, signs
+from p3d_apps.kart._scenery.windmill import Windmill
 
 _PALETTE = Palette(
     asphalt=(92, 96, 110),
@@ -33,7 +33,7 @@ _PALETTE = Palette(
     bank=(104, 176, 64),
     stone=(226, 212, 186),
 )
-_WATER, _HUB, _BARK = -1.5, (0, 19, 4.6), (120, 84, 54)
+_WATER, _BARK = -1.5, (120, 84, 54)
 _POOLS = ((-8, -54, 36), (0, -22, 17), (0, 0, 15), (0, 22, 17), (0, 58, 40), (30, 84, 40))
 """How far beyond the gap, the offset, and the radius."""
 _MILLS = ((112, 36), (205, -34), (318, 36), (392, 36), (540, -36), (590, 38))
@@ -44,7 +44,7 @@ _FIELDS = ((52, -1), (70, 1), (232, 1), (345, -1), (556, 1), (612, 1))
 
 def still(course: Course) -> list[p3d.Shape3d]:
     land, jump = _land(course), course.jump
-    mills = [copies(_mill(), at, yaw) for at, yaw in _mills(course)]
+    mills = [mill.tower() for mill in _mills(course)]
     fields = list(_tulips(course, land))
     taken = np.concatenate([each[::6, 0] for each in mills + fields])
     water = [
@@ -78,16 +78,8 @@ def still(course: Course) -> list[p3d.Shape3d]:
 
 
 def moving(course: Course, time: float) -> list[p3d.Shape3d]:
-    hubs, yaws = _hubs(course)
-    sails = _sails().rotate(0, 0, p3d.spin(9, time))
-    rise = p3d.wave(-2, 2, 11, time)
-    return [
-        *(
-            sails.rotate(0, 0, 25 * k).rotate(0, yaw, 0).move(*hub)
-            for k, (hub, yaw) in enumerate(zip(hubs, yaws, strict=True))
-        ),
-        _balloons().move_y(rise),
-    ]
+    sails = [mill.sails(time) for mill in _mills(course)]
+    return [*sails, _balloons().move_y(p3d.wave(-2, 2, 11, time))]
 
 
 def _bridge(course: Course) -> tuple[float, float]:
@@ -141,50 +133,15 @@ def _mountains(land: Land) -> Iterator[Array]:
 
 
 @cache
-def _mills(course: Course) -> list[tuple[Array, float]]:
-    """Where each stands, and the turn that faces it to the drivers who come."""
+def _mills(course: Course) -> list[Windmill]:
+    """Each faces the drivers who come."""
     mills = []
     for distance, offset in _MILLS:
         (x, _, z), seen_from = course.track.point(distance, offset), course.track.point(distance - 55)
-        mills.append((_land(course).on(x, z), math.atan2(seen_from.x - x, seen_from.z - z)))
+        mills.append(
+            Windmill(p3d.Vec3(*_land(course).on(x, z).tolist()), math.atan2(seen_from.x - x, seen_from.z - z))
+        )
     return mills
-
-
-@cache
-def _hubs(course: Course) -> tuple[list[list[float]], list[float]]:
-    mills = _mills(course)
-    hubs = [
-        (at + np.multiply((_HUB[2], _HUB[1], _HUB[2]), (math.sin(yaw), 1, math.cos(yaw)))).tolist()
-        for at, yaw in mills
-    ]
-    return hubs, [math.degrees(yaw) for _, yaw in mills]
-
-
-def _mill() -> Array:
-    red, wood = (206, 62, 48), (110, 74, 50)
-    profile = [
-        (5.6, -5),
-        (5.2, 5),
-        (6.6, 5.2),
-        (6.6, 5.8),
-        (4.7, 5.8),
-        (3.1, 17),
-        (3.9, 17),
-        (3.2, 20.5),
-        (0, 23),
-    ]
-    colors = np.array([(190, 120, 92), wood, wood, wood, (252, 244, 226), wood, red, red])[:, None]
-    windows = [block((52, 84, 130), (1.2, 1.7, 1), (0, y, z)) for y, z in ((8, 3.95), (12.5, 3.3))]
-    door, axle = block(wood, (2, 5, 1), (0, -1.5, 5)), block(wood, (0.8, 0.8, 3), (0, _HUB[1] - 0.4, 3.4))
-    return np.concatenate([lathe(colors, profile, 8), *windows, door, axle])
-
-
-@cache
-def _sails() -> p3d.Shape3d:
-    spar, cloth = block((110, 74, 50), (0.45, 12.5, 0.4)), (255, 250, 236)
-    arm = shape(spar, *(block(cloth, (2.8, 2.1, 0.12), (1.6, 3 + 2.35 * k, 0)) for k in range(4)))
-    colors = np.repeat([(110, 74, 50), *[cloth] * 4], 12, axis=0)
-    return shape(*(painted(colors, arm.rotate(0, 0, turn).triangles()) for turn in range(0, 360, 90)))
 
 
 @cache

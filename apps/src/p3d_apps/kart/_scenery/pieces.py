@@ -35,7 +35,7 @@ def both_sides(model: Array) -> Array:
 
 def block(color: ArrayLike, size: Sequence[float], at: ArrayLike = (0, 0, 0)) -> Array:
     """A box, with the middle of its base at `at`."""
-    return painted(color, _CUBE * size + at)
+    return painted(color, _CUBE * size + np.asarray(at))
 
 
 def lathe(color: ArrayLike, profile: ArrayLike, sides: int, reach: ArrayLike = 1) -> Array:
@@ -52,7 +52,7 @@ def lathe(color: ArrayLike, profile: ArrayLike, sides: int, reach: ArrayLike = 1
 
 def ball(color: ArrayLike, radius: float, at: ArrayLike = (0, 0, 0), sides: int = 6) -> Array:
     profile = np.multiply([(0, -0.85), (0.95, -0.4), (0.85, 0.5), (0, 1)], radius)
-    return copies(lathe(color, profile, sides), [at])
+    return copies(lathe(color, profile, sides), at)
 
 
 def copies(

@@ -58,6 +58,9 @@ def roadway(course: Course, palette: Palette, bridge: tuple[float, float]) -> It
         asphalt = np.multiply(palette.asphalt, 1 + 0.035 * odd)
         kerb, verge = np.where(odd, palette.kerb, WHITE), np.multiply(palette.verge, 1 + 0.07 * odd)
         dash = np.where(np.arange(pieces)[:, None] % 3 == 1, palette.dashes, asphalt)
+        if not course.has_walls(middle):
+            # Planks, so that the brink shows against the ground far below.
+            verge = np.where(odd, (150, 96, 66), (128, 80, 58))
         if course.ramp(middle):
             asphalt = dash = np.where(odd, YELLOW, (40, 130, 235))
             verge = np.where(odd, YELLOW, DARK)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from p3d_apps._island.paint import Array
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._scenery.pieces import ball, block, both_sides, copies, lathe, painted, quads, sheet
-from p3d_apps.kart._scenery.road import DARK, DECK, WHITE, YELLOW, Palette, edge_of, surface
+from p3d_apps.kart._scenery.road import DARK, DECK, WHITE, YELLOW, Palette, Rgb, edge_of, surface
 
 BRIGHT = np.array(
     [(240, 60, 60), (255, 200, 40), (50, 140, 245), (255, 255, 255), (255, 120, 190), (60, 200, 120)]
@@ -60,8 +60,8 @@ def signs(course: Course, palette: Palette) -> Iterator[Array]:
         elif k % 2:
             for each in (-1, 1):
                 yield beside(course, _flag(BRIGHT[k // 2 % 6], each), distance, each * (edge + 0.3))
-    for distance in (course.jump - 12, 150, track.length - 130):
-        yield beside(course, _bunting(course, distance), distance)
+    for place in (course.jump - 12, 150, track.length - 130):
+        yield beside(course, _bunting(course, place), place)
 
 
 def piers(course: Course, palette: Palette, distances: Sequence[float]) -> Iterator[Array]:
@@ -95,13 +95,13 @@ def balloon(first: ArrayLike, second: ArrayLike) -> Array:
     )
 
 
-def clouds(centre: Array, count: int, top: ArrayLike, under: ArrayLike, stretch: Sequence[float]) -> Array:
+def clouds(centre: Array, count: int, top: Rgb, under: Rgb, stretch: Sequence[float]) -> Array:
     """A ring of them, to be drawn glowing, so that they cast no shadows."""
     random = np.random.default_rng(5)
     bands = np.linspace(under, top, 4)[:, None]
     puff = lathe(bands, [(0, -0.25), (0.9, -0.2), (1, 0.2), (0.65, 0.68), (0, 0.85)], 7)
     cloud = copies(
-        puff, [(0, 0, 0), (1.2, 0, 0.2), (-1.1, 0, 0), (2, -0.05, 0)], 0, [[1], [0.75], [0.65], [0.4]]
+        puff, [(0, 0, 0), (1.2, 0, 0.2), (-1.1, 0, 0), (2, -0.05, 0)], 0, np.c_[[1, 0.75, 0.65, 0.4]]
     )
     turns, reach = (
         (np.arange(count) + random.uniform(0, 0.7, count)) * 2 * np.pi / count,
