@@ -56,8 +56,8 @@ class Rig:
             back.x * math.cos(turn) + back.z * math.sin(turn),
             back.z * math.cos(turn) - back.x * math.sin(turn),
         )
-        eye = behind.target + p3d.Vec3(1.3 * x, back.y + 0.5, 1.3 * z)
-        target = behind.target + p3d.Vec3(-0.42 * z, -1.1, 0.42 * x)
+        eye = behind.target + p3d.Vec3(1.45 * x, back.y - 0.3, 1.45 * z)
+        target = behind.target + p3d.Vec3(-0.42 * z, -0.5, 0.42 * x)
         return p3d.camera(eye, target, fov=_field(55, screen), near=0.5, far=FAR)
 
 

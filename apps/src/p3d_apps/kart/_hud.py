@@ -56,7 +56,7 @@ def hud(screen: p3d.Screen, game: Game, player: int, place: int) -> p3d.Shape3d:
         _clock(clock(kart.finish) if kart.finish else clock(max(int(race.time * 10) / 10, 0), 1)),
         _slot(player, shown, bool(kart.item and not kart.roulette)),
         _banner(banner._replace(age=min(round(banner.age * 20) / 20, 0.2))),
-        chart(race.course, _MAP, game.dots, race.players) if race.players != 3 else None,
+        chart(race.course, _MAP, game.dots, race.players),
         game.keys[player] if race.time < -0.8 and not game.autopilot else None,
     )
 
@@ -89,7 +89,7 @@ def _laid_out(
     time: p3d.Shape2d,
     slot: p3d.Shape2d,
     banner: p3d.Shape2d,
-    minimap: p3d.Shape2d | None,
+    minimap: p3d.Shape2d,
     keys: KeySet | None,
 ) -> p3d.Shape3d:
     # It grows and shrinks more slowly than the view, to be readable in a small one and modest in a large one.
@@ -101,10 +101,9 @@ def _laid_out(
         lap.move(right - 12, top - 25),
         time.move(right - 48, top - 57),
         place.move(14 - right, 40 - top),
+        minimap.move(right - 14 - _MAP / 2, 14 + _MAP / 2 - top),
         banner.move_y(top * 0.4),
     ]
-    if minimap is not None:
-        parts.append(minimap.move(right - 14 - _MAP / 2, 14 + _MAP / 2 - top))
     if keys is not None:
         # Beside the kart, where the view is wide enough.
         parts.append(
