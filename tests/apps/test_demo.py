@@ -67,7 +67,7 @@ def tap(key):
         ({0: p3d.PadDown(2, "down"), 1: p3d.PadDown(2, "a")}, 1),
         ({0: p3d.PadAxis(0, "left_y", -1), 6: p3d.PadDown(0, "a")}, 1),
         ({0: p3d.MouseMove(-300, -70), 1: p3d.MouseDown("left")}, 2),
-        ({0: p3d.MouseMove(-300, 10), 1: tap("down"), 5: tap("enter")}, 2),
+        ({0: p3d.MouseMove(-300, 10, 5, 0), 1: tap("down"), 5: tap("enter")}, 2),
         ({0: p3d.MouseMove(200, -70), 1: p3d.MouseDown("left")}, None),
         ({0: tap("escape"), 1: tap("enter")}, None),
     ],
@@ -94,18 +94,21 @@ def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_pa
 
 def test_in_a_window_the_menu_comes_back_after_a_game(display, tmp_path):
     def press(title, *keys):
-        def opened():
-            if window := display.find_window("p3d demos" if title == "p3d Kart" else "p3d Kart"):
-                display.xdotool("windowfocus", window.id, "key", *keys, check=False)
-            return display.find_window(title)
-
-        return wait_for(opened, title)
+        window = wait_for(lambda: display.find_window(title), title)
+        window.focus()
+        for key in keys:
+            # Some frames apart, or a busy machine would take two keys in one step.
+            for _ in range(3):
+                before = window.screenshot()
+                wait_for(lambda before=before: (window.screenshot() != before).any(), "a new frame")
+            display.xdotool("key", key)
 
     with subprocess.Popen(COMMAND, cwd=tmp_path, env=display.environment) as process:
         try:
-            press("p3d Kart", "1")
+            press("p3d demos", "1")
             # Escape goes to the game's last row, which quits.
-            window = press("p3d demos", "Escape", "sleep", "0.2", "Return")
+            press("p3d Kart", "Escape", "Return")
+            window = wait_for(lambda: display.find_window("p3d demos"), "the menu again")
             wait_for(lambda: is_a_sunset(window.screenshot()[:, 160:]), "the sunset")
         finally:
             process.kill()

@@ -14,7 +14,7 @@ import p3d
 from p3d_apps import _launch, _menu
 from p3d_apps._island.scene import view
 
-_CLIP, _CLIP_SIZE, _CLIP_FRAMES, _CLIP_FPS = "p3d-demo.gif", (640, 360), 60, 20
+_CLIP, _CLIP_SIZE, _CLIP_FRAMES, _CLIP_FPS = "p3d-demo.gif", (512, 288), 60, 20
 _STEPS_BEFORE_THE_CLIP = 420
 
 app = p3d.animation3d(view, title="p3d: press F1 for the keys", size=(900, 540))
@@ -53,7 +53,7 @@ def _record(given: argparse.Namespace) -> None:
     from p3d_apps.kart._app import app_of
 
     print("No window can open here, so this records a clip of the kart race.", flush=True)
-    race = app_of(players=4, autopilot=True)
+    race = app_of(players=4, autopilot=True, seed=3)
     race = replace(race, model=p3d.simulate(race, _STEPS_BEFORE_THE_CLIP))
     seconds, size = (given.frames or _CLIP_FRAMES) / _CLIP_FPS, given.size or _CLIP_SIZE
     p3d.record(_CLIP, race, seconds=seconds, fps=_CLIP_FPS, size=size, backend=given.backend)

@@ -143,7 +143,7 @@ def body(number: int) -> p3d.Shape3d:
         *_both(_lathe(_STEEL, [(0.08, -0.24), (0.13, 0)], 6).rotate(90, 0, 0).move(*PIPES[1])),
         *_head(racer),
     ]
-    return _merged(flat, rounded).material(ambient=1.2, shiny=0.08)
+    return _merged(flat, rounded).shiny(0.08)
 
 
 def _wheel() -> p3d.Shape3d:
