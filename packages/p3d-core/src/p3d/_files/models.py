@@ -2,23 +2,36 @@
 
 import os
 import pkgutil
+import re
 import stat
 import warnings
-from collections.abc import Callable
 from pathlib import Path
-from typing import cast
+
+import numpy as np
 
 from p3d import _checks
 from p3d._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
-from p3d._files.parts import BadModel, Part, part_shape
+from p3d._files.parts import BadModel, Part, has_area, part_shapes
 from p3d._files.reads import about_to_read
+from p3d._files.sides import SideFiles
+from p3d._files.words import Tick
 from p3d._scene.color import Color, ColorLike, to_color
 from p3d._scene.groups import group3d
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.texture import Texture, texture
+from p3d.backend import progress
 
-# Each takes bytes and gives a list of `Part`. By name, so that only programs with models import them.
-READERS = {".ply": "p3d._files.ply.surface:read_ply"}
+# Each takes bytes, `SideFiles` and a `Tick`, and gives a list of `Part`. By name, so that only programs with
+# models import them.
+READERS = {
+    ".obj": "p3d._files.obj.surface:read_obj",
+    ".ply": "p3d._files.ply.surface:read_ply",
+    ".stl": "p3d._files.stl:read_stl",
+    ".gltf": "p3d._files.gltf.scene:read_gltf",
+    ".glb": "p3d._files.gltf.scene:read_gltf",
+}
+# Reading is about this share of a load, and working out normals the rest.
+_READING = 0.6
 _UNPAINTED = Color(204, 204, 204)
 
 
@@ -29,26 +42,37 @@ def load_model(
     smooth: bool | None = None,
     root: str | os.PathLike[str] | None = None,
 ) -> Shape3d:
-    """The model in a PLY file, in the file's own units.
+    """The model in an OBJ, PLY, STL, glTF or GLB file, in the file's own units.
 
     `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are averaged
-    except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. A texture
-    is read only from under `root`, by default the model's folder. A damaged file raises `AssetError`.
+    except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. Side files
+    are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`.
     """
     file = _path("path", path)
-    folder = file.parent if root is None else _path("root", root)
+    folder = None if root is None else _path("root", root)
     paint = _UNPAINTED if color is None else to_color("load_model", color)
     smooth = None if smooth is None else _checks.flag("load_model", "smooth", smooth)
-    try:
-        parts = _read(file)
-    except BadModel as error:
-        raise AssetError(f"can't load {file}: {error}") from None
-    except OSError as error:
-        raise AssetError(f"can't load {file}: {error.strerror or error}") from None
-    shapes = []
-    for part in parts:
-        image = _side_texture(file, part.image, folder) if part.image else None
-        shapes.append(part_shape(part, paint, smooth, image))
+    sides, shapes = SideFiles(file, folder), []
+    textures: dict[tuple[object, ...], Texture] = {}
+    # Damaged bytes may spell any number, and each is checked before it is used.
+    with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
+        try:
+            parts = _read(file, sides, lambda share: tick(share * _READING))
+        except BadModel as error:
+            raise AssetError(f"can't load {file}: {error}") from None
+        except OSError as error:
+            raise AssetError(f"can't load {file}: {error.strerror or error}") from None
+        for done, part in enumerate(parts, 1):
+            own, image = part.paint, None
+            if own.pixels is not None and part.uvs is not None:
+                key = id(own.pixels), own.smooth, own.repeat
+                image = textures[key] = textures.get(key) or texture(
+                    own.pixels, smooth=own.smooth, repeat=own.repeat
+                )
+            shapes += part_shapes(part, paint, smooth, image)
+            tick(_READING + (1 - _READING) * done / len(parts))
+    for message in sides.warnings:
+        warnings.warn(message, P3dWarning, stacklevel=2)
     return shapes[0] if len(shapes) == 1 else group3d(shapes)
 
 
@@ -60,7 +84,7 @@ def _path(name: str, value: object) -> Path:
     return Path(value).expanduser()
 
 
-def _read(file: Path) -> list[Part]:
+def _read(file: Path, sides: SideFiles, tick: Tick) -> list[Part]:
     about_to_read(file, "program")
     try:
         status = file.stat()
@@ -82,19 +106,9 @@ def _read(file: Path) -> list[Part]:
         raise BadModel("the file is empty")
     if data.startswith(b"version https://git-lfs."):
         raise BadModel("it is a Git LFS pointer, not the model: run `git lfs pull`")
-    return cast(Callable[[bytes], list[Part]], pkgutil.resolve_name(reader))(data)
-
-
-def _side_texture(model: Path, name: str, root: Path) -> Texture | None:
-    try:
-        file = Path(os.path.realpath(model.parent / name.strip('"').replace("\\", "/")))
-        if not file.is_relative_to(os.path.realpath(root)):
-            cause = f"it is outside {root}: pass a folder that holds it as root="
-        elif file.is_file():
-            return texture(file)
-        else:
-            cause = "there is no such file"
-    except (OSError, ValueError) as error:
-        cause = str(error)
-    warnings.warn(f"{model} is shown without its texture {name!r}, as {cause}", P3dWarning, stacklevel=3)
-    return None
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", data[:600], re.IGNORECASE):
+        raise BadModel("it is a web page (HTML), not a model: download the raw file")
+    parts: list[Part] = pkgutil.resolve_name(reader)(data, sides, tick)
+    if not any(map(has_area, parts)):
+        raise BadModel("it has no faces with any area")
+    return parts

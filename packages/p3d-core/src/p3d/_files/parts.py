@@ -1,16 +1,18 @@
 """What the reader of a model format returns, and how that becomes a shape."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from p3d._geometry.arrays import Array
+from p3d._files.paints import Paint
+from p3d._geometry.affine import compose
+from p3d._geometry.arrays import Array, cross_rows
 from p3d._geometry.creases import creased_normals, weld
 from p3d._geometry.mesh import vertex_normals
 from p3d._scene.color import Color
 from p3d._scene.meshes import mesh_shape
-from p3d._scene.shape3d import Shape3d
+from p3d._scene.shape3d import Shape3d, assemble
 from p3d._scene.texture import Texture
 
 _WHITE = Color(255, 255, 255)
@@ -43,18 +45,37 @@ class Part:
     """From the image's top left."""
     colors: Indexed | None = None
     """RGBA, from 0 to 1."""
-    image: str | None = None
-    """The file of the texture, as the model spells it."""
+    paint: Paint = field(default_factory=Paint)
+    places: Array | None = None
+    """(N, 3, 4): where it stands, if not once as it is."""
 
 
-def part_shape(part: Part, color: Color, smooth: bool | None, texture: Texture | None) -> Shape3d:
-    """`color` is used if the part has neither colours nor a texture."""
-    attributes = (part.positions, part.normals or _missing_normals(part, smooth), part.uvs, part.colors)
-    faces, count = _vertices(part.positions, [item for item in attributes[1:] if item])
-    normals, uvs, colors = (_per_vertex(item, faces, count) if item else None for item in attributes[1:])
-    return mesh_shape(
-        color if colors is None and texture is None else _WHITE,
-        _per_vertex(part.positions, faces, count),
+def has_area(part: Part) -> bool:
+    positions, triangles = part.positions
+    # The first few nearly always settle it.
+    for some in (triangles[:16], triangles):
+        a, b, c = positions[some.T].astype(np.float64)
+        if cross_rows(b - a, c - a).any():
+            return part.places is None or bool(part.places[..., :3].any())
+    return False
+
+
+def part_shapes(part: Part, color: Color, smooth: bool | None, texture: Texture | None) -> list[Shape3d]:
+    """One for each of its places, all of one mesh. `color` is used if nothing paints it."""
+    paint = part.paint
+    attributes = (part.normals or _missing_normals(part, smooth), part.uvs, part.colors)
+    faces, count = _vertices(part.positions, [item for item in attributes if item])
+    normals, uvs, colors = (_per_vertex(item, faces, count) if item else None for item in attributes)
+    if uvs is not None and paint.uv_matrix is not None:
+        uvs = uvs @ paint.uv_matrix[:, :2].T + paint.uv_matrix[:, 2]
+    if paint.color is not None:
+        color = Color(*(255 * level for level in paint.color))
+    elif colors is not None or texture is not None:
+        color = _WHITE
+    positions = _per_vertex(part.positions, faces, count)
+    shape = mesh_shape(
+        color,
+        positions,
         faces,
         normals=normals,
         uvs=uvs,
@@ -62,6 +83,16 @@ def part_shape(part: Part, color: Color, smooth: bool | None, texture: Texture |
         polygons=part.polygons,
         texture=texture,
     )
+    if paint.alpha < 1:
+        shape = shape.fade(paint.alpha)
+    if paint.two_sided or paint.glow:
+        shape = shape.material(two_sided=paint.two_sided, glow=paint.glow)
+    if part.places is None:
+        return [shape]
+    return [
+        assemble(shape._body, compose(tuple(m), shape._m), shape._look)
+        for m in part.places.reshape(-1, 12).tolist()
+    ]
 
 
 def _missing_normals(part: Part, smooth: bool | None) -> Indexed | None:
@@ -81,8 +112,12 @@ def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, int]:
     used[positions.corners] = True
     faces, count = (used.cumsum() - 1)[positions.corners], int(used.sum())
     for values, corners in others:
+        if corners is positions.corners:
+            continue
         differs = _row_numbers(corners, faces, count)[faces] != corners
-        pairs, new = np.unique(faces[differs] * len(values) + corners[differs], return_inverse=True)
+        pairs, new = np.unique(
+            faces[differs].astype(np.int64) * len(values) + corners[differs], return_inverse=True
+        )
         faces[differs] = count + new
         count += len(pairs)
     return faces, count

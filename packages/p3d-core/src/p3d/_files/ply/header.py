@@ -9,6 +9,7 @@ import numpy as np
 
 from p3d import _checks
 from p3d._files.parts import BadModel
+from p3d._files.words import quoted
 
 _BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _TYPES = {
@@ -68,11 +69,6 @@ def read_header(data: bytes) -> Header:
     if not header.format:
         raise BadModel("the header has no format line", 2)
     return header
-
-
-def quoted(text: bytes) -> str:
-    """A piece of the file, safe and short enough for a message."""
-    return _checks.describe(text[:100].decode(errors="replace"))
 
 
 def _add_line(header: Header, text: str, line: int) -> None:

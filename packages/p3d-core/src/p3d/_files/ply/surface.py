@@ -1,13 +1,18 @@
 """From the tables of a PLY file to triangles, with their normals, colours and texture coordinates."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from p3d._files.paints import Paint
 from p3d._files.parts import BadModel, Indexed, Part
 from p3d._files.ply.binary import read_binary
 from p3d._files.ply.header import read_header
 from p3d._files.ply.table import Lists, Table, row_of, runs
 from p3d._files.ply.text import read_text
-from p3d._geometry.arrays import Array, cross_rows, unit_rows
+from p3d._files.sides import SideFiles
+from p3d._files.words import Tick
+from p3d._geometry.arrays import Array, unit_rows
 from p3d._geometry.mesh import vertex_normals
 from p3d._geometry.triangulate import triangulate
 
@@ -18,17 +23,15 @@ _ALPHAS = ["alpha", "diffuse_alpha", "a"]
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def read_ply(data: bytes) -> list[Part]:
+def read_ply(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     header = read_header(data)
-    # Damaged bytes may spell any float, and each is checked before it is used.
-    with np.errstate(all="ignore"):
-        tables = (read_text if header.format == "ascii" else read_binary)(data, header)
-        if "vertex" not in tables:
-            raise BadModel("it has no vertices")
-        return _parts(tables, header.images)
+    tables = (read_text if header.format == "ascii" else read_binary)(data, header)
+    if "vertex" not in tables:
+        raise BadModel("it has no vertices")
+    return _parts(tables, header.images, sides)
 
 
-def _parts(tables: dict[str, Table], images: list[str]) -> list[Part]:
+def _parts(tables: dict[str, Table], images: list[str], sides: SideFiles) -> list[Part]:
     vertex, face = tables["vertex"], tables.get("face") or tables.get("tristrips")
     if face is None:
         raise BadModel("it has no faces, only points: make a surface from them first, as MeshLab can")
@@ -39,8 +42,6 @@ def _parts(tables: dict[str, Table], images: list[str]) -> list[Part]:
     if positions is None:
         raise BadModel("its vertices need the properties x, y and z", vertex.element.line)
     triangles, owners, places = _triangles(face, polygons, positions)
-    if not _has_area(positions, triangles):
-        raise BadModel("it has no faces with any area")
 
     normals, uvs, colors = _normals(vertex, positions, triangles), None, None
     if (values := _finite(vertex, _UVS, used)) is not None:
@@ -56,7 +57,7 @@ def _parts(tables: dict[str, Table], images: list[str]) -> list[Part]:
         if len(images) > 1 and "texnumber" in face.scalars:
             pages = face.scalars["texnumber"][owners]
     whole = Part(Indexed(positions, triangles), owners, normals, uvs, colors)
-    return _by_image(whole, pages, images if uvs else [])
+    return _by_image(whole, pages, [Paint(pixels=sides.image(name)) for name in images if uvs])
 
 
 def _polygons(face: Table, vertices: int) -> Lists:
@@ -98,15 +99,6 @@ def _triangles(face: Table, polygons: Lists, positions: Array) -> tuple[Array, A
     places = runs((lengths.cumsum() - lengths)[kept], lengths[kept])
     corners, owners = triangulate(positions[items[places]], np.arange(len(places)), lengths[kept])
     return items[places[corners]], kept[owners], places[corners]
-
-
-def _has_area(positions: Array, triangles: Array) -> bool:
-    # The first few nearly always settle it.
-    for some in (triangles[:16], triangles):
-        a, b, c = positions[some.T]
-        if cross_rows(b - a, c - a).any():
-            return True
-    return False
 
 
 def _columns(table: Table, spellings: list[str]) -> tuple[list[str], Array] | None:
@@ -209,10 +201,10 @@ def _distinct(values: Array, corners: Array) -> Indexed:
     return Indexed(values[first], inverse[corners])
 
 
-def _by_image(part: Part, pages: Array, images: list[str]) -> list[Part]:
+def _by_image(part: Part, pages: Array, images: list[Paint]) -> list[Part]:
     """`pages` says which of `images` each triangle shows."""
     if len(images) < 2:
-        return [Part(part.positions, part.polygons, part.normals, part.uvs, part.colors, *images)]
+        return [replace(part, paint=images[0] if images else Paint())]
     pages = np.where((pages >= 0) & (pages < len(images)), pages, -1).astype(np.intp)
     parts = []
     for page in np.unique(pages):
@@ -223,6 +215,8 @@ def _by_image(part: Part, pages: Array, images: list[str]) -> list[Part]:
         )
         positions = Indexed(part.positions.values, part.positions.corners[chosen])
         parts.append(
-            Part(positions, part.polygons[chosen], normals, uvs, colors, images[page] if page >= 0 else None)
+            Part(
+                positions, part.polygons[chosen], normals, uvs, colors, images[page] if page >= 0 else Paint()
+            )
         )
     return parts

@@ -2,16 +2,14 @@
 
 import functools
 import itertools
-import re
 
 import numpy as np
 
 from p3d._files.parts import BadModel
-from p3d._files.ply.header import Element, Header, Property, quoted
+from p3d._files.ply.header import Element, Header, Property
 from p3d._files.ply.table import Lists, Table, row_of, runs
+from p3d._files.words import NUMBER, quoted
 from p3d._geometry.arrays import Array
-
-_NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
 def read_text(data: bytes, header: Header) -> dict[str, Table]:
@@ -56,8 +54,8 @@ def _numbers(table: Table, rows: list[bytes]) -> tuple[Array, Array]:
             return numbers, widths
     except ValueError:
         pass
-    at, word = next((at, word) for at, word in enumerate(words) if not _NUMBER.fullmatch(word))
-    comma = _NUMBER.fullmatch(word.replace(b",", b"."))
+    at, word = next((at, word) for at, word in enumerate(words) if not NUMBER.fullmatch(word))
+    comma = NUMBER.fullmatch(word.replace(b",", b"."))
     cause = "with a decimal comma: export it with decimal points" if comma else "which is not a number"
     raise table.error(row_of(widths, at), f"has {quoted(word)}, {cause}")
 

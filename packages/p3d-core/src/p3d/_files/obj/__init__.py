@@ -1,0 +1,1 @@
+"""Wavefront OBJ files, with their MTL materials."""
