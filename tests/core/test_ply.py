@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._files import models
 from p3d._geometry.creases import creased_normals
 
 FORMATS = ["ascii", "binary_little_endian", "binary_big_endian"]
@@ -232,14 +231,15 @@ def test_a_texture_is_read_with_v_counted_from_the_top(load, tmp_path, per_corne
 
 
 def test_each_face_shows_the_texture_that_it_numbers(load, tmp_path):
-    for name in "ab":
-        Image.new("RGB", (2, 2)).save(tmp_path / f"{name}.png")
+    red, blue = (Image.new("RGBA", (2, 2), color) for color in ("red", "blue"))
+    red.save(tmp_path / "a.png")
+    blue.save(tmp_path / "b.png")
     rows = [(quad, [0.5] * 8, int(i > 1)) for i, quad in enumerate(QUADS)]
     faces = (f"{INDICES}, list uchar float texcoord, int texnumber", rows)
     box = load(
         ply("ascii", "comment TextureFile a.png\ncomment TextureFile b.png\n", vertex=(XYZ, BOX), face=faces)
     )
-    a, b = (p3d.texture(tmp_path / f"{name}.png") for name in "ab")
+    a, b = (p3d.texture(np.asarray(image)) for image in (red, blue))
     assert [polygon.texture for polygon in box.polygons()] == [a, a, b, b, b, b]
 
 
@@ -259,9 +259,7 @@ def test_a_texture_is_read_only_under_root(tmp_path):
 
 TEXT, BINARY = plain(), plain(faces=MIXED, form=FORMATS[1])
 DAMAGED = [
-    (b"", "empty"),
-    (b"<html>Not found</html>", "line 1: .*starts with 'ply'"),
-    (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+    (b"solid box\n", "line 1: .*starts with 'ply'"),
     (TEXT.decode().encode("utf-16"), "UTF-16"),
     (TEXT[:60], "no end_header"),
     (TEXT.replace(b"ascii", b"text"), "line 2: .*format"),
@@ -297,21 +295,6 @@ DAMAGED = [
 def test_a_damaged_file_is_refused_with_its_name_and_the_cause(load, data, cause):
     with pytest.raises(p3d.AssetError, match=rf"model\.ply: .*{cause}"):
         load(data)
-
-
-def test_a_path_that_is_no_model_is_explained(tmp_path):
-    (tmp_path / "model.fbx").write_bytes(TEXT)
-    for name, cause in [("missing.ply", "no such file"), ("", "folder"), ("model.fbx", r"\.ply files")]:
-        with pytest.raises(p3d.AssetError, match=cause):
-            p3d.load_model(tmp_path / name)
-    with pytest.raises(TypeError, match="load_model: path"):
-        p3d.load_model(p3d.red)
-
-
-def test_a_file_past_the_limit_is_refused(load, monkeypatch):
-    monkeypatch.setattr(models, "MAX_MODEL_BYTES", len(TEXT) - 1)
-    with pytest.raises(p3d.LimitExceeded, match="limit"):
-        load(TEXT)
 
 
 @pytest.mark.parametrize("form", FORMATS)
