@@ -98,6 +98,7 @@ def _is_whole(value: Any) -> bool:
 
 class Document:
     def __init__(self, data: bytes, sides: SideFiles) -> None:
+        self._chunk: memoryview | None
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         try:
             self.root = Item("", json.loads(text.rstrip(b"\0") if self._chunk is not None else text))
