@@ -36,18 +36,22 @@ class SideFiles:
     def find(self, name: str, folder: Path | None = None) -> Path:
         """`folder` is that of the file which names it. Raises `Missing`."""
         folder, spelt = folder or self.folder, name.strip().strip("\"'").replace("\\", "/")
-        if re.match(r"(?!file:)[a-z][a-z0-9+.-]+://", spelt, re.IGNORECASE):
-            raise Missing("it is an address, and a model starts no download: save it beside the model")
+        if address := re.match(r"(?!file:)[a-z][a-z0-9+.-]+://[^?#]*", spelt, re.IGNORECASE):
+            spelt = address[0].rpartition("/")[2]
         outside = None
-        for guess in self._guesses(re.sub("^file:(//)?(/(?=.:))?", "", spelt), folder):
+        for guess in self._guesses(re.sub("(?i)^file:(//)?(/(?=.:))?", "", spelt), folder):
             # By spelling first, since even a look at another computer's share would call that computer.
             path = Path(os.path.normpath(guess))
-            if path.anchor == self._root.anchor and "\0" not in str(path):
+            if re.search("[\0\ud800-\udc7f\udd00-\udfff]", str(path)):
+                continue
+            if path.anchor == self._root.anchor:
                 path = Path(os.path.realpath(self._as_on_disk(path)))
             if not path.is_relative_to(self._root):
                 outside = outside or path
             elif os.path.isfile(path):  # noqa: PTH113 (it never raises)
                 return path
+        if address:
+            raise Missing("it is an address, and a model starts no download: save it beside the model")
         if outside is not None:
             raise Missing(
                 f"it is outside {self._root}: if it is on this computer, pass a folder that holds both as root="

@@ -33,6 +33,8 @@ def plain_lines(data: bytes, kind: str) -> bytes:
     data = data.removeprefix(b"\xef\xbb\xbf").rstrip(b"\0\x1a")
     if b"\0" in data[:4096]:
         raise BadModel(f"it is not an {kind} file: it holds binary data, not text")
+    if (zero := data.find(b"\0")) >= 0:
+        raise BadModel("the text is damaged: it holds a zero byte", len(data[: zero + 1].splitlines()))
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return re.sub(rb"\n[ \t]+", b"\n", data.lstrip(b" \t")) + b"\n"
@@ -80,7 +82,9 @@ def _parsed(text: bytes, count: int, dtype: type[np.int64 | np.float64]) -> Arra
             found = np.fromstring(text, dtype, sep=" ") if count else np.empty(0, dtype)
     except (ValueError, DeprecationWarning):
         return None
-    # Numpy reads a sign that stands alone as part of the next word, or at the end as 0.
+    # Numpy reads a sign that stands alone as part of the next word, or at the end as 0; and blanks alone as 0.
+    if count and text.isspace():
+        return None
     return found if len(found) == count and not text.rstrip().endswith((b"-", b"+")) else None
 
 
@@ -103,7 +107,7 @@ def _decimals(text: bytes, count: int) -> Array | None:
     if (
         digits is None
         or len(ends) != count + len(marks)
-        or not ((-(10**15) < digits) & (digits < 10**15)).all()
+        or not ((digits > -(10**15)) & (digits < 10**15)).all()
     ):
         return None
     powers = np.zeros(len(ends), np.int64)

@@ -12,7 +12,7 @@ from p3d._files.sides import Missing, SideFiles
 from p3d._files.words import plain_lines
 from p3d._geometry.arrays import Bytes
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _OPTION = re.compile(
     rf"-(?P<name>[ost]|mm)(?P<numbers>(?:\s+{_NUMBER}(?=\s)){{1,3}})\s+"
     r"|-(?P<other>blendu|blendv|bm|boost|cc|clamp|imfchan|texres|type|colorspace)\s+(?P<word>\S+)\s+",
@@ -30,7 +30,7 @@ class _Material:
 class Library:
     def __init__(self, statements: list[str], sides: SideFiles) -> None:
         """`statements` is what follows each `mtllib`."""
-        self._sides, self._whole = sides, True
+        self._sides, self._whole = sides, bool(statements)
         self._materials: dict[str, _Material] = {}
         for statement in dict.fromkeys(statements):
             # One name with spaces, or several names.
@@ -42,7 +42,7 @@ class Library:
     def paint(self, name: str | None) -> Paint:
         material = None if name is None else self._materials.get(_plain(name))
         if material is None:
-            if name and name not in ("(null)", "None", "default") and self._whole and self._materials:
+            if name and name not in ("(null)", "None", "default") and self._whole:
                 self._sides.warn(f'is shown without its material "{name}", which no MTL file of it defines')
             return Paint()
         diffuse, emitted = self._levels(material, "kd"), self._levels(material, "ke")
@@ -51,9 +51,16 @@ class Library:
         alpha = opacity[0] if opacity else 1 - clearness[0] if clearness and clearness[0] < 1 else 1
         pixels, options = self._map(material, "map_kd")
         mask = self._map(material, "map_d")[0]
-        if pixels is not None and diffuse is not None and not any(diffuse):
+        if pixels is not None and not pixels[..., 3].any():
+            # Many 32-bit BMP and TGA files leave their fourth channel at zero.
+            pixels, mask = pixels | np.array([0, 0, 0, 255], np.uint8), None if mask is pixels else mask
+        if diffuse and max(diffuse) > 2 and all(level.is_integer() for level in diffuse):
+            diffuse = [level / 255 for level in diffuse]
+        # Maya writes black where a map gives the colour.
+        if "map_kd" in material.statements and diffuse is not None and not any(diffuse):
             diffuse = None
-        glow = max(emitted or [0]) if pixels is None else 0
+        # A map of emission lights only some places, and a face glows all over or not at all.
+        glow = max(emitted or [0]) if pixels is None and "map_ke" not in material.statements else 0
         if emitted and glow >= max(diffuse or [0]) and glow:
             diffuse = [level / max(glow, 1) for level in emitted]
         else:
@@ -83,7 +90,8 @@ class Library:
             if keyword.lower() == "newmtl":
                 material = _Material(file)
                 self._materials.setdefault(_plain(rest), material)
-            material.statements[keyword.lower()] = line, rest.strip()
+            if rest:
+                material.statements[keyword.lower()] = line, rest.strip()
 
     def _levels(self, material: _Material, keyword: str) -> list[float] | None:
         line, rest = material.statements.get(keyword, (0, ""))
@@ -93,7 +101,9 @@ class Library:
         if not all(re.fullmatch(_NUMBER, word, re.IGNORECASE) for word in words):
             cause = "has a decimal comma: export it with decimal points" if "," in rest else "is not a number"
             raise BadModel(f"in {material.file.name}, line {line}: {rest[:40]!r} {cause}")
-        return [min(max(float(word), 0), 1e6) for word in (words if len(words) >= 3 else words[:1] * 3)[:3]]
+        if len(words) == 2 and keyword in ("kd", "ke"):
+            raise BadModel(f"in {material.file.name}, line {line}: a colour needs 1 or 3 numbers, not 2")
+        return [min(max(float(word), 0.0), 1e6) for word in (words if len(words) >= 3 else words[:1] * 3)[:3]]
 
     def _map(self, material: _Material, keyword: str) -> tuple[Bytes | None, dict[str, list[float]]]:
         rest = material.statements.get(keyword, (0, ""))[1].partition(" # ")[0]

@@ -10,7 +10,10 @@ from p3d._files.parts import BadModel
 from p3d._files.words import Tick, numbers, pieces, plain_lines, quoted, word_starts
 from p3d._geometry.arrays import Array
 
-_CONTINUED = re.compile(rb"^(?:v[tn]?|[flp])[ \t](?:.*\\[ \t]*\n)+.*", re.MULTILINE)
+_CONTINUED = re.compile(rb"^(?!usemtl|mtllib|[og]\s)[a-z](?:[^#\n]*\\[ \t]*\n)+.*", re.MULTILINE)
+# A comment; or NaN or infinity, as programs on Windows print them.
+_COMMENT = re.compile(rb"(1\.#(?:IND|[QS]NAN|INF)\d*)|#.*")
+_POLYPAINT = re.compile(rb"\n#MRGB ((?:[0-9a-fA-F]{8})+)")
 # Each list's keyword, its name, and the fewest and most numbers that are read of a row.
 LISTS = ((b"v", "vertex", 3, 7), (b"vt", "texture coordinate", 1, 2), (b"vn", "normal", 3, 3))
 
@@ -37,6 +40,8 @@ class Statements:
     materials: list[tuple[int, str]] = field(default_factory=list)
     """The line and the name of each `usemtl`."""
     free_form: bool = False
+    polypaint: bytes = b""
+    """ZBrush's mask, red, green and blue for each vertex, which it writes in comments."""
 
 
 def read_statements(data: bytes, tick: Tick) -> Statements:
@@ -50,8 +55,8 @@ def read_statements(data: bytes, tick: Tick) -> Statements:
     faces: list[Faces] = []
     for first, piece in pieces(text, tick):
         lines = _Lines(piece, first)
-        for rows, (keyword, *layout) in zip(lists, LISTS, strict=True):
-            rows.append(_rows(*lines.take(keyword), *layout))
+        for rows, (keyword, name, fewest, most) in zip(lists, LISTS, strict=True):
+            rows.append(_rows(*lines.take(keyword), name, fewest, most))
         faces.append(_faces(*lines.take(b"f")))
         for line, statement in lines.rest():
             _note(found, statement, line)
@@ -63,7 +68,17 @@ def read_statements(data: bytes, tick: Tick) -> Statements:
         ]
         found.lists.append(Rows(*map(np.concatenate, zip(*padded, strict=True))))
     found.faces = Faces(*map(np.concatenate, zip(*faces, strict=True)))
+    found.polypaint = bytes.fromhex(b"".join(_POLYPAINT.findall(text)).decode())
+    _check_end(text)
     return found
+
+
+def _check_end(text: bytes) -> None:
+    """OBJ has no mark at its end, but a last face with no line feed often shows that it was cut."""
+    keyword, *corners = text[text.rfind(b"\n", 0, -1) + 1 :].partition(b"#")[0].split() or [b""]
+    forms = {(corner.count(b"/"), corner.endswith(b"/")) for corner in corners}
+    if keyword == b"f" and len(forms) > 1:
+        raise BadModel("the file is cut short, in the middle of a face", text.count(b"\n"))
 
 
 class _Lines:
@@ -73,7 +88,7 @@ class _Lines:
         self._ends = np.flatnonzero(self._codes[:-2] == ord("\n")) + 1
         self._starts = np.append(0, self._ends[:-1])
         self._heads = [self._codes[self._starts + k] for k in range(3)]
-        self._left = (self._heads[0] > ord(" ")) & (self._heads[0] != ord("#"))
+        self._left = (self._heads[0] != ord("\n")) & (self._heads[0] != ord("#"))
 
     def take(self, keyword: bytes) -> tuple[bytes, Array]:
         """The lines with this keyword, without it and their comments; and their numbers."""
@@ -90,7 +105,9 @@ class _Lines:
         if len(rows) < rows[-1] + 1 - rows[0]:
             run = run[chosen[among].repeat(self._ends[among] - self._starts[among])]
         text = run.tobytes()
-        return re.sub(rb"#.*", b"", text) if b"#" in text else text, rows + self._first
+        if b"#" in text:
+            text = _COMMENT.sub(lambda found: b"nan" if found[1] else b"", text)
+        return text, rows + self._first
 
     def rest(self) -> list[tuple[int, bytes]]:
         spans = zip(
@@ -154,7 +171,7 @@ def _in_range(indices: Array) -> Array:
 
 
 def _note(found: Statements, statement: bytes, line: int) -> None:
-    keyword, *rest = statement.split(None, 1)
+    keyword, *rest = statement.split(None, 1) or [b"blank"]
     name = b"".join(rest).strip().decode(errors="surrogateescape")
     if keyword == b"usemtl":
         found.materials.append((line, name))
@@ -162,6 +179,6 @@ def _note(found: Statements, statement: bytes, line: int) -> None:
         found.libraries.append(name)
     elif keyword == b"surf":
         found.free_form = True
-    elif not re.fullmatch(rb"(?![vf][-+.\d])[A-Za-z_]\w*", keyword) or keyword in (b"V", b"F"):
+    elif not re.fullmatch(rb"(?!(?:v[tn]?|f)(?:\d|$))[a-z_]\w*", keyword, re.IGNORECASE):
         # Passing over it could shift every later index.
         raise BadModel(f"{quoted(statement.strip())} is no statement of an OBJ file", line)

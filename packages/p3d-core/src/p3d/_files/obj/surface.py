@@ -1,9 +1,11 @@
 """From the statements of an OBJ file to parts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from p3d._files.obj.materials import Library
-from p3d._files.obj.statements import LISTS, Faces, Rows, read_statements
+from p3d._files.obj.statements import LISTS, Faces, Rows, Statements, read_statements
 from p3d._files.parts import BadModel, Indexed, Part
 from p3d._files.sides import SideFiles
 from p3d._files.words import Tick, not_finite
@@ -47,7 +49,7 @@ def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     kinds = 4 * used[np.searchsorted(lines, faces.lines)]
     for flag, given in ((2, indices[1] >= 0), (1, usable[indices[2]])):
         kinds += flag * np.logical_and.reduceat(given, firsts) if given.any() else 0
-    kinds, library, colors = kinds[polygons], Library(found.libraries, sides), _colors(vertices, indices[0])
+    kinds, library, colors = kinds[polygons], Library(found.libraries, sides), _colors(found, indices[0])
     order, parts = np.argsort(kinds, kind="stable"), []
     for own in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []:
         kind, at, whole = int(kinds[own[0]]), corners[own], len(own) == len(order)
@@ -62,6 +64,9 @@ def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
                 paint,
             )
         )
+    if parts and not any(part.paint.alpha for part in parts):
+        sides.warn('is shown opaque, as "d 0" in its materials would hide all of it')
+        return [replace(part, paint=replace(part.paint, alpha=1)) for part in parts]
     return parts
 
 
@@ -92,15 +97,19 @@ def _check(values: Array, rows: Rows, indices: Array, name: str) -> None:
             raise BadModel(f"a {name} has {bad[1]}", int(rows.lines[used[bad[0]]]))
 
 
-def _colors(vertices: Rows, indices: Array) -> Array | None:
+def _colors(found: Statements, indices: Array) -> Array | None:
     """After x, y and z, as MeshLab and Blender write them: from 0 to 1, or in some files to 255."""
+    vertices = found.lists[0]
+    if len(found.polypaint) == 4 * len(vertices.lines):
+        levels = np.frombuffer(found.polypaint, np.uint8).reshape(-1, 4)[:, 1:] / 255
+        return np.pad(levels, [(0, 0), (0, 1)], constant_values=1)
     painted = vertices.widths >= 6
     if not painted.any():
         return None
     colors = np.ones((len(painted), 4))
     colors[painted, :3] = vertices.values[painted, 3:6]
     _check(colors, vertices, indices, "vertex")
-    if np.nanmax(colors) > 2:
+    if colors.max(initial=0, where=np.isfinite(colors)) > 2:
         colors[painted, :3] /= 255
     return colors.clip(0, 1)
 
