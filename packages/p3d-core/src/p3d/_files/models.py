@@ -57,23 +57,28 @@ def load_model(
     # Damaged bytes may spell any number, and each is checked before it is used.
     with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
         try:
-            parts = _read(file, sides, lambda share: tick(share * _READING))
+            parts = _read(file, sides, _within(tick, 0, _READING))
         except BadModel as error:
             raise AssetError(f"can't load {file}: {error}") from None
         except OSError as error:
             raise AssetError(f"can't load {file}: {error.strerror or error}") from None
-        for done, part in enumerate(parts, 1):
+        for done, part in enumerate(parts):
             own, image = part.paint, None
             if own.pixels is not None and part.uvs is not None:
                 key = id(own.pixels), own.smooth, own.repeat
                 image = textures[key] = textures.get(key) or texture(
                     own.pixels, smooth=own.smooth, repeat=own.repeat
                 )
-            shapes += part_shapes(part, paint, smooth, image)
-            tick(_READING + (1 - _READING) * done / len(parts))
+            shaped = _within(_within(tick, _READING, 1), done / len(parts), (done + 1) / len(parts))
+            shapes += part_shapes(part, paint, smooth, image, shaped)
+            shaped(1)
     for message in sides.warnings:
         warnings.warn(message, P3dWarning, stacklevel=2)
     return shapes[0] if len(shapes) == 1 else group3d(shapes)
+
+
+def _within(tick: Tick, start: float, end: float) -> Tick:
+    return lambda share: tick(start + (end - start) * share)
 
 
 def _path(name: str, value: object) -> Path:

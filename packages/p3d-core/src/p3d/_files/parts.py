@@ -1,5 +1,6 @@
 """What the reader of a model format returns, and how that becomes a shape."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -60,10 +61,12 @@ def has_area(part: Part) -> bool:
     return False
 
 
-def part_shapes(part: Part, color: Color, smooth: bool | None, texture: Texture | None) -> list[Shape3d]:
+def part_shapes(
+    part: Part, color: Color, smooth: bool | None, texture: Texture | None, tick: Callable[[float], None]
+) -> list[Shape3d]:
     """One for each of its places, all of one mesh. `color` is used if nothing paints it."""
     paint = part.paint
-    attributes = (part.normals or _missing_normals(part, smooth), part.uvs, part.colors)
+    attributes = (part.normals or _missing_normals(part, smooth, tick), part.uvs, part.colors)
     faces, count = _vertices(part.positions, [item for item in attributes if item])
     normals, uvs, colors = (_per_vertex(item, faces, count) if item else None for item in attributes)
     if uvs is not None and paint.uv_matrix is not None:
@@ -95,10 +98,10 @@ def part_shapes(part: Part, color: Color, smooth: bool | None, texture: Texture 
     ]
 
 
-def _missing_normals(part: Part, smooth: bool | None) -> Indexed | None:
+def _missing_normals(part: Part, smooth: bool | None, tick: Callable[[float], None]) -> Indexed | None:
     positions, faces = part.positions
     if smooth is None:
-        creased = creased_normals(positions, faces, part.polygons)
+        creased = creased_normals(positions, faces, part.polygons, tick)
         return Indexed(*creased) if creased else None
     if smooth:
         welded = weld(positions)[faces]
@@ -110,7 +113,7 @@ def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, int]:
     """Faces, and a count of vertices: one for each used position, and more where its corners disagree."""
     used = np.zeros(len(positions.values), bool)
     used[positions.corners] = True
-    faces, count = (used.cumsum() - 1)[positions.corners], int(used.sum())
+    faces, count = (used.cumsum(dtype=np.int32) - 1)[positions.corners], int(used.sum())
     for values, corners in others:
         if corners is positions.corners:
             continue
@@ -124,7 +127,7 @@ def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, int]:
 
 
 def _row_numbers(corners: Array, faces: Array, count: int) -> Array:
-    rows = np.zeros(count, np.intp)
+    rows = np.zeros(count, np.int32)
     rows[faces] = corners
     return rows
 

@@ -13,7 +13,8 @@ from p3d._geometry.creases import weld
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("color", "<u2")])
 _TEXT_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:solid|facet)", re.IGNORECASE)
-_VERTEX = re.compile(rb"^vertex(?=\s)", re.MULTILINE)
+# What may follow the last triangle: padding, or a note in words.
+_TRAILER = re.compile(rb"[\s\x1a -~]*+\0*+\s*+")
 # The first five letters of every line.
 _KEYWORDS = (
     b"verte",
@@ -45,22 +46,24 @@ def read_stl(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     )
     if not len(corners):
         raise BadModel("it has no faces")
-    same, numbered = weld(corners), np.arange(len(corners))
+    same, numbered = weld(corners), np.arange(len(corners), dtype=np.int32)
     kept = same == numbered
-    positions = Indexed(corners[kept], (kept.cumsum() - 1)[same].reshape(-1, 3))
+    positions = Indexed(
+        corners.compress(kept, axis=0), (kept.cumsum(dtype=np.int32) - 1).take(same).reshape(-1, 3)
+    )
     painted = None if colors is None else Indexed(colors[0], colors[1][:, None].repeat(3, axis=1))
-    return [Part(positions, numbered[: len(corners) // 3], colors=painted)]
+    return [Part(positions, numbered[: len(corners) // 3].copy(), colors=painted)]
 
 
 def _binary(data: bytes, count: int) -> tuple[Array, tuple[Array, Array] | None]:
-    room, spare = divmod(len(data) - _HEADER, _FACET.itemsize)
+    room = (len(data) - _HEADER) // _FACET.itemsize
     if room < 0:
         raise BadModel("it is truncated, or not an STL file: a binary one has a header of 84 bytes")
     if count > room:
         raise BadModel(
             f"it is truncated, or not an STL file: its header claims {count} triangles, but there is room for {room}"
         )
-    if count < room and not spare and data[_HEADER + count * _FACET.itemsize :].strip(b"\0 \r\n"):
+    if count < room and not _TRAILER.fullmatch(data, _HEADER + count * _FACET.itemsize):
         # Some exporters never come back to fill in the count.
         if count:
             raise BadModel(f"its header claims {count} triangles, but it holds {room}")
@@ -81,6 +84,9 @@ def _colors(header: bytes, words: Array) -> tuple[Array, Array] | None:
     magics = len(whole) == 4
     if not magics and not (words >> 15).any():
         return None
+    if not words.any():
+        # The triangles' colours were never filled in, which is likelier than a part painted all in black.
+        words = words | 1 << 15
     kinds, which = np.unique(words, return_inverse=True)
     own = (kinds[:, None] >> np.array([0, 5, 10] if magics else [10, 5, 0]) & 31) / 31
     usual = np.frombuffer(whole, np.uint8)[:3] / 255 if magics else 0.8
@@ -103,7 +109,8 @@ def _text(data: bytes, tick: Tick) -> Array:
             )
             raise BadModel(f"can't read {quoted(rows[row])}: {cause}", first + row)
         at = np.flatnonzero(kinds == 0)
-        points, lines = _VERTEX.sub(b"", b"".join([rows[row] + b"\n" for row in at.tolist()])), at + first
+        points = b"".join([rows[row].removeprefix(b"vertex") + b"\n" for row in at.tolist()])
+        lines = at + first
         words, widths = word_starts(points)
         values = numbers(points, len(words), lines)
         if (widths != 3).any():
@@ -125,6 +132,8 @@ def _check_facets(kinds: Array) -> None:
         np.flatnonzero(kinds == 0),
         np.flatnonzero(kinds >= 0),
     )
+    if not len(written):
+        raise BadModel("the file is empty")
     if _KEYWORDS[kinds[written[-1]]] not in (b"endso", b"end s"):
         raise BadModel("the file is truncated: it has no endsolid", int(written[-1]) + 1)
     counts = np.diff(vertices.searchsorted(facets), append=len(vertices))

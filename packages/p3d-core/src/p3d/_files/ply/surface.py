@@ -25,7 +25,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 def read_ply(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     header = read_header(data)
-    tables = (read_text if header.format == "ascii" else read_binary)(data, header)
+    tables = (read_text if header.format == "ascii" else read_binary)(data, header, tick)
     if "vertex" not in tables:
         raise BadModel("it has no vertices")
     return _parts(tables, header.images, sides)
@@ -48,7 +48,7 @@ def _parts(tables: dict[str, Table], images: list[str], sides: SideFiles) -> lis
         uvs = Indexed(_from_top(values), triangles)
     if (values := _colors(vertex, used)) is not None:
         colors = Indexed(values, triangles)
-    pages = np.zeros(len(triangles))
+    pages = np.zeros(len(triangles), np.uint8)
     if face.element.name == "face":
         uvs = _corner_uvs(face, polygons, places) or uvs
         # Some programs write one colour on all the vertices of a model that is painted by face.
@@ -73,7 +73,7 @@ def _polygons(face: Table, vertices: int) -> Lists:
         at = int(valid.argmin())
         cause = f"has the index {items[at]:.12g}, out of range: the vertices are 0 to {vertices - 1}"
         raise face.error(row_of(lengths, at), cause)
-    lists = Lists(items.astype(np.intp, copy=False), lengths)
+    lists = Lists(items.astype(np.int32, copy=False), lengths)
     return _unstripped(lists) if face.element.name == "tristrips" else lists
 
 
@@ -91,7 +91,8 @@ def _triangles(face: Table, polygons: Lists, positions: Array) -> tuple[Array, A
     """Vertex indices (F, 3), the polygon of each triangle, and the places (F, 3) in `polygons.items`."""
     items, lengths = polygons
     if (lengths == 3).all():
-        return items.reshape(-1, 3), np.arange(len(lengths)), np.arange(len(items)).reshape(-1, 3)
+        owners, places = (np.arange(len(each), dtype=np.int32) for each in (lengths, items))
+        return items.reshape(-1, 3), owners, places.reshape(-1, 3)
     # Faces of one or two corners are points and edges, which have nothing to show.
     kept = np.flatnonzero(lengths >= 3)
     if not len(kept):
