@@ -12,6 +12,7 @@ NAMES = (
     "scaling",
     "startup",
     "svg",
+    "models",
     "picking",
     "particles",
     "minecraft",
