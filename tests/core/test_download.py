@@ -27,6 +27,8 @@ class Handler(BaseHTTPRequestHandler):
             "/moved": b"HTTP/1.0 302 Found\r\nLocation: /caf%C3%A9%20a\r\n\r\nsee there",
             "/to-ftp": b"HTTP/1.0 302 Found\r\nLocation: ftp://127.0.0.1:%d/\r\n\r\n"
             % self.server.server_port,
+            "/loop": b"HTTP/1.0 302 Found\r\nLocation: /loop\r\n\r\n",
+            "/endless": OK + b"\r\n",
             "/page": OK + b"\r\n<html>Sign in</html>",
             "/promises-much": OK + b"Content-Length: 64000001\r\n\r\n",
             "/cut": OK + b"Content-Length: 10\r\n\r\nabc",
@@ -34,7 +36,10 @@ class Handler(BaseHTTPRequestHandler):
             "/slow-headers": OK + b"Slow: ",
         }
         with contextlib.suppress(OSError):
+            time.sleep(1 if self.path == "/stall" else 0)
             self.wfile.write(replies.get(self.path, b"HTTP/1.0 404 Not Found\r\n\r\n"))
+            while self.path == "/endless":
+                self.wfile.write(bytes(1 << 20))
             for _ in range(100 if "slow" in self.path else 0):
                 time.sleep(0.02)
                 self.wfile.write(b"x")
@@ -60,6 +65,8 @@ def test_addresses_are_quoted_and_redirects_followed(server, path):
     [
         ("/gone.png", AssetError, r"gone\.png.*404"),
         ("/page", AssetError, "web page"),
+        ("/loop", AssetError, "redirects without end"),
+        ("/endless", LimitExceeded, "64 MB"),
         ("/cut", AssetError, "cut short"),
         ("/to-ftp", AssetError, "only http and https"),
         ("/promises-much", LimitExceeded, "64 MB"),
@@ -76,7 +83,7 @@ def test_a_body_of_unknown_length_is_held_to_the_limit(server):
         download(server.url + "/moved", max_bytes=4)
 
 
-@pytest.mark.parametrize("path", ["/slow-body", "/slow-headers"])
+@pytest.mark.parametrize("path", ["/slow-body", "/slow-headers", "/stall"])
 def test_a_dripping_server_meets_the_deadline(server, path):
     with pytest.raises(LimitExceeded, match=r"0\.1 s"):
         download(server.url + path, seconds=0.1)

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from p3d._errors import AssetError, LimitExceeded
 from p3d._files.images import decode_image, read_image
@@ -74,3 +74,60 @@ def test_a_misspelt_name_gets_a_suggestion(tmp_path):
     (tmp_path / "brick.png").touch()
     with pytest.raises(AssetError, match=r"no such file: did you mean 'brick\.png'"):
         read_image(str(tmp_path / "brik.png"))
+
+
+def both_ways(data):
+    """The pixels of a file, which must be those of its Pillow image too."""
+    pixels = decode_image(data, "file")
+    with Image.open(io.BytesIO(data)) as image:
+        assert np.array_equal(image_pixels(image), pixels)
+    return pixels
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP", "JPEG"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_exif_orientation_comes_upright(kind, orientation):
+    a = np.uint8([[0, 50, 100], [150, 200, 250]]).repeat(8, 0).repeat(8, 1)
+    stored = [a, a[:, ::-1], a[::-1, ::-1], a[::-1], a.T, a.T[::-1], a.T[::-1, ::-1], a.T[:, ::-1]]
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = encoded(Image.fromarray(stored[orientation - 1]), kind, exif=exif, lossless=True)
+    assert np.abs(both_ways(data)[..., 0] - a.astype(int)).max() <= 2
+
+
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP"])
+def test_an_animation_shows_its_first_frame(kind):
+    red, blue = (Image.new("RGB", (3, 1), color) for color in ("red", "blue"))
+    data = encoded(red, kind, save_all=True, append_images=[blue], lossless=True)
+    assert both_ways(data).tolist() == [[[255, 0, 0, 255]] * 3]
+
+
+@pytest.mark.parametrize("kind", ["GIF", "PNG"])
+def test_a_palette_keeps_its_transparent_entry(kind):
+    image = Image.frombytes("P", (3, 1), bytes([0, 1, 0]))
+    image.putpalette([255, 0, 0, 0, 255, 0])
+    assert both_ways(encoded(image, kind, transparency=1))[0, :, 3].tolist() == [255, 0, 255]
+
+
+@pytest.mark.parametrize("row", [np.float32([0, 0.2, 1]), np.array([0, 13107, 65535], ">u2")])
+def test_deep_tiffs_are_scaled(row):
+    assert both_ways(encoded(Image.fromarray(row[None]), "TIFF"))[0, :, 0].tolist() == [0, 51, 255]
+
+
+def test_sixteen_bit_colour_is_scaled():
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", 1, 1, 16, 6, 0, 0, 0),
+        b"IDAT" + zlib.compress(struct.pack(">B4H", 0, 0, 21845, 65535, 43690)),
+        b"IEND",
+    ]
+    body = b"".join(struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    assert both_ways(b"\x89PNG\r\n\x1a\n" + body).tolist() == [[[0, 85, 255, 170]]]
+
+
+def test_a_colour_profile_is_applied_unless_it_is_damaged():
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    image = Image.new("RGBA", (1, 1), (200, 100, 50, 77))
+    for profile, red, blue in [(swapped, 50, 200), (srgb, 200, 50), (b"damaged", 200, 50)]:
+        assert both_ways(encoded(image, icc_profile=profile)).tolist() == [[[red, 100, blue, 77]]]

@@ -46,6 +46,7 @@ def test_words_and_labels_are_text(tmp_path):
     assert texts(saved(tmp_path, shapes)) == [["Mars"], [" a  b", '<script>&"]]>']]
 
 
+@pytest.mark.filterwarnings("ignore:the built-in font has no glyph")
 def test_any_string_stays_text(tmp_path):
     parts = [
         *"<>&\"' \0\1\x1b\x7f\ud800\udfff\ufffe\uffffé😀\\",

@@ -23,6 +23,9 @@ def download(
         try:
             result.set_result(_fetch(url, max_bytes, seconds))
         except BaseException as error:
+            if isinstance(error, urllib.error.HTTPError):
+                # Here, since past the deadline nobody waits for it.
+                error.close()
             result.set_exception(error)
 
     # A socket's timeout covers neither the name lookup nor a server that drips its headers.
@@ -34,8 +37,9 @@ def download(
             f"{url} took longer than the limit of {seconds:g} s for a download: save it, and use its path"
         ) from None
     except urllib.error.HTTPError as error:
-        error.close()
-        raise AssetError(f"can't download {url}: the server answered {error.code} {error.reason}") from None
+        looping = str(error.reason).startswith(_Redirects.inf_msg)
+        cause = "it redirects without end" if looping else f"the server answered {error.code} {error.reason}"
+        raise AssetError(f"can't download {url}: {cause}") from None
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise AssetError(f"can't download {url}: {getattr(error, 'reason', error)}") from None
 

@@ -2,11 +2,15 @@
 
 import functools
 import math
+import re
+import unicodedata
+import warnings
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from p3d._errors import P3dWarning
 from p3d._files.cache import SharedCache
 from p3d._geometry.arrays import Bytes
 from p3d._scene.forms2d import Words
@@ -16,6 +20,10 @@ from p3d.backend._text import EM, baselines, load_font
 Box: TypeAlias = tuple[int, int, int, int]
 
 _ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
+# Soft hyphens, joiners, marks of direction, variation selectors and the byte order mark.
+_INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+# Unicode's combining classes of accents that stand free of their letter, and the room left under them, in ems.
+_ABOVE, _BELOW, _ACCENT_GAP = 230, 220, 0.06
 
 
 class Glyph(NamedTuple):
@@ -37,21 +45,63 @@ class _Ink(NamedTuple):
 
 
 _inks: SharedCache[_Ink] = SharedCache(4_000_000, lambda ink: ink.mask.nbytes + 500)
+_reported: set[tuple[str | None, str]] = set()
 
 
 def lay_out(words: Words, size: float) -> list[Glyph]:
     """The glyphs that have ink, about the text's position, for a font `size` pixels high."""
-    glyphs = []
-    for line, y in zip(words.lines, baselines(words.font, len(words.lines), size), strict=True):
+    glyphs: list[Glyph] = []
+    lines = [_INVISIBLE.sub("", line) for line in words.lines]
+    _report_missing(words.font, "".join(lines))
+    for line, y in zip(lines, baselines(words.font, len(lines), size), strict=True):
         metrics = [_metrics(words.font, line[i : i + 2]) for i in range(len(line))]
         x = -_ALIGN[words.align] * size * sum([each[0] for each in metrics])
+        letter: list[Glyph] = []
         for char, (advance, left, top, right, bottom) in zip(line, metrics, strict=True):
-            if top < bottom:
-                glyphs.append(
-                    Glyph(char, x, y, x + left * size, y + top * size, x + right * size, y + bottom * size)
+            if top < bottom and not char.isspace():
+                glyph = Glyph(
+                    char, x, y, x + left * size, y + top * size, x + right * size, y + bottom * size
                 )
+                if letter and unicodedata.combining(char) in (_ABOVE, _BELOW) and _has(words.font, char):
+                    glyph = _accent(words.font, char, letter, size)
+                    letter.append(glyph)
+                else:
+                    letter = [glyph]
+                glyphs.append(glyph)
+            else:
+                letter = []
             x += advance * size
     return glyphs
+
+
+def _accent(font: str | None, char: str, letter: list[Glyph], size: float) -> Glyph:
+    """An accent, centred on a letter and clear of it and of its other accents. Basic layout does neither."""
+    left, top, right, bottom = (edge * size for edge in _tight_box(font, char))
+    base, gap = letter[0], _ACCENT_GAP * size
+    x = (base.left + base.right - left - right) / 2
+    if unicodedata.combining(char) == _ABOVE:
+        y = min(base.y, min([each.top for each in letter]) - gap - bottom)
+    else:
+        y = max(base.y, max([each.bottom for each in letter]) + gap - top)
+    return Glyph(char, x, y, x + left, y + top, x + right, y + bottom)
+
+
+def _report_missing(font: str | None, text: str) -> None:
+    missing = [
+        char
+        for char in dict.fromkeys(text)
+        if not _has(font, char) and not char.isspace() and (font, char) not in _reported
+    ]
+    if missing:
+        _reported.update((font, char) for char in missing)
+        names = ", ".join(f"{char!r} (U+{ord(char):04X})" for char in missing[:5])
+        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
+        warnings.warn(
+            f"the {f'font {font}' if font else 'built-in font'} has no glyph for {names}{more}: "
+            'choose a font that has, as in p3d.words(color, text, font="my_font.ttf")',
+            P3dWarning,
+            stacklevel=2,
+        )
 
 
 def text_coverage(font: str | None, size: float, glyphs: list[Glyph], window: Box) -> Bytes:
@@ -109,3 +159,21 @@ def _metrics(path: str | None, text: str) -> tuple[float, ...]:
     if len(text) > 1:
         return (advance / EM, *_metrics(path, text[0])[1:])
     return tuple([value / EM for value in (advance, *font.getbbox(text, anchor="ls"))])
+
+
+@functools.lru_cache(1024)
+def _tight_box(path: str | None, char: str) -> tuple[float, ...]:
+    """In ems, the edges of the ink alone: those of `_metrics` also take in the start of the baseline."""
+    ink = _draw(path, 256, char)
+    left, top, right, bottom = Image.fromarray(ink.mask).getbbox() or (0, 0, 0, 0)
+    return tuple(
+        [edge / 256 for edge in (left + ink.left, top + ink.top, right + ink.left, bottom + ink.top)]
+    )
+
+
+@functools.lru_cache(8192)
+def _has(path: str | None, char: str) -> bool:
+    """Pillow does not say, but a font draws all that it lacks alike, and U+FFFF is never a character."""
+    return _metrics(path, char) != _metrics(path, "\uffff") or not np.array_equal(
+        _draw(path, 64, char).mask, _draw(path, 64, "\uffff").mask
+    )

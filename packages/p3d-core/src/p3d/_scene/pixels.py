@@ -1,5 +1,6 @@
 """From a Pillow image in any mode to RGBA bytes."""
 
+import io
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,7 +29,26 @@ def image_pixels(image: "Image", name: str = "the image") -> Bytes:
         return _deep_grey(image)
     if image.mode == "La":
         image = image.convert("LA")
+    if image.info.get("icc_profile") and image.mode in ("RGB", "RGBA", "P", "CMYK"):
+        image = _in_srgb(image)
     return sealed(np.asarray(image if image.mode == "RGBA" else image.convert("RGBA")), np.uint8)
+
+
+def _in_srgb(image: "Image") -> "Image":
+    """A profile that is damaged, or is for other channels, is ignored, as a browser does."""
+    from PIL import ImageCms
+
+    source = image if image.mode == "CMYK" else image.convert("RGBA")
+    profile, srgb = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
+    mode = "RGB" if image.mode == "CMYK" else "RGBA"
+    try:
+        own = ImageCms.ImageCmsProfile(profile)
+        # The many profiles of sRGB differ by a level, which would spoil exact colours.
+        if (own.profile.profile_description or "").startswith("sRGB"):
+            return image
+        return ImageCms.profileToProfile(source, own, srgb, outputMode=mode) or image
+    except (OSError, ImageCms.PyCMSError):
+        return image
 
 
 def _deep_grey(image: "Image") -> Bytes:
