@@ -190,6 +190,12 @@ def test_the_flags(monkeypatch, capsys):
         assert reason in line
 
 
+def test_an_unknown_backend_is_not_blamed_on_the_window(capsys):
+    assert _main.main(["--backend", "nope"]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("p3d-kart: the backend 'nope' is not installed") and "TARGET" not in line
+
+
 def test_turning_round_brings_the_warning():
     game = alone(2)
     game.race.karts[1].yaw += 180

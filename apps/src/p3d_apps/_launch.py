@@ -55,6 +55,20 @@ def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = T
     return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys)
 
 
+def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> None:
+    """As `play`. Where the error suggests `p3d render TARGET`, it also says what the game's `target` is."""
+    try:
+        play(app, given)
+    except p3d.BackendUnavailable as error:
+        if "TARGET" not in str(error):
+            raise
+        # Each backend that was tried gives the same advice.
+        reason = re.sub(r"(: [^:;]*TARGET[^:;]*)(?=;.*\1)", "", str(error))
+        raise p3d.BackendUnavailable(
+            f"the game needs a window, but {reason}. The TARGET of this game is {target}"
+        ) from None
+
+
 def _ending_after(frames: int, app: p3d.App[Model]) -> p3d.App[Model]:
     drawn = 0
 

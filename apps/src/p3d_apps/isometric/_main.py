@@ -20,6 +20,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(given: argparse.Namespace) -> None:
     if given.save is None:
-        _launch.play(app, given)
+        _launch.play_game(app, given, "p3d_apps.isometric:app")
     else:
         p3d.save(given.save, app, size=given.size, backend=given.backend)

@@ -37,12 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _play(given: argparse.Namespace) -> None:
     seed = secrets.randbelow(1_000_000) if given.seed is None else given.seed
     app = app_of(given.players, given.track, given.autopilot, seed, _keys(given.keys))
-    try:
-        _launch.play(app, given)
-    except p3d.BackendUnavailable as error:
-        raise p3d.BackendUnavailable(
-            f"the game needs a window, but {error}. The TARGET of this game is p3d_apps.kart:app"
-        ) from None
+    _launch.play_game(app, given, "p3d_apps.kart:app")
 
 
 def _keys(changes: list[list[str]]) -> tuple[KeySet, ...]:

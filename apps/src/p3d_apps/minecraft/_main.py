@@ -11,7 +11,6 @@ from typing import Any, NoReturn
 
 import platformdirs
 
-import p3d
 from p3d_apps import _launch
 from p3d_apps.minecraft._app import app_of
 from p3d_apps.minecraft._format import SEEDS, SaveError
@@ -51,11 +50,7 @@ def _play(given: argparse.Namespace) -> None:
         autosave = Autosave(app_of(game), world)
         try:
             with _handling(_leave):
-                _launch.play(autosave.app, given)
-        except p3d.BackendUnavailable as error:
-            raise p3d.BackendUnavailable(
-                f"the game needs a window, but {error}. The TARGET of this game is p3d_apps.minecraft:app"
-            ) from None
+                _launch.play_game(autosave.app, given, "p3d_apps.minecraft:app")
         finally:
             # An impatient second Ctrl-C must not cut the last save short.
             with _handling(signal.SIG_IGN):
