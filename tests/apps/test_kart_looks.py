@@ -29,8 +29,7 @@ def heights(course, points):
 
 
 def shadow_corners(race):
-    faces = p3d.group3d(_models.racers(race)).polygons()
-    return [point for face in faces if face.alpha < 1 for point in face.points]
+    return [point for face in _models._karts(race)[9].polygons() for point in face.points]
 
 
 def test_angles_turn_a_shape_as_the_matrix_does_even_at_a_quarter_turn():
@@ -55,6 +54,13 @@ def test_shadows_stay_just_over_the_road_in_a_jump_and_miss_the_gap(course):
     over = heights(course, corners)
     assert 0 < over.min() <= over.max() < 0.16
     assert shadow_corners(placed(course, [course.jump + 5] * 8, height=2)) == []
+
+
+def test_shadows_are_opaque_and_dark_grey_on_the_road_and_dark_green_on_grass():
+    for offset, greenness in ((0, range(-8, 9)), (MEADOW.track.at(0).width / 2 + 3, range(30, 80))):
+        faces = _models._karts(placed(MEADOW, range(10, 50, 5), offset))[9].polygons()
+        [(red, green, _, alpha)] = {(*face.color, face.alpha) for face in faces}
+        assert alpha == 1 and red < 70 and round(green - red) in greenness
 
 
 def test_a_taken_box_is_gone_until_it_is_back():

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d_apps.kart import _toys
+from p3d_apps.kart import _scenery, _toys
 from p3d_apps.kart._courses import RAMP_HEIGHT, RAMP_LENGTH, VERGE, Course
 from p3d_apps.kart._items import BOX_SECONDS
 from p3d_apps.kart._karts import RESCUE_SECONDS, SPIN_SECONDS, Item, Kart, yaw_of
@@ -19,6 +19,8 @@ Array: TypeAlias = NDArray[Any]
 COLORS = tuple(p3d.rgb(*racer.paint) for racer in _toys.RACERS)
 NAMES = tuple(racer.name for racer in _toys.RACERS)
 _SHADOW_LIFT = 0.07
+_SHADE = (0.56, 0.57, 0.63)
+"""The share of the ground's red, green and blue that is left in a shadow."""
 
 
 def racers(race: Race) -> list[p3d.Shape3d]:
@@ -89,8 +91,10 @@ def _shadows(race: Race, ground: Array) -> p3d.Shape3d:
         return p3d.group3d([])
     places = [(kart.x, kart.y - kart.place.height + _SHADOW_LIFT, kart.z) for kart in karts]
     sizes = np.outer([1 / (1 + 0.12 * (kart.place.height + _lift(kart))) for kart in karts], (1.12, 1, 1.45))
+    angles = _angles(ground[[k.number for k in karts]])
+    under = [_scenery.ground_color(race.course, k.place.distance, k.place.offset) for k in karts]
     return p3d.instances(
-        _toys.SHADOW, places, rotations=_angles(ground[[k.number for k in karts]]), scales=sizes
+        _toys.SHADOW, places, rotations=angles, scales=sizes, colors=np.multiply(under, _SHADE)
     )
 
 

@@ -193,7 +193,8 @@ def _flame() -> p3d.Shape3d:
 
 
 WHEEL, BOX, BANANA, ROCKET, FLAME = _wheel(), _box(), _banana(), _rocket(), _flame()
-SHADOW = _lathe((8, 8, 24), [(1, 0), (0, 0)], 10).glowing().fade(0.4)
+SHADOW = _lathe(_DARK, [(1, 0), (0, 0)], 10).glowing()
+"""Opaque, since translucent faces are sorted again for every view."""
 BALLOON = _merged(
     [_lathe(_WHITE, [(0.02, 1.5), (0.02, 2.2)], 3)],
     [_lathe(_FLAME, [(0, 2.1), (0.5, 2.6), (0.62, 3), (0.42, 3.4), (0, 3.55)], 10)],

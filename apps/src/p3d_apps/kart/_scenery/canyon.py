@@ -22,7 +22,7 @@ from p3d_apps.kart._scenery.trackside import (
     signs,
 )
 
-_PALETTE = Palette(
+PALETTE = Palette(
     asphalt=(98, 90, 106),
     dashes=(255, 214, 90),
     kerb=(226, 56, 44),
@@ -53,15 +53,15 @@ def still(course: Course) -> list[p3d.Shape3d]:
     return [
         *sections(
             land.model(_paint),
-            *roadway(course, _PALETTE, _BRIDGE),
-            *furniture(course, _PALETTE),
-            *piers(course, _PALETTE, [_BRIDGE[0], 266, 286, 306, 326, 362, 381, 400, jump - 0.1]),
-            *piers(course, _PALETTE, [jump + GAP + 0.1, 452, _BRIDGE[1]]),
+            *roadway(course, PALETTE, _BRIDGE),
+            *furniture(course, PALETTE),
+            *piers(course, PALETTE, [_BRIDGE[0], 266, 286, 306, 326, 362, 381, 400, jump - 0.1]),
+            *piers(course, PALETTE, [jump + GAP + 0.1, 452, _BRIDGE[1]]),
             *_mesas(land),
             *(beside(course, _arch(edge_of(course) + 10), distance) for distance in (96, 515, 632)),
             *_plants(course, land),
         ),
-        shape(*pads(course), *signs(course, _PALETTE), high, _sun(land)).glowing(),
+        shape(*pads(course), *signs(course, PALETTE), high, _sun(land)).glowing(),
         p3d.sun(_SUN, (255, 208, 146), 0.62, shadows=False),
         p3d.ambient(0.8, (240, 220, 255)),
         p3d.fog((252, 178, 130), 40, 820),

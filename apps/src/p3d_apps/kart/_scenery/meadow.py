@@ -24,7 +24,7 @@ from p3d_apps.kart._scenery.road import WHITE, Palette, edge_of, pads, roadway, 
 from p3d_apps.kart._scenery.trackside import BRIGHT, balloon, clear_of_stands, clouds, furniture, piers, signs
 from p3d_apps.kart._scenery.windmill import Windmill
 
-_PALETTE = Palette(
+PALETTE = Palette(
     asphalt=(92, 96, 110),
     dashes=WHITE,
     kerb=(228, 48, 48),
@@ -54,10 +54,10 @@ def still(course: Course) -> list[p3d.Shape3d]:
     return [
         *sections(
             land.model(partial(_paint, course)),
-            *roadway(course, _PALETTE, _bridge(course)),
-            *furniture(course, _PALETTE),
-            *piers(course, _PALETTE, [jump - 30, jump - 15, jump - 0.1]),
-            *piers(course, _PALETTE, [jump + GAP + each for each in (0.1, 15, 30)]),
+            *roadway(course, PALETTE, _bridge(course)),
+            *furniture(course, PALETTE),
+            *piers(course, PALETTE, [jump - 30, jump - 15, jump - 0.1]),
+            *piers(course, PALETTE, [jump + GAP + each for each in (0.1, 15, 30)]),
             *_mountains(land),
             *mills,
             *fields,
@@ -67,7 +67,7 @@ def still(course: Course) -> list[p3d.Shape3d]:
         shape(*water).shiny(0.3),
         shape(
             *pads(course),
-            *signs(course, _PALETTE),
+            *signs(course, PALETTE),
             clouds(land.centre, 16, (255, 255, 255), (222, 232, 250), (24, 18, 18)),
         ).glowing(),
         p3d.sun((0.6, 0.8, 0.3), (255, 244, 214), 0.46, shadows=False),

@@ -16,6 +16,7 @@ Rgb = tuple[int, int, int]
 WHITE, DARK, YELLOW = (250, 248, 240), (38, 38, 48), (255, 208, 40)
 WALL_HEIGHT, WALL_WIDTH, DECK = 0.95, 0.6, 1.4
 _STEP, _KERB, _PAINT = 3, 0.9, 0.05
+_PLANK = (150, 96, 66)
 
 
 class Palette(NamedTuple):
@@ -42,6 +43,13 @@ def surface(course: Course, distances: ArrayLike, offsets: ArrayLike, heights: A
     return np.asarray(points)
 
 
+def color_at(course: Course, palette: Palette, distance: float, offset: float) -> Rgb:
+    """Of the road or the verge, leaving out what is painted on them."""
+    if abs(offset) < edge_of(course) - VERGE + 0.4 or course.ramp(distance):
+        return palette.asphalt
+    return palette.verge if course.has_walls(distance) else _PLANK
+
+
 def roadway(course: Course, palette: Palette, bridge: tuple[float, float]) -> Iterator[Array]:
     """Between the distances `bridge` it is a deck, and elsewhere it lies on a bank."""
     jump, edge = course.jump, edge_of(course)
@@ -60,7 +68,7 @@ def roadway(course: Course, palette: Palette, bridge: tuple[float, float]) -> It
         dash = np.where(np.arange(pieces)[:, None] % 3 == 1, palette.dashes, asphalt)
         if not course.has_walls(middle):
             # Planks, so that the brink shows against the ground far below.
-            verge = np.where(odd, (150, 96, 66), (128, 80, 58))
+            verge = np.where(odd, _PLANK, (128, 80, 58))
         if course.ramp(middle):
             asphalt = dash = np.where(odd, YELLOW, (40, 130, 235))
             verge = np.where(odd, YELLOW, DARK)
