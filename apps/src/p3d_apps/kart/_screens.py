@@ -163,12 +163,15 @@ def results(screen: p3d.Screen, course: Course, rows: tuple[Row, ...], row: int)
             p3d.words(MIST, each.best, size=19, align="right").move_x(214),
         ]
         table.append(p3d.group([_standing(k + 1, each, 450), times]).move_y(91 - 43 * k))
-    parts = [
-        lettering(f"{rows[0].name.upper()} WINS!", color_of(rows[0].number), 54).move_y(212),
-        p3d.group(table).move_x(-218),
-        _menu(MENUS["results"], row).move(250, -138),
-    ]
-    return p3d.hud(p3d.group(parts).scale(_zoom(screen)))
+    winner = lettering(f"{rows[0].name.upper()} WINS!", color_of(rows[0].number), 48)
+    heading = p3d.group([plate(INK, 470, 70, 14).fade(0.85), winner]).move_y(200)
+    board, menu = p3d.group([heading, *table]), _menu(MENUS["results"], row)
+    if screen.width >= screen.height:
+        return p3d.hud(p3d.group([board.move_x(-218), menu.move(250, -138)]).scale(_zoom(screen)))
+    # The table at the top, and under it the menu, to the left of the kart.
+    zoom = min(screen.width / 490, screen.height / 650)
+    right, top = screen.right / zoom, screen.top / zoom
+    return p3d.hud(p3d.group([board.move_y(top - 245), menu.move(152 - right, 116 - top)]).scale(zoom))
 
 
 @functools.lru_cache(1)

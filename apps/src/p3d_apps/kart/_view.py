@@ -27,7 +27,8 @@ def view(computer: p3d.Computer, game: Game) -> list[p3d.View]:
             else _screens.results(screen, race.course, _screens.rows_of(race), game.row)
         )
         best = game.rigs[min(range(race.players), key=order.index)]
-        return [p3d.View(best.film(screen, race.time), p3d.whole, [*world, menu])]
+        low = game.phase == "results" and screen.width < screen.height
+        return [p3d.View(best.film(screen, race.time, low), p3d.whole, [*world, menu])]
     views = []
     for player, area in enumerate(p3d.split(race.players)):
         part = p3d.area_screen(screen, area)
