@@ -10,9 +10,7 @@ from p3d._files.words import not_finite
 from p3d._geometry.arrays import Array
 
 _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
-# An accessor may be all zeros and take no bytes, so nothing else bounds its size.
-_MOST_UNSTORED = 1 << 22
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 def indices(document: Document, index: int) -> Array:
@@ -25,7 +23,12 @@ def indices(document: Document, index: int) -> Array:
 
 def floats(document: Document, index: int, *widths: int, finite: bool = True) -> Array:
     """float32 (count, width)."""
-    accessor = document.one("accessors", index)
+    if (key := (index, widths, finite)) not in document.arrays:
+        document.arrays[key] = _floats(document, document.one("accessors", index), widths, finite)
+    return document.arrays[key]
+
+
+def _floats(document: Document, accessor: Item, widths: tuple[int, ...], finite: bool) -> Array:
     stored = _values(document, accessor, widths)
     values = stored.astype(np.float32)
     if stored.dtype.kind != "f" and accessor.flag("normalized"):
@@ -41,9 +44,8 @@ def _values(document: Document, accessor: Item, widths: tuple[int, ...]) -> Arra
         raise BadModel(f"{accessor.path} must have {' or '.join(map(str, widths))} numbers to an element")
     if "bufferView" in accessor:
         values = _stored(document, accessor, dtype, count, width)
-    elif count > _MOST_UNSTORED:
-        raise BadModel(f"{accessor.path} claims {count} elements, but has no data")
-    else:
+    document.spend(count * width, f"{accessor.path} claims {count} elements")
+    if "bufferView" not in accessor:
         values = np.zeros((count, width), dtype)
     if "sparse" in accessor:
         sparse = accessor.part("sparse")

@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes
 
 from p3d._files.parts import BadModel
 from p3d._files.sides import Missing, SideFiles
+from p3d._geometry.arrays import Array
 
 # These change nothing that p3d draws, or are read here.
 _SUPPORTED = {
@@ -20,6 +21,25 @@ _SUPPORTED = {
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
 }
+_SUPPORTED |= {
+    f"KHR_materials_{name}"
+    for names in (
+        (
+            "unlit",
+            "pbrSpecularGlossiness",
+            "emissive_strength",
+            "transmission",
+            "variants",
+            "ior",
+            "specular",
+        ),
+        ("clearcoat", "sheen", "volume", "iridescence", "anisotropy", "dispersion", "diffuse_transmission"),
+    )
+    for name in names
+}
+# Data may be used many times over, or be zeros that take no bytes. So many numbers may come of any file, and
+# so many more of each byte.
+_FREE_NUMBERS, _NUMBERS_FOR_A_BYTE = 1 << 23, 32
 _REQUIRED: Any = object()
 
 
@@ -112,13 +132,24 @@ class Document:
                 "it is not a glTF file: it has no asset.version" if version == "None" else _old(version[:20])
             )
         for name in map(str, self.root.entries("extensionsRequired")):
-            if name not in _SUPPORTED and not name.startswith("KHR_materials_"):
+            if name not in _SUPPORTED:
                 raise BadModel(
                     f"it needs the extension {name[:80]}, which p3d does not read: export it without"
                 )
         self.sides = sides
+        self.arrays: dict[tuple[object, ...], Array] = {}
+        """The accessors that have been read."""
+        self._size, self._spent = len(data), 0
         self._lists: dict[str, list[Item]] = {}
         self._buffers: dict[int, memoryview] = {}
+
+    def spend(self, numbers: int, claim: str = "it uses its data too many times over") -> None:
+        """Called before so many numbers are made."""
+        self._spent += numbers
+        if self._spent > _FREE_NUMBERS + _NUMBERS_FOR_A_BYTE * (
+            self._size + sum(map(len, self._buffers.values()))
+        ):
+            raise BadModel(f"{claim}, which is far more than its bytes hold")
 
     def all(self, kind: str) -> list[Item]:
         if kind not in self._lists:

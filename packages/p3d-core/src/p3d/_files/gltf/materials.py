@@ -9,6 +9,8 @@ import numpy as np
 from p3d._errors import MAX_TEXTURE_PIXELS
 from p3d._files.gltf.document import Document, Item, inline
 from p3d._files.paints import Paint, resized
+from p3d._files.parts import BadModel
+from p3d._files.words import not_finite
 from p3d._geometry.arrays import Array, Bytes
 
 _NEAREST, _CLAMP, _MIRROR, _REPEAT = 9728, 33071, 33648, 10497
@@ -24,6 +26,7 @@ class Material(NamedTuple):
     mode: str = "OPAQUE"
     coordinates: int = 0
     wraps: tuple[int, int] = (_REPEAT, _REPEAT)
+    cutoff: float = 0.5
 
 
 class Materials:
@@ -47,6 +50,8 @@ class Materials:
         assert pixels is not None
         if paint.uv_matrix is not None:
             uvs = uvs @ paint.uv_matrix[:, :2].T + paint.uv_matrix[:, 2]
+        if bad := not_finite(uvs):
+            raise BadModel(f"a texture's transform gives a coordinate {bad[1]}")
         paint, low, high = replace(paint, uv_matrix=None), uvs.min(axis=0), uvs.max(axis=0)
         leaves = (low < -1e-5) | (high > 1 + 1e-5)
         if not any(left and wrap != _CLAMP for left, wrap in zip(leaves, material.wraps, strict=True)):
@@ -60,12 +65,14 @@ class Materials:
                 else (0, sizes[axis] * (wrap == _MIRROR and leaves[axis]))
             )
         padded = sizes + np.sum(pads, axis=1)
-        if padded.prod() > MAX_TEXTURE_PIXELS:
+        key = id(pixels), *pads
+        made = sum(each.size // 4 for other, each in self._wrapped.items() if other != key)
+        too_far = (np.maximum(-low, high - 1) > 64)[np.equal(material.wraps, _CLAMP)].any()
+        if too_far or ((padded != sizes).any() and padded.prod() + made > MAX_TEXTURE_PIXELS):
             self._document.sides.warn(
                 "has a texture that is too large to mirror or clamp, so it repeats instead"
             )
         elif (padded != sizes).any():
-            key = id(pixels), *pads
             if key not in self._wrapped:
                 across, down = (
                     np.pad(np.arange(size), pad, "edge" if wrap == _CLAMP else "symmetric")
@@ -77,6 +84,9 @@ class Materials:
 
     def _material(self, material: Item) -> Material:
         extensions, mode = material.part("extensions"), material.text("alphaMode", "OPAQUE")
+        if mode not in ("OPAQUE", "MASK", "BLEND"):
+            raise BadModel(f"{material.path} has the unknown alphaMode {mode[:40]!r}")
+        cutoff = material.number("alphaCutoff", 0.5)
         surface, prefix = material.part("pbrMetallicRoughness"), "baseColor"
         if "KHR_materials_pbrSpecularGlossiness" in extensions:
             surface, prefix = extensions.part("KHR_materials_pbrSpecularGlossiness"), "diffuse"
@@ -90,8 +100,9 @@ class Materials:
         emitted = np.clip(material.numbers("emissiveFactor", 0, 0, 0), 0, 1)
         if emitted.any() and not glow:
             lights = self._pixels(shining)
-            if lights is None and "index" not in shining and emitted.max() >= max(base) / 2:
-                color, pixels = encoded(emitted), None if mode == "OPAQUE" else pixels
+            if "index" not in shining and emitted.max() >= max(base) / 2:
+                # It glows all over: in its own colour, or if it has a picture, in that.
+                color = encoded(emitted) if pixels is None or not any(base) else color
                 glow = extensions.part("KHR_materials_emissive_strength").number("emissiveStrength", 1)
             elif lights is not None and not any(base):
                 color, pixels, mapped, glow = encoded(emitted), lights, shining, 1
@@ -103,8 +114,11 @@ class Materials:
                     np.maximum(under * np.append(color, 1).astype(np.float32), over).round().astype(np.uint8)
                 )
                 color, pixels, mapped = np.ones(3), painted, shining if pixels is None else mapped
+            elif lights is not None:
+                self._document.sides.warn(
+                    f"is shown without {shining.path}, which is mapped unlike its colours"
+                )
         if mode == "MASK":
-            cutoff = material.number("alphaCutoff", 0.5)
             if pixels is not None:
                 pixels = _with_alpha(pixels, 255 * (np.arange(256) / 255 * alpha >= cutoff))
             alpha = float(pixels is not None or alpha >= cutoff)
@@ -127,9 +141,10 @@ class Materials:
             two_sided=material.flag("doubleSided"),
             glow=max(glow, 0),
         )
-        return Material(
-            paint, mode, int(coordinates), (sampler.whole("wrapS", _REPEAT), sampler.whole("wrapT", _REPEAT))
-        )
+        wraps = sampler.whole("wrapS", _REPEAT), sampler.whole("wrapT", _REPEAT)
+        if not {_CLAMP, _MIRROR, _REPEAT}.issuperset(wraps):
+            raise BadModel(f"{sampler.path} has an unknown wrap mode")
+        return Material(paint, mode, int(coordinates), wraps, cutoff)
 
     def _pixels(self, mapped: Item) -> Bytes | None:
         if "index" not in mapped:
