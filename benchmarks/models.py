@@ -108,7 +108,7 @@ def _measure(small: Path, large: Path) -> tuple[float, ...]:
 
 def _in_turns(*loads: Callable[[], object]) -> list[float]:
     """The median milliseconds of each. These are too slow for the many frames of `interleaved`."""
-    rounds = [[timeit.timeit(load, "gc.enable()", number=1) for load in loads] for _ in range(7)]
+    rounds = [[timeit.timeit(load, "gc.enable()", number=1) for load in loads] for _ in range(5)]
     return [1000 * statistics.median(own) for own in zip(*rounds, strict=True)]
 
 

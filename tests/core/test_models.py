@@ -37,3 +37,12 @@ def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(models, "MAX_MODEL_BYTES", size - 1)
     with pytest.raises(p3d.LimitExceeded, match="limit"):
         p3d.load_model(tmp_path / "model.obj")
+
+
+def test_a_sheet_shows_from_behind_and_a_closed_shape_keeps_one_side(tmp_path):
+    corners = "v 0 0 0\nv 0 1 0\nv 1 0 0\nv 0 0 1\n"
+    (tmp_path / "sheet.obj").write_text(corners + "f 1 2 3")
+    (tmp_path / "closed.obj").write_text(corners + "f 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3")
+    picture = p3d.render(p3d.load_model(tmp_path / "sheet.obj"), size=(16, 16), backend="software")
+    assert picture.getextrema()[0][0] < 200
+    assert not any(face.material.two_sided for face in p3d.load_model(tmp_path / "closed.obj").polygons())

@@ -5,13 +5,14 @@ import pkgutil
 import re
 import stat
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from p3d import _checks
 from p3d._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
-from p3d._files.parts import BadModel, Part, has_area, part_shapes
+from p3d._files.parts import BadModel, Part, has_area, is_sheet, part_shapes
 from p3d._files.reads import about_to_read
 from p3d._files.sides import SideFiles
 from p3d._files.words import Tick
@@ -62,6 +63,9 @@ def load_model(
             raise AssetError(f"can't load {file}: {error}") from None
         except OSError as error:
             raise AssetError(f"can't load {file}: {error.strerror or error}") from None
+        # Only glTF says which faces have a back. A lone sheet without one could give an empty picture.
+        if parts[0].places is None and is_sheet(parts):
+            parts = [replace(part, paint=replace(part.paint, two_sided=True)) for part in parts]
         for done, part in enumerate(parts):
             own, image = part.paint, None
             if own.pixels is not None and part.uvs is not None:

@@ -16,6 +16,7 @@ from p3d._scene.meshes import mesh_shape
 from p3d._scene.shape3d import Shape3d, assemble
 from p3d._scene.texture import Texture
 
+_TRIANGLES_SAMPLED = 2000
 _WHITE = Color(255, 255, 255)
 
 
@@ -59,6 +60,15 @@ def has_area(part: Part) -> bool:
         if cross_rows(b - a, c - a).any():
             return part.places is None or bool(part.places[..., :3].any())
     return False
+
+
+def is_sheet(parts: list[Part]) -> bool:
+    """Whether their faces mostly point one way, as those of a closed shape never do."""
+    step = sum(len(part.polygons) for part in parts) // _TRIANGLES_SAMPLED + 1
+    some = [part.positions.values[part.positions.corners[::step].T] for part in parts]
+    a, b, c = np.concatenate(some, axis=1).astype(np.float64)
+    areas = cross_rows(b - a, c - a)
+    return bool(np.linalg.norm(areas.sum(axis=0)) > 0.5 * np.linalg.norm(areas, axis=1).sum())
 
 
 def part_shapes(
