@@ -37,7 +37,9 @@ def plain_lines(data: bytes, kind: str) -> bytes:
         raise BadModel("the text is damaged: it holds a zero byte", len(data[: zero + 1].splitlines()))
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return re.sub(rb"\n[ \t]+", b"\n", data.lstrip(b" \t")) + b"\n"
+    # In pieces, since a substitution holds every line as an object of its own.
+    runs = [re.sub(rb"\n[ \t]+", b"\n", run.lstrip(b" \t")) for _, run in pieces(data, lambda share: None)]
+    return b"".join([*runs, b"\n"])
 
 
 def pieces(text: bytes, tick: Tick) -> Iterator[tuple[int, bytes]]:
