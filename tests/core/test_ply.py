@@ -8,6 +8,7 @@ from PIL import Image
 
 import p3d
 from p3d._geometry.creases import creased_normals
+from support.damage import assert_damage_is_survived
 
 FORMATS = ["ascii", "binary_little_endian", "binary_big_endian"]
 CODES = {"char": "b", "uchar": "B", "ushort": "H", "int": "i", "uint": "I", "float": "f", "double": "d"}
@@ -299,21 +300,10 @@ def test_a_damaged_file_is_refused_with_its_name_and_the_cause(load, data, cause
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_random_damage_gives_a_finite_model_or_an_asset_error(load, form):
-    random = np.random.default_rng(FORMATS.index(form))
     vertices = (f"{XYZ}, float nx, float ny, float nz, {RGB}", [(*p, *p, *p) for p in BOX])
     faces = (f"{INDICES}, list char float texcoord", [(face, [0.5] * 2 * len(face)) for face in MIXED])
-    whole, refused = ply(form, vertex=vertices, face=faces), 0
-    for _ in range(200):
-        at, junk = random.integers(len(whole)), random.choice([*b"0189-. \n\0\x1c\x7f\xffe"], 2).astype("u1")
-        data = whole[:at] + junk.tobytes()[: random.integers(3)] + whole[at + random.integers(3) :]
-        try:
-            triangles = load(data).triangles()
-        except p3d.AssetError:
-            refused += 1
-        else:
-            assert len(triangles)
-            assert np.isfinite(triangles).all()
-    assert 0 < refused < 200
+    whole = ply(form, vertex=vertices, face=faces)
+    assert_damage_is_survived(load, whole, seed=FORMATS.index(form), rounds=200)
 
 
 def test_outside_files_match_their_known_answers(shared_data):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import p3d
+from support.damage import assert_damage_is_survived
 
 BOX = np.array(
     [(0, 0, 0), (1, 0, 0), (1, 2, 0), (0, 2, 0), (0, 0, 3), (1, 0, 3), (1, 2, 3), (0, 2, 3)], float
@@ -122,18 +123,7 @@ def test_a_damaged_file_is_refused_with_its_name_and_the_cause(load, data, cause
 
 @pytest.mark.parametrize("kind", ["text", "UTF-16", "solid header"])
 def test_random_damage_gives_a_finite_model_or_an_asset_error(load, kind):
-    random, whole, refused = np.random.default_rng(len(kind)), SOUND[kind], 0
-    for _ in range(120):
-        at, junk = random.integers(len(whole)), random.choice([*b"0189-. \n\0\x1c\x7f\xffe"], 2).astype("u1")
-        data = whole[:at] + junk.tobytes()[: random.integers(3)] + whole[at + random.integers(3) :]
-        try:
-            triangles = load(data).triangles()
-        except p3d.AssetError:
-            refused += 1
-        else:
-            assert len(triangles)
-            assert np.isfinite(triangles).all()
-    assert 0 < refused < 120
+    assert_damage_is_survived(load, SOUND[kind], seed=len(kind), rounds=120)
 
 
 CAPPED = """

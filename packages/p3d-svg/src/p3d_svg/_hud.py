@@ -2,6 +2,7 @@
 
 from p3d.backend import Figure, FrameView, hud_figures
 from p3d_svg._markup import Definitions, number
+from p3d_svg._polygons import SHARP
 from p3d_svg._text import colored, placed, text_element
 
 
@@ -49,6 +50,5 @@ def _image(figure: Figure, defs: Definitions) -> str:
     if alpha < 1:
         look += f' opacity="{number(alpha, 3)}"'
     if not figure.image.smooth:
-        # The attribute is SVG 1.1's word for it, and the style is the one that browsers follow.
-        look += ' image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
+        look += f" {SHARP}"
     return f'<use xlink:href="#{defs.image(figure.image.bitmap)}"{look}/>'

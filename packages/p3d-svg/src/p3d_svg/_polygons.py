@@ -8,6 +8,7 @@ from p3d_svg._edges import Array
 from p3d_svg._markup import Definitions, number
 from p3d_svg._seams import ALL_ROUND, USUAL_WIDTH, Seam
 
+# The attribute is SVG 1.1's word for it, and the style is the one that browsers follow.
 SHARP = 'image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
 SMOOTH = 'style="image-rendering:smooth"'
 

@@ -14,6 +14,7 @@ from PIL import Image
 from p3d._errors import AssetError, P3dError
 from p3d._files.atomic import replacing
 from p3d._geometry.arrays import Bytes
+from p3d._scene.pixels import on_white
 
 # H.264 in 4:2:0 plays everywhere. Its bytes depend on the number of threads, so that is fixed.
 _ENCODING = (
@@ -62,7 +63,5 @@ def _ffmpeg() -> str:
 
 def _even_on_white(pixels: Bytes) -> Bytes:
     """4:2:0 has no alpha and no odd sides. The last row or column is repeated, so nothing is scaled or cut."""
-    image = Image.fromarray(pixels)
-    paper = Image.new("RGB", image.size, "white")
-    paper.paste(image, mask=image)
-    return np.pad(np.asarray(paper), [(0, image.height % 2), (0, image.width % 2), (0, 0)], "edge")
+    image = on_white(Image.fromarray(pixels))
+    return np.pad(np.asarray(image), [(0, image.height % 2), (0, image.width % 2), (0, 0)], "edge")

@@ -11,13 +11,11 @@ from p3d._app.events import Event, KeyDown, KeyUp
 from p3d._errors import AssetError
 from p3d._files.atomic import replacing
 from p3d._frame.stats import Stats
-from p3d._geometry.area import Screen, whole
+from p3d._geometry.area import Screen
 from p3d._geometry.arrays import Bytes
-from p3d._geometry.camera import camera
 from p3d._runtime import panels
 from p3d._runtime.pace import Clock
 from p3d._runtime.tracing import Tracing
-from p3d._scene.atmosphere import background, hud
 from p3d._scene.outline import outline
 from p3d._scene.rendering import Rendering, Shading
 from p3d._scene.shape2d import Shape2d
@@ -45,7 +43,6 @@ _MODE_NOTICES = {"off": "Ray tracing: off", "ray": "Ray tracing", "path": "Path 
 _STARTING = "Compiling the ray tracer, which is needed only once…"
 _NOTICE_SECONDS, _FAILURE_SECONDS = 2, 12
 _STATS_SECONDS = 0.5
-_ANY_CAMERA = camera((0, 0, 1), (0, 0, 0))
 
 
 class Timing(NamedTuple):
@@ -181,4 +178,4 @@ class DebugKeys:
             shapes.append(panels.notice(screen, self._notice))
         elif self.paused and not self._shows_help:
             shapes.append(self.pause_panel(screen))
-        return (View(_ANY_CAMERA, whole, (background(None), *map(hud, shapes))),) if shapes else ()
+        return (panels.overlay(*shapes),) if shapes else ()

@@ -3,10 +3,8 @@
 import textwrap
 from typing import NamedTuple
 
-from p3d._geometry.area import Screen, whole
-from p3d._geometry.camera import camera
-from p3d._runtime.panels import _ACCENT, _BRIGHT, _DIM, _panel
-from p3d._scene.atmosphere import background, hud
+from p3d._geometry.area import Screen
+from p3d._runtime.panels import _ACCENT, _BRIGHT, _DIM, _panel, overlay
 from p3d._scene.shape2d import words
 from p3d._scene.view import View
 
@@ -34,4 +32,4 @@ def error_view(screen: Screen, failure: Failure) -> View:
         y += 8 if lines else 0
     height = 2 * round(y / 2) + 20
     panel = _panel(screen, (_WIDTH, height), (0, 1), [line.move_y(height / 2 + 4) for line in content])
-    return View(camera((0, 0, 1), (0, 0, 0)), whole, (background(None), hud(panel)))
+    return overlay(panel)

@@ -5,13 +5,22 @@ import math
 import textwrap
 from collections.abc import Sequence
 
-from p3d._geometry.area import Screen
+from p3d._geometry.area import Screen, whole
+from p3d._geometry.camera import camera
+from p3d._scene.atmosphere import background, hud
 from p3d._scene.shape2d import Shape2d, group, polygon, words
+from p3d._scene.view import View
 
 _PANEL, _KEY_CAP = "#16191f", "#3b4250"
 _BRIGHT, _DIM, _ACCENT = "#f2f4f8", "#a3acba", "#fcaf3e"
 _MARGIN = 12
 _TIMELINE, _BAR, _BAR_Y = (600, 100), 560, 3
+_ANY_CAMERA = camera((0, 0, 1), (0, 0, 0))
+
+
+def overlay(*shapes: Shape2d) -> View:
+    """A view that is all HUD, through which the views under it show."""
+    return View(_ANY_CAMERA, whole, (background(None), *map(hud, shapes)))
 
 
 @functools.lru_cache(maxsize=16)

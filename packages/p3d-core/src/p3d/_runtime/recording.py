@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from p3d import _checks
-from p3d._app.apps import DEFAULT_SIZE, App, window_size
+from p3d._app.apps import App
 from p3d._app.play import NO_EVENTS, Script, checked_script
 from p3d._errors import MAX_SIDE, LimitExceeded, P3dWarning
 from p3d._files.atomic import check_writable
@@ -20,7 +20,7 @@ from p3d._geometry.arrays import Bytes
 from p3d._runtime.choice import chosen_name
 from p3d._runtime.parcels import Packer, Parcel
 from p3d._runtime.spread import spread
-from p3d._runtime.subject import rendering_of
+from p3d._runtime.subject import rendering_of, size_of
 from p3d._runtime.takes import Take, played, turntable
 from p3d._runtime.worker import Setup
 from p3d._scene.rendering import Rendering
@@ -69,9 +69,7 @@ def record(
     fps = _checks.within("record", "fps", fps, 0.1, 1000)
     antialias = _checks.flag("record", "antialias", antialias)
     rendering = rendering_of("record", app, rendering)
-    if size is None:
-        size = app.size if isinstance(app, App) else DEFAULT_SIZE
-    size = window_size("record", size)
+    size = size_of("record", app, size)
     kind = None if NUMBER.search(file.name) else _format(file, size)
     fps = fps if kind is None else min(fps, kind.highest_fps)
     count = max(round(seconds * fps), 1)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d import _checks
-from p3d._app.apps import DEFAULT_SIZE, App, window_size
 from p3d._errors import MAX_SIDE, LimitExceeded
 from p3d._files.atomic import check_writable, replacing
 from p3d._frame.compiler import FrameCompiler
@@ -15,7 +14,8 @@ from p3d._geometry.camera import Camera
 from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.export import exporter
-from p3d._runtime.subject import Subject, rendering_of, views_of
+from p3d._runtime.subject import Subject, rendering_of, size_of, views_of
+from p3d._scene.pixels import on_white
 from p3d._scene.rendering import Rendering
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def render(
     >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
     (64, 48)
     """
-    size = _size("render", what, size)
+    size = size_of("render", what, size)
     return _picture("render", what, camera, size, backend, rendering, at, antialias, options)
 
 
@@ -83,7 +83,7 @@ def save(
     if not isinstance(path, str | os.PathLike):
         got = _checks.describe(path)
         raise TypeError(f"save: path must be a file name, got {got}: write save('picture.png', shapes)")
-    file, size = Path(path).expanduser(), _size("save", what, size)
+    file, size = Path(path).expanduser(), size_of("save", what, size)
     kind = _FORMATS.get(file.suffix.lower())
     if kind is None:
         export = exporter(file, backend, options, _FORMATS)
@@ -99,13 +99,7 @@ def save(
     check_writable("save", file)
     image = _picture("save", what, camera, size, backend, rendering, at, antialias, options)
     with replacing(file) as stream:
-        (image if kind.has_alpha else _on_white(image)).save(stream, kind.name, **kind.settings)
-
-
-def _size(function: str, what: object, size: Sequence[int] | None) -> tuple[int, int]:
-    if size is None:
-        return what.size if isinstance(what, App) else DEFAULT_SIZE
-    return window_size(function, size)
+        (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
 
 
 def _frame(
@@ -141,11 +135,3 @@ def _picture(
         pixels = canvas._draw_views(views_of(function, what, camera, size, at), rendering)
     # A copy, since an image that shares an array's memory is read-only.
     return Image.fromarray(pixels).copy()
-
-
-def _on_white(image: "Image") -> "Image":
-    from PIL import Image
-
-    paper = Image.new("RGB", image.size, "white")
-    paper.paste(image, mask=image)
-    return paper

@@ -1,10 +1,10 @@
 """From whatever a picture is asked of, to the views that it shows."""
 
-from collections.abc import Iterable, Iterator, Set, ValuesView
+from collections.abc import Iterable, Iterator, Sequence, Set, ValuesView
 from typing import Any, TypeAlias
 
 from p3d import _checks
-from p3d._app.apps import App
+from p3d._app.apps import DEFAULT_SIZE, App, window_size
 from p3d._app.play import views_at
 from p3d._geometry.area import whole
 from p3d._geometry.camera import A_CAMERA, Camera
@@ -46,6 +46,12 @@ def rendering_of(function: str, what: object, rendering: Rendering | None) -> Re
     if rendering is not None:
         return _checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
     return what.rendering if isinstance(what, App) else default_rendering
+
+
+def size_of(function: str, what: object, size: Sequence[int] | None) -> tuple[int, int]:
+    if size is None:
+        return what.size if isinstance(what, App) else DEFAULT_SIZE
+    return window_size(function, size)
 
 
 def _refuse_camera(function: str, camera: Camera | None, owner: str) -> None:

@@ -34,6 +34,15 @@ def image_pixels(image: "Image", name: str = "the image") -> Bytes:
     return sealed(np.asarray(image if image.mode == "RGBA" else image.convert("RGBA")), np.uint8)
 
 
+def on_white(image: "Image") -> "Image":
+    """RGB from RGBA, for a format that has no alpha."""
+    from PIL import Image
+
+    paper = Image.new("RGB", image.size, "white")
+    paper.paste(image, mask=image)
+    return paper
+
+
 def _in_srgb(image: "Image") -> "Image":
     """A profile that is damaged, or is for other channels, is ignored, as a browser does."""
     from PIL import ImageCms

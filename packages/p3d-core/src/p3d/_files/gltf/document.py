@@ -20,22 +20,20 @@ _SUPPORTED = {
     "KHR_node_visibility",
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
-}
-_SUPPORTED |= {
-    f"KHR_materials_{name}"
-    for names in (
-        (
-            "unlit",
-            "pbrSpecularGlossiness",
-            "emissive_strength",
-            "transmission",
-            "variants",
-            "ior",
-            "specular",
-        ),
-        ("clearcoat", "sheen", "volume", "iridescence", "anisotropy", "dispersion", "diffuse_transmission"),
-    )
-    for name in names
+    "KHR_materials_unlit",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_transmission",
+    "KHR_materials_variants",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
+    "KHR_materials_clearcoat",
+    "KHR_materials_sheen",
+    "KHR_materials_volume",
+    "KHR_materials_iridescence",
+    "KHR_materials_anisotropy",
+    "KHR_materials_dispersion",
+    "KHR_materials_diffuse_transmission",
 }
 # Data may be used many times over, or be zeros that take no bytes. So many numbers may come of any file, and
 # so many more of each byte.

@@ -8,7 +8,7 @@ import numpy as np
 
 from p3d._files.paints import Paint, with_alpha
 from p3d._files.parts import BadModel
-from p3d._files.sides import Missing, SideFiles
+from p3d._files.sides import SideFiles
 from p3d._files.words import plain_lines
 from p3d._geometry.arrays import Bytes
 
@@ -80,7 +80,7 @@ class Library:
         try:
             file = self._sides.find(name)
             text = plain_lines(self._sides.read(file), "MTL").decode(errors="surrogateescape")
-        except (Missing, BadModel) as error:
+        except BadModel as error:
             self._sides.warn(f'is shown without its materials "{name}", as {error}')
             self._whole = False
             return
