@@ -11,7 +11,7 @@ from PIL import Image
 import p3d
 from p3d import KeyDown, KeyUp, Text
 from p3d._runtime import choice, loop, panels, tracing
-from p3d._runtime.compose import BorrowedWindow
+from p3d._runtime.windows import BorrowedWindow
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 OWN, RAY, PATH = 1, 2, 3

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import p3d
 from p3d._app.computer import receive
-from p3d._runtime.choice import open_window
+from p3d._runtime.windows import open_window
 from p3d.backend import WindowSpec
 
 # Ours, and what both libraries' constants call them.

@@ -62,10 +62,8 @@ def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> No
     except p3d.BackendUnavailable as error:
         if "TARGET" not in str(error):
             raise
-        # Each backend that was tried gives the same advice.
-        reason = re.sub(r"(: [^:;]*TARGET[^:;]*)(?=;.*\1)", "", str(error))
         raise p3d.BackendUnavailable(
-            f"the game needs a window, but {reason}. The TARGET of this game is {target}"
+            f"the game needs a window, but {error}. The TARGET of this game is {target}"
         ) from None
 
 

@@ -35,7 +35,7 @@ def parser() -> argparse.ArgumentParser:
     render = command("render", "write a picture of a program or a model, with no window")
     _add_shared(render)
     render.add_argument(
-        "-o", "--output", metavar="FILE", required=True, help="a .png, .jpg, .webp or .svg file"
+        "-o", "--output", metavar="FILE", required=True, help="a .png, .jpg, .webp, .svg or .html file"
     )
     render.add_argument(
         "--at", metavar="S", type=_seconds, help="seconds into the program: 0, or the end of a replay"
@@ -64,7 +64,7 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
 
 
 def _add_recording(command: argparse.ArgumentParser) -> None:
-    kinds = "a .gif, .webp, .png or .mp4 file, or numbered frames such as frames/%%04d.png"
+    kinds = "a .gif, .webp, .png, .mp4 or .html file, or numbered frames such as frames/%%04d.png"
     command.add_argument("-o", "--output", metavar="FILE", required=True, help=kinds)
     command.add_argument(
         "--seconds",

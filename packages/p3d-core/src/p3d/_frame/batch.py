@@ -99,6 +99,9 @@ class Batch:
     that; fog dims it, but adds no colour. These two test depth, but write none."""
     order: Indices | None = None
     """uint32: if given, only these rows of `mesh.faces` are drawn, in this order."""
+    billboard: bool = False
+    """Whether each four vertices are a rectangle that was turned about its centre to face the camera. Only a
+    viewer that moves the camera itself needs to know."""
     triangle_count: int = field(init=False)
     """Over all instances."""
 

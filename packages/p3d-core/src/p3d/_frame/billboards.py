@@ -37,4 +37,4 @@ class Billboards(NamedTuple):
                 np.multiply(self.sizes[:, 1], up[row], out=matrices[:, row, 1])
         matrices[..., 2], matrices[..., 3] = -forward, self.places
         instances = instances_of(matrices, self.batch.instances.colors)
-        return replace(self.batch, instances=instances, transform=IDENTITY_MATRIX)
+        return replace(self.batch, instances=instances, transform=IDENTITY_MATRIX, billboard=True)

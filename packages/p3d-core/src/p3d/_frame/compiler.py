@@ -66,7 +66,7 @@ class FrameCompiler:
         self._inner_count = 0
         layers = self._layers.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
-            self._view(view, rect, layer, rendering, scale * samples, samples > 1)
+            self._view(view, rect, layer, rendering, scale * samples, samples > 1 or antialias)
             for (view, rect), layer in zip(placed, layers, strict=True)
         )
         for kept in (
@@ -95,8 +95,11 @@ class FrameCompiler:
             planes = frustum(to_clip @ to_camera)
         lights = settings.lights
         culled: list[Batch] = []
+        solids: list[Batch] = []
         if rendering.wireframe:
-            batches = self._edges(layer, camera, rendering, scale / rect.height)
+            sets = alike([*layer.opaque, *layer.cutout, *layer.blend, *layer.add], "wireframe")
+            solids = [self._unrolled.in_world(each) for each in sets]
+            batches = _edges(solids, camera, rendering, scale / rect.height)
             # The ribbons carry the normals to light them by, and are plain triangles to the backend.
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
             rendering = replace(rendering, shading=shading)
@@ -125,6 +128,7 @@ class FrameCompiler:
             self._assets.sprites(settings.hud, rect[2:], scale) if settings.hud else (),
             tuple(settings.hud),
             settings.linear_ambient,
+            tuple(solids),
         )
 
     def _in_order(
@@ -163,7 +167,7 @@ class FrameCompiler:
                 self._warned.add(message)
                 warnings.warn(message, P3dWarning, stacklevel=2)
 
-    def _edges(self, layer: Layer, camera: Camera, rendering: Rendering, thickness: float) -> list[Batch]:
-        sets = alike([*layer.opaque, *layer.cutout, *layer.blend, *layer.add], "wireframe")
-        edges = [wireframe(self._unrolled.in_world(each), camera, rendering, thickness) for each in sets]
-        return sorted(filter(None, edges), key=lambda batch: ("opaque", "blend", "add").index(batch.blend))
+
+def _edges(solids: list[Batch], camera: Camera, rendering: Rendering, thickness: float) -> list[Batch]:
+    edges = [wireframe(each, camera, rendering, thickness) for each in solids]
+    return sorted(filter(None, edges), key=lambda batch: ("opaque", "blend", "add").index(batch.blend))

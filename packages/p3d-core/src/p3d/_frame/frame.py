@@ -77,6 +77,8 @@ class FrameView:
     """The same HUD as shapes. Vector backends read it with `hud_figures`."""
     linear_ambient: tuple[float, float, float] = (0.25, 0.25, 0.25)
     """`ambient` for a path tracer, like `Light.linear_color`."""
+    solids: tuple[Batch, ...] = ()
+    """With `wireframe`, the faces whose edges `batches` show: for a viewer that moves the camera itself."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -93,3 +95,5 @@ class Frame:
     """What no view covers. It is opaque black."""
     antialias: bool = False
     """Whether to smooth edges. It is true only for `export`, or a backend with the feature `"antialias"`."""
+    title: str = ""
+    """The app's, for a file that can hold one. Only an exported frame has it."""

@@ -26,7 +26,7 @@ def alike(batches: Sequence[Batch], what: str) -> list[tuple[Batch, ...]]:
     sets: dict[Any, list[Batch]] = defaultdict(list)
     for batch in batches:
         image = batch.texture and (batch.texture.key, batch.texture.smooth, batch.texture.repeat)
-        sets[image, batch.material, batch.blend, batch.mesh.normals is None].append(batch)
+        sets[image, batch.material, batch.blend, batch.mesh.normals is None, batch.billboard].append(batch)
     return [tuple(each) for each in sets.values()]
 
 

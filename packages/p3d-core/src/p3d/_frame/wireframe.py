@@ -49,7 +49,7 @@ def wireframe(batch: Batch, camera: Camera, rendering: Rendering, thickness: flo
     )
     blend = "add" if batch.blend == "add" else "blend" if lines._translucent else "opaque"
     transform = np.column_stack([np.eye(3), camera.eye])
-    return replace(batch, mesh=lines, texture=None, transform=transform, blend=blend)  # type: ignore[arg-type]
+    return replace(batch, mesh=lines, texture=None, transform=transform, blend=blend, billboard=False)  # type: ignore[arg-type]
 
 
 def _ribbons(ends: Array, camera: Camera, half_width: float) -> Array:

@@ -13,12 +13,12 @@ from p3d._app.world import State, World
 from p3d._geometry.area import Screen
 from p3d._geometry.camera import Camera
 from p3d._runtime import panels
-from p3d._runtime.choice import open_window
 from p3d._runtime.cursors import to_cursor
 from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.pace import Clock
 from p3d._runtime.painter import Painter
 from p3d._runtime.tracing import Tracing
+from p3d._runtime.windows import open_window
 from p3d._scene.rendering import default_rendering
 from p3d._scene.shape3d import Shapes
 from p3d._scene.texture import TextureLike

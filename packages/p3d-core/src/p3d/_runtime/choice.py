@@ -1,15 +1,16 @@
-"""Choosing a backend, and starting its renderer or its window."""
+"""Choosing a backend, and starting its renderer."""
 
 import contextlib
 import heapq
 import os
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from p3d import _checks
 from p3d._errors import BackendUnavailable
-from p3d._runtime.compose import BorrowedWindow, Checked, Composer
-from p3d.backend import Renderer, Window, WindowSpec
+from p3d._runtime.compose import Checked, Composer
+from p3d.backend import Renderer
 from p3d.backend._discovery import Loaded, Plugin, backends, plugins
 
 T = TypeVar("T")
@@ -17,10 +18,10 @@ T = TypeVar("T")
 VARIABLE = "P3D_BACKEND"
 _DRAW = "draw"
 # Each of these is the package p3d-NAME in the workspace.
-_OWN_BACKENDS = ("gl", "raytrace", "software", "svg")
+_OWN_BACKENDS = ("gl", "raytrace", "software", "svg", "web")
 
 
-class _NoLender(BackendUnavailable):
+class NoLender(BackendUnavailable):
     """A backend has no window of its own, and no other could open one."""
 
 
@@ -31,28 +32,27 @@ def open_renderer(name: str | None, options: Mapping[str, object]) -> tuple[Rend
     """
 
     def start(backend: Loaded) -> tuple[Renderer, frozenset[str]]:
+        backend.probe()
         started = backend.start("renderer", options=options)
         declined = () if getattr(started, "antialiases", True) else ("antialias",)
         return _whole(backend, started), backend.features.difference(declined)
 
-    return _start(name, start, _DRAW)
+    return start_chosen(name, start, _DRAW)
 
 
 def chosen_name(name: str | None) -> str:
     """The backend that `open_renderer` would try first."""
-    return _start(name, lambda backend: backend.name, _DRAW)
 
+    def probed(backend: Loaded) -> str:
+        backend.probe()
+        return backend.name
 
-def open_window(name: str | None, spec: WindowSpec, options: Mapping[str, object]) -> Window:
-    """A window that shows whole frames, drawn by the backend that `open_renderer` would choose."""
-    return _start(name, lambda backend: _window(backend, spec, options), "open a window")
+    return start_chosen(name, probed, _DRAW)
 
 
 def open_preview(name: str, options: Mapping[str, object]) -> Renderer:
     """A renderer that is quick enough for a window."""
-    backend = named(name, plugins()).load()
-    backend.probe()
-    return _live_renderer(backend, options)
+    return live_renderer(named(name, plugins()).load(), options)
 
 
 def none_installed() -> str:
@@ -69,7 +69,8 @@ def named(name: object, installed: list[Plugin], source: str = "") -> Plugin:
     return plugin
 
 
-def _live_renderer(backend: Loaded, options: Mapping[str, object]) -> Renderer:
+def live_renderer(backend: Loaded, options: Mapping[str, object]) -> Renderer:
+    backend.probe()
     started = backend.start("renderer", options=options)
     return _whole(
         backend, backend.start("preview", started, options={}) if backend.has("preview") else started
@@ -81,35 +82,17 @@ def _whole(backend: Loaded, started: Renderer) -> Renderer:
     return renderer if "compose" in backend.features else Composer(renderer)
 
 
-def _window(backend: Loaded, spec: WindowSpec, options: Mapping[str, object]) -> Window:
-    def own_window(lender: Loaded, options: Mapping[str, object]) -> Window:
-        window: Window = lender.start("window", spec, options=options)
-        return window
-
-    if backend.has("window") and "compose" in backend.features:
-        return own_window(backend, options)
-    with contextlib.ExitStack() as on_failure:
-        renderer = on_failure.enter_context(contextlib.closing(_live_renderer(backend, options)))
-        if backend.has("window"):
-            window = own_window(backend, {})
-        else:
-            window = _best(lambda lender: own_window(lender, {}), "lend it a window", lending=True)
-        on_failure.pop_all()
-    return BorrowedWindow(window, renderer, backend.name, options)
-
-
-def _start(name: str | None, start: Callable[[Loaded], T], purpose: str) -> T:
+def start_chosen(name: str | None, start: Callable[[Loaded], T], purpose: str) -> T:
+    """`start` probes the backend, if it needs more of it than `export`."""
     source = ""
     if name is None:
         name, source = os.environ.get(VARIABLE, "").strip(), f" (from {VARIABLE})"
         if not name:
-            return _best(start, purpose)
+            return start_best(start, purpose)
     installed = plugins()
     plugin = named(name, installed, source)
     try:
-        backend = plugin.load()
-        backend.probe()
-        return start(backend)
+        return start(plugin.load())
     except BackendUnavailable as error:
         message = f"the backend {name!r}{source} can't {purpose} here: {str(error).rstrip('.')}"
         raise BackendUnavailable(message + _instead(name, installed, purpose == _DRAW)) from error
@@ -132,20 +115,24 @@ def _without_gpu(installed: list[Plugin]) -> str:
     return f". For one that needs no GPU, {how_to_install('software')}"
 
 
-def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> T:
+def start_best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> T:
     """Start the highest in rank that works. A probe only lowers a rank, so those below are never probed."""
-    installed, failures = plugins(), []
+    installed, pages = plugins(), []
+    failures: dict[str, list[str]] = defaultdict(list)
     queue: list[tuple[float, str, bool, Loaded]] = []
     for plugin in installed:
         try:
             backend = plugin.load()
         except BackendUnavailable as error:
-            failures.append(f"{plugin.name}: {error}")
+            failures[str(error)].append(plugin.name)
             continue
-        if lending and not backend.has("window"):
+        unasked_page = purpose != _DRAW and backend.page is not None and has_desktop_window()
+        if lending and (unasked_page or not backend.has("window")):
             continue
-        if backend.priority is None and not lending:
-            failures.append(f"{plugin.name}: used only by name, as backend={plugin.name!r}")
+        if unasked_page:
+            pages.append(backend.name)
+        elif backend.priority is None and not lending:
+            failures[f"used only by name, as backend={plugin.name!r}"].append(plugin.name)
         else:
             heapq.heappush(queue, (-(backend.priority or 0), backend.name, False, backend))
     while queue:
@@ -154,18 +141,32 @@ def _best(start: Callable[[Loaded], T], purpose: str, lending: bool = False) -> 
             if probed:
                 return start(backend)
             heapq.heappush(queue, (-backend.probe(), name, True, backend))
-        except _NoLender as error:
+        except NoLender as error:
             # The lenders' own failures are mostly in the list already.
-            failures.append(f"{name}: {'it has no window of its own' if failures else error}")
+            failures["no window of its own" if failures else str(error)].append(name)
         except BackendUnavailable as error:
-            failures.append(f"{name}: {error}")
+            failures[str(error)].append(name)
     if not installed:
         raise BackendUnavailable(none_installed())
-    message = f"no backend can {purpose} here" + (f". Tried {'; '.join(failures)}" if failures else "")
+    tried = "; ".join(f"{' and '.join(names)}: {reason}" for reason, names in failures.items())
+    message = f"no backend can {purpose} here" + (f". Tried {tried}" if tried else "")
+    if pages:
+        message += f". To play in a browser, use backend={pages[0]!r} or --backend {pages[0]}"
     if lending:
-        raise _NoLender(message + _without_gpu(installed))
+        raise NoLender(message + _without_gpu(installed))
     advice = _without_gpu(installed)
     raise BackendUnavailable(message if advice in message else message + advice)
+
+
+def loadable() -> Iterator[Loaded]:
+    for plugin in plugins():
+        with contextlib.suppress(BackendUnavailable):
+            yield plugin.load()
+
+
+def has_desktop_window() -> bool:
+    """Whether some backend is installed whose window is no page. It may yet lack a display."""
+    return any(backend.has("window") and backend.page is None for backend in loadable())
 
 
 def _mend(name: str, installed: list[Plugin]) -> str:

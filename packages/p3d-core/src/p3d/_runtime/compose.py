@@ -1,17 +1,15 @@
-"""What the core does for a backend that only draws one view: split screens, the HUD, and a window."""
+"""What the core does for a backend that only draws one view: split screens and the HUD."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from p3d import _checks
-from p3d._app.events import Event
 from p3d._errors import BackendUnavailable
 from p3d._frame.memo import Memo
 from p3d._geometry.arrays import Bytes
 from p3d._runtime.blit import blit
-from p3d.backend import Batch, Bitmap, Frame, FrameView, Memory, Rect, Renderer, Window
+from p3d.backend import Batch, Bitmap, Frame, FrameView, Memory, Rect, Renderer
 
 # Each change of a view texture starts the picture that shows it afresh, so a preview refines it only this long.
 _TEXTURE_FRAMES = 20
@@ -131,60 +129,6 @@ class Composer:
 
     def close(self) -> None:
         self._renderer.close()
-
-
-class BorrowedWindow:
-    """One backend's window, showing what another draws."""
-
-    def __init__(
-        self, window: Window, renderer: Renderer, backend: str, options: Mapping[str, object]
-    ) -> None:
-        self._window, self._renderer = window, renderer
-        self.backend, self.options = backend, options
-        self._open = True
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self._window.size
-
-    @property
-    def pixel_size(self) -> tuple[int, int]:
-        return self._window.pixel_size
-
-    @property
-    def closed(self) -> bool:
-        return self._window.closed
-
-    @property
-    def vsync(self) -> bool:
-        return self._window.vsync
-
-    @property
-    def memory(self) -> Memory | None:
-        return memory_of(self._renderer)
-
-    def poll(self) -> Sequence[Event]:
-        return self._window.poll()
-
-    def show(self, frame: Frame) -> None:
-        self._window.show_pixels(self._renderer.render(frame))
-
-    def show_pixels(self, pixels: Bytes) -> None:
-        self._window.show_pixels(pixels)
-
-    def render(self, frame: Frame) -> Bytes:
-        return self._renderer.render(frame)
-
-    def capture_mouse(self, captured: bool) -> None:
-        self._window.capture_mouse(captured)
-
-    def close(self) -> None:
-        if self._open:
-            self._open = False
-            try:
-                self._window.close()
-            finally:
-                self._renderer.close()
 
 
 def _alone(view: FrameView, frame: Frame) -> Frame:

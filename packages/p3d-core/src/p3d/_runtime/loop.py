@@ -12,7 +12,6 @@ from p3d._app.computer import Computer
 from p3d._app.events import KeyDown, Resize
 from p3d._app.play import Moment
 from p3d._geometry.area import Screen
-from p3d._runtime.choice import open_window
 from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.pace import Clock, Pace
 from p3d._runtime.painter import Painter
@@ -20,6 +19,7 @@ from p3d._runtime.scrubber import Scrubber
 from p3d._runtime.shared_key import SharedKey
 from p3d._runtime.timeline import Repeating, Timeline
 from p3d._runtime.tracing import Tracing
+from p3d._runtime.windows import open_window
 from p3d._scene.rendering import A_RENDERING, Rendering
 from p3d._scene.shape3d import Shape3d
 from p3d.backend._window import Window, WindowSpec

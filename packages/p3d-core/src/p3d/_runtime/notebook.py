@@ -1,17 +1,21 @@
-"""Shapes and apps as pictures in a notebook."""
+"""Shapes and apps in a notebook: as pictures, and in a viewer."""
 
 import base64
 import html
 import io
 import math
+import sys
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from p3d._app.apps import App
+from p3d._app.play import views_at
 from p3d._errors import BackendUnavailable
 from p3d._geometry.camera import camera
 from p3d._runtime.canvas import Canvas
+from p3d._runtime.choice import loadable
+from p3d._runtime.export import frames_for
 from p3d._runtime.stills import render
 from p3d._runtime.takes import played
 from p3d._scene import measure
@@ -31,6 +35,27 @@ _PATIENCE_SECONDS = 5
 
 def show_in_notebooks() -> None:
     Pictured._bundle = _bundle
+
+
+def show_inline(app: App[Any], size: tuple[int, int], backend: str | None) -> bool:
+    """Put a viewer of the app's first frame under the running cell, if there is a cell and a backend for pages."""
+    ipython = sys.modules.get("IPython")
+    if ipython is None or not hasattr(ipython.get_ipython(), "kernel"):
+        return False
+    writer = next(
+        (each for each in loadable() if ".html" in each.suffixes and backend in (None, each.name)), None
+    )
+    if writer is None:
+        return False
+    [frame] = frames_for(writer, [views_at(app, 0, size)], size, app.rendering, True, app.title)
+    page = html.escape(writer.exporter(".html", {})(frame).decode())
+    style = f"width:100%;max-width:{size[0]}px;aspect-ratio:{size[0]}/{size[1]};border:0"
+    viewer = (
+        f'<iframe title="{html.escape(app.title)}" sandbox="allow-scripts" style="{style}" srcdoc="{page}">'
+    )
+    forms = {"text/html": f"{viewer}</iframe>", "text/plain": f"<{app.title}: a 3D viewer>"}
+    ipython.display.display(forms, raw=True)
+    return True
 
 
 def _bundle(value: Shape3d | Shape2d | App[Any]) -> dict[str, str]:

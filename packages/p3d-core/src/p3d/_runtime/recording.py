@@ -9,29 +9,31 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from p3d import _checks
 from p3d._app.apps import App
 from p3d._app.play import NO_EVENTS, Script, checked_script
-from p3d._errors import MAX_SIDE, LimitExceeded, P3dWarning
-from p3d._files.atomic import check_writable
+from p3d._errors import P3dWarning
+from p3d._files.atomic import check_size, check_writable, replacing
 from p3d._geometry.arrays import Bytes
 from p3d._runtime.choice import chosen_name
+from p3d._runtime.export import frames_for, writer_of
 from p3d._runtime.parcels import Packer, Parcel
 from p3d._runtime.spread import spread
-from p3d._runtime.subject import rendering_of, size_of
+from p3d._runtime.subject import rendering_of, size_of, title_of
 from p3d._runtime.takes import Take, played, turntable
 from p3d._runtime.worker import Setup
 from p3d._scene.rendering import Rendering
 from p3d._scene.shape3d import Shapes, shape_tuple
 from p3d.backend._progress import progress
 
+T = TypeVar("T")
+
 
 class _Format(NamedTuple):
     write: Callable[[Path, Iterable[Bytes], float, float], None]
     """Takes the path, the frames, `fps` and `seconds`."""
-    longest_side: int = MAX_SIDE
     highest_fps: float = 1000
 
 
@@ -49,11 +51,12 @@ def record(
     antialias: bool = True,
     **options: object,
 ) -> None:
-    """Write the first `seconds` of an app to a `.gif`, `.webp`, `.png` or `.mp4` file, with no window.
+    """Write the first `seconds` of an app to a `.gif`, `.webp`, `.png`, `.mp4` or `.html` file, with no window.
 
     A path such as `frames/%04d.png` gets a file for each frame, and a second run draws only those that are
     missing or differ. Shapes in place of an app turn once round. `events` is the input, as in `simulate`.
-    `executor` is any `concurrent.futures.Executor`, to draw the frames on. The rest is as in `render`.
+    `executor` is any `concurrent.futures.Executor`, to draw the frames on; a page needs none, since the
+    browser draws them. The rest is as in `render`.
 
         p3d.record("cube.gif", p3d.cube(p3d.red, 1), seconds=3, size=(320, 240))
     """
@@ -70,7 +73,10 @@ def record(
     antialias = _checks.flag("record", "antialias", antialias)
     rendering = rendering_of("record", app, rendering)
     size = size_of("record", app, size)
-    kind = None if NUMBER.search(file.name) else _format(file, size)
+    formats, numbered = _pixel_formats(), NUMBER.search(file.name)
+    kind = None if numbered else formats.get(file.suffix.lower())
+    writer = None if numbered or kind else writer_of("record", file, backend, formats)
+    check_size("record", file, size)
     fps = fps if kind is None else min(fps, kind.highest_fps)
     count = max(round(seconds * fps), 1)
     if isinstance(app, App):
@@ -80,6 +86,15 @@ def record(
     if executor is not None:
         an_executor = "a concurrent.futures.Executor, such as ProcessPoolExecutor() or client.get_executor()"
         _checks.instance("record", "executor", executor, Executor, an_executor)
+    if writer is not None:
+        export = writer.exporter(file.suffix.lower(), options, clip=True)
+        check_writable("record", file)
+        with progress("Recording", count) as tick:
+            compiled = frames_for(writer, takes, size, rendering, antialias, title_of(app))
+            contents = export(_counted(compiled, tick), fps)
+        with replacing(file) as stream:
+            stream.write(contents)
+        return
     if executor is not None or kind is None:
         # Workers that chose for themselves might choose differently, and a stamp must name the backend.
         backend = chosen_name(backend)
@@ -140,29 +155,19 @@ def _drawn(setup: Setup, takes: Iterable[Take]) -> Generator[Bytes, None, None]:
             yield canvas._draw_views(take, setup.rendering)
 
 
-def _counted(frames: Iterable[Bytes], tick: Callable[[float], None]) -> Iterator[Bytes]:
-    for done, pixels in enumerate(frames, 1):
+def _counted(frames: Iterable[T], tick: Callable[[float], None]) -> Iterator[T]:
+    for done, frame in enumerate(frames, 1):
         tick(done)
-        yield pixels
+        yield frame
 
 
-def _format(file: Path, size: tuple[int, int]) -> _Format:
+def _pixel_formats() -> dict[str, _Format]:
     from p3d._files import clips, video
 
-    formats = {
+    return {
         # Browsers slow down a GIF whose frames last less than two hundredths of a second.
         ".gif": _Format(clips.write_gif, highest_fps=50),
-        ".webp": _Format(clips.write_webp, longest_side=16_383),
+        ".webp": _Format(clips.write_webp),
         ".png": _Format(clips.write_png),
         ".mp4": _Format(lambda path, frames, fps, seconds: video.write_mp4(path, frames, fps)),
     }
-    kind = formats.get(file.suffix.lower())
-    if kind is None:
-        raise ValueError(
-            f"record: path {str(file)!r} must end in one of {', '.join(formats)}, or be like frames/%04d.png"
-        )
-    if max(size) > kind.longest_side:
-        raise LimitExceeded(
-            f"record: {file.suffix} has a limit of {kind.longest_side:,} pixels a side: use .png"
-        )
-    return kind

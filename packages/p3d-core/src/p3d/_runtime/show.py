@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from p3d._app.apps import DEFAULT_SIZE, DEFAULT_TITLE, App, game3d, window_size
 from p3d._app.orbit import Orbit, Orbiter
 from p3d._runtime.loop import run_app3d
+from p3d._runtime.notebook import show_inline
 from p3d._scene.groups import cached3d
 from p3d._scene.shape3d import Shapes, shape_tuple
 
@@ -24,6 +25,8 @@ def show(
 ) -> None:
     """Open a window on shapes of any size, and return when it is closed.
 
+    In a notebook, with p3d-web installed, it puts a viewer under the cell and returns at once.
+
     Drag, or use the arrows, to turn them. Drag with the right or middle button, or hold Shift, to move them.
     The wheel, + and − zoom, and R goes back to the start.
 
@@ -31,4 +34,6 @@ def show(
     """
     if isinstance(shapes, App):
         raise TypeError("show: shapes must be 3D shapes, got an app: run it with p3d.run_app3d(app)")
-    run_app3d(orbit_app(shapes, title), size=window_size("show", size), backend=backend)
+    app, size = orbit_app(shapes, title), window_size("show", size)
+    if not show_inline(app, size, backend):
+        run_app3d(app, size=size, backend=backend)

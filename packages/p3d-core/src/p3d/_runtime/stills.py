@@ -6,15 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d import _checks
-from p3d._errors import MAX_SIDE, LimitExceeded
-from p3d._files.atomic import check_writable, replacing
-from p3d._frame.compiler import FrameCompiler
-from p3d._frame.frame import Frame
+from p3d._files.atomic import check_size, check_writable, replacing
 from p3d._geometry.camera import Camera
-from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.canvas import Canvas
-from p3d._runtime.export import exporter
-from p3d._runtime.subject import Subject, rendering_of, size_of, views_of
+from p3d._runtime.export import frames_for, writer_of
+from p3d._runtime.subject import Subject, rendering_of, size_of, title_of, views_of
 from p3d._scene.pixels import on_white
 from p3d._scene.rendering import Rendering
 
@@ -26,7 +22,6 @@ class _Format(NamedTuple):
     name: str
     settings: Mapping[str, Any]
     has_alpha: bool = True
-    longest_side: int = MAX_SIDE
 
 
 _JPEG = _Format("JPEG", {"quality": 95, "subsampling": 0}, has_alpha=False)
@@ -34,7 +29,7 @@ _FORMATS = {
     ".png": _Format("PNG", {}),
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
-    ".webp": _Format("WEBP", {"lossless": True}, longest_side=16_383),
+    ".webp": _Format("WEBP", {"lossless": True}),
 }
 
 
@@ -73,10 +68,11 @@ def save(
     antialias: bool = True,
     **options: object,
 ) -> None:
-    """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file, or as vectors to an `.svg`.
+    """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file, or the scene to `.svg` or `.html`.
 
     JPEG has no alpha, so there the picture lies on white. Any suffix but those of pixels chooses the backend
-    that writes it: `.svg` needs the package p3d-svg. If anything fails, an old file stays as it was.
+    that writes it: `.svg` needs the package p3d-svg, and `.html`, a page on which the scene can be turned,
+    needs p3d-web. If anything fails, an old file stays as it was.
 
         p3d.save("cube.png", p3d.cube(p3d.red, 1))
     """
@@ -86,34 +82,21 @@ def save(
     file, size = Path(path).expanduser(), size_of("save", what, size)
     kind = _FORMATS.get(file.suffix.lower())
     if kind is None:
-        export = exporter(file, backend, options, _FORMATS)
+        writer = writer_of("save", file, backend, _FORMATS)
+        export = writer.exporter(file.suffix.lower(), options)
         check_writable("save", file)
-        contents = export(_frame(what, camera, size, rendering, at, antialias))
+        rendering = rendering_of("save", what, rendering)
+        at, antialias = _checks.within("save", "at", at, 0), _checks.flag("save", "antialias", antialias)
+        views = views_of("save", what, camera, size, at)
+        contents = export(*frames_for(writer, [views], size, rendering, antialias, title_of(what)))
         with replacing(file) as stream:
             stream.write(contents)
         return
-    if max(size) > kind.longest_side:
-        raise LimitExceeded(
-            f"save: {file.suffix} has a limit of {kind.longest_side:,} pixels a side: use .png"
-        )
+    check_size("save", file, size)
     check_writable("save", file)
     image = _picture("save", what, camera, size, backend, rendering, at, antialias, options)
     with replacing(file) as stream:
         (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
-
-
-def _frame(
-    what: Subject,
-    camera: Camera | None,
-    size: tuple[int, int],
-    rendering: Rendering | None,
-    at: float,
-    antialias: bool,
-) -> Frame:
-    rendering = rendering_of("save", what, rendering)
-    at, antialias = _checks.within("save", "at", at, 0), _checks.flag("save", "antialias", antialias)
-    views = views_of("save", what, camera, size, at)
-    return FrameCompiler(LoadedAssets()).compile(views, size, rendering, antialias=antialias)
 
 
 def _picture(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set, ValuesView
 from typing import Any, TypeAlias
 
 from p3d import _checks
-from p3d._app.apps import DEFAULT_SIZE, App, window_size
+from p3d._app.apps import DEFAULT_SIZE, DEFAULT_TITLE, App, window_size
 from p3d._app.play import views_at
 from p3d._geometry.area import whole
 from p3d._geometry.camera import A_CAMERA, Camera
@@ -46,6 +46,10 @@ def rendering_of(function: str, what: object, rendering: Rendering | None) -> Re
     if rendering is not None:
         return _checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
     return what.rendering if isinstance(what, App) else default_rendering
+
+
+def title_of(what: object) -> str:
+    return what.title if isinstance(what, App) else DEFAULT_TITLE
 
 
 def size_of(function: str, what: object, size: Sequence[int] | None) -> tuple[int, int]:

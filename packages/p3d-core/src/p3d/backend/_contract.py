@@ -69,6 +69,15 @@ class Backend(Protocol):
         A set such as `{".svg"}`, in lower case, and a function that returns the bytes of such a file. `save`
         chooses the backend by these, and hands it the whole frame, as for `"compose"`. Neither `probe` nor
         `renderer` is called for that. Its keyword parameters are its options.
+    `export_clip(frames, fps, suffix, **options)`
+        The same for `record`. `frames` is an iterator, which runs the app as it is read.
+    `export_scale`
+        A whole number: that many pixels to a logical one in exported frames that are antialiased, so that the
+        HUD's sprites stay sharp in a file that is shown larger.
+    `page`
+        Says that its window is a page in a browser, which opens whether or not anybody is there to look. Such a
+        window is used unasked only if no other backend has one. The value is a set of suffixes, whose files
+        the window shows as they are with `show_file(contents, suffix)`.
 
     Every backend draws instanced triangles through either kind of camera, clipped at the near plane, with back
     faces culled and nearer shapes over farther ones, on a plain or transparent background. Each face has one

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from p3d import _checks
 from p3d._errors import BackendUnavailable
-from p3d._frame.frame import Frame
 from p3d.backend._contract import API_VERSION, Backend
 
 if TYPE_CHECKING:
@@ -83,6 +82,20 @@ class Loaded:
     def has(self, function: str) -> bool:
         return callable(getattr(self.backend, function, None))
 
+    @property
+    def page(self) -> frozenset[str] | None:
+        """If its window is a page in a browser, the suffixes of the files that the page can show."""
+        suffixes = getattr(self.backend, "page", None)
+        return None if suffixes is None or not self.has("window") else frozenset(suffixes)
+
+    def option_names(self, function: str, skipped: int) -> list[str] | None:
+        """The keywords of a function after its first `skipped` parameters, or `None` if it takes any."""
+        parameters = list(inspect.signature(getattr(self.backend, function)).parameters.values())
+        if any(item.kind is item.VAR_KEYWORD for item in parameters):
+            return None
+        named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+        return [item.name for item in parameters[skipped:] if item.kind in named]
+
     def probe(self) -> float:
         """Its rank on this machine."""
         priority = self.priority or 0.0
@@ -99,36 +112,31 @@ class Loaded:
     def start(self, function: str, *arguments: object, options: Mapping[str, object]) -> Any:
         """Call `renderer` or `window`. Given options, its `TypeError` or `ValueError` is about them."""
         start = getattr(self.backend, function)
-        self._check_options(start, len(arguments), options)
+        self._check_options(function, len(arguments), options)
         with blamed("it fails to start", *((TypeError, ValueError) if options else ())):
             return start(*arguments, **options)
 
-    def exporter(self, suffix: str, options: Mapping[str, object]) -> Callable[[Frame], bytes]:
-        """Its `export`, with the names of the options checked now and the result at each call."""
-        export = self.backend.export  # type: ignore[attr-defined]
-        self._check_options(export, 2, options)
+    def exporter(
+        self, suffix: str, options: Mapping[str, object], clip: bool = False
+    ) -> Callable[..., bytes]:
+        """Its `export` or `export_clip`, with the names of the options checked now and the result at each call."""
+        function = "export_clip" if clip else "export"
+        self._check_options(function, 2 + clip, options)
 
-        def checked(frame: Frame) -> bytes:
-            contents = export(frame, suffix, **options)
+        def checked(*arguments: object) -> bytes:
+            contents = getattr(self.backend, function)(*arguments, suffix, **options)
             if not isinstance(contents, bytes):
                 raise BackendUnavailable(
-                    f"the backend {self.name!r} is faulty: export must return bytes, "
+                    f"the backend {self.name!r} is faulty: {function} must return bytes, "
                     f"but returned {_checks.describe(contents)}"
                 )
             return contents
 
         return checked
 
-    def _check_options(
-        self, start: Callable[..., object], skipped: int, options: Mapping[str, object]
-    ) -> None:
-        if not options:
+    def _check_options(self, function: str, skipped: int, options: Mapping[str, object]) -> None:
+        if not options or (known := self.option_names(function, skipped)) is None:
             return
-        parameters = list(inspect.signature(start).parameters.values())
-        if any(item.kind is item.VAR_KEYWORD for item in parameters):
-            return
-        named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
-        known = [item.name for item in parameters[skipped:] if item.kind in named]
         for option in options:
             if option not in known:
                 listed = f"its options: {', '.join(known)}" if known else "it has no options"

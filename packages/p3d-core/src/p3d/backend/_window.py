@@ -40,6 +40,7 @@ class Window(Protocol):
     `memory`, which is read for the frame statistics.
 
     The window of a backend that does not compose is only handed pixels, so it may leave out `show` and `render`.
+    One that can't take a frame just now may say that it is minimised, and then none is made.
     """
 
     @property

@@ -1,0 +1,138 @@
+"""Opening a window: the backend's own, or one that another backend lends it."""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from p3d._app.events import Event
+from p3d._errors import BackendUnavailable
+from p3d._geometry.arrays import Bytes
+from p3d._runtime.choice import (
+    VARIABLE,
+    has_desktop_window,
+    live_renderer,
+    loadable,
+    start_best,
+    start_chosen,
+)
+from p3d._runtime.compose import memory_of
+from p3d.backend import Frame, Memory, Renderer, Window, WindowSpec
+from p3d.backend._discovery import Loaded
+
+_Options = Mapping[str, object]
+
+
+def open_window(name: str | None, spec: WindowSpec, options: _Options) -> Window:
+    """A window that shows whole frames, drawn by the backend that `open_renderer` would choose."""
+    by_name = bool(name or os.environ.get(VARIABLE, "").strip())
+    return start_chosen(name, lambda backend: _window(backend, spec, options, by_name), "open a window")
+
+
+def _window(backend: Loaded, spec: WindowSpec, options: _Options, by_name: bool) -> Window:
+    if backend.has("window"):
+        if "compose" in backend.features:
+            return _own(backend, spec, options)
+        return _borrowed(backend, options, lambda: _own(backend, spec, {}))
+
+    def lent() -> Window:
+        return start_best(lambda lender: _own(lender, spec, {}), "lend it a window", lending=True)
+
+    page = next((each for each in loadable() if each.page is not None), None)
+    if page is None or not by_name:
+        return _borrowed(backend, options, lent)
+    # An option that only the page knows, such as `port`, asks for the page.
+    known = backend.option_names("renderer", 0) or ()
+    theirs = {
+        key: options[key] for key in page.option_names("window", 1) or () if key in options.keys() - known
+    }
+    rest = {key: value for key, value in options.items() if key not in theirs}
+    suffix = min(backend.suffixes.intersection(page.page or ()), default=None)
+    if suffix is None:
+        return _borrowed(backend, rest, (lambda: _own(page, spec, theirs)) if theirs else lent)
+    if not theirs and has_desktop_window():
+        with contextlib.suppress(BackendUnavailable):
+            return _borrowed(backend, options, lent)
+    export = backend.exporter(suffix, rest)
+    return _FileWindow(_own(page, spec, theirs), export, suffix, backend.name, rest)
+
+
+def _own(backend: Loaded, spec: WindowSpec, options: _Options) -> Window:
+    backend.probe()
+    window: Window = backend.start("window", spec, options=options)
+    return window
+
+
+def _borrowed(backend: Loaded, options: _Options, lend: Callable[[], Window]) -> Window:
+    with contextlib.ExitStack() as on_failure:
+        renderer = on_failure.enter_context(contextlib.closing(live_renderer(backend, options)))
+        window = BorrowedWindow(lend(), renderer, backend.name, options)
+        on_failure.pop_all()
+    return window
+
+
+class BorrowedWindow:
+    """One backend's window, showing what another draws."""
+
+    def __init__(
+        self, window: Window, renderer: Renderer, backend: str, options: Mapping[str, object]
+    ) -> None:
+        self._window, self._renderer = window, renderer
+        self.backend, self.options = backend, options
+        self._open = True
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._window.size
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        return self._window.pixel_size
+
+    @property
+    def closed(self) -> bool:
+        return self._window.closed
+
+    @property
+    def vsync(self) -> bool:
+        return self._window.vsync
+
+    @property
+    def memory(self) -> Memory | None:
+        return memory_of(self._renderer)
+
+    def poll(self) -> Sequence[Event]:
+        return self._window.poll()
+
+    def show(self, frame: Frame) -> None:
+        self._window.show_pixels(self._renderer.render(frame))
+
+    def show_pixels(self, pixels: Bytes) -> None:
+        self._window.show_pixels(pixels)
+
+    def render(self, frame: Frame) -> Bytes:
+        return self._renderer.render(frame)
+
+    def capture_mouse(self, captured: bool) -> None:
+        self._window.capture_mouse(captured)
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            try:
+                self._window.close()
+            finally:
+                self._renderer.close()
+
+
+class _FileWindow(BorrowedWindow):
+    """A page that shows each frame as the file that another backend exports. It takes screenshots itself."""
+
+    def __init__(
+        self, page: Any, export: Callable[[Frame], bytes], suffix: str, backend: str, options: _Options
+    ) -> None:
+        super().__init__(page, page, backend, options)
+        self._show_file, self._export, self._suffix = page.show_file, export, suffix
+
+    def show(self, frame: Frame) -> None:
+        self._show_file(self._export(frame), self._suffix)

@@ -1,0 +1,57 @@
+"""The user's own browser for a live page, and a Chromium to run with no window."""
+
+import os
+import shutil
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+
+from p3d import BackendUnavailable
+
+_VARIABLE = "P3D_CHROMIUM"
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge", "msedge")
+_INSTALLED = (
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
+    r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+)
+_FLAGS = (
+    *("--headless", "--no-first-run", "--no-proxy-server", "--disable-quic", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-breakpad"),
+    # With no GPU, WebGL runs on the processor only if asked to. The page is our own.
+    "--enable-unsafe-swiftshader",
+)
+
+
+def announce(address: str, opening: bool) -> None:
+    print(f"p3d: running at {address} (Ctrl-C ends it)", flush=True)
+    # With no display, `webbrowser` would start a text browser in the terminal.
+    has_screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(
+        os.environ
+    )
+    if opening and has_screen:
+        # Some launchers return only when the browser ends.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def headless_command(address: str, profile: Path) -> list[str]:
+    # Chromium refuses to run as root inside its sandbox.
+    root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return [find_chromium(), *_FLAGS, *["--no-sandbox"] * root, f"--user-data-dir={profile}", address]
+
+
+def find_chromium() -> str:
+    chosen = os.environ.get(_VARIABLE)
+    names = [chosen] if chosen else [*_NAMES, *map(os.path.expandvars, _INSTALLED)]
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    cause = (
+        f"{_VARIABLE} names no program"
+        if chosen
+        else f"none was found: install one, or name it in {_VARIABLE}"
+    )
+    raise BackendUnavailable(
+        f"it writes .html and runs live, but for pixels it needs Chromium, Chrome or Edge, and {cause}"
+    )

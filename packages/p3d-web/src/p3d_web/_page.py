@@ -1,0 +1,63 @@
+"""One self-contained HTML page, with the package's modules and shaders inside it."""
+
+import base64
+import functools
+import hashlib
+import html
+import json
+import re
+from importlib import resources
+from string import Template
+
+_FILES = resources.files("p3d_web")
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w.]+)";$', re.M)
+_EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.M)
+
+
+def page(
+    module: str, title: str, settings: dict[str, object], scene: bytes = b"", *, live: bool = False
+) -> bytes:
+    """A page that runs a module. Its policy lets it run nothing else, and load nothing at all.
+
+    A `live` one may connect to the server that it came from.
+    """
+    script = _script(module)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:"
+    return (
+        Template(_text("page.html"))
+        .substitute(
+            policy=policy + "; connect-src 'self'" * live,
+            title=html.escape(title),
+            style=_text("page.css"),
+            settings=html.escape(json.dumps(settings)),
+            scene=base64.b64encode(scene).decode(),
+            script=script,
+        )
+        .encode(errors="replace")
+    )
+
+
+def _text(path: str) -> str:
+    return _FILES.joinpath(*path.split("/")).read_text("utf-8")
+
+
+@functools.cache
+def _script(module: str) -> str:
+    """The module and those that it imports, each in a function of its own, since a file can import no other."""
+    linked: dict[str, str] = {}
+
+    def link(name: str) -> None:
+        source = _text(f"js/{name}")
+        for _, other in _IMPORT.findall(source):
+            if other not in linked:
+                link(other)
+        names = ", ".join(exported for _, exported in _EXPORT.findall(source))
+        body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', source))
+        linked[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {names} }};\n}})();\n'
+
+    link(module)
+    shaders = {file.name: file.read_text("utf-8") for file in (_FILES / "glsl").iterdir()}
+    return f"const modules = {{}};\nconst SHADERS = {json.dumps(shaders, sort_keys=True)};\n" + "".join(
+        linked.values()
+    )

@@ -1,0 +1,142 @@
+"""A page in a browser as a window. The game goes on while the page is away, as it does when minimised."""
+
+import base64
+import io
+import json
+import sys
+import time
+
+import numpy as np
+from numpy.typing import NDArray
+
+import p3d
+from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, WindowSpec
+from p3d_web._encoder import Encoder
+from p3d_web._link import Link
+from p3d_web._messages import Drawn, Failed, Pads, Sizes
+from p3d_web._page import page
+from p3d_web._server import Server
+
+# A page that has left for this long was closed, and not reloaded.
+_RELOAD_SECONDS = 10
+_CURSORS = {
+    "arrow": "default",
+    "hand": "pointer",
+    "ibeam": "text",
+    **{f"resize-{way}": f"{way}-resize" for way in ("ew", "ns", "nesw", "nwse")},
+}
+
+
+class WebWindow:
+    """The `Window` of the browser backend. Its size is the page's, once one has connected."""
+
+    vsync = False
+
+    def __init__(self, spec: WindowSpec, port: int, samples: int, *, headless: bool = False) -> None:
+        settings: dict[str, object] = {
+            "samples": samples,
+            "cursor": _css_cursor(spec.cursor),
+            "fullscreen": spec.fullscreen or spec.borderless,
+            "headless": headless,
+        }
+        self._server = Server(page("live.js", spec.title, settings, live=True), port)
+        self.address = self._server.address
+        self.size = self.pixel_size = spec.size
+        self.closed = False
+        self._crossings, self._captured = spec.crossings, False
+        self._patience = 600 if headless else 20
+        self._link: Link | None = None
+        self._sizes: Sizes | None = None
+        """Of the page that is connected."""
+        self._encoder, self._pads = Encoder(), PadTracker()
+
+    @property
+    def memory(self) -> Memory:
+        return self._encoder.memory
+
+    @property
+    def connected(self) -> bool:
+        return self._sizes is not None
+
+    def poll(self) -> list[Event]:
+        newest = self._server.link
+        events = self._listen(replaced=newest is not self._link)
+        if newest is not None and newest is not self._link:
+            self._link, self._encoder = newest, Encoder()
+            self.capture_mouse(self._captured)
+            events += self._listen(replaced=False)
+        if self._link is not None and self._link.left and self._link.ended_at is not None:
+            self.closed |= time.monotonic() - self._link.ended_at > _RELOAD_SECONDS
+        if self._sizes is not None:
+            self.size = self._sizes.logical
+            # So a frame that would only be dropped is not made at all.
+            self.pixel_size = self._sizes.pixels if self._ready_link() else (0, 0)
+        else:
+            self.pixel_size = self.size
+        return events
+
+    def show(self, frame: Frame) -> None:
+        if link := self._ready_link():
+            link.send(self._encoder.message(frame))
+
+    def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
+        if link := self._ready_link():
+            link.send(self._encoder.message(None, pixels=pixels, size=pixels.shape[1::-1]))
+
+    def show_file(self, contents: bytes, suffix: str) -> None:
+        if link := self._ready_link():
+            link.send(self._encoder.message(None, svg=np.frombuffer(contents, np.uint8)))
+
+    def render(self, frame: Frame) -> NDArray[np.uint8]:
+        link, (width, height) = self._link, frame.size
+        if link is None:
+            raise p3d.BackendUnavailable("no page is open to draw the picture")
+        pixels = link.ask(self._encoder.message(frame, read=True), 4 * width * height, self._patience)
+        if pixels is None:
+            raise p3d.BackendUnavailable(
+                f"the browser drew no picture: {link.failure or 'it did not answer'}"
+            )
+        return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)
+
+    def capture_mouse(self, captured: bool) -> None:
+        self._captured = captured
+        if self._link is not None and self._link.ended_at is None:
+            self._link.send(json.dumps({"capture": captured}))
+
+    def close(self) -> None:
+        self.closed = True
+        self._server.close()
+
+    def _ready_link(self) -> Link | None:
+        return self._link if self.connected and self._link and self._link.has_room else None
+
+    def _listen(self, replaced: bool) -> list[Event]:
+        if self._link is None:
+            return []
+        gone = replaced or self._link.ended_at is not None
+        events: list[Event] = []
+        for report in self._link.take():
+            match report:
+                case Sizes():
+                    self._sizes = report
+                case Pads(readings, focused):
+                    events += self._pads.follow(readings, focused=focused)
+                case Failed(reason):
+                    print(f"p3d: the browser can't draw: {reason}", file=sys.stderr)
+                case _ if self._crossings or not isinstance(report, MouseCrossing):
+                    assert not isinstance(report, Drawn)
+                    events.append(report)
+        if gone and (self.connected or events):
+            self._sizes = None
+            events += [p3d.FocusLost(), *self._pads.follow({}, focused=False)]
+        return events
+
+
+def _css_cursor(cursor: str | Bitmap | None) -> str:
+    if not isinstance(cursor, Bitmap):
+        return _CURSORS.get(cursor or "arrow", cursor or "")
+    from PIL import Image
+
+    file, (height, width, _) = io.BytesIO(), cursor.pixels.shape
+    Image.fromarray(cursor.pixels).save(file, "PNG")
+    return f"url(data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}) {width // 2} {height // 2}, auto"

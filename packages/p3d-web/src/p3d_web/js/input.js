@@ -1,0 +1,170 @@
+// The keyboard, the mouse and gamepads, as the reports that _messages.py reads.
+
+import { stage } from "./display.js";
+import { keyName } from "./keys.js";
+import { clamp } from "./vectors.js";
+
+// By their bits in `buttons`.
+const BUTTONS = ["left", "right", "middle"];
+// A browser may or may not pass on the Escape that frees the pointer. One this close to the freeing is the same.
+const SAME_ESCAPE_MS = 200;
+
+/** Up is positive. A browser counts pixels, lines or pages, but most also know the notches. */
+export function notchesOf(event) {
+  return clamp(event.wheelDeltaY ? event.wheelDeltaY / 120 : -event.deltaY / [100, 3, 1][event.deltaMode], -100, 100);
+}
+
+export class Input {
+  #report;
+  #changed;
+  #keys = new Set();
+  #buttons = 0;
+  #place = [0, 0];
+  #outside = true;
+  #wantsMouse = false;
+  #escapedAt = -SAME_ESCAPE_MS;
+  #pads = "";
+
+  /** `changed` is called when `awaitsClick` may have. */
+  constructor(report, changed) {
+    [this.#report, this.#changed] = [report, changed];
+    addEventListener("keydown", (event) => this.#keyDown(event));
+    addEventListener("keyup", (event) => this.#keyUp(event));
+    addEventListener("blur", () => this.#releaseAll());
+    addEventListener("contextmenu", (event) => event.preventDefault());
+    // While the pointer is captured, Ctrl-W is more likely a slip than a wish to close the page.
+    addEventListener("beforeunload", (event) => this.#locked && this.#keys.size && event.preventDefault());
+    document.addEventListener("pointerlockchange", () => this.#lockChanged());
+    for (const kind of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
+      stage.addEventListener(kind, (event) => event.isPrimary && this.#pointer(event));
+    }
+    // Or the middle button would start to scroll.
+    stage.addEventListener("mousedown", (event) => event.button === 1 && event.preventDefault());
+    stage.addEventListener("pointerenter", () => this.#cross(true));
+    stage.addEventListener("pointerleave", () => this.#cross(false));
+    const turn = (event) => [event.preventDefault(), event.deltaY && report("wheel", notchesOf(event))];
+    stage.addEventListener("wheel", turn, { passive: false });
+  }
+
+  /** A browser gives the pointer only to a page that was just clicked or typed into. */
+  get awaitsClick() {
+    return this.#wantsMouse && !this.#locked && Boolean(stage.requestPointerLock);
+  }
+
+  get #locked() {
+    return document.pointerLockElement === stage;
+  }
+
+  capture(wanted) {
+    this.#wantsMouse = wanted;
+    if (this.awaitsClick && navigator.userActivation?.isActive) this.#lock();
+    if (!wanted && this.#locked) document.exitPointerLock();
+    this.#changed();
+  }
+
+  /** For a new connection, which knows of nothing that is held. */
+  reset() {
+    this.#keys.clear();
+    [this.#buttons, this.#pads] = [0, ""];
+  }
+
+  /** Gamepads have no events, so each frame asks. */
+  pollPads() {
+    const pads = [...(navigator.getGamepads?.() ?? [])].filter((pad) => pad?.connected && pad.mapping === "standard");
+    const readings = pads.map(({ index, buttons, axes }) => [
+      index,
+      buttons.slice(0, 17).reduce((bits, button, k) => bits | (Number(button.pressed) << k), 0),
+      [0, 1, 2, 3]
+        .map((k) => axes[k])
+        .concat([6, 7].map((k) => buttons[k]?.value))
+        .map(coarse),
+    ]);
+    const state = JSON.stringify([readings, document.hasFocus()]);
+    if (state !== this.#pads) this.#report("pads", ...JSON.parse(state));
+    this.#pads = state;
+  }
+
+  #lock() {
+    // It is refused for a while after Escape. The notice then stays, and the next click tries again.
+    stage.requestPointerLock()?.catch(() => {});
+  }
+
+  #lockChanged() {
+    const escaped = !this.#locked && this.#wantsMouse && document.hasFocus();
+    if (escaped && performance.now() - this.#escapedAt > SAME_ESCAPE_MS) {
+      this.#escapedAt = performance.now();
+      for (const down of [true, false]) this.#report("key", "escape", down);
+    }
+    if (this.#locked && !this.#wantsMouse) document.exitPointerLock();
+    this.#outside = true;
+    this.#changed();
+  }
+
+  #keyDown(event) {
+    const name = keyName(event.code);
+    // AltGr is Ctrl and Alt on Windows, and it types.
+    const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
+    if (!(shortcut && /^[rlt0=-]$/.test(event.key)) && name !== "f11") event.preventDefault();
+    if (name === "escape" && !event.repeat) {
+      if (this.#wantsMouse && performance.now() - this.#escapedAt < SAME_ESCAPE_MS) return;
+      this.#escapedAt = performance.now();
+    }
+    if (name && !this.#keys.has(name)) {
+      this.#keys.add(name);
+      this.#report("key", name, true);
+    }
+    if (!shortcut && /^[^\p{C}\p{Z}]$|^ $/u.test(event.key)) this.#report("text", event.key);
+  }
+
+  #keyUp(event) {
+    const name = keyName(event.code);
+    // macOS tells of no key that comes up while Command is down.
+    for (const key of name?.endsWith("meta") ? [...this.#keys] : [name]) {
+      if (this.#keys.delete(key)) this.#report("key", key, false);
+    }
+  }
+
+  #releaseAll() {
+    this.reset();
+    this.#report("blur");
+    this.pollPads();
+  }
+
+  #cross(inside) {
+    if (this.#wantsMouse) return;
+    // The way from where the pointer left the page to where it came back is no movement of the hand.
+    this.#outside = true;
+    this.#report("cross", ...this.#place, inside);
+  }
+
+  #pointer(event) {
+    if (this.awaitsClick && event.pointerType === "mouse") {
+      // The click that takes the pointer is not for the game.
+      if (event.type === "pointerup") this.#lock();
+      this.#setButtons(this.#buttons & event.buttons);
+      return;
+    }
+    if (event.type === "pointerdown" && !this.#locked) stage.setPointerCapture(event.pointerId);
+    if (this.#locked) {
+      if (event.movementX || event.movementY) this.#report("move", ...this.#place, event.movementX, -event.movementY);
+    } else if (event.type !== "pointercancel") {
+      const place = [event.clientX - stage.clientWidth / 2, stage.clientHeight / 2 - event.clientY];
+      const from = this.#outside ? place : this.#place;
+      this.#report("move", ...place, place[0] - from[0], place[1] - from[1]);
+      [this.#place, this.#outside] = [place, false];
+    }
+    this.#setButtons(event.buttons);
+  }
+
+  #setButtons(buttons) {
+    BUTTONS.forEach((name, k) => {
+      if ((buttons ^ this.#buttons) & (1 << k)) this.#report("button", name, Boolean(buttons & (1 << k)));
+    });
+    this.#buttons = buttons;
+  }
+}
+
+/** So that a stick that only trembles sends nothing. */
+function coarse(value = 0) {
+  return Math.round(clamp(value, -1, 1) * 1000) / 1000;
+}
