@@ -12,6 +12,7 @@ NAMES = (
     "scaling",
     "startup",
     "svg",
+    "web",
     "models",
     "picking",
     "particles",

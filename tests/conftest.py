@@ -63,3 +63,15 @@ def pytest_configure():
     # A background job ignores Ctrl-C, and so would the programs that the tests interrupt.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of a browser."""
+    import p3d
+    from p3d_web._browsers import find_chromium
+
+    try:
+        return find_chromium()
+    except p3d.BackendUnavailable:
+        pytest.skip("needs Chromium")

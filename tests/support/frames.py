@@ -5,6 +5,7 @@ import numpy as np
 import p3d
 from p3d._frame.bitmap import Bitmap
 from p3d._frame.compiler import FrameCompiler
+from p3d._runtime.assets import LoadedAssets
 
 CAMERA = p3d.camera((3, 4, 20), (0, 0, 0))
 
@@ -17,6 +18,17 @@ class ArrayAssets:
 
     def sprites(self, hud, size, scale):
         return ()
+
+
+class Film:
+    """Compiles whole frames, one after another, as a window's loop does."""
+
+    def __init__(self, camera=CAMERA):
+        self._camera, self._compiler = camera, FrameCompiler(LoadedAssets())
+
+    def frame(self, shapes, camera=None, players=1):
+        views = [p3d.View(camera or self._camera, area, shapes) for area in p3d.split(players)]
+        return self._compiler.compile(views, (400, 300), p3d.default_rendering)
 
 
 def new_compiler():

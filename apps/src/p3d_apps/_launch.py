@@ -18,6 +18,7 @@ def parser(command: str, description: str) -> argparse.ArgumentParser:
     flags.add_argument("--backend", metavar="NAME", help="by default P3D_BACKEND, or the best that works")
     flags.add_argument("--size", metavar="WxH", type=_size, help="in pixels, such as 800x600")
     flags.add_argument("--frames", metavar="N", type=whole(1), help="stop after N frames")
+    flags.add_argument("--port", metavar="N", type=whole(0, 65535), help="play in a browser, on this port")
     return flags
 
 
@@ -38,6 +39,10 @@ def launch(
 ) -> int:
     """Call `run` with the flags given, and return the exit status. A user's mistake takes one line."""
     given = flags.parse_args(argv)
+    if given.port is not None:
+        if given.backend in ("gl", "software"):
+            flags.error(f"--port is for a page, and the backend {given.backend} has a window of its own")
+        given.backend = given.backend or "web"
     try:
         run(given)
     except (p3d.P3dError, ValueError, OSError) as error:
@@ -52,7 +57,8 @@ def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = T
     """In a window, as the flags ask. Returns the last model, or raises `p3d.BackendUnavailable`."""
     if given.frames is not None:
         app = _ending_after(given.frames, app)
-    return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys)
+    options: dict[str, Any] = {} if given.port is None else {"port": given.port}
+    return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys, **options)
 
 
 def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> None:

@@ -41,6 +41,7 @@ def _start(demo: _menu.Demo, given: argparse.Namespace) -> int:
         "backend": given.backend,
         "size": given.size and "{}x{}".format(*given.size),
         "frames": given.frames,
+        "port": given.port,
     }
     status: int = importlib.import_module(demo.module).main([f"--{k}={v}" for k, v in flags.items() if v])
     if status == 130:

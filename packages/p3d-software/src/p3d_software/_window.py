@@ -138,7 +138,7 @@ def _open_surface(spec: WindowSpec) -> pygame.Surface:
         with hint("SDL_VIDEODRIVER", "x11" if only_x11 else None):
             pygame.display.init()
     except pygame.error as error:
-        raise BackendUnavailable(f"there is no display ({error}): {_INSTEAD}") from error
+        raise BackendUnavailable(f"there is no display: {_INSTEAD}") from error
     driver = pygame.display.get_driver()
     if driver in ("offscreen", "dummy", "evdev") and driver != os.environ.get("SDL_VIDEODRIVER"):
         raise BackendUnavailable(f"there is no display: {_INSTEAD}")

@@ -16,7 +16,10 @@ vec4 in_level(vec2 cell, vec2 within, float level) {
 #endif
 
 vec4 texel(vec2 at) {
-    vec2 texels = cells.xy * levels[0].zw, across = dFdx(at) * texels, down = dFdy(at) * texels;
+    // What is divided by depth changes evenly across the screen, so these slopes are exact even at the horizon.
+    float q = gl_FragCoord.w;
+    vec2 texels = cells.xy * levels[0].zw / q;
+    vec2 across = (dFdx(at * q) - at * dFdx(q)) * texels, down = (dFdy(at * q) - at * dFdy(q)) * texels;
     float detail = clamp(0.5 * log2(max(dot(across, across), dot(down, down)) + 1e-30), 0.0, cells.z);
 #ifdef ATLAS
     at = clamp(at, v_uv_range.xy, v_uv_range.zw);

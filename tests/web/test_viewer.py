@@ -1,0 +1,214 @@
+"""Saved pages, opened from `file://` and handled as a user would."""
+
+import math
+import subprocess
+import sys
+
+import nbformat
+import numpy as np
+import pytest
+
+import p3d
+from support.display import headless_environment, wait_for
+from support.pages import agreement, screenshot
+from support.window_suite import box_of
+
+pytestmark = pytest.mark.slow
+RED, BLUE, SIZE = (250, 0, 0), (0, 0, 250), (400, 300)
+# One world unit is 100 pixels.
+FRONT = p3d.camera((0, 0, 5), (0, 0, 0), ortho=3)
+MARKS = [p3d.cube(RED, 0.4).glowing().move_x(1), p3d.cube(BLUE, 0.4).glowing().move(0, 1, -1)]
+DEGREES_PER_PIXEL = 0.4
+HOSTILE = (
+    '</script></title><script>window.owned = 1</script>"><img src=x onerror="window.owned = 1"> $title é'
+)
+
+
+@pytest.fixture
+def view(visit, tmp_path):
+    def open_saved(what, camera=None, window=SIZE, rendering=None, **options):
+        p3d.save(tmp_path / "é 猫.html", what, camera, size=SIZE, antialias=False, rendering=rendering)
+        page = visit(tmp_path / "é 猫.html", window, **options)
+        page.wait_for_selector("canvas")
+        return page
+
+    return open_saved
+
+
+def drag(page, dx, dy, button="left", start=(50, 60)):
+    page.mouse.move(*start)
+    page.mouse.down(button=button)
+    page.mouse.move(start[0] + dx, start[1] + dy, steps=3)
+    page.mouse.up(button=button)
+
+
+def expect(page, color, box):
+    wait_for(lambda: box_of(screenshot(page), color) == box, f"{color} at {box}")
+
+
+def test_a_page_makes_no_request_and_keeps_text_as_text(view):
+    requests, words = [], p3d.hud(p3d.words(p3d.black, HOSTILE, size=6))
+    floor = p3d.textured_cube(p3d.checker(p3d.red, p3d.white), 1)
+    app = p3d.picture3d(FRONT, [floor, words, p3d.label3d(p3d.black, HOSTILE, 0.1)], title=HOSTILE)
+    page = view(app, prepare=lambda page: page.on("request", lambda request: requests.append(request.url)))
+    drag(page, 30, 30)
+    assert (requests, page.title(), page.evaluate("window.owned")) == ([page.url], HOSTILE, None)
+    assert page.locator("img").count() == 0
+
+
+def test_the_mouse_turns_pans_and_zooms_and_a_double_click_goes_back(view):
+    page = view(MARKS, FRONT)
+    expect(page, RED, (280, 130, 320, 170))
+    drag(page, 90 / DEGREES_PER_PIXEL, 0)
+    # The scene turns with the hand: what was at the back goes to the left.
+    expect(page, BLUE, (80, 30, 120, 70))
+    drag(page, 30, 50, "right")
+    expect(page, BLUE, (110, 80, 150, 120))
+    page.mouse.dblclick(5, 5)
+    expect(page, RED, (280, 130, 320, 170))
+    page.mouse.wheel(0, -100)
+    expect(page, RED, tuple(round(c + d / 0.87) for c, d in [(200, 80), (150, -20), (200, 120), (150, 20)]))
+
+
+def test_a_finger_turns_and_two_pinch_and_pan(view):
+    page = view(MARKS, FRONT, has_touch=True)
+    session = page.context.new_cdp_session(page)
+
+    def swipe(*moves):
+        for kind, points in [
+            ("touchStart", moves[0]),
+            *(("touchMove", each) for each in moves[1:]),
+            ("touchEnd", []),
+        ]:
+            fingers = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(points)]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    swipe([(50, 60)], [(150, 60)], [(275, 60)])
+    expect(page, BLUE, (80, 30, 120, 70))
+    swipe([(100, 150), (300, 150)], [(150, 150), (250, 150)])
+    wait_for(lambda: np.ptp(box_of(screenshot(page), BLUE)[::2]) == 20, "half the size")
+    left, top, *_ = box_of(screenshot(page), BLUE)
+    swipe([(100, 100), (300, 100)], [(100, 140), (300, 140)])
+    wait_for(lambda: np.allclose(box_of(screenshot(page), BLUE)[:2], (left, top + 40), atol=1), "a pan")
+
+
+def turned(camera, degrees):
+    """Where a drag to the right takes the camera."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    x, y, z = camera.eye
+    return p3d.camera((x * cos - z * sin, y, z * cos + x * sin), (0, 0, 0))
+
+
+PANES = [p3d.box(color, 3, 2, 0.1).fade(0.6).move_z(z) for color, z in [(RED, -1), (BLUE, 0), ("lime", 1)]]
+PICTURE = p3d.checker(p3d.red, p3d.yellow, 2)
+LAMP = [p3d.sun(strength=0), p3d.point_light(p3d.white, 9, shadows=True).move(1, 3, 0)]
+TABLE = [p3d.plane(p3d.green, 12, 12), p3d.box(p3d.red, 1.5, 0.2, 1).move_y(1)]
+SCENES = {
+    "what was culled": [p3d.cube(RED, 2).move(-3, 0, 9), p3d.cube(BLUE, 1)],
+    "translucent order": PANES,
+    "a box on a glass floor": [
+        p3d.plane(BLUE, 8, 8).fade(0.5),
+        p3d.cube(RED, 1).fade(0.5).move(1.5, 0.6, 1.5),
+    ],
+    "billboards": [
+        p3d.instances(p3d.billboard(PICTURE, 1, 1), [(1, 0, 0), (-1, 1, 1)]),
+        p3d.instances(p3d.billboard(PICTURE, 1, 2), [(0, -1, 1), (2, 1, -2)]).fade(0.5),
+        p3d.label3d(p3d.black, "Mars", 0.5).move_y(2),
+    ],
+    "a sun's shadows": [*TABLE, p3d.sun()],
+    "a lamp's shadows": [*TABLE, *LAMP],
+    "a lamp among its casters": [*TABLE, *LAMP, p3d.box(BLUE, 0.5, 6, 0.5).move(3, 3, 2)],
+}
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_a_turned_page_shows_what_software_draws_from_there(view, scene):
+    camera = p3d.camera((1, 3, 5), (0, 0, 0))
+    page = view(SCENES[scene], camera)
+    drag(page, 140 / DEGREES_PER_PIXEL, 0, start=(20, 60))
+    expected, before = (
+        p3d.render(SCENES[scene], each, size=SIZE, backend="software", antialias=False)
+        for each in (turned(camera, 140), camera)
+    )
+    shot = screenshot(page)
+    assert agreement(shot, expected) >= 0.99 > agreement(shot, before)
+
+
+def test_a_turned_wireframe_shows_the_edges_that_were_hidden(view):
+    page = view(p3d.box(RED, 2, 1, 1).glowing(), FRONT, rendering=p3d.Rendering(wireframe=True))
+    drag(page, 90 / DEGREES_PER_PIXEL, 0)
+    shot = screenshot(page)
+    assert box_of(shot, RED) == pytest.approx((150, 100, 250, 200), abs=1)
+    assert (shot == RED).all(axis=2).sum() == pytest.approx(400, abs=8)
+
+
+def test_a_scene_fills_any_window_and_one_with_a_hud_keeps_its_shape(view):
+    expect(view(MARKS, FRONT, window=(800, 300)), RED, (480, 130, 520, 170))
+    expect(view(MARKS, FRONT, window=(200, 400)), RED, (140, 190, 160, 210))
+    corner = p3d.hud(p3d.square("lime", 40).move(180, -130))
+    expect(view([MARKS, corner], FRONT, window=(600, 300)), (0, 255, 0), (460, 260, 500, 300))
+    expect(view(MARKS, FRONT, device_scale_factor=2), RED, (560, 260, 640, 340))
+
+
+def test_a_drag_moves_only_the_view_under_it(view):
+    top, bottom = p3d.split(2)
+    page = view([p3d.View(FRONT, top, MARKS[0]), p3d.View(FRONT, bottom, MARKS[1])])
+    drag(page, 40, 0, "right", start=(100, 250))
+    expect(page, BLUE, (230, 165, 250, 185))
+    expect(page, RED, (240, 65, 260, 85))
+
+
+def test_a_still_comes_back_after_its_context_is_lost(view):
+    page = view(MARKS, FRONT)
+    page.evaluate("window.old = document.querySelector('canvas')")
+    page.evaluate("old.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()")
+    wait_for(lambda: not page.evaluate("old.isConnected"), "a new canvas")
+    expect(page, RED, (280, 130, 320, 170))
+
+
+def test_a_clip_plays_and_its_slider_goes_to_any_frame(visit, tmp_path):
+    (tmp_path / "slide.py").write_text(
+        "import p3d\napp = p3d.animation3d(lambda time: (p3d.camera((0, 0, 5), (0, 0, 0), ortho=3), "
+        "p3d.cube((250, 0, 0), 0.4).glowing().move_x(time - 1)), size=(400, 300))"
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "p3d",
+        "record",
+        "slide.py",
+        "-o",
+        "clip.html",
+        "--seconds",
+        "2",
+        "--fps",
+        "10",
+    ]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    page = visit(tmp_path / "clip.html", (400, 344))
+    slider = page.get_by_role("slider")
+    wait_for(lambda: int(slider.input_value()) > 2, "the clip to play")
+    assert slider.get_attribute("max") == "19"
+    for frame in (15, 0, 7):
+        slider.fill(str(frame))
+        expect(page, RED, (80 + 10 * frame, 130, 120 + 10 * frame, 170))
+    assert page.locator("nav span").inner_text() == "0.70 / 2.00 s"
+    page.get_by_role("button", name="Play").click()
+    wait_for(lambda: slider.input_value() != "7", "the clip to go on")
+
+
+def test_show_puts_the_viewer_in_a_notebook(visit, tmp_path):
+    cell = f"import p3d\np3d.show(p3d.cube({RED}, 1).glowing(), title={HOSTILE!r}, size=(300, 200))"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)]), tmp_path / "a.ipynb")
+    run = (
+        "import nbclient, nbformat; nbformat.write(nbclient.execute(nbformat.read('a.ipynb', 4)), 'a.ipynb')"
+    )
+    homes = dict.fromkeys(("IPYTHONDIR", "JUPYTER_DATA_DIR"), str(tmp_path))
+    subprocess.run([sys.executable, "-c", run], cwd=tmp_path, env=headless_environment() | homes, check=True)
+    [output] = nbformat.read(tmp_path / "a.ipynb", 4).cells[0].outputs
+    (tmp_path / "book.html").write_text(f'<meta charset="utf-8">{output["data"]["text/html"]}', "utf-8")
+    page = visit(tmp_path / "book.html")
+    before = wait_for(lambda: box_of(screenshot(page), RED), "the cube")
+    assert page.locator("iframe").get_attribute("title") == HOSTILE
+    drag(page, 20, 0, "right")
+    wait_for(lambda: box_of(screenshot(page), RED)[0] > before[0] + 15, "the cube to move")

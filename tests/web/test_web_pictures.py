@@ -1,0 +1,116 @@
+"""What a browser draws, against the software backend and the conformance suite."""
+
+import contextlib
+import runpy
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import p3d
+from p3d._frame.compiler import FrameCompiler
+from p3d._runtime.assets import LoadedAssets
+from p3d._runtime.subject import views_of
+from p3d.backend import WindowSpec, conformance
+from p3d.backend._contract import FEATURES
+from p3d.backend.conformance._stage import LIT, SIZE, Stage
+from p3d_web._window import WebWindow
+from support.display import wait_for
+from support.pages import agreement, screenshot
+
+pytestmark = pytest.mark.slow
+APPS = Path(__file__).parents[2] / "apps"
+
+
+class Compared(Stage):
+    """The software backend's pixels, each time after a live page has shown the same."""
+
+    least = 0.99
+
+    def __init__(self, page, window):
+        super().__init__("software", {})
+        self._page, self._window, self._compiler = page, window, FrameCompiler(LoadedAssets())
+
+    def draw(self, what, camera, rendering=LIT, size=SIZE):
+        def has_size():
+            self._window.poll()
+            return self._window.connected and self._window.pixel_size == size
+
+        expected = super().draw(what, camera, rendering, size)
+        self._page.set_viewport_size({"width": size[0], "height": size[1]})
+        wait_for(has_size, "the page's size")
+        self._window.show(self._compiler.compile(views_of("", what, camera, size), size, rendering))
+        link = self._window._link
+        wait_for(lambda: link._drawn == link._sent, "the page to draw")
+        assert agreement(screenshot(self._page), expected) >= self.least
+        return expected
+
+
+class TestScreenshots(conformance.Conformance):
+    @pytest.fixture(scope="class")
+    @classmethod
+    def stage(cls, browser):
+        with contextlib.closing(WebWindow(WindowSpec(), 0, 0)) as window, browser.new_context() as context:
+            page = context.new_page()
+            page.goto(window.address)
+            with contextlib.closing(Compared(page, window)) as stage:
+                yield stage
+
+    @pytest.fixture(autouse=True)
+    def one_texel(self, request, stage, monkeypatch):
+        """SwiftShader rounds one texel of this shadow map the other way, and it fills 1.3% of the picture."""
+        if request.node.name == "test_a_shadow_has_a_soft_edge[spot]":
+            monkeypatch.setattr(stage, "least", 0.98)
+
+
+class TestOnMesa(conformance.Conformance):
+    """SwiftShader, Chromium's own driver, rounds corners too coarsely for a few of the suite's pixels."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def stage(cls, chromium, gl, tmp_path_factory):
+        if sys.platform != "linux":
+            pytest.skip("needs Mesa")
+        script = tmp_path_factory.mktemp("mesa") / "chromium"
+        flags = "--use-angle=gl-egl --ignore-gpu-blocklist --enable-gpu"
+        script.write_text(f'#!/bin/sh\nEGL_PLATFORM=surfaceless exec {shlex.quote(chromium)} {flags} "$@"\n')
+        script.chmod(0o700)
+        with pytest.MonkeyPatch.context() as patch, contextlib.closing(Stage("web", {})) as stage:
+            patch.setenv("P3D_CHROMIUM", str(script))
+            yield stage
+
+    def test_it_declares_what_gl_does(self, stage):
+        assert stage.features == FEATURES - {"antialias", "crowds"}
+
+
+@pytest.mark.parametrize(
+    "path", [*sorted(APPS.glob("examples/*.py")), APPS / "src/p3d_apps/demo.py"], ids=lambda path: path.stem
+)
+def test_the_saved_page_of_an_example_shows_what_software_draws(visit, tmp_path, path):
+    app, settings = runpy.run_path(str(path))["app"], {"at": 0.7, "size": (600, 420), "antialias": False}
+    p3d.save(tmp_path / "page.html", app, **settings)
+    page = visit(tmp_path / "page.html", (600, 420))
+    page.wait_for_selector("canvas")
+    assert agreement(screenshot(page), p3d.render(app, backend="software", **settings), 255) >= 0.99
+
+
+@pytest.mark.parametrize("tiles", [(1, 1), (2, 1)])
+@pytest.mark.parametrize("mipmaps", [False, True])
+def test_a_texture_that_is_too_wide_for_the_driver_is_shrunk(chromium, tiles, mipmaps):
+    stripes = np.repeat(np.array([[(250, 0, 0), (0, 0, 250)]], np.uint8), 8000, axis=1)
+    corners = (-2, 1, 0), (2, 1, 0), (2, -1, 0), (-2, -1, 0)
+    sheet = p3d.textured_quad(p3d.texture(stripes, tiles=tiles, mipmaps=mipmaps), *corners).glowing()
+    picture = p3d.render(sheet, p3d.camera((0, 0, 5), (0, 0, 0), ortho=2), size=(40, 20), backend="web")
+    assert [picture.getpixel((x, 10)) for x in (5, 35)] == [(250, 0, 0, 255), (0, 0, 250, 255)]
+
+
+def test_a_picture_that_is_too_large_for_the_browser_says_so_and_samples_smooth_edges(chromium):
+    with pytest.raises(p3d.BackendUnavailable, match=r"at most \d+ pixels a side"):
+        p3d.render(p3d.cube("red", 1), size=(16384, 8), backend="web", antialias=False)
+    square, shades = p3d.cube("black", 1).glowing(), {}
+    for samples in (0, 4):
+        picture = p3d.render(square, size=(60, 40), backend="web", antialias=False, msaa=samples)
+        shades[samples] = len(picture.getcolors())
+    assert shades == {0: 2, 4: 5}
