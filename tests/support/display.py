@@ -11,7 +11,7 @@ from PIL import ImageGrab
 
 SCREEN = (1280, 800)
 # Long enough for the kernels' first compile on a busy machine. Only a failing test waits this long.
-PATIENCE = int(os.environ.get("PAT", 120))
+PATIENCE = 120
 
 
 def headless_environment():
