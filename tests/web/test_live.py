@@ -79,6 +79,29 @@ def test_keys_and_the_mouse_steer_a_game_that_is_resized_and_ended(game):
     page.get_by_text("The program has ended").wait_for()
 
 
+def test_a_screenshot_of_a_page_that_goes_does_not_end_the_game(visit, tmp_path):
+    # The page leaves at the very frame whose pixels are asked for.
+    leaving = "WebGL2RenderingContext.prototype.readPixels = () => socket.close();"
+    noting = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this; } };"
+    with serving(tmp_path, GAME, "web") as program:
+        page = visit(program.address, prepare=lambda page: page.add_init_script(noting + leaving))
+        game = Played(program, page)
+        game.expect(RED, (180, 130, 220, 170))
+        page.keyboard.press("Space")
+        page.keyboard.press("F12")
+        program.wait_for(
+            lambda: re.search("no screenshot: .* page has gone", program.output("err")), "a word"
+        )
+        page.reload()
+        game.expect(RED, (280, 130, 320, 170))
+    assert list(tmp_path.glob("*.png")) == []
+
+
+def test_the_browser_keeps_its_keys_for_zooming_and_reloading(game):
+    kept = "key => dispatchEvent(new KeyboardEvent('keydown', {key, ctrlKey: true, cancelable: true}))"
+    assert [key for key in "+=-0rRsd" if game.page.evaluate(kept, key)] == list("+=-0rR")
+
+
 def test_every_key_has_its_name_and_text_is_typed(game):
     codes = {
         "KeyW": "w",

@@ -93,9 +93,8 @@ class WebWindow:
             raise p3d.BackendUnavailable("no page is open to draw the picture")
         pixels = link.ask(self._encoder.message(frame, read=True), 4 * width * height, self._patience)
         if pixels is None:
-            raise p3d.BackendUnavailable(
-                f"the browser drew no picture: {link.failure or 'it did not answer'}"
-            )
+            silence = "it did not answer" if link.ended_at is None else "its page has gone"
+            raise p3d.BackendUnavailable(f"the browser drew no picture: {link.failure or silence}")
         return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)
 
     def capture_mouse(self, captured: bool) -> None:

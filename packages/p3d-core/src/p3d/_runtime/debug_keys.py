@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from p3d._app.events import Event, KeyDown, KeyUp
-from p3d._errors import AssetError
+from p3d._errors import AssetError, BackendUnavailable
 from p3d._files.atomic import replacing
+from p3d._frame.frame import Frame
 from p3d._frame.stats import Stats
 from p3d._geometry.area import Screen
-from p3d._geometry.arrays import Bytes
 from p3d._runtime import panels
 from p3d._runtime.pace import Clock
 from p3d._runtime.tracing import Tracing
@@ -138,8 +138,8 @@ class DebugKeys:
         ]
         self._timings, self._timed_since = [], now
 
-    def save_screenshot(self, pixels: Bytes, views: Sequence[View]) -> None:
-        """Write the pixels to a new file in the working folder, and print the scene."""
+    def save_screenshot(self, frame: Frame, views: Sequence[View]) -> None:
+        """Write the frame to a new file in the working folder, and print the scene."""
         from PIL import Image
 
         self.wants_screenshot = False
@@ -149,11 +149,12 @@ class DebugKeys:
             )
             print(f"View {number}, from ({eye}) towards ({target}):", outline(view.shapes), sep="\n")
         try:
+            pixels = self.tracing.render(frame)
             paths = (Path(f"screenshot-{number:03}.png").absolute() for number in itertools.count(1))
             path = next(path for path in paths if not path.exists())
             with replacing(path) as file:
                 Image.fromarray(pixels).save(file, "PNG")
-        except (OSError, AssetError) as error:
+        except (OSError, AssetError, BackendUnavailable) as error:
             # A game in progress is worth more than its picture.
             print(f"p3d: no screenshot: {error}", file=sys.stderr)
             self._announce("Can't save a screenshot here")

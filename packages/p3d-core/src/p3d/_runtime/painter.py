@@ -34,7 +34,7 @@ class Painter:
         debug, now = self._debug, self._clock.perf_counter
         started = now()
         if debug.wants_screenshot:
-            debug.save_screenshot(debug.tracing.render(self._compile(views, screen)), views)
+            debug.save_screenshot(self._compile(views, screen), views)
         overlay = debug.overlay(screen)
         frame = self._compile((*views, *overlay), screen)
         compiled = now()

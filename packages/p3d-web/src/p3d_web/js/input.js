@@ -104,7 +104,7 @@ export class Input {
     const name = keyName(event.code);
     // AltGr is Ctrl and Alt on Windows, and it types.
     const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
-    if (!(shortcut && /^[rlt0=-]$/.test(event.key)) && name !== "f11") event.preventDefault();
+    if (!(shortcut && /^[rlt0=+-]$/i.test(event.key)) && name !== "f11") event.preventDefault();
     if (name === "escape" && !event.repeat) {
       if (this.#wantsMouse && performance.now() - this.#escapedAt < SAME_ESCAPE_MS) return;
       this.#escapedAt = performance.now();
