@@ -10,7 +10,7 @@ import pytest
 
 import p3d
 from support.display import headless_environment, wait_for
-from support.pages import agreement, screenshot
+from support.pages import PAINTED, agreement, screenshot
 from support.window_suite import box_of
 
 pytestmark = pytest.mark.slow
@@ -132,6 +132,28 @@ def test_a_turned_page_shows_what_software_draws_from_there(view, scene):
     )
     shot = screenshot(page)
     assert agreement(shot, expected) >= 0.99 > agreement(shot, before)
+
+
+@pytest.mark.parametrize("scale", [1e-15, 1e13])
+def test_a_scene_of_any_size_keeps_its_textures_and_shadows(view, scale):
+    scene = p3d.group3d([*TABLE, p3d.textured_cube(PICTURE, 4).move(-4, 2, 2)])
+    expected = p3d.render([scene, p3d.sun()], size=SIZE, backend="software", antialias=False)
+    assert agreement(screenshot(view([scene.scale(scale), p3d.sun()])), expected) >= 0.99
+
+
+def test_a_double_tap_goes_back(view):
+    page = view(MARKS, FRONT, has_touch=True, is_mobile=True)
+    drag(page, 30, 0, "right")
+    expect(page, RED, (310, 130, 350, 170))
+
+    def goes_back():
+        """On a busy machine, the taps may come too far apart to be a pair."""
+        for _ in range(2):
+            page.touchscreen.tap(50, 50)
+            page.evaluate(PAINTED)
+        return box_of(screenshot(page), RED) == (280, 130, 320, 170)
+
+    wait_for(goes_back, "the first view")
 
 
 def test_a_turned_wireframe_shows_the_edges_that_were_hidden(view):

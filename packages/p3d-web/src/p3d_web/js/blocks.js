@@ -20,9 +20,11 @@ function depth({ perspective, near, far }) {
 function toClip(x, y, distance, reach, signed) {
   const [a, b] = depth(reach);
   const w = reach.perspective ? distance : ONE;
+  // SwiftShader multiplies the w of three corners, which overflows in a vast scene. A power of two rounds nothing.
+  const scale = reach.perspective ? 2 ** -Math.round(Math.log2(clamp(1, reach.near, reach.far))) : 1;
   return ONE.flatMap((one, k) => {
     const z = a * one + b * distance[k];
-    return [x[k], y[k], signed ? 2 * z - w[k] : z, w[k]];
+    return [x[k], y[k], signed ? 2 * z - w[k] : z, w[k]].map((each) => each * scale);
   });
 }
 
