@@ -43,7 +43,9 @@ def _start(demo: _menu.Demo, given: argparse.Namespace) -> int:
         "frames": given.frames,
         "port": given.port,
     }
-    status: int = importlib.import_module(demo.module).main([f"--{k}={v}" for k, v in flags.items() if v])
+    status: int = importlib.import_module(demo.module).main(
+        [f"--{k}={v}" for k, v in flags.items() if v is not None]
+    )
     if status == 130:
         raise KeyboardInterrupt
     return status
