@@ -278,6 +278,7 @@ DAMAGED = [
     (BINARY[:-1], "truncated"),
     (TEXT.replace(b"\n1 2 0\n", b"\n\n1,5 2 0\n"), "line 13: .*'1,5'.*decimal comma"),
     (TEXT.replace(b"\n1 2 0\n", b"\n1 2 zero\n"), "line 12: .*'zero'.*not a number"),
+    (TEXT.replace(b"4 4 5 6 7", b"\n \n4 4 5 six 7"), "line 21: 'six' is not a number"),
     (TEXT.replace(b"\n1 2 0\n", b"\n1 2 0 0\n"), "line 12: .*too many"),
     (TEXT.replace(b"\n1 2 0\n", b"\n1 nan 0\n"), "line 12: .*NaN for y"),
     (TEXT.replace(b"\n1 2 0\n", b"\n1 1e39 0\n"), r"line 12: .*1e\+39 for y"),

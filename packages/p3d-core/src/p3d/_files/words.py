@@ -10,7 +10,7 @@ from p3d import _checks
 from p3d._files.parts import BadModel
 from p3d._geometry.arrays import Array
 
-NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
+_NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 _WHOLE = re.compile(rb"[-+]?\d+")
 _APART = bytes.maketrans(b"eE", b"  ")
 # The powers of ten that float64 holds exactly.
@@ -69,8 +69,8 @@ def numbers(text: bytes, count: int, lines: Array, whole: bool = False) -> Array
         return found
     for line, row in zip(lines.tolist(), text.split(b"\n"), strict=False):
         for word in row.split():
-            if not (_WHOLE if whole else NUMBER).fullmatch(word):
-                if not whole and NUMBER.fullmatch(word.replace(b",", b".")):
+            if not (_WHOLE if whole else _NUMBER).fullmatch(word):
+                if not whole and _NUMBER.fullmatch(word.replace(b",", b".")):
                     raise BadModel(f"{quoted(word)} has a decimal comma: export it with decimal points", line)
                 raise BadModel(f"{quoted(word)} is not {'an index' if whole else 'a number'}", line)
     raise BadModel("from here on, something is not a number", int(lines[0]))

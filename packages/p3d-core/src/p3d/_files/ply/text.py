@@ -1,26 +1,30 @@
 """The body of an ASCII PLY file: one row of numbers on each line."""
 
+import contextlib
 import functools
-import itertools
+from collections.abc import Callable
 
 import numpy as np
 
+from p3d._files import words
 from p3d._files.parts import BadModel
 from p3d._files.ply.header import Element, Header, Property
-from p3d._files.ply.table import Lists, Table, row_of, runs
-from p3d._files.words import NUMBER, Tick, quoted
+from p3d._files.ply.table import Lists, Table, runs
 from p3d._geometry.arrays import Array
 
 _PIECE = 1 << 14
 
 
-def read_text(data: bytes, header: Header, tick: Tick) -> dict[str, Table]:
+def read_text(data: bytes, header: Header, tick: words.Tick) -> dict[str, Table]:
     def lines() -> list[bytes]:
         return data[header.end :].rstrip(b"\0\x1a").splitlines()
 
+    @functools.cache
+    def row_lines() -> Array:
+        return np.flatnonzero([bool(line.strip()) for line in lines()]) + header.lines + 1
+
     def line_of(first: int, row: int) -> int:
-        numbers = (number for number, line in enumerate(lines(), header.lines + 1) if line.strip())
-        return next(itertools.islice(numbers, first + row, None))
+        return int(row_lines()[first + row])
 
     rows = list(filter(bytes.strip, lines()))
     tables, first = {}, 0
@@ -34,7 +38,7 @@ def read_text(data: bytes, header: Header, tick: Tick) -> dict[str, Table]:
         found = []
         for start in range(first, first + element.count, _PIECE):
             end = min(start + _PIECE, first + element.count)
-            found.append(_numbers(table, rows[start:end], start - first))
+            found.append(_numbers(element, rows[start:end], row_lines, start))
             # As objects, the lines take several times the room of the file.
             rows[start:end] = [b""] * (end - start)
             tick(end / len(rows))
@@ -47,29 +51,19 @@ def read_text(data: bytes, header: Header, tick: Tick) -> dict[str, Table]:
     return tables
 
 
-def _numbers(table: Table, rows: list[bytes], first: int) -> tuple[Array, Array]:
-    """Every number, end to end, and how many each row has. `first` is the number of the first row."""
-    whole = all(item.dtype.kind != "f" for item in table.element.properties)
-    try:
+def _numbers(
+    element: Element, rows: list[bytes], lines: Callable[[], Array], first: int
+) -> tuple[Array, Array]:
+    """Every number, end to end, and how many each row has. `first` is the first row's place in `lines()`."""
+    whole = all(item.dtype.kind != "f" for item in element.properties)
+    with contextlib.suppress(ValueError):
         grid = np.loadtxt(rows, np.int64 if whole else np.float64, comments=None, ndmin=2, encoding="ascii")
-    except ValueError:
-        pass
-    else:
         if len(grid) == len(rows):
             return grid.ravel(), np.full(len(rows), grid.shape[1])
     # The rows differ in length, or one is damaged.
-    words = b" ".join(rows).split()
-    widths = np.fromiter(map(len, map(bytes.split, rows)), np.intp, len(rows))
-    try:
-        numbers = np.loadtxt(words, comments=None, ndmin=1, encoding="ascii")
-        if numbers.shape == (len(words),):
-            return numbers, widths
-    except ValueError:
-        pass
-    at, word = next((at, word) for at, word in enumerate(words) if not NUMBER.fullmatch(word))
-    comma = NUMBER.fullmatch(word.replace(b",", b"."))
-    cause = "with a decimal comma: export it with decimal points" if comma else "which is not a number"
-    raise table.error(first + row_of(widths, at), f"has {quoted(word)}, {cause}")
+    text = b"\n".join([*rows, b""])
+    starts, widths = words.word_starts(text)
+    return words.numbers(text, len(starts), lines()[first : first + len(rows)]), widths
 
 
 def _fill(table: Table, numbers: Array, widths: Array) -> None:
