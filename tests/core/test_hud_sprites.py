@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from p3d._errors import AssetError, P3dWarning
+from p3d._files.sprites import HudPainter
 from p3d._frame.bitmap import Bitmap
 from p3d._frame.frame import Sprite
 from p3d._runtime.assets import LoadedAssets
@@ -215,3 +216,17 @@ def test_blit_follows_the_sampling_rule(matrix, shape):
             expected[y, x] = np.append(mixed[:3] * 255 / mixed[3], mixed[3])
     blit(pixels, [Sprite(Bitmap.of(source), matrix, 0.6)])
     assert np.abs(pixels - np.rint(expected)).max() <= 1
+
+
+def test_a_still_hud_is_painted_once_more_when_its_image_changes():
+    painter, hud = HudPainter(forgiving=False), [s.image(4, 4, "flag.png")]
+
+    def frame(level):
+        bitmap = Bitmap.of(np.full((4, 4, 4), (level, 0, 0, 255), np.uint8))
+        sprites = painter.sprites(hud, (8, 8), 1, lambda texture: bitmap)
+        painter.end_frame()
+        return sprites
+
+    before, changed, after = frame(10), frame(200), frame(200)
+    assert [sprites[0].bitmap.pixels[..., 0].max() for sprites in (before, changed)] == [10, 200]
+    assert after is changed

@@ -25,7 +25,7 @@ from p3d._frame.frame import Leaf, Sprite
 from p3d._frame.memo import Memo
 from p3d._geometry.arrays import sealed
 from p3d._scene.forms2d import Form, Line, Picture, Placed, Point2d, Rectangle, Words, cos_sin
-from p3d._scene.shape2d import Shape2d, leaves
+from p3d._scene.node2d import Shape2d, leaves
 from p3d._scene.texture import Texture
 
 _Load: TypeAlias = Callable[[Texture], Bitmap]
@@ -64,9 +64,11 @@ class HudPainter:
             return _Painted(tuple(hud), sprites, images)
 
         self._asked = True
-        known = self._still.get((size, scale, *map(id, hud)), paint)
+        key = (size, scale, *map(id, hud))
+        known = self._still.get(key, paint)
         if any(load(texture).key != bitmap.key for texture, bitmap in known.images.items()):
-            return paint(None).sprites
+            self._still.forget(key)
+            known = self._still.get(key, paint)
         return known.sprites
 
     def _paint(

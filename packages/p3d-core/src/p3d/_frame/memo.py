@@ -21,6 +21,10 @@ class Memo(Generic[Key, Value]):
         self._new[key] = value
         return value
 
+    def forget(self, key: Key) -> None:
+        self._old.pop(key, None)
+        self._new.pop(key, None)
+
     def keep(self, keys: Iterable[Key]) -> None:
         """Count these as asked for, if they are known."""
         old = self._old
