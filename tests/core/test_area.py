@@ -41,3 +41,19 @@ def test_gaps_are_exactly_what_no_view_covers():
         frame = frame_of([p3d.Area(*area) for area in areas], (31, 17))
         covered = coverage([view.rect for view in frame.views], (31, 17)) > 0
         assert (coverage(frame.gaps, (31, 17)) == ~covered).all()
+
+
+@pytest.mark.parametrize("sides", [(0, 0, 0, 1), (1, 0, 0, 1), (0, 1, 1, 0), (0.5, 0.5, 0, 0)])
+def test_an_empty_area_shows_nothing_holds_no_point_and_still_has_a_screen(sides):
+    area, window = p3d.Area(*sides), p3d.Screen(800, 600)
+    assert [view.rect for view in frame_of([p3d.whole, area], (31, 17)).views] == [(0, 0, 31, 17)]
+    assert all(p3d.area_point(window, area, x, y) is None for x in (-400, 0, 400) for y in (-300, 0, 300))
+    screen = p3d.area_screen(window, area)
+    assert (screen.width, screen.height) == pytest.approx((800 * area.w, 600 * area.h), abs=1e-6)
+    camera = p3d.camera((0, 0, 5), (0, 0, 0))
+    assert p3d.pick(camera, screen, p3d.cube(p3d.red, 2), 0, 0).distance == pytest.approx(4)
+
+
+def test_an_area_of_negative_size_is_refused():
+    with pytest.raises(ValueError, match="Area: w must be 0 or more"):
+        p3d.Area(0.5, 0, -0.25, 1)

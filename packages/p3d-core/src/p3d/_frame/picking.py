@@ -10,7 +10,7 @@ import numpy as np
 from p3d import _checks
 from p3d._frame.targets import Search, table_of
 from p3d._geometry import vec
-from p3d._geometry.area import Screen
+from p3d._geometry.area import A_SCREEN, Screen
 from p3d._geometry.camera import A_CAMERA, Camera, camera_axes, half_height
 from p3d._geometry.vec import Point, Vec3
 from p3d._scene.bodies import check_size
@@ -91,7 +91,7 @@ def cast(ray: Ray, shapes: Shapes) -> Hit | None:
 
 def _ray_at(function: str, camera: Camera, screen: Screen, x: float, y: float) -> Ray:
     _checks.instance(function, "camera", camera, Camera, A_CAMERA)
-    _checks.instance(function, "screen", screen, Screen, "a Screen, such as computer.screen")
+    _checks.instance(function, "screen", screen, Screen, A_SCREEN)
     right, up, forward = camera_axes(camera)
     aside = right * _checks.finite(function, "x", x) + up * _checks.finite(function, "y", y)
     aside *= half_height(camera) / screen.top

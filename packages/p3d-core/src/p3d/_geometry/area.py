@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 from p3d import _checks
 
+A_SCREEN = "a Screen, such as computer.screen"
+AN_AREA = "an Area, such as p3d.whole or one of p3d.split(n)"
+# In logical pixels. Projections divide by a screen's size, so that of an empty area is not quite zero.
+_SLIVER = 1e-9
+
 
 @dataclass(frozen=True, slots=True)
 class Screen:
@@ -43,6 +48,8 @@ class Screen:
 class Area:
     """A part of the window, in fractions of its size from its bottom left corner.
 
+    It may be empty, so that a view can grow from nothing.
+
     >>> top_right = Area(0.5, 0.5, 0.5, 0.5)
     """
 
@@ -54,8 +61,8 @@ class Area:
     def __post_init__(self) -> None:
         for name in ("x", "y", "w", "h"):
             object.__setattr__(self, name, _checks.finite("Area", name, getattr(self, name)))
-        _checks.positive("Area", "w", self.w)
-        _checks.positive("Area", "h", self.h)
+        _checks.length("Area", "w", self.w)
+        _checks.length("Area", "h", self.h)
         if min(self.x, self.y) < -1e-6 or max(self.x + self.w, self.y + self.h) > 1 + 1e-6:
             raise ValueError(f"{self} leaves the window: x, y, w and h are fractions of it, from 0 to 1")
 
@@ -92,9 +99,9 @@ def area_screen(screen: Screen, area: Area) -> Screen:
     >>> area_screen(Screen(800, 600), split(4)[0]).top
     150.0
     """
-    _checks.instance("area_screen", "screen", screen, Screen, "a Screen, such as computer.screen")
-    _checks.instance("area_screen", "area", area, Area, "an Area, such as one of p3d.split(n)")
-    return Screen(screen.width * area.w, screen.height * area.h)
+    _checks.instance("area_screen", "screen", screen, Screen, A_SCREEN)
+    _checks.instance("area_screen", "area", area, Area, AN_AREA)
+    return Screen(max(screen.width * area.w, _SLIVER), max(screen.height * area.h, _SLIVER))
 
 
 def area_point(screen: Screen, area: Area, x: float, y: float) -> tuple[float, float] | None:
@@ -103,13 +110,13 @@ def area_point(screen: Screen, area: Area, x: float, y: float) -> tuple[float, f
     >>> area_point(Screen(800, 600), split(4)[0], -210, 150)
     (-10.0, 0.0)
     """
-    _checks.instance("area_point", "screen", screen, Screen, "a Screen, such as computer.screen")
-    _checks.instance("area_point", "area", area, Area, "an Area, such as one of p3d.split(n)")
+    _checks.instance("area_point", "screen", screen, Screen, A_SCREEN)
+    _checks.instance("area_point", "area", area, Area, AN_AREA)
 
     def inside(value: float, start: float, share: float, size: float) -> float | None:
         # An edge belongs to the area after it, and the window's last edge to the area before it.
         low, high = (start - 0.5) * size, (start + share - 0.5) * size
-        return value - (low + high) / 2 if low <= value < high or value == high == size / 2 else None
+        return value - (low + high) / 2 if low <= value < high or low < value == high == size / 2 else None
 
     across = inside(_checks.finite("area_point", "x", x), area.x, area.w, screen.width)
     up = inside(_checks.finite("area_point", "y", y), area.y, area.h, screen.height)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from p3d import _checks
-from p3d._geometry.area import Screen
+from p3d._geometry.area import A_SCREEN, Screen
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.vec import Point, Vec3, direction, upright_axes, vec3
 
@@ -83,7 +83,7 @@ def project(camera: Camera, screen: Screen, point: Point) -> tuple[float, float]
     (150.0, 150.0)
     """
     _checks.instance("project", "camera", camera, Camera, A_CAMERA)
-    _checks.instance("project", "screen", screen, Screen, "a Screen, such as computer.screen")
+    _checks.instance("project", "screen", screen, Screen, A_SCREEN)
     offset = vec3("project", "point", point) - camera.eye
     x, y, z = (offset.dot(axis) for axis in camera_axes(camera))
     if not z > camera.near:

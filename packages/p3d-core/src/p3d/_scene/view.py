@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from p3d import _checks
 from p3d._errors import MAX_SIDE, MAX_TEXTURE_PIXELS, LimitExceeded
-from p3d._geometry.area import Area, whole
+from p3d._geometry.area import AN_AREA, Area, whole
 from p3d._geometry.camera import A_CAMERA, Camera
 from p3d._scene.shape3d import Shape3d, Shapes, shape_tuple
 from p3d._scene.texture import Texture, ViewSource
@@ -24,9 +24,8 @@ class View:
     shapes: tuple[Shape3d, ...]
 
     def __init__(self, camera: Camera, area: Area, shapes: Shapes) -> None:
-        an_area = "an Area, such as p3d.whole or one of p3d.split(n)"
         object.__setattr__(self, "camera", _checks.instance("View", "camera", camera, Camera, A_CAMERA))
-        object.__setattr__(self, "area", _checks.instance("View", "area", area, Area, an_area))
+        object.__setattr__(self, "area", _checks.instance("View", "area", area, Area, AN_AREA))
         object.__setattr__(self, "shapes", shape_tuple("View", shapes))
 
 
