@@ -41,7 +41,7 @@ def test_a_list_that_holds_itself_is_refused():
 
 
 def test_a_huge_texture_is_refused():
-    with pytest.raises(p3d.LimitExceeded, match="8192"):
+    with pytest.raises(p3d.LimitExceeded, match="8,192²"):
         p3d.texture(np.broadcast_to(np.uint8(0), (8193, 8192)))
 
 

@@ -137,3 +137,11 @@ def table(function: str, name: str, value: Any, *widths: int) -> NDArray[Any]:
     if array.shape[1:] not in [(width,) if width else () for width in widths]:
         raise ValueError(f"{function}: {name} must have shape {wanted}, got {array.shape}")
     return array
+
+
+def rows(function: str, name: str, value: object, count: int, per: str, *widths: int) -> NDArray[Any]:
+    """A `table` that must have one row for each of `count` things, each called `per`."""
+    array = table(function, name, value, *widths)
+    if len(array) != count:
+        raise ValueError(f"{function}: {name} needs one row per {per} ({count}), got {len(array)}")
+    return array

@@ -55,9 +55,7 @@ def color_table(function: str, value: object, count: int, per: str) -> Floats:
     """A user's (count, 3) or (count, 4) array of 0..255, as a new one of 0..1."""
     if isinstance(value, list | tuple) and any(isinstance(item, str) for item in value):
         value = [to_color(function, item, "each of colors") for item in value]
-    table = _checks.table(function, "colors", value, 3, 4)
-    if len(table) != count:
-        raise ValueError(f"{function}: colors needs one row per {per} ({count}), got {len(table)}")
+    table = _checks.rows(function, "colors", value, count, per, 3, 4)
     low, high = (table.min(), table.max()) if count else (0, 0)
     if not (low >= -_ROUNDING and high <= 255 + _ROUNDING):
         raise ValueError(f"{function}: colors must be from 0 to 255, got {low:g} to {high:g}")

@@ -56,9 +56,4 @@ def instances(
 
 
 def _rows(name: str, value: object, count: int, *widths: int) -> Array | None:
-    if value is None:
-        return None
-    rows = _checks.table("instances", name, value, *widths)
-    if len(rows) != count:
-        raise ValueError(f"instances: {name} needs one row per position ({count}), got {len(rows)}")
-    return rows
+    return None if value is None else _checks.rows("instances", name, value, count, "position", *widths)

@@ -105,7 +105,5 @@ def _indices(faces: object, count: int) -> Array:
 def _rows(name: str, value: object, positions: Array, width: int) -> Array | None:
     if value is None:
         return None
-    rows = _checks.table("mesh", name, value, width)
-    if len(rows) != len(positions):
-        raise ValueError(f"mesh: {name} needs one row per vertex ({len(positions)}), got {len(rows)}")
+    rows = _checks.rows("mesh", name, value, len(positions), "vertex", width)
     return rows.astype(np.result_type(rows, np.float32))

@@ -1,4 +1,4 @@
-"""From a Pillow image in any mode to RGBA bytes."""
+"""From a Pillow image in any mode, or an array, to RGBA bytes."""
 
 import io
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from p3d._errors import MAX_TEXTURE_PIXELS, LimitExceeded
-from p3d._geometry.arrays import Bytes, sealed
+from p3d._geometry.arrays import Array, Bytes, sealed
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -16,14 +16,7 @@ def image_pixels(image: "Image", name: str = "the image") -> Bytes:
     """New read-only uint8 (height, width, 4) with straight alpha, upright as a photo viewer shows it."""
     from PIL import ImageOps
 
-    width, height = image.size
-    if width * height > MAX_TEXTURE_PIXELS:
-        raise LimitExceeded(
-            f"{name} is {width:,} × {height:,} pixels, past the limit of {MAX_TEXTURE_PIXELS:,} "
-            "(8,192²) in a texture: make it smaller"
-        )
-    if not width or not height:
-        raise ValueError(f"{name} is {width} × {height} pixels: a texture needs at least one")
+    _check_size(name, *image.size)
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I") or image.mode == "F":
         return _deep_grey(image)
@@ -34,6 +27,25 @@ def image_pixels(image: "Image", name: str = "the image") -> Bytes:
     return sealed(np.asarray(image if image.mode == "RGBA" else image.convert("RGBA")), np.uint8)
 
 
+def array_pixels(array: Array, name: str) -> Bytes:
+    """New uint8 (height, width, 4) from grey or RGB, with or without alpha. `name` is for messages."""
+    if array.dtype != np.uint8:
+        mend = "(array * 255).astype('uint8') if it runs from 0 to 1, else array.astype('uint8')"
+        raise TypeError(f"{name} must be a uint8 array, got {array.dtype}: use {mend}")
+    if array.ndim < 2 or array.shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
+        wanted = "(height, width), (height, width, 3) or (height, width, 4)"
+        raise ValueError(f"{name} must have shape {wanted}, got {array.shape}")
+    height, width = array.shape[:2]
+    _check_size(name, width, height)
+    channels = np.atleast_3d(array)
+    if channels.shape[2] == 4:
+        return channels.copy()
+    pixels = np.full((height, width, 4), 255, np.uint8)
+    for target, source in enumerate([(0, 0, 0), (0, 0, 0, 1), (0, 1, 2)][channels.shape[2] - 1]):
+        pixels[..., target] = channels[..., source]
+    return pixels
+
+
 def on_white(image: "Image") -> "Image":
     """RGB from RGBA, for a format that has no alpha."""
     from PIL import Image
@@ -41,6 +53,16 @@ def on_white(image: "Image") -> "Image":
     paper = Image.new("RGB", image.size, "white")
     paper.paste(image, mask=image)
     return paper
+
+
+def _check_size(name: str, width: int, height: int) -> None:
+    if width * height > MAX_TEXTURE_PIXELS:
+        raise LimitExceeded(
+            f"{name} is {width:,} × {height:,} pixels, past the limit of {MAX_TEXTURE_PIXELS:,} "
+            "(8,192²) in a texture: make it smaller"
+        )
+    if not width or not height:
+        raise ValueError(f"{name} is {width} × {height} pixels: a texture needs at least one pixel")
 
 
 def _in_srgb(image: "Image") -> "Image":

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 import numpy as np
 
 from p3d import _checks
-from p3d._errors import MAX_TEXTURE_PIXELS, LimitExceeded
 from p3d._geometry.arrays import Array, Bytes, content_key, sealed
 from p3d._scene.color import Color, ColorLike, to_color
+from p3d._scene.pixels import array_pixels, image_pixels
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -171,12 +171,9 @@ def to_texture(function: str, src: object, name: str = "src") -> Texture:
     if isinstance(src, str | os.PathLike):
         return _of_file(os.getcwd(), os.fsdecode(src))  # noqa: PTH109 (a Path costs ten times as much)
     if isinstance(src, np.ndarray):
-        return _of_pixels(_array_pixels(function, name, src))
+        return _of_pixels(array_pixels(src, f"{function}: {name}"))
     if "PIL.Image" in sys.modules and isinstance(src, sys.modules["PIL.Image"].Image):
-        from p3d._scene.pixels import image_pixels
-
-        _check_size(function, name, src.width, src.height)
-        return _of_pixels(image_pixels(src))
+        return _of_pixels(image_pixels(src, f"{function}: {name}"))
     raise TypeError(
         f"{function}: {name} must be a path, URL, Pillow image, uint8 array or p3d.checker(a, b), "
         f"got {_checks.describe(src)}"
@@ -191,30 +188,3 @@ def _of_file(folder: str, path: str) -> Texture:
 def _of_pixels(pixels: Bytes) -> Texture:
     pixels = sealed(pixels, np.uint8)
     return Texture(PixelSource(pixels, content_key(pixels)))
-
-
-def _check_size(function: str, name: str, width: int, height: int) -> None:
-    if not width or not height:
-        raise ValueError(f"{function}: {name} is {width}×{height}: a texture needs at least one pixel")
-    if width * height > MAX_TEXTURE_PIXELS:
-        raise LimitExceeded(
-            f"{function}: {name} is {width}×{height}; the limit for a texture is 8192² pixels"
-        )
-
-
-def _array_pixels(function: str, name: str, array: Array) -> Bytes:
-    if array.dtype != np.uint8:
-        mend = "(array * 255).astype('uint8') if it runs from 0 to 1, else array.astype('uint8')"
-        raise TypeError(f"{function}: {name} must be a uint8 array, got {array.dtype}: use {mend}")
-    if array.ndim < 2 or array.shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
-        wanted = "(height, width), (height, width, 3) or (height, width, 4)"
-        raise ValueError(f"{function}: {name} must have shape {wanted}, got {array.shape}")
-    height, width = array.shape[:2]
-    _check_size(function, name, width, height)
-    channels = np.atleast_3d(array)
-    if channels.shape[2] == 4:
-        return channels.copy()
-    pixels = np.full((height, width, 4), 255, np.uint8)
-    for target, source in enumerate([(0, 0, 0), (0, 0, 0, 1), (0, 1, 2)][channels.shape[2] - 1]):
-        pixels[..., target] = channels[..., source]
-    return pixels
