@@ -8,6 +8,7 @@ import pytest
 
 from p3d._errors import LimitExceeded
 from p3d._scene import shape2d as s
+from p3d._scene.node2d import leaves
 from p3d._scene.solids import cube
 
 DOT = s.square("red", 2)
@@ -91,7 +92,7 @@ def test_a_relative_font_is_resolved_when_the_shape_is_made(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     shape = s.words("red", "a", font="my.ttf")
     monkeypatch.undo()
-    assert next(s.leaves(shape)).form.font == str(tmp_path / "my.ttf")
+    assert next(leaves(shape)).form.font == str(tmp_path / "my.ttf")
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,7 @@ class Light:
     shadow_maps: tuple[ShadowMap, ...] = ()
     """Fitted to the view. There are at most six, and none if no shadow can fall in it."""
     strength: float = 1
+    """As the program gave it. `color` already includes it."""
 
     @property
     def linear_color(self) -> tuple[float, float, float]:

@@ -29,6 +29,7 @@ class Fog(Setting):
     """0..255."""
     start: float
     end: float
+    """More than `start`. Both are in world units."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,9 +44,9 @@ class Shape2d(Pictured):
 
     __slots__ = ("_form", "_place")
 
-    def __init__(self, form: Form | Group, place: _Place = _ORIGIN) -> None:
-        self._form = form
-        self._place = place
+    def __init__(self, _form: Form | Group, _place: _Place = _ORIGIN, /) -> None:
+        self._form = _form
+        self._place = _place
 
     def move(self, x: float, y: float) -> "Shape2d":
         """Move right by `x` and up by `y` logical pixels."""

@@ -12,7 +12,7 @@ from p3d._errors import MAX_NESTING, LimitExceeded
 from p3d._geometry.arrays import Array
 from p3d._scene.color import ColorLike, to_color
 from p3d._scene.forms2d import Align, Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, ring
-from p3d._scene.node2d import Group, Shape2d, leaves
+from p3d._scene.node2d import Group, Shape2d
 from p3d._scene.texture import TextureLike, to_texture
 
 __all__ = [
@@ -21,7 +21,6 @@ __all__ = [
     "group",
     "hexagon",
     "image",
-    "leaves",
     "line",
     "octagon",
     "oval",

@@ -29,9 +29,9 @@ class Conformance(Geometry, Views, Lighting, Atmosphere, Textures, Shadows):
     options: ClassVar[Mapping[str, object]] = {}
     """They go to its renderer."""
 
-    @pytest.fixture(scope="class")
+    @pytest.fixture(scope="class", name="stage")
     @classmethod
-    def stage(cls) -> Iterator[Stage]:
+    def _stage(cls) -> Iterator[Stage]:
         """The backend, whose canvases last from test to test as they do from frame to frame."""
         name = cls.backend or os.environ.get("P3D_BACKEND", "").strip()
         if not name:
