@@ -158,3 +158,22 @@ def test_waves_take_their_values_at_each_eighth_of_a_period(rounds):
 def test_a_period_of_zero_hints_at_swapped_arguments():
     with pytest.raises(ValueError, match=r"spin: period must not be 0.*comes before time"):
         p3d.spin(0.0, 4)
+
+
+def test_a_constant_in_place_of_a_function_gets_a_lambda():
+    with pytest.raises(TypeError, match="lambda model: True"):
+        p3d.game3d(lambda c, m: None, lambda c, m: m, 0, capture_mouse=True)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda app, folder: p3d.render(app, at=1e308),
+        lambda app, folder: p3d.save(folder / "a.svg", app, at=1e308),
+        lambda app, folder: p3d.record(folder / "a.gif", app, seconds=1e308),
+        lambda app, folder: p3d.big_bang3d(0, frame_delay=1e308),
+    ],
+)
+def test_a_time_too_long_to_count_is_refused(call, tmp_path):
+    with pytest.raises(ValueError, match=r"at most 1e\+12, got 1e\+308"):
+        call(p3d.picture3d(p3d.camera((0, 0, 1), (0, 0, 0)), []), tmp_path)

@@ -7,6 +7,7 @@ from unittest.mock import Mock
 import pytest
 from PIL import Image
 
+from p3d import BackendUnavailable
 from p3d._cli.main import main
 from support.plugins import Painter, filled, painting
 
@@ -142,6 +143,13 @@ def test_backends_lists_each_with_its_reason(site, fake, capsys):
         ("render game.py -o out.png -O threads", "key=value"),
         ("render game.py -o out.png -O threads=2", "no option 'threads'"),
         ("render game.py -o out.png -O size=2", "--size"),
+        ("render game.py -o out.png --at 1e308", "from 0 to 1e+12"),
+        ("record game.py -o out.png --seconds 1e308", "from 0 to 1e+12"),
+        ("record game.py -o out.png --seconds 1 --jobs 99999999999", "at most 4096"),
+        ("record game.py -o out.png --seconds 1 -O executor=2", "--jobs"),
+        ("render game.py -o out.png -O path=a.png", "--output"),
+        ("game.py", "`p3d run game.py`"),
+        ("render eager:app -o out.png", "importing eager plays an app"),
         ("run game.py --frames 0", "1 or more"),
         ("run game.py", "can open a window"),
     ],
@@ -149,6 +157,7 @@ def test_backends_lists_each_with_its_reason(site, fake, capsys):
 def test_a_mistake_gets_one_line_and_status_2(fake, capsys, command, words):
     Path("empty.py").touch()
     Path("empty.ply").touch()
+    Path("eager.py").write_text("import p3d, game\napp = game.app\np3d.run_app3d(app)")
     Path("forgetful.py").write_text("import p3d\napp = p3d.game3d(lambda c, m: 0, lambda c, m: None, 1)")
     assert main(command.split()) == 2
     (line,) = capsys.readouterr().err.splitlines()
@@ -194,3 +203,53 @@ def test_python_dash_m_is_the_same_command():
         [sys.executable, "-m", "p3d", "--version"], capture_output=True, text=True, check=True
     )
     assert done.stdout == f"p3d {metadata.version('p3d-core')}\n"
+
+
+EAGER = """
+import p3d, game
+other = p3d.picture3d(p3d.camera((0, 0, 1), (0, 0, 0)), [], size=(3, 2))
+try:
+    p3d.run_app3d(game.app, size=(7, 5))
+except Exception:
+    pass
+raise AssertionError("this comes after the window has closed")
+"""
+
+
+def test_a_script_that_runs_its_app_unguarded_is_a_target(fake):
+    Path("eager.py").write_text(EAGER)
+    assert main(["render", "eager.py", "-o", "out.png", "--at", "2"]) == 0
+    assert (picture_size(), fake.made[0].frames[0].views[0].camera.eye) == ((7, 5), (2, 0, 5))
+    assert main(["render", "eager.py:other", "-o", "out.png"]) == 0
+    assert picture_size() == (3, 2)
+
+
+def test_a_script_that_shows_shapes_is_a_target(fake):
+    Path("figure.py").write_text("import p3d\np3d.show(p3d.cube(p3d.red, 1).move_x(9), size=(7, 5))")
+    assert main(["render", "figure.py", "-o", "out.png"]) == 0
+    assert fake.made[0].frames[0].views[0].camera.target == pytest.approx((9, 0, 0), abs=0.5)
+
+
+def test_an_unguarded_script_gets_one_window_and_the_flags(site):
+    window = Mock(size=(5, 4), pixel_size=(5, 4), closed=False, vsync=False, **{"poll.return_value": []})
+    site.install("fake", painting(0, priority=1, features={"compose"}, window=lambda spec: window))
+    Path("eager.py").write_text(EAGER)
+    assert main(["run", "eager.py", "--frames", "3"]) == 0
+    assert (window.show.call_count, window.close.call_count) == (3, 1)
+
+
+@pytest.mark.parametrize("has_page", [True, False])
+def test_a_backend_with_no_window_to_borrow_points_to_the_browser(site, fake, capsys, has_page):
+    def no_display(spec):
+        raise BackendUnavailable("there is no display")
+
+    window = Mock(size=(5, 4), pixel_size=(5, 4), closed=False, vsync=False, **{"poll.return_value": []})
+    site.install("desktop", painting(0, features={"compose"}, window=no_display))
+    if has_page:
+        site.install("page", painting(0, features={"compose"}, page=(), window=lambda spec, port=0: window))
+    command = ["run", "game.py", "--backend", "fake", "--frames", "1"]
+    assert main(command) == 2
+    assert ("-O port=0" in capsys.readouterr().err) == has_page
+    assert (main([*command, "-O", "port=0"]), window.show_pixels.call_count) == (
+        (0, 1) if has_page else (2, 0)
+    )

@@ -103,3 +103,9 @@ def test_a_fifth_pad_waits_for_a_free_number():
         PadPlugged(1, False),
         PadPlugged(1),
     ]
+
+
+def test_buttons_come_in_the_same_order_in_every_process():
+    order = ["a", "b", "back", "down", "left", "right", "start", "up", "x", "y"]
+    pad = receive(p3d.Computer(p3d.Screen(8, 6)), [p3d.PadDown(0, name) for name in order[::-1]]).gamepads[0]
+    assert list(pad.buttons) == list(pad.pressed) == order

@@ -157,3 +157,12 @@ def test_events_and_computers_can_be_pickled():
     events = random_events(random.Random(1), 40)
     values = events, computers(1, {0: [*events, KeyDown("q")]})
     assert pickle.loads(pickle.dumps(values)) == values
+
+
+@pytest.mark.parametrize(
+    ("name", "end"),
+    [("w", "`'w' in keyboard.keys`"), ("page_up", "`'page-up' in keyboard.keys`"), ("held", "'held'")],
+)
+def test_a_key_asked_for_as_a_field_gets_the_way_to_ask(name, end):
+    with pytest.raises(AttributeError, match=f"{end}$"):
+        getattr(p3d.Keyboard(), name)

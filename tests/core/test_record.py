@@ -250,3 +250,8 @@ def test_a_mistake_is_named(tmp_path, name, given, message):
 def test_a_flag_given_as_an_option_of_the_backend_is_named(capsys, key):
     assert main(["record", "a.py", "-o", "a.gif", "--seconds", "1", "-O", f"{key}=3"]) == 2
     assert f"use --{key}" in capsys.readouterr().err
+
+
+def test_a_camera_is_not_taken_for_an_option_of_the_backend(tmp_path):
+    with pytest.raises(TypeError, match=r"takes no camera.*animation3d"):
+        p3d.record(tmp_path / "a.gif", [], seconds=1, camera=p3d.camera((0, 0, 1), (0, 0, 0)))

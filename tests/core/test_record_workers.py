@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import p3d
+from p3d._runtime import spread
 from p3d._runtime.worker import Setup
 
 SOFT = {"backend": "software", "size": (64, 48), "seconds": 1}
@@ -140,3 +141,28 @@ def test_any_executor_gets_every_frame_and_a_bounded_number_at_once(tmp_path, pr
     vars(executor).update(private)
     p3d.record(tmp_path / "%d.png", p3d.cube(p3d.red, 1), fps=20, executor=executor, **SOFT)
     assert (len(contents(tmp_path)), max(ahead)) == (20, most)
+
+
+def test_a_cluster_is_counted_every_two_seconds_and_its_growth_is_used(tmp_path, monkeypatch):
+    asked, ahead = [], []
+
+    def written():
+        return len(list(tmp_path.iterdir()))
+
+    def nthreads():
+        asked.append(written())
+        return {"a": 1 if len(asked) == 1 else 3}
+
+    class Cluster(Executor):
+        _client = SimpleNamespace(nthreads=nthreads)
+
+        def submit(self, function, order):
+            ahead.append(order.number + 1 - written())
+            future = Future()
+            future.set_result(np.zeros((48, 64, 4), np.uint8))
+            return future
+
+    # A frame takes an eighth of a second.
+    monkeypatch.setattr(spread, "time", SimpleNamespace(monotonic=lambda: written() / 8))
+    p3d.record(tmp_path / "%d.png", p3d.cube(p3d.red, 1), fps=30, executor=Cluster(), **SOFT)
+    assert (asked, max(ahead[:16]), max(ahead)) == ([0, 16], 2, 6)

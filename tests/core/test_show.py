@@ -3,6 +3,8 @@ import itertools
 import math
 import pickle
 import random
+import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -10,6 +12,7 @@ import p3d
 from p3d import KeyDown, MouseDown, MouseMove, MouseUp, Resize, Wheel
 from p3d._app.play import views_at
 from p3d._runtime.show import orbit_app
+from support.plugins import painting
 
 SCREEN = p3d.Screen(1000, 700)
 BOX = p3d.box(p3d.red, 3, 1, 2).move(5, 2, -1)
@@ -110,3 +113,25 @@ def test_the_app_can_be_pickled():
 def test_show_sends_an_app_to_run_app3d():
     with pytest.raises(TypeError, match="run_app3d"):
         p3d.show(orbit_app(BOX))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [({"shapes": "bunny.obj"}, "load_model"), ({"shapes": BOX, "title": 3}, "show: title must be a string")],
+)
+def test_show_names_a_wrong_argument(arguments, words):
+    with pytest.raises(TypeError, match=words):
+        p3d.show(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("shell", "inline"), [("ipykernel.zmqshell", 1), ("spyder_kernels.console.shell", 0)]
+)
+def test_a_notebook_gets_a_viewer_and_spyder_a_window(site, monkeypatch, shell, inline):
+    window = Mock(size=(5, 4), pixel_size=(5, 4), closed=True, vsync=False, **{"poll.return_value": []})
+    site.install("desktop", painting(0, priority=1, features={"compose"}, window=lambda spec: window))
+    site.install("page", painting(0, suffixes={".html"}, export=lambda frame, suffix: b"<p>"))
+    ipython = Mock(get_ipython=type("Shell", (), {"__module__": shell, "kernel": None}))
+    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    p3d.show(BOX)
+    assert (ipython.display.display.call_count, window.show.call_count) == (inline, 1 - inline)

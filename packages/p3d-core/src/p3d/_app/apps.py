@@ -74,9 +74,10 @@ def window_size(function: str, size: Any) -> tuple[int, int]:
 def check_function(function: str, name: str, value: object, *parameters: str) -> None:
     wanted = f"{name}({', '.join(parameters)})"
     if not callable(value):
+        constant = f", or `lambda {', '.join(parameters)}: {value}`" if isinstance(value, bool) else ""
         raise TypeError(
             f"{function}: {name} must be a function, {wanted}, got {_checks.describe(value)}: "
-            "pass the function itself, without calling it"
+            f"pass the function itself, without calling it{constant}"
         )
     try:
         signature = inspect.signature(value, follow_wrapped=False)

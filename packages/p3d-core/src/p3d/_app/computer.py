@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import assert_never
+from typing import TYPE_CHECKING, NoReturn, assert_never
 
 from p3d._app.events import (
     PADS,
@@ -22,7 +22,7 @@ from p3d._app.events import (
     Wheel,
 )
 from p3d._app.gamepad import Gamepad, pad_after, pad_changes
-from p3d._app.keys import Keys
+from p3d._app.keys import KEY_NAMES, Keys
 from p3d._geometry.area import Screen
 
 STEPS_PER_SECOND = 60
@@ -44,6 +44,14 @@ class Keyboard:
     """Those that came up since the last step. A tap shorter than a step is here and in `pressed`."""
     typed: str = ""
     """The text typed since the last step, by the user's own layout."""
+
+    # Hidden from type checkers, which would let every misspelt field pass.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            key = name.replace("_", "-")
+            mend = f": write `{key!r} in keyboard.keys`" if key in KEY_NAMES else ""
+            raise AttributeError(f"the keyboard has no attribute {name!r}{mend}")
 
     def _any(self, *names: str) -> bool:
         return any(name in self.keys for name in names)

@@ -1,6 +1,5 @@
 """What a game knows of a gamepad, and how events change that."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from p3d._app.events import (
     PadUp,
     unknown_pad_button,
 )
-from p3d._errors import P3dWarning
+from p3d._app.names import Names
 
 
 class Stick(NamedTuple):
@@ -29,18 +28,9 @@ class Stick(NamedTuple):
 _CENTRED = Stick()
 
 
-class Buttons(frozenset[str]):
-    """A set of button names that warns when asked for a misspelt one, which would be silently never held."""
-
+class Buttons(Names):
     __slots__ = ()
-
-    def __contains__(self, button: object) -> bool:
-        if isinstance(button, str) and button not in PAD_BUTTONS:
-            warnings.warn(unknown_pad_button(button), P3dWarning, stacklevel=2)
-        return super().__contains__(button)
-
-    def __repr__(self) -> str:
-        return f"{{{', '.join(map(repr, sorted(self)))}}}" if self else "frozenset()"
+    _known, _unknown = PAD_BUTTONS, staticmethod(unknown_pad_button)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,9 @@
 """The names of keys, which say where a key is on a US keyboard."""
 
 import string
-import warnings
-from collections.abc import Iterator
 
 from p3d import _checks
-from p3d._errors import P3dWarning
+from p3d._app.names import Names
 
 KEY_NAMES = frozenset(
     [
@@ -51,19 +49,6 @@ def unknown_key(key: str) -> str:
     return f"no key is called {key!r}{mend or rule}"
 
 
-class Keys(frozenset[str]):
-    """A set of key names that warns when asked for a misspelt one, which would be silently never held."""
-
+class Keys(Names):
     __slots__ = ()
-
-    def __contains__(self, key: object) -> bool:
-        if isinstance(key, str) and key not in KEY_NAMES:
-            warnings.warn(unknown_key(key), P3dWarning, stacklevel=2)
-        return super().__contains__(key)
-
-    def __iter__(self) -> Iterator[str]:
-        # The order of a set differs from one process to the next, and a replay must not.
-        return iter(sorted(super().__iter__()))
-
-    def __repr__(self) -> str:
-        return f"{{{', '.join(map(repr, sorted(self)))}}}" if self else "frozenset()"
+    _known, _unknown = KEY_NAMES, staticmethod(unknown_key)

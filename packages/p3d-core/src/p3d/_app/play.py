@@ -16,6 +16,8 @@ from p3d._scene.view import View
 
 Script = Mapping[int, Event | Iterable[Event]]
 NO_EVENTS: Script = MappingProxyType({})
+# A float counts this many seconds' steps exactly.
+MAX_TIME = 1e12
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,6 +73,13 @@ def play(moment: Moment[Model], steps: int, events: Mapping[int, Iterable[Event]
             break
         moment = moment.step(events.get(moment.computer.step, ()))
     return moment
+
+
+def checked_time(function: str, name: str, value: object) -> float:
+    time = _checks.within(function, name, value, 0)
+    if time > MAX_TIME:
+        raise ValueError(f"{function}: {name} must be at most {MAX_TIME:g}, got {time:g}")
+    return time
 
 
 def checked_script(function: str, events: Script) -> dict[int, tuple[Event, ...]]:

@@ -46,16 +46,21 @@ def _split_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
     raise TypeError(f"the view of split3d must return a list of View, got {got}: {mend}")
 
 
-def _scene_mend(app: App[Any], model: object, result: object) -> str:
-    items = list(result) if isinstance(result, tuple | list) else [result]
+def pair_mend(result: object) -> str:
+    """For what was meant to be `(camera, shapes)`. It is empty if nothing shows that it was."""
+    items = result if isinstance(result, tuple | list) else [result]
     if result is None:
         return "is `return` missing?"
     if any(isinstance(item, View) for item in items):
         return "use split3d for a list of View"
     if items and isinstance(items[0], Camera):
         return "add the shapes" if len(items) == 1 else "put the shapes in one list: camera, [a, b]"
-    if any(isinstance(item, Camera) for item in items):
-        return "put the camera first"
+    return "put the camera first" if any(isinstance(item, Camera) for item in items) else ""
+
+
+def _scene_mend(app: App[Any], model: object, result: object) -> str:
+    if mend := pair_mend(result):
+        return mend
     if app.update is not None and type(result) is type(model) and not _has_shapes(result):
         return _swapped(app)
     return f"add {A_CAMERA}"

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from p3d import _checks
 from p3d._app.apps import check_function
+from p3d._app.returns import pair_mend
 from p3d._errors import InvalidState
 from p3d._geometry.area import Screen, whole
 from p3d._geometry.camera import Camera
@@ -51,13 +52,15 @@ class World(Generic[State]):
 
     def view(self, screen: Screen) -> View:
         result = self._call("on_draw") if "on_draw" in self.callbacks else ()
-        items = result if isinstance(result, tuple | list) else [result]
-        if len(items) == 2 and isinstance(items[0], Camera):
-            return View(items[0], whole, shape_tuple("on_draw", items[1]))
-        if mend := _mend(result, items):
-            got = _checks.describe(result)
-            raise TypeError(f"big_bang3d: on_draw must return (camera, shapes) or shapes, got {got}: {mend}")
-        shapes = shape_tuple("on_draw", result)
+        if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
+            return View(result[0], whole, shape_tuple("on_draw", result[1]))
+        try:
+            shapes = shape_tuple("on_draw", result)
+        except TypeError:
+            if not (mend := pair_mend(result)):
+                raise
+            wanted = "big_bang3d: on_draw must return (camera, shapes) or shapes"
+            raise TypeError(f"{wanted}, got {_checks.describe(result)}: {mend}") from None
         self._fitted = self._fitted or fit_camera(shapes, screen.width / screen.height)
         return View(self._fitted, whole, shapes)
 
@@ -70,13 +73,3 @@ class World(Generic[State]):
             raise InvalidState(f"big_bang3d: valid_state refused {which}: {reprlib.repr(self.state)}{hint}")
         if "stop_state" in self.callbacks and self._call("stop_state"):
             self.stopped = True
-
-
-def _mend(result: object, items: tuple[object, ...] | list[object]) -> str:
-    if result is None:
-        return "is `return` missing?"
-    if items and isinstance(items[0], Camera):
-        return "add the shapes" if len(items) == 1 else "put the shapes in one list: camera, [a, b]"
-    if items and isinstance(items[-1], Camera):
-        return "put the camera first"
-    return "use split3d for a list of View" if items and isinstance(items[0], View) else ""

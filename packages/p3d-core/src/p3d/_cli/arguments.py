@@ -4,13 +4,22 @@ import argparse
 import ast
 import math
 import re
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import NoReturn
 
+from p3d._app.play import MAX_TIME
 from p3d._cli.report import Mistake
 
-_TARGET = "a script with a module-level `app`, module:name, or a model file"
+_TARGET = "a script that has a module-level `app` or runs one, module:name, or a model file"
+_MAX_JOBS = 4096
+# An option with one of these names would be taken for an argument of `save` or `record`.
+_FLAGS = {
+    "path": "output",
+    "executor": "jobs",
+    **{name: name for name in ("backend", "size", "at", "seconds", "fps")},
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -18,7 +27,13 @@ class _Parser(argparse.ArgumentParser):
         raise Mistake(f"{message} (see `{self.prog} --help`)")
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    if argv and Path(argv[0]).suffix and not argv[0].startswith("-"):
+        raise Mistake(f"a command comes first, such as `p3d run {argv[0]}` (see `p3d --help`)")
+    return _parser().parse_args(argv)
+
+
+def _parser() -> argparse.ArgumentParser:
     top = _Parser(prog="p3d", description="The 3D playground for Python.")
     top.add_argument("--version", action="version", version=f"p3d {metadata.version('p3d-core')}")
     commands = top.add_subparsers(dest="command", required=True)
@@ -28,7 +43,7 @@ def parser() -> argparse.ArgumentParser:
 
     run = command("run", "open a program or a model in a window")
     _add_shared(run)
-    run.add_argument("--frames", metavar="N", type=_frames, help="stop after N frames")
+    run.add_argument("--frames", metavar="N", type=_count, help="stop after N frames")
     run.add_argument("--save-input", metavar="FILE", type=Path, help="write the player's input to a new file")
     run.add_argument("--rewind", action="store_true", help="keep the last minute, to go back through with F8")
     run.add_argument("--watch", action="store_true", help="reload on each save, and keep the model")
@@ -74,7 +89,7 @@ def _add_recording(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument("--fps", metavar="N", type=float, default=30, help="frames a second, by default 30")
     workers = command.add_mutually_exclusive_group()
-    workers.add_argument("--jobs", metavar="N", type=_frames, help="draw frames in N processes")
+    workers.add_argument("--jobs", metavar="N", type=_jobs, help="draw frames in N processes")
     workers.add_argument("--scheduler", metavar="ADDRESS", help="draw frames on a Dask cluster")
 
 
@@ -85,9 +100,15 @@ def _size(text: str) -> tuple[int, int]:
     return int(sides[1]), int(sides[2])
 
 
-def _frames(text: str) -> int:
+def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number, 1 or more, got {text!r}")
+    return int(text)
+
+
+def _jobs(text: str) -> int:
+    if _count(text) > _MAX_JOBS:
+        raise argparse.ArgumentTypeError(f"must be at most {_MAX_JOBS}, got {text!r}")
     return int(text)
 
 
@@ -96,8 +117,8 @@ def _seconds(text: str) -> float:
         seconds = float(text)
     except ValueError:
         seconds = math.nan
-    if not 0 <= seconds < math.inf:
-        raise argparse.ArgumentTypeError(f"must be a number of seconds, 0 or more, got {text!r}")
+    if not 0 <= seconds <= MAX_TIME:
+        raise argparse.ArgumentTypeError(f"must be a number of seconds, from 0 to {MAX_TIME:g}, got {text!r}")
     return seconds
 
 
@@ -106,8 +127,8 @@ def _option(text: str) -> tuple[str, object]:
     key, equals, value = (piece.strip() for piece in text.partition("="))
     if not (equals and key.isidentifier()):
         raise argparse.ArgumentTypeError(f"must be key=value, such as threads=2, got {text!r}")
-    if key in ("backend", "size", "at", "seconds", "fps"):
-        raise argparse.ArgumentTypeError(f"{key} is not an option of the backend: use --{key}")
+    if key in _FLAGS:
+        raise argparse.ArgumentTypeError(f"{key} is not an option of the backend: use --{_FLAGS[key]}")
     try:
         return key, ast.literal_eval(value.title() if value.lower() in ("true", "false", "none") else value)
     except (SyntaxError, TypeError, ValueError):

@@ -1,6 +1,7 @@
 """The `p3d` command."""
 
 import argparse
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,16 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from p3d._app.apps import App
-from p3d._cli.arguments import parser
-from p3d._cli.record import record_command
+from p3d._app.computer import STEPS_PER_SECOND
+from p3d._cli.arguments import parse
+from p3d._cli.executors import executor_for
 from p3d._cli.repeating import load_repeating, load_replaying
-from p3d._cli.report import report, say, show_warning
+from p3d._cli.report import Mistake, report, say, show_warning
 from p3d._cli.targets import as_typed, load_target
 from p3d._cli.watching import watching
+from p3d._files.models import READERS, load_model
 from p3d._runtime.choice import none_installed
 from p3d._runtime.loop import Loop, run_window
+from p3d._runtime.recording import record
 from p3d._runtime.stills import save
 from p3d._runtime.watch import WatchedLoop
+from p3d._scene.shape3d import Shape3d
 from p3d.backend._discovery import backends
 
 # What a shell reports for a program that Ctrl-C ended.
@@ -29,10 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = show_warning
         try:
-            arguments = parser().parse_args(argv)
-            {"run": _run, "render": _render, "record": record_command, "backends": _list_backends}[
-                arguments.command
-            ](arguments)
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            commands = {"run": _run, "render": _render, "record": _record, "backends": _list_backends}
+            commands[arguments.command](arguments)
         except KeyboardInterrupt:
             return _INTERRUPTED
         except Exception as error:
@@ -56,11 +60,7 @@ def _play(
         loop=loop,
         repeating=repeating,
         backend=arguments.backend,
-        rendering=None,
-        title=None,
         size=arguments.size,
-        fullscreen=False,
-        debug_keys=True,
         frames=arguments.frames,
         options=dict(arguments.options),
     )
@@ -72,6 +72,31 @@ def _render(arguments: argparse.Namespace) -> None:
     at, options = end if arguments.at is None else arguments.at, dict(arguments.options)
     output = as_typed(arguments.output, folder)
     save(output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
+
+
+def _record(arguments: argparse.Namespace) -> None:
+    target, seconds, replay = arguments.target, arguments.seconds, arguments.replay
+    if seconds is None and replay is None:
+        raise Mistake("give the length of the clip, such as --seconds 5 (see `p3d record --help`)")
+    folder = Path.cwd()
+    subject: App[Any] | Shape3d
+    if replay is None and Path(target).suffix.lower() in READERS:
+        subject = load_model(target)
+    else:
+        subject, end = load_replaying(replay, lambda: load_target(target), seconds)
+        # A run that ended before its first step still has a picture.
+        seconds = max(end, 1 / STEPS_PER_SECOND) if seconds is None else seconds
+    with executor_for(arguments.jobs, arguments.scheduler) as executor:
+        record(
+            as_typed(arguments.output, folder),
+            subject,
+            seconds=seconds,
+            fps=arguments.fps,
+            executor=executor,
+            size=arguments.size,
+            backend=arguments.backend,
+            **dict(arguments.options),
+        )
 
 
 def _list_backends(arguments: argparse.Namespace) -> None:

@@ -10,6 +10,7 @@ from p3d import _checks
 from p3d._app.apps import AN_APP, App
 from p3d._cli.report import Mistake
 from p3d._files.models import READERS, load_model
+from p3d._runtime.handover import until_window
 from p3d._runtime.show import orbit_app
 
 _SCRIPTS = (".py", ".pyw")
@@ -20,7 +21,8 @@ def load_target(target: str) -> App[Any]:
     source, name = _parts(target)
     path = Path(source)
     if path.suffix.lower() in _SCRIPTS:
-        return _app_in(_run_script(path), source, name or "app")
+        module, played = _run_script(path)
+        return played if played and not name else _app_in(module, source, name or "app")
     if name:
         return _app_in(_import(source), source, name)
     if path.suffix.lower() in READERS:
@@ -55,8 +57,8 @@ def _search_first(folder: Path) -> None:
         sys.path.insert(0, str(folder))
 
 
-def _run_script(path: Path) -> ModuleType:
-    """As `python script.py` would, but not as `__main__`, so that it opens no window of its own."""
+def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
+    """As `python script.py` would, but not as `__main__`, and only until it plays an app, which comes second."""
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -66,8 +68,8 @@ def _run_script(path: Path) -> ModuleType:
     sys.modules[module.__name__] = module
     _search_first(path.resolve().parent)
     sys.argv = [str(path)]
-    exec(compile(source, module.__file__, "exec"), module.__dict__)
-    return module
+    code = compile(source, module.__file__, "exec")
+    return module, until_window(lambda: exec(code, module.__dict__))
 
 
 def _import(name: str) -> ModuleType:
@@ -76,11 +78,14 @@ def _import(name: str) -> ModuleType:
     _search_first(Path.cwd())
     sys.argv = [name]
     try:
-        return importlib.import_module(name)
+        played = until_window(lambda: importlib.import_module(name))
     except ModuleNotFoundError as error:
         if not f"{name}.".startswith(f"{error.name}."):
             raise
         raise Mistake(f"there is no module {name!r}, installed or in this folder") from None
+    if played:
+        raise Mistake(f"importing {name} plays an app: put that under `if __name__ == '__main__':`")
+    return sys.modules[name]
 
 
 def _app_in(module: ModuleType, source: str, name: str) -> App[Any]:

@@ -18,7 +18,7 @@ from p3d._errors import P3dError
 from p3d._geometry.camera import camera
 from p3d._runtime.carry import carry_over
 from p3d._runtime.chance import Chance
-from p3d._runtime.error_panel import Failure
+from p3d._runtime.watch import Failure
 
 _POLL_SECONDS = 0.1
 _BLANK = picture3d(camera((0, 0, 1), (0, 0, 0)), [])

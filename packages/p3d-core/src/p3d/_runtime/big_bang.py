@@ -9,6 +9,7 @@ from p3d import _checks
 from p3d._app.apps import App, window_size
 from p3d._app.events import Event, FocusLost, KeyDown, KeyUp, MouseUp
 from p3d._app.happenings import Listener, MouseCrossing
+from p3d._app.play import checked_time
 from p3d._app.world import State, World
 from p3d._geometry.area import Screen
 from p3d._geometry.camera import Camera
@@ -99,7 +100,7 @@ def big_bang3d(
         cursor=to_cursor(_FUNCTION, cursor),
         crossings=True,
     )
-    seconds = _checks.within(_FUNCTION, "frame_delay", frame_delay, 0) / 1000
+    seconds = checked_time(_FUNCTION, "frame_delay", frame_delay) / 1000
     world = World(state, callbacks)
     with closing(open_window(backend, spec, options)) as window, closing(Tracing(window)) as tracing:
         debug = DebugKeys(default_rendering, True, time, tracing)

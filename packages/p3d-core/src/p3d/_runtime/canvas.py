@@ -14,8 +14,8 @@ from p3d._geometry.arrays import Bytes
 from p3d._geometry.camera import Camera
 from p3d._runtime.antialias import reduce, sample_count
 from p3d._runtime.assets import LoadedAssets
+from p3d._runtime.checked import memory_of
 from p3d._runtime.choice import open_renderer
-from p3d._runtime.compose import memory_of
 from p3d._runtime.subject import Subject, rendering_of, views_of
 from p3d._scene.rendering import Rendering
 from p3d._scene.view import View

@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from p3d import _checks
 from p3d._errors import BackendUnavailable
-from p3d._runtime.compose import Checked, Composer
+from p3d._runtime.checked import Checked
+from p3d._runtime.compose import Composer
 from p3d.backend import Renderer
 from p3d.backend._discovery import Loaded, Plugin, backends, plugins
 
 T = TypeVar("T")
 
-VARIABLE = "P3D_BACKEND"
+_VARIABLE = "P3D_BACKEND"
 _DRAW = "draw"
 # Each of these is the package p3d-NAME in the workspace.
 _OWN_BACKENDS = ("gl", "raytrace", "software", "svg", "web")
@@ -38,6 +39,11 @@ def open_renderer(name: str | None, options: Mapping[str, object]) -> tuple[Rend
         return _whole(backend, started), backend.features.difference(declined)
 
     return start_chosen(name, start, _DRAW)
+
+
+def preferred() -> str:
+    """The backend that the environment names, if any."""
+    return os.environ.get(_VARIABLE, "").strip()
 
 
 def chosen_name(name: str | None) -> str:
@@ -86,7 +92,7 @@ def start_chosen(name: str | None, start: Callable[[Loaded], T], purpose: str) -
     """`start` probes the backend, if it needs more of it than `export`."""
     source = ""
     if name is None:
-        name, source = os.environ.get(VARIABLE, "").strip(), f" (from {VARIABLE})"
+        name, source = preferred(), f" (from {_VARIABLE})"
         if not name:
             return start_best(start, purpose)
     installed = plugins()

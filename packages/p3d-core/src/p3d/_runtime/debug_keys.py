@@ -1,22 +1,19 @@
 """The function keys that work in every window."""
 
-import itertools
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from p3d._app.events import Event, KeyDown, KeyUp
 from p3d._errors import AssetError, BackendUnavailable
-from p3d._files.atomic import replacing
 from p3d._frame.frame import Frame
-from p3d._frame.stats import Stats
 from p3d._geometry.area import Screen
 from p3d._runtime import panels
+from p3d._runtime.meter import Meter
 from p3d._runtime.pace import Clock
+from p3d._runtime.screenshots import print_scene, write_screenshot
 from p3d._runtime.tracing import Tracing
-from p3d._scene.outline import outline
 from p3d._scene.rendering import Rendering, Shading
 from p3d._scene.shape2d import Shape2d
 from p3d._scene.view import View
@@ -42,16 +39,6 @@ _MODES = {"off": "off", "ray": "rays", "path": "paths"}
 _MODE_NOTICES = {"off": "Ray tracing: off", "ray": "Ray tracing", "path": "Path tracing"}
 _STARTING = "Compiling the ray tracer, which is needed only once…"
 _NOTICE_SECONDS, _FAILURE_SECONDS = 2, 12
-_STATS_SECONDS = 0.5
-
-
-class Timing(NamedTuple):
-    """The seconds that each part of a frame took."""
-
-    update: float
-    view: float
-    prepare: float
-    draw: float
 
 
 class DebugKeys:
@@ -63,14 +50,12 @@ class DebugKeys:
         self.pause_panel: Callable[[Screen], Shape2d] = lambda screen: panels.notice(
             screen, "Paused: F8 goes on"
         )
-        self.shows_stats = False
+        self.meter: Meter | None = None
+        """Only while the statistics show."""
         self.wants_screenshot = False
         self.enabled, self._clock = enabled, clock
         self._shows_help = False
         self._notice, self._notice_until = "", 0.0
-        self._timings: list[Timing] = []
-        self._timed_since = 0.0
-        self._stats_rows: list[tuple[str, str]] = []
 
     def takes(self, event: Event) -> bool:
         """Acts on an event if it is a debug key, which the app then doesn't get."""
@@ -87,8 +72,7 @@ class DebugKeys:
             case "f2":
                 self._switch(key, replace(self.rendering, shading=_NEXT_SHADING[self.rendering.shading]))
             case "f3":
-                self.shows_stats = not self.shows_stats
-                self._timings, self._stats_rows, self._timed_since = [], [], self._clock.perf_counter()
+                self.meter = None if self.meter else Meter(self._clock)
             case "f7":
                 self.trace()
             case "f8":
@@ -114,46 +98,17 @@ class DebugKeys:
 
     def _state(self, key: str) -> str:
         switches = {key: getattr(self.rendering, name) for key, name in _SWITCHES.items()}
-        switches |= {"f3": self.shows_stats, "f8": self.paused}
+        switches |= {"f3": self.meter is not None, "f8": self.paused}
         if key in switches:
             return "on" if switches[key] else "off"
         return {"f2": self.rendering.shading.value, "f7": _MODES[self.tracing.mode]}.get(key, "")
 
-    def measure(self, timing: Timing, stats: Stats, size: tuple[int, int]) -> None:
-        """Count a frame. The figures are means, which change slowly enough to be read."""
-        self._timings.append(timing)
-        now = self._clock.perf_counter()
-        seconds, count = now - self._timed_since, len(self._timings)
-        if self._stats_rows and seconds < _STATS_SECONDS:
-            return
-        means = [1000 * sum(part) / count for part in zip(*self._timings, strict=True)]
-        self._stats_rows = [
-            ("Frames a second", f"{count / seconds:.0f}" if self._stats_rows else "…"),
-            *((part.title(), f"{mean:.1f} ms") for part, mean in zip(Timing._fields, means, strict=True)),
-            ("Triangles", f"{stats.triangles:,}"),
-            ("Draw calls", f"{stats.draw_calls:,}"),
-            ("Uploaded", f"{stats.uploaded_bytes / 1e6:,.2f} MB"),
-            ("Held", f"{stats.resident_bytes / 1e6:,.2f} MB"),
-            ("Pixels", f"{size[0]} × {size[1]}"),
-        ]
-        self._timings, self._timed_since = [], now
-
     def save_screenshot(self, frame: Frame, views: Sequence[View]) -> None:
         """Write the frame to a new file in the working folder, and print the scene."""
-        from PIL import Image
-
         self.wants_screenshot = False
-        for number, view in enumerate(views, 1):
-            eye, target = (
-                ", ".join(f"{x:.4g}" for x in point) for point in (view.camera.eye, view.camera.target)
-            )
-            print(f"View {number}, from ({eye}) towards ({target}):", outline(view.shapes), sep="\n")
+        print_scene(views)
         try:
-            pixels = self.tracing.render(frame)
-            paths = (Path(f"screenshot-{number:03}.png").absolute() for number in itertools.count(1))
-            path = next(path for path in paths if not path.exists())
-            with replacing(path) as file:
-                Image.fromarray(pixels).save(file, "PNG")
+            path = write_screenshot(self.tracing.render(frame))
         except (OSError, AssetError, BackendUnavailable) as error:
             # A game in progress is worth more than its picture.
             print(f"p3d: no screenshot: {error}", file=sys.stderr)
@@ -165,8 +120,8 @@ class DebugKeys:
     def overlay(self, screen: Screen) -> tuple[View, ...]:
         """A view to draw over the app's, if there is something to show."""
         shapes: list[Shape2d] = []
-        if self.shows_stats and self._stats_rows:
-            shapes.append(panels.figures(screen, self._stats_rows))
+        if self.meter and self.meter.rows:
+            shapes.append(panels.figures(screen, self.meter.rows))
         if self._shows_help:
             rows = [(key.upper(), label, self._state(key)) for key, label in _LABELS.items()]
             shapes.append(panels.key_list(screen, rows))

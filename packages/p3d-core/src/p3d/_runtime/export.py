@@ -1,6 +1,5 @@
 """Files that a backend writes itself, such as SVG and HTML: choosing the backend, and making its frames."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from p3d._errors import BackendUnavailable
 from p3d._frame.compiler import FrameCompiler
 from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.choice import VARIABLE, how_to_install, named
+from p3d._runtime.choice import how_to_install, named, preferred
 from p3d._scene.rendering import Rendering
 from p3d._scene.view import View
 from p3d.backend import Frame
@@ -34,8 +33,7 @@ def writer_of(function: str, file: Path, name: str | None, pixel_suffixes: Itera
     if name is not None:
         writers = [backend for backend in writers if backend.name == name]
     if writers:
-        preferred = os.environ.get(VARIABLE, "").strip()
-        return max(writers, key=lambda backend: (backend.name == preferred, backend.priority or 0))
+        return max(writers, key=lambda backend: (backend.name == preferred(), backend.priority or 0))
 
     if expected in failures:
         cause = failures[expected]

@@ -13,6 +13,7 @@ from p3d._app.events import KeyDown, Resize
 from p3d._app.play import Moment
 from p3d._geometry.area import Screen
 from p3d._runtime.debug_keys import DebugKeys
+from p3d._runtime.handover import offer
 from p3d._runtime.pace import Clock, Pace
 from p3d._runtime.painter import Painter
 from p3d._runtime.scrubber import Scrubber
@@ -91,6 +92,7 @@ def run_window(
     debug_keys = _checks.flag(function, "debug_keys", debug_keys)
     if frames is not None:
         _checks.whole(function, "frames", frames, 1)
+    offer(replace(app, title=spec.title, size=spec.size, rendering=rendering))
     with (
         closing(open_window(backend, spec, dict(options or {}))) as window,
         closing(Tracing(window)) as tracing,

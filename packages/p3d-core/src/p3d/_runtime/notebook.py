@@ -40,7 +40,7 @@ def show_in_notebooks() -> None:
 def show_inline(app: App[Any], size: tuple[int, int], backend: str | None) -> bool:
     """Put a viewer of the app's first frame under the running cell, if there is a cell and a backend for pages."""
     ipython = sys.modules.get("IPython")
-    if ipython is None or not hasattr(ipython.get_ipython(), "kernel"):
+    if ipython is None or not _may_show_html(ipython.get_ipython()):
         return False
     writer = next(
         (each for each in loadable() if ".html" in each.suffixes and backend in (None, each.name)), None
@@ -53,9 +53,15 @@ def show_inline(app: App[Any], size: tuple[int, int], backend: str | None) -> bo
     viewer = (
         f'<iframe title="{html.escape(app.title)}" sandbox="allow-scripts" style="{style}" srcdoc="{page}">'
     )
-    forms = {"text/html": f"{viewer}</iframe>", "text/plain": f"<{app.title}: a 3D viewer>"}
+    text = f"<{app.title}: a 3D viewer, in HTML. For a window, give show a backend, such as 'software'>"
+    forms = {"text/html": f"{viewer}</iframe>", "text/plain": text}
     ipython.display.display(forms, raw=True)
     return True
+
+
+def _may_show_html(shell: object) -> bool:
+    """A kernel is not told what its front end shows. Only Spyder's console has a shell of its own."""
+    return hasattr(shell, "kernel") and not type(shell).__module__.startswith("spyder_kernels.")
 
 
 def _bundle(value: Shape3d | Shape2d | App[Any]) -> dict[str, str]:

@@ -8,7 +8,8 @@ from p3d._frame.frame import Frame
 from p3d._frame.stats import frame_stats
 from p3d._geometry.area import Screen
 from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.debug_keys import DebugKeys, Timing
+from p3d._runtime.debug_keys import DebugKeys
+from p3d._runtime.meter import Timing
 from p3d._runtime.pace import Clock
 from p3d._scene.view import View
 from p3d.backend._window import Window
@@ -19,8 +20,8 @@ class Painter:
 
     def __init__(self, window: Window, debug: DebugKeys, clock: Clock) -> None:
         self._window, self._debug, self._clock = window, debug, clock
-        self.assets = LoadedAssets(forgiving=True)
-        self._compiler = FrameCompiler(self.assets)
+        self._assets = LoadedAssets(forgiving=True)
+        self._compiler = FrameCompiler(self._assets)
         self.shown: Sequence[View] = ()
         """The last views that were drawn."""
 
@@ -40,12 +41,12 @@ class Painter:
         compiled = now()
         debug.tracing.show(frame)
         self.shown = views
-        self.assets.end_frame()
-        if debug.shows_stats:
+        self._assets.end_frame()
+        if debug.meter:
             drawing = now() - compiled + debug.tracing.seconds
             timing = Timing(update_seconds, view_seconds, compiled - started, drawing)
             apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
-            debug.measure(timing, frame_stats(apps_own, debug.tracing.memory), frame.size)
+            debug.meter.measure(timing, frame_stats(apps_own, debug.tracing.memory), frame.size)
 
     def _compile(self, views: Sequence[View], screen: Screen) -> Frame:
         size = self._window.pixel_size

@@ -1,4 +1,4 @@
-"""The look of what the debug keys show: dark, rounded panels that read well over any scene."""
+"""The look of what a window shows over its app: dark, rounded panels that read well over any scene."""
 
 import functools
 import math
@@ -12,7 +12,7 @@ from p3d._scene.shape2d import Shape2d, group, polygon, words
 from p3d._scene.view import View
 
 _PANEL, _KEY_CAP = "#16191f", "#3b4250"
-_BRIGHT, _DIM, _ACCENT = "#f2f4f8", "#a3acba", "#fcaf3e"
+_BRIGHT, _DIM, _ACCENT, _RED = "#f2f4f8", "#a3acba", "#fcaf3e", "#ff7b72"
 _MARGIN = 12
 _TIMELINE, _BAR, _BAR_Y = (600, 100), 560, 3
 _ANY_CAMERA = camera((0, 0, 1), (0, 0, 0))
@@ -84,6 +84,22 @@ def notice(screen: Screen, text: str) -> Shape2d:
     top = 10 * (len(lines) - 1)
     content = [words(_BRIGHT, line, size=15).move(0, top - 20 * index) for index, line in enumerate(lines)]
     return _panel(screen, (8 * max(map(len, lines)) + 32, 2 * top + 36), (0, -1), content)
+
+
+def error(screen: Screen, place: str, code: str, message: str) -> Shape2d:
+    """At the top: what went wrong in a watched program."""
+    width, pitch, columns = 640, 23, 66
+    parts = [(_RED, 18, place, 2), (_ACCENT, 15, code, 2), (_BRIGHT, 15, message, 8)]
+    content, y = [], 10.0
+    for color, size, text, most in [*parts, (_DIM, 13, "Save the file to go on.", 1)]:
+        printable = "".join(letter if letter.isprintable() else " " for letter in text[:2000])
+        lines = textwrap.wrap(printable, columns * 15 // size, max_lines=most, placeholder=" …")
+        for line in lines:
+            y += pitch
+            content.append(words(color, line, size=size, align="left").move(22 - width / 2, -y))
+        y += 8 if lines else 0
+    height = 2 * round(y / 2) + 20
+    return _panel(screen, (width, height), (0, 1), [line.move_y(height / 2 + 4) for line in content])
 
 
 def timeline(

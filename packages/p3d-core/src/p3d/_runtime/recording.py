@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from p3d import _checks
 from p3d._app.apps import App
-from p3d._app.play import NO_EVENTS, Script, checked_script
+from p3d._app.play import NO_EVENTS, Script, checked_script, checked_time
 from p3d._errors import P3dWarning
 from p3d._files.atomic import check_size, check_writable, replacing
 from p3d._geometry.arrays import Bytes
@@ -21,7 +21,7 @@ from p3d._runtime.choice import chosen_name
 from p3d._runtime.export import frames_for, writer_of
 from p3d._runtime.parcels import Packer, Parcel
 from p3d._runtime.spread import spread
-from p3d._runtime.subject import rendering_of, size_of, title_of
+from p3d._runtime.subject import file_of, rendering_of, size_of, title_of
 from p3d._runtime.takes import Take, played, turntable
 from p3d._runtime.worker import Setup
 from p3d._scene.rendering import Rendering
@@ -62,13 +62,11 @@ def record(
     """
     from p3d._files.numbered import NUMBER
 
-    if not isinstance(path, str | os.PathLike):
-        got = _checks.describe(path)
-        raise TypeError(
-            f"record: path must be a file name, got {got}: write record('clip.gif', app, seconds=3)"
-        )
-    file, script = Path(path).expanduser(), checked_script("record", events)
-    seconds = _checks.positive("record", "seconds", seconds)
+    file = file_of("record", path, "record('clip.gif', app, seconds=3)")
+    if "camera" in options:
+        raise TypeError("record: it takes no camera: give it an app with one, such as p3d.animation3d(view)")
+    script = checked_script("record", events)
+    seconds = checked_time("record", "seconds", _checks.positive("record", "seconds", seconds))
     fps = _checks.within("record", "fps", fps, 0.1, 1000)
     antialias = _checks.flag("record", "antialias", antialias)
     rendering = rendering_of("record", app, rendering)

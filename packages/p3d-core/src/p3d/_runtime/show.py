@@ -1,7 +1,9 @@
 """A window to look at shapes from every side."""
 
+import os
 from collections.abc import Sequence
 
+from p3d import _checks
 from p3d._app.apps import DEFAULT_SIZE, DEFAULT_TITLE, App, game3d, window_size
 from p3d._app.orbit import Orbit, Orbiter
 from p3d._runtime.loop import run_app3d
@@ -34,6 +36,9 @@ def show(
     """
     if isinstance(shapes, App):
         raise TypeError("show: shapes must be 3D shapes, got an app: run it with p3d.run_app3d(app)")
+    if isinstance(shapes, str | os.PathLike):
+        raise TypeError("show: shapes must be 3D shapes, got a file name: write show(p3d.load_model(path))")
+    _checks.instance("show", "title", title, str, "a string")
     app, size = orbit_app(shapes, title), window_size("show", size)
     if not show_inline(app, size, backend):
         run_app3d(app, size=size, backend=backend)

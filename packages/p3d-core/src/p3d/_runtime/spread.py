@@ -5,7 +5,9 @@ a worker that lacks one hands its frame back, to be sent again with all its part
 """
 
 import itertools
+import math
 import operator
+import time
 import uuid
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -20,6 +22,8 @@ from p3d._runtime.worker import Order, Setup, draw
 
 _FRAMES_PER_WORKER = 2
 _GUESSED_WORKERS = 8
+# A cluster may grow, but each count is a round trip to its scheduler.
+_RECOUNT_SECONDS = 2
 
 
 @dataclass(slots=True, eq=False)
@@ -37,10 +41,13 @@ def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Gener
     due: deque[_Job] = deque()
     running: dict[Future[Bytes | str], _Job] = {}
     supplies: dict[str, _Job] = {}
+    most, recount_at = 0, -math.inf
     try:
         while True:
+            if time.monotonic() >= recount_at:
+                most = _FRAMES_PER_WORKER * _workers(executor)
+                recount_at = time.monotonic() + _RECOUNT_SECONDS
             # Finished frames wait behind a slow one without keeping the other workers idle.
-            most = _FRAMES_PER_WORKER * _workers(executor)
             room = min(most - len(running), 2 * most - len(due))
             for number, parcel in itertools.islice(numbered, max(room, 0)):
                 new = {name: data for name, data in parcel.parts.items() if name not in sent}
@@ -80,7 +87,7 @@ def _again(job: _Job, worker: str, supplies: dict[str, _Job]) -> Order:
 
 
 def _workers(executor: Any) -> int:
-    """`Executor` has no way to ask, but Python's own pools and Dask's client know. A cluster may grow."""
+    """`Executor` has no way to ask, but Python's own pools and Dask's client know."""
     try:
         dask = hasattr(executor, "_client")
         count = sum(executor._client.nthreads().values()) if dask else executor._max_workers

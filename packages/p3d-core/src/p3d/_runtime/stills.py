@@ -1,18 +1,20 @@
 """One picture, as an image or a file."""
 
 import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d import _checks
+from p3d._app.play import checked_time
 from p3d._files.atomic import check_size, check_writable, replacing
 from p3d._geometry.camera import Camera
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.export import frames_for, writer_of
-from p3d._runtime.subject import Subject, rendering_of, size_of, title_of, views_of
+from p3d._runtime.subject import Subject, file_of, rendering_of, size_of, title_of, views_of
 from p3d._scene.pixels import on_white
 from p3d._scene.rendering import Rendering
+from p3d._scene.view import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -52,8 +54,7 @@ def render(
     >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
     (64, 48)
     """
-    size = size_of("render", what, size)
-    return _picture("render", what, camera, size, backend, rendering, at, antialias, options)
+    return _Shot.checked("render", what, camera, size, rendering, at, antialias).image(backend, options)
 
 
 def save(
@@ -76,45 +77,51 @@ def save(
 
         p3d.save("cube.png", p3d.cube(p3d.red, 1))
     """
-    if not isinstance(path, str | os.PathLike):
-        got = _checks.describe(path)
-        raise TypeError(f"save: path must be a file name, got {got}: write save('picture.png', shapes)")
-    file, size = Path(path).expanduser(), size_of("save", what, size)
+    file = file_of("save", path, "save('picture.png', shapes)")
+    shot = _Shot.checked("save", what, camera, size, rendering, at, antialias)
     kind = _FORMATS.get(file.suffix.lower())
     if kind is None:
         writer = writer_of("save", file, backend, _FORMATS)
         export = writer.exporter(file.suffix.lower(), options)
         check_writable("save", file)
-        rendering = rendering_of("save", what, rendering)
-        at, antialias = _checks.within("save", "at", at, 0), _checks.flag("save", "antialias", antialias)
-        views = views_of("save", what, camera, size, at)
-        contents = export(*frames_for(writer, [views], size, rendering, antialias, title_of(what)))
+        frames = frames_for(writer, [shot.views()], shot.size, shot.rendering, shot.antialias, title_of(what))
+        contents = export(*frames)
         with replacing(file) as stream:
             stream.write(contents)
         return
-    check_size("save", file, size)
+    check_size("save", file, shot.size)
     check_writable("save", file)
-    image = _picture("save", what, camera, size, backend, rendering, at, antialias, options)
+    image = shot.image(backend, options)
     with replacing(file) as stream:
         (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
 
 
-def _picture(
-    function: str,
-    what: Subject,
-    camera: Camera | None,
-    size: tuple[int, int],
-    backend: str | None,
-    rendering: Rendering | None,
-    at: float,
-    antialias: bool,
-    options: Mapping[str, object],
-) -> "Image":
-    from PIL import Image
+class _Shot(NamedTuple):
+    views: Callable[[], tuple[View, ...]]
+    """Put off until the file and the backend are known to be good, since it may play a game for long."""
+    size: tuple[int, int]
+    rendering: Rendering
+    antialias: bool
 
-    rendering = rendering_of(function, what, rendering)
-    at, antialias = _checks.within(function, "at", at, 0), _checks.flag(function, "antialias", antialias)
-    with Canvas(size, backend, antialias=antialias, **options) as canvas:
-        pixels = canvas._draw_views(views_of(function, what, camera, size, at), rendering)
-    # A copy, since an image that shares an array's memory is read-only.
-    return Image.fromarray(pixels).copy()
+    @staticmethod
+    def checked(
+        function: str,
+        what: Subject,
+        camera: Camera | None,
+        size: Sequence[int] | None,
+        rendering: Rendering | None,
+        at: float,
+        antialias: bool,
+    ) -> "_Shot":
+        size = size_of(function, what, size)
+        views = partial(views_of, function, what, camera, size, checked_time(function, "at", at))
+        antialias = _checks.flag(function, "antialias", antialias)
+        return _Shot(views, size, rendering_of(function, what, rendering), antialias)
+
+    def image(self, backend: str | None, options: Mapping[str, object]) -> "Image":
+        from PIL import Image
+
+        with Canvas(self.size, backend, antialias=self.antialias, **options) as canvas:
+            pixels = canvas._draw_views(self.views(), self.rendering)
+        # A copy, since an image that shares an array's memory is read-only.
+        return Image.fromarray(pixels).copy()

@@ -1,6 +1,8 @@
-"""From whatever a picture is asked of, to the views that it shows."""
+"""From the arguments of a picture or a clip, to its views, size, title and file."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence, Set, ValuesView
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from p3d import _checks
@@ -56,6 +58,14 @@ def size_of(function: str, what: object, size: Sequence[int] | None) -> tuple[in
     if size is None:
         return what.size if isinstance(what, App) else DEFAULT_SIZE
     return window_size(function, size)
+
+
+def file_of(function: str, path: object, example: str) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(
+            f"{function}: path must be a file name, got {_checks.describe(path)}: write {example}"
+        )
+    return Path(path).expanduser()
 
 
 def _refuse_camera(function: str, camera: Camera | None, owner: str) -> None:

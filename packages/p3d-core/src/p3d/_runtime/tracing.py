@@ -10,8 +10,8 @@ from typing import TypeVar
 from p3d._errors import BackendUnavailable
 from p3d._frame.frame import Frame
 from p3d._geometry.arrays import Bytes
+from p3d._runtime.checked import memory_of
 from p3d._runtime.choice import open_preview
-from p3d._runtime.compose import memory_of
 from p3d._runtime.windows import BorrowedWindow
 from p3d.backend import Memory, Renderer, Window
 

@@ -1,13 +1,20 @@
 """The window's loop for a program that is loaded again as it is edited, and whose errors don't end it."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from p3d._app.play import Moment
-from p3d._runtime.error_panel import Failure, error_view
+from p3d._runtime import panels
 from p3d._runtime.loop import Loop
 from p3d._runtime.painter import Painter
 from p3d._scene.view import View
+
+
+class Failure(NamedTuple):
+    place: str
+    """The file and line, if they are known."""
+    code: str
+    message: str
 
 
 class Watch(Protocol):
@@ -71,5 +78,5 @@ class WatchedLoop(Loop[Any]):
             self._window.capture_mouse(False)
             self._captured = False
         if self._watch.failure and self._painter.ready:
-            views = (*self._last_good, error_view(self._screen, self._watch.failure))
+            views = (*self._last_good, panels.overlay(panels.error(self._screen, *self._watch.failure)))
             self._painter.draw(views, self._screen, 0, 0)

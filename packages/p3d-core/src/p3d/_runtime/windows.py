@@ -1,22 +1,22 @@
 """Opening a window: the backend's own, or one that another backend lends it."""
 
 import contextlib
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from p3d._app.events import Event
 from p3d._errors import BackendUnavailable
 from p3d._geometry.arrays import Bytes
+from p3d._runtime.checked import memory_of
 from p3d._runtime.choice import (
-    VARIABLE,
+    NoLender,
     has_desktop_window,
     live_renderer,
     loadable,
+    preferred,
     start_best,
     start_chosen,
 )
-from p3d._runtime.compose import memory_of
 from p3d.backend import Frame, Memory, Renderer, Window, WindowSpec
 from p3d.backend._discovery import Loaded
 
@@ -25,7 +25,7 @@ _Options = Mapping[str, object]
 
 def open_window(name: str | None, spec: WindowSpec, options: _Options) -> Window:
     """A window that shows whole frames, drawn by the backend that `open_renderer` would choose."""
-    by_name = bool(name or os.environ.get(VARIABLE, "").strip())
+    by_name = bool(name or preferred())
     return start_chosen(name, lambda backend: _window(backend, spec, options, by_name), "open a window")
 
 
@@ -43,13 +43,17 @@ def _window(backend: Loaded, spec: WindowSpec, options: _Options, by_name: bool)
         return _borrowed(backend, options, lent)
     # An option that only the page knows, such as `port`, asks for the page.
     known = backend.option_names("renderer", 0) or ()
-    theirs = {
-        key: options[key] for key in page.option_names("window", 1) or () if key in options.keys() - known
-    }
+    page_options = page.option_names("window", 1) or ()
+    theirs = {key: value for key, value in options.items() if key in page_options and key not in known}
     rest = {key: value for key, value in options.items() if key not in theirs}
     suffix = min(backend.suffixes.intersection(page.page or ()), default=None)
     if suffix is None:
-        return _borrowed(backend, rest, (lambda: _own(page, spec, theirs)) if theirs else lent)
+        try:
+            return _borrowed(backend, rest, (lambda: _own(page, spec, theirs)) if theirs else lent)
+        except NoLender as error:
+            if "port" not in page_options or "port" in known:
+                raise
+            raise NoLender(f"{error}. To see it in a browser, add port=0 or -O port=0") from error
     if not theirs and has_desktop_window():
         with contextlib.suppress(BackendUnavailable):
             return _borrowed(backend, options, lent)
