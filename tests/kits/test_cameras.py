@@ -69,3 +69,8 @@ def test_backed_against_a_wall_the_chase_camera_keeps_half_the_gap():
     wall = kits.BoxWorld([kits.Box((-9, -9, 0.25), (9, 9, 1))])
     eye = kits.Chase(margin=0.3).after((0, 0, 0), (0, 0, -1), 0).camera(wall).eye
     assert eye.z == pytest.approx(0.125, abs=0.002)
+
+
+def test_a_cockpit_that_climbs_straight_up_keeps_its_seat():
+    # Forward is +Y and −Z stands in for up, so right is Y × −Z = −X.
+    assert kits.cockpit_camera((0, 0, 0), (0, 1, 0), seat=(1, 2, 3)).eye == pytest.approx((-1, -3, -2))

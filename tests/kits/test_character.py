@@ -94,7 +94,7 @@ def test_no_wild_run_ends_inside_a_box(seed):
                 player, yaw=rng.uniform(0, 360), velocity=rng.normal(0, 15, 3) - player.position * 3
             )
         player = player.moved(world, rng.choice([1 / 60, 0.1]), forward=1, jump=rng.random() < 0.2)
-        assert not any(player.overlaps(box.low, box.high) for box in world.boxes)
+        assert not any(player.overlaps(box.low, box.high) for box in world._boxes)
 
 
 def test_the_usual_controls_steer_it():

@@ -97,3 +97,12 @@ def test_size_runs_from_birth_to_death_and_colours_add():
 def test_a_mistake_is_named(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call()
+
+
+@pytest.mark.parametrize("pool_color", [{}, {"color": "white"}])
+def test_a_sprite_keeps_its_colour_beside_one_that_was_given_another(pool_color):
+    pool = Particles(4, sprite=p3d.cube((200, 0, 0), 1), **pool_color)
+    pool.emit((-5, 0, 0))
+    pool.emit((5, 0, 0), color=(0, 0, 200))
+    seen = {(round(face.points[0][0]), tuple(map(round, face.color))) for face in pool.shape().polygons()}
+    assert seen == {(-5, (200, 0, 0)), (5, (0, 0, 200))}

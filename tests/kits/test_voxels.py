@@ -1,12 +1,14 @@
 import copy
 import itertools
 import pickle
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import p3d
 from p3d_kits import Block, Voxels
+from p3d_kits._voxels import grid
 
 STONE, WATER, LEAVES = 1, 2, 3
 HOLED = np.array([[(0, 200, 0, 255), (0, 0, 0, 0)]] * 2, np.uint8)
@@ -63,14 +65,26 @@ def test_what_is_pasted_is_read_back_across_chunks():
 
 
 @pytest.mark.parametrize(("cell", "count"), [((5, 5, 5), 1), ((4, 5, 5), 2), ((4, 7, 5), 4), ((7, 7, 4), 8)])
-def test_an_edit_remeshes_only_the_chunks_that_it_touches(cell, count):
+def test_an_edit_remeshes_only_the_chunks_that_it_touches(cell, count, monkeypatch):
     world = Voxels(BLOCKS, chunk=(4, 4, 4))
     world.fill((0, 0, 0), (12, 12, 12), STONE)
     world.shape()
+    mesher = Mock(wraps=grid.chunk_shapes)
+    monkeypatch.setattr(grid, "chunk_shapes", mesher)
     world[cell] = STONE
-    assert all(map(world.is_meshed, world.chunks))
+    world.shape()
+    assert mesher.call_count == 0
     world[cell] = 0
-    assert sum(not world.is_meshed(key) for key in world.chunks) == count
+    world.shape()
+    assert mesher.call_count == count
+
+
+def test_a_vast_reach_ends_where_the_blocks_do():
+    world = Voxels(BLOCKS)
+    world[900, 0, 0] = STONE
+    assert world.cast(p3d.Ray((0.5, 0.5, 0.5), (0, 1, 0)), 1e12) is None
+    assert world.cast(p3d.Ray((0.5, 0.5, 0.5), (1, 0, 0)), 1e12).distance == 899.5
+    assert world.cast(p3d.Ray((0.5, 0.5, 0.5), (1, 0, 0)), 899) is None
 
 
 def test_an_edited_world_looks_like_one_that_was_made_so():

@@ -1,20 +1,15 @@
 """Parts for games, as plain values and functions. They work on every backend."""
 
-from p3d_kits._cameras import (
-    Chase,
-    Follow,
-    cockpit_camera,
-    first_person_camera,
-    heading,
-    orbit_camera,
-    top_down_camera,
-)
-from p3d_kits._character import Character, crosshair
+from p3d_kits._cameras import cockpit_camera, first_person_camera, heading, orbit_camera, top_down_camera
+from p3d_kits._character import Character
+from p3d_kits._crosshair import crosshair
+from p3d_kits._following import Chase, Follow
 from p3d_kits._isometric.shadows import drop_shadow
 from p3d_kits._isometric.tiles import Tile, TileMap
 from p3d_kits._isometric.view import back_to_front, ground_at, isometric_camera
+from p3d_kits._laps import Laps
 from p3d_kits._particles import Particles
-from p3d_kits._track import Laps, Place, Station, Track
+from p3d_kits._track import Place, Station, Track
 from p3d_kits._voxels.blocks import Block
 from p3d_kits._voxels.grid import VoxelHit, Voxels
 from p3d_kits._worlds import Box, BoxWorld, World

@@ -3,7 +3,6 @@
 import bisect
 import functools
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d_kits._values import Point, levels, number, vector
+from p3d_kits._values import Point, levels, number, positive, vector, whole
 
 
 class Particles:
     """A fixed pool of particles. Keep it in the model, and change it in place. A full pool overwrites its oldest.
 
     `gravity` is acceleration along Y, `drag` the share of speed lost in a second, and `size` runs from birth to
-    death. Each is a billboard of `texture`, by default a soft dot; or else the shape `sprite`.
+    death. Each is a billboard of `texture`, by default a soft dot; or else the shape `sprite`, which keeps
+    its own colours unless the pool or the particle is given one.
 
     >>> def update(computer, sparks):
     ...     sparks.burst((0, 0, 0), 10, speed=3)
@@ -45,30 +45,36 @@ class Particles:
         seed: int = 1,
         sprite: p3d.Shape3d | None = None,
     ) -> None:
-        self._capacity = _whole("Particles", "capacity", capacity, 1)
-        if lifetime != math.inf and number("Particles", "lifetime", lifetime) <= 0:
-            raise ValueError(f"Particles: lifetime must be above 0, got {lifetime}")
-        if not 0 <= number("Particles", "drag", drag) <= 1:
-            raise ValueError(f"Particles: drag must be from 0 to 1, got {drag}")
-        if np.shape(size) != (2,) or min(number("Particles", "size", each) for each in size) < 0:
-            raise ValueError(
-                f"Particles: size must be two sizes of 0 or more, at birth and at death, got {size!r}"
-            )
+        self._capacity = whole("Particles", "capacity", capacity, 1)
+        lifetime = positive("Particles", "lifetime", lifetime, endless=True)
+        drag = number("Particles", "drag", drag, 0, 1)
+        try:
+            first, last = size
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"Particles: size must be two sizes, at birth and at death, got {size!r}"
+            ) from None
+        size = number("Particles", "size", first, 0), number("Particles", "size", last, 0)
         if sprite is not None and not isinstance(sprite, p3d.Shape3d):
             raise TypeError(
                 f"Particles: sprite must be a 3D shape, got {sprite!r}: for an image, use texture"
             )
         gravity = number("Particles", "gravity", gravity)
-        self._lifetime, self._size, self._gravity, self._drag = lifetime, tuple(size), gravity, drag
-        # A sprite keeps its own colours until it is given one.
-        self._color, self._tinted = levels("Particles", color), sprite is None or color is not p3d.white
+        self._lifetime, self._size, self._gravity, self._drag = lifetime, size, gravity, drag
+        self._color = levels("Particles", color)
+        # White is the default, so it leaves a sprite its own colours.
+        self._paints_all = sprite is None or self._color != p3d.white
         if sprite is None:
-            sprite = p3d.billboard(_dot() if texture is None else texture, 1, 1)
+            try:
+                sprite = p3d.billboard(_dot() if texture is None else texture, 1, 1)
+            except (TypeError, ValueError) as error:
+                raise type(error)(str(error).replace("billboard: src", "Particles: texture", 1)) from None
         self._sprite = sprite.material(additive=True) if additive else sprite
-        self._random = np.random.PCG64(_whole("Particles", "seed", seed, 0))
+        self._random = np.random.PCG64(whole("Particles", "seed", seed, 0))
         self._places, self._speeds = np.zeros((2, 3, capacity))
         self._births, self._scratch = np.zeros((2, capacity))
         self._colors = np.zeros((capacity, 3), np.uint8)
+        self._painted = np.zeros(capacity, bool)
         # All live equally long, so the living are one run of the ring, from the oldest to the newest.
         self._clock, self._oldest, self._alive = 0.0, 0, 0
 
@@ -79,33 +85,35 @@ class Particles:
 
     @property
     def alive(self) -> int:
-        """How many are."""
+        """How many are alive."""
         return self._alive
 
     @property
     def positions(self) -> NDArray[np.float64]:
-        """A new array (alive, 3), with the oldest first."""
-        return np.concatenate([self._places[:, run].T for run in self._runs()])
+        """Where the living are: a new array (alive, 3), with the oldest first."""
+        return self._living(self._places.T)
 
     def emit(self, position: Point, velocity: Point = (0, 0, 0), color: Any = None) -> None:
-        """Add one."""
-        self._add("emit", position, np.array([vector("emit", "velocity", velocity)]), color)
+        """Add one, in `color` or else the pool's."""
+        self._add(
+            "Particles.emit", position, np.array([vector("Particles.emit", "velocity", velocity)]), color
+        )
 
     def burst(self, position: Point, count: int, speed: float, color: Any = None) -> None:
         """Add `count`, flying off at `speed` in all directions."""
-        count, ways = min(_whole("burst", "count", count, 0), self._capacity), np.empty((0, 3))
-        speed = number("burst", "speed", speed)
+        count, ways = min(whole("Particles.burst", "count", count, 0), self._capacity), np.empty((0, 3))
+        speed = number("Particles.burst", "speed", speed)
         while len(ways) < count:
             # Raw bits, sums and square roots are the same on every machine and in every numpy; sines are not.
             x, y, z = (self._random.random_raw((3, 2 * count + 4)) >> 11) * 2.0**-52 - 1
             length = np.sqrt(x * x + y * y + z * z)
             inside = (length <= 1) & (length > 1e-3)
             ways = np.concatenate([ways, np.column_stack([x, y, z])[inside] / length[inside, None]])
-        self._add("burst", position, ways[:count] * speed, color)
+        self._add("Particles.burst", position, ways[:count] * speed, color)
 
     def update(self, dt: float) -> None:
         """Let `dt` seconds pass. The paths are exact, so they do not depend on the frame rate."""
-        dt = number("update", "dt", dt, 0)
+        dt = number("Particles.update", "dt", dt, 0)
         self._clock += dt
         # The small term lets sixty steps of 1/60 end a life of one second.
         last = self._clock - self._lifetime * (1 - 1e-9)
@@ -136,12 +144,20 @@ class Particles:
         """The living, as they are now."""
         if not self._alive:
             return p3d.group3d([])
-        births = np.concatenate([self._births[run] for run in self._runs()])
-        colors = np.concatenate([self._colors[run] for run in self._runs()])
+        births, colors, painted = map(self._living, (self._births, self._colors, self._painted))
         sizes = self._size[0] + (self._clock - births) * ((self._size[1] - self._size[0]) / self._lifetime)
-        return p3d.instances(
-            self._sprite, self.positions, scales=sizes, colors=colors if self._tinted else None
+        places = self.positions
+        if painted.all():
+            return p3d.instances(self._sprite, places, scales=sizes, colors=colors)
+        return p3d.group3d(
+            [
+                p3d.instances(self._sprite, places[~painted], scales=sizes[~painted]),
+                p3d.instances(self._sprite, places[painted], scales=sizes[painted], colors=colors[painted]),
+            ]
         )
+
+    def _living(self, column: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([column[run] for run in self._runs()])
 
     def _runs(self) -> tuple[slice, slice]:
         end = self._oldest + self._alive
@@ -156,18 +172,8 @@ class Particles:
         slots = (self._oldest + np.arange(self._alive, total)) % self._capacity
         self._places[:, slots], self._speeds[:, slots] = np.reshape(place, (3, 1)), speeds.T
         self._births[slots], self._colors[slots] = self._clock, paint
-        self._alive, self._tinted = min(total, self._capacity), self._tinted or color is not None
+        self._painted[slots], self._alive = self._paints_all or color is not None, min(total, self._capacity)
         self._oldest = (self._oldest + total - self._alive) % self._capacity
-
-
-def _whole(function: str, name: str, value: Any, least: int) -> int:
-    try:
-        whole = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{function}: {name} must be a whole number, got {value!r}") from None
-    if whole < least:
-        raise ValueError(f"{function}: {name} must be {least} or more, got {whole}")
-    return whole
 
 
 @functools.cache

@@ -1,15 +1,15 @@
-"""A closed road for racing games: its shape, places along it, and laps."""
+"""A closed road for racing games: its shape, and places along it."""
 
 import math
+import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import p3d
-from p3d_kits._values import Point
+from p3d_kits._values import Point, number, positive, vector
 
 _PIECES_FOR_A_POINT = 32
 
@@ -19,9 +19,11 @@ class Station(NamedTuple):
 
     position: p3d.Vec3
     forward: p3d.Vec3
+    """One long, the way that distances grow."""
     up: p3d.Vec3
     """Square to the road."""
     width: float
+    """From edge to edge, seen from above."""
     curvature: float
     """1 / the radius seen from above: positive in a left turn."""
 
@@ -51,7 +53,7 @@ class Track:
     """
 
     def __init__(self, points: ArrayLike, width: ArrayLike = 12, banking: ArrayLike = 0) -> None:
-        knots = np.array(points, float)
+        knots = _array("Track", "points", points)
         if knots.ndim != 2 or knots.shape[1] != 3 or len(knots) < 3 or not np.isfinite(knots).all():
             raise ValueError(
                 f"Track: points must be 3 or more finite (x, y, z), got an array of shape {knots.shape}"
@@ -69,9 +71,8 @@ class Track:
         count = _PIECES_FOR_A_POINT * len(knots)
         fine = np.linspace(0, len(knots), 8 * count + 1)
         ways = np.append(0, np.linalg.norm(np.diff(_spline(knots, fine), axis=0), axis=1).cumsum())
-        self.length = float(ways[-1])
-        """Along its middle."""
-        self._step = self.length / count
+        self._length = float(ways[-1])
+        self._step = self._length / count
         at = np.interp(np.arange(count) * self._step, ways, fine)
         self._middle = _spline(knots, at)
         ahead = np.roll(self._middle, -1, axis=0) - np.roll(self._middle, 1, axis=0)
@@ -89,9 +90,16 @@ class Track:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    @property
+    def length(self) -> float:
+        """Of one lap, along the middle."""
+        return self._length
+
     def at(self, distance: float) -> Station:
         """The middle of the road there. Distances go round."""
-        x, y, z, east, south, rise, tilt, width, curvature = self._row(distance)
+        x, y, z, east, south, rise, tilt, width, curvature = self._row(
+            number("Track.at", "distance", distance)
+        )
         level, steep = math.hypot(east, south), math.sqrt(east * east + south * south + rise * rise)
         nx, nz = (tilt * south - rise * east) / level, -(tilt * east + rise * south) / level
         size = math.sqrt(nx * nx + nz * nz + 1)
@@ -103,7 +111,8 @@ class Track:
 
     def point(self, distance: float, offset: float = 0, height: float = 0) -> p3d.Vec3:
         """The point at a place: the reverse of `locate`."""
-        x, y, z, east, south, _, tilt, _, _ = self._row(distance)
+        offset, height = number("Track.point", "offset", offset), number("Track.point", "height", height)
+        x, y, z, east, south, _, tilt, _, _ = self._row(number("Track.point", "distance", distance))
         return p3d.Vec3(x - south * offset, y + tilt * offset + height, z + east * offset)
 
     def locate(self, position: Point, near: float | None = None) -> Place:
@@ -111,11 +120,12 @@ class Track:
 
         Give the last distance as `near`: that is quicker, and keeps a car on its own stretch beside another.
         """
+        position = vector("Track.locate", "position", position)
         (x, y, z), rows, count = position, self._rows, len(self._middle)
         k = int(
             ((self._middle - position) ** 2).sum(axis=1).argmin()
             if near is None
-            else near // self._step % count
+            else number("Track.locate", "near", near) // self._step % count
         )
         for _ in range(count):
             a, b = rows[k], rows[k + 1]
@@ -128,7 +138,7 @@ class Track:
         east, south = a[3] + (b[3] - a[3]) * share, a[4] + (b[4] - a[4]) * share
         tilt = a[6] + (b[6] - a[6]) * share
         offset = ((z - mz) * east - (x - mx) * south) / (east * east + south * south)
-        return Place((k + share) * self._step % self.length, offset, y - my - tilt * offset)
+        return Place((k + share) * self._step % self._length, offset, y - my - tilt * offset)
 
     def shape(
         self,
@@ -147,15 +157,17 @@ class Track:
         left edge to 1 at its right, and the other two are distances from there. So `[(1, 0, 0), (1, 0, 1)]` is a
         fence on the right. A texture spans the section, and comes again about every `repeat` units.
         """
-        end = start + self.length if end is None else end
-        section = np.array(across, float)
+        start, repeat = number("Track.shape", "start", start), positive("Track.shape", "repeat", repeat)
+        end = start + self._length if end is None else number("Track.shape", "end", end)
+        step = 2 * self._step if step is None else positive("Track.shape", "step", step)
+        section = _array("Track.shape", "across", across)
         if section.ndim != 2 or section.shape[1] != 3 or len(section) < 2:
             raise ValueError(
                 "Track.shape: across must be 2 or more (side, out, up), such as [(-1, 0, 0), (1, 0, 0)]"
             )
-        if not end > start or not (step is None or step > 0) or not repeat > 0:
-            raise ValueError("Track.shape: end must be beyond start, and step and repeat above 0")
-        distances = np.linspace(start, end, math.ceil((end - start) / (step or 2 * self._step)) + 1)
+        if end <= start:
+            raise ValueError(f"Track.shape: end must be beyond start ({start:g}), got {end:g}")
+        distances = np.linspace(start, end, math.ceil((end - start) / step) + 1)
         x, y, z, east, south, _, tilt, width, _ = np.array([self._row(each) for each in distances]).T[
             ..., None
         ]
@@ -180,8 +192,17 @@ class Track:
         return [a + (b - a) * share for a, b in zip(self._rows[k], self._rows[k + 1], strict=True)]
 
 
+def _array(function: str, name: str, given: ArrayLike) -> NDArray[np.float64]:
+    try:
+        return np.array(given, float)
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"{function}: {name} must be numbers, in rows of one length, got {reprlib.repr(given)}"
+        ) from None
+
+
 def _each(name: str, given: ArrayLike, count: int, low: float, high: float) -> NDArray[np.float64]:
-    values = np.array(given, float)
+    values = _array("Track", name, given)
     if values.shape not in ((), (count,)) or not ((low < values) & (values < high)).all():
         raise ValueError(
             f"Track: {name} must be one number or {count}, between {low} and {high}, got {given!r}"
@@ -202,38 +223,3 @@ def _spline(knots: NDArray[np.float64], at: NDArray[np.float64]) -> NDArray[np.f
     curve = ((1 - t) ** 3 - (1 - t)) * bends[k] + (t**3 - t) * np.roll(bends, -1, axis=0)[k]
     points: NDArray[np.float64] = knots[k] + chords[k] * t + curve * spans[k] ** 2 / 6
     return points
-
-
-@dataclass(frozen=True)
-class Laps:
-    """How far a car has really come. Reversing takes it back, and a leap along the track counts for nothing.
-
-    `progress` starts a little below 0 for a grid behind the line. A car that has cut across must come back to
-    within `longest_leap` of where it left, or a quarter of a lap if that is less.
-
-    >>> laps = Laps(length=100, progress=-5)
-    >>> for distance in range(0, 130, 5):
-    ...     laps = laps.after(distance % 100)
-    >>> laps.done, laps.progress
-    (1, 125.0)
-    """
-
-    length: float
-    progress: float = 0
-    longest_leap: float = 20
-    done: int = 0
-    """Whole laps. A lap that is done stays done."""
-
-    def __post_init__(self) -> None:
-        if not 0 < self.length < math.inf:
-            raise ValueError(f"Laps: length must be finite and above 0, got {self.length!r}")
-
-    def after(self, distance: float) -> Self:
-        """With the car now at this distance along the track."""
-        moved = math.remainder(distance - self.progress, self.length)
-        # Half a lap is the farthest that anything can seem to move, so a short loop needs a shorter limit.
-        if abs(moved) > min(self.longest_leap, self.length / 4):
-            return self
-        progress = self.progress + moved
-        done = max(self.done, math.floor(progress / self.length))
-        return type(self)(self.length, progress, self.longest_leap, done)

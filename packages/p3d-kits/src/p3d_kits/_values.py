@@ -1,6 +1,7 @@
 """Users' numbers, points and colours, checked."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,16 +10,44 @@ import p3d
 Point = Sequence[float]
 
 
-def number(function: str, name: str, value: Any, least: float = -math.inf) -> float:
+def number(function: str, name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
     try:
         finite = math.isfinite(value)
     except TypeError:
         raise TypeError(f"{function}: {name} must be a number, got {value!r}") from None
-    if not finite or value < least:
-        raise ValueError(
-            f"{function}: {name} must be {f'{least} or more' if finite else 'finite'}, got {value}"
-        )
+    if finite and least <= value <= most:
+        return float(value)
+    if not finite:
+        wanted = "finite"
+    elif most == math.inf:
+        wanted = f"{least} or more"
+    else:
+        wanted = f"{most} or less" if least == -math.inf else f"from {least} to {most}"
+    raise ValueError(f"{function}: {name} must be {wanted}, got {value}")
+
+
+def positive(function: str, name: str, value: Any, *, endless: bool = False) -> float:
+    """With `endless`, infinity passes too."""
+    if endless and isinstance(value, float) and value == math.inf:
+        return value
+    if number(function, name, value) <= 0:
+        raise ValueError(f"{function}: {name} must be more than 0, got {value}")
     return float(value)
+
+
+def limit(function: str, name: str, value: Any) -> float:
+    """0 or more, or infinity for none."""
+    return value if isinstance(value, float) and value == math.inf else number(function, name, value, 0)
+
+
+def whole(function: str, name: str, value: Any, least: float = -math.inf) -> int:
+    try:
+        result = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{function}: {name} must be a whole number, got {value!r}") from None
+    if result < least:
+        raise ValueError(f"{function}: {name} must be {least} or more, got {result}")
+    return result
 
 
 def vector(function: str, name: str, value: Any) -> p3d.Vec3:

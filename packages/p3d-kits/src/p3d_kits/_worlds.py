@@ -8,10 +8,12 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 import p3d
-from p3d_kits._values import Point, vector
+from p3d_kits._values import Point, levels, limit, vector
 
 
 class Contact(Protocol):
+    """What a `p3d.Hit` and a `VoxelHit` share."""
+
     @property
     def distance(self) -> float: ...
 
@@ -34,6 +36,13 @@ def check_world(function: str, world: object) -> None:
         raise TypeError(f"{function}: world must be a BoxWorld or Voxels, got a {type(world).__name__}")
 
 
+def checked_reach(function: str, ray: object, within: float) -> float:
+    """`within`, once the arguments of a `cast` are found right."""
+    if not isinstance(ray, p3d.Ray):
+        raise TypeError(f"{function}: ray must be a p3d.Ray(origin, direction), got a {type(ray).__name__}")
+    return limit(function, "within", within)
+
+
 @dataclass(frozen=True)
 class Box:
     """A box between two corners, along the axes. With no `color` it is an unseen wall.
@@ -50,6 +59,8 @@ class Box:
         corners = vector("Box", "low", self.low), vector("Box", "high", self.high)
         object.__setattr__(self, "low", p3d.Vec3(*map(min, *corners)))
         object.__setattr__(self, "high", p3d.Vec3(*map(max, *corners)))
+        if self.color is not None:
+            levels("Box", self.color)
 
 
 class BoxWorld:
@@ -62,16 +73,16 @@ class BoxWorld:
     """
 
     def __init__(self, boxes: Iterable[Box]) -> None:
-        self.boxes = tuple(boxes)
-        for box in self.boxes:
+        self._boxes = tuple(boxes)
+        for box in self._boxes:
             if not isinstance(box, Box):
                 raise TypeError(f"BoxWorld: boxes must be of Box(low, high, color), got {box!r}")
-        self._low, self._high = np.reshape([(box.low, box.high) for box in self.boxes], (-1, 2, 3)).swapaxes(
+        self._low, self._high = np.reshape([(box.low, box.high) for box in self._boxes], (-1, 2, 3)).swapaxes(
             0, 1
         )
         self._shape = p3d.cached3d(
             p3d.box(box.color, *(high - low)).move(*(low + high) / 2).tag(box.tag)
-            for box, low, high in zip(self.boxes, self._low, self._high, strict=True)
+            for box, low, high in zip(self._boxes, self._low, self._high, strict=True)
             if box.color is not None
         )
 
@@ -84,11 +95,13 @@ class BoxWorld:
 
     def boxes_in(self, low: Point, high: Point) -> list[tuple[Point, Point]]:
         """The lowest and highest corner of each box that touches this one."""
+        low, high = vector("BoxWorld.boxes_in", "low", low), vector("BoxWorld.boxes_in", "high", high)
         touching = np.flatnonzero(((self._low <= high) & (self._high >= low)).all(axis=1))
-        return [(self.boxes[k].low, self.boxes[k].high) for k in touching.tolist()]
+        return [(self._boxes[k].low, self._boxes[k].high) for k in touching.tolist()]
 
     def cast(self, ray: p3d.Ray, within: float = math.inf) -> p3d.Hit | None:
         """The first box that a ray enters. The hit has its `tag`, and its number as `instance`."""
+        within = checked_reach("BoxWorld.cast", ray, within)
         origin, direction = ray
         with np.errstate(all="ignore"):
             ends = (np.array([self._low, self._high]) - origin) / direction
@@ -104,4 +117,4 @@ class BoxWorld:
         k = int(met[first[met].argmin()])
         axis, distance = int(enters[k].argmax()), float(first[k]) + 0.0
         normal = p3d.Vec3(*(-math.copysign(1, way) if n == axis else 0.0 for n, way in enumerate(direction)))
-        return p3d.Hit(origin + direction * distance, normal, distance, self.boxes[k].tag, k)
+        return p3d.Hit(origin + direction * distance, normal, distance, self._boxes[k].tag, k)

@@ -30,10 +30,7 @@ def drop_shadow(
     >>> app = p3d.animation3d(view)
     """
     x, y, z = vector("drop_shadow", "position", position)
-    if not 0 <= radius < math.inf:
-        raise ValueError(f"drop_shadow: radius must be 0 or more, got {radius}")
-    if not 0 <= alpha <= 1:
-        raise ValueError(f"drop_shadow: alpha must be from 0 to 1, got {alpha}")
+    radius, alpha = number("drop_shadow", "radius", radius, 0), number("drop_shadow", "alpha", alpha, 0, 1)
     if not isinstance(ground, TileMap):
         ground = number("drop_shadow", "ground", ground)
     disc = [(x + radius * dx, z + radius * dz) for dx, dz in _CIRCLE]

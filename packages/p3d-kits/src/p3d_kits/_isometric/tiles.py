@@ -1,6 +1,5 @@
 """Stepped ground, from text."""
 
-import math
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 import p3d
 from p3d_kits._isometric.paths import SIDES, Cell, shortest
 from p3d_kits._isometric.text import symbols
-from p3d_kits._values import levels
+from p3d_kits._values import levels, limit, number
 from p3d_kits._worlds import Box, BoxWorld
 
 # How far the colour of a top reaches down its sides.
@@ -35,10 +34,7 @@ class Tile:
     blocked: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.height, int | float | np.number):
-            raise TypeError(f"Tile: height must be a number, got {self.height!r}")
-        if not math.isfinite(self.height):
-            raise ValueError(f"Tile: height must be finite, got {self.height}")
+        number("Tile", "height", self.height)
         object.__setattr__(self, "color", levels("Tile", self.color))
         object.__setattr__(self, "side", self.color if self.side is None else levels("Tile", self.side))
 
@@ -59,6 +55,10 @@ class TileMap(Mapping[Cell, Tile]):
     """
 
     def __init__(self, text: str, legend: Mapping[str, Tile], *, base: float | None = None) -> None:
+        if not isinstance(legend, Mapping):
+            raise TypeError(
+                f"TileMap: legend must be a dict such as {{'a': Tile()}}, got a {type(legend).__name__}"
+            )
         for symbol, tile in legend.items():
             if not (isinstance(symbol, str) and len(symbol) == 1 and isinstance(tile, Tile)):
                 raise TypeError(
@@ -67,8 +67,8 @@ class TileMap(Mapping[Cell, Tile]):
         self._symbols = symbols(text, legend)
         self._tiles = {cell: legend[symbol] for cell, symbol in self._symbols.items()}
         lowest = min(tile.height for tile in self._tiles.values())
-        self._base = lowest - 0.5 if base is None else base
-        if not -math.inf < self._base < lowest:
+        self._base = lowest - 0.5 if base is None else number("TileMap", "base", base)
+        if self._base >= lowest:
             raise ValueError(f"TileMap: base must be below the lowest tile ({lowest:g}), got {base}")
 
     def __getitem__(self, cell: Cell) -> Tile:
@@ -135,9 +135,8 @@ class TileMap(Mapping[Cell, Tile]):
         >>> TileMap("a#a\\naaa", {"a": Tile(0), "#": Tile(2)}).path((0, 0), (2, 0))
         [(0, 0), (0, 1), (1, 1), (2, 1), (2, 0)]
         """
-        fall = climb if drop is None else drop
-        if not (climb >= 0 and fall >= 0):
-            raise ValueError(f"TileMap.path: climb and drop must be 0 or more, got {climb} and {fall}")
+        climb = limit("TileMap.path", "climb", climb)
+        fall = climb if drop is None else limit("TileMap.path", "drop", drop)
 
         def can_step(here: Cell, there: Cell) -> bool:
             tile = self._tiles.get(there)
@@ -146,10 +145,10 @@ class TileMap(Mapping[Cell, Tile]):
             # Heights such as 3 × 0.1 are not exact.
             return -fall - 1e-9 <= tile.height - self._tiles[here].height <= climb + 1e-9
 
-        return shortest(self._cell("path", "start", start), (goal[0], goal[1]), can_step, diagonals)
+        return shortest(self._cell("path", "start", start), _pair("path", "goal", goal), can_step, diagonals)
 
     def _cell(self, method: str, name: str, cell: Cell) -> Cell:
-        if tuple(cell) not in self._tiles:
+        if _pair(method, name, cell) not in self._tiles:
             raise ValueError(f"TileMap.{method}: {name} must be the (column, row) of a tile, got {cell!r}")
         return int(cell[0]), int(cell[1])
 
@@ -178,3 +177,13 @@ class TileMap(Mapping[Cell, Tile]):
             for paint, low, high in ((color, rim, tile.height), (tile.side, floor, rim)):
                 if low < high:
                     yield paint, [(ax, low, az), (bx, low, bz), (bx, high, bz), (ax, high, az)]
+
+
+def _pair(method: str, name: str, cell: Any) -> Cell:
+    try:
+        column, row = cell
+        if column % 1 == 0 and row % 1 == 0:
+            return int(column), int(row)
+    except (TypeError, ValueError):
+        pass
+    raise TypeError(f"TileMap.{method}: {name} must be two whole numbers, (column, row), got {cell!r}")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import p3d
 from p3d_kits._cameras import orbit_camera
-from p3d_kits._values import Point, vector
+from p3d_kits._values import Point, number, positive, vector
 
 Thing = TypeVar("Thing")
 
@@ -15,21 +15,19 @@ _TRUE_ELEVATION = math.degrees(math.atan(math.sqrt(0.5)))
 
 
 def isometric_camera(
-    target: Point, height: float, turns: float = 0, *, two_to_one: bool = False
+    target: Point, height: float, turns: float = 0, *, two_to_one: bool = False, **lens: Any
 ) -> p3d.Camera:
     """A view with no perspective, `height` world units high. +X runs down to the right, and +Z down to the left.
 
     `turns` counts quarter turns of the camera round the target, counter-clockwise from above; a fraction is on
-    the way. With `two_to_one` a tile is twice as wide as it is high on the screen, as in pixel art.
+    the way. With `two_to_one` a tile is twice as wide as it is high on the screen, as in pixel art. `lens` stands
+    for the keywords of `p3d.camera`.
 
     >>> def view(time):
     ...     return isometric_camera((0, 0, 0), 3, turns=time), p3d.cube(p3d.red, 1)
     >>> app = p3d.animation3d(view)
     """
-    if not 0 < height < math.inf:
-        raise ValueError(f"isometric_camera: height must be more than 0, got {height}")
-    if not math.isfinite(turns):
-        raise ValueError(f"isometric_camera: turns must be finite, got {turns}")
+    height, turns = positive("isometric_camera", "height", height), number("isometric_camera", "turns", turns)
     # Far enough back that the near plane cuts neither the ground nor a tower on it.
     distance = 100 + 4 * height
     return orbit_camera(
@@ -37,8 +35,7 @@ def isometric_camera(
         45 + 90 * (turns % 4),
         30 if two_to_one else _TRUE_ELEVATION,
         distance,
-        ortho=height,
-        far=2 * distance,
+        **{"ortho": height, "far": 2 * distance, **lens},
     )
 
 
@@ -54,11 +51,11 @@ def ground_at(
     >>> [round(value, 6) for value in ground_at(camera, screen, x, y, height=1)]
     [3.0, 1.0, 2.0]
     """
-    ray = p3d.ray_at(camera, screen, x, y)
-    origin, way = p3d.Vec3(*ray.origin), p3d.Vec3(*ray.direction)
+    height = number("ground_at", "height", height)
+    origin, way = p3d.ray_at(camera, screen, x, y)
     if not way.y or (distance := (height - origin.y) / way.y) < 0:
         return None
-    return p3d.Vec3(origin.x + way.x * distance, float(height), origin.z + way.z * distance)
+    return p3d.Vec3(origin.x + way.x * distance, height, origin.z + way.z * distance)
 
 
 def back_to_front(
@@ -74,6 +71,10 @@ def back_to_front(
     [(0, 5, 0), (1, 0, 1)]
     >>> sprites = [p3d.hud(p3d.circle(p3d.red, 40).move(*p3d.project(camera, screen, at))) for at in places]
     """
+    if not isinstance(camera, p3d.Camera):
+        raise TypeError(
+            f"back_to_front: camera must be a p3d.camera(eye, target), got a {type(camera).__name__}"
+        )
     ahead = (camera.target - camera.eye).normalized()
 
     def order(thing: Thing) -> tuple[float, float]:

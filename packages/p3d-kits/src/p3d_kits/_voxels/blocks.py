@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import p3d
-from p3d_kits._values import levels
+from p3d_kits._values import levels, number
 
 MOST_KINDS = 255
 
@@ -35,8 +35,8 @@ class Block:
     glowing: bool = False
 
     def __post_init__(self) -> None:
-        if not 0 < self.alpha <= 1:
-            raise ValueError(f"Block: alpha must be above 0 and at most 1, got {self.alpha}")
+        if not 0 < number("Block", "alpha", self.alpha) <= 1:
+            raise ValueError(f"Block: alpha must be more than 0 and at most 1, got {self.alpha}")
         self._pictures()
 
     def _pictures(self) -> list[Image.Image]:
@@ -97,8 +97,8 @@ class Palette:
         self.layer: NDArray[np.intp] = np.zeros(MOST_KINDS + 1, np.intp)
         self.opaque: NDArray[np.bool_] = np.zeros(MOST_KINDS + 1, bool)
         self.solid: list[bool] = [False, *(block.solid for block in blocks)]
-        for number, block in enumerate(blocks, 1):
-            own = cells[3 * number - 3 : 3 * number]
+        for row, block in enumerate(blocks, 1):
+            own = cells[3 * row - 3 : 3 * row]
             holed = bool(own[..., 3].min() == 0)
             layer = Layer(textures[holed], p3d.white, 1, block.glowing)
             if block.alpha < 1:
@@ -107,4 +107,4 @@ class Palette:
                 )
             if layer not in self.layers:
                 self.layers.append(layer)
-            self.layer[number], self.opaque[number] = self.layers.index(layer), block.alpha == 1 and not holed
+            self.layer[row], self.opaque[row] = self.layers.index(layer), block.alpha == 1 and not holed

@@ -12,11 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import p3d
+from p3d_kits._values import number, vector, whole
 from p3d_kits._voxels.blocks import MOST_KINDS, Block, Palette
 from p3d_kits._voxels.mesher import chunk_shapes
+from p3d_kits._worlds import checked_reach
 
 Cell = tuple[int, int, int]
 _Part = tuple[Cell, tuple[slice, ...], tuple[slice, ...]]
+
+# A longer ray is first cut to where there are chunks.
+_SHORT_RAY = 256
 
 
 class VoxelHit(NamedTuple):
@@ -27,7 +32,9 @@ class VoxelHit(NamedTuple):
     """Of the side that the ray came through; zero if it starts inside the block."""
     distance: float
     cell: Cell
+    """The lowest corner of the block."""
     block: int
+    """Its number."""
 
 
 class Voxels:
@@ -53,16 +60,17 @@ class Voxels:
         shade: float = 1,
         floor: int | None = None,
     ) -> None:
-        self.blocks = tuple(blocks)
-        if not 0 < len(self.blocks) <= MOST_KINDS or not all(isinstance(each, Block) for each in self.blocks):
+        self._blocks = tuple(blocks)
+        if not 0 < len(self._blocks) <= MOST_KINDS or not all(
+            isinstance(each, Block) for each in self._blocks
+        ):
             raise ValueError(f"Voxels: blocks must be 1 to {MOST_KINDS} of Block, such as [Block(p3d.green)]")
-        self.chunk = _cell("chunk", chunk)
-        """The size of a chunk."""
-        if min(self.chunk) < 1:
-            raise ValueError(f"Voxels: each side of chunk must be 1 or more, got {self.chunk}")
-        if not 0 <= shade <= 1:
-            raise ValueError(f"Voxels: shade must be from 0 to 1, got {shade}")
-        self._palette, self._look, self._floor = Palette(self.blocks), (occlusion, shade), floor
+        self._size = _cell("Voxels", "chunk", chunk)
+        if min(self._size) < 1:
+            raise ValueError(f"Voxels: each side of chunk must be 1 or more, got {self._size}")
+        shade = number("Voxels", "shade", shade, 0, 1)
+        floor = None if floor is None else whole("Voxels", "floor", floor)
+        self._palette, self._look, self._floor = Palette(self._blocks), (occlusion, shade), floor
         self._chunks: dict[Cell, NDArray[np.uint8]] = {}
         self._shapes: dict[Cell, p3d.Shape3d] = {}
 
@@ -79,39 +87,51 @@ class Voxels:
 
     def __getitem__(self, cell: Sequence[float]) -> int:
         """The block at a cell, or at any point."""
-        x, y, z = map(math.floor, cell)
+        try:
+            x, y, z = map(math.floor, cell)
+        except (TypeError, ValueError, OverflowError):
+            # Checked only now, as a ray asks for many cells.
+            vector("Voxels", "a cell", cell)
+            raise
         if self._floor is not None and y < self._floor:
             return 1
-        wide, high, deep = self.chunk
+        wide, high, deep = self._size
         blocks = self._chunks.get((x // wide, y // high, z // deep))
         return 0 if blocks is None else blocks.item(x % wide, y % high, z % deep)
 
     def __setitem__(self, cell: Sequence[float], block: int) -> None:
-        self.paste([math.floor(each) for each in cell], [[[block]]])
+        """Set the block at a cell, or at any point."""
+        x, y, z = map(math.floor, vector("Voxels", "a cell", cell))
+        self._paste("Voxels", (x, y, z), np.full((1, 1, 1), whole("Voxels", "a block", block)))
 
     def fill(self, low: Sequence[int], high: Sequence[int], block: int) -> None:
         """Set all cells from `low` up to, but not including, `high`."""
-        self.paste(low, np.broadcast_to(block, np.subtract(_cell("high", high), _cell("low", low)).clip(0)))
+        first = _cell("Voxels.fill", "low", low)
+        shape = np.subtract(_cell("Voxels.fill", "high", high), first).clip(0)
+        self._paste("Voxels.fill", first, np.broadcast_to(whole("Voxels.fill", "block", block), shape))
 
     def paste(self, low: Sequence[int], blocks: ArrayLike) -> None:
         """Copy in an array of block numbers, indexed [x, y, z], with its first at the cell `low`."""
-        given, first = np.asarray(blocks), _cell("low", low)
+        given, first = np.asarray(blocks), _cell("Voxels.paste", "low", low)
         if given.ndim != 3 or given.dtype.kind not in "iub":
             raise TypeError(
-                f"Voxels: blocks must be whole numbers, indexed [x, y, z], got {given.dtype} {given.shape}"
+                f"Voxels.paste: blocks must be whole numbers, indexed [x, y, z], got {given.dtype} {given.shape}"
             )
+        self._paste("Voxels.paste", first, given)
+
+    def _paste(self, function: str, first: Cell, given: NDArray[Any]) -> None:
         if not given.size:
             return
-        if given.min() < 0 or given.max() > len(self.blocks):
+        if given.min() < 0 or given.max() > len(self._blocks):
             wrong = given.min() if given.min() < 0 else given.max()
             raise ValueError(
-                f"Voxels: there is no block {wrong}: they run from 0 (air) to {len(self.blocks)}"
+                f"{function}: there is no block {wrong}: they run from 0 (air) to {len(self._blocks)}"
             )
         for key, inside, outside in self._parts(first, given.shape):
             old = self._chunks.get(key)
             if old is not None and np.array_equal(old[inside], given[outside]):
                 continue
-            new = self._chunks[key] = np.zeros(self.chunk, np.uint8) if old is None else old.copy()
+            new = self._chunks[key] = np.zeros(self._size, np.uint8) if old is None else old.copy()
             new[inside] = given[outside]
             new.flags.writeable = False
             self._forget(
@@ -120,8 +140,10 @@ class Voxels:
 
     def read(self, low: Sequence[int], high: Sequence[int]) -> NDArray[np.uint8]:
         """A new array of the cells from `low` up to, but not including, `high`."""
-        first = _cell("low", low)
-        found = np.zeros([max(b - a, 0) for a, b in zip(first, _cell("high", high), strict=True)], np.uint8)
+        first = _cell("Voxels.read", "low", low)
+        found = np.zeros(
+            [max(b - a, 0) for a, b in zip(first, _cell("Voxels.read", "high", high), strict=True)], np.uint8
+        )
         for key, inside, outside in self._parts(first, found.shape):
             if (blocks := self._chunks.get(key)) is not None:
                 found[outside] = blocks[inside]
@@ -130,22 +152,20 @@ class Voxels:
         return found
 
     def drop(self, key: Cell) -> None:
-        """Free a chunk, which turns to air."""
+        """Free the chunk with this key in `chunks`. It turns to air."""
+        key = _cell("Voxels.drop", "key", key)
         if self._chunks.pop(key, None) is not None:
-            self._forget(self._first(key), self.chunk)
-
-    def is_meshed(self, key: Cell) -> bool:
-        """Whether `shape` has this chunk ready. A game that streams can spread the others over its frames."""
-        return key in self._shapes
+            self._forget(self._first(key), self._size)
 
     def shape(self, keys: Iterable[Cell] | None = None) -> p3d.Shape3d:
-        """All chunks, or these. Only those that an edit has touched since they were last drawn are meshed."""
+        """All `chunks`, or those with these keys. Only what edits have touched is meshed again."""
         return p3d.group3d(
             [self._shapes.get(key) or self._meshed(key) for key in (self._chunks if keys is None else keys)]
         )
 
     def boxes_in(self, low: Sequence[float], high: Sequence[float]) -> list[tuple[Cell, Cell]]:
         """The lowest and highest corner of each solid block that touches a box. Characters collide with these."""
+        low, high = vector("Voxels.boxes_in", "low", low), vector("Voxels.boxes_in", "high", high)
         spans, solid = (
             [range(math.ceil(a) - 1, math.floor(b) + 1) for a, b in zip(low, high, strict=True)],
             self._palette.solid,
@@ -158,13 +178,18 @@ class Voxels:
 
     def cast(self, ray: p3d.Ray, within: float = math.inf) -> VoxelHit | None:
         """The first solid block along a ray, found cell by cell, so that no corner is missed."""
+        within = checked_reach("Voxels.cast", ray, within)
         origin, direction = ray
         cell, normal, distance = [math.floor(each) for each in origin], [0.0, 0.0, 0.0], 0.0
-        within = within if within < math.inf else self._last_chance(ray)
+        within = within if within <= _SHORT_RAY else min(within, self._last_chance(ray))
         while distance <= within:
             if self._palette.solid[block := self[cell]]:
                 return VoxelHit(
-                    origin + direction * distance, p3d.Vec3(*normal), distance, _cell("cell", cell), block
+                    origin + direction * distance,
+                    p3d.Vec3(*normal),
+                    distance,
+                    (cell[0], cell[1], cell[2]),
+                    block,
                 )
             distance, axis = min(
                 ((cell[k] + (way > 0) - origin[k]) / way + 0.0, k) for k, way in enumerate(direction) if way
@@ -177,16 +202,16 @@ class Voxels:
         """A distance beyond which the ray meets nothing."""
         if self._floor is not None and ray.direction.y < -1e-3:
             return max((self._floor - 1 - ray.origin.y) / ray.direction.y, 0)
-        corners = (np.array([(0, 0, 0), *self._chunks]) + np.greater(ray.direction, 0)) * self.chunk
+        corners = (np.array([(0, 0, 0), *self._chunks]) + np.greater(ray.direction, 0)) * self._size
         return max(float(((corners - ray.origin) @ ray.direction).max()), 0)
 
     def _first(self, key: Cell) -> list[int]:
-        return [k * size for k, size in zip(key, self.chunk, strict=True)]
+        return [k * size for k, size in zip(key, self._size, strict=True)]
 
     def _parts(self, low: Sequence[int], shape: Sequence[int]) -> Iterator[_Part]:
         """Each chunk that a box of cells reaches into; and their overlap, within the chunk and within the box."""
         axes = []
-        for start, count, size in zip(low, shape, self.chunk, strict=True):
+        for start, count, size in zip(low, shape, self._size, strict=True):
             ends = [
                 (k, max(start, k * size), min(start + count, (k + 1) * size))
                 for k in range(start // size, (start + count - 1) // size + 1)
@@ -207,7 +232,7 @@ class Voxels:
             return p3d.group3d([])
         first = self._first(key)
         padded = self.read(
-            [each - 1 for each in first], [a + b + 1 for a, b in zip(first, self.chunk, strict=True)]
+            [each - 1 for each in first], [a + b + 1 for a, b in zip(first, self._size, strict=True)]
         )
         shape = self._shapes[key] = p3d.cached3d(chunk_shapes(padded, self._palette, *self._look)).move(
             *first
@@ -215,9 +240,9 @@ class Voxels:
         return shape
 
 
-def _cell(name: str, value: Any) -> Cell:
+def _cell(function: str, name: str, value: Any) -> Cell:
     try:
         x, y, z = map(operator.index, value)
     except (TypeError, ValueError):
-        raise TypeError(f"Voxels: {name} must be three whole numbers, got {value!r}") from None
+        raise TypeError(f"{function}: {name} must be three whole numbers, got {value!r}") from None
     return x, y, z
