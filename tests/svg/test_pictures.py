@@ -17,7 +17,7 @@ from p3d._frame.compiler import FrameCompiler
 from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.subject import views_of
 from p3d_svg._document import document
-from p3d_svg._text import font_files
+from p3d_svg._fonts import font_files
 
 APPS = Path(__file__).parents[2] / "apps"
 # A shader is for GL alone.

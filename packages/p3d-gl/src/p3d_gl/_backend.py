@@ -47,6 +47,7 @@ class GlBackend:
         return _ON_A_GPU
 
     def probe(self) -> int:
+        """Start the driver, and give the priority that it earns."""
         _require("moderngl")
         from p3d_gl._context import headless
 
@@ -54,6 +55,7 @@ class GlBackend:
             return _ON_THE_PROCESSOR if context.is_software else _ON_A_GPU
 
     def renderer(self, msaa: int | None = None, vsync: bool = True) -> "GlRenderer":
+        """With a context of its own, and no window."""
         msaa, _ = _checked(msaa, vsync)
         _require("moderngl")
         from p3d_gl._context import headless
@@ -62,6 +64,7 @@ class GlBackend:
         return GlRenderer(headless(), msaa=msaa)
 
     def window(self, spec: WindowSpec, msaa: int | None = None, vsync: bool = True) -> Window:
+        """Only one can be open at a time."""
         msaa, vsync = _checked(msaa, vsync)
         _require("moderngl")
         _require("glfw")

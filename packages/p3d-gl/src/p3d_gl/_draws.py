@@ -12,8 +12,9 @@ from p3d.backend import Batch, Frame, Memory, Residency, Sampler, overlay
 from p3d_gl._blocks import Doubles, draw_block
 from p3d_gl._context import Context
 from p3d_gl._meshes import Inputs, upload_instances, upload_mesh
-from p3d_gl._programs import Programs, uniform_bytes
+from p3d_gl._programs import Programs
 from p3d_gl._textures import Picture, upload_texture
+from p3d_gl._uniforms import uniform_bytes
 from p3d_gl._variants import Mode, shader_of, texture_of, variant_of
 
 _NO_ATLAS = (0,) * 8

@@ -4,7 +4,7 @@ import functools
 import re
 from typing import NamedTuple
 
-INPUTS = {"uv": "vec2", "position": "vec3", "normal": "vec3", "eye": "vec3", "color": "vec4"}
+_INPUTS = {"uv": "vec2", "position": "vec3", "normal": "vec3", "eye": "vec3", "color": "vec4"}
 _FUNCTIONS = ("texel", "lit")
 _OLDEST_VERSION = 330
 
@@ -49,7 +49,7 @@ def parse(text: str) -> Parsed:
         )
 
     outline = _outline(body)
-    inputs, output = dict(INPUTS), ""
+    inputs, output = dict(_INPUTS), ""
     uniforms: dict[str, bool] = {}
     for statement in _STATEMENT.finditer(outline):
         if not (declaration := _DECLARATION.fullmatch(statement[0])):
@@ -90,15 +90,15 @@ def _outline(body: str) -> str:
 
 def _check_inputs(where: str, kind: str, names: list[str]) -> None:
     for name in names:
-        if kind != INPUTS.get(name) and (kind, name) != ("vec3", "color"):
-            known = ", ".join(f"{each_kind} {each}" for each, each_kind in INPUTS.items())
+        if kind != _INPUTS.get(name) and (kind, name) != ("vec3", "color"):
+            known = ", ".join(f"{each_kind} {each}" for each, each_kind in _INPUTS.items())
             raise ValueError(f"{where}: there is no input `{kind} {name}`: the inputs are {known}")
 
 
 def _glue(inputs: dict[str, str], output: str, taken: set[str]) -> str:
     """A name that the text has taken for something of its own is left to it."""
     given = {name: kind for name, kind in inputs.items() if name not in taken}
-    parameters = ", ".join(f"{kind} p3d_given_{name}" for name, kind in INPUTS.items())
+    parameters = ", ".join(f"{kind} p3d_given_{name}" for name, kind in _INPUTS.items())
     wrappers = (
         "vec4 texel(vec2 at) { return p3d_texel(at); }",
         "vec3 lit(vec3 base, vec3 facing) { return p3d_lit(base, normalize(facing)); }",

@@ -4,7 +4,6 @@ from importlib.util import find_spec
 
 from p3d import BackendUnavailable
 from p3d.backend import Frame, Renderer
-from p3d_svg._features import FEATURES
 
 
 class SvgBackend:
@@ -13,10 +12,14 @@ class SvgBackend:
     api_version = 1
     # Below every rasterizer, so that it draws pixels unasked only where nothing else can.
     priority = 1
-    features = frozenset({*FEATURES, "antialias"})
+    # Fog is drawn too, but once for a face; and added light by the blend mode "screen", which is only near to a sum.
+    features = frozenset(
+        {"antialias", "compose", "depth", "vertex_colors", "textures", "translucency", "gradient"}
+    )
     suffixes = frozenset({".svg"})
 
     def probe(self) -> None:
+        """Only pixels need more than the core."""
         if find_spec("resvg_py") is None:
             raise BackendUnavailable(
                 "it writes .svg files, but for pixels it needs resvg-py, which is not installed: "
@@ -24,11 +27,13 @@ class SvgBackend:
             )
 
     def renderer(self) -> Renderer:
+        """It rasterizes the same document that `export` writes."""
         from p3d_svg._pixels import SvgRenderer
 
         return SvgRenderer()
 
     def export(self, frame: Frame, suffix: str) -> bytes:
+        """One self-contained file, in UTF-8."""
         from p3d_svg._document import document
 
         return document(frame).encode()

@@ -52,9 +52,10 @@ def _view(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
 def _sky(background: Background, defs: Definitions) -> str | None:
     if background.color is None:
         return None
-    bottom, top = (paint([part / 255 for part in each]) for each in (background.color, background.top or ()))
+    bottom = paint([part / 255 for part in background.color])
     if background.top is None:
         return bottom
+    top = paint([part / 255 for part in background.top])
     name = defs.define(
         lambda name: (
             f'<linearGradient id="{name}" x2="0" y2="1"><stop stop-color="{top}"/>'

@@ -7,7 +7,7 @@ import numpy as np
 from p3d.backend import FlatPolygon, FrameView, flat_polygons
 from p3d_svg._gradients import mixed
 from p3d_svg._markup import Definitions, number, paint
-from p3d_svg._polygons import corners, polygon
+from p3d_svg._polygons import outlines, polygon
 from p3d_svg._seams import Seam, seams, unbroken
 from p3d_svg._text import label_element
 from p3d_svg._textures import Textures
@@ -60,8 +60,7 @@ def _plain(face: FlatPolygon, seam: Seam | None, look: str, defs: Definitions) -
 
 def _rejoined(pieces: list[FlatPolygon], look: str) -> str:
     """Pieces of a translucent face as one path, in which the cuts between them don't show."""
-    outlines = "".join(f"M{corners(piece.points)}z" for piece in pieces)
-    return f'<path d="{outlines}" fill="{paint(pieces[0].color)}"{look}{_blending(pieces[0])}/>'
+    return f'<path d="{outlines(pieces)}" fill="{paint(pieces[0].color)}"{look}{_blending(pieces[0])}/>'
 
 
 def _blending(face: FlatPolygon) -> str:

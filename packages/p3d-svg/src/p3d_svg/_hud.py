@@ -1,9 +1,9 @@
 """The HUD as shapes, images and text that an editor can change."""
 
 from p3d.backend import Figure, FrameView, hud_figures
-from p3d_svg._markup import Definitions, number
+from p3d_svg._markup import Definitions, colored, number, placed
 from p3d_svg._polygons import SHARP
-from p3d_svg._text import colored, placed, text_element
+from p3d_svg._text import text_element
 
 
 def hud_elements(view: FrameView, defs: Definitions) -> list[str]:

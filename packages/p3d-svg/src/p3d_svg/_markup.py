@@ -3,11 +3,15 @@
 import base64
 import hashlib
 import io
+import re
 from collections.abc import Callable, Sequence
 
 from PIL import Image
 
 from p3d.backend import Bitmap
+
+# XML 1.0 has no way to write these, not even as character references.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def number(x: float, places: int = 2) -> str:
@@ -19,6 +23,25 @@ def number(x: float, places: int = 2) -> str:
 def paint(rgb: Sequence[float]) -> str:
     """`#rrggbb` for red, green and blue from 0 to 1."""
     return "#" + bytes([0 if x < 0 else 255 if x > 1 else int(x * 255 + 0.5) for x in rgb[:3]]).hex()
+
+
+def placed(matrix: Sequence[float]) -> str:
+    """The `transform` attribute, with a space before it, for a matrix that is written row by row."""
+    a, b, x, c, d, y = matrix
+    linear = " ".join(number(each, 6) for each in (a, c, b, d))
+    move = f"{number(x)} {number(y)}"
+    return (
+        f' transform="translate({move})"' if linear == "1 0 0 1" else f' transform="matrix({linear} {move})"'
+    )
+
+
+def colored(color: Sequence[float], part: str = "fill") -> str:
+    """The attributes, with a space before them, that paint the fill or the stroke in RGBA."""
+    return f' {part}="{paint(color)}"' + (f' {part}-opacity="{number(color[3], 3)}"' if color[3] < 1 else "")
+
+
+def writable(text: str) -> str:
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 class Definitions:

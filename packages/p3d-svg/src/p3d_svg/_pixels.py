@@ -9,7 +9,7 @@ from PIL.PngImagePlugin import PngImageFile
 
 from p3d.backend import Frame
 from p3d_svg._document import document
-from p3d_svg._text import font_files
+from p3d_svg._fonts import font_files
 
 
 class SvgRenderer:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from p3d.backend import FlatPolygon
 from p3d_svg._edges import Array
 from p3d_svg._markup import Definitions, number
 from p3d_svg._seams import ALL_ROUND, USUAL_WIDTH, Seam
@@ -15,6 +16,11 @@ SMOOTH = 'style="image-rendering:smooth"'
 
 def corners(points: Sequence[Sequence[float]]) -> str:
     return " ".join([f"{round(x * 100) / 100:g},{round(y * 100) / 100:g}" for x, y in points])
+
+
+def outlines(pieces: Sequence[FlatPolygon]) -> str:
+    """The `d` of one path round them all."""
+    return "".join(f"M{corners(piece.points)}z" for piece in pieces)
 
 
 def polygon(points: Sequence[Sequence[float]], fill: str, seam: Seam | None = None, more: str = "") -> str:
