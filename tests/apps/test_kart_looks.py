@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d_apps.kart import _models, _toys
+from p3d_apps.kart import _icons, _models, _rotations, _toys
 from p3d_apps.kart._courses import COURSES, MEADOW
 from p3d_apps.kart._effects import TIER_COLORS, Effects
 from p3d_apps.kart._items import BOX_SECONDS
@@ -35,9 +35,9 @@ def shadow_corners(race):
 def test_angles_turn_a_shape_as_the_matrix_does_even_at_a_quarter_turn():
     random = np.random.default_rng(1)
     ups = np.vstack([[(0, 1, 0), (0, 1, 0), (0, 1, 0.3)], random.uniform((-1, 1, -1), (1, 2, 1), (20, 3))])
-    frames = _models._frames(ups, np.array([90, -90, 90, *random.uniform(-400, 400, 20)]))
+    frames = _rotations.standing(ups, np.array([90, -90, 90, *random.uniform(-400, 400, 20)]))
     shape = p3d.box(p3d.red, 1, 2, 3)
-    for frame, angles in zip(frames, _models._angles(frames), strict=True):
+    for frame, angles in zip(frames, _rotations.angles_of(frames), strict=True):
         assert np.allclose(shape.rotate(*angles).triangles(), shape.triangles() @ frame.T, atol=1e-5)
 
 
@@ -93,5 +93,5 @@ def test_a_copy_of_the_effects_goes_on_alike():
 
 @pytest.mark.parametrize("item", ["boost", "banana", "rocket"])
 def test_an_icon_is_about_100_across(item):
-    points = np.vstack([leaf.points for leaf in _models.item_icon(item).polygons()])
+    points = np.vstack([leaf.points for leaf in _icons.item_icon(item).polygons()])
     assert 40 < abs(points).max() <= 52

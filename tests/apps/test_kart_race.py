@@ -32,7 +32,7 @@ def assert_in_the_world(race):
 def test_a_whole_race(course, seed):
     race, finishers, seen = new_race(course, seed, seed), [], set()
     grid = [kart.number for kart in race.standings()]
-    while not race.over:
+    while any(kart.finish is None for kart in race.karts):
         for _ in range(10):
             step(race, {}, DT)
         assert race.time < 150

@@ -1,1 +1,3 @@
 """The demos of p3d."""
+
+__all__: list[str] = []

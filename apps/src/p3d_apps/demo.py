@@ -14,6 +14,8 @@ import p3d
 from p3d_apps import _launch, _menu
 from p3d_apps._island.scene import view
 
+__all__ = ["app", "main"]
+
 _CLIP, _CLIP_SIZE, _CLIP_FRAMES, _CLIP_FPS = "p3d-demo.gif", (512, 288), 60, 20
 _STEPS_BEFORE_THE_CLIP = 420
 

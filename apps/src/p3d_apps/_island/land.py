@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import p3d
-from p3d_apps._island.paint import Array, disc, facets, merged, mix, normals, rings
+from p3d_apps._island.rings import disc, rings
 from p3d_apps._island.sea import swell
+from p3d_apps._paint import Array, Rgb, facets, merged, mix, normals
+from p3d_apps._pieces import turned
 
 _CHALK, _RED, _IRON, _LAMP = (250, 244, 236), (226, 62, 58), (70, 64, 84), (255, 232, 160)
 _TOWER = (0.6, 2.1, 0.0)
@@ -43,19 +45,16 @@ def _nature(random: np.random.Generator) -> p3d.Shape3d:
             *random.uniform(0, 90, 3)
         )
         parts.append(rock.move_x(random.uniform(4.6, 6.6)).rotate(0, turn, 0))
-    return merged(*parts)
+    return merged(parts)
 
 
-def _band(color: tuple[int, int, int], low: float, high: float) -> p3d.Shape3d:
+def _band(color: Rgb, low: float, high: float) -> p3d.Shape3d:
     """The part of the tapering tower between two heights."""
-    turn, y = np.meshgrid(np.linspace(0, -2 * np.pi, 14, False), (low, high))
-    radius = 0.74 - 0.075 * y
-    points = np.stack([radius * np.cos(turn), y, radius * np.sin(turn)], axis=-1)
-    return p3d.mesh(color, points.reshape(-1, 3), rings(2, 14))
+    return turned(color, [(0.74 - 0.075 * y, y) for y in (low, high)], 14)
 
 
 def _lighthouse() -> p3d.Shape3d:
-    walls = merged(
+    walls = [
         *(_band((_CHALK, _RED)[k % 2], 0.78 * k, 0.78 * (k + 1)) for k in range(5)),
         p3d.cylinder(_IRON, 0.72, 0.12, segments=14).move_y(3.95),
         p3d.torus(_IRON, 0.68, 0.018, segments=14).move_y(4.25),
@@ -67,13 +66,13 @@ def _lighthouse() -> p3d.Shape3d:
         p3d.cone(_RED, 1.05, 0.6, segments=4).rotate(0, 45, 0).scale(1.2, 1, 0.95).move(-1.3, 1.15, 0.9),
         p3d.box(_CHALK, 0.2, 0.6, 0.2).move(-1.7, 1.35, 0.9),
         p3d.box(_IRON, 0.28, 0.58, 0.04).move(-1.3, 0.25, 1.45),
-    )
+    ]
     lights = [
         p3d.cylinder(_LAMP, 0.34, 0.7).move_y(_LAMP_HEIGHT),
         *(p3d.box(_LAMP, 0.16, 0.26, 0.1).move(0, y, 0.71 - 0.075 * y) for y in (1.2, 2.75)),
         *(p3d.box(_LAMP, 0.24, 0.26, 0.04).move(x, 0.42, 1.45) for x in (-1.76, -0.84)),
     ]
-    return p3d.group3d([walls, p3d.group3d(lights).glowing()]).move(*_TOWER)
+    return p3d.group3d([merged(walls), p3d.group3d(lights).glowing()]).move(*_TOWER)
 
 
 def _beam() -> p3d.Shape3d:
@@ -86,7 +85,7 @@ def _beam() -> p3d.Shape3d:
     return p3d.cached3d(cones).glowing().material(additive=True)
 
 
-def _sheet(color: tuple[int, int, int], corners: ArrayLike) -> p3d.Shape3d:
+def _sheet(color: Rgb, corners: ArrayLike) -> p3d.Shape3d:
     """A glowing triangle with two fronts: in the path tracer, only the front of a face gives light."""
     points = np.asarray(corners, float)
     # A hair apart, or a ray could not tell which of the two it meets first.
@@ -101,12 +100,12 @@ def _boat() -> p3d.Shape3d:
         [(0, 2.2, -0.15), (0, 0.48, -0.15), (0.2, 0.48, 0.9)],
         [(0, 1.95, -0.2), (0, 0.4, -1.1), (0.2, 0.45, -0.25)],
     ]
-    hull = merged(
+    hull = [
         p3d.mesh(_RED, deck + keel, rings(2, 5)),
         p3d.polygon3d((220, 170, 120), deck[::-1]),
         p3d.line3d(_IRON, [(0, 0.2, -0.17), (0, 2.3, -0.17)], 0.04),
-    )
-    return p3d.cached3d([hull, *map(_sheet, [(255, 226, 200), (240, 176, 160)], sails)])
+    ]
+    return p3d.cached3d([merged(hull), *map(_sheet, [(255, 226, 200), (240, 176, 160)], sails)])
 
 
 _RANDOM = np.random.default_rng(7)

@@ -3,8 +3,9 @@
 import numpy as np
 
 import p3d
-from p3d_apps._island.paint import Array, disc, facets, mix, normals, rings, unit
+from p3d_apps._island.rings import disc, rings
 from p3d_apps._island.sky import SUN, sky_color
+from p3d_apps._paint import Array, facets, mix, normals, unit
 
 _RADII = np.concatenate([np.geomspace(4, 60, 27), (80, 130, 500)])
 _X, _Z = (values.astype(np.float32) for values in disc(_RADII, 72))

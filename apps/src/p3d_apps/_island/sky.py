@@ -3,7 +3,8 @@
 import numpy as np
 
 import p3d
-from p3d_apps._island.paint import Array, facets, mix, normals, rings, unit
+from p3d_apps._island.rings import rings
+from p3d_apps._paint import Array, facets, mix, normals, unit
 
 SUN = np.array(p3d.Vec3(-0.36, 0.075, -1).normalized())
 _FAR = 600

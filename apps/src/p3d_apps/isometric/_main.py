@@ -1,6 +1,7 @@
 """The command `p3d-isometric`."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 
 import p3d
@@ -9,6 +10,7 @@ from p3d_apps.isometric import app
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the game, and return the exit status."""
     flags = _launch.parser(
         "p3d-isometric", "Lantern Isles: gather the lights, and carry them to the lighthouse."
     )
@@ -23,3 +25,7 @@ def _run(given: argparse.Namespace) -> None:
         _launch.play_game(app, given, "p3d_apps.isometric:app")
     else:
         p3d.save(given.save, app, size=given.size, backend=given.backend)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

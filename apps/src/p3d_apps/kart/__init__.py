@@ -10,6 +10,8 @@ import p3d
 if TYPE_CHECKING:
     from p3d_apps.kart._game import Game
 
+__all__ = ["app"]
+
 app: "p3d.App[Game]"
 
 

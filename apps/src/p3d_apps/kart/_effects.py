@@ -4,6 +4,7 @@ import math
 import random
 
 import p3d
+from p3d_apps._paint import Rgb
 from p3d_apps.kart._items import BOX_SECONDS
 from p3d_apps.kart._karts import DRIFT_TIERS, SPIN_SECONDS, Kart
 from p3d_apps.kart._models import heading
@@ -72,9 +73,7 @@ class Effects:
                     race.course.track.point(hazard.distance - 2, hazard.offset, 0.8), color=p3d.white
                 )
 
-    def _throw(
-        self, pool: Particles, kart: Kart, side: int, speed: float, color: tuple[int, int, int]
-    ) -> None:
+    def _throw(self, pool: Particles, kart: Kart, side: int, speed: float, color: Rgb) -> None:
         """From a back wheel. It keeps most of the kart's speed, or it would be behind the camera at once."""
         turn, (vx, vz) = math.radians(heading(kart)), kart.velocity
         cos, sin, up = math.cos(turn), math.sin(turn), kart.road.up

@@ -5,14 +5,15 @@ the clock and the map, does so ten times a second.
 """
 
 import functools
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import p3d
+from p3d_apps._paint import Rgb
 from p3d_apps.kart._controls import KeySet
 from p3d_apps.kart._game import Game, deadline
-from p3d_apps.kart._karts import Item, Kart
+from p3d_apps.kart._icons import item_icon
+from p3d_apps.kart._karts import ITEMS, Item, Kart
 from p3d_apps.kart._keycaps import key_card
-from p3d_apps.kart._models import item_icon
 from p3d_apps.kart._race import LAPS, Race
 from p3d_apps.kart._signs import (
     GOLD,
@@ -21,7 +22,6 @@ from p3d_apps.kart._signs import (
     MEDALS,
     PAPER,
     RED,
-    Rgb,
     chart,
     clock,
     color_of,
@@ -30,7 +30,6 @@ from p3d_apps.kart._signs import (
     plate,
 )
 
-_ITEMS: tuple[Item, ...] = get_args(Item)
 _MAP = 88
 
 
@@ -45,7 +44,7 @@ class Banner(NamedTuple):
 
 def hud(screen: p3d.Screen, game: Game, player: int, place: int) -> p3d.Shape3d:
     race, kart = game.race, game.race.karts[player]
-    shown = _ITEMS[int(race.time * 10) % len(_ITEMS)] if kart.item and kart.roulette else kart.item
+    shown = ITEMS[int(race.time * 10) % len(ITEMS)] if kart.item and kart.roulette else kart.item
     banner = Banner() if game.phase == "paused" else banner_of(race, kart)
     return _laid_out(
         screen,

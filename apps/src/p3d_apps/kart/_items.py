@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from p3d_apps.kart._courses import VERGE, Course
-from p3d_apps.kart._karts import Item, Kart
+from p3d_apps.kart._karts import ITEMS, Item, Kart
 
-_ITEMS: tuple[Item, ...] = ("boost", "banana", "rocket")
 _MOST_HAZARDS, _REACH = 16, 1.6
 _ROCKET_SPEED = 50
 BOX_SECONDS = 2.5
@@ -63,7 +62,7 @@ def _open_boxes(items: Items, kart: Kart, rank: int, course: Course, chance: ran
             items.boxes[k] = BOX_SECONDS
             if kart.item is None:
                 # Those behind get what helps them catch up.
-                kart.item = chance.choices(_ITEMS, (1 + rank, 7 - 0.8 * rank, 1.5 + 0.6 * rank))[0]
+                kart.item = chance.choices(ITEMS, (1 + rank, 7 - 0.8 * rank, 1.5 + 0.6 * rank))[0]
                 kart.roulette = 1
 
 

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import p3d
 from p3d_apps.kart._courses import GAP, PAD_LENGTH, PAD_WIDTH, RAMP_LENGTH, VERGE, Course
 from p3d_kits import Laps, Place, Station
 
 Item = Literal["boost", "banana", "rocket"]
+ITEMS: tuple[Item, ...] = get_args(Item)
 
 TOP_SPEED, RADIUS = 26, 1.05
 DRIFT_TIERS = (0.7, 1.6)

@@ -36,10 +36,6 @@ class Race:
             key=lambda kart: (math.inf if kart.finish is None else kart.finish, -kart.laps.progress),
         )
 
-    @property
-    def over(self) -> bool:
-        return all(kart.finish is not None for kart in self.karts)
-
 
 def new_race(course: Course, players: int, seed: int) -> Race:
     """The players start at the back."""

@@ -10,7 +10,6 @@ from p3d_apps.kart._courses import Course
 from p3d_apps.kart._game import MENUS, Game
 from p3d_apps.kart._hud import seams
 from p3d_apps.kart._keycaps import CARD_HEIGHT, CARD_WIDTH, key_card
-from p3d_apps.kart._models import NAMES
 from p3d_apps.kart._race import LAPS, Race
 from p3d_apps.kart._signs import (
     GOLD,
@@ -26,6 +25,7 @@ from p3d_apps.kart._signs import (
     ordinal,
     plate,
 )
+from p3d_apps.kart._toys import RACERS
 
 # The menus need this much room, and are scaled to suit the window.
 _WIDTH, _HEIGHT = 960, 540
@@ -47,7 +47,7 @@ def rows_of(race: Race) -> tuple[Row, ...]:
         ours, ends = kart.number < race.players, kart.lap_times
         laps = [end - start for start, end in zip((0, *ends), ends, strict=False)]
         time = clock(kart.finish) if kart.finish else f"on lap {min(len(ends) + 1, LAPS)}"
-        name = f"Player {kart.number + 1}" if ours else NAMES[kart.number]
+        name = f"Player {kart.number + 1}" if ours else RACERS[kart.number].name
         rows.append(Row(kart.number, name, ours, time, clock(min(laps)) if laps else "–"))
     return tuple(rows)
 

@@ -8,10 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import p3d
+from p3d_apps._paint import Rgb
 from p3d_apps.kart._courses import Course
-from p3d_apps.kart._models import COLORS
-
-Rgb = tuple[float, float, float]
+from p3d_apps.kart._toys import RACERS
 
 INK, PAPER, GOLD, MIST = (18, 20, 40), (255, 255, 255), (255, 204, 40), (176, 186, 214)
 RED, GREEN = (255, 84, 68), (110, 232, 96)
@@ -62,8 +61,7 @@ def plate(color: Rgb, width: float, height: float, radius: float = 8) -> p3d.Sha
 
 
 def color_of(number: int) -> Rgb:
-    red, green, blue = COLORS[number]
-    return red, green, blue
+    return RACERS[number].paint
 
 
 def ordinal(place: int) -> str:
@@ -92,7 +90,7 @@ def chart(
 
 @functools.lru_cache(64)
 def _dot(number: int, radius: float, ringed: bool) -> p3d.Shape2d:
-    dot = p3d.circle(COLORS[number], radius)
+    dot = p3d.circle(color_of(number), radius)
     return p3d.group([p3d.circle(PAPER, radius * 1.35), dot]) if ringed else dot
 
 

@@ -1,14 +1,13 @@
 """The karts, their drivers and the items, each as one small mesh. All face −Z, and stand on Y = 0."""
 
 import functools
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 import p3d
-
-Rgb = tuple[int, int, int]
+from p3d_apps._paint import Rgb, merged
+from p3d_apps._pieces import turned
 
 
 class Racer(NamedTuple):
@@ -38,22 +37,6 @@ HUBS = np.array([(-0.68, 0.25, -0.68), (0.68, 0.25, -0.68), (-0.72, 0.33, 0.6), 
 PIPES = np.array([(-0.24, 0.44, 1.16), (0.24, 0.44, 1.16)])
 
 
-def _merged(flat: Sequence[p3d.Shape3d], rounded: Sequence[p3d.Shape3d] = ()) -> p3d.Shape3d:
-    """Parts of one colour each. The faces of a rounded part share their corners, and so are shaded smoothly."""
-    points, faces, colors, count = [], [], [], 0
-    for k, part in enumerate((*flat, *rounded)):
-        triangles = part.triangles()
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-        normals *= (k < len(flat)) / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
-        keys = np.hstack([triangles.reshape(-1, 3), normals.repeat(3, axis=0)]).round(4)
-        corners, index = np.unique(keys, axis=0, return_inverse=True)
-        points.append(corners[:, :3])
-        faces.append(index.reshape(-1, 3) + count)
-        colors += [part.polygons()[0].color[:3]] * len(corners)
-        count += len(corners)
-    return p3d.mesh(p3d.white, np.vstack(points), np.vstack(faces), colors=colors)
-
-
 def _hull(color: Rgb, *sections: tuple[float, float, float, float]) -> p3d.Shape3d:
     """With no floor. Each section is z, half the width, the bottom and the top, from front to back."""
     points = [
@@ -66,20 +49,9 @@ def _hull(color: Rgb, *sections: tuple[float, float, float, float]) -> p3d.Shape
     return p3d.mesh(color, points, [(0, 1, 2, 3), *sides, (last + 3, last + 2, last + 1, last)])
 
 
-def _lathe(color: Rgb, profile: Sequence[tuple[float, float]], segments: int) -> p3d.Shape3d:
-    """Radii and heights, from the bottom up, turned about Y."""
-    (radius, y), turn = np.array(profile).T[..., None], np.linspace(0, -2 * np.pi, segments, False)
-    points = np.dstack([radius * np.cos(turn), y + 0 * turn, radius * np.sin(turn)]).reshape(-1, 3)
-    here = np.arange(len(points)).reshape(-1, segments)
-    beside = np.roll(here, -1, axis=1)
-    lower = np.dstack([here[:-1], beside[:-1], beside[1:]])[radius[:-1, 0] > 0]
-    upper = np.dstack([here[:-1], beside[1:], here[1:]])[radius[1:, 0] > 0]
-    return p3d.mesh(color, points, np.vstack([lower, upper]).reshape(-1, 3))
-
-
 def _ball(color: Rgb, radius: float, segments: int, rings: int) -> p3d.Shape3d:
     turn = np.linspace(0, np.pi, rings + 1)
-    return _lathe(
+    return turned(
         color, list(zip(radius * np.sin(turn).round(6), -radius * np.cos(turn), strict=True)), segments
     )
 
@@ -96,16 +68,16 @@ def _patch(color: Rgb, width: float, height: float) -> p3d.Shape3d:
 def _head(racer: Racer) -> list[p3d.Shape3d]:
     width, height, reach, angle = racer.ear
     ear = (
-        _lathe(racer.trim, [(1, -1), (0, 1)], 5)
+        turned(racer.trim, [(1, -1), (0, 1)], 5)
         if racer.pointed
         else _ball(racer.trim, 1, 8, 2).rotate(90, 0, 0)
     )
-    eye = _lathe(_DARK, [(0.06, 0), (0, 0.03)], 5).rotate(-90, 0, 0).move_z(-0.4).rotate(14, 24, 0)
+    eye = turned(_DARK, [(0.06, 0), (0, 0.03)], 5).rotate(-90, 0, 0).move_z(-0.4).rotate(14, 24, 0)
     parts = [
         _ball(racer.fur, 0.41, 10, 6).scale(1.08, 0.95, 1),
         *_both(ear.scale(width, height, 0.1).move_y(reach).rotate(0, 0, angle)),
         *_both(eye),
-        _lathe(_WHITE, [(0.2, 0), (0.06, 0.2)], 6).rotate(-90, 0, 0).move(0, -0.1, -0.33),
+        turned(_WHITE, [(0.2, 0), (0.06, 0.2)], 6).rotate(-90, 0, 0).move(0, -0.1, -0.33),
         _ball(_DARK, 0.08, 4, 2).move(0, -0.1, -0.53),
     ]
     return [part.move(0, 1.32, 0.14) for part in parts]
@@ -133,23 +105,23 @@ def body(number: int) -> p3d.Shape3d:
         _hull(paint, (0.84, 0.7, 0.8, 0.83), (1.14, 0.7, 0.84, 0.92)),
         *_both(p3d.box(_WHITE, 0.05, 0.24, 0.36).move(0.68, 0.86, 1)),
         *_both(_patch(_DARK, 0.06, 0.34).move(0.36, 0.66, 0.94)),
-        *_both(_lathe(_DARK, [(0.11, 0), (0, 0)], 6).rotate(90, 0, 0).move(*PIPES[1])),
+        *_both(turned(_DARK, [(0.11, 0), (0, 0)], 6).rotate(90, 0, 0).move(*PIPES[1])),
         _patch(_DARK, 1.3, 0.12).move(0, 0.26, 0.96),
-        _lathe(_DARK, [(0, -0.04), (0.2, 0), (0, 0.02)], 6).rotate(55, 0, 0).move(0, 0.76, -0.34),
+        turned(_DARK, [(0, -0.04), (0.2, 0), (0, 0.02)], 6).rotate(55, 0, 0).move(0, 0.76, -0.34),
     ]
     rounded = [
-        _lathe(paint, [(0.33, 0.45), (0.3, 0.86), (0.12, 1.02)], 6).move_z(0.14),
-        *_both(_lathe(racer.fur, [(0.11, 0), (0.08, 0.52)], 4).rotate(-96, 16, 0).move(0.32, 0.86, 0.14)),
-        *_both(_lathe(_STEEL, [(0.08, -0.24), (0.13, 0)], 6).rotate(90, 0, 0).move(*PIPES[1])),
+        turned(paint, [(0.33, 0.45), (0.3, 0.86), (0.12, 1.02)], 6).move_z(0.14),
+        *_both(turned(racer.fur, [(0.11, 0), (0.08, 0.52)], 4).rotate(-96, 16, 0).move(0.32, 0.86, 0.14)),
+        *_both(turned(_STEEL, [(0.08, -0.24), (0.13, 0)], 6).rotate(90, 0, 0).move(*PIPES[1])),
         *_head(racer),
     ]
-    return _merged(flat, rounded).shiny(0.08)
+    return merged(flat, rounded).shiny(0.08)
 
 
 def _wheel() -> p3d.Shape3d:
     """Of radius 1, about X. Every other block of its tread is lighter, so that it is seen to turn."""
-    tyre = _lathe(_DARK, [(0.55, -0.6), (1, -0.5), (1, 0.5), (0.55, 0.6)], 10).triangles()
-    hub = _lathe(_STEEL, [(0.55, 0.6), (0, 0.66)], 10).triangles()
+    tyre = turned(_DARK, [(0.55, -0.6), (1, -0.5), (1, 0.5), (0.55, 0.6)], 10).triangles()
+    hub = turned(_STEEL, [(0.55, 0.6), (0, 0.66)], 10).triangles()
     points = np.vstack([tyre, hub, -hub[:, ::-1]])
     middles = points.mean(axis=1)
     odd = (np.arctan2(middles[:, 2], middles[:, 0]) // (np.pi / 5) % 2).astype(int)
@@ -159,7 +131,7 @@ def _wheel() -> p3d.Shape3d:
 
 
 def _box() -> p3d.Shape3d:
-    """A cube with a colour at each corner, and a question mark on each side."""
+    """A cube with a question mark on a rainbow on each side."""
     rows = ["........", "..####..", ".##..##.", ".....##.", "...###..", "...##...", "........", "...##..."]
     mark = np.pad(np.array([[cell == "#" for cell in row] for row in rows]), ((1, 2), (1, 1)))
     shade = np.where(mark, 255, 110).astype(np.uint8)
@@ -172,20 +144,20 @@ def _box() -> p3d.Shape3d:
 def _banana() -> p3d.Shape3d:
     yellow = (255, 222, 48)
     peel = _hull(yellow, (-0.8, 0.03, 0.08, 0.14), (-0.45, 0.22, 0, 0.12), (-0.05, 0.2, 0.1, 0.5))
-    fruit = _lathe(yellow, [(0.27, 0.2), (0.24, 0.65), (0.07, 1)], 6)
-    stalk = _lathe((110, 72, 36), [(0.07, 1), (0.08, 1.14), (0, 1.14)], 4)
-    return _merged([peel.rotate(0, 120 * k, 0) for k in range(3)], [fruit, stalk])
+    fruit = turned(yellow, [(0.27, 0.2), (0.24, 0.65), (0.07, 1)], 6)
+    stalk = turned((110, 72, 36), [(0.07, 1), (0.08, 1.14), (0, 1.14)], 4)
+    return merged([peel.rotate(0, 120 * k, 0) for k in range(3)], [fruit, stalk])
 
 
 def _rocket() -> p3d.Shape3d:
     fins = [p3d.box(_FLAME, 1.1, 0.4, 0.06).move_y(-0.5).rotate(0, turn, 0) for turn in (45, 135)]
-    tube = _lathe(_WHITE, [(0, -0.7), (0.24, -0.7), (0.34, 0), (0.3, 0.4)], 8)
-    return _merged(fins, [tube, _lathe(_FLAME, [(0.3, 0.4), (0.2, 0.7), (0, 0.95)], 8)]).rotate(-90, 0, 0)
+    tube = turned(_WHITE, [(0, -0.7), (0.24, -0.7), (0.34, 0), (0.3, 0.4)], 8)
+    return merged(fins, [tube, turned(_FLAME, [(0.3, 0.4), (0.2, 0.7), (0, 0.95)], 8)]).rotate(-90, 0, 0)
 
 
 def _flame() -> p3d.Shape3d:
     """From the origin, 1 along Z."""
-    triangles = _lathe(_WHITE, [(0.07, 0), (0.16, 0.2), (0.11, 0.5), (0, 1)], 6).rotate(90, 0, 0).triangles()
+    triangles = turned(_WHITE, [(0.07, 0), (0.16, 0.2), (0.11, 0.5), (0, 1)], 6).rotate(90, 0, 0).triangles()
     points = triangles.reshape(-1, 3)
     heat = np.array([(150, 220, 255), (255, 250, 190), (255, 176, 36), _FLAME])
     colors = np.column_stack([np.interp(points[:, 2], (0, 0.2, 0.5, 1), levels) for levels in heat.T])
@@ -193,9 +165,9 @@ def _flame() -> p3d.Shape3d:
 
 
 WHEEL, BOX, BANANA, ROCKET, FLAME = _wheel(), _box(), _banana(), _rocket(), _flame()
-SHADOW = _lathe(_DARK, [(1, 0), (0, 0)], 10).glowing()
+SHADOW = turned(_DARK, [(1, 0), (0, 0)], 10).glowing()
 """Opaque, since translucent faces are sorted again for every view."""
-BALLOON = _merged(
-    [_lathe(_WHITE, [(0.02, 1.5), (0.02, 2.2)], 3)],
-    [_lathe(_FLAME, [(0, 2.1), (0.5, 2.6), (0.62, 3), (0.42, 3.4), (0, 3.55)], 10)],
+BALLOON = merged(
+    [turned(_WHITE, [(0.02, 1.5), (0.02, 2.2)], 3)],
+    [turned(_FLAME, [(0, 2.1), (0.5, 2.6), (0.62, 3), (0.42, 3.4), (0, 3.55)], 10)],
 )

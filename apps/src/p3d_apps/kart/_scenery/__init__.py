@@ -3,9 +3,10 @@
 from functools import cache
 
 import p3d
+from p3d_apps._paint import Rgb
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._scenery import canyon, meadow
-from p3d_apps.kart._scenery.road import Rgb, color_at
+from p3d_apps.kart._scenery.road import color_at
 
 FAR = 1100
 """The cameras' far plane."""

@@ -7,20 +7,12 @@ from functools import cache, partial
 import numpy as np
 
 import p3d
-from p3d_apps._island.paint import Array, mix
+from p3d_apps._paint import Array, mix
+from p3d_apps._pieces import ball, both_sides, copies, lathe, painted, shape, sheet
 from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.land import Land, ease, swell
-from p3d_apps.kart._scenery.pieces import (
-    ball,
-    both_sides,
-    copies,
-    lathe,
-    painted,
-    sections,
-    shape,
-    sheet,
-)
 from p3d_apps.kart._scenery.road import WHITE, Palette, edge_of, pads, roadway, surface
+from p3d_apps.kart._scenery.sections import sections
 from p3d_apps.kart._scenery.trackside import BRIGHT, balloon, clear_of_stands, clouds, furniture, piers, signs
 from p3d_apps.kart._scenery.windmill import Windmill
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from p3d_apps._island.paint import Array
+from p3d_apps._paint import Array, Rgb
+from p3d_apps._pieces import both_sides, quads, sheet
 from p3d_apps.kart._courses import GAP, PAD_LENGTH, PAD_WIDTH, RAMP_LENGTH, VERGE, Course
 from p3d_apps.kart._karts import on_the_grid
-from p3d_apps.kart._scenery.pieces import both_sides, quads, sheet
 
-Rgb = tuple[int, int, int]
 WHITE, DARK, YELLOW = (250, 248, 240), (38, 38, 48), (255, 208, 40)
 WALL_HEIGHT, WALL_WIDTH, DECK = 0.95, 0.6, 1.4
 _STEP, _KERB, _PAINT = 3, 0.9, 0.05

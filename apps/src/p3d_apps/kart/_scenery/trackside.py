@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from p3d_apps._island.paint import Array
+from p3d_apps._paint import Array, Rgb
+from p3d_apps._pieces import ball, block, both_sides, copies, lathe, painted, quads, sheet
 from p3d_apps.kart._courses import Course
-from p3d_apps.kart._scenery.pieces import ball, block, both_sides, copies, lathe, painted, quads, sheet
-from p3d_apps.kart._scenery.road import DARK, DECK, WHITE, YELLOW, Palette, Rgb, edge_of, surface
+from p3d_apps.kart._scenery.road import DARK, DECK, WHITE, YELLOW, Palette, edge_of, surface
 
 BRIGHT = np.array(
     [(240, 60, 60), (255, 200, 40), (50, 140, 245), (255, 255, 255), (255, 120, 190), (60, 200, 120)]

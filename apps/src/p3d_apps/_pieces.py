@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import p3d
-from p3d_apps._island.paint import Array, facets, normals
-
-_SECTION = 70
+from p3d_apps._paint import Array, Rgb, facets
 
 
 def painted(color: ArrayLike, triangles: Array) -> Array:
@@ -50,6 +48,12 @@ def lathe(color: ArrayLike, profile: ArrayLike, sides: int, reach: ArrayLike = 1
     return np.asarray(model[(model[:, :3] != model[:, [1, 2, 0]]).any(axis=2).all(axis=1)])
 
 
+def turned(color: Rgb, profile: ArrayLike, sides: int) -> p3d.Shape3d:
+    """A `lathe` of one colour, as a shape."""
+    points = lathe(color, profile, sides)[:, :3].reshape(-1, 3)
+    return p3d.mesh(color, points, np.arange(len(points)).reshape(-1, 3))
+
+
 def ball(color: ArrayLike, radius: float, at: ArrayLike = (0, 0, 0), sides: int = 6) -> Array:
     profile = np.multiply([(0, -0.85), (0.95, -0.4), (0.85, 0.5), (0, 1)], radius)
     return copies(lathe(color, profile, sides), at)
@@ -71,16 +75,6 @@ def copies(
 def shape(*models: Array) -> p3d.Shape3d:
     model = np.concatenate(models)
     return facets(model[:, :3], model[:, 3])
-
-
-def sections(*models: Array) -> list[p3d.Shape3d]:
-    """A mesh for each square of the map, so that a view draws only those before it. The outer ones are endless."""
-    model = np.concatenate(models)
-    # Faces that the sun misses would otherwise be all alike.
-    model[:, 3] *= 0.94 + normals(model[:, :3]) @ [[0.06], [0.08], [0.09]]
-    middles = model[:, :3, ::2].mean(axis=1)
-    squares = ((middles - np.median(middles, axis=0)) // _SECTION).clip(-3, 2) @ (1, 6)
-    return [shape(model[squares == square]) for square in np.unique(squares)]
 
 
 _CUBE = p3d.cube(p3d.white, 1).move_y(0.5).triangles()

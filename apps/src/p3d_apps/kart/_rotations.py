@@ -1,0 +1,40 @@
+"""Many rotations at once, as matrices (N, 3, 3)."""
+
+import numpy as np
+
+from p3d_apps._paint import Array
+
+
+def standing(ups: Array, yaws: Array) -> Array:
+    """Those that stand on slopes, and face their yaws as seen from above."""
+    x, z = np.sin(np.radians(yaws)), np.cos(np.radians(yaws))
+    backs = np.column_stack([x, -(ups[:, 0] * x + ups[:, 2] * z) / ups[:, 1], z])
+    frames = np.dstack([np.cross(ups, backs), ups, backs])
+    return np.asarray(frames / np.linalg.norm(frames, axis=1, keepdims=True))
+
+
+def about(axis: int, degrees: Array) -> Array:
+    """X is axis 0."""
+    turns, a, b = np.zeros((len(degrees), 3, 3)), (axis + 1) % 3, (axis + 2) % 3
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    turns[:, axis, axis], turns[:, a, a], turns[:, b, b], turns[:, b, a], turns[:, a, b] = (
+        1,
+        cos,
+        cos,
+        sin,
+        -sin,
+    )
+    return turns
+
+
+def angles_of(frames: Array) -> Array:
+    """As `rotate` takes them. X is found after Z, so that it is right where Y is a quarter turn and Z is arbitrary."""
+    (xx, xy, xz), (yx, yy, yz), (zx, _, _) = frames.transpose(1, 2, 0)
+    z = np.arctan2(yx, xx)
+    x = np.arctan2(np.sin(z) * xz - np.cos(z) * yz, np.cos(z) * yy - np.sin(z) * xy)
+    return np.asarray(np.degrees(np.column_stack([x, np.arctan2(-zx, np.hypot(xx, yx)), z])))
+
+
+def carried(points: Array, places: Array, frames: Array) -> Array:
+    """Each of the points of each kart, in the world."""
+    return np.asarray(places[:, None] + points @ frames.transpose(0, 2, 1)).reshape(-1, 3)
