@@ -1,0 +1,63 @@
+"""The public names, signatures, options and flags are those that `public.txt` records."""
+
+import argparse
+import dataclasses
+import difflib
+import importlib
+import inspect
+
+import pytest
+
+import p3d
+from api.listing import MODULES, RECORD, listing
+
+
+@dataclasses.dataclass
+class Swapped:
+    y: float
+    x: float
+
+
+def changes(before, after):
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), "public.txt", "now", lineterm="")
+    return "\n".join(lines)
+
+
+def test_nothing_public_has_changed():
+    if found := changes(RECORD.read_text("utf-8"), listing()):
+        mend = (
+            "What is public stays. For an addition that is meant, run `uv run python tests/api/listing.py`."
+        )
+        pytest.fail(f"{mend}\n\n{found}", pytrace=False)
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_all_lists_exactly_the_names_with_no_underscore(name):
+    module = importlib.import_module(name)
+    held = [key for key, value in vars(module).items() if key[0] != "_" and not inspect.ismodule(value)]
+    assert sorted(module.__all__) == sorted(held)
+
+
+def test_each_kind_of_change_shows(monkeypatch):
+    before = listing()
+    monkeypatch.delattr(p3d.Shape3d, "move_x")
+    monkeypatch.delattr(p3d.Screen, "top")
+    monkeypatch.setattr(p3d, "red", (1, 2, 3))
+    monkeypatch.setattr(p3d, "Area", Swapped)
+    monkeypatch.setattr(p3d.axes, "__defaults__", (2,))
+    monkeypatch.setattr("p3d_svg._backend.SvgBackend.renderer", lambda self, dpi=96: None)
+    add = argparse.ArgumentParser.add_argument
+
+    def misspelt(self, *flags, **settings):
+        return add(self, *(flag.replace("--watch", "--look") for flag in flags), **settings)
+
+    monkeypatch.setattr(argparse.ArgumentParser, "add_argument", misspelt)
+    assert set(changes(before, listing()).splitlines()) >= {
+        "-    .move_x(d)",
+        "-    .top",
+        "+red = (1, 2, 3)",
+        "+class Area(y, x)  [dataclass]",
+        "+axes(length=2)",
+        "+    .renderer(dpi=96)",
+        "-    --watch",
+    }
