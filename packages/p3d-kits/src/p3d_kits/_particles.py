@@ -144,9 +144,9 @@ class Particles:
         """The living, as they are now."""
         if not self._alive:
             return p3d.group3d([])
-        births, colors, painted = map(self._living, (self._births, self._colors, self._painted))
+        births, colors = self._living(self._births), self._living(self._colors)
         sizes = self._size[0] + (self._clock - births) * ((self._size[1] - self._size[0]) / self._lifetime)
-        places = self.positions
+        places, painted = self.positions, self._living(self._painted)
         if painted.all():
             return p3d.instances(self._sprite, places, scales=sizes, colors=colors)
         return p3d.group3d(
