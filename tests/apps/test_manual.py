@@ -329,6 +329,14 @@ def test_the_command_makes_what_is_in_docs(command, tmp_path):
         assert differing.mean() < 0.005, f"{path} is stale: run `uv run python -m tools.manual pictures`"
 
 
+def test_the_program_of_the_readme_is_a_target_of_the_command(desk):
+    (desk / "game.py").write_text(blocks(PAGES[ROOT / "README.md"])[0][1], "utf-8")
+    run(shlex.split("p3d render game.py -o game.png --size 64x48"), desk, headless_environment())
+    with Image.open(desk / "game.png") as picture:
+        red, green, blue, _ = picture.getpixel((32, 21))
+    assert red > 100 and green == blue == 0
+
+
 def test_the_gallery_has_every_example_with_its_source():
     cells = re.findall(
         r"\(images/(\w+)\.webp\)<br>\[\1\]\(\.\./apps/examples/\1\.py\)", PAGES[DOCS / "gallery.md"]
