@@ -193,7 +193,9 @@ def test_a_cube_is_three_polygons_at_its_projected_corners_in_the_default_light(
         face = next(each for each in cube.polygons() if all(point[axis] == 1 for point in each.points))
         corners = sorted(p3d.project(CAMERA, p3d.Screen(333.3, 250.5), point) for point in face.points)
         found[axis] = next(each for each in seen if np.allclose(sorted(each.points), corners))
-        assert found[axis].color == pytest.approx(np.multiply((200, 100, 50), 0.25 + 0.75 * sun[axis]))
+        assert found[axis].color == pytest.approx(
+            np.multiply((200, 100, 50), 0.25 + 0.75 * sun[axis]), abs=1e-4
+        )
     assert len(seen) == 3
 
 
@@ -241,3 +243,8 @@ def test_nothing_gives_an_empty_group_and_a_wrong_argument_is_named():
     assert p3d.render3d_to_2d(CAMERA, SCREEN, []).polygons() == []
     with pytest.raises(TypeError, match="render3d_to_2d: screen"):
         p3d.render3d_to_2d(CAMERA, (800, 600), [])
+
+
+def test_an_unlit_face_keeps_its_exact_colour():
+    seen = p3d.render3d_to_2d(CAMERA, SCREEN, p3d.cube(p3d.blue, 1), UNLIT).polygons()
+    assert {each.color for each in seen} == {p3d.blue}

@@ -106,7 +106,7 @@ def test_arrays_are_copied_and_left_writable(dtype):
         array[:] = 0
     children.clear()
     assert shape.polygons() == before
-    assert before[0].texture.source.pixels.min() == 255
+    assert before[0].texture._source.pixels.min() == 255
 
 
 def test_importing_loads_nothing_heavy():

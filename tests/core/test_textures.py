@@ -85,5 +85,14 @@ def test_names_and_paths_are_resolved_when_the_shape_is_made(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path.parent)
     p3d.embedded_texture("resolved early", "AQEB")
     assert from_file.polygons()[0].texture == p3d.texture(tmp_path / "wall.png")
-    assert named.polygons()[0].texture.source.data == bytes(3)
+    assert named.polygons()[0].texture._source.data == bytes(3)
     assert (p3d.embedded("resolved early"), p3d.embedded("never given")) == ("AQEB", None)
+
+
+@pytest.mark.parametrize("own", [None, False, True])
+def test_a_hud_image_follows_the_rendering_unless_its_texture_says(own):
+    hud = p3d.hud(p3d.image(20, 10, p3d.texture(np.uint8([[0, 255]]), smooth=own)))
+    with p3d.Canvas((20, 10), "software") as canvas:
+        for smooth in (True, False, True):
+            levels = set(canvas.draw(hud, rendering=p3d.Rendering(smooth_textures=smooth))[5, :, 0].tolist())
+            assert (levels != {0, 255}) == (smooth if own is None else own)

@@ -14,9 +14,9 @@ class ArrayAssets:
     """Knows only textures that were made from pixels, and draws no HUD."""
 
     def bitmap(self, texture):
-        return Bitmap.of(texture.source.pixels)
+        return Bitmap.of(texture._source.pixels)
 
-    def sprites(self, hud, size, scale):
+    def sprites(self, hud, size, scale, smooth):
         return ()
 
 

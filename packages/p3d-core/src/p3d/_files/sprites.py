@@ -3,7 +3,8 @@
 import hashlib
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -56,15 +57,16 @@ class HudPainter:
         self._painted = self._asked = False
 
     def sprites(
-        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, load: _Load
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, load: _Load, smooth: bool = True
     ) -> tuple[Sprite, ...]:
         def paint(_: object) -> _Painted:
             images: dict[Texture, Bitmap] = {}
-            sprites = self._paint(hud, size, scale, lambda each: images.setdefault(each, load(each)))
+            placed = leaves(*hud) if smooth else map(_sharp, leaves(*hud))
+            sprites = self._paint(placed, size, scale, lambda each: images.setdefault(each, load(each)))
             return _Painted(tuple(hud), sprites, images)
 
         self._asked = True
-        key = (size, scale, *map(id, hud))
+        key = (size, scale, smooth, *map(id, hud))
         known = self._still.get(key, paint)
         if any(load(texture).key != bitmap.key for texture, bitmap in known.images.items()):
             self._still.forget(key)
@@ -72,10 +74,10 @@ class HudPainter:
         return known.sprites
 
     def _paint(
-        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, load: _Load
+        self, placed: Iterable[Placed], size: tuple[int, int], scale: float, load: _Load
     ) -> tuple[Sprite, ...]:
         result, self._painted = [], True
-        for leaf in leaves(*hud):
+        for leaf in placed:
             try:
                 sprite = self._sprite(leaf, size, scale, load)
             except NotFinite:
@@ -192,6 +194,14 @@ class HudPainter:
                 warnings.warn(f"{error}. The built-in font stands in.", P3dWarning, stacklevel=2)
                 self._broken_fonts.add(form.font)
         return words_stencil(form._replace(font=None), scale)
+
+
+def _sharp(leaf: Placed) -> Placed:
+    """An image is not smoothed, unless its texture asks for that."""
+    form = leaf.form
+    if type(form) is not Picture or form.texture.smooth is not None:
+        return leaf
+    return leaf._replace(form=form._replace(texture=replace(form.texture, smooth=False)))
 
 
 def _as_bar(leaf: Placed, line: Line) -> Placed:

@@ -15,5 +15,10 @@ class Assets(Protocol):
     def bitmap(self, texture: Texture) -> Bitmap:
         """The pixels of a texture."""
 
-    def sprites(self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float) -> tuple[Sprite, ...]:
-        """The HUD of a view of `size` pixels, `scale` of them to a logical pixel."""
+    def sprites(
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True
+    ) -> tuple[Sprite, ...]:
+        """The HUD of a view of `size` pixels, `scale` of them to a logical pixel.
+
+        `smooth` is for the images whose textures do not say.
+        """

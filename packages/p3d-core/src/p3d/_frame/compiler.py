@@ -125,7 +125,9 @@ class FrameCompiler:
             tuple(batches),
             tuple(culled),
             settings.fog,
-            self._assets.sprites(settings.hud, rect[2:], scale) if settings.hud else (),
+            self._assets.sprites(settings.hud, rect[2:], scale, rendering.smooth_textures)
+            if settings.hud
+            else (),
             tuple(settings.hud),
             settings.linear_ambient,
             tuple(solids),

@@ -106,7 +106,7 @@ class Layers:
         for part in parts:
             solid, translucent, bad = part.instances._by_alpha()
             finite = all(map(math.isfinite, part.transform))
-            layer.skipped |= bad or not finite or part.mesh.skipped > 0
+            layer.skipped |= bad or not finite or part.mesh._skipped > 0
             if not finite or not len(part.mesh.faces):
                 continue
             sampler, material = self._sampler(part, inner_view), part.finish.material
@@ -128,20 +128,20 @@ class Layers:
             return None
         smooth = self._rendering.smooth_textures if texture.smooth is None else texture.smooth
         repeat = part.mesh._uvs_overflow if texture.repeat is None else texture.repeat
-        if isinstance(texture.source, ViewSource):
-            bitmap, frame = inner_view(texture.source, self._rendering)
+        if isinstance(texture._source, ViewSource):
+            bitmap, frame = inner_view(texture._source, self._rendering)
             return Sampler(bitmap, smooth, repeat, frame=frame)
         bitmap = self._assets.bitmap(texture)
         height, width = bitmap.pixels.shape[:2]
         tiles = min(texture.tiles[0], width), min(texture.tiles[1], height)
-        source = texture.source
+        source = texture._source
         label = Label(source.lines, source.font_pixels / height) if isinstance(source, TextSource) else None
         return Sampler(bitmap, smooth, repeat, texture.mipmaps, tiles, label=label)
 
 
 def _stretch(part: Part, sampler: Sampler | None) -> tuple[float, float]:
     """From the size that a label was guessed to have, to that of its image."""
-    source = part.texture and part.texture.source
+    source = part.texture and part.texture._source
     if not isinstance(source, TextSource) or sampler is None:
         return 1, 1
     (height, width, _), guess = sampler.bitmap.pixels.shape, source.rough_size

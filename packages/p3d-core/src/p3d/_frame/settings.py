@@ -10,7 +10,7 @@ from p3d._errors import MAX_LAMPS, MAX_SUNS
 from p3d._frame.light import Light
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.vec import Vec3
-from p3d._scene.atmosphere import Background, Fog, Hud
+from p3d._scene.atmosphere import Backdrop, Background, Fog, Haze, Hud
 from p3d._scene.lights import Ambient, Brightness, Source, in_linear_light
 from p3d._scene.palette import white
 from p3d._scene.shape2d import Shape2d
@@ -45,10 +45,10 @@ def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
             settings.hud.append(
                 body.shape if leaf.alpha is None else body.shape.fade(float(np.max(leaf.alpha)))
             )
-        elif isinstance(body, Background):
-            settings.background = body
-        elif isinstance(body, Fog):
-            settings.fog = body
+        elif isinstance(body, Backdrop):
+            settings.background = body.background
+        elif isinstance(body, Haze):
+            settings.fog = body.fog
         elif isinstance(body, Ambient):
             colors = [body.color] if leaf.copies is None else _colors(body, leaf).tolist()
             ambients += [(*color, *in_linear_light(color, body.strength)) for color in colors]

@@ -35,7 +35,7 @@ class Mesh:
     """float32 (V, 4): red, green, blue and alpha from 0 to 1, which multiply the instance's."""
     polygons: Indices | None = None
     """uint32 (F,), never falling: triangles with equal numbers form one polygon. With `None`, none do."""
-    skipped: int = 0
+    _skipped: int = 0
     """How many triangles were left out for holding NaN or infinity."""
 
     @cached_property

@@ -18,7 +18,7 @@ def tube_mesh(points: Array, radius: float) -> Mesh:
     kept = ~broken & steps.any(axis=1)
     skipped = int(broken.sum())
     if not kept.any():
-        return Mesh(np.zeros((0, 3), np.float32), np.zeros((0, 3), np.uint32), skipped=skipped)
+        return Mesh(np.zeros((0, 3), np.float32), np.zeros((0, 3), np.uint32), _skipped=skipped)
     ends = np.stack([points[:-1][kept], points[1:][kept]], axis=1)
     along = unit_rows(steps[kept])
     spokes = _spokes(along)
@@ -52,7 +52,7 @@ def tube_mesh(points: Array, radius: float) -> Mesh:
     all_normals = np.concatenate([normals, disc_normals]).reshape(-1, 3)
     mesh = make_mesh(positions, faces, normals=all_normals, polygons=polygons)
     return Mesh(
-        mesh.positions, mesh.faces, mesh.normals, polygons=mesh.polygons, skipped=skipped + mesh.skipped
+        mesh.positions, mesh.faces, mesh.normals, polygons=mesh.polygons, _skipped=skipped + mesh._skipped
     )
 
 

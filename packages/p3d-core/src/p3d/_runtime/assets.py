@@ -46,7 +46,7 @@ def preload_texture(src: TextureLike) -> None:
     >>> preload_texture(p3d.checker(p3d.black, p3d.white))
     """
     texture = to_texture("preload_texture", src)
-    if not isinstance(texture.source, ViewSource):
+    if not isinstance(texture._source, ViewSource):
         _load(texture)
 
 
@@ -65,7 +65,7 @@ class LoadedAssets:
 
     def bitmap(self, texture: Texture) -> Bitmap:
         """The pixels of a texture. A file is not looked at again for as long as each frame uses it."""
-        source = texture.source
+        source = texture._source
         bitmap = self._bitmaps.get(source)
         if bitmap is not None:
             return bitmap
@@ -79,7 +79,9 @@ class LoadedAssets:
             self._broken.put(source, bitmap)
         return self._bitmaps.put(source, bitmap)
 
-    def sprites(self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float) -> tuple[Sprite, ...]:
+    def sprites(
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True
+    ) -> tuple[Sprite, ...]:
         """The HUD of a view of `size` pixels, `scale` of them to a logical pixel."""
         if not hud:
             return ()
@@ -87,7 +89,7 @@ class LoadedAssets:
             from p3d._files.sprites import HudPainter
 
             self._painter = HudPainter(self._forgiving)
-        return self._painter.sprites(hud, size, scale, self.bitmap)
+        return self._painter.sprites(hud, size, scale, self.bitmap, smooth)
 
     def end_frame(self) -> None:
         """Drop what the frame just drawn did not use."""
@@ -97,7 +99,7 @@ class LoadedAssets:
 
 
 def _load(texture: Texture) -> Bitmap:
-    source = texture.source
+    source = texture._source
     if isinstance(source, PixelSource):
         return Bitmap(source.pixels, source.key)
     if isinstance(source, ViewSource):

@@ -15,7 +15,8 @@ from p3d import _checks
 from p3d._app.apps import App
 from p3d._app.play import NO_EVENTS, Script, checked_script, checked_time
 from p3d._errors import P3dWarning
-from p3d._files.atomic import check_size, check_writable, replacing
+from p3d._files.atomic import check_writable, replacing
+from p3d._files.capacity import check_size
 from p3d._geometry.arrays import Bytes
 from p3d._runtime.choice import chosen_name
 from p3d._runtime.export import frames_for, writer_of

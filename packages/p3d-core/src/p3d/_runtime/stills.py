@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d import _checks
 from p3d._app.play import checked_time
-from p3d._files.atomic import check_size, check_writable, replacing
+from p3d._files.atomic import check_writable, replacing
+from p3d._files.capacity import check_size
 from p3d._geometry.camera import Camera
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.export import frames_for, writer_of

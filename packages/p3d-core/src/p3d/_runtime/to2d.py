@@ -9,7 +9,7 @@ from p3d import _checks
 from p3d._frame.compiler import FrameCompiler
 from p3d._frame.flat.polygons import FlatPolygon, flat_polygons
 from p3d._frame.frame import Sprite
-from p3d._geometry.area import Screen, whole
+from p3d._geometry.area import A_SCREEN, Screen, whole
 from p3d._geometry.camera import A_CAMERA, Camera
 from p3d._runtime.assets import LoadedAssets
 from p3d._scene.color import Color
@@ -27,7 +27,9 @@ _MARGIN = 1e6
 class _Textures(LoadedAssets):
     """The HUD stays shapes here, so it is not drawn."""
 
-    def sprites(self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float) -> tuple[Sprite, ...]:
+    def sprites(
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True
+    ) -> tuple[Sprite, ...]:
         return ()
 
 
@@ -46,7 +48,7 @@ def render3d_to_2d(
     """
     function = "render3d_to_2d"
     _checks.instance(function, "camera", camera, Camera, A_CAMERA)
-    _checks.instance(function, "screen", screen, Screen, "a Screen, such as computer.screen")
+    _checks.instance(function, "screen", screen, Screen, A_SCREEN)
     _checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
     views = [View(camera, whole, shape_tuple(function, shapes))]
     if not (screen.width and screen.height):
@@ -69,7 +71,8 @@ def _is_label(polygon: FlatPolygon) -> bool:
 def _shape(polygon: FlatPolygon, size: tuple[int, int], scale: float) -> Shape2d:
     points = tuple([((x - size[0] / 2) / scale, (size[1] / 2 - y) / scale) for x, y in polygon.points])
     *rgb, alpha = polygon.color
-    color, texture = Color(*(255 * each for each in rgb)), polygon.batch.texture
+    # Without the error that storing a colour as float32 left.
+    color, texture = Color(*(round(255 * each, 4) for each in rgb)), polygon.batch.texture
     if texture is None or texture.label is None or polygon.detail is None:
         form = Shape2d(Polygon(color, points))
     else:

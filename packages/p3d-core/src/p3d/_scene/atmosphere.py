@@ -12,7 +12,7 @@ from p3d._scene.shape3d import Shape3d, assemble
 
 
 @dataclass(frozen=True, slots=True)
-class Background(Setting):
+class Background:
     """What shows behind everything in a view."""
 
     color: Color | None
@@ -22,7 +22,7 @@ class Background(Setting):
 
 
 @dataclass(frozen=True, slots=True)
-class Fog(Setting):
+class Fog:
     """At a distance d from the eye, (d − start) / (end − start) of a colour is replaced by the fog's."""
 
     color: Color
@@ -30,6 +30,18 @@ class Fog(Setting):
     start: float
     end: float
     """More than `start`. Both are in world units."""
+
+
+@dataclass(frozen=True, slots=True)
+class Backdrop(Setting):
+    background: Background
+    name = "background"
+
+
+@dataclass(frozen=True, slots=True)
+class Haze(Setting):
+    fog: Fog
+    name = "fog"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +59,8 @@ def background(color: ColorLike | None, top: ColorLike | None = None) -> Shape3d
     if color is None and top is not None:
         raise ValueError("background: a transparent background has no top: give a colour for the bottom too")
     bottom = None if color is None else to_color("background", color)
-    return assemble(
-        Background(bottom, None if top is None else to_color("background", top, "top")), IDENTITY, PLAIN
-    )
+    sky = None if top is None else to_color("background", top, "top")
+    return assemble(Backdrop(Background(bottom, sky)), IDENTITY, PLAIN)
 
 
 def fog(color: ColorLike, start: float, end: float) -> Shape3d:
@@ -66,7 +77,7 @@ def fog(color: ColorLike, start: float, end: float) -> Shape3d:
     )
     if end <= start:
         raise ValueError(f"fog: end must be more than start ({start:g}), got {end:g}")
-    return assemble(Fog(paint, start, end), IDENTITY, PLAIN)
+    return assemble(Haze(Fog(paint, start, end)), IDENTITY, PLAIN)
 
 
 def hud(shape2d: Shape2d) -> Shape3d:

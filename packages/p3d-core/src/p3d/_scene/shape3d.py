@@ -26,8 +26,6 @@ from p3d._scene.pictured import Pictured
 if TYPE_CHECKING:
     from p3d._scene.measure import Polygon3d
 
-A_SHAPE = "a 3D shape, such as p3d.cube(p3d.red, 1)"
-
 
 class Shape3d(Pictured):
     """Something in a 3D scene. It never changes: each method returns a new shape.

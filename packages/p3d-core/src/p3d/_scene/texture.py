@@ -79,7 +79,7 @@ Source: TypeAlias = FileSource | UrlSource | EncodedSource | PixelSource | TextS
 class Texture:
     """An image for shapes, with the way to read it. `texture(...)` and `checker(...)` make one."""
 
-    source: Source
+    _source: Source
     smooth: bool | None = None
     repeat: bool | None = None
     mipmaps: bool = True
