@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,18 +22,27 @@ def build(names: Sequence[str], cache: Path) -> dict[str, bytes]:
     """The machine code of each kernel. It is also stored in `cache`, after its SHA-256."""
     print("p3d: compiling the renderer for this computer, which is needed only once...", file=sys.stderr)
     code = _compile(names)
-    for name in names:
-        _store(cache / file_name(name), code[name])
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        for name in names:
+            _store(cache / file_name(name), code[name])
+    except OSError as error:
+        print(
+            f"p3d: cannot keep the renderer in {cache.parent} ({error.strerror}), so every run compiles it: "
+            "set NUMBA_CACHE_DIR to a folder that can be written to",
+            file=sys.stderr,
+        )
     return code
 
 
 def _store(path: Path, code: bytes) -> None:
-    """With nowhere to write, each run compiles again."""
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(hashlib.sha256(code).digest() + code)
-        Path(file.name).replace(path)
+    """Whole or not at all. `tempfile` would hide the file from the other users of a shared cache."""
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
+    try:
+        partial.write_bytes(hashlib.sha256(code).digest() + code)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _compile(names: Sequence[str]) -> dict[str, bytes]:
