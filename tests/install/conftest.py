@@ -1,57 +1,79 @@
-"""Clean virtual environments, with wheels built from this tree and the workspace's pins."""
+"""Builds of this tree, and clean virtual environments to install them in."""
 
-import os
 import shutil
 import subprocess
 import sys
-import tomllib
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-# What would let this environment leak into a clean one.
-LEAKS = ("PYTHONPATH", "VIRTUAL_ENV", "P3D_BACKEND", "PYTEST_ADDOPTS")
-
-
-class Venv:
-    def __init__(self, folder):
-        self.folder = folder
-        self.python = folder / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-
-    def run(self, *command, **variables):
-        environment = {name: value for name, value in os.environ.items() if name not in LEAKS} | variables
-        done = subprocess.run(
-            command, cwd=self.folder, env=environment, capture_output=True, encoding="utf-8", timeout=600
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def pip(self, *arguments):
-        return self.run("uv", "pip", *arguments, "--python", self.python)
-
-    def packages(self):
-        return {line.partition("==")[0] for line in self.pip("list", "--format=freeze").split()}
+from support.installs import FOLDERS, ROOT, Venv, project
 
 
 @pytest.fixture(scope="session")
-def install(tmp_path_factory):
-    """Makes a `Venv` that holds these folders of the repository, and what they depend on."""
+def pins(tmp_path_factory):
+    """A file of constraints: the exact versions of the workspace."""
     if not shutil.which("uv"):
         pytest.skip("needs uv")
-    workspace = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    pins = tmp_path_factory.mktemp("pins") / "constraints.txt"
-    pins.write_text("\n".join(workspace["tool"]["uv"]["constraint-dependencies"]))
-    lookup = ["uv", "pip", "compile", "--python", sys.executable, "-c", pins, "-"]
-    if subprocess.run(lookup, input=b"hatchling\nnumpy", cwd=pins.parent, capture_output=True).returncode:
+    path = tmp_path_factory.mktemp("pins") / "constraints.txt"
+    path.write_text("\n".join(project(".")["tool"]["uv"]["constraint-dependencies"]))
+    lookup = ["uv", "pip", "compile", "--python", sys.executable, "-c", path, "-"]
+    if subprocess.run(lookup, input=b"hatchling\nnumpy", cwd=path.parent, capture_output=True).returncode:
         pytest.skip("needs a package index")
+    return path
 
-    def make(*folders):
-        venv = Venv(tmp_path_factory.mktemp("install"))
-        venv.run("uv", "venv", "--python", sys.executable, "venv")
-        # With no sources, the workspace's packages are installed from wheels, as a user's are.
-        wanted = [str(ROOT / folder) for folder in folders]
-        venv.pip("install", "--no-sources", "-c", pins, *wanted)
+
+@pytest.fixture(scope="session")
+def empty_venv(pins, tmp_path_factory):
+    """Makes a `Venv` that holds nothing. The flags go to `uv venv`."""
+
+    def make(*flags, python=sys.executable, folder="install"):
+        venv = Venv(tmp_path_factory.mktemp(folder))
+        done = venv.attempt("uv", "venv", "--python", python, *flags, venv.prefix)
+        assert done.returncode == 0, done.stderr
         return venv
 
     return make
+
+
+@pytest.fixture(scope="session")
+def install(empty_venv, pins):
+    """Makes a `Venv` that holds these folders of the repository, and what they depend on."""
+
+    def make(*folders):
+        venv = empty_venv()
+        # With no sources, the workspace's packages are installed from wheels, as a user's are.
+        venv.pip("install", "--no-sources", "-c", pins, *[str(ROOT / folder) for folder in folders])
+        venv.pip("check")
+        return venv
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def dist(pins, tmp_path_factory):
+    """A folder with each package's sdist, and the wheel that is built from that sdist."""
+    folder = tmp_path_factory.mktemp("dist")
+    for source in FOLDERS.values():
+        subprocess.run(["uv", "build", "-q", "--no-sources", "-o", folder, ROOT / source], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wheels(dist):
+    """The path of each package's wheel."""
+    return {name: next(dist.glob(f"{name.replace('-', '_')}-*.whl")) for name in FOLDERS}
+
+
+@pytest.fixture(scope="session")
+def sdists(dist):
+    """The path of each package's sdist."""
+    return {name: next(dist.glob(f"{name.replace('-', '_')}-*.tar.gz")) for name in FOLDERS}
+
+
+@pytest.fixture(scope="session")
+def everything(wheels):
+    """The requirements that install every wheel, with all of its extras."""
+    extras = {
+        name: project(folder)["project"].get("optional-dependencies") for name, folder in FOLDERS.items()
+    }
+    return [f"{wheel}[{','.join(extras[name])}]" if extras[name] else wheel for name, wheel in wheels.items()]

@@ -1,16 +1,30 @@
-"""The core with one backend, and nothing else."""
+"""The core with no backend, and with one backend that has a window."""
 
-import numpy as np
 import pytest
-from PIL import Image
+
+pytestmark = pytest.mark.slow
 
 NEEDS = {"software": {"numba", "llvmlite", "pygame", "pygame-ce"}, "gl": {"moderngl", "glcontext", "glfw"}}
-# With no backend named. The words need the font that the core depends on.
 PROGRAM = """
 import p3d
-shapes = [p3d.cube(p3d.red, 1), p3d.sun(), p3d.hud(p3d.words(p3d.blue, "I", size=40).move_x(-24))]
-p3d.save("cube.png", shapes, p3d.camera((0, 0, 3), (0, 0, 0)), size=(64, 48))
+cube = p3d.cube(p3d.red, 2)
+app = p3d.game3d(lambda _, x: (p3d.fit_camera(cube), cube.move_x(x)), lambda _, x: x + 1, 0)
+print(*cube.move_x(p3d.simulate(app, 5)).bounds()[1])
+try:
+    p3d.render(cube)
+except p3d.BackendUnavailable as error:
+    print(error)
 """
+
+
+def test_the_core_alone_is_small_plays_a_game_and_says_what_drawing_needs(install):
+    venv = install("packages/p3d-core")
+    small = {"numpy", "pillow", "mapbox-earcut", "fontpkg", "fontpkg-noto-sans", "tqdm"}
+    assert venv.packages() - {"colorama"} == {"p3d-core", *small}
+    corner, error = venv.run(venv.python, "-c", PROGRAM).split("\n", 1)
+    assert [float(word) for word in corner.split()] == [6, 1, 1]
+    assert "pip install ./packages/p3d-core ./packages/p3d-software" in error
+    assert venv.run(venv.script("p3d"), "--version").split() == ["p3d", venv.versions()["p3d-core"]]
 
 
 @pytest.mark.parametrize("name", NEEDS)
@@ -18,14 +32,8 @@ def test_one_backend_alone_renders_and_brings_nothing_of_the_others(install, req
     if name == "gl":
         request.getfixturevalue("gl")
     venv = install("packages/p3d-core", f"packages/p3d-{name}")
-    venv.pip("check")
     others = {package for other in NEEDS if other != name for package in (f"p3d-{other}", *NEEDS[other])}
     assert venv.packages() & NEEDS[name]
     assert venv.packages() & {*others, "pytest"} == set()
     assert venv.run(venv.python, "-m", "p3d", "backends").split() == [name, "available"]
-
-    venv.run(venv.python, "-c", PROGRAM)
-    with Image.open(venv.folder / "cube.png") as image:
-        red = 204 * (0.25 + 0.75 * 0.6 / np.linalg.norm([1, 1.3, 0.6]))
-        assert image.getpixel((32, 24)) == pytest.approx((red, 0, 0, 255), abs=1)
-        assert image.getpixel((8, 24)) == pytest.approx((0x34, 0x65, 0xA4, 255), abs=1)
+    venv.check_drawing()

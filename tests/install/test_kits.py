@@ -1,5 +1,9 @@
 """The core with p3d-kits alone: a game plays with no backend at all."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import p3d
 from p3d_kits import Block, Character, Particles, Voxels
@@ -13,7 +17,6 @@ print(p3d.simulate(app, 60).position.y, *p3d.group3d([world.shape(), sparks.shap
 
 def test_the_kits_need_only_the_core(install):
     venv = install("packages/p3d-core", "packages/p3d-kits")
-    venv.pip("check")
     assert {name for name in venv.packages() if name.startswith("p3d")} == {"p3d-core", "p3d-kits"}
     assert venv.packages() & {"numba", "pygame", "pygame-ce", "moderngl"} == set()
     feet, _, floor, _ = map(float, venv.run(venv.python, "-c", PROGRAM).split())

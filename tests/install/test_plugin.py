@@ -1,18 +1,17 @@
 """The example plugin, installed beside the core as an outsider would."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-ROOT = Path(__file__).parents[2]
+from support.installs import RED, ROOT
+
 APP = """
 import p3d
 app = p3d.picture3d(p3d.camera((0, 0, 3), (0, 0, 0), ortho=4), p3d.cube(p3d.red, 2).move(1, 1, 0))
 """
-RED = round(204 * (0.25 + 0.75 * 0.6 / np.linalg.norm([1, 1.3, 0.6])))
 
 
 @pytest.fixture(scope="module")
@@ -29,24 +28,26 @@ def command(venv, line, **variables):
 def expected():
     """8×8 pixels, with the cube in the top right quarter."""
     pixels = np.full((8, 8, 3), 255)
-    pixels[:4, 4:] = RED, 0, 0
+    pixels[:4, 4:] = round(RED), 0, 0
     return pixels
 
 
+@pytest.mark.slow
 def test_it_is_listed_and_renders_to_a_file(venv):
-    venv.pip("check")
     assert command(venv, "p3d backends").split() == ["terminal", "available"]
     command(venv, "p3d render app.py -o cube.png --size 8x8 --backend terminal")
     with Image.open(venv.folder / "cube.png") as image:
         assert (np.asarray(image)[..., :3] == expected()).all()
 
 
+@pytest.mark.slow
 def test_it_plays_an_app_in_the_terminal(venv):
     text = command(venv, "p3d run app.py --frames 1 --backend terminal", COLUMNS="8", LINES="5")
     cells = np.array(re.findall(r"38;2;(\d+);(\d+);(\d+);48;2;(\d+);(\d+);(\d+)m▀", text), int)
     assert (cells.reshape(4, 8, 2, 3).swapaxes(1, 2).reshape(8, 8, 3) == expected()).all()
 
 
+@pytest.mark.slow
 def test_it_passes_the_conformance_suite_for_what_it_declares(venv):
     report = command(venv, "p3d.backend.conformance terminal -q")
     assert int(re.search(r"(\d+) passed", report)[1]) > 40

@@ -1,5 +1,9 @@
 """The core with p3d-raytrace alone."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import p3d
 cube, camera = p3d.cube((200, 0, 0), 1).glowing(), p3d.camera((0, 0, 3), (0, 0, 0))
@@ -14,7 +18,6 @@ except p3d.BackendUnavailable as error:
 
 def test_alone_it_draws_unasked_and_says_what_denoising_needs(install):
     venv = install("packages/p3d-core", "packages/p3d-raytrace")
-    venv.pip("check")
     assert venv.packages() & {"pyoidn", "pygame-ce", "moderngl", "p3d-software"} == set()
     backends, pixel, error = venv.run(venv.python, "-c", PROGRAM).splitlines()
     assert (backends, pixel) == ("['raytrace']", "(200, 0, 0, 255)")

@@ -2,7 +2,10 @@
 
 from xml.etree import ElementTree
 
+import pytest
 from PIL import Image
+
+pytestmark = pytest.mark.slow
 
 PROGRAM = """
 import sys, p3d
@@ -21,7 +24,6 @@ def save(venv, file, backend=""):
 
 def test_alone_it_writes_svg_and_says_what_pixels_need(install):
     venv = install("packages/p3d-core", "packages/p3d-svg")
-    venv.pip("check")
     assert venv.packages() & {*HEAVY, "resvg-py"} == set()
     assert save(venv, "cube.svg") == ""
     [text] = ElementTree.parse(venv.folder / "cube.svg").findall(".//{*}text")

@@ -1,6 +1,9 @@
 """The core with p3d-web alone."""
 
+import pytest
 from PIL import Image
+
+pytestmark = pytest.mark.slow
 
 PROGRAM = """
 import p3d
@@ -13,7 +16,6 @@ p3d.run_app3d(p3d.game3d(lambda *_: (p3d.fit_camera(cube), cube), lambda _, n: n
 
 def test_alone_it_writes_pages_draws_pixels_and_serves_a_game_unasked(install, chromium):
     venv = install("packages/p3d-core", "packages/p3d-web")
-    venv.pip("check")
     assert venv.packages() & {"websockets", "numba", "pygame", "moderngl", "playwright"} == {"websockets"}
     assert "http://127.0.0.1:" in venv.run(venv.python, "-c", PROGRAM)
     assert "#version 300 es" in (venv.folder / "cube.html").read_text("utf-8")
