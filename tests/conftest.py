@@ -1,5 +1,6 @@
-"""Fixtures for every test, and the rule that in CI a skip is a failure."""
+"""Fixtures for every test, running on several cores, and the rule that in CI a skip is a failure."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -63,6 +64,32 @@ def pytest_configure():
     # A background job ignores Ctrl-C, and so would the programs that the tests interrupt.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """Folders of tests run on up to 4 cores, a file to each. `-n 0` keeps them in one process.
+
+    As `addopts`, this would stop the conformance suite in a clone for anyone who lacks pytest-xdist.
+    """
+    if not config.pluginmanager.hasplugin("xdist") or hasattr(config, "workerinput"):
+        return
+    option = config.option
+    if option.numprocesses is None and any(Path(each).is_dir() for each in config.args):
+        option.numprocesses, option.maxprocesses = "auto", option.maxprocesses or 4
+    if option.numprocesses and option.dist == "no":
+        option.dist = "loadfile"
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Compiles the kernels before the workers start, which would each do so inside some test."""
+    import p3d
+
+    for backend in ("software", "raytrace"):
+        # The tests of a broken backend say more about it.
+        with contextlib.suppress(Exception):
+            p3d.render(p3d.cube(p3d.red, 1), size=(1, 1), backend=backend)
 
 
 @pytest.fixture(scope="session")
