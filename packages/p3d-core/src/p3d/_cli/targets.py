@@ -2,6 +2,8 @@
 
 import importlib
 import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -63,8 +65,9 @@ def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
         source = path.read_bytes()
     except OSError as error:
         raise Mistake(f"can't read {path}: {error.strerror}") from None
-    module = ModuleType(script_name(path))
-    module.__file__ = str(path.absolute())
+    loader = SourceFileLoader(script_name(path), str(path.absolute()))
+    module = module_from_spec(ModuleSpec(loader.name, loader))
+    module.__file__ = loader.path
     sys.modules[module.__name__] = module
     _search_first(path.resolve().parent)
     sys.argv = [str(path)]
