@@ -73,7 +73,7 @@ def test_a_million_moves_build_no_chain():
     for _ in range(1_000_000):
         shape = shape.move(1.0, 0.0, 0.0)
     assert centre(shape)[0] == 1_000_000
-    assert len(pickle.dumps(shape)) == len(pickle.dumps(CUBE))
+    assert len(pickle.dumps(shape)) == len(pickle.dumps(CUBE.move(0.5, 0.5, 0.5)))
 
 
 @pytest.mark.parametrize("group", [p3d.group3d, p3d.cached3d])

@@ -11,6 +11,7 @@ from p3d._geometry.affine import compose
 from p3d._geometry.arrays import Array, cross_rows
 from p3d._geometry.creases import creased_normals, weld
 from p3d._geometry.mesh import vertex_normals
+from p3d._geometry.pose import matrix_of
 from p3d._scene.color import Color
 from p3d._scene.meshes import mesh_shape
 from p3d._scene.shape3d import Shape3d, assemble
@@ -103,7 +104,7 @@ def part_shapes(
     if part.places is None:
         return [shape]
     return [
-        assemble(shape._body, compose(tuple(m), shape._m), shape._look)
+        assemble(shape._body, compose(tuple(m), matrix_of(shape._m)), shape._look)
         for m in part.places.reshape(-1, 12).tolist()
     ]
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +12,13 @@ from p3d._geometry import affine
 from p3d._geometry.affine import IDENTITY, Affine
 from p3d._geometry.arrays import Array, Doubles, Floats
 from p3d._geometry.mesh import Mesh, make_mesh, overflowing
+from p3d._geometry.pose import matrices_of
 from p3d._geometry.triangulate import triangulate
 from p3d._scene.bodies import Layout
 from p3d._scene.material import UNFINISHED, Finish, over
 from p3d._scene.meshes import recentred
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.texture import Texture
-
-_body, _m, _look = attrgetter("_body"), attrgetter("_m"), attrgetter("_look")
 
 
 class Part(NamedTuple):
@@ -68,7 +66,7 @@ def instance_surfaces(leaves: Leaves, blank: Blank) -> Iterator[Part]:
     """One part for each mesh, texture and material."""
     matrices = _matrices(leaves)
     colors, finishes = _colors_and_finishes(leaves, blank)
-    bodies: list[Any] = list(map(_body, leaves.shapes))
+    bodies: list[Any] = [shape._body for shape in leaves.shapes]
     kinds: dict[Any, list[tuple[Any, Finish, Any]]] = defaultdict(list)
     for (body, finish), rows in _gather(bodies, finishes):
         kinds[body.mesh.key, body.texture, body.billboard, finish.names, finish.material].append(
@@ -91,10 +89,10 @@ def instance_surfaces(leaves: Leaves, blank: Blank) -> Iterator[Part]:
 def merge_polygons(leaves: Leaves, blank: Blank) -> Iterator[Part]:
     """One part for each texture and material, split further by what is translucent and what repeats."""
     unmoved = all(context.m is IDENTITY for context in leaves.contexts)
-    unmoved = unmoved and all([m is IDENTITY for m in map(_m, leaves.shapes)])  # noqa: C419 (a list is faster)
+    unmoved = unmoved and all([shape._m is IDENTITY for shape in leaves.shapes])  # noqa: C419 (a list is faster)
     matrices = None if unmoved else _matrices(leaves)
     colors, finishes = _colors_and_finishes(leaves, blank)
-    bodies: list[Any] = list(map(_body, leaves.shapes))
+    bodies: list[Any] = [shape._body for shape in leaves.shapes]
     for (layout, finish), rows in _gather([body.layout for body in bodies], finishes):
         own = bodies[rows] if isinstance(rows, slice) else [bodies[row] for row in rows]
         vertices = np.frombuffer(b"".join([body.data for body in own])).reshape(-1, layout.width)
@@ -125,7 +123,7 @@ def _gather(kinds: Sequence[Any], finishes: Sequence[Finish]) -> list[tuple[tupl
 
 
 def _matrices(leaves: Leaves) -> Doubles:
-    own = affine.stack(map(_m, leaves.shapes))
+    own = matrices_of([shape._m for shape in leaves.shapes])
     if all(context.m is IDENTITY for context in leaves.contexts):
         return own
     outer = affine.stack([context.m for context in leaves.contexts])
@@ -133,7 +131,7 @@ def _matrices(leaves: Leaves) -> Doubles:
 
 
 def _colors_and_finishes(leaves: Leaves, blank: Blank) -> tuple[Floats, list[Finish]]:
-    looks = list(map(_look, leaves.shapes))
+    looks = [shape._look for shape in leaves.shapes]
     alphas, finishes = [look[1] for look in looks], [look[2] for look in looks]
     start = 0
     for context, end in zip(leaves.contexts, leaves.ends, strict=True):

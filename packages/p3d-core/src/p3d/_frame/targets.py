@@ -10,6 +10,7 @@ from p3d._geometry import affine
 from p3d._geometry.affine import IDENTITY, Affine
 from p3d._geometry.arrays import Array, Doubles
 from p3d._geometry.mesh import Mesh
+from p3d._geometry.pose import matrix_of
 from p3d._geometry.sieve import Sieve, boxes_of, pierce
 from p3d._geometry.triangulate import triangulate
 from p3d._scene.bodies import Body, Cached, Copies, Group, Polygon, Surface
@@ -153,7 +154,7 @@ def _leaves(shapes: Sequence[Shape3d]) -> Iterator[tuple[Body, Affine, Tag]]:
             body = child._body
             if not body.triangles:
                 continue
-            m, tag = affine.compose(outer, child._m), child._look[3] or outer_tag
+            m, tag = affine.compose(outer, matrix_of(child._m)), child._look[3] or outer_tag
             shared = isinstance(body, Copies) or (isinstance(body, Cached) and body.depth <= _DEEPEST_SHARED)
             if isinstance(body, Group) and not shared:
                 path.append((m, tag, iter(body.children)))

@@ -14,6 +14,7 @@ from p3d._app.world import State, World
 from p3d._geometry.area import Screen
 from p3d._geometry.camera import Camera
 from p3d._runtime import panels
+from p3d._runtime.collector import collector_paused
 from p3d._runtime.cursors import to_cursor
 from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.pace import Clock
@@ -175,7 +176,10 @@ class _Loop:
 
     def _draw(self, update_seconds: float) -> View:
         started = self._clock.perf_counter()
-        view = self._world.view(self._screen)
-        if self._painter.ready:
-            self._painter.draw((view,), self._screen, update_seconds, self._clock.perf_counter() - started)
+        with collector_paused():
+            view = self._world.view(self._screen)
+            if self._painter.ready:
+                self._painter.draw(
+                    (view,), self._screen, update_seconds, self._clock.perf_counter() - started
+                )
         return view

@@ -12,6 +12,7 @@ from p3d._app.computer import Computer
 from p3d._app.events import KeyDown, Resize
 from p3d._app.play import Moment
 from p3d._geometry.area import Screen
+from p3d._runtime.collector import collector_paused
 from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.handover import offer
 from p3d._runtime.pace import Clock, Pace
@@ -194,8 +195,9 @@ class Loop(Generic[Model]):
         if not self._painter.ready:
             return
         started = now()
-        views = self._moment.views(self._screen)
-        self._painter.draw(views, self._screen, update_seconds, now() - started)
+        with collector_paused():
+            views = self._moment.views(self._screen)
+            self._painter.draw(views, self._screen, update_seconds, now() - started)
         if self._shared_key_down:
             self._shared_key_down, self._moment = False, replace(self._moment, app=self._app)
             if not self._shared_key.claimed:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from p3d._geometry.pose import matrix_of
 from p3d._scene.bodies import Cached, Copies, Group, Polygon, Surface
 from p3d._scene.look import PLAIN, unpack_color
 
@@ -16,7 +17,7 @@ _MOST_CHILDREN, _MOST_LEVELS, _MOST_LINES = 12, 8, 200
 
 def label(shape: Shape3d) -> str:
     """One line about a shape, without its children."""
-    body, (color, alpha, finish, tag), place = shape._body, shape._look, shape._m[3::4]
+    body, (color, alpha, finish, tag), place = shape._body, shape._look, matrix_of(shape._m)[3::4]
     if isinstance(body, Copies):
         words = [f"instances ×{len(body.matrices):,}"]
     elif isinstance(body, Group):

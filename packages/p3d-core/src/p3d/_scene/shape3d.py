@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator
-from math import cos, nan, sin
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from p3d import _checks
 from p3d._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
 from p3d._geometry import vec
-from p3d._geometry.affine import RADIANS, Affine, compose, facing
+from p3d._geometry.affine import compose, facing
 from p3d._geometry.arrays import Doubles
+from p3d._geometry.pose import SIZED, TURNED, WHOLE, Pose, matrix_of, turned
 from p3d._geometry.vec import Point, Vec3
 from p3d._scene import measure
 from p3d._scene.bodies import Body
@@ -35,21 +35,33 @@ class Shape3d(Pictured):
 
     __slots__ = ("_body", "_look", "_m")
     _body: Body
-    _m: Affine
+    _m: Pose
+    """Only a solid's is ever less than a whole `Affine`."""
     _look: Look
 
     def move(self, x: float, y: float, z: float) -> Shape3d:
         """Shift the shape."""
-        a, b, c, u, d, e, f, v, g, h, i, w = self._m
-        try:
-            u, v, w = u + x, v + y, w + z
-            plain = type(u) is type(v) is type(w) is float
-        except (TypeError, OverflowError):
-            plain = False
-        if not plain:
-            return self.move(*_numbers("move", x, y, z))
-        shape = Shape3d()
-        shape._body, shape._m, shape._look = self._body, (a, b, c, u, d, e, f, v, g, h, i, w), self._look
+        u, v, w = x, y, z
+        if not type(u) is type(v) is type(w) is float:
+            try:
+                u, v, w = x * 1.0, y * 1.0, z * 1.0
+                plain = type(u) is type(v) is type(w) is float
+            except (TypeError, OverflowError):
+                plain = False
+            if not plain:
+                u, v, w = _numbers("move", x, y, z)
+        shape, m = Shape3d(), self._m
+        shape._body, shape._look, kind = self._body, self._look, len(m)
+        if kind == TURNED:
+            shape._m = m + (u, v, w)  # noqa: RUF005 (it is faster)
+        elif kind == WHOLE:
+            a, b, c, x, d, e, f, y, g, h, i, z = m
+            shape._m = (a, b, c, x + u, d, e, f, y + v, g, h, i, z + w)
+        elif kind == SIZED:
+            shape._m = m + (0.0, 0.0, 0.0, u, v, w)  # noqa: RUF005
+        else:
+            a, b, c, d, e, f, x, y, z = m
+            shape._m = (a, b, c, d, e, f, x + u, y + v, z + w)
         return shape
 
     def move_x(self, d: float) -> Shape3d:
@@ -72,38 +84,21 @@ class Shape3d(Pictured):
         >>> moon = p3d.sphere(p3d.gray, 0.3).move_x(4).rotate(0, 30, 0)
         """
         try:
-            rx, ry, rz = x * RADIANS, y * RADIANS, z * RADIANS
-            plain = type(rx) is type(ry) is type(rz) is float
+            u, v, w = x * 1.0, y * 1.0, z * 1.0
+            plain = type(u) is type(v) is type(w) is float
         except (TypeError, OverflowError):
             plain = False
         if not plain:
-            return self.rotate(*_numbers("rotate", x, y, z))
-        a, b, c, u, d, e, f, v, g, h, i, w = self._m
-        try:
-            # fmt: off
-            if rx:
-                s, k = sin(rx), cos(rx)
-                d, e, f, v, g, h, i, w = (k * d - s * g, k * e - s * h, k * f - s * i, k * v - s * w,
-                                          s * d + k * g, s * e + k * h, s * f + k * i, s * v + k * w)
-            if ry:
-                s, k = sin(ry), cos(ry)
-                g, h, i, w, a, b, c, u = (k * g - s * a, k * h - s * b, k * i - s * c, k * w - s * u,
-                                          s * g + k * a, s * h + k * b, s * i + k * c, s * w + k * u)
-            if rz:
-                s, k = sin(rz), cos(rz)
-                a, b, c, u, d, e, f, v = (k * a - s * d, k * b - s * e, k * c - s * f, k * u - s * v,
-                                          s * a + k * d, s * b + k * e, s * c + k * f, s * u + k * v)
-            # fmt: on
-        except ValueError:
-            a = nan  # An infinite angle: skipped when drawn, like all geometry that is not finite.
-        shape = Shape3d()
-        shape._body, shape._m, shape._look = self._body, (a, b, c, u, d, e, f, v, g, h, i, w), self._look
+            u, v, w = _numbers("rotate", x, y, z)
+        shape, m = Shape3d(), self._m
+        shape._body, shape._look = self._body, self._look
+        shape._m = m + (u, v, w) if len(m) == SIZED else turned(matrix_of(m), u, v, w)  # noqa: RUF005
         return shape
 
     def point_at(self, direction: Point) -> Shape3d:
         """Turn about the origin so that −Z, the shape's forward, lies along `direction`, with Y upright."""
         turn = facing(vec.direction("point_at", "direction", direction))
-        return assemble(self._body, compose(turn, self._m), self._look)
+        return assemble(self._body, compose(turn, matrix_of(self._m)), self._look)
 
     def scale(self, x: float, y: float | None = None, z: float | None = None) -> Shape3d:
         """Grow or shrink about the origin, by one factor or by three. A negative factor mirrors."""
@@ -113,7 +108,9 @@ class Shape3d(Pictured):
             raise TypeError("scale takes one factor or three, got two: use scale(s) or scale(x, y, z)")
         else:
             x, y, z = _numbers("scale", x, y, z)
-        a, b, c, u, d, e, f, v, g, h, i, w = self._m
+        if len(self._m) == SIZED:
+            return assemble(self._body, (self._m[0] * x, self._m[1] * y, self._m[2] * z), self._look)
+        a, b, c, u, d, e, f, v, g, h, i, w = matrix_of(self._m)
         m = (a * x, b * x, c * x, u * x, d * y, e * y, f * y, v * y, g * z, h * z, i * z, w * z)
         return assemble(self._body, m, self._look)
 
@@ -183,7 +180,7 @@ class Shape3d(Pictured):
 Shapes: TypeAlias = Union[Shape3d, Iterable["Shapes"]]  # noqa: UP007 (it refers to itself)
 
 
-def assemble(body: Body, m: Affine, look: Look) -> Shape3d:
+def assemble(body: Body, m: Pose, look: Look) -> Shape3d:
     shape = Shape3d()
     shape._body, shape._m, shape._look = body, m, look
     return shape

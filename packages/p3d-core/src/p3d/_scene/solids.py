@@ -32,12 +32,9 @@ def cube(color: ColorLike, size: float) -> Shape3d:
         shape._look = remembered[color]
     except (KeyError, TypeError):
         shape._look = look_of("cube", color)
-    s = (
-        size * 1.0
-        if type(size) in (int, float) and 0 <= size < 1e300
-        else _checks.length("cube", "size", size)
-    )
-    shape._body, shape._m = _BOX, (s, 0.0, 0.0, 0.0, 0.0, s, 0.0, 0.0, 0.0, 0.0, s, 0.0)
+    plain = 0 <= size < 1 << 29 if type(size) is int else type(size) is float and 0.0 <= size < 1e300
+    s = size * 1.0 if plain else _checks.length("cube", "size", size)
+    shape._body, shape._m = _BOX, (s, s, s)
     return shape
 
 
@@ -48,7 +45,7 @@ def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
     """
     look, length = look_of("box", color), _checks.length
     x, y, z = length("box", "width", width), length("box", "height", height), length("box", "depth", depth)
-    return assemble(_BOX, _scaling(x, y, z), look)
+    return assemble(_BOX, (x, y, z), look)
 
 
 def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
@@ -58,7 +55,7 @@ def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
     """
     look = look_of("plane", color)
     x, z = _checks.length("plane", "width", width), _checks.length("plane", "depth", depth)
-    return assemble(_PLANE, _scaling(x, 1.0, z), look)
+    return assemble(_PLANE, (x, 1.0, z), look)
 
 
 def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
@@ -67,7 +64,7 @@ def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
     >>> ball = sphere(p3d.orange, 0.5)
     """
     look, r = look_of("sphere", color), _checks.length("sphere", "radius", radius)
-    return assemble(round_body("sphere", segments), _scaling(r, r, r), look)
+    return assemble(round_body("sphere", segments), (r, r, r), look)
 
 
 def cylinder(color: ColorLike, radius: float, height: float, *, segments: int = 32) -> Shape3d:
@@ -97,7 +94,7 @@ def torus(color: ColorLike, radius: float, tube: float, *, segments: int = 32) -
     # Rounded, so that rings of equal proportions share a mesh.
     share = round(tube / size, 9) if size and tube / size >= 0 else 0.5
     body = _torus_body(share, _checks.whole("torus", "segments", segments, 3, _MOST_SEGMENTS))
-    return assemble(body, _scaling(size, size, size), look)
+    return assemble(body, (size, size, size), look)
 
 
 def textured_cube(src: TextureLike, size: float) -> Shape3d:
@@ -107,7 +104,7 @@ def textured_cube(src: TextureLike, size: float) -> Shape3d:
     """
     body = Surface("textured_cube", _BOX.mesh, to_texture("textured_cube", src))
     s = _checks.length("textured_cube", "size", size)
-    return assemble(body, _scaling(s, s, s), PLAIN)
+    return assemble(body, (s, s, s), PLAIN)
 
 
 def round_body(name: str, segments: int) -> Surface:
@@ -119,11 +116,7 @@ def round_body(name: str, segments: int) -> Surface:
 def _upright(name: str, color: ColorLike, radius: float, height: float, segments: int) -> Shape3d:
     look = look_of(name, color)
     r, h = _checks.length(name, "radius", radius), _checks.length(name, "height", height)
-    return assemble(round_body(name, segments), _scaling(r, h, r), look)
-
-
-def _scaling(x: float, y: float, z: float) -> tuple[float, ...]:
-    return (x, 0.0, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, 0.0, z, 0.0)
+    return assemble(round_body(name, segments), (r, h, r), look)
 
 
 @functools.lru_cache(64)

@@ -9,6 +9,7 @@ import numpy as np
 
 from p3d._geometry.affine import IDENTITY, Affine, compose, compose_pairs, stack
 from p3d._geometry.arrays import Array, Doubles
+from p3d._geometry.pose import matrix_of
 from p3d._scene.bodies import Body, Copies, Group, check_size
 from p3d._scene.look import PLAIN
 from p3d._scene.material import UNFINISHED, Finish, over
@@ -52,7 +53,7 @@ def walk(shapes: Sequence[Shape3d], *, settings: bool = False) -> Iterator[Place
             body, (color, alpha, finish, tag) = child._body, child._look
             placed = Placed(
                 body,
-                compose(outer.m, child._m),
+                compose(outer.m, matrix_of(child._m)),
                 color,
                 alpha if outer.alpha is None else outer.alpha,
                 over(outer.finish, finish),

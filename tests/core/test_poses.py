@@ -1,0 +1,70 @@
+"""However a solid's transform is kept, it is the product of its steps."""
+
+import gc
+
+import numpy as np
+import pytest
+
+import p3d
+from p3d._runtime.collector import collector_paused
+from support.frames import view_of
+
+EVERYTHING = p3d.camera((0, 0, 1e4), (0, 0, 0), far=1e5)
+
+
+def step_matrix(verb, numbers):
+    if verb == "scale":
+        return np.diag([*numbers, 1])
+    result = np.eye(4)
+    if verb == "move":
+        result[:3, 3] = numbers
+        return result
+    for axis, angle in enumerate(np.radians(numbers)):
+        cross = np.cross(np.eye(3), np.eye(3)[axis])
+        result[:3, :3] = (np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross) @ result[
+            :3, :3
+        ]
+    return result
+
+
+def posed(chance, verbs):
+    sizes = chance.uniform(0.5, 2, 3)
+    shape, matrix = p3d.box(p3d.red, *sizes), np.diag([*sizes, 1])
+    for verb in verbs:
+        numbers = chance.uniform(-2, 2, 3) if verb == "scale" else chance.integers(-3, 4, 3) * 33
+        shape, matrix = getattr(shape, verb)(*numbers.tolist()), step_matrix(verb, numbers) @ matrix
+    return shape, matrix[:3]
+
+
+@pytest.mark.parametrize("count", [5, 200])
+@pytest.mark.parametrize("verbs", [(), ("rotate",), ("move",), ("scale", "rotate", "move", "move"), None])
+def test_few_or_many_solids_are_drawn_and_measured_where_their_steps_put_them(count, verbs):
+    chance = np.random.default_rng(count)
+    each = [
+        chance.choice(["move", "rotate", "scale"], k % 5) if verbs is None else verbs for k in range(count)
+    ]
+    shapes, matrices = zip(*(posed(chance, steps) for steps in each), strict=True)
+    [batch] = view_of(shapes, EVERYTHING).batches
+    assert batch.matrices() == pytest.approx(np.array(matrices), abs=1e-9)
+    for shape, matrix in zip(shapes[:10], matrices, strict=False):
+        assert shape.bounds()[1] == pytest.approx(matrix[:, 3] + np.abs(matrix[:, :3]).sum(axis=1) / 2)
+
+
+@pytest.mark.parametrize("count", [1, 200])
+@pytest.mark.parametrize("bad", [np.inf, np.nan])
+def test_a_solid_with_an_angle_that_is_not_finite_is_left_out(count, bad):
+    cube = p3d.cube(p3d.red, 1)
+    with pytest.warns(p3d.P3dWarning, match="NaN"):
+        [batch] = view_of([cube.rotate(0, bad, 0), *[cube.rotate(0, 1, 0)] * count]).batches
+    assert len(batch.matrices()) == count
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_a_frame_leaves_the_collector_as_it_found_it_even_if_it_fails(running):
+    (gc.enable if running else gc.disable)()
+    try:
+        with pytest.raises(KeyError), collector_paused():
+            raise KeyError(gc.isenabled())
+        assert gc.isenabled() == running
+    finally:
+        gc.enable()
