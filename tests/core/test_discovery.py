@@ -166,3 +166,21 @@ def test_entry_points_are_read_again_only_when_a_package_comes(site, monkeypatch
     for count, name in enumerate(["first", "second"], 1):
         site.install(name, painting((0, 0, 0, 255)))
         assert len(p3d.backends()) == len(p3d.backends()) == len(scans) == count
+
+
+def test_an_option_of_another_backend_names_it(site):
+    site.install("plain", painting(0, priority=2))
+    site.install("fancy", painting(0, renderer=lambda mode="ray": None))
+    with pytest.raises(TypeError, match=r"no option 'mode'.*backend='fancy'"):
+        p3d.render([], mode="path")
+
+
+def test_no_renderer_is_started_for_a_window_that_nobody_can_lend(site):
+    def window(spec):
+        raise p3d.BackendUnavailable("there is no display")
+
+    site.install("desk", painting(0, priority=2, features={"compose"}, window=window))
+    slow = site.install("slow", painting(0, priority=1))
+    with pytest.raises(p3d.BackendUnavailable, match="desk: there is no display; slow: no window of its own"):
+        p3d.show([])
+    assert slow.made == []

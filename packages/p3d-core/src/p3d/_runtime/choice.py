@@ -1,10 +1,9 @@
 """Choosing a backend, and starting its renderer."""
 
-import contextlib
 import heapq
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from p3d import _checks
@@ -12,12 +11,12 @@ from p3d._errors import BackendUnavailable
 from p3d._runtime.checked import Checked
 from p3d._runtime.compose import Composer
 from p3d.backend import Renderer
-from p3d.backend._discovery import Loaded, Plugin, backends, plugins
+from p3d.backend._discovery import Loaded, Plugin, backends, loadable, plugins
 
 T = TypeVar("T")
 
 _VARIABLE = "P3D_BACKEND"
-_DRAW = "draw"
+_DRAW, _NO_WINDOW = "draw", "no window of its own"
 # Each of these is the package p3d-NAME in the workspace.
 _OWN_BACKENDS = ("gl", "raytrace", "software", "svg", "web")
 
@@ -141,15 +140,23 @@ def start_best(start: Callable[[Loaded], T], purpose: str, lending: bool = False
             failures[f"used only by name, as backend={plugin.name!r}"].append(plugin.name)
         else:
             heapq.heappush(queue, (-(backend.priority or 0), backend.name, False, backend))
+    lenders = (
+        set() if purpose == _DRAW else {each.name for each in loadable() if each.has("window")} - {*pages}
+    )
     while queue:
         _, name, probed, backend = heapq.heappop(queue)
+        failed = {each for names in failures.values() for each in names}
+        if not backend.has("window") and lenders and lenders <= failed:
+            # Starting its renderer, only to find no window for it, might mean compiling it.
+            failures[_NO_WINDOW].append(name)
+            continue
         try:
             if probed:
                 return start(backend)
             heapq.heappush(queue, (-backend.probe(), name, True, backend))
         except NoLender as error:
             # The lenders' own failures are mostly in the list already.
-            failures["no window of its own" if failures else str(error)].append(name)
+            failures[_NO_WINDOW if failures else str(error)].append(name)
         except BackendUnavailable as error:
             failures[str(error)].append(name)
     if not installed:
@@ -162,12 +169,6 @@ def start_best(start: Callable[[Loaded], T], purpose: str, lending: bool = False
         raise NoLender(message + _without_gpu(installed))
     advice = _without_gpu(installed)
     raise BackendUnavailable(message if advice in message else message + advice)
-
-
-def loadable() -> Iterator[Loaded]:
-    for plugin in plugins():
-        with contextlib.suppress(BackendUnavailable):
-            yield plugin.load()
 
 
 def has_desktop_window() -> bool:

@@ -14,7 +14,6 @@ from p3d._app.play import views_at
 from p3d._errors import BackendUnavailable
 from p3d._geometry.camera import camera
 from p3d._runtime.canvas import Canvas
-from p3d._runtime.choice import loadable
 from p3d._runtime.export import frames_for
 from p3d._runtime.stills import render
 from p3d._runtime.takes import played
@@ -23,6 +22,7 @@ from p3d._scene.atmosphere import background, hud
 from p3d._scene.pictured import Pictured
 from p3d._scene.shape2d import Shape2d
 from p3d._scene.shape3d import Shape3d
+from p3d.backend._discovery import loadable
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -12,13 +12,12 @@ from p3d._runtime.choice import (
     NoLender,
     has_desktop_window,
     live_renderer,
-    loadable,
     preferred,
     start_best,
     start_chosen,
 )
 from p3d.backend import Frame, Memory, Renderer, Window, WindowSpec
-from p3d.backend._discovery import Loaded
+from p3d.backend._discovery import Loaded, loadable
 
 _Options = Mapping[str, object]
 

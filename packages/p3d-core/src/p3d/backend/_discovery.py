@@ -140,8 +140,16 @@ class Loaded:
         for option in options:
             if option not in known:
                 listed = f"its options: {', '.join(known)}" if known else "it has no options"
-                mend = _checks.suggestion(option, known)
+                mend = _checks.suggestion(option, known) or _owner_of(option, self.name)
                 raise TypeError(f"the {self.name} backend has no option {option!r} ({listed}){mend}")
+
+
+def _owner_of(option: str, refuser: str) -> str:
+    """The advice to name another backend, if one draws with this option."""
+    for other in loadable():
+        if other.name != refuser and option in (other.option_names("renderer", 0) or ()):
+            return f": it is one of backend={other.name!r}"
+    return ""
 
 
 # By the identity of each backend, which is held here so that no other object can get the same.
@@ -162,6 +170,12 @@ def blamed(doing: str, *passing: type[Exception]) -> Iterator[None]:
 def plugins() -> list[Plugin]:
     """Every entry point, by name. Of two with one name, the package called `p3d-NAME` has it."""
     return list(_scan(tuple((folder, _changed(folder)) for folder in sys.path)))
+
+
+def loadable() -> Iterator[Loaded]:
+    for plugin in plugins():
+        with contextlib.suppress(BackendUnavailable):
+            yield plugin.load()
 
 
 def _changed(folder: str) -> int | None:
