@@ -1,4 +1,4 @@
-"""A world as bytes. docs/demos.md lays out the format, which every later version must still read."""
+"""A world as bytes. docs/formats.md lays out the format, which every later version must still read."""
 
 import hashlib
 import struct

@@ -1,6 +1,5 @@
 """The numbers of the uniform blocks in blocks.glsl and light.glsl, worked out in float64."""
 
-import math
 import struct
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -8,8 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d import Material
-from p3d.backend import FrameView, Rect, ShadowMap
+from p3d.backend import Batch, FrameView, Rect, ShadowMap
 
 Doubles: TypeAlias = NDArray[np.float64]
 
@@ -27,7 +25,7 @@ def floats(numbers: Sequence[float] | Doubles) -> NDArray[np.float32]:
 
 
 def draw_block(
-    place: Sequence[float], mirrored: bool, tint: Sequence[float], material: Material, atlas: Sequence[float]
+    place: Sequence[float], mirrored: bool, tint: Sequence[float], batch: Batch, atlas: Sequence[float]
 ) -> tuple[bytes, bool]:
     """In the world, as doubles; and whether faces end up mirrored. `mirrored` is about the instances alone."""
     a, b, c, _, d, e, f, _, g, h, i, _ = place
@@ -38,8 +36,7 @@ def draw_block(
     turn += [h * c - i * b, i * a - g * c, g * b - h * a, 0, b * f - c * e, c * d - a * f, a * e - b * d, 0]
     if mirrored:
         turn = [-each for each in turn]
-    exponent = 2 / max(material.roughness, 1e-6) ** 2 - 2
-    terms = material.ambient, material.diffuse, material.specular, exponent
+    terms = batch.material.ambient, batch.material.diffuse, batch.material.specular, batch.exponent
     return _DRAW.pack(*place, *turn, *tint, *terms, *atlas), mirrored
 
 
@@ -77,8 +74,8 @@ def view_block(view: FrameView, part: tuple[float, float, float, float], signed:
         numbers += [*(each / 255 for each in fog.color), 0, fog.start, 1 / (fog.end - fog.start), 0, 0]
     first = 0
     for light in view.lights:
-        end, cosine = first + len(light.shadow_maps), math.cos(math.radians(light.angle))
-        numbers += [*light.color, light.kind != "sun", *light.direction, cosine if light.angle < 180 else -2]
+        end = first + len(light.shadow_maps)
+        numbers += [*light.color, light.kind != "sun", *light.direction, light.least_cosine]
         numbers += [*(a - b for a, b in zip(light.position, eye, strict=True)), 0, first, end, 0, 0]
         first = end
     # With no light at all, the first is black.

@@ -118,7 +118,7 @@ class Draws:
             key = variant, mesh_key, copies_key, mirrored, indices is None
             index_buffer = mesh.indices if indices is None else self.ordered
             vertex_array = self._vertex_array(key, program, mesh.inputs + inputs, index_buffer)
-            block, flipped = draw_block(place.ravel().tolist(), mirrored, tint, batch.material, atlas)
+            block, flipped = draw_block(place.ravel().tolist(), mirrored, tint, batch, atlas)
             state = blend, backs, flipped
             calls.append(Call(state, sampler, uniforms, vertex_array, corners, count, block, indices, spread))
             keys.append(key)

@@ -49,7 +49,7 @@ class GlRenderer:
                 self._draw_tile(frame, tile).resolved.read_into(rows, (0, 0, *tile[2:]), components=4)
                 if rows is not out:
                     out[:] = rows
-        if not _is_see_through(frame):
+        if not frame.see_through:
             return pixels
         from PIL import Image
 
@@ -132,7 +132,7 @@ class GlRenderer:
         return target
 
     def _start(self, frame: Frame, target: Target) -> None:
-        if _is_see_through(frame):
+        if frame.see_through:
             select(target.framebuffer, Rect(0, 0, *target.texture.size))
             clear(self._context, (0, 0, 0, 0), depth=False)
 
@@ -184,11 +184,3 @@ def _within(rect: Rect, tile: Rect) -> Rect | None:
         min(rect.y + rect.height - tile.y, tile.height),
     )
     return Rect(left, top, right - left, bottom - top) if left < right and top < bottom else None
-
-
-def _is_see_through(frame: Frame) -> bool:
-    """Whether some pixel may be left without an opaque background."""
-    if not frame.views:
-        return True
-    whole = frame.views[0].rect[2:] == frame.size
-    return any(view.background.color is None for view in (frame.views[:1] if whole else frame.views))

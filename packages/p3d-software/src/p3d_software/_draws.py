@@ -83,7 +83,7 @@ class Draws:
             ambient=in_range(material.ambient),
             diffuse=in_range(material.diffuse),
             specular=in_range(material.specular),
-            exponent=2 / max(material.roughness, 1e-6) ** 2 - 2,
+            exponent=batch.exponent,
             **fields,
         )
         blocks = -(-fields["face_count"] // LANES) * len(matrices)

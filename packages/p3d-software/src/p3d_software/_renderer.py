@@ -14,8 +14,9 @@ from p3d.backend.simd.records import address, aligned
 from p3d.backend.simd.uploads import in_range
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
-from p3d_software._lights import Lights
+from p3d_software._lights import lighting_of
 from p3d_software._passes import Passes
+from p3d_software._shadow_maps import ShadowMaps
 
 _SHADINGS = {Shading.NO_LIGHTING: layout.UNLIT, Shading.FLAT: layout.FLAT, Shading.SMOOTH: layout.SMOOTH}
 _NEAREST = 1e-30
@@ -31,7 +32,7 @@ class SoftwareRenderer:
         self._lock = threading.Lock()
         self._old_sprites: dict[object, Batch] = {}
         self._sprites: dict[object, Batch] = {}
-        self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
+        self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)
@@ -47,17 +48,17 @@ class SoftwareRenderer:
             try:
                 self._compose(frame, out, bgra)
             finally:
-                self._lights.end_frame()
+                self._shadows.end_frame()
                 self._old_sprites, self._sprites = self._sprites, {}
                 self.memory = self._draws.end_frame()
 
     def close(self) -> None:
         with self._lock:
-            self._draws, self._lights, self._passes = Draws(), Lights(), Passes(self._threads)
+            self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads)
             self.memory, self._old_sprites = Memory(), {}
 
     def _compose(self, frame: Frame, out: NDArray[np.uint8], bgra: bool) -> None:
-        if _is_see_through(frame):
+        if frame.see_through:
             out.fill(0)
         for x, y, w, h in frame.gaps:
             out.view("<u4")[y : y + h, x : x + w] = 0xFF000000
@@ -91,7 +92,7 @@ class SoftwareRenderer:
             raise ValueError(f"the view {view.rect} does not fit the frame")
         table, background = self._draws.table(view.batches, self._view_texture), view.background
         self._draws.keep(view.culled)
-        lighting = self._lights.of(view, self._draw_casters)
+        lighting = lighting_of(view, self._shadows, self._draw_casters)
         fields = {
             "culling": view.rendering.backface_culling,
             "shading": _SHADINGS[view.rendering.shading],
@@ -112,7 +113,7 @@ def _new_pixels(frame: Frame) -> NDArray[np.uint8]:
 
 
 def _straight(frame: Frame, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    if not _is_see_through(frame):
+    if not frame.see_through:
         return pixels
     from PIL import Image
 
@@ -137,11 +138,3 @@ def _camera_fields(view: FrameView) -> dict[str, Any]:
         "rays": np.concatenate([first_ray, step_x, step_y]).tolist(),
         "forward": (-back).tolist(),
     }
-
-
-def _is_see_through(frame: Frame) -> bool:
-    """Whether some pixel may be left without an opaque background."""
-    if not frame.views:
-        return True
-    whole = frame.views[0].rect[2:] == frame.size
-    return any(view.background.color is None for view in (frame.views[:1] if whole else frame.views))

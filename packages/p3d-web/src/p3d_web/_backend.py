@@ -54,7 +54,7 @@ class WebBackend:
     def window(
         self, spec: WindowSpec, port: int | None = 0, open: bool = True, msaa: int | None = None
     ) -> Window:
-        from p3d_web._browsers import announce
+        from p3d_web._announce import announce
         from p3d_web._window import WebWindow
 
         if not isinstance(open, bool | np.bool_):

@@ -1,10 +1,7 @@
-"""The user's own browser for a live page, and a Chromium to run with no window."""
+"""Finding a Chromium, and the command that runs it with no window."""
 
 import os
 import shutil
-import sys
-import threading
-import webbrowser
 from pathlib import Path
 
 from p3d import BackendUnavailable
@@ -23,17 +20,6 @@ _FLAGS = (
     # With no GPU, WebGL runs on the processor only if asked to. The page is our own.
     "--enable-unsafe-swiftshader",
 )
-
-
-def announce(address: str, opening: bool) -> None:
-    print(f"p3d: running at {address} (Ctrl-C ends it)", flush=True)
-    # With no display, `webbrowser` would start a text browser in the terminal.
-    has_screen = sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(
-        os.environ
-    )
-    if opening and has_screen:
-        # Some launchers return only when the browser ends.
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
 def headless_command(address: str, profile: Path) -> list[str]:

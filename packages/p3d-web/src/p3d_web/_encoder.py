@@ -128,7 +128,7 @@ class Encoder:
             color=light.color,
             direction=tuple(light.direction),
             position=tuple(light.position),
-            angle=light.angle,
+            cosine=light.least_cosine,
             shadows=light.shadows,
             maps=[self._remembered(each, self._map) for each in light.shadow_maps],
         )
@@ -168,10 +168,9 @@ class Encoder:
             copies = self._resource("instances", instances.key, lambda: instances_fields(instances))
         elif instances.matrices.tobytes() != _IDENTITY:
             place = batch.matrices()[0]
-        exponent = 2 / max(material.roughness, 1e-6) ** 2 - 2
         look = self._value(
             "look",
-            terms=(material.ambient, material.diffuse, material.specular, exponent),
+            terms=(material.ambient, material.diffuse, material.specular, batch.exponent),
             glows=bool(material.glow),
             twoSided=material.two_sided,
             blend=batch.blend,

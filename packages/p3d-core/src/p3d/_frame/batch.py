@@ -109,6 +109,11 @@ class Batch:
         faces = len(self.mesh.faces if self.order is None else self.order)
         object.__setattr__(self, "triangle_count", faces * len(self.instances.colors))
 
+    @property
+    def exponent(self) -> float:
+        """What n·h is raised to for a highlight, from the material's roughness."""
+        return 2 / max(self.material.roughness, 1e-6) ** 2 - 2
+
     def matrices(self) -> Doubles:
         """float64 (N, 3, 4): from the mesh's space to the world, for each instance."""
         if self.transform is affine.IDENTITY_MATRIX:

@@ -97,3 +97,10 @@ class Frame:
     """Whether to smooth edges. It is true only for `export`, or a backend with the feature `"antialias"`."""
     title: str = ""
     """The app's, for a file that can hold one. Only an exported frame has it."""
+
+    @property
+    def see_through(self) -> bool:
+        """Whether some pixel may be left without an opaque background."""
+        whole = self.views and self.views[0].rect[2:] == self.size
+        below = self.views[:1] if whole else self.views
+        return not below or any(view.background.color is None for view in below)

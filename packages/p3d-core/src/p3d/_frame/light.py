@@ -1,5 +1,6 @@
 """Lights in world space, and the maps that a rasterizer draws their shadows from."""
 
+import math
 from dataclasses import dataclass
 
 from p3d._frame.batch import Batch
@@ -62,6 +63,11 @@ class Light:
     """Fitted to the view. There are at most six, and none if no shadow can fall in it."""
     strength: float = 1
     """As the program gave it. `color` already includes it."""
+
+    @property
+    def least_cosine(self) -> float:
+        """The cosine of `angle`; or −2 for a light that shines every way, which no rounding falls below."""
+        return math.cos(math.radians(self.angle)) if self.angle < 180 else -2.0
 
     @property
     def linear_color(self) -> tuple[float, float, float]:

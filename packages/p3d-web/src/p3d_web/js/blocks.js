@@ -43,8 +43,7 @@ export function viewBlock({ camera, rect, setting, lights, first = camera }, sig
   }
   let maps = 0;
   for (const light of lights) {
-    const cosine = light.angle < 180 ? Math.cos((light.angle * Math.PI) / 180) : -2;
-    numbers.push(...light.color, Number(light.lamp), ...light.direction, cosine);
+    numbers.push(...light.color, Number(light.lamp), ...light.direction, light.cosine);
     numbers.push(...minus(light.position, camera.eye), 0, maps, maps + light.maps.length, 0, 0);
     maps += light.maps.length;
   }

@@ -4,6 +4,7 @@ import { cross, dot, minus, norm, placed, plus, remembered, rowsOf, shiftOf, tim
 
 const [SUN_SIDE, MOST_CASCADES, LEAST_RATIO] = [1536, 4, 3];
 const [BEAM_SIDE, CUBE_SIDE, FEW_LAMPS, WIDEST_BEAM] = [1024, 512, 4, (50 * Math.PI) / 180];
+const NARROWEST_BEAM = Math.PI / 180;
 // In texels. Filtering needs it.
 const MARGIN = 6;
 const ENDLESS = [1e30, 2e30];
@@ -69,10 +70,10 @@ function sunMaps(light, box, target, radius, side) {
 }
 
 /** One along a narrow beam, or else one for each side of a cube. */
-function lampMaps({ position, direction, angle }, box, detail) {
+function lampMaps({ position, direction, cosine }, box, detail) {
   const [away, radius] = [minus(box.centre, position), norm(box.half)];
   const toCasters = [unit(away), norm(away) > radius ? Math.asin(radius / norm(away)) : Math.PI];
-  const spot = [direction, (Math.max(angle, 1) * Math.PI) / 180];
+  const spot = [direction, Math.max(Math.acos(Math.max(cosine, -1)), NARROWEST_BEAM)];
   const [forward, spread] = spot[1] < toCasters[1] ? spot : toCasters;
   const narrow = spread <= WIDEST_BEAM;
   const side = (narrow ? BEAM_SIDE : CUBE_SIDE) * detail;

@@ -1,7 +1,5 @@
 """The lighting formula and fog, at one point of each face."""
 
-import math
-
 import numpy as np
 
 from p3d._frame.flat.faces import Faces
@@ -23,7 +21,7 @@ def light_on(view: FrameView, faces: Faces, which: Array, points: Array) -> tupl
         if light.kind != "sun":
             beam, away = towards, turn @ (light.position - view.camera.eye) - points
             towards = unit_rows(away)
-            in_beam = light.angle >= 180 or _dot(towards, -beam) >= math.cos(math.radians(light.angle))
+            in_beam = _dot(towards, -beam) >= light.least_cosine
             strength = strength * in_beam / np.maximum(_dot(away, away), 1e-12)
         facing = _dot(normals, towards)
         scattered += strength * np.maximum(facing, 0)
