@@ -12,7 +12,8 @@ from p3d_raytrace._kernels import layout
 from p3d_raytrace._kernels.layout import TILE, TILE_PIXELS
 from p3d_raytrace._scene import Scene
 from p3d_raytrace._setting import Setting
-from p3d_raytrace._work import kernels, supervise
+from p3d_raytrace._stages import kernels
+from p3d_raytrace._work import supervise
 
 _LARGEST_SIDE = 1 << 15
 
@@ -51,7 +52,7 @@ class Exposure:
                 "shade": (stages.paths if self.paths else stages.formula).address,
                 **{
                     name: getattr(stages, name).address
-                    for name in ("search", "packet", "nearest", "shadow", "cover", "describe", "aim")
+                    for name in ("search", "packet", "nearest", "shadow", "flood", "cover", "describe", "aim")
                 },
             }
         )

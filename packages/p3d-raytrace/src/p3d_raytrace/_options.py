@@ -9,7 +9,7 @@ import numpy as np
 
 from p3d import BackendUnavailable
 from p3d.backend.simd import thread_count, whole_option
-from p3d_raytrace._radiance import Linear
+from p3d_raytrace._linear import Linear
 
 # A sample's number is an int32, and a ray keeps its bounces beside its pixel.
 _MOST_SAMPLES, _MOST_BOUNCES = 1 << 30, 1 << 20

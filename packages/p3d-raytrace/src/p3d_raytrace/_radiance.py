@@ -8,16 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
+from p3d_raytrace._linear import Linear
 
 _BOTH_SIDES = p3d.Rendering(backface_culling=False)
 _OPTIONS = ("denoise", "threads", "shadows", "aperture", "focus")
-
-
-class Linear(str):
-    """The mode `"path"`, for a caller who wants the light before it becomes pixels."""
-
-    light: NDArray[np.float32]
-    """Of the last view drawn, which is the outermost: view textures come before it."""
 
 
 def radiance(

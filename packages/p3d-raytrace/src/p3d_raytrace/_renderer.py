@@ -12,7 +12,7 @@ from p3d_raytrace._kernels import layout
 from p3d_raytrace._options import Options
 from p3d_raytrace._scene import Scene
 from p3d_raytrace._setting import setting_of
-from p3d_raytrace._work import kernels
+from p3d_raytrace._stages import kernels
 
 _USUAL_SAMPLES = 64
 # More would lose digits in a tile's float32 sums.

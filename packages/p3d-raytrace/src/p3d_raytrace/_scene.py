@@ -11,6 +11,7 @@ from p3d.backend import Batch
 from p3d.backend.simd.records import address
 from p3d.backend.simd.uploads import checked
 from p3d_raytrace._draws import Draw
+from p3d_raytrace._few import facet_tables, target_table
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._trees import grow_tree
 
@@ -19,8 +20,8 @@ from p3d_raytrace._trees import grow_tree
 _MOST_LOOSE_IN_A_MESH, _MOST_LOOSE_IN_A_BATCH, _MOST_LOOSE = 128, 512, 4096
 # So do those of flattened shapes, whatever their number: they have no inverse.
 _MOST_FLATTENED = 20_000_000
-# A scene of no more than this is searched without its top tree.
-_FEW_TRIANGLES, _TRIANGLES_FOR_AN_INSTANCE = 64, 4
+# What a whole instance counts for, in a scene of few things.
+_TRIANGLES_FOR_AN_INSTANCE = 4
 _FARTHEST = 1e18
 
 
@@ -46,6 +47,7 @@ class Scene:
             self._paint()
             self._grow(columns, sizes > 0, flat, mirrored)
             self._list_emitters(sizes)
+            self._list_targets()
 
     def _each(self, values: Any) -> NDArray[Any]:
         """From one value for each batch to one for each instance."""
@@ -78,6 +80,10 @@ class Scene:
             )
         table["draw"] = self._each([address(self._records) + k * layout.Draw.size for k in range(len(draws))])
         table["kind"] = self._each([draw.kind for draw in draws])
+        plain = table["kind"] & (layout.SHEER | layout.GLASS) == 0
+        table["floods"] = plain & (
+            self._each([draw.solid.face_count for draw in draws]) <= layout.MOST_FLOODED_FACES
+        )
         table["flip"] = self._each([draw.flip for draw in draws])
         table["back"] = self._each([not batch.material.two_sided for batch in self.batches])
         table["nodes"] = self._each([address(draw.solid.tree.nodes) for draw in draws])
@@ -122,18 +128,16 @@ class Scene:
         self._table["loose"][loose] = address(self._tree.planes) + 16 * firsts
         self._table["back"][is_loose & mirrored] *= -1
         self.fields |= {"nodes": address(self._tree.nodes), "leaves": address(self._tree.leaves)}
-        if len(triangles) + _TRIANGLES_FOR_AN_INSTANCE * len(whole) <= _FEW_TRIANGLES:
-            self._few = {
-                "owners": owners,
-                "corners": triangles,
-                "faces": faces,
-                "boxes": boxes.astype(np.float32),
-            }
+        self._loose = triangles, owners[: len(triangles)], faces
+        if len(triangles) + _TRIANGLES_FOR_AN_INSTANCE * len(whole) <= layout.FEW:
+            self._few = facet_tables(triangles, self._tree.planes, *self._loose[1:], self._table)
+            self._few |= {"whole": whole.astype(np.int32), "boxes": boxes.astype(np.float32)}
             self.fields |= {name: address(array) for name, array in self._few.items()}
             self.fields |= {
-                "planes": address(self._tree.planes),
-                "few_triangles": len(triangles),
-                "few_instances": len(whole),
+                "has_few": True,
+                "point_count": len(self._few["points"]),
+                "facet_count": len(self._few["facets"]),
+                "whole_count": len(whole),
             }
 
     def _list_emitters(self, sizes: NDArray[Any]) -> None:
@@ -158,3 +162,18 @@ class Scene:
             "emitter_shares": address(self._shares),
             "emitter_count": len(self._emitters),
         }
+
+    def _list_targets(self) -> None:
+        """Only if all that glows is in the top tree."""
+        corners, owners, faces = self._loose
+        if not 0 < len(self._emitters) <= layout.FEW or not self._table["loose"][self._emitters].all():
+            return
+        draws = [self._draws[k] for k in np.searchsorted(self._starts, self._emitters, "right") - 1]
+        shares = [
+            share * np.diff(draw.solid.glow.shares)
+            for share, draw in zip(np.diff(self._shares), draws, strict=True)
+        ]
+        rows = np.isin(owners, self._emitters)
+        self._targets = target_table(corners[rows], owners[rows], faces[rows], np.concatenate(shares))
+        if self._targets is not None:
+            self.fields |= {"targets": address(self._targets), "target_count": len(self._targets)}

@@ -86,5 +86,5 @@ def _light(light: Light, view: FrameView, paths: bool) -> bytes:
         direction=_quad(light.direction),
         position=_quad(light.position - view.camera.eye),
         is_lamp=light.kind != "sun",
-        least_cosine=math.cos(math.radians(light.angle)) if light.angle < 180 else -2,
+        least_cosine=light.least_cosine,
     )

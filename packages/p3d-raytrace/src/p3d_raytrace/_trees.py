@@ -10,7 +10,8 @@ from p3d.backend import Mesh
 from p3d.backend.simd.records import address, aligned
 from p3d.backend.simd.uploads import mesh_arrays
 from p3d_raytrace._kernels.layout import LEAF, NODE, WIDTH, Build
-from p3d_raytrace._work import kernels, supervise
+from p3d_raytrace._stages import kernels
+from p3d_raytrace._work import supervise
 
 # A smaller tree is built too quickly for anyone to interrupt it.
 _FEWEST_SUPERVISED = 50_000

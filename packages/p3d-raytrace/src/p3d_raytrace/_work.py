@@ -1,44 +1,18 @@
 """Running the kernels, while the calling thread stays awake for Ctrl-C, a deadline and a progress bar."""
 
-import functools
 import math
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd import Kernel, load_kernels, run_on_threads
+from p3d.backend.simd import run_on_threads
 from p3d_raytrace._kernels.layout import ABANDON, FINISH, GO
 
 # On Windows, a wait notices Ctrl-C only when it ends.
 _LONGEST_WAIT = 0.1
-
-
-class Kernels(NamedTuple):
-    paths: Kernel
-    formula: Kernel
-    packet: Kernel
-    search: Kernel
-    describe: Kernel
-    nearest: Kernel
-    shadow: Kernel
-    trace: Kernel
-    grow: Kernel
-    cover: Kernel
-    aim: Kernel
-    fill: Kernel
-
-
-@functools.cache
-def kernels() -> Kernels:
-    names = (
-        "paths:shade formula:shade packets:packet search:search surfaces:describe cast:nearest cast:shadow"
-    )
-    names += " tiles:trace build:grow texture:cover surfaces:aim build:fill"
-    return Kernels(*load_kernels("p3d_raytrace._kernels", names.split()))
 
 
 def supervise(

@@ -37,7 +37,7 @@ def in_reach(worker: Worker, rays: Rays, distance: Vec) -> int:
 
 
 @inline
-def _yielding(rays: Rays) -> Vec:
+def yielding(rays: Rays) -> Vec:
     x, y, z = load_triple(rays.origin)
     return where(load(rays.state, 0) < 256, 0, (absolute(x) + absolute(y) + absolute(z)) * GLASS_YIELDS)
 
@@ -79,7 +79,7 @@ def record(
         store_where(worker.limits, 0, mask_of(hits), -1)
         store_where(rays.distance, 0, mask_of(hits), 0)
         return hits
-    counted = distance + _yielding(rays) if kind & GLASS else distance
+    counted = distance + yielding(rays) if kind & GLASS else distance
     hits &= _winners(rays, worker, counted, owner, face)
     store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))
     _keep(rays, hits, distance, owner, face, weights(corners[0], corners[1], corners[2]))

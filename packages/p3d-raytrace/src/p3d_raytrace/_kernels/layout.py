@@ -53,6 +53,18 @@ BACKGROUND, NOTHING, SKY = range(3)
 # What a thread is told: go on, take no new tile, or drop the one that it has.
 GO, FINISH, ABANDON = range(3)
 
+# A scene of no more triangles than this is searched without its top tree.
+FEW = 64
+# The quads of one of those: its corners, which end in the bits of its instance, face and kind; and its normal.
+TRIANGLE = 16
+# The quads of a glowing one: its first corner and two edges, which end in the bits of its instance, the bits of its
+# face, and the share of all aims that come before it; then 1 / its own share.
+TARGET = 16
+# How many steps down a tree are taken side by side, and the room for those that wait. A step is 16 × a link + a ray.
+ABREAST = 16
+STEPS = ABREAST * WIDTH * (DEEPEST_CHOICE + 33)
+MOST_FLOODED_FACES = 1 << 24
+
 # The quads that describe a hit.
 PLANE = 0
 """The face's normal, of any length; and how far off its plane may be, × that length, in float32 steps."""
@@ -132,6 +144,8 @@ class Instance(Record):
     """The camera misses a face whose normal · the ray × this is positive."""
     flip: Int
     """Face numbers are XORed with this for ties, since of translucent ones the last is on top."""
+    floods: Int
+    """Whether it is plain enough for `flood`."""
     thickness: Float
     """A height over a face in the mesh's space, × this, is that in the world × the length of PLANE."""
     nodes: FloatsAt
@@ -146,6 +160,20 @@ class Instance(Record):
     """If its triangles are in the top tree: their planes in the world."""
     matrix: Annotated[Any, Field("f", 12)]
     density: Float
+
+
+class Facet(Record):
+    """In a scene of few things: a triangle, or two that make a flat and convex quadrilateral."""
+
+    normal: Quad
+    point: Quad
+    corners: Annotated[Any, Field("i", 4)]
+    """Places in `Worker.seen`. A triangle has its third twice."""
+    first: Int
+    second: Int
+    """The places in `View.triangles` of the one with the first three corners, and of the other."""
+    kind: Int
+    back: Float
 
 
 class Light(Record):
@@ -166,14 +194,20 @@ class View(Record):
     emitter_shares: DoublesAt
     emitter_count: Int
     has_added: Int
-    owners: IntsAt
-    """If the top tree has few items: the instance of each triangle, and then the whole instances. Else 0."""
-    few_triangles: Int
-    few_instances: Int
-    corners: FloatsAt
-    planes: FloatsAt
-    faces: IntsAt
+    has_few: Int
+    """Whether the top tree has so few items that they are listed here too."""
+    point_count: Int
+    points: FloatsAt
+    facet_count: Int
+    facets: Long
+    triangles: FloatsAt
+    whole_count: Int
+    whole: IntsAt
     boxes: FloatsAt
+    """Of the `whole` instances."""
+    target_count: Int
+    """If not 0, the glowing triangles are so few that `targets` has them all."""
+    targets: FloatsAt
 
     width: Int
     height: Int
@@ -231,6 +265,7 @@ class View(Record):
     packet: Long
     nearest: Long
     shadow: Long
+    flood: Long
     cover: Long
     describe: Long
     aim: Long
@@ -283,6 +318,14 @@ class Worker(Record):
     sums: Annotated[Any, Field("f", GUIDED)]
     stack: Annotated[Any, Field("q", STACK)]
     queue: Annotated[Any, Field("f", QUEUED_ROWS * QUEUE)]
+    seen: Annotated[Any, Field("f", 3 * FEW * 2 * LANES)]
+    """x and y of each of `View.points`, as each ray sees it."""
+    courses: Annotated[Any, Field("f", 32 * LANES)]
+    """The rays as `flood` needs them."""
+    steps: Annotated[Any, Field("i", STEPS)]
+    abreast: Annotated[Any, Field("i", ABREAST)]
+    arrivals: Annotated[Any, Field("i", 2 * ABREAST * WIDTH)]
+    found: Annotated[Any, Field("i", 2 * ABREAST * WIDTH)]
     lines: Annotated[Any, Field("i", 4 * TILE)]
     weights: Quad
     """Where `cover` finds u and v, and leaves the alpha."""

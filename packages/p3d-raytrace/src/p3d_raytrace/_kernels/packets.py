@@ -3,7 +3,7 @@
 from p3d.backend.simd.compiler import float32, inline
 from p3d.backend.simd.memory import Pointer, as_ints, load, load8, offset, store
 from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated, scaled, store_triple
+from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated, store_triple
 from p3d.backend.simd.vector import (
     Vec,
     bits,
@@ -40,7 +40,7 @@ from p3d_raytrace._kernels.layout import (
     View,
     Worker,
 )
-from p3d_raytrace._kernels.quads import inner, of_lane
+from p3d_raytrace._kernels.quads import inner, mapped_rows, of_lane
 from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
 from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs
 
@@ -66,12 +66,6 @@ def _within(rows: Pointer, lanes: int, reach: float) -> bool:
     first, (x, y, z) = of_lane(rows, lowest_bit(lanes)), load_triple(rows)
     gap = x - lane(first, 0), y - lane(first, 1), z - lane(first, 2)
     return not lanes & ~bits(dot(gap, gap) <= reach)
-
-
-@inline
-def _mapped(columns: Pointer, v: Triple) -> Triple:
-    partly = along(scaled(repeated(columns), v[0]), repeated(offset(columns, 4)), v[1])
-    return along(partly, repeated(offset(columns, 8)), v[2])
 
 
 @inline
@@ -121,8 +115,8 @@ def _plane(leaf: Pointer, slot: int, local: Pointer) -> tuple[Vec, Vec]:
 def _enter(worker: Worker, rays: Rays, lanes: int, instance: Instance, moved: bool) -> None:
     origin, direction = _filled(rays.origin, lanes), _filled(rays.direction, lanes)
     if moved:
-        origin = _mapped(instance.inverse, along(origin, repeated(instance.place), floats(-1)))
-        direction = _mapped(instance.inverse, direction)
+        origin = mapped_rows(instance.inverse, along(origin, repeated(instance.place), floats(-1)))
+        direction = mapped_rows(instance.inverse, direction)
     store_triple(worker.local, origin)
     store_triple(offset(worker.local, 3 * LANES), direction)
 

@@ -1,8 +1,9 @@
 """One 3D vector in four lanes, of which the last is 0."""
 
 from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, load4
+from p3d.backend.simd.memory import Pointer, load4, offset
 from p3d.backend.simd.records import LANES
+from p3d.backend.simd.triples import Triple, along, repeated, scaled
 from p3d.backend.simd.vector import Vec, lane, vec4
 
 
@@ -37,3 +38,10 @@ def outer(a: Vec, b: Vec) -> Vec:
 @inline
 def mapped(columns: Pointer, v: Vec) -> Vec:
     return load4(columns, 0) * lane(v, 0) + load4(columns, 4) * lane(v, 1) + load4(columns, 8) * lane(v, 2)
+
+
+@inline
+def mapped_rows(columns: Pointer, v: Triple) -> Triple:
+    """`mapped` for sixteen vectors."""
+    partly = along(scaled(repeated(columns), v[0]), repeated(offset(columns, 4)), v[1])
+    return along(partly, repeated(offset(columns, 8)), v[2])

@@ -6,6 +6,7 @@ from p3d_raytrace._kernels import layout
 
 build_at = reader(layout.Build)
 draw_at = reader(layout.Draw)
+facet_at = reader(layout.Facet)
 instance_at = reader(layout.Instance)
 level_at = reader(Level)
 light_at = reader(layout.Light)

@@ -1,12 +1,47 @@
 """From hits to what lighting needs to know of them, and from random numbers to hits on glowing shapes."""
 
 from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import Pointer, address_of, load4, load8, offset, store
+from p3d.backend.simd.memory import (
+    Pointer,
+    address_of,
+    gather,
+    gather_quads,
+    load,
+    load4,
+    load8,
+    offset,
+    store,
+)
 from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import Vec, absolute, lane, lowest_bit, maximum, sqrt, vec4
-from p3d_raytrace._kernels.layout import COLOR, PLANE, RESPONSE, SMOOTH, SURFACE, Draw, Instance, Rays, View
+from p3d.backend.simd.triples import along, store_triple
+from p3d.backend.simd.vector import (
+    Vec,
+    absolute,
+    as_int,
+    clamp,
+    ints,
+    lane,
+    lowest_bit,
+    maximum,
+    sqrt,
+    vec4,
+    where,
+)
+from p3d_raytrace._kernels.layout import (
+    COLOR,
+    PLANE,
+    RESPONSE,
+    SMOOTH,
+    SURFACE,
+    TARGET,
+    Draw,
+    Instance,
+    Rays,
+    View,
+)
 from p3d_raytrace._kernels.quads import corner, inner, mapped, of_lane, outer, with_last
 from p3d_raytrace._kernels.readers import draw_at, instance_at, level_at, rays_at, view_at
+from p3d_raytrace._kernels.sampling import fraction
 from p3d_raytrace._kernels.texture import color_at, uv_of
 
 
@@ -103,9 +138,28 @@ def _draw_lot(shares: Pointer, count: int, lot: float) -> tuple[int, float]:
     return first, min((lot - shares[first]) / (shares[first + 1] - shares[first]), 1 - 1e-12)
 
 
+@inline
+def _aim_at_few(view: View, rays: Rays) -> None:
+    lot, at = fraction(load(rays.face, 0)), ints(0)
+    for k in range(TARGET, TARGET * view.target_count, TARGET):
+        at = where(lot >= view.targets[k + 11], k, at)
+    a, e = gather_quads(view.targets, at), gather_quads(offset(view.targets, 4), at)
+    f = gather_quads(offset(view.targets, 8), at)
+    root = sqrt(clamp((lot - f[3]) * gather(offset(view.targets, 12), at), 0, 1))
+    v = root * load(rays.v, 0)
+    store_triple(rays.direction, along(along(a[:3], e[:3], root - v), f[:3], v))
+    store(rays.owner, 0, as_int(a[3]))
+    store(rays.face, 0, as_int(e[3]))
+    store(rays.u, 0, root - v)
+    store(rays.v, 0, v)
+
+
 def aim(view_address: int, rays_address: int, lanes: int) -> None:
     """Pick points on glowing shapes, by the 32 bits in `face` and the number in `v`. They go to `direction`."""
     view, rays = view_at(view_address), rays_at(rays_address)
+    if view.target_count:
+        _aim_at_few(view, rays)
+        return
     while lanes:
         k = lowest_bit(lanes)
         lanes &= lanes - 1

@@ -20,7 +20,7 @@ Slabs = tuple[Vec, Vec, Vec, Vec, int, int, int]
 """A plane is entered at its place × the first − the second, and left by the next two; then the rows to enter by."""
 
 NOWHERE = -1
-_SLACK = 2.0**-21
+SLACK = 2.0**-21
 
 
 @inline
@@ -34,13 +34,13 @@ def slabs(first: Vec, slowest: Vec, last: Vec, fastest: Vec) -> Slabs:
 
     Rounding always errs towards a hit, so no box is missed whose triangle would be hit.
     """
-    entering, leaving = slowest * (1 - _SLACK), fastest * (1 + _SLACK)
+    entering, leaving = slowest * (1 - SLACK), fastest * (1 + SLACK)
     before, after, backwards = first * entering, last * leaving, bits(slowest < 0)
     return (
         entering,
-        before + absolute(before) * _SLACK,
+        before + absolute(before) * SLACK,
         leaving,
-        after - absolute(after) * _SLACK,
+        after - absolute(after) * SLACK,
         WIDTH * (backwards & 1),
         WIDTH * (2 + (backwards >> 1 & 1)),
         WIDTH * (4 + (backwards >> 2 & 1)),

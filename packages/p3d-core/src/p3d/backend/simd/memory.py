@@ -231,6 +231,17 @@ def gather_fours(pointer: Any, index: Any, pitch: Any) -> Any:
 
 
 @primitive
+def gather_quads(pointer: Any, index: Any) -> Any:
+    """The four values that start at `index` in each lane."""
+    kind = index.of(pointer.dtype)
+    return (
+        types.UniTuple(kind, 4),
+        [pointer, index],
+        lambda b, start, index: _columns(b, start, _indices(b, index), kind.element),
+    )
+
+
+@primitive
 def load_quads(pointer: Any, pitch: Any) -> Any:
     """The first four values of each of 16 records that lie `pitch` apart."""
     kind = VecType(pointer.dtype)

@@ -5,6 +5,7 @@ operators work lane by lane, and a scalar on either side is repeated. `>>` keeps
 """
 
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -237,6 +238,13 @@ def fma(x: Any, y: Any, z: Any) -> Any:
     )
 
 
+@primitive
+def difference(x: Any, y: Any) -> Any:
+    """x − y, never fused with a product that made either. So swapping them changes only the sign."""
+    # With no flag at all, numba would add its own.
+    return x, [x, x], lambda b, x, y: b.fsub(x, y, flags=("nsz",))
+
+
 def _lanewise(name: str) -> Callable[..., Any]:
     return primitive(lambda v: (v, [v], lambda b, x: call_llvm(b, f"llvm.{name}.{v.suffix}", x.type, x)))
 
@@ -303,6 +311,26 @@ def lowest_bit(number: Any) -> Any:
 @primitive
 def count_bits(number: Any) -> Any:
     return types.int64, [types.int64], lambda b, x: b.ctpop(x)
+
+
+@primitive
+def packed(v: Any, chosen: Any) -> Any:
+    """Of eight lanes, those whose bits are set, moved to the front."""
+
+    def emit(b: Any, x: Any, chosen: Any) -> Any:
+        orders = [sorted(range(8), key=lambda k: not number >> k & 1) for number in range(256)]
+        table = ir.ArrayType(ir.IntType(64), 256)(
+            [int.from_bytes(bytes(each), sys.byteorder) for each in orders]
+        )
+        place = b.gep(cgutils.global_constant(b, "packing", table), [I32(0), chosen])
+        order = b.zext(b.bitcast(b.load(place), ir.VectorType(ir.IntType(8), 8)), ir.VectorType(I32, 8))
+        result = x
+        # LLVM knows this for one shuffle.
+        for k in range(8):
+            result = b.insert_element(result, b.extract_element(x, b.extract_element(order, I32(k))), I32(k))
+        return result
+
+    return v, [v, types.int64], emit
 
 
 @primitive

@@ -1,0 +1,56 @@
+"""The quick ways for scenes of few things find what the walk down the trees finds."""
+
+import numpy as np
+import pytest
+
+import p3d
+from p3d_raytrace import _few, radiance
+from p3d_raytrace._kernels import layout
+from support.tracing import NIGHT, picture
+
+# So wide that its rays are no packets.
+CAMERA = p3d.camera((0.3, 2, 3), (0, 0.3, 0), fov=90)
+FINISHES = {
+    "plain": lambda shape: shape,
+    "mirrors": lambda shape: shape.shiny(0.7),
+    "glass": lambda shape: shape.glassy(1.4),
+    "translucent": lambda shape: shape.fade(0.6),
+    "mirrored": lambda shape: shape.scale(-1, 1, 1),
+}
+
+
+def scene(seed, finish):
+    chance = np.random.default_rng(seed)
+    dart = p3d.polygon3d(p3d.green, [(0, 0, 0), (1, -1, 0), (0, 1.5, 0), (-1, -1, 0)])
+    bent = p3d.mesh(p3d.blue, [(0, 0, 0), (1, 0, 0), (1, 1, 0.3), (0, 1, 0)], [(0, 1, 2, 3)], smooth=False)
+    crate, ring = p3d.textured_cube(p3d.checker(p3d.red, p3d.white, 2), 1), p3d.torus(p3d.orange, 0.8, 0.3)
+    things = [dart, bent, crate, ring, p3d.sphere(p3d.white, 0.6).scale(1, 2, 0.5)]
+    placed = [each.rotate(*chance.uniform(0, 360, 3)).move(*chance.uniform(-1.2, 1.2, 3)) for each in things]
+    rugs = [p3d.plane(p3d.gray, 9, 9).move_y(-1), p3d.plane(p3d.purple, 3, 3).move_y(-1)]
+    return [rugs, placed[::2], map(finish, placed[1::2]), p3d.point_light(p3d.white, 9).move(1, 3, 2)]
+
+
+@pytest.mark.parametrize("finish", FINISHES)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_picture_is_the_same_without_them(monkeypatch, seed, finish):
+    quick = picture(scene(seed, FINISHES[finish]), CAMERA, (48, 36))
+    monkeypatch.setattr(layout, "FEW", -1)
+    walked = picture(scene(seed, FINISHES[finish]), CAMERA, (48, 36))
+    assert len(np.unique(walked)) > 50
+    assert (np.abs(quick - walked).max(axis=-1) > 1).mean() < 0.003
+
+
+def test_unequal_lamps_are_aimed_at_as_without_their_table(monkeypatch):
+    lamps = [
+        p3d.plane(p3d.red, 1, 2).rotate(180, 0, 0).move(-1, 2, 0).glowing(3),
+        p3d.box(p3d.blue, 0.2, 1, 0.5).move(1, 1, 0).glowing(8),
+    ]
+
+    def light():
+        shapes = [NIGHT, lamps, p3d.plane(p3d.white, 9, 9), p3d.cube(p3d.white, 0.5).move_y(0.5)]
+        return radiance(shapes, CAMERA, size=(24, 24), samples=16, bounces=2)
+
+    quick = light()
+    monkeypatch.setattr(_few, "_MOST_TARGETS", 0)
+    assert quick.mean() > 0.01
+    assert np.isclose(quick, light(), rtol=1e-3, atol=1e-4).mean() > 0.99
