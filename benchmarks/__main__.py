@@ -1,9 +1,10 @@
 """Runs the named benchmarks, or all of them, and prints a table for each."""
 
 import argparse
-import importlib
 import os
 import platform
+import subprocess
+import sys
 
 NAMES = (
     "raster",
@@ -31,8 +32,9 @@ def main() -> None:
         parser.error(f"there is no benchmark {', '.join(unknown)}: choose from {', '.join(NAMES)}")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name in names:
-        print(f"\n## {name}\n")
-        importlib.import_module(f"benchmarks.{name}").main()
+        print(f"\n## {name}\n", flush=True)
+        # In a process of its own, or what one has freed would hide what the next one takes.
+        subprocess.run([sys.executable, "-c", f"from benchmarks.{name} import main; main()"], check=True)
 
 
 main()
