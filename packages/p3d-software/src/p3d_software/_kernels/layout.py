@@ -269,5 +269,7 @@ class Tile(Record):
     owned: Annotated[Any, Field("i", TILE_PIXELS // LANES)]
     """For each block, the mask of its opaque fragments << 16, and of those that are yet to be shaded."""
     planes: Annotated[Any, Field("f", 64)]
+    hidden: Double
+    """No pixel is farther than this."""
     left: Long
     top: Long

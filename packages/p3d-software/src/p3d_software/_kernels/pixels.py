@@ -21,7 +21,7 @@ def depth_at(t: Triangle, x: int, y: int) -> Vec:
 
 @inline
 def to_byte(level: Vec) -> Vec:
-    return to_int(clamp(level, 0, 255) + 0.5)
+    return to_int(clamp(level + 0.5, 0.25, 255))
 
 
 @inline

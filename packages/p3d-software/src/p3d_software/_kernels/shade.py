@@ -3,7 +3,7 @@
 from p3d.backend.simd.compiler import inline
 from p3d.backend.simd.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
 from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import Vec, bits, clamp, floats, inverse_sqrt, mask_of, maximum, where
+from p3d.backend.simd.vector import Vec, bits, clamp, floats, mask_of, maximum, sqrt, where
 from p3d_software._kernels import layout as slot
 from p3d_software._kernels.layout import (
     ADD,
@@ -56,7 +56,7 @@ def _normal(planes: Pointer, varies: int, x: Vec, y: Vec) -> tuple[Vec, Vec, Vec
     if not varies & CURVED:
         return floats(plane[0]), floats(plane[1]), floats(plane[2])
     nx, ny, nz = evaluate(plane, 0, x, y), evaluate(plane, 1, x, y), evaluate(plane, 2, x, y)
-    scale = inverse_sqrt(nx * nx + ny * ny + nz * nz)
+    scale = 1 / sqrt(nx * nx + ny * ny + nz * nz + 1e-36)
     return nx * scale, ny * scale, nz * scale
 
 

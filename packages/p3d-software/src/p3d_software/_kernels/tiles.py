@@ -49,6 +49,16 @@ def _edge(ax: int, ay: int, bx: int, by: int, x: int, y: int) -> tuple[int, int,
 
 
 @inline
+def _depth_range(t: Triangle, x: int, y: int, wide: int, high: int) -> tuple[float, float]:
+    """The farthest and the nearest that its plane gets in a box of pixels, with room for rounding."""
+    across, down = (x - t.ax / SUBPIXELS) * t.z_dx, (y - t.ay / SUBPIXELS) * t.z_dy
+    right, below = t.z_dx * wide, t.z_dy * high
+    slack = (abs(t.za) + abs(across) + abs(down) + abs(right) + abs(below)) * 1e-6
+    first = t.za + across + down
+    return first + min(right, 0) + min(below, 0) - slack, first + max(right, 0) + max(below, 0) + slack
+
+
+@inline
 def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
     """Append a fragment for each block in which the triangle is the nearest so far."""
     left, top = tile.left, tile.top
@@ -62,6 +72,14 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
         best_a, best_b = a + max(ax, 0) * wide + max(ay, 0) * high, b + max(bx, 0) * wide + max(by, 0) * high
         if best_a | best_b | (c + max(cx, 0) * wide + max(cy, 0) * high) < 0:
             return count
+        # A face that fills the tile hides whatever lies wholly behind it, with no look at any pixel.
+        farthest, nearest = _depth_range(t, x0, y0, wide, high)
+        if nearest < tile.hidden:
+            return count
+        if wide + high == 2 * (TILE - 1) and not t.placed & FORWARD:
+            worst_a, worst_b = a + (min(ax, 0) + min(ay, 0)) * wide, b + (min(bx, 0) + min(by, 0)) * wide
+            if worst_a | worst_b | (c + (min(cx, 0) + min(cy, 0)) * wide) >= 0 and farthest > tile.hidden:
+                tile.hidden = farthest
     lx, ly = iota() & 3, iota() >> 2
     row_a, row_b, row_c = lx * ax + ly * ay + a, lx * bx + ly * by + b, lx * cx + ly * cy + c
     first, down = from_first_corner(t, x0, y0)
@@ -110,6 +128,7 @@ def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
 @inline
 def _begin(view: View, tile: Tile) -> None:
     farthest = 1 / view.far if view.perspective else -view.far
+    tile.hidden = farthest
     top, bottom = view.top, view.bottom
     for y in range(0, TILE, 4):
         down = (to_float((iota() >> 2) + (tile.top + y)) + 0.5) / view.height
