@@ -59,6 +59,26 @@ def test_a_solid_with_an_angle_that_is_not_finite_is_left_out(count, bad):
     assert len(batch.matrices()) == count
 
 
+def test_a_solid_is_described_with_no_negative_zero_and_says_if_it_is_not_finite():
+    cube = p3d.cube(p3d.red, 1)
+    assert repr(cube.move(1, -0.0, 0)).endswith(" at (1, 0, 0)>")
+    for broken in (cube.rotate(0, np.nan, 0), cube.scale(np.inf), p3d.group3d(cube).rotate(np.inf, 0, 0)):
+        assert repr(broken).endswith(" not finite>")
+
+
+def test_frames_of_two_threads_that_overlap_leave_the_collector_running(monkeypatch):
+    first = collector_paused()
+    first.__enter__()
+    # The first frame ends just after the second has found the collector stopped.
+    with monkeypatch.context() as patch:
+        patch.setattr(gc, "isenabled", lambda: bool(first.__exit__(None, None, None)))
+        with collector_paused():
+            pass
+    running = gc.isenabled()
+    gc.enable()
+    assert running
+
+
 @pytest.mark.parametrize("running", [True, False])
 def test_a_frame_leaves_the_collector_as_it_found_it_even_if_it_fails(running):
     (gc.enable if running else gc.disable)()

@@ -13,8 +13,9 @@ def collector_paused() -> Iterator[None]:
     times, and now and then over the whole program, which shows as a hitch. By the frame's end the last one's shapes
     are freed, so it starts only for what the program has really gained.
     """
-    running = gc.isenabled()
-    gc.disable()
+    # Only who stops it starts it, or the frames of two threads could leave it stopped for good.
+    if running := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

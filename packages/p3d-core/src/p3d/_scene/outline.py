@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import isfinite
 from typing import TYPE_CHECKING
 
 from p3d._geometry.pose import matrix_of
@@ -17,7 +18,7 @@ _MOST_CHILDREN, _MOST_LEVELS, _MOST_LINES = 12, 8, 200
 
 def label(shape: Shape3d) -> str:
     """One line about a shape, without its children."""
-    body, (color, alpha, finish, tag), place = shape._body, shape._look, matrix_of(shape._m)[3::4]
+    body, (color, alpha, finish, tag), m = shape._body, shape._look, matrix_of(shape._m)
     if isinstance(body, Copies):
         words = [f"instances ×{len(body.matrices):,}"]
     elif isinstance(body, Group):
@@ -28,8 +29,10 @@ def label(shape: Shape3d) -> str:
         words = [getattr(body, "name", type(body).__name__.lower())]
     if color != PLAIN[0]:
         words.append("#" + bytes(map(round, unpack_color(color))).hex())
-    if any(place):
-        words.append("at ({:.4g}, {:.4g}, {:.4g})".format(*place))
+    if any(m[3::4]):
+        words.append("at ({:z.4g}, {:z.4g}, {:z.4g})".format(*m[3::4]))
+    if not all(map(isfinite, m)):
+        words.append("not finite")
     if alpha is not None:
         words.append(f"alpha={alpha:.3g}")
     words += [f"{name}={getattr(finish.material, name)}" for name in sorted(finish.names)]
