@@ -40,6 +40,31 @@ def test_a_picture_is_the_same_without_them(monkeypatch, seed, finish):
     assert (np.abs(quick - walked).max(axis=-1) > 1).mean() < 0.003
 
 
+def scattered(count):
+    """No two triangles share a corner."""
+    corners = np.random.default_rng(count).uniform(-2, 2, (3 * count, 3))
+    return p3d.mesh(p3d.white, corners, np.arange(3 * count).reshape(-1, 3)).material(two_sided=True)
+
+
+EXTREMES = {
+    "as many corners as fit": lambda: scattered(layout.FEW),
+    "no loose triangle": lambda: p3d.sphere(p3d.red, 1),
+    "one triangle many times": lambda: p3d.mesh(p3d.red, 2 * np.eye(3), [(0, 1, 2)] * 5000),
+    "triangles with no area": lambda: p3d.mesh(p3d.red, 2 * np.eye(3), [(0, 0, 0), (0, 1, 2), (0, 2, 2)]),
+}
+
+
+@pytest.mark.parametrize("name", EXTREMES)
+def test_scenes_at_the_edge_of_their_tables_give_the_same_light(monkeypatch, name):
+    shape = EXTREMES[name]()
+    # Sides that are no multiples of four leave lanes idle.
+    quick = radiance(shape, CAMERA, size=(19, 13), samples=8, bounces=3)
+    monkeypatch.setattr(layout, "FEW", -1)
+    walked = radiance(shape, CAMERA, size=(19, 13), samples=8, bounces=3)
+    assert np.ptp(walked) > 0.1
+    assert np.isclose(quick, walked, rtol=1e-3, atol=1e-4).mean() > 0.99
+
+
 def test_unequal_lamps_are_aimed_at_as_without_their_table(monkeypatch):
     lamps = [
         p3d.plane(p3d.red, 1, 2).rotate(180, 0, 0).move(-1, 2, 0).glowing(3),
