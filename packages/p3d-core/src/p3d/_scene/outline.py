@@ -30,7 +30,7 @@ def label(shape: Shape3d) -> str:
     if color != PLAIN[0]:
         words.append("#" + bytes(map(round, unpack_color(color))).hex())
     if any(m[3::4]):
-        words.append("at ({:z.4g}, {:z.4g}, {:z.4g})".format(*m[3::4]))
+        words.append(f"at ({m[3]:z.4g}, {m[7]:z.4g}, {m[11]:z.4g})")
     if not all(map(isfinite, m)):
         words.append("not finite")
     if alpha is not None:
