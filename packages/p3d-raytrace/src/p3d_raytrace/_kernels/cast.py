@@ -1,8 +1,8 @@
 """One ray at a time through both levels of the tree."""
 
 from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import Pointer, address_of, as_ints, call, load4, load8, offset
-from p3d.backend.simd.vector import Vec, absolute, bits, fma, lane, lowest_bit, vec4
+from p3d.backend.simd.memory import address_of, as_ints, call, load4, offset
+from p3d.backend.simd.vector import Vec, absolute, bits, lane, lowest_bit, vec4
 from p3d_raytrace._kernels.layout import (
     FACE,
     GLASS,
@@ -10,12 +10,9 @@ from p3d_raytrace._kernels.layout import (
     HOLED,
     LEAF,
     NODE,
-    NORMAL,
     OWNER,
-    SECOND,
     SEEN,
     SHEER,
-    THIRD,
     TIE,
     TO_INSTANCE,
     TO_LEAF,
@@ -27,14 +24,12 @@ from p3d_raytrace._kernels.layout import (
     View,
     Worker,
 )
+from p3d_raytrace._kernels.leaves import Shear, corners_seen, to_planes
 from p3d_raytrace._kernels.quads import inner, mapped, of_lane
 from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
 from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs, weights
 
 _LAST_RANK = 1 << 62
-
-Shear = tuple[int, int, int, float, float, float, float, float]
-"""The rows of three axes, the origin along them, and the slopes that turn the ray into the third."""
 
 
 @inline
@@ -46,25 +41,6 @@ def _shear(origin: Vec, direction: Vec, inverse: Vec) -> Shear:
         lane(origin, x), lane(origin, y), lane(origin, z),
         lane(direction, x) * scale, lane(direction, y) * scale,
     )  # fmt: skip
-
-
-@inline
-def _seen(corners: Pointer, by: Shear) -> tuple[Vec, Vec]:
-    depth = load8(corners, by[2]) - by[5]
-    return fma(depth, by[6], load8(corners, by[0]) - by[3]), fma(depth, by[7], load8(corners, by[1]) - by[4])
-
-
-@inline
-def _planes(leaf: Pointer, origin: Vec, direction: Vec) -> tuple[Vec, Vec]:
-    """The distance to each triangle's plane, and its normal · the ray."""
-    x, y, z = load8(leaf, NORMAL), load8(leaf, NORMAL + WIDTH), load8(leaf, NORMAL + 2 * WIDTH)
-    slope = x * lane(direction, 0) + y * lane(direction, 1) + z * lane(direction, 2)
-    height = (
-        x * (load8(leaf, 0) - lane(origin, 0))
-        + y * (load8(leaf, WIDTH) - lane(origin, 1))
-        + z * (load8(leaf, 2 * WIDTH) - lane(origin, 2))
-    )
-    return height / slope, slope
 
 
 @inline
@@ -122,14 +98,10 @@ def _cast(
                     continue
             elif link & 3 == TO_LEAF:
                 leaf = offset(leaves, (link >> 2) * LEAF)
-                a, b, c = (
-                    _seen(leaf, shear),
-                    _seen(offset(leaf, SECOND), shear),
-                    _seen(offset(leaf, THIRD), shear),
-                )
+                a, b, c = corners_seen(leaf, shear)
                 hits = inside(a, b, c)
                 if hits:
-                    distances, slopes = _planes(leaf, origin, direction)
+                    distances, slopes = to_planes(leaf, origin, direction)
                     hits &= bits((distances > near) & (distances <= far))
                 while hits:
                     slot = lowest_bit(hits)

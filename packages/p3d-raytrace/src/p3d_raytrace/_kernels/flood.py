@@ -24,7 +24,6 @@ from p3d.backend.simd.vector import (
     bits,
     count_bits,
     floats,
-    fma,
     ints,
     lane,
     lowest_bit,
@@ -39,17 +38,15 @@ from p3d_raytrace._kernels.layout import (
     LEAF,
     LINKS,
     NODE,
-    NORMAL,
-    SECOND,
     SEEN,
-    THIRD,
     TIE,
     WIDTH,
     Instance,
     Rays,
     Worker,
 )
-from p3d_raytrace._kernels.quads import mapped_rows
+from p3d_raytrace._kernels.leaves import Shear, corners_seen, to_planes
+from p3d_raytrace._kernels.quads import mapped_rows, of_lane
 from p3d_raytrace._kernels.readers import draw_at, instance_at, rays_at, view_at, worker_at
 from p3d_raytrace._kernels.walk import SLACK, inside, inverse_of, weights
 
@@ -102,9 +99,8 @@ def _chart(courses: Pointer, rays: Rays, instance: Instance) -> None:
 @inline
 def _slab(node: Pointer, course: Pointer) -> tuple[Vec, Vec]:
     row = as_ints(course)[4 * LANES]
-    return load8(node, row) * course[0] - course[LANES], load8(node, row ^ WIDTH) * course[
-        2 * LANES
-    ] - course[3 * LANES]
+    enters = load8(node, row) * course[0] - course[LANES]
+    return enters, load8(node, row ^ WIDTH) * course[2 * LANES] - course[3 * LANES]
 
 
 @inline
@@ -119,32 +115,18 @@ def _children_hit(node: Pointer, course: Pointer, far: float) -> int:
 
 
 @inline
-def _seen(corners: Pointer, course: Pointer) -> tuple[Vec, Vec]:
+def _shear(course: Pointer) -> Shear:
     rows, start = as_ints(offset(course, _ROWS)), offset(course, _START)
-    depth = load8(corners, rows[2 * LANES]) - start[2 * LANES]
     return (
-        fma(depth, course[_SLOPES], load8(corners, rows[0]) - start[0]),
-        fma(depth, course[_SLOPES + LANES], load8(corners, rows[LANES]) - start[LANES]),
-    )
-
-
-@inline
-def _corners(leaf: Pointer, course: Pointer) -> tuple[tuple[Vec, Vec], tuple[Vec, Vec], tuple[Vec, Vec]]:
-    return _seen(leaf, course), _seen(offset(leaf, SECOND), course), _seen(offset(leaf, THIRD), course)
+        rows[0], rows[LANES], rows[2 * LANES],
+        start[0], start[LANES], start[2 * LANES],
+        course[_SLOPES], course[_SLOPES + LANES],
+    )  # fmt: skip
 
 
 @inline
 def _planes(leaf: Pointer, course: Pointer) -> tuple[Vec, Vec]:
-    """The distance to each triangle's plane, and its normal · the ray."""
-    x, y, z = load8(leaf, NORMAL), load8(leaf, NORMAL + WIDTH), load8(leaf, NORMAL + 2 * WIDTH)
-    origin, direction = offset(course, _ORIGIN), offset(course, _DIRECTION)
-    slope = x * direction[0] + y * direction[LANES] + z * direction[2 * LANES]
-    height = (
-        x * (load8(leaf, 0) - origin[0])
-        + y * (load8(leaf, WIDTH) - origin[LANES])
-        + z * (load8(leaf, 2 * WIDTH) - origin[2 * LANES])
-    )
-    return height / slope, slope
+    return to_planes(leaf, of_lane(course, _ORIGIN), of_lane(course, _DIRECTION))
 
 
 @inline
@@ -152,7 +134,7 @@ def _meet(worker: Worker, rays: Rays, instance: Instance, owner: int, step: int,
     """A ray that is known to hit a triangle of a leaf. It misses those whose normal · the ray × `back` is positive."""
     k, leaf = step & LANES - 1, offset(instance.leaves, (step >> 6) * LEAF)
     course = offset(worker.courses, k)
-    (a, b, c), (distances, slopes) = _corners(leaf, course), _planes(leaf, course)
+    (a, b, c), (distances, slopes) = corners_seen(leaf, _shear(course)), _planes(leaf, course)
     hits = (
         inside(a, b, c) & bits(distances > rays.near[k]) & ~bits(slopes * (back * (rays.state[k] < 256)) > 0)
     )
@@ -215,7 +197,10 @@ def flood(view_address: int, worker_address: int, lanes: int, wanted: int, only:
             continue
         for n in range(arrived):
             k, leaf = arrivals[n] & LANES - 1, offset(leaves, (arrivals[n] >> 6) * LEAF)
-            (a, b, c), distances = _corners(leaf, offset(courses, k)), _planes(leaf, offset(courses, k))[0]
+            (a, b, c), distances = (
+                corners_seen(leaf, _shear(offset(courses, k))),
+                _planes(leaf, offset(courses, k))[0],
+            )
             found[n] = inside(a, b, c) & bits((distances > 0) & (distances <= limits[k]))
         met = 0
         for n in range(arrived):
