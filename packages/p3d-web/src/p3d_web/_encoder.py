@@ -70,11 +70,7 @@ class Encoder:
 
     def _remembered(self, part: Any, encode: Callable[[Any], int]) -> int:
         """A part that is the same object as in the last frame is not looked into again."""
-        known = self._new.get(part)
-        if known is not None:
-            self._used += known.keys
-            return known.number
-        known = self._old.get(part)
+        known = self._new.get(part) or self._old.get(part)
         if known is None:
             first = len(self._used)
             known = _Known(encode(part), self._used[first:])
