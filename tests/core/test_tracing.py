@@ -11,9 +11,13 @@ from PIL import Image
 import p3d
 from p3d import KeyDown, KeyUp, Text
 from p3d._runtime import choice, loop, panels, tracing
+from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.windows import BorrowedWindow
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
+GAME = p3d.game3d(lambda c, m: (CAMERA, []), lambda computer, steps: steps + 1, 0)
+PICTURE = p3d.picture3d(CAMERA, [])
+SCREEN = p3d.Screen(800, 600)
 OWN, RAY, PATH = 1, 2, 3
 F7, Y = [KeyDown("f7"), KeyUp("f7")], [KeyDown("y"), Text("y"), KeyUp("y")]
 
@@ -78,16 +82,16 @@ def notices(monkeypatch):
 
 @pytest.fixture
 def play(monkeypatch):
-    def play(window, update=lambda computer, steps: steps + 1, **keywords):
+    def play(window, app=GAME, **keywords):
         monkeypatch.setattr(loop, "open_window", lambda *_: window)
         # The loop never has to wait for a step.
         clock = SimpleNamespace(perf_counter=time.perf_counter, sleep=lambda _: time.sleep(0.001))
-        return loop.run_window(p3d.game3d(lambda c, m: (CAMERA, []), update, 0), clock=clock, **keywords)
+        return loop.run_window(app, clock=clock, **keywords)
 
     return play
 
 
-def test_f7_goes_round_the_modes_and_frees_each_tracer(play, tracers, notices):
+def test_f7_goes_round_the_modes_and_frees_each_tracer(play, tracers):
     def script(window):
         for expected in (RAY, PATH, OWN):
             yield F7
@@ -95,7 +99,20 @@ def test_f7_goes_round_the_modes_and_frees_each_tracer(play, tracers, notices):
         assert [tracer.closes for tracer in tracers] == [1, 1]
 
     play(Window(script))
-    assert {"Ray tracing", "Path tracing", "Ray tracing: off"} <= set(notices)
+
+
+def test_a_label_names_the_mode_for_as_long_as_it_traces(tracers, monkeypatch):
+    badges, badge = [], panels.badge
+    monkeypatch.setattr(panels, "badge", lambda screen, *words: badges.append(words) or badge(screen, *words))
+    clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
+    debug = DebugKeys(p3d.Rendering(), True, clock, tracing.Tracing(Window(lambda _: None)))
+    for label in ("Ray tracing", "Path tracing"):
+        debug.trace()
+        clock.now += 3600
+        assert debug.overlay(SCREEN)
+        assert badges[-1] == ("F7", label)
+    debug.trace()
+    assert debug.overlay(SCREEN) == ()
 
 
 def test_in_the_tracers_own_window_f7_switches_the_mode_and_keeps_the_options(play, tracers):
@@ -175,40 +192,29 @@ def test_a_failure_is_told_and_the_game_goes_on(play, notices, monkeypatch, caps
     assert capsys.readouterr().err.count(cause) == 1
 
 
-@pytest.mark.parametrize(
-    ("asks", "traces"),
-    [
-        (lambda keyboard: keyboard.y, True),
-        (lambda keyboard: "r" in keyboard.pressed or keyboard.keys & {"-", "="}, True),
-        (lambda keyboard: "y" in keyboard.pressed, False),
-        (lambda keyboard: keyboard.released & {"y", "n"}, False),
-        (lambda keyboard: sorted(keyboard.pressed), False),
-        (lambda keyboard: bool(keyboard.pressed), False),
-        (lambda keyboard: keyboard.typed, False),
-    ],
-)
-def test_y_traces_unless_the_game_uses_it(play, tracers, asks, traces):
-    keyboards = []
-
-    def update(computer, model):
-        keyboards.append(computer.keyboard)
-        asks(computer.keyboard)
-        return model
-
+@pytest.mark.parametrize("app", [PICTURE, p3d.animation3d(lambda time: (CAMERA, []))])
+def test_y_traces_an_app_with_no_update(play, tracers, app):
     def script(window):
         yield Y
-        yield from window.showing(RAY) if traces else [[]] * 20
+        yield from window.showing(RAY)
 
     window = Window(script)
     window.trace_key = "y"
-    play(window, update)
-    assert len(tracers) == traces
-    assert (keyboards[0].typed, set(keyboards[0].pressed)) == ("y", {"y"})
+    play(window, app)
+    assert len(tracers) == 1
+
+
+def test_y_is_only_a_letter_in_a_game_that_never_looks_at_it(play, tracers):
+    window = Window(lambda _: iter([Y, *[[]] * 20]))
+    window.trace_key = "y"
+    game = p3d.game3d(lambda c, m: (CAMERA, []), lambda computer, seen: [*seen, computer], [])
+    assert play(window, game)[0].keyboard.typed == "y"
+    assert (tracers, window.shown) == ([], OWN)
 
 
 @pytest.mark.parametrize(("key", "debug_keys"), [("", True), ("y", False)])
 def test_y_is_only_a_letter_in_other_windows_and_without_debug_keys(play, tracers, key, debug_keys):
     window = Window(lambda _: iter([Y, *[[]] * 20]))
     window.trace_key = key
-    play(window, debug_keys=debug_keys)
+    play(window, PICTURE, debug_keys=debug_keys)
     assert (tracers, window.shown) == ([], OWN)

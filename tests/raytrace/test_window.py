@@ -22,7 +22,7 @@ p3d.run_app3d(app, backend=sys.argv[1])
 RAY, PATH = (0, 255, 255), (0, 0, 255)
 
 
-@pytest.mark.parametrize(("backend", "key"), [("software", "y"), ("gl", "F7"), ("raytrace", "F7")])
+@pytest.mark.parametrize(("backend", "key"), [("software", "F7"), ("gl", "F7"), ("raytrace", "F7")])
 def test_the_key_goes_round_the_modes_through_a_resize(display, request, backend, key):
     if backend == "gl":
         request.getfixturevalue("gl")
@@ -37,7 +37,7 @@ def test_the_key_goes_round_the_modes_through_a_resize(display, request, backend
             return wait_for(while_alive, what)
 
         def color():
-            return tuple(window.screenshot()[40, -40])
+            return tuple(window.screenshot()[80, -40])
 
         try:
             window = expect(lambda: display.find_window("mirror"), "the window")

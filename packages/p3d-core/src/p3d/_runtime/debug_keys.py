@@ -36,7 +36,7 @@ _NEXT_SHADING = {
     Shading.NO_LIGHTING: Shading.SMOOTH,
 }
 _MODES = {"off": "off", "ray": "rays", "path": "paths"}
-_MODE_NOTICES = {"off": "Ray tracing: off", "ray": "Ray tracing", "path": "Path tracing"}
+_MODE_NAMES = {"ray": "Ray tracing", "path": "Path tracing"}
 _STARTING = "Compiling the ray tracer, which is needed only once…"
 _NOTICE_SECONDS, _FAILURE_SECONDS = 2, 12
 
@@ -86,7 +86,6 @@ class DebugKeys:
     def trace(self) -> None:
         """Go on to the next way of tracing."""
         self.tracing.next_mode()
-        self._announce(_MODE_NOTICES[self.tracing.mode])
 
     def _switch(self, key: str, rendering: Rendering) -> None:
         self.rendering = rendering
@@ -127,9 +126,10 @@ class DebugKeys:
             shapes.append(panels.key_list(screen, rows))
         if failure := self.tracing.take_failure():
             self._announce(failure, _FAILURE_SECONDS)
+        if self.tracing.switched:
+            shapes.append(panels.badge(screen, "F7", _MODE_NAMES[self.tracing.mode]))
         if self.tracing.slow_to_start:
             shapes.append(panels.notice(screen, _STARTING))
-            self._announce(_MODE_NOTICES[self.tracing.mode])
         elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(panels.notice(screen, self._notice))
         elif self.paused and not self._shows_help:

@@ -18,7 +18,6 @@ from p3d._runtime.handover import offer
 from p3d._runtime.pace import Clock, Pace
 from p3d._runtime.painter import Painter
 from p3d._runtime.scrubber import Scrubber
-from p3d._runtime.shared_key import SharedKey
 from p3d._runtime.timeline import Repeating, Timeline
 from p3d._runtime.tracing import Tracing
 from p3d._runtime.windows import open_window
@@ -115,9 +114,7 @@ class Loop(Generic[Model]):
         self._screen = screen
         self._captured = False
         self._app = timeline.moment.app
-        self._shared_key = SharedKey(getattr(window, "trace_key", ""))
-        self._shared_key_down = False
-        """Until the game has had a step and a view in which to claim it."""
+        self._trace_key = getattr(window, "trace_key", "") if debug.enabled else ""
 
     @property
     def _moment(self) -> Moment[Model]:
@@ -178,9 +175,13 @@ class Loop(Generic[Model]):
         for event in self._window.poll():
             if not (debug.takes(event) or self._scrubber.takes(event, debug.paused, self._screen)):
                 self._timeline.hear(event, self._stands_still)
-            if self._debug.enabled and isinstance(event, KeyDown) and event.key == self._shared_key.name:
-                self._shared_key_down = True
-                self._moment = replace(self._moment, app=self._shared_key.watching(self._app))
+            # An app with an `update` may want any letter for itself.
+            if (
+                isinstance(event, KeyDown)
+                and event.key == self._trace_key
+                and self._moment.app.update is None
+            ):
+                debug.trace()
         size = self._window.size
         if all(size) and Screen(*size) != self._screen:
             self._screen = Screen(*size)
@@ -198,7 +199,3 @@ class Loop(Generic[Model]):
         with collector_paused():
             views = self._moment.views(self._screen)
             self._painter.draw(views, self._screen, update_seconds, now() - started)
-        if self._shared_key_down:
-            self._shared_key_down, self._moment = False, replace(self._moment, app=self._app)
-            if not self._shared_key.claimed:
-                debug.trace()

@@ -78,6 +78,18 @@ def figures(screen: Screen, rows: Sequence[tuple[str, str]]) -> Shape2d:
     return _panel(screen, (width, height), (-1, 1), content)
 
 
+def badge(screen: Screen, key: str, mode: str) -> Shape2d:
+    """At the top right: a mode that is on, and the key that changes it."""
+    width = 8 * len(mode) + 60
+    left = 8 - width / 2
+    content = [
+        _rounded(_KEY_CAP, 32, 22, 5).move(left + 16, 0),
+        words(_BRIGHT, key, size=13).move(left + 16, 0),
+        words(_ACCENT, mode, size=15, align="left").move(left + 42, 0),
+    ]
+    return _panel(screen, (width, 36), (1, 1), content)
+
+
 def notice(screen: Screen, text: str) -> Shape2d:
     """At the bottom: a few lines at most."""
     lines = textwrap.wrap(text, 72, max_lines=6, break_on_hyphens=False)

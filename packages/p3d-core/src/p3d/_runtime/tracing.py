@@ -61,6 +61,11 @@ class Tracing:
         """How long the last picture took on the other thread."""
 
     @property
+    def switched(self) -> bool:
+        """Whether frames are traced in another way than the window was opened with."""
+        return self.mode != self._modes[0]
+
+    @property
     def _starting(self) -> bool:
         return self._start is not None and not self._start.done()
 
