@@ -4,6 +4,8 @@ import contextlib
 import os
 import shutil
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.display import virtual_display  # noqa: E402
+from support.installs import project  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +33,19 @@ def display():
             pytest.skip(f"needs {program}")
     with virtual_display() as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def pins(tmp_path_factory):
+    """A file of constraints: the exact versions of the workspace."""
+    if not shutil.which("uv"):
+        pytest.skip("needs uv")
+    path = tmp_path_factory.mktemp("pins") / "constraints.txt"
+    path.write_text("\n".join(project(".")["tool"]["uv"]["constraint-dependencies"]))
+    lookup = ["uv", "pip", "compile", "--python", sys.executable, "-c", path, "-"]
+    if subprocess.run(lookup, input=b"hatchling\nnumpy", cwd=path.parent, capture_output=True).returncode:
+        pytest.skip("needs a package index")
+    return path
 
 
 @pytest.fixture(scope="session")

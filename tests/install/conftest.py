@@ -1,25 +1,11 @@
 """Builds of this tree, and clean virtual environments to install them in."""
 
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from support.installs import FOLDERS, ROOT, Venv, project
-
-
-@pytest.fixture(scope="session")
-def pins(tmp_path_factory):
-    """A file of constraints: the exact versions of the workspace."""
-    if not shutil.which("uv"):
-        pytest.skip("needs uv")
-    path = tmp_path_factory.mktemp("pins") / "constraints.txt"
-    path.write_text("\n".join(project(".")["tool"]["uv"]["constraint-dependencies"]))
-    lookup = ["uv", "pip", "compile", "--python", sys.executable, "-c", path, "-"]
-    if subprocess.run(lookup, input=b"hatchling\nnumpy", cwd=path.parent, capture_output=True).returncode:
-        pytest.skip("needs a package index")
-    return path
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ except p3d.BackendUnavailable as error:
 
 def test_the_core_alone_is_small_plays_a_game_and_says_what_drawing_needs(install):
     venv = install("packages/p3d-core")
-    small = {"numpy", "pillow", "mapbox-earcut", "fontpkg", "fontpkg-noto-sans", "tqdm"}
+    small = {"numpy", "pillow", "mapbox-earcut", "fontpkg", "fontpkg-noto-sans", "tqdm", "truststore"}
     assert venv.packages() - {"colorama"} == {"p3d-core", *small}
     corner, error = venv.run(venv.python, "-c", PROGRAM).split("\n", 1)
     assert [float(word) for word in corner.split()] == [6, 1, 1]

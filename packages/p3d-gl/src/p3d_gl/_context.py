@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from ctypes import c_float, c_int, c_uint, c_void_p
 from types import SimpleNamespace
 from typing import Any
@@ -114,16 +115,41 @@ def headless() -> Context:
     failures = []
     for create in _ways():
         try:
-            with nothing_current():
-                native = create()
-                with contextlib.ExitStack() as on_failure:
-                    on_failure.callback(native.release)
-                    context = Context(native.load, native.release)
-                    on_failure.pop_all()
-                return context
+            return _on_its_own_thread(create) if sys.platform == "win32" else _on_this_thread(create)
         except Exception as error:  # glcontext raises nothing more exact.
             failures.append(str(error))
     raise BackendUnavailable(no_driver(failures[0]))
+
+
+def _on_this_thread(create: Callable[[], Any]) -> Context:
+    with nothing_current(), contextlib.ExitStack() as on_failure:
+        native = create()
+        on_failure.callback(native.release)
+        context = Context(native.load, native.release)
+        on_failure.pop_all()
+    return context
+
+
+def _on_its_own_thread(create: Callable[[], Any]) -> Context:
+    """WGL needs a hidden window, which ends with the thread that made it, and which no other can destroy."""
+    made: Future[Context] = Future()
+    closed = threading.Event()
+
+    def own() -> None:
+        with contextlib.ExitStack() as stack:
+            try:
+                with nothing_current():
+                    native = create()
+                    stack.callback(native.release)
+                    context = Context(native.load, closed.set)
+            except Exception as error:
+                made.set_exception(error)
+                return
+            made.set_result(context)
+            closed.wait()
+
+    threading.Thread(target=own, name="p3d-gl", daemon=True).start()
+    return made.result()
 
 
 def _ways() -> Iterator[Callable[[], Any]]:

@@ -116,6 +116,8 @@ def _start_glfw() -> None:
 def _stop_glfw() -> None:
     GlWindow._any_open = False
     with nothing_current():
+        # glfw lets go of the context that it believes is current, which on Windows fails unless it is.
+        glfw.make_context_current(glfw.get_current_context())
         glfw.terminate()
 
 

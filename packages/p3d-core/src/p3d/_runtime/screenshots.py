@@ -6,6 +6,7 @@ from pathlib import Path
 
 from p3d._files.atomic import replacing
 from p3d._geometry.arrays import Bytes
+from p3d._runtime.console import tell
 from p3d._scene.outline import outline
 from p3d._scene.view import View
 
@@ -15,7 +16,7 @@ def print_scene(views: Sequence[View]) -> None:
         eye, target = (
             ", ".join(f"{x:.4g}" for x in point) for point in (view.camera.eye, view.camera.target)
         )
-        print(f"View {number}, from ({eye}) towards ({target}):", outline(view.shapes), sep="\n")
+        tell(f"View {number}, from ({eye}) towards ({target}):\n{outline(view.shapes)}")
 
 
 def write_screenshot(pixels: Bytes) -> Path:
