@@ -9,6 +9,8 @@ from typing import Any
 import p3d
 from p3d_kits._values import Point, number, positive, vector
 
+_LEAN = 1e-4
+
 
 def heading(yaw: float, pitch: float = 0) -> p3d.Vec3:
     """The direction of a yaw and a pitch, in degrees.
@@ -20,6 +22,16 @@ def heading(yaw: float, pitch: float = 0) -> p3d.Vec3:
     return p3d.Vec3(-math.sin(turn) * math.cos(rise), math.sin(rise), -math.cos(turn) * math.cos(rise))
 
 
+def _up(yaw: float, pitch: float) -> p3d.Vec3:
+    """The world's vertical, since a saved page turns the camera about its `up`.
+
+    Looking straight up or down, it leans just enough to say which way the top of the screen lies.
+    """
+    top = heading(yaw, pitch + 90)
+    vertical = p3d.Vec3(0, -1 if top.y < -_LEAN / 2 else 1, 0)
+    return vertical + top * _LEAN if abs(top.y) < _LEAN else vertical
+
+
 def first_person_camera(eye: Point, yaw: float, pitch: float = 0, **lens: Any) -> p3d.Camera:
     """Through someone's eyes. It stays steady when looking straight up or down.
 
@@ -27,7 +39,7 @@ def first_person_camera(eye: Point, yaw: float, pitch: float = 0, **lens: Any) -
     """
     eye = vector("first_person_camera", "eye", eye)
     yaw, pitch = number("first_person_camera", "yaw", yaw), number("first_person_camera", "pitch", pitch)
-    return p3d.camera(eye, eye + heading(yaw, pitch), up=heading(yaw, pitch + 90), **lens)
+    return p3d.camera(eye, eye + heading(yaw, pitch), up=_up(yaw, pitch), **lens)
 
 
 def cockpit_camera(
@@ -60,9 +72,7 @@ def orbit_camera(target: Point, yaw: float, elevation: float, distance: float, *
     target = vector("orbit_camera", "target", target)
     yaw, elevation = number("orbit_camera", "yaw", yaw), number("orbit_camera", "elevation", elevation)
     distance = positive("orbit_camera", "distance", distance)
-    return p3d.camera(
-        target - heading(yaw, -elevation) * distance, target, up=heading(yaw, 90 - elevation), **lens
-    )
+    return p3d.camera(target - heading(yaw, -elevation) * distance, target, up=_up(yaw, -elevation), **lens)
 
 
 def top_down_camera(target: Point, height: float, yaw: float = 0, **lens: Any) -> p3d.Camera:
