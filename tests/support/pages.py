@@ -11,6 +11,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from p3d.backend import WindowSpec
+from p3d_web._page import live_page
+from p3d_web._redirect import _GUEST_VARIABLES
+from p3d_web._server import Server
+from p3d_web._window import WebWindow
 from support.display import PATIENCE, headless_environment, wait_for
 
 # Two frames of the browser's, so that what was asked for before is on the screen.
@@ -19,9 +24,30 @@ GAME = Path(__file__).with_name("window_game.py")
 
 
 def screenshot(page):
-    """Whole numbers (height, width, 3)."""
+    """Whole numbers (height, width, 3), without a viewer's hint and button."""
     page.evaluate(PAINTED)
-    return np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), int)
+    picture = page.screenshot(style="#controls { opacity: 0 }")
+    return np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), int)
+
+
+@contextlib.contextmanager
+def live_window(spec=WindowSpec()):  # noqa: B008 (immutable)
+    """A window in this process with a server of its own, which no page has opened yet."""
+    with (
+        contextlib.closing(Server(live_page(), 0)) as server,
+        contextlib.closing(WebWindow(spec, server, 0)) as window,
+    ):
+        yield window
+
+
+def noting_browser(folder):
+    """An environment whose browser only adds its argument to the file `opened`."""
+    (folder / "opener.py").write_text(
+        "import sys\nwith open('opened', 'a') as file: print(sys.argv[1], file=file)"
+    )
+    (folder / "opened").touch()
+    kept = {name: value for name, value in headless_environment().items() if name not in _GUEST_VARIABLES}
+    return kept | {"BROWSER": f'"{sys.executable}" opener.py %s'}
 
 
 def agreement(shot, pixels, behind=0):
@@ -41,14 +67,20 @@ class Served:
     def output(self, name="out"):
         return (self.folder / name).read_text("utf-8")
 
+    def opened(self, count=1):
+        """What a `noting_browser` was given, once it has been started so many times."""
+        self.wait_for(lambda: self.output("opened").count("\n") >= count, "the browser")
+        return self.output("opened").splitlines()
+
     def records(self):
         """The lines of JSON that it has printed."""
         return [json.loads(line) for line in self.output().split("\n")[:-1] if line.startswith("{")]
 
     def wait_for(self, condition, what):
         def while_alive():
-            assert self.process.poll() is None, self.output("err")
-            return condition()
+            alive, result = self.process.poll() is None, condition()
+            assert result or alive, self.output("err")
+            return result
 
         return wait_for(while_alive, what)
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from p3d.backend import WindowSpec
-from p3d_web._window import WebWindow
 from support.display import PATIENCE, headless_environment
+from support.pages import live_window
 
 
 @pytest.fixture(scope="module")
@@ -49,5 +49,5 @@ def visit(browser):
 @pytest.fixture
 def window():
     """A window in this process, which no page has opened yet."""
-    with contextlib.closing(WebWindow(WindowSpec("test", (400, 300)), 0, 0)) as opened:
+    with live_window(WindowSpec("test", (400, 300))) as opened:
         yield opened

@@ -1,7 +1,6 @@
 """Programs played in a real browser."""
 
 import contextlib
-import os
 import re
 import socket
 import subprocess
@@ -16,13 +15,14 @@ from p3d_web import _window
 from support import window_game
 from support.display import PATIENCE, wait_for
 from support.frames import Film
-from support.pages import GAME, screenshot, serving
+from support.pages import GAME, noting_browser, screenshot, serving
 from support.window_suite import GREEN, RED, SKY, YELLOW, box_of, named, total
 
 pytestmark = pytest.mark.slow
 LOSE = (
     "window.loser = document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context');"
 )
+STILL_WHEEL = dict.fromkeys(("deltaX", "deltaY", "deltaMode", "wheelDeltaX", "wheelDeltaY"), 0)
 FAKE_PAD = """
 window.pad = {index: 2, connected: true, mapping: "standard", axes: [0, 0, 0, 0],
               buttons: Array.from({length: 17}, () => ({pressed: false, value: 0}))};
@@ -100,6 +100,57 @@ def test_a_screenshot_of_a_page_that_goes_does_not_end_the_game(visit, tmp_path)
 def test_the_browser_keeps_its_keys_for_zooming_and_reloading(game):
     kept = "key => dispatchEvent(new KeyboardEvent('keydown', {key, ctrlKey: true, cancelable: true}))"
     assert [key for key in "+=-0rRsd" if game.page.evaluate(kept, key)] == list("+=-0rR")
+
+
+def test_f5_is_left_to_the_browser_and_reaches_the_game_only_with_shift(window, visit):
+    page = visit(window.address)
+    window.wait_until_open()
+    kept = "keys => dispatchEvent(new KeyboardEvent('keydown', {code: 'F5', cancelable: true, ...keys}))"
+    assert [page.evaluate(kept, keys) for keys in ({}, {"ctrlKey": True})] == [True, True]
+    page.keyboard.press("w")
+    assert p3d.KeyDown("f5") not in heard(window, p3d.KeyUp("w"))
+    assert not page.evaluate(kept, {"shiftKey": True})
+    assert heard(window, p3d.KeyDown("f5")) == [p3d.KeyDown("f5")]
+
+
+@pytest.mark.parametrize(
+    ("fields", "notches"),
+    [
+        ({"deltaY": -10, "wheelDeltaY": 30}, [0.25]),
+        ({"deltaY": 0.25}, [-0.0025]),
+        ({"deltaX": -4, "wheelDeltaX": 120, "shiftKey": True}, [1]),
+        ({"deltaX": 3, "deltaMode": 1, "shiftKey": True}, [-1]),
+        ({"deltaY": 100, "wheelDeltaY": -120, "shiftKey": True}, [-1]),
+        ({"deltaX": 100, "wheelDeltaX": -120}, []),
+    ],
+)
+def test_the_wheel_comes_in_fractions_of_a_notch_and_upright_under_shift(window, visit, fields, notches):
+    page = visit(window.address)
+    window.wait_until_open()
+    page.evaluate(
+        "fields => stage.dispatchEvent(Object.assign(new Event('wheel'), fields))", STILL_WHEEL | fields
+    )
+    page.keyboard.press("w")
+    turns = [event for event in heard(window, p3d.KeyUp("w")) if isinstance(event, p3d.Wheel)]
+    assert turns == [p3d.Wheel(each) for each in notches]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "asked"), [("NotSupportedError", [True, False]), ("SecurityError", [True])]
+)
+def test_raw_movement_is_asked_for_and_plain_movement_where_there_is_none(window, visit, refusal, asked):
+    noting = f"""window.asked = [];
+    Element.prototype.requestPointerLock = async (options) => {{
+        asked.push(Boolean(options?.unadjustedMovement));
+        throw new DOMException("", "{refusal}");
+    }};"""
+    window.capture_mouse(True)
+    page = visit(window.address, prepare=lambda page: page.add_init_script(noting))
+    window.wait_until_open()
+    page.get_by_text("Click to play").wait_for()
+    page.evaluate("asked.length = 0")
+    page.mouse.click(20, 20)
+    assert page.evaluate("asked") == asked
 
 
 def test_every_key_has_its_name_and_text_is_typed(game):
@@ -297,19 +348,16 @@ def test_a_real_pointer_is_captured_and_escape_frees_it_once(playwright, chromiu
         assert named(program.records()[:-1], "pressed").count("escape") == 1
 
 
-def test_the_browser_is_opened_at_the_printed_address_on_the_port_asked_for(tmp_path):
+def test_the_browser_is_led_to_the_printed_address_on_the_port_asked_for(visit, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (tmp_path / "cube.py").write_text("import p3d\napp = p3d.picture3d(p3d.fit_camera([]), [])")
-    (tmp_path / "opener.py").write_text("import sys\nopen('opened', 'w').write(sys.argv[1])")
-    environment = {**os.environ, "BROWSER": f'"{sys.executable}" opener.py %s'}
     command = "-m", "p3d", "run", "cube.py", "--backend", "web", "-O", f"port={port}"
-    with serving(tmp_path, *command, environment=environment) as program:
+    with serving(tmp_path, *command, environment=noting_browser(tmp_path)) as program:
         assert program.address.startswith(f"http://127.0.0.1:{port}/?token=")
-        opened = tmp_path / "opened"
-        program.wait_for(lambda: opened.exists() and opened.read_text() == program.address, "the browser")
+        visit(*program.opened()).wait_for_url(program.address)
         second = subprocess.run(
             [sys.executable, *command], cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE
         )
         assert (second.returncode, second.stderr.count("\n")) == (2, 1)
-        assert f"port {port}" in second.stderr
+        assert f"port {port} (it is in use)" in second.stderr

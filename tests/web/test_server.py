@@ -19,6 +19,7 @@ from p3d_web._encoder import Encoder
 from p3d_web._messages import parse
 from support.display import PATIENCE, headless_environment, wait_for
 from support.frames import Film
+from support.pages import live_window
 
 
 def get(window, path, **headers):
@@ -44,6 +45,7 @@ def joined(window):
     with socket_of(window) as client:
         client.send('[["size", 400, 300, 400, 300]]')
         wait_for(lambda: window.poll() is None or window.connected, "the client")
+        assert json.loads(client.recv(PATIENCE))["window"]["title"] == "test"
         assert json.loads(client.recv(PATIENCE)) == {"capture": False}
         yield client
 
@@ -58,7 +60,7 @@ def test_it_listens_on_loopback_with_a_new_token_each_time(window):
     address = urlsplit(window.address)
     listening = [each.laddr for each in psutil.Process().net_connections() if each.status == "LISTEN"]
     assert [each.ip for each in listening if each.port == address.port] == ["127.0.0.1"]
-    with contextlib.closing(type(window)(p3d.backend.WindowSpec(), 0, 0)) as other:
+    with live_window() as other:
         assert len(address.query) > 30 and urlsplit(other.address).query != address.query
 
 
@@ -240,7 +242,8 @@ def test_a_page_is_the_same_file_each_time(tmp_path):
         (["--backend", "web", "--frames", "3"], 0, "http://127.0.0.1:"),
         (["--backend", "web", "-O", "port=high"], 2, "port must be a whole number"),
         (["--backend", "web", "-O", "port=70000"], 2, "from 0 to 65535"),
-        (["--backend", "web", "-O", "host=x"], 2, "its options: port, open, msaa"),
+        (["--backend", "web", "-O", "host=x"], 2, "its options: port, open, msaa, wait"),
+        (["--backend", "web", "-O", "wait=3"], 2, "wait must be True or False"),
         pytest.param(
             [], 2, "--backend web", marks=pytest.mark.skipif(sys.platform != "linux", reason="a display")
         ),

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import p3d
+import p3d_kits
 from support.display import headless_environment, wait_for
 from support.pages import PAINTED, agreement, screenshot
 from support.window_suite import box_of
@@ -139,6 +140,74 @@ def test_a_scene_of_any_size_keeps_its_textures_and_shadows(view, scale):
     scene = p3d.group3d([*TABLE, p3d.textured_cube(PICTURE, 4).move(-4, 2, 2)])
     expected = p3d.render([scene, p3d.sun()], size=SIZE, backend="software", antialias=False)
     assert agreement(screenshot(view([scene.scale(scale), p3d.sun()])), expected) >= 0.99
+
+
+KIT_CAMERAS = {
+    "orbit": lambda yaw: p3d_kits.orbit_camera((0, 0, 0), yaw, 40, 6),
+    "upside down": lambda yaw: p3d_kits.orbit_camera((0, 0, 0), -yaw, 140, 6),
+    "isometric": lambda yaw: p3d_kits.isometric_camera((0, 0, 0), 5, yaw / 90),
+    "top down": lambda yaw: p3d_kits.top_down_camera((0, 0, 0), 6, yaw),
+    "first person": lambda yaw: p3d_kits.first_person_camera(-p3d_kits.heading(yaw, -30), yaw, -30, fov=120),
+}
+
+
+@pytest.mark.parametrize("kind", KIT_CAMERAS)
+def test_a_sideways_drag_takes_a_camera_of_the_kits_round_the_vertical(view, kind):
+    shapes, camera = [p3d.plane(p3d.green, 3, 2), *MARKS], KIT_CAMERAS[kind]
+    page = view(shapes, camera(20))
+    drag(page, 60 / DEGREES_PER_PIXEL, 0)
+    expected = p3d.render(shapes, camera(-40), size=SIZE, backend="software", antialias=False)
+    assert agreement(screenshot(page), expected) >= 0.99
+
+
+@pytest.mark.parametrize(("touch", "tip"), [(False, "Scroll to zoom"), (True, "Pinch to zoom")])
+def test_a_hint_gives_way_to_a_button_that_goes_back(view, touch, tip):
+    page = view(MARKS, FRONT, has_touch=touch, is_mobile=touch)
+    hint, button = page.get_by_text(tip), page.get_by_role("button", name="Reset view")
+    assert (hint.is_visible(), button.is_visible()) == (True, False)
+    drag(page, 30, 0, "right")
+    expect(page, RED, (310, 130, 350, 170))
+    assert (hint.is_visible(), button.is_visible()) == (False, True)
+    button.click()
+    expect(page, RED, (280, 130, 320, 170))
+    assert (hint.is_visible(), button.is_visible()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "cut_at", ["#stage {", "<noscript>", "<script id=", "</script>\n<script type", "class Viewer"]
+)
+def test_a_file_that_is_cut_short_says_so(visit, tmp_path, cut_at):
+    p3d.save(file := tmp_path / "a.html", MARKS)
+    whole = file.read_bytes()
+    file.write_bytes(whole[: whole.index(cut_at.encode()) - 9])
+    assert visit(file).inner_text("body") == "This file is cut short. Download or copy it again."
+
+
+def test_a_file_whose_scene_is_damaged_says_so(visit, tmp_path):
+    p3d.save(file := tmp_path / "a.html", MARKS)
+    start, end = file.read_bytes().split(b"</script>\n<script type")
+    file.write_bytes(start[:-40] + b"</script>\n<script type" + end)
+    page = visit(file)
+    wait_for(lambda: "this file is damaged" in page.get_by_role("status").inner_text(), "the message")
+
+
+@pytest.mark.parametrize("clicked", ["nav button", "nav input", "nav span"])
+def test_the_view_keys_of_a_clip_work_after_a_click_on_its_bar(visit, tmp_path, clicked):
+    p3d.record(tmp_path / "a.html", p3d.animation3d(lambda time: (FRONT, MARKS), size=SIZE), seconds=1)
+    page = visit(tmp_path / "a.html", (400, 344))
+    page.click(clicked)
+    page.keyboard.press("Shift+ArrowRight")
+    expect(page, RED, (295, 130, 335, 170))
+    page.keyboard.press("r")
+    expect(page, RED, (280, 130, 320, 170))
+
+
+def test_a_slider_that_was_reached_by_keyboard_keeps_the_arrows(visit, tmp_path):
+    p3d.record(tmp_path / "a.html", p3d.animation3d(lambda time: (FRONT, MARKS), size=SIZE), seconds=1)
+    page = visit(tmp_path / "a.html", (400, 344), reduced_motion="reduce")
+    page.get_by_role("slider").press("ArrowRight")
+    assert page.get_by_role("slider").input_value() == "1"
+    assert box_of(screenshot(page), RED) == (280, 130, 320, 170)
 
 
 def test_a_double_tap_goes_back(view):

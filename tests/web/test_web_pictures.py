@@ -13,12 +13,11 @@ import p3d
 from p3d._frame.compiler import FrameCompiler
 from p3d._runtime.assets import LoadedAssets
 from p3d._runtime.subject import views_of
-from p3d.backend import WindowSpec, conformance
+from p3d.backend import conformance
 from p3d.backend._contract import FEATURES
 from p3d.backend.conformance._stage import LIT, SIZE, Stage
-from p3d_web._window import WebWindow
 from support.display import wait_for
-from support.pages import agreement, screenshot
+from support.pages import agreement, live_window, screenshot
 
 pytestmark = pytest.mark.slow
 APPS = Path(__file__).parents[2] / "apps"
@@ -52,7 +51,7 @@ class TestScreenshots(conformance.Conformance):
     @pytest.fixture(scope="class")
     @classmethod
     def stage(cls, browser):
-        with contextlib.closing(WebWindow(WindowSpec(), 0, 0)) as window, browser.new_context() as context:
+        with live_window() as window, browser.new_context() as context:
             page = context.new_page()
             page.goto(window.address)
             with contextlib.closing(Compared(page, window)) as stage:

@@ -16,7 +16,7 @@ class WebBackend:
     """Draws with WebGL 2 in a browser.
 
     `port` is where a live page is served, with 0 for any that is free, and `open` says whether to open it.
-    `msaa` is the number of samples in a pixel.
+    With `wait`, a game starts only once that page has opened. `msaa` is the number of samples in a pixel.
     """
 
     api_version = 1
@@ -52,16 +52,17 @@ class WebBackend:
         return HeadlessRenderer(_whole("msaa", msaa, _MOST_SAMPLES))
 
     def window(
-        self, spec: WindowSpec, port: int | None = 0, open: bool = True, msaa: int | None = None
+        self,
+        spec: WindowSpec,
+        port: int | None = 0,
+        open: bool = True,
+        msaa: int | None = None,
+        wait: bool = True,
     ) -> Window:
-        from p3d_web._announce import announce
-        from p3d_web._window import WebWindow
+        from p3d_web._tab import window_in_tab
 
-        if not isinstance(open, bool | np.bool_):
-            raise TypeError(f"the option open must be True or False, got {open!r}")
-        window = WebWindow(spec, _whole("port", port, _LAST_PORT), _whole("msaa", msaa, _MOST_SAMPLES))
-        announce(window.address, bool(open))
-        return window
+        port, samples = _whole("port", port, _LAST_PORT), _whole("msaa", msaa, _MOST_SAMPLES)
+        return window_in_tab(spec, port, samples, opening=_flag("open", open), waits=_flag("wait", wait))
 
     def export(self, frame: Frame, suffix: str) -> bytes:
         return self.export_clip([frame], 0, suffix)
@@ -70,6 +71,12 @@ class WebBackend:
         from p3d_web._export import viewer_page
 
         return viewer_page(frames, fps)
+
+
+def _flag(option: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"the option {option} must be True or False, got {value!r}")
+    return bool(value)
 
 
 def _whole(option: str, value: object, most: int) -> int:

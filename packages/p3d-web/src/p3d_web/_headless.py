@@ -15,6 +15,9 @@ from numpy.typing import NDArray
 from p3d import BackendUnavailable
 from p3d.backend import Frame, Memory, WindowSpec
 from p3d_web._browsers import headless_command
+from p3d_web._page import live_page
+from p3d_web._redirect import redirect
+from p3d_web._server import Server
 from p3d_web._window import WebWindow
 
 _START_SECONDS, _END_SECONDS = 60, 2
@@ -51,15 +54,16 @@ class HeadlessRenderer:
         self._close()
 
     def _start(self) -> None:
-        with contextlib.ExitStack() as stack:
+        with contextlib.ExitStack() as stack, contextlib.ExitStack() as until_open:
             # A `TemporaryDirectory` would also be removed when a forked process ends.
             profile = Path(tempfile.mkdtemp(prefix="p3d-"))
             stack.callback(shutil.rmtree, profile, ignore_errors=True)
-            window = WebWindow(WindowSpec(), 0, self._samples, headless=True)
-            stack.callback(window.close)
-            command, quiet = headless_command(window.address, profile), subprocess.DEVNULL
+            server = stack.enter_context(contextlib.closing(Server(live_page(headless=True), 0)))
+            window = WebWindow(WindowSpec(), server, self._samples, headless=True)
+            address = until_open.enter_context(redirect(server))
+            command, quiet = headless_command(address, profile), subprocess.DEVNULL
             browser = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-            stack.callback(_end, browser, window)
+            stack.callback(_end, browser, window, server)
             deadline = time.monotonic() + _START_SECONDS
             while not window.connected:
                 if browser.poll() is not None or time.monotonic() > deadline:
@@ -76,11 +80,11 @@ def _release(stack: contextlib.ExitStack, owner: int) -> None:
         stack.close()
 
 
-def _end(browser: subprocess.Popen[bytes], window: WebWindow) -> None:
+def _end(browser: subprocess.Popen[bytes], window: WebWindow, server: Server) -> None:
     """The page ends its browser when the server goes. One that is terminated leaves a temporary folder behind."""
     if not window.connected:
         browser.terminate()
-    window.close()
+    server.close()
     try:
         browser.wait(_END_SECONDS)
     except subprocess.TimeoutExpired:

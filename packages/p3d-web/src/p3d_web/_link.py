@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import queue
 import threading
 import time
@@ -21,9 +22,12 @@ _MOST_WAITING = 20_000
 
 
 class Link:
-    def __init__(self, connection: ServerConnection) -> None:
+    def __init__(self, connection: ServerConnection, greeting: object) -> None:
+        self.greeting = greeting
+        """The first message, which says what window the connection is for."""
         self._connection, self._loop = connection, asyncio.get_running_loop()
         self._outbox: asyncio.Queue[bytes | str] = asyncio.Queue()
+        self._outbox.put_nowait(json.dumps(greeting))
         self._inbox: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._sent = self._drawn = 0
         self._credit, self._credited_at = float(_BURST), time.monotonic()
@@ -34,6 +38,8 @@ class Link:
         self.ended_at: float | None = None
         self.left = False
         """Whether it ended because the user closed or reloaded the page."""
+        self.reconnects = False
+        """Whether the page was asked to connect again."""
 
     @property
     def has_room(self) -> bool:
@@ -60,7 +66,14 @@ class Link:
         self._awaited = 0
         return self._pixels if len(self._pixels) == size else None
 
+    async def flush(self, seconds: float) -> None:
+        """Wait until all that was sent is on its way."""
+        if self.ended_at is None:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._outbox.join(), seconds)
+
     async def end(self, code: int, reason: str = "") -> None:
+        self.reconnects = code == CloseCode.SERVICE_RESTART
         await self._connection.close(code, reason)
 
     async def run(self) -> None:
@@ -83,6 +96,7 @@ class Link:
         with contextlib.suppress(ConnectionClosed):
             while True:
                 await self._connection.send(await self._outbox.get())
+                self._outbox.task_done()
 
     def _hear(self, message: bytes | str) -> None:
         if isinstance(message, bytes):

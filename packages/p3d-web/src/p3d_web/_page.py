@@ -14,6 +14,11 @@ _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w.]+)";$', re.M)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.M)
 
 
+def live_page(*, headless: bool = False) -> bytes:
+    """It serves for any window, whose title and settings come over the socket."""
+    return page("live.js", "p3d", {"headless": headless, "samples": 0}, live=True)
+
+
 def page(
     module: str, title: str, settings: dict[str, object], scene: bytes = b"", *, live: bool = False
 ) -> bytes:
@@ -21,9 +26,10 @@ def page(
 
     A `live` one may connect to the server that it came from.
     """
-    script = _script(module)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:"
+    first, script = _text("js/truncation.js"), _script(module)
+    digests = (base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in (first, script))
+    scripts = " ".join(f"'sha256-{digest}'" for digest in digests)
+    policy = f"default-src 'none'; script-src {scripts}; style-src 'unsafe-inline'; img-src data:"
     return (
         Template(_text("page.html"))
         .substitute(
@@ -32,6 +38,7 @@ def page(
             style=_text("page.css"),
             settings=html.escape(json.dumps(settings)),
             scene=base64.b64encode(scene).decode(),
+            first=first,
             script=script,
         )
         .encode(errors="replace")

@@ -1,18 +1,21 @@
 """Serving one page and its socket on loopback, to whoever has the token. It reads no file for a request."""
 
 import asyncio
+import errno
+import json
 import logging
-import os
 import re
 import secrets
 import socket
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from http import HTTPStatus
 from urllib.parse import parse_qs
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.datastructures import Headers
+from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from p3d import BackendUnavailable
@@ -24,6 +27,8 @@ _LOOPBACK = "127.0.0.1"
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?", re.I)
 # The close code that js/live.js takes for "another page has the game".
 _REPLACED = 4000
+# A page that has stopped reading must not keep the program from ending.
+_FLUSH_SECONDS, _CLOSE_SECONDS = 2, 4
 _HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     "Cache-Control": "no-store",
@@ -44,12 +49,18 @@ class Server:
         try:
             listener = socket.create_server((_LOOPBACK, port))
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno else error
+            # The C library of Windows has no words for the errors of sockets, so `os.strerror` won't do.
+            cause = "it is in use" if error.errno == errno.EADDRINUSE else str(error.strerror).split(" (")[0]
             raise BackendUnavailable(
                 f"it can't listen on port {port} ({cause}): give another, or leave the option port out"
             ) from error
         self._page, self._token = page, secrets.token_urlsafe(24)
-        self.address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={self._token}"
+        self.port: int = listener.getsockname()[1]
+        self.address = f"http://{_LOOPBACK}:{self.port}/?token={self._token}"
+        self.on_connect: Callable[[], object] = lambda: None
+        """Called on the server's thread."""
+        self._ticket = ""
+        self._greeting: object = {"ended": ""}
         self.link: Link | None = None
         """The newest connection, which may have ended."""
         started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
@@ -59,11 +70,32 @@ class Server:
         self._thread.start()
         self._loop, self._stop = started.result()
 
+    def one_time_address(self) -> str:
+        """It leads the first who asks to `address`."""
+        self._ticket = secrets.token_urlsafe(24)
+        return f"http://{_LOOPBACK}:{self.port}/?ticket={self._ticket}"
+
+    def begin(self, greeting: object) -> None:
+        """Start a window. An open page connects again, so that nothing of the last window reaches this one."""
+
+        async def restart() -> None:
+            link = self.link
+            if link and link.greeting is not greeting and link.ended_at is None:
+                await link.end(CloseCode.SERVICE_RESTART)
+
+        self._greeting = greeting
+        asyncio.run_coroutine_threadsafe(restart(), self._loop)
+
+    def end(self, error: str = "") -> None:
+        """Tell the page, and any that opens later, that the window has closed."""
+        self._greeting = {"ended": error}
+        if self.link and self.link.ended_at is None:
+            self.link.send(json.dumps(self._greeting))
+
     def close(self) -> None:
         if self._thread.is_alive():
             self._loop.call_soon_threadsafe(self._stop.set)
-            # A page that has stopped reading must not keep the program from ending.
-            self._thread.join(2)
+            self._thread.join(_CLOSE_SECONDS)
 
     async def _serve(
         self, listener: socket.socket, started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]]
@@ -83,6 +115,8 @@ class Server:
         ):
             started.set_result((asyncio.get_running_loop(), stop))
             await stop.wait()
+            if self.link:
+                await self.link.flush(_FLUSH_SECONDS)
 
     def _answer(self, connection: ServerConnection, request: Request) -> Response | None:
         """`None` lets the request become the socket."""
@@ -94,8 +128,10 @@ class Server:
             )
         if (origins or path == "/socket") and origins != [f"http://{hosts[0]}"]:
             return connection.respond(HTTPStatus.FORBIDDEN, "Only the program's own page may ask.\n")
-        given = parse_qs(query).get("token", [""])[0]
-        if not secrets.compare_digest(given.encode(errors="replace"), self._token.encode()):
+        if self._ticket and _holds(query, "ticket", self._ticket):
+            self._ticket = ""
+            return Response(303, "See Other", Headers(_HEADERS | {"Location": f"/?token={self._token}"}))
+        if not _holds(query, "token", self._token):
             return connection.respond(
                 HTTPStatus.FORBIDDEN, "Open the whole address that the program printed.\n"
             )
@@ -110,5 +146,11 @@ class Server:
         )
 
     async def _connect(self, connection: ServerConnection) -> None:
-        old, self.link = self.link, Link(connection)
+        old, self.link = self.link, Link(connection, self._greeting)
+        self.on_connect()
         await asyncio.gather(self.link.run(), *([old.end(_REPLACED)] if old else []))
+
+
+def _holds(query: str, name: str, secret: str) -> bool:
+    given = parse_qs(query).get(name, [""])[0]
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())

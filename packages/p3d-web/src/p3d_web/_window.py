@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import time
+import traceback
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,6 @@ from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker,
 from p3d_web._encoder import Encoder
 from p3d_web._link import Link
 from p3d_web._messages import Drawn, Failed, Pads, Sizes
-from p3d_web._page import page
 from p3d_web._server import Server
 
 # A page that has left for this long was closed, and not reloaded.
@@ -32,23 +32,30 @@ class WebWindow:
 
     vsync = False
 
-    def __init__(self, spec: WindowSpec, port: int, samples: int, *, headless: bool = False) -> None:
-        settings: dict[str, object] = {
+    def __init__(
+        self, spec: WindowSpec, server: Server, samples: int, *, headless: bool = False, waits: bool = True
+    ) -> None:
+        settings = {
+            "title": spec.title,
             "samples": samples,
             "cursor": _css_cursor(spec.cursor),
             "fullscreen": spec.fullscreen or spec.borderless,
-            "headless": headless,
         }
-        self._server = Server(page("live.js", spec.title, settings, live=True), port)
+        self._server, self._greeting, self._waits = server, {"window": settings}, waits
         self.address = self._server.address
         self.size = self.pixel_size = spec.size
-        self.closed = False
+        self.closed = self.failed = False
+        self.released = False
+        """Whether `close` was called, so that another window may have the server."""
+        self._early: list[Event] = []
+        """What came together with the page, before the game began."""
         self._crossings, self._captured = spec.crossings, False
         self._patience = 600 if headless else 20
         self._link: Link | None = None
         self._sizes: Sizes | None = None
         """Of the page that is connected."""
         self._encoder, self._pads = Encoder(), PadTracker()
+        server.begin(self._greeting)
 
     @property
     def memory(self) -> Memory:
@@ -58,9 +65,16 @@ class WebWindow:
     def connected(self) -> bool:
         return self._sizes is not None
 
+    def wait_until_open(self) -> None:
+        while self._waits and not (self.connected or self.closed):
+            time.sleep(0.01)
+            self._early = self.poll()
+
     def poll(self) -> list[Event]:
         newest = self._server.link
-        events = self._listen(replaced=newest is not self._link)
+        if newest is not None and newest.greeting is not self._greeting:
+            newest = self._link
+        events, self._early = self._early + self._listen(replaced=newest is not self._link), []
         if newest is not None and newest is not self._link:
             self._link, self._encoder = newest, Encoder()
             self.capture_mouse(self._captured)
@@ -102,9 +116,17 @@ class WebWindow:
         if self._link is not None and self._link.ended_at is None:
             self._link.send(json.dumps({"capture": captured}))
 
+    def show_error(self, error: Exception) -> None:
+        self.failed = True
+        self._server.end(_traceback(error))
+
     def close(self) -> None:
-        self.closed = True
-        self._server.close()
+        """The server stays, for the next window."""
+        if not (self.released or self.failed):
+            self._server.end()
+        self.closed = self.released = True
+        # A tab keeps its last window, which need not keep its last frame.
+        self._encoder = Encoder()
 
     def _ready_link(self) -> Link | None:
         return self._link if self.connected and self._link and self._link.has_room else None
@@ -129,6 +151,14 @@ class WebWindow:
             self._sizes = None
             events += [p3d.FocusLost(), *self._pads.follow({}, focused=False)]
         return events
+
+
+def _traceback(error: Exception) -> str:
+    """From the first frame of the program's own code. With none, it is only the message."""
+    ours, entry = {"p3d", "p3d_web", *sys.stdlib_module_names}, error.__traceback__
+    while entry and str(entry.tb_frame.f_globals.get("__name__")).partition(".")[0] in ours:
+        entry = entry.tb_next
+    return "".join(traceback.format_exception(type(error), error, entry))
 
 
 def _css_cursor(cursor: str | Bitmap | None) -> str:

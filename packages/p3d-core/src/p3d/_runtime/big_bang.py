@@ -20,7 +20,7 @@ from p3d._runtime.debug_keys import DebugKeys
 from p3d._runtime.pace import Clock
 from p3d._runtime.painter import Painter
 from p3d._runtime.tracing import Tracing
-from p3d._runtime.windows import open_window
+from p3d._runtime.windows import closing_window, open_window, wait_until_open
 from p3d._scene.rendering import default_rendering
 from p3d._scene.shape3d import Shapes
 from p3d._scene.texture import TextureLike
@@ -103,7 +103,11 @@ def big_bang3d(
     )
     seconds = checked_time(_FUNCTION, "frame_delay", frame_delay) / 1000
     world = World(state, callbacks)
-    with closing(open_window(backend, spec, options)) as window, closing(Tracing(window)) as tracing:
+    with closing_window(open_window(backend, spec, options)) as window, closing(Tracing(window)) as tracing:
+        made = time.perf_counter()
+        wait_until_open(window)
+        # The wait for a page is no part of the game's time.
+        called += time.perf_counter() - made
         debug = DebugKeys(default_rendering, True, time, tracing)
         _Loop(world, window, debug, time, Screen(*spec.size)).run(called, seconds)
     return world.state

@@ -20,7 +20,7 @@ from p3d._runtime.painter import Painter
 from p3d._runtime.scrubber import Scrubber
 from p3d._runtime.timeline import Repeating, Timeline
 from p3d._runtime.tracing import Tracing
-from p3d._runtime.windows import open_window
+from p3d._runtime.windows import closing_window, open_window, wait_until_open
 from p3d._scene.rendering import A_RENDERING, Rendering
 from p3d._scene.shape3d import Shape3d
 from p3d.backend._window import Window, WindowSpec
@@ -94,9 +94,12 @@ def run_window(
         _checks.whole(function, "frames", frames, 1)
     offer(replace(app, title=spec.title, size=spec.size, rendering=rendering))
     with (
-        closing(open_window(backend, spec, dict(options or {}))) as window,
+        closing_window(open_window(backend, spec, dict(options or {}))) as window,
         closing(Tracing(window)) as tracing,
     ):
+        # A set number of frames is for a run that nobody may be watching.
+        if frames is None:
+            wait_until_open(window)
         debug = DebugKeys(rendering, debug_keys, clock, tracing)
         screen = Screen(*(window.size if all(window.size) else spec.size))
         with closing(Timeline(Moment(app, Computer(screen), app.model), repeating, clock)) as timeline:

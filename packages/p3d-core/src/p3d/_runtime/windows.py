@@ -1,7 +1,7 @@
 """Opening a window: the backend's own, or one that another backend lends it."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from p3d._app.events import Event
@@ -26,6 +26,28 @@ def open_window(name: str | None, spec: WindowSpec, options: _Options) -> Window
     """A window that shows whole frames, drawn by the backend that `open_renderer` would choose."""
     by_name = bool(name or preferred())
     return start_chosen(name, lambda backend: _window(backend, spec, options, by_name), "open a window")
+
+
+def wait_until_open(window: Window) -> None:
+    """Hold the game until its player can see it: a page opens some time after its window is made."""
+    if wait := getattr(window, "wait_until_open", None):
+        wait()
+
+
+@contextlib.contextmanager
+def closing_window(window: Window) -> Iterator[Window]:
+    """Closes the window at the end. One that outlasts its program, as a page does, first gets any error."""
+    with contextlib.closing(window):
+        try:
+            yield window
+        except Exception as error:
+            _show_error(window, error)
+            raise
+
+
+def _show_error(window: Window, error: Exception) -> None:
+    if show := getattr(window, "show_error", None):
+        show(error)
 
 
 def _window(backend: Loaded, spec: WindowSpec, options: _Options, by_name: bool) -> Window:
@@ -118,6 +140,12 @@ class BorrowedWindow:
 
     def capture_mouse(self, captured: bool) -> None:
         self._window.capture_mouse(captured)
+
+    def wait_until_open(self) -> None:
+        wait_until_open(self._window)
+
+    def show_error(self, error: Exception) -> None:
+        _show_error(self._window, error)
 
     def close(self) -> None:
         if self._open:

@@ -41,6 +41,10 @@ class Window(Protocol):
 
     The window of a backend that does not compose is only handed pixels, so it may leave out `show` and `render`.
     One that can't take a frame just now may say that it is minimised, and then none is made.
+
+    A window that is a page in a browser may have two more methods. `wait_until_open()` returns once the player
+    can see it, and is called before the game starts, unless the run is for a set number of frames.
+    `show_error(error)` is called before `close` with the exception that ends the game.
     """
 
     @property

@@ -15,6 +15,15 @@ export function notify(text) {
   notice.hidden = !text;
 }
 
+/** A traceback over the whole page. An empty one takes it away. */
+export function showError(text) {
+  const panel = document.getElementById("error");
+  panel.querySelector("pre").textContent = text;
+  panel.hidden = !text;
+  // The last line says what went wrong.
+  panel.scrollTop = panel.scrollHeight;
+}
+
 export class Display {
   #canvas = null;
   #gl;
@@ -40,6 +49,13 @@ export class Display {
     const logical = [stage.clientWidth, stage.clientHeight].map((side) => Math.min(Math.max(side, 1), 16384));
     const density = Math.min(devicePixelRatio, this.#largest / Math.max(...logical));
     return { logical, pixels: logical.map((side) => Math.max(Math.round(side * density), 1)) };
+  }
+
+  /** Draw with so many samples in a pixel from now on. */
+  resample(samples) {
+    if (samples === settings.samples) return;
+    settings.samples = samples;
+    this.#newCanvas();
   }
 
   show(frame) {

@@ -43,9 +43,14 @@ export function listenForGestures(controls) {
   stage.addEventListener("contextmenu", (event) => event.preventDefault());
   stage.addEventListener("mousedown", (event) => event.button === 1 && event.preventDefault());
   stage.addEventListener("dblclick", () => controls.reset());
-  stage.addEventListener("keydown", (event) => {
+  // A click leaves the keys with the scene. A slider or button keeps them only if it was reached with Tab.
+  for (const kind of ["pointerup", "click"]) {
+    addEventListener(kind, (event) => (kind !== "click" || event.detail) && stage.focus({ preventScroll: true }));
+  }
+  addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const way = ARROWS[event.key]?.map((sign) => sign * PIXELS_PER_KEY);
+    if (way && event.target instanceof HTMLInputElement) return;
     if (way) controls[event.shiftKey ? "pan" : "turn"](...way);
     else if (/^[-+=]$/.test(event.key)) controls.zoom(event.key === "-" ? 1 / ZOOM_PER_NOTCH : ZOOM_PER_NOTCH);
     else if (/^r$/i.test(event.key)) controls.reset();

@@ -11,10 +11,15 @@ const SAME_ESCAPE_MS = 200;
 
 /** Up is positive. A browser counts pixels, lines or pages, but most also know the notches. */
 export function notchesOf(event) {
-  return clamp(event.wheelDeltaY ? event.wheelDeltaY / 120 : -event.deltaY / [100, 3, 1][event.deltaMode], -100, 100);
+  // macOS turns the wheel sideways while Shift is held.
+  const axis = event.shiftKey && Math.abs(event.deltaX) > Math.abs(event.deltaY) ? "X" : "Y";
+  const notches = event[`wheelDelta${axis}`] / 120 || -event[`delta${axis}`] / [100, 3, 1][event.deltaMode];
+  return clamp(notches, -100, 100);
 }
 
 export class Input {
+  /** While no game is on, the browser keeps its keys and its menu, so that an error can be copied. */
+  playing = false;
   #report;
   #changed;
   #keys = new Set();
@@ -28,10 +33,10 @@ export class Input {
   /** `changed` is called when `awaitsClick` may have. */
   constructor(report, changed) {
     [this.#report, this.#changed] = [report, changed];
-    addEventListener("keydown", (event) => this.#keyDown(event));
+    addEventListener("keydown", (event) => this.playing && this.#keyDown(event));
     addEventListener("keyup", (event) => this.#keyUp(event));
     addEventListener("blur", () => this.#releaseAll());
-    addEventListener("contextmenu", (event) => event.preventDefault());
+    addEventListener("contextmenu", (event) => this.playing && event.preventDefault());
     // While the pointer is captured, Ctrl-W is more likely a slip than a wish to close the page.
     addEventListener("beforeunload", (event) => this.#locked && this.#keys.size && event.preventDefault());
     document.addEventListener("pointerlockchange", () => this.#lockChanged());
@@ -42,7 +47,11 @@ export class Input {
     stage.addEventListener("mousedown", (event) => event.button === 1 && event.preventDefault());
     stage.addEventListener("pointerenter", () => this.#cross(true));
     stage.addEventListener("pointerleave", () => this.#cross(false));
-    const turn = (event) => [event.preventDefault(), event.deltaY && report("wheel", notchesOf(event))];
+    const turn = (event) => {
+      event.preventDefault();
+      const notches = notchesOf(event);
+      if (notches) report("wheel", notches);
+    };
     stage.addEventListener("wheel", turn, { passive: false });
   }
 
@@ -63,7 +72,17 @@ export class Input {
   }
 
   /** For a new connection, which knows of nothing that is held. */
-  reset() {
+  start() {
+    this.playing = true;
+    this.#reset();
+  }
+
+  stop() {
+    this.playing = false;
+    this.capture(false);
+  }
+
+  #reset() {
     this.#keys.clear();
     [this.#buttons, this.#pads] = [0, ""];
   }
@@ -84,9 +103,13 @@ export class Input {
     this.#pads = state;
   }
 
+  /** Raw movement has none of the desktop's acceleration, but not every system offers it. */
   #lock() {
-    // It is refused for a while after Escape. The notice then stays, and the next click tries again.
-    stage.requestPointerLock()?.catch(() => {});
+    stage
+      .requestPointerLock({ unadjustedMovement: true })
+      ?.catch((error) => error.name === "NotSupportedError" && stage.requestPointerLock())
+      // It is refused for a while after Escape. The notice then stays, and the next click tries again.
+      .catch(() => {});
   }
 
   #lockChanged() {
@@ -102,6 +125,8 @@ export class Input {
 
   #keyDown(event) {
     const name = keyName(event.code);
+    // F5 reloads the page, so the game's F5 is the one with Shift.
+    if (name === "f5" && (!event.shiftKey || event.ctrlKey)) return;
     // AltGr is Ctrl and Alt on Windows, and it types.
     const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
     if (!(shortcut && /^[rlt0=+-]$/i.test(event.key)) && name !== "f11") event.preventDefault();
@@ -109,7 +134,8 @@ export class Input {
       if (this.#wantsMouse && performance.now() - this.#escapedAt < SAME_ESCAPE_MS) return;
       this.#escapedAt = performance.now();
     }
-    if (name && !this.#keys.has(name)) {
+    // A key that is still held from the last window is no press in this one.
+    if (name && !event.repeat && !this.#keys.has(name)) {
       this.#keys.add(name);
       this.#report("key", name, true);
     }
@@ -125,7 +151,7 @@ export class Input {
   }
 
   #releaseAll() {
-    this.reset();
+    this.#reset();
     this.#report("blur");
     this.pollPads();
   }

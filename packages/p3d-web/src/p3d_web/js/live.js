@@ -1,12 +1,12 @@
 // The page of a running program: frames come in, and input goes back.
 
-import { Display, notify, settings, stage } from "./display.js";
+import { Display, notify, settings, showError, stage } from "./display.js";
 import { Input } from "./input.js";
 import { Store } from "./store.js";
 import { unpack } from "./wire.js";
 
-// Close codes: the program has ended, and another page has taken it over.
-const [ENDED, REPLACED] = [1001, 4000];
+// Close codes: the program has ended, it has opened its next window, and another page has taken it over.
+const [ENDED, RESTARTED, REPLACED] = [1001, 1012, 4000];
 const [RETRY_MS, MOST_RETRIES] = [1000, 60];
 // Reports wait this long for company, which bounds the rate of messages whatever the mouse's.
 const GATHER_MS = 4;
@@ -20,6 +20,8 @@ class Live {
   #newest = null;
   #unshown = 0;
   #trouble = "";
+  #error = "";
+  #wantsFullscreen = false;
   #display = new Display(() => this.#reportSize());
   #input = new Input(
     (...report) => this.#report(...report),
@@ -28,6 +30,11 @@ class Live {
 
   constructor() {
     this.#connect();
+    // A browser allows it only on a click.
+    stage.addEventListener("click", () => {
+      if (this.#wantsFullscreen) document.documentElement.requestFullscreen?.().catch(() => {});
+      this.#wantsFullscreen = false;
+    });
     const tick = () => {
       requestAnimationFrame(tick);
       this.#input.pollPads();
@@ -39,23 +46,47 @@ class Live {
   #connect() {
     const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => {
-      [this.#store, this.#retries, this.#unshown, this.#outbox] = [new Store(), 0, 0, []];
-      this.#input.reset();
-      this.#reportSize();
-      this.#notify("");
-    };
     socket.onmessage = ({ data }) => {
-      if (typeof data === "string") this.#input.capture(JSON.parse(data).capture);
+      if (typeof data === "string") this.#obey(JSON.parse(data));
       else this.#receive(unpack(data)[0]);
     };
     socket.onclose = ({ code }) => this.#closed(code);
     this.#socket = socket;
   }
 
+  #obey(message) {
+    if ("window" in message) this.#begin(message.window);
+    else if ("ended" in message) this.#end(message.ended);
+    else this.#input.capture(message.capture);
+  }
+
+  #begin({ title, samples, cursor, fullscreen }) {
+    [this.#store, this.#retries, this.#unshown, this.#outbox] = [new Store(), 0, 0, []];
+    [document.title, stage.ariaLabel, stage.style.cursor, this.#wantsFullscreen] = [title, title, cursor, fullscreen];
+    this.#display.resample(samples);
+    this.#input.start();
+    this.#reportSize();
+    this.#showError("");
+    this.#notify("");
+    stage.focus();
+  }
+
+  /** The window has closed. The program may yet open another. */
+  #end(error) {
+    this.#input.stop();
+    this.#showError(error);
+    this.#notify("Waiting for the program…");
+  }
+
+  #showError(error) {
+    this.#error = error;
+    showError(error);
+  }
+
   #closed(code) {
-    this.#input.capture(false);
+    this.#input.stop();
     if (settings.headless) window.close();
+    else if (code === RESTARTED) this.#connect();
     else if (code === REPLACED) this.#notify("The program is open in another page. Reload this one to take it back.");
     else if (code === ENDED || ++this.#retries > MOST_RETRIES) this.#notify("The program has ended.");
     else {
@@ -107,6 +138,7 @@ class Live {
   }
 
   #report(...report) {
+    if (!this.#input.playing) return;
     const last = this.#outbox.at(-1);
     if (report[0] === "move" && last?.[0] === "move") {
       last.splice(1, 4, report[1], report[2], last[3] + report[3], last[4] + report[4]);
@@ -122,17 +154,12 @@ class Live {
 
   #notify(trouble = this.#trouble) {
     this.#trouble = trouble;
-    notify(trouble || (this.#input.awaitsClick ? "Click to play" : ""));
+    if (this.#error) notify("");
+    else notify(trouble || (this.#input.awaitsClick ? "Click to play" : ""));
   }
 }
 
 document.body.style.background = "black";
-stage.style.cursor = settings.cursor;
-stage.focus();
-if (settings.fullscreen) {
-  // A browser allows it only on a click.
-  addEventListener("click", () => document.documentElement.requestFullscreen?.().catch(() => {}), { once: true });
-}
 try {
   new Live();
 } catch (error) {

@@ -16,7 +16,7 @@ export class Player {
     this.#slider.addEventListener("input", () => this.#play(false));
     this.#button.addEventListener("click", () => this.#play(this.#start === null));
     addEventListener("keydown", (event) => {
-      if (event.key !== " " || event.target === this.#button) return;
+      if (event.key !== " " || event.target instanceof HTMLButtonElement) return;
       event.preventDefault();
       this.#button.click();
     });

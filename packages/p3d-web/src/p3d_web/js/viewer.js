@@ -1,5 +1,6 @@
 // The page of a saved scene or clip.
 
+import { Controls } from "./controls.js";
 import { Display, notify, settings, stage } from "./display.js";
 import { listenForGestures } from "./gestures.js";
 import { Orbit } from "./orbit.js";
@@ -8,12 +9,19 @@ import { reframed } from "./reframing.js";
 import { Store } from "./store.js";
 import { unpack } from "./wire.js";
 
-async function storedFrames() {
+async function inflatedScene() {
   const text = atob(document.getElementById("scene").textContent);
   const packed = new Uint8Array(text.length);
   for (let k = 0; k < text.length; k++) packed[k] = text.charCodeAt(k);
   const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));
-  const buffer = await new Response(stream).arrayBuffer();
+  return new Response(stream).arrayBuffer();
+}
+
+async function storedFrames() {
+  if (!window.DecompressionStream) throw new Error("this browser is too old, as it has no DecompressionStream");
+  const buffer = await inflatedScene().catch(() => {
+    throw new Error("this file is damaged, or too large for this device");
+  });
   const [store, frames] = [new Store(), []];
   for (let start = 0; start < buffer.byteLength; ) {
     const [message, next] = unpack(buffer, start);
@@ -27,6 +35,7 @@ class Viewer {
   #frames;
   #player;
   #display = new Display(() => this.#redraw());
+  #controls = new Controls(() => this.reset());
   #orbits = [];
   #aimed = 0;
   #shown = { size: [1, 1], views: [] };
@@ -115,6 +124,7 @@ class Viewer {
     const css = (color) => `rgb(${color.map((each) => 255 * each)})`;
     stage.style.background = bottom ? `linear-gradient(${css(top ?? bottom)}, ${css(bottom)})` : "";
     this.#display.show(this.#shown);
+    this.#controls.moved = this.#orbits.some((orbit) => orbit.moved);
     notify("");
   }
 }
