@@ -1,6 +1,7 @@
 """What the commands of the demos share: their flags, their window, and how they end."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -55,9 +56,14 @@ def launch(
 
 def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = True) -> Model:
     """In a window, as the flags ask. Returns the last model, or raises `p3d.BackendUnavailable`."""
+    options: dict[str, Any] = {} if given.port is None else {"port": given.port}
+    if app.stop is None:
+        app = _ending_on_escape(app)
     if given.frames is not None:
         app = _ending_after(given.frames, app)
-    options: dict[str, Any] = {} if given.port is None else {"port": given.port}
+        # Nobody may be there to open the page.
+        if given.port is not None or (given.backend or os.environ.get("P3D_BACKEND")) == "web":
+            options["wait"] = False
     return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys, **options)
 
 
@@ -71,6 +77,20 @@ def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> No
         raise p3d.BackendUnavailable(
             f"the game needs a window, but {error}. The TARGET of this game is {target}"
         ) from None
+
+
+def _ending_on_escape(app: p3d.App[Model]) -> p3d.App[Model]:
+    """For a game with no way out of its own: a page has no close button that leads back to the menu."""
+    step, escaped = app.update, False
+    if step is None:
+        return app
+
+    def update(computer: p3d.Computer, model: Model) -> Model:
+        nonlocal escaped
+        escaped = "escape" in computer.keyboard.pressed or any("back" in p.pressed for p in computer.gamepads)
+        return step(computer, model)
+
+    return replace(app, update=update, stop=lambda model: escaped)
 
 
 def _ending_after(frames: int, app: p3d.App[Model]) -> p3d.App[Model]:

@@ -119,7 +119,7 @@ def _column(row: int, notice: str) -> p3d.Shape2d:
         p3d.words(_CREAM, notice or "Arrows and Enter, a click or a pad. Escape quits.", size=14).move_y(
             -216
         ),
-        p3d.words(_CREAM, "Close a demo to come back here.", size=14).move_y(-238),
+        p3d.words(_CREAM, "Quit a demo to come back here.", size=14).move_y(-238),
     ]
     for k, demo in enumerate(DEMOS):
         paper, ink = (_CREAM, _INK) if k == row else (_INK, _CREAM)
