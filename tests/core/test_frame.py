@@ -102,7 +102,7 @@ def test_random_trees_are_measured_and_drawn_as_if_every_point_were_moved(seed):
 
 
 def test_equal_solids_and_loose_polygons_are_one_batch_each():
-    shapes = [[p3d.box((k, 0, 0), 1, k, 1), p3d.polygon3d((k, 0, 0), TRIANGLE).move_x(k)] for k in range(50)]
+    shapes = [[p3d.box((k, 0, 9), 1, k, 1), p3d.polygon3d((k, 0, 9), TRIANGLE).move_x(k)] for k in range(50)]
     assert [batch.triangle_count for batch in view_of(shapes).batches] == [600, 50]
 
 
@@ -184,11 +184,11 @@ def test_the_last_background_wins_and_white_is_the_default():
     assert view_of([p3d.background("red"), p3d.cached3d(p3d.background(None))]).background.color is None
 
 
-def test_of_the_3d_methods_only_fade_reaches_the_hud():
+def test_the_hud_keeps_its_order_with_its_own_move_and_fade():
     first, second = p3d.square("red", 4), p3d.square("blue", 6)
     inner = p3d.cached3d(p3d.hud(first).move_x(5)).rotate(9, 9, 9).scale(2).fade(0.5)
     hud = view_of([inner, p3d.hud(second)]).hud
-    assert [shape.polygons() for shape in hud] == [first.fade(0.5).polygons(), second.polygons()]
+    assert [shape.polygons() for shape in hud] == [first.move_x(5).fade(0.5).polygons(), second.polygons()]
 
 
 @pytest.mark.parametrize(("culling", "sides"), [(True, 3), (False, 6)])

@@ -88,3 +88,16 @@ VOXELS, RAY = Voxels([Block("red")]), p3d.Ray(HERE, (1, 0, 0))
 def test_a_mistake_is_named(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call()
+
+
+def test_the_kits_take_fractions_and_alphas():
+    glass = (1.0, 0.6, 0.0, 0.4)
+    sparks = Particles(1, color=glass, sprite=p3d.cube("red", 1))
+    sparks.emit((0, 0, 0))
+    land = Voxels([Block(glass)], shade=False, occlusion=False)
+    land[0, 0, 0] = 1
+    tiles = TileMap("a", {"a": Tile(0, glass)})
+    boxes = BoxWorld([Box((0, 0, 0), (1, 1, 1), glass)])
+    for shape in (sparks.shape(), land.shape(), tiles.shape(), boxes.shape()):
+        face = shape.polygons()[0]
+        assert (*face.color, face.alpha) == pytest.approx((255, 153, 0, 0.4), abs=0.01)

@@ -8,6 +8,8 @@
 `p3d.run_app3d(app)` shows it in a window, and `p3d.save("cube.png", app)` writes a picture.
 """
 
+import typing as _typing
+
 from p3d._app.apps import App, animation3d, game3d, picture3d, split3d
 from p3d._app.computer import Computer, Keyboard, Mouse
 from p3d._app.events import (
@@ -38,11 +40,14 @@ from p3d._runtime.assets import preload_texture
 from p3d._runtime.big_bang import big_bang3d
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.loop import run_app3d
+from p3d._runtime.missing_names import missing_name as _missing_name
 from p3d._runtime.notebook import show_in_notebooks as _show_in_notebooks
 from p3d._runtime.recording import record
 from p3d._runtime.show import show
 from p3d._runtime.stills import render, save
 from p3d._runtime.to2d import render3d_to_2d
+from p3d._runtime.tracebacks import shorten_tracebacks as _shorten_tracebacks
+from p3d._runtime.unused_app import remind_of_unused_app as _remind_of_unused_app
 from p3d._scene.atmosphere import background, fog, hud
 from p3d._scene.billboards import billboard, label3d
 from p3d._scene.color import Color, rgb
@@ -112,6 +117,15 @@ from p3d._scene.view import View, view_texture
 from p3d.backend._discovery import backends
 
 _show_in_notebooks()
+_shorten_tracebacks()
+_remind_of_unused_app()
+
+# Hidden from type checkers, which would let every misspelt name pass.
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise _missing_name(name, __all__)
+
 
 __all__ = [
     "App",

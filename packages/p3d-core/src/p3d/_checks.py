@@ -1,20 +1,46 @@
 """Checks of users' arguments. Each error names the function, the argument and the mend."""
 
 import difflib
+import inspect
 import math
 import numbers
 import reprlib
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Omitted:
+    """Stands for an argument that the user left out."""
+
+    def __init__(self, usage: str) -> None:
+        self.usage = usage
+
+
+def color_first(function: Function) -> Function:
+    """Lets a call with too few arguments reach the checks, at no cost to other calls.
+
+    Python itself would say that `cube(1)` lacks its size, when it lacks its colour.
+    """
+    signature, code = inspect.signature(function), function.__code__
+    names, defaults = code.co_varnames[: code.co_argcount], function.__defaults__ or ()
+    required = names[: len(names) - len(defaults)]
+    omitted = Omitted(f"{function.__name__}({', '.join(required)})")
+    function.__defaults__ = (omitted,) * (len(required) - 1) + defaults
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    return function
 
 
 def describe(value: object) -> str:
     """A short phrase for a value in a message: `None`, `'abc'`, `(1, 2)`, `a list`."""
+    if isinstance(value, Omitted):
+        return f"nothing: write {value.usage}"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
     if isinstance(value, np.generic):
@@ -39,7 +65,7 @@ def number(function: str, name: str, value: object) -> float:
     if type(value) is float:
         return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
+        value = unmasked(value).item()
     if isinstance(value, int | numbers.Real | np.bool_):
         try:
             return float(value)
@@ -119,13 +145,43 @@ def coordinates(function: str, name: str, value: Any, axes: str = "xyz") -> tupl
     raise error(f"{function}: {name} must be {len(axes)} numbers ({', '.join(axes)}), got {describe(value)}")
 
 
+def is_masked(value: object) -> bool:
+    """Whether this is a masked array, or a list with one in it. Asking does not import `numpy.ma`."""
+    if (module := sys.modules.get("numpy.ma")) is None:
+        return False
+    kinds = set(map(type, value)) if isinstance(value, list | tuple) else {type(value)}
+    return any(issubclass(kind, module.MaskedArray) for kind in kinds)
+
+
+def unmasked(value: Any) -> Any:
+    """`value`, with NaN wherever it is masked."""
+    if not is_masked(value):
+        return value
+    array: Any = np.ma.asarray(value)
+    if array.dtype.kind not in "biuf" or not np.ma.is_masked(array):
+        return array.data
+    return array.astype(np.result_type(array.dtype, np.float32)).filled(np.nan)
+
+
+def masked_rows(count: int, *tables: Any) -> NDArray[np.bool_]:
+    """Which of `count` rows have a masked value in any of these tables, whose shapes are checked."""
+    found = np.zeros(count, bool)
+    for each in tables:
+        if count and is_masked(each):
+            found |= np.ma.getmaskarray(np.ma.asarray(each)).reshape(count, -1).any(axis=1)
+    return found
+
+
 def table(function: str, name: str, value: Any, *widths: int) -> NDArray[Any]:
-    """`value` as an array of numbers with one of `widths` columns; 0 stands for (N,). It may be no copy."""
+    """`value` as an array of numbers with one of `widths` columns; 0 stands for (N,).
+
+    It may be no copy. Masked values become NaN.
+    """
     wanted = " or ".join(f"(N, {width})" if width else "(N,)" for width in widths)
     if isinstance(value, Iterable) and not hasattr(value, "__len__"):
         value = list(value)
     try:
-        array = np.asarray(value)
+        array = np.asarray(unmasked(value))
     except ValueError:
         raise ValueError(
             f"{function}: {name} must have shape {wanted}, but its rows differ in length"

@@ -1,5 +1,9 @@
 """The errors and warnings of p3d, and the limits past which it refuses to work."""
 
+import sys
+import warnings
+from types import FrameType
+
 MAX_SIDE = 16_384
 MAX_TEXTURE_PIXELS = 8192**2
 MAX_DOWNLOAD_BYTES = 64_000_000
@@ -13,6 +17,8 @@ MAX_LEAVES = 20_000_000
 MAX_TRIANGLES = 500_000_000
 MAX_UNROLLED_TRIANGLES = 10_000_000
 MAX_FLAT_TRIANGLES, MAX_FLAT_OVERLAPS = 2_000_000, 30_000_000
+
+_PACKAGES = ("p3d", "p3d_kits")
 
 
 class P3dError(Exception):
@@ -37,3 +43,17 @@ class InvalidState(P3dError):
 
 class P3dWarning(UserWarning):
     """Something was skipped or replaced, and the program goes on."""
+
+
+def is_library(frame: FrameType) -> bool:
+    """Whether a frame runs p3d's own code. The demos are programs like any user's."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package in _PACKAGES
+
+
+def warn(message: str) -> None:
+    """A `P3dWarning` at the user's line. Python shows each message once for a line."""
+    frame, level = sys._getframe(1), 2
+    while is_library(frame) and frame.f_back:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, P3dWarning, stacklevel=level)

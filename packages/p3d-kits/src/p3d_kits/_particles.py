@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d_kits._values import Point, levels, number, positive, vector, whole
+from p3d_kits._values import Point, levels, number, positive, rgba, vector, whole
 
 
 class Particles:
@@ -73,7 +73,8 @@ class Particles:
         self._random = np.random.PCG64(whole("Particles", "seed", seed, 0))
         self._places, self._speeds = np.zeros((2, 3, capacity))
         self._births, self._scratch = np.zeros((2, capacity))
-        self._colors = np.zeros((capacity, 3), np.uint8)
+        self._colors = np.zeros((capacity, 4), np.uint8)
+        self._channels = 3
         self._painted = np.zeros(capacity, bool)
         # All live equally long, so the living are one run of the ring, from the oldest to the newest.
         self._clock, self._oldest, self._alive = 0.0, 0, 0
@@ -144,7 +145,7 @@ class Particles:
         """The living, as they are now."""
         if not self._alive:
             return p3d.group3d([])
-        births, colors = self._living(self._births), self._living(self._colors)
+        births, colors = self._living(self._births), self._living(self._colors[:, : self._channels])
         sizes = self._size[0] + (self._clock - births) * ((self._size[1] - self._size[0]) / self._lifetime)
         places, painted = self.positions, self._living(self._painted)
         if painted.all():
@@ -171,7 +172,9 @@ class Particles:
         total = self._alive + len(speeds)
         slots = (self._oldest + np.arange(self._alive, total)) % self._capacity
         self._places[:, slots], self._speeds[:, slots] = np.reshape(place, (3, 1)), speeds.T
-        self._births[slots], self._colors[slots] = self._clock, paint
+        self._births[slots], self._colors[slots] = self._clock, rgba(paint)
+        # Until a colour has an alpha, the sprite keeps its own.
+        self._channels = max(self._channels, len(paint))
         self._painted[slots], self._alive = self._paints_all or color is not None, min(total, self._capacity)
         self._oldest = (self._oldest + total - self._alive) % self._capacity
 

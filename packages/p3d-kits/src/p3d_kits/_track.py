@@ -194,7 +194,7 @@ class Track:
 
 def _array(function: str, name: str, given: ArrayLike) -> NDArray[np.float64]:
     try:
-        return np.array(given, float)
+        return np.array(np.ma.filled(np.ma.asarray(given, float), np.nan))
     except (TypeError, ValueError):
         raise TypeError(
             f"{function}: {name} must be numbers, in rows of one length, got {reprlib.repr(given)}"

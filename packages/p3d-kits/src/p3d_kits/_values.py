@@ -61,9 +61,16 @@ def vector(function: str, name: str, value: Any) -> p3d.Vec3:
     return p3d.Vec3(float(x), float(y), float(z))
 
 
-def levels(function: str, color: Any) -> tuple[int, ...]:
-    """Red, green and blue, from 0 to 255."""
+def levels(function: str, color: Any) -> tuple[float, ...]:
+    """A `Color` of whole numbers; or if it is translucent, red, green, blue and alpha from 0 to 255."""
     try:
-        return tuple(round(level) for level in p3d.square(color, 1).polygons()[0].color)
+        face = p3d.square(color, 1).polygons()[0]
     except (TypeError, ValueError) as error:
-        raise type(error)(str(error).replace("square", function, 1)) from None
+        raise type(error)(str(error).replace("square", function)) from None
+    rgb = p3d.Color(*map(round, face.color))
+    return rgb if face.alpha == 1 else (*rgb, round(255 * face.alpha))
+
+
+def rgba(color: tuple[float, ...]) -> tuple[float, ...]:
+    """Four levels from the result of `levels`."""
+    return (*color, 255)[:4]

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 from p3d import _checks
 from p3d._app.computer import Computer
@@ -42,7 +42,12 @@ class App(Pictured, Generic[Model]):
     capture_mouse: Callable[[Model], object] | None = field(default=None, repr=False)
     stop: Callable[[Model], object] | None = field(default=None, repr=False)
 
+    _on_made: ClassVar[Callable[["App[Any]"], None]] = staticmethod(lambda app: None)
+    _on_played: ClassVar[Callable[[], None]] = staticmethod(lambda: None)
+    """Both are set by the layer that tells a script of an app that it never used."""
+
     def __post_init__(self) -> None:
+        App._on_made(self)
         _checks.instance(self.kind, "title", self.title, str, "a string")
         _checks.instance(self.kind, "rendering", self.rendering, Rendering, A_RENDERING)
         object.__setattr__(self, "size", window_size(self.kind, self.size))
@@ -55,6 +60,7 @@ class App(Pictured, Generic[Model]):
             raise TypeError(
                 f"{self.kind}: view and update are swapped: write {self.kind}(view, update, model)"
             )
+        check_instance(self.kind, "model", self.model)
         for name in ("capture_mouse", "stop"):
             if getattr(self, name) is not None:
                 check_function(self.kind, name, getattr(self, name), "model")
@@ -69,6 +75,14 @@ def window_size(function: str, size: Any) -> tuple[int, int]:
             f"{function}: size {width}×{height} is past the limit of {MAX_SIDE:,} pixels a side"
         )
     return width, height
+
+
+def check_instance(function: str, name: str, value: object) -> None:
+    if isinstance(value, type):
+        kind = value.__name__
+        raise TypeError(
+            f"{function}: {name} is the class {kind} itself: make one of it, by writing {kind}(...)"
+        )
 
 
 def check_function(function: str, name: str, value: object, *parameters: str) -> None:

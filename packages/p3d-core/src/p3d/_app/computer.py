@@ -53,6 +53,14 @@ class Keyboard:
             mend = f": write `{key!r} in keyboard.keys`" if key in KEY_NAMES else ""
             raise AttributeError(f"the keyboard has no attribute {name!r}{mend}")
 
+    def __contains__(self, key: object) -> bool:
+        """Whether a key is held."""
+        return key in self.keys
+
+    __getitem__ = __contains__
+    # Python would otherwise go through it by number, without end.
+    __iter__ = None
+
     def _any(self, *names: str) -> bool:
         return any(name in self.keys for name in names)
 
@@ -122,6 +130,9 @@ class Mouse:
     middle_down: bool = False
 
 
+_PARTS = {"keyboard": Keyboard, "mouse": Mouse}
+
+
 @dataclass(frozen=True, slots=True)
 class Computer:
     """What `view` and `update` are told: the time, the screen, the keyboard, the mouse and the gamepads.
@@ -137,6 +148,13 @@ class Computer:
     mouse: Mouse = Mouse()
     gamepads: tuple[Gamepad, ...] = (Gamepad(),) * PADS
     """Always four. Unplugging one renumbers none."""
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            owners = [part for part in ("keyboard", "mouse") if name in dir(_PARTS[part]) and name[0] != "_"]
+            fix = " or ".join(f"computer.{part}.{name}" for part in owners)
+            raise AttributeError(f"the computer has no attribute {name!r}{fix and ': write '}{fix}")
 
     @property
     def time(self) -> float:

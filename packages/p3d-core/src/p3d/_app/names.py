@@ -1,10 +1,9 @@
 """A set of the keys or the buttons that are held."""
 
-import warnings
 from collections.abc import Container, Iterator
 from typing import ClassVar
 
-from p3d._errors import P3dWarning
+from p3d._errors import warn
 
 
 class Names(frozenset[str]):
@@ -17,8 +16,23 @@ class Names(frozenset[str]):
 
     def __contains__(self, name: object) -> bool:
         if isinstance(name, str) and name not in self._known:
-            warnings.warn(self._unknown(name), P3dWarning, stacklevel=2)
+            warn(self._unknown(name))
         return super().__contains__(name)
+
+    def __call__(self, name: str) -> bool:
+        """`pressed("w")` and `keys["w"]`, as other libraries write it, mean `"w" in ...`."""
+        return name in self
+
+    __getitem__ = __call__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            warn(
+                f"this is a set of names, which never equals one: write `{other!r} in ...`, not `== {other!r}`"
+            )
+        return super().__eq__(other)
+
+    __hash__ = frozenset.__hash__
 
     def __iter__(self) -> Iterator[str]:
         # The order of a set differs from one process to the next, and a replay must not.

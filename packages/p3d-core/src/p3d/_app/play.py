@@ -29,6 +29,9 @@ class Moment(Generic[Model]):
     """The input of the step before, with the number and time of the step to come."""
     model: Model
 
+    def __post_init__(self) -> None:
+        App._on_played()
+
     @property
     def stopped(self) -> bool:
         return self.app.stop is not None and bool(self.app.stop(self.model))

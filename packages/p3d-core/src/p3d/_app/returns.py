@@ -1,6 +1,8 @@
 """Checks of what `view` and `update` return, which is where a beginner's first mistakes are."""
 
+import inspect
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from p3d import _checks
@@ -14,20 +16,41 @@ from p3d._scene.view import View
 
 def checked_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
     """What `view` returned, as views."""
-    if app.kind == "split3d":
-        return _split_views(app, model, result)
-    if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
-        return (View(result[0], whole, shape_tuple("view", result[1])),)
-    got = _checks.describe(result)
-    raise TypeError(f"view must return (camera, shapes), got {got}: {_scene_mend(app, model, result)}")
+    try:
+        return _split_views(app, model, result) if app.kind == "split3d" else _one_view(app, model, result)
+    except TypeError as error:
+        # The function has returned, so no traceback shows it.
+        error.args = (f"{error}{defined_at(app.view)}",)
+        raise
 
 
 def check_model(app: App[Any], step: int, result: object) -> None:
     """Refuses a next model that can only be a mistake."""
     if result is None and app.model is not None:
-        raise TypeError("update must return the next model, got None: end every branch with `return model`")
-    if step == 0 and _is_picture(result) and not isinstance(app.model, tuple | list | None):
-        raise TypeError(f"update must return the next model, got what view should return: {_swapped(app)}")
+        got = "None: end every branch with `return model`"
+    elif step == 0 and _is_picture(result) and not isinstance(app.model, tuple | list | None):
+        got = f"what view should return: {_swapped(app)}"
+    else:
+        return
+    raise TypeError(f"update must return the next model, got {got}{defined_at(app.update)}")
+
+
+def defined_at(function: Any) -> str:
+    """The end of a message, which names a user's function with its file and line."""
+    while isinstance(function, partial):
+        function = function.func
+    function = inspect.unwrap(function)
+    code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
+    if code is None:
+        return ""
+    return f' (see {code.co_name} in "{code.co_filename}", line {code.co_firstlineno})'
+
+
+def _one_view(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
+    if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
+        return (View(result[0], whole, shape_tuple("view", result[1])),)
+    got = _checks.describe(result)
+    raise TypeError(f"view must return (camera, shapes), got {got}: {_scene_mend(app, model, result)}")
 
 
 def _split_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:

@@ -16,7 +16,7 @@ from p3d._files.parts import BadModel, Part, has_area, is_sheet, part_shapes
 from p3d._files.reads import about_to_read
 from p3d._files.sides import SideFiles
 from p3d._files.words import Tick
-from p3d._scene.color import Color, ColorLike, to_color
+from p3d._scene.color import Color, ColorLike, color_and_alpha
 from p3d._scene.groups import group3d
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.texture import Texture, texture
@@ -51,7 +51,7 @@ def load_model(
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
-    paint = _UNPAINTED if color is None else to_color("load_model", color)
+    paint, alpha = (_UNPAINTED, None) if color is None else color_and_alpha("load_model", color)
     smooth = None if smooth is None else _checks.flag("load_model", "smooth", smooth)
     sides, shapes = SideFiles(file, folder), []
     textures: dict[tuple[object, ...], Texture] = {}
@@ -73,6 +73,8 @@ def load_model(
                 image = textures[key] = textures.get(key) or texture(
                     own.pixels, smooth=own.smooth, repeat=own.repeat
                 )
+            if alpha is not None and own.color is None and part.colors is None and image is None:
+                part = replace(part, paint=replace(own, alpha=own.alpha * alpha))
             shaped = _within(_within(tick, _READING, 1), done / len(parts), (done + 1) / len(parts))
             shapes += part_shapes(part, paint, smooth, image, shaped)
             shaped(1)

@@ -12,6 +12,7 @@ from p3d._geometry import affine
 from p3d._geometry.affine import IDENTITY, Affine, compose
 from p3d._geometry.arrays import Array, Doubles
 from p3d._scene.bodies import Cached, Copies, Group, Polygon, Surface, check_size
+from p3d._scene.look import WHITE, fractions, tinted
 from p3d._scene.material import Finish, over
 from p3d._scene.shape3d import Shape3d
 
@@ -21,8 +22,8 @@ _MOST_NESTED_CACHES = 8
 _MOST_COPIED = 128
 _AS_GIVEN = Blank()
 
-Spot: TypeAlias = tuple[Affine, float | None]
-"""The transform of a cached group, and its alpha if it is faded."""
+Spot: TypeAlias = tuple[Affine, float | None, bytes]
+"""The transform of a cached group, its alpha if it is faded, and its tint."""
 Placement: TypeAlias = tuple[Cached, Finish, tuple[Spot, ...]]
 """A cached group, and everywhere it stands with one finish. Equal placements give equal parts."""
 
@@ -47,13 +48,14 @@ def flatten(shapes: Sequence[Shape3d], blank: Blank = _AS_GIVEN, nesting: int = 
             elif type(body) is Polygon:
                 add_polygon(child)
             elif isinstance(body, Group):
-                _, alpha, finish, _ = child._look
+                tint, alpha, finish, _ = child._look
+                tint = tinted(tint, context.tint)
                 m, finish = compose(context.m, child._m), over(context.finish, finish)
                 alpha = alpha if context.alpha is None else context.alpha
                 if type(body) is Copies or (type(body) is Cached and nesting < _MOST_NESTED_CACHES):
-                    spots[body, finish, alpha is None].append((m, alpha))
+                    spots[body, finish, alpha is None].append((m, alpha, tint))
                     continue
-                path.append((Context(m, alpha, finish), iter(body.children)))
+                path.append((Context(m, alpha, finish, tint), iter(body.children)))
                 break
         else:
             path.pop()
@@ -76,16 +78,19 @@ def place(placement: Placement, blank: Blank = _AS_GIVEN, nesting: int = 0) -> I
     """The parts of a cached group. Large ones keep their arrays, and get only a new transform."""
     body, finish, spots = placement
     faded = spots[0][1] is not None
-    alphas = np.array([alpha for _, alpha in spots]) if faded and not blank.alpha else None
+    alphas = np.array([spot[1] for spot in spots]) if faded and not blank.alpha else None
+    has_tint = not blank.color and any(spot[2] != WHITE for spot in spots)
+    tints = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3) if has_tint else None
     for part in _prepared(body, blank._replace(alpha=blank.alpha or faded), nesting + 1):
         part = part._replace(finish=over(finish, part.finish))
         if len(spots) > 1 and len(part.instances.colors) <= _MOST_COPIED:
-            yield _copied(part, affine.stack([m for m, _ in spots]), None, alphas)
+            yield _copied(part, affine.stack([spot[0] for spot in spots]), tints, alphas)
             continue
-        for m, alpha in spots:
-            instances = part.instances
-            if alphas is not None and alpha != 1:
-                instances = instances_of(instances.matrices, instances.colors * np.array([1, 1, 1, alpha]))
+        for m, alpha, tint in spots:
+            instances, alpha = part.instances, 1 if alphas is None or alpha is None else alpha
+            if alpha != 1 or (has_tint and tint != WHITE):
+                factors = np.append(fractions(tint if has_tint else WHITE), alpha)
+                instances = instances_of(instances.matrices, instances.colors * factors)
             yield part._replace(instances=instances, transform=compose(m, part.transform))
 
 
@@ -94,11 +99,12 @@ def _prepared(body: Cached, blank: Blank, nesting: int) -> list[Part]:
     if parts is not None:
         return parts
     if isinstance(body, Copies):
-        given = 0 if body.colors is None else body.colors.shape[1]
-        tints = body.colors[:, :3] if body.colors is not None and not blank.color else None
-        alphas = body.colors[:, 3] if body.colors is not None and given == 4 and not blank.alpha else None
+        matrices, colors = body.present()
+        given = 0 if colors is None else colors.shape[1]
+        tints = colors[:, :3] if colors is not None and not blank.color else None
+        alphas = colors[:, 3] if colors is not None and given == 4 and not blank.alpha else None
         inner = _all_parts(body.children, Blank(blank.color or given > 0, blank.alpha or given == 4), nesting)
-        parts = [_copied(part, body.matrices, tints, alphas) for part in inner]
+        parts = [_copied(part, matrices, tints, alphas) for part in inner]
     else:
         parts = _all_parts(body.children, blank, nesting)
     body.prepared[blank] = parts
@@ -111,13 +117,13 @@ def _all_parts(shapes: Sequence[Shape3d], blank: Blank, nesting: int) -> list[Pa
 
 
 def _copied(part: Part, matrices: Doubles, tints: Array | None, alphas: Array | None) -> Part:
-    """The part once for each matrix, with these colours and alphas in place of its own."""
+    """The part once for each matrix, with its colours times these, and these alphas in place of its own."""
     inner = part.instances.matrices
     if part.transform is not IDENTITY:
         inner = affine.compose_arrays(affine.stack([part.transform]), inner)
     colors = np.tile(part.instances.colors, (len(matrices), 1, 1))
     if tints is not None:
-        colors[..., :3] = tints[:, None]
+        colors[..., :3] *= tints[:, None]
     if alphas is not None:
         colors[..., 3] = alphas[:, None]
     instances = instances_of(affine.compose_pairs(matrices, inner), colors.reshape(-1, 4))

@@ -15,6 +15,7 @@ from p3d._geometry.mesh import Mesh, make_mesh, overflowing
 from p3d._geometry.pose import matrices_of
 from p3d._geometry.triangulate import triangulate
 from p3d._scene.bodies import Layout
+from p3d._scene.look import WHITE, fractions
 from p3d._scene.material import UNFINISHED, Finish, over
 from p3d._scene.meshes import recentred
 from p3d._scene.shape3d import Shape3d
@@ -38,6 +39,7 @@ class Context(NamedTuple):
     m: Affine = IDENTITY
     alpha: float | None = None
     finish: Finish = UNFINISHED
+    tint: bytes = WHITE
 
 
 class Blank(NamedTuple):
@@ -133,16 +135,18 @@ def _matrices(leaves: Leaves) -> Doubles:
 def _colors_and_finishes(leaves: Leaves, blank: Blank) -> tuple[Floats, list[Finish]]:
     looks = [shape._look for shape in leaves.shapes]
     alphas, finishes = [look[1] for look in looks], [look[2] for look in looks]
+    colors = np.ones((len(looks), 4), np.float32)
+    if not blank.color:
+        colors[:, :3] = np.frombuffer(b"".join([look[0] for look in looks])).reshape(-1, 3) / 255
     start = 0
     for context, end in zip(leaves.contexts, leaves.ends, strict=True):
         if context.alpha is not None:
             alphas[start:end] = [context.alpha] * (end - start)
         if context.finish is not UNFINISHED:
             finishes[start:end] = [over(context.finish, finish) for finish in finishes[start:end]]
+        if context.tint != WHITE and not blank.color:
+            colors[start:end, :3] *= fractions(context.tint)
         start = end
-    colors = np.ones((len(looks), 4), np.float32)
-    if not blank.color:
-        colors[:, :3] = np.frombuffer(b"".join([look[0] for look in looks])).reshape(-1, 3) / 255
     if not blank.alpha and alphas.count(None) < len(alphas):
         colors[:, 3] = [1.0 if alpha is None else alpha for alpha in alphas]
     return colors, finishes

@@ -8,12 +8,14 @@ import numpy as np
 
 from p3d._errors import MAX_LAMPS, MAX_SUNS
 from p3d._frame.light import Light
+from p3d._geometry.affine import IDENTITY, Affine
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.vec import Vec3
 from p3d._scene.atmosphere import Backdrop, Background, Fog, Haze, Hud
 from p3d._scene.lights import Ambient, Brightness, Source, in_linear_light
+from p3d._scene.look import WHITE, unpack_color
 from p3d._scene.palette import white
-from p3d._scene.shape2d import Shape2d
+from p3d._scene.shape2d import Shape2d, group
 from p3d._scene.shape3d import Shape3d
 from p3d._scene.walk import Placed, walk
 
@@ -42,15 +44,14 @@ def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
     for leaf in walk(shapes, settings=True):
         body = leaf.body
         if isinstance(body, Hud):
-            settings.hud.append(
-                body.shape if leaf.alpha is None else body.shape.fade(float(np.max(leaf.alpha)))
-            )
+            shape = body.shape if leaf.m is IDENTITY else _on_screen(body.shape, leaf.m, settings.complaints)
+            settings.hud.append(shape if leaf.alpha is None else shape.fade(float(np.max(leaf.alpha))))
         elif isinstance(body, Backdrop):
             settings.background = body.background
         elif isinstance(body, Haze):
             settings.fog = body.fog
         elif isinstance(body, Ambient):
-            colors = [body.color] if leaf.copies is None else _colors(body, leaf).tolist()
+            colors = [_brightness(body, leaf)] if leaf.copies is None else _colors(body, leaf).tolist()
             ambients += [(*color, *in_linear_light(color, body.strength)) for color in colors]
         elif isinstance(body, Source):
             has_sun |= body.kind == "sun"
@@ -71,17 +72,35 @@ def settings_of(shapes: Sequence[Shape3d], eye: Vec3) -> Settings:
     return settings
 
 
+def _on_screen(shape: Shape2d, m: Affine, complaints: list[str]) -> Shape2d:
+    """A HUD shape under the transform that was given to `hud(...)` itself."""
+    a, b, _, x, c, d, _, y = m[:8]
+    size = math.hypot(a, c)
+    if abs(a - d) + abs(b + c) > 1e-9 * size:
+        complaints.append(
+            "a HUD is flat, so it can only be moved, turned by rotate_z and scaled by one factor"
+        )
+        return group(shape).move(x, y)
+    return group(shape).scale(size).rotate(math.degrees(math.atan2(c, a))).move(x, y)
+
+
+def _brightness(light: Source | Ambient, leaf: Placed) -> Sequence[float]:
+    if leaf.color == WHITE:
+        return light.color
+    return [level * tint / 255 for level, tint in zip(light.color, unpack_color(leaf.color), strict=True)]
+
+
 def _colors(light: Source | Ambient, leaf: Placed) -> Doubles:
     """(N, 3): the brightness of each instance. Their colours replace the light's own."""
     if leaf.tints is None:
-        return np.broadcast_to(light.color, (1 if leaf.copies is None else len(leaf.copies), 3))
+        return np.broadcast_to(_brightness(light, leaf), (1 if leaf.copies is None else len(leaf.copies), 3))
     return np.asarray(leaf.tints, np.float64) * light.strength
 
 
 def _lights(source: Source, leaf: Placed, eye: Vec3, complaints: list[str]) -> Iterator[Light]:
     """Of very many instances, only enough to pass the limit."""
     transforms: Sequence[Sequence[float]] = [leaf.m]
-    colors: Sequence[Sequence[float]] = [source.color]
+    colors: Sequence[Sequence[float]] = [_brightness(source, leaf)]
     if leaf.copies is not None:
         levels = _colors(source, leaf)
         shining = levels.any(axis=1)

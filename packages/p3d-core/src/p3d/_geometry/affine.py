@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from p3d import _checks
 from p3d._geometry.arrays import Array, Doubles, cross_rows, sealed, unit_rows
 from p3d._geometry.vec import Vec3, upright_axes
 
@@ -47,6 +48,31 @@ def from_axes(x: Vec3, y: Vec3, z: Vec3, origin: tuple[float, float, float] = (0
 def facing(forward: Vec3) -> Affine:
     """The turn that lays −Z along a unit direction, with Y as upright as it can be."""
     return from_axes(*upright_axes(forward), -forward)
+
+
+def axis_angle(axis: Vec3, degrees: float) -> Affine:
+    """The turn about a unit axis, by Rodrigues' formula."""
+    angle = degrees * RADIANS if math.isfinite(degrees) else math.nan
+    (x, y, z), s, c = axis, math.sin(angle), math.cos(angle)
+    t = 1 - c
+    return (
+        t * x * x + c, t * x * y - s * z, t * x * z + s * y, 0.0,
+        t * x * y + s * z, t * y * y + c, t * y * z - s * x, 0.0,
+        t * x * z - s * y, t * y * z + s * x, t * z * z + c, 0.0,
+    )  # fmt: skip
+
+
+def to_affine(function: str, matrix: object) -> Affine:
+    """A user's 3×3, 3×4 or 4×4 matrix."""
+    rows = _checks.table(function, "matrix", matrix, 3, 4)
+    if rows.shape not in ((3, 3), (3, 4), (4, 4)):
+        raise ValueError(f"{function}: matrix must be 3×3, 3×4 or 4×4, got {len(rows)}×{rows.shape[1]}")
+    if len(rows) == 4 and (np.abs(rows[3] - (0, 0, 0, 1)) > 1e-6).any():
+        raise ValueError(
+            f"{function}: the last row of a 4×4 matrix must be (0, 0, 0, 1), got {tuple(rows[3].tolist())}: "
+            "if that is the move, transpose the matrix"
+        )
+    return tuple([float(value) for row in rows[:3].tolist() for value in (*row, 0)[:4]])
 
 
 def stack(transforms: Iterable[Affine]) -> Doubles:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, cast
 
 import numpy as np
 
@@ -70,6 +70,15 @@ class Vec3(_Triple):
     def __rtruediv__(self, other: float | Point) -> Vec3:
         return Vec3(*_factors("Vec3 /", other)) / self
 
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        step = tuple(int(axis == name) for axis in "xyz") if name in self._fields else (1, 0, 0)
+        raise AttributeError(
+            f"a Vec3 never changes, so its {name} can't be set: make a new one, as in `position += {step}`"
+        )
+
+    def __setitem__(self, index: object, value: object) -> NoReturn:
+        raise TypeError("a Vec3 never changes: make a new one, as in `position += (1, 0, 0)`")
+
     def dot(self, other: Point) -> float:
         """The dot product."""
         x, y, z = vec3("dot", "other", other)
@@ -83,6 +92,30 @@ class Vec3(_Triple):
     def length(self) -> float:
         """The distance from the origin."""
         return math.hypot(*self)
+
+    def distance(self, other: Point) -> float:
+        """The distance to another point."""
+        return math.dist(self, vec3("distance", "other", other))
+
+    def lerp(self, other: Point, t: float) -> Vec3:
+        """The point that is the share `t` of the way to another: this one at 0, and the other at 1."""
+        t = _checks.number("lerp", "t", t)
+        return self * (1 - t) + vec3("lerp", "other", other) * t
+
+    def rotate(self, x: float, y: float, z: float) -> Vec3:
+        """Turned about the origin as a shape is: by degrees about X, then Y, then Z.
+
+        >>> round(Vec3(0, 0, -1).rotate(0, 90, 0).x)
+        -1
+        """
+        point = list(self)
+        for axis, degrees in enumerate(vec3("rotate", "the angles", (x, y, z))):
+            if degrees:
+                i, j = (axis + 1) % 3, (axis + 2) % 3
+                angle = math.radians(degrees) if math.isfinite(degrees) else math.nan
+                sin, cos = math.sin(angle), math.cos(angle)
+                point[i], point[j] = cos * point[i] - sin * point[j], sin * point[i] + cos * point[j]
+        return Vec3(*point)
 
     def normalized(self) -> Vec3:
         """The same direction, one long. The zero vector stays zero, so standing still needs no `if`."""

@@ -7,7 +7,7 @@ from p3d._geometry.affine import IDENTITY
 from p3d._scene.bodies import Setting
 from p3d._scene.color import Color, ColorLike, to_color
 from p3d._scene.look import PLAIN
-from p3d._scene.shape2d import Shape2d
+from p3d._scene.shape2d import Shape2d, Shapes2d, grouped
 from p3d._scene.shape3d import Shape3d, assemble
 
 
@@ -47,6 +47,7 @@ class Haze(Setting):
 @dataclass(frozen=True, slots=True)
 class Hud(Setting):
     shape: Shape2d
+    on_screen = True
 
 
 def background(color: ColorLike | None, top: ColorLike | None = None) -> Shape3d:
@@ -63,6 +64,7 @@ def background(color: ColorLike | None, top: ColorLike | None = None) -> Shape3d
     return assemble(Backdrop(Background(bottom, sky)), IDENTITY, PLAIN)
 
 
+@_checks.color_first
 def fog(color: ColorLike, start: float, end: float) -> Shape3d:
     """Things fade into `color` from `start` units away from the eye, and are gone at `end`. The last one wins.
 
@@ -80,12 +82,15 @@ def fog(color: ColorLike, start: float, end: float) -> Shape3d:
     return assemble(Haze(Fog(paint, start, end)), IDENTITY, PLAIN)
 
 
-def hud(shape2d: Shape2d) -> Shape3d:
-    """A 2D shape, drawn over the view in its screen coordinates. Of the 3D methods only `fade` changes it.
+def hud(shape2d: Shapes2d) -> Shape3d:
+    """2D shapes, one or in nested lists, drawn over the view in its screen coordinates.
+
+    `move`, `rotate_z` and `scale` act on it in logical pixels, but a group around it only fades it.
 
     >>> score = hud(p3d.words(p3d.black, "Score: 3").move(0, 300))
     """
-    if isinstance(shape2d, list | tuple):
-        raise TypeError("hud: shape2d must be one 2D shape, got several: use p3d.hud(p3d.group(shapes))")
-    _checks.instance("hud", "shape2d", shape2d, Shape2d, "a 2D shape, such as p3d.words(p3d.black, 'Hi')")
-    return assemble(Hud(shape2d), IDENTITY, PLAIN)
+    if isinstance(shape2d, str):
+        raise TypeError("hud: got a string: make a 2D shape of it, as in p3d.hud(p3d.words(p3d.black, 'Hi'))")
+    return assemble(
+        Hud(shape2d if isinstance(shape2d, Shape2d) else grouped("hud", shape2d)), IDENTITY, PLAIN
+    )

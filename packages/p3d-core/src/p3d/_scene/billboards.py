@@ -4,7 +4,7 @@ from p3d import _checks
 from p3d._geometry.solids import unit_sheet
 from p3d._scene.bodies import Surface
 from p3d._scene.color import ColorLike
-from p3d._scene.look import PLAIN, look_of
+from p3d._scene.look import PLAIN, Look, look_of
 from p3d._scene.material import finish_of
 from p3d._scene.shape2d import text_lines
 from p3d._scene.shape3d import Shape3d, assemble
@@ -21,21 +21,22 @@ def billboard(src: TextureLike, width: float, height: float) -> Shape3d:
     """
     body = Surface("billboard", _SHEET, to_texture("billboard", src), billboard=True)
     size = _checks.length("billboard", "width", width), _checks.length("billboard", "height", height)
-    return _facing(body, PLAIN[0], *size)
+    return _facing(body, PLAIN, *size)
 
 
+@_checks.color_first
 def label3d(color: ColorLike, text: str, height: float) -> Shape3d:
     """Words, centred on the origin, that always face the camera. `height` is the font's size in world units.
 
     >>> name = label3d(p3d.black, "Mars", 0.4).move(3, 1, 0)
     """
-    paint = look_of("label3d", color)[0]
+    look = look_of("label3d", color)
     words = TextSource(text_lines("label3d", text) or ("",))
     body = Surface("label3d", _SHEET, Texture(words, smooth=True), billboard=True)
     size = _checks.length("label3d", "height", height)
-    return _facing(body, paint, *(size * side for side in words.rough_size))
+    return _facing(body, look, *(size * side for side in words.rough_size))
 
 
-def _facing(body: Surface, color: bytes, width: float, height: float) -> Shape3d:
+def _facing(body: Surface, look: Look, width: float, height: float) -> Shape3d:
     m = (width, 0.0, 0.0, 0.0, 0.0, height, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
-    return assemble(body, m, (color, None, _UNLIT, ()))
+    return assemble(body, m, (*look[:2], _UNLIT, ()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from p3d._errors import MAX_INSTANCE_NESTING, MAX_LEAVES, MAX_NESTING, MAX_TRIANGLES, LimitExceeded
-from p3d._geometry.arrays import Doubles, Floats
+from p3d._geometry.arrays import Doubles, Flags, Floats
 from p3d._geometry.mesh import Mesh
 from p3d._scene.texture import Texture
 
@@ -35,6 +35,9 @@ class Setting(Body):
 
     __slots__ = ()
     has_settings = True
+    is_light = False
+    on_screen = False
+    """Whether it stays where it is when a group around it moves."""
 
 
 class Surface(Body):
@@ -115,13 +118,18 @@ class Cached(Group):
 
 
 class Copies(Cached):
-    """Its children, once for each of (N, 3, 4) transforms. Colours are (N, 3) or (N, 4), from 0 to 1."""
+    """Its children, once for each of (N, 3, 4) transforms. Colours are (N, 3) or (N, 4), from 0 to 1.
 
-    __slots__ = ("colors", "matrices")
+    A copy that is `missing` has a matrix of NaN. It stays in the table, so that the others keep their numbers.
+    """
 
-    def __init__(self, children: tuple[Shape3d, ...], matrices: Doubles, colors: Floats | None) -> None:
-        super().__init__(children if len(matrices) else ())
-        self.matrices, self.colors = matrices, colors
+    __slots__ = ("colors", "matrices", "missing")
+
+    def __init__(
+        self, children: tuple[Shape3d, ...], matrices: Doubles, colors: Floats | None, missing: Flags | None
+    ) -> None:
+        super().__init__(children if len(matrices) and (missing is None or not missing.all()) else ())
+        self.matrices, self.colors, self.missing = matrices, colors, missing
         self.leaves, self.triangles = self.leaves * len(matrices) or 1, self.triangles * len(matrices)
         self.copy_depth += 1
         if self.copy_depth > MAX_INSTANCE_NESTING:
@@ -130,7 +138,13 @@ class Copies(Cached):
             )
 
     def arguments(self) -> tuple[Any, ...]:
-        return self.matrices, self.colors
+        return self.matrices, self.colors, self.missing
+
+    def present(self) -> tuple[Doubles, Floats | None]:
+        """The matrices and colours of the copies that are not missing."""
+        if self.missing is None:
+            return self.matrices, self.colors
+        return self.matrices[~self.missing], None if self.colors is None else self.colors[~self.missing]
 
 
 def check_size(leaves: int, triangles: int) -> None:

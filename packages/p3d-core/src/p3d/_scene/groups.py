@@ -1,10 +1,11 @@
 """Shapes made of shapes."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from p3d import _checks
 from p3d._geometry.affine import IDENTITY, placements
-from p3d._geometry.arrays import Array
+from p3d._geometry.arrays import Array, sealed
 from p3d._scene.bodies import Cached, Copies, Group, check_size
 from p3d._scene.color import color_table
 from p3d._scene.look import PLAIN
@@ -39,8 +40,8 @@ def instances(
 ) -> Shape3d:
     """Copies of a shape at (N, 3) positions, with no Python work for each.
 
-    Each is scaled ((N,) or (N, 3)), turned ((N, 3) degrees), then moved. `colors` ((N, 3) or (N, 4), 0..255)
-    replaces the shape's colour, and tints a texture.
+    Each is scaled ((N,) or (N, 3)), turned ((N, 3) degrees), then moved. `colors` ((N, 3) or (N, 4))
+    replaces the shape's colour, and tints a texture. A copy with a masked value is left out.
 
     >>> row = instances(p3d.cube(p3d.red, 0.5), [(x, 0, 0) for x in range(100)])
     """
@@ -51,8 +52,14 @@ def instances(
     matrices = placements(
         places, _rows("rotations", rotations, count, 3), _rows("scales", scales, count, 0, 3)
     )
-    tints = None if colors is None else color_table("instances", colors, count, "position")
-    return assemble(Copies(children, matrices, tints), IDENTITY, PLAIN)
+    tints, unpainted = (None, None) if colors is None else color_table("instances", colors, count, "position")
+    missing = _checks.masked_rows(count, positions, rotations, scales)
+    if unpainted is not None:
+        missing |= unpainted
+    if not missing.any():
+        return assemble(Copies(children, matrices, tints, None), IDENTITY, PLAIN)
+    matrices = sealed(np.where(missing[:, None, None], np.nan, matrices), np.float64)
+    return assemble(Copies(children, matrices, tints, missing), IDENTITY, PLAIN)
 
 
 def _rows(name: str, value: object, count: int, *widths: int) -> Array | None:

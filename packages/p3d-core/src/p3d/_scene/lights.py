@@ -31,6 +31,7 @@ class Source(Setting):
     direction: Vec3
     angle: float
     shadows: bool
+    is_light = True
 
     @property
     def name(self) -> str:
@@ -41,6 +42,7 @@ class Source(Setting):
 class Ambient(Setting):
     color: Brightness
     strength: float
+    is_light = True
 
 
 def in_linear_light(color: Sequence[float], strength: float) -> Brightness:
@@ -70,6 +72,7 @@ def point_light(color: ColorLike, strength: float = 1, shadows: bool = False) ->
     return _source("point_light", "point", color, strength, Vec3(0.0, -1.0, 0.0), 180, shadows)
 
 
+@_checks.color_first
 def spot_light(
     color: ColorLike, direction: Point, angle: float = 30, strength: float = 1, shadows: bool = False
 ) -> Shape3d:

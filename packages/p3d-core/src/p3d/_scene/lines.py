@@ -1,6 +1,7 @@
 """Lines, arrows and axes. They are solid, so that they are seen from every side."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from p3d._scene.solids import round_body
 _HEAD_LENGTH, _HEAD_RADIUS, _SHAFT_RADIUS = 0.18, 0.055, 0.018
 
 
+@_checks.color_first
 def line3d(color: ColorLike, points: Iterable[Point], width: float) -> Shape3d:
     """A round line through two or more points, `width` world units thick.
 
@@ -31,13 +33,17 @@ def line3d(color: ColorLike, points: Iterable[Point], width: float) -> Shape3d:
     radius = _checks.length("line3d", "width", width) / 2
     if len(path) < 2:
         raise ValueError(f"line3d needs at least 2 points, got {len(path)}")
-    if len(path) == 2:
+    gaps = _checks.masked_rows(len(path), points)
+    if len(path) == 2 and not gaps.any():
         return _between(round_body("cylinder", SIDES), look, *map(Vec3._make, path.tolist()), radius=radius)
     path, shift = recentred(path)
     with np.errstate(all="ignore"):
-        return assemble(Surface("line3d", tube_mesh(path, radius)), shift, look)
+        tube = tube_mesh(path, radius)
+    # A masked point is a gap on purpose, which needs no warning.
+    return assemble(Surface("line3d", replace(tube, _skipped=0) if gaps.any() else tube), shift, look)
 
 
+@_checks.color_first
 def arrow3d(color: ColorLike, start: Point, end: Point) -> Shape3d:
     """An arrow with its tip at `end`. Its thickness follows from its length.
 

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from p3d import _checks
 from p3d._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
+from p3d._scene.axis_arguments import axis_values, point_or_axes
 from p3d._scene.color import Color
 from p3d._scene.forms2d import Form, Oval, Placed, Point2d, Polygon, Rectangle, corners, cos_sin
 from p3d._scene.pictured import Pictured
@@ -48,9 +49,12 @@ class Shape2d(Pictured):
         self._form = _form
         self._place = _place
 
-    def move(self, x: float, y: float) -> "Shape2d":
-        """Move right by `x` and up by `y` logical pixels."""
-        return self._moved(_checks.number("move", "x", x), _checks.number("move", "y", y))
+    @point_or_axes("xy")
+    def move(self, point: Any = ..., /, y: Any = ..., x: Any = ...) -> "Shape2d":
+        """Move right by `x` and up by `y` logical pixels: `move(3, 4)`, `move(point)` or `move(y=4)`."""
+        if type(point) is type(y) is float and x is ...:
+            return self._moved(point, y)
+        return self._moved(*axis_values("move", point, x, y))
 
     def move_x(self, d: float) -> "Shape2d":
         """Move right by `d` logical pixels."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from p3d import _checks
 from p3d._errors import MAX_TEXTURE_PIXELS, LimitExceeded
 from p3d._geometry.arrays import Array, Bytes, sealed
 
@@ -17,9 +18,11 @@ def image_pixels(image: "Image", name: str = "the image") -> Bytes:
     from PIL import ImageOps
 
     _check_size(name, *image.size)
+    # Pillow scales the levels of a deep PGM file to 16 bits, but gives it the mode of any integers.
+    is_16_bit = image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PPM", "PNG"))
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I") or image.mode == "F":
-        return _deep_grey(image)
+        return _deep_grey(image, is_16_bit)
     if image.mode == "La":
         image = image.convert("LA")
     if image.info.get("icc_profile") and image.mode in ("RGB", "RGBA", "P", "CMYK"):
@@ -28,7 +31,7 @@ def image_pixels(image: "Image", name: str = "the image") -> Bytes:
 
 
 def array_pixels(array: Array, name: str) -> Bytes:
-    """New uint8 (height, width, 4) from grey or RGB, with or without alpha. `name` is for messages."""
+    """New uint8 (height, width, 4) from grey or RGB, with or without alpha. Masked pixels are transparent."""
     if array.dtype != np.uint8:
         mend = "(array * 255).astype('uint8') if it runs from 0 to 1, else array.astype('uint8')"
         raise TypeError(f"{name} must be a uint8 array, got {array.dtype}: use {mend}")
@@ -37,12 +40,15 @@ def array_pixels(array: Array, name: str) -> Bytes:
         raise ValueError(f"{name} must have shape {wanted}, got {array.shape}")
     height, width = array.shape[:2]
     _check_size(name, width, height)
-    channels = np.atleast_3d(array)
+    channels = np.atleast_3d(np.asarray(array))
     if channels.shape[2] == 4:
-        return channels.copy()
-    pixels = np.full((height, width, 4), 255, np.uint8)
-    for target, source in enumerate([(0, 0, 0), (0, 0, 0, 1), (0, 1, 2)][channels.shape[2] - 1]):
-        pixels[..., target] = channels[..., source]
+        pixels = channels.copy()
+    else:
+        pixels = np.full((height, width, 4), 255, np.uint8)
+        for target, source in enumerate([(0, 0, 0), (0, 0, 0, 1), (0, 1, 2)][channels.shape[2] - 1]):
+            pixels[..., target] = channels[..., source]
+    if _checks.is_masked(array):
+        pixels[np.atleast_3d(np.ma.getmaskarray(array)).any(axis=2)] = 0
     return pixels
 
 
@@ -82,11 +88,17 @@ def _in_srgb(image: "Image") -> "Image":
         return image
 
 
-def _deep_grey(image: "Image") -> Bytes:
-    """Pillow's own conversion clips these at 255. Whole numbers are 16-bit; floats are 0..1 if they fit."""
+def _deep_grey(image: "Image", is_16_bit: bool) -> Bytes:
+    """Pillow's own conversion clips these at 255.
+
+    Where the mode names no range, floats are 0..1 if they fit, and anything else has as many bits as it needs,
+    8 or more.
+    """
     stored = np.asarray(image)
-    levels = np.nan_to_num(stored.astype(np.float32))
-    white = 65535 if image.mode != "F" else 1 if levels.max() <= 1 else 255
+    levels = np.nan_to_num(stored.astype(np.float64))
+    brightest = float(levels.max(initial=0, where=np.isfinite(stored)))
+    bits = 16 if is_16_bit else max(8, int(brightest).bit_length())
+    white = 1.0 if image.mode == "F" and brightest <= 1 else 2.0**bits - 1
     pixels = np.full((*stored.shape, 4), 255, np.uint8)
     pixels[..., :3] = np.rint(levels.clip(0, white) * (255 / white))[..., None]
     if "transparency" in image.info:

@@ -21,6 +21,7 @@ _FLAT, _SMOOTH = Layout(), Layout(normals=True)
 _SHEET: Look = (PLAIN[0], None, finish_of("textured_quad", two_sided=True), ())
 
 
+@_checks.color_first
 def polygon3d(color: ColorLike, points: Iterable[Point]) -> Shape3d:
     """A flat polygon, concave too. It is seen from the side where its points run counter-clockwise.
 
@@ -35,6 +36,7 @@ def polygon3d(color: ColorLike, points: Iterable[Point]) -> Shape3d:
     return assemble(Polygon(data, _FLAT, len(corners) - 2), IDENTITY, look)
 
 
+@_checks.color_first
 def smooth_polygon3d(color: ColorLike, points: Iterable[tuple[Point, Point]]) -> Shape3d:
     """A polygon from (point, normal) pairs, lit as if it curved.
 
@@ -70,7 +72,7 @@ def textured_quad(src: TextureLike, p0: Point, p1: Point, p2: Point, p3: Point) 
 def _corners(function: str, points: Any) -> list[Any]:
     if isinstance(points, str) or not isinstance(points, Iterable):
         raise TypeError(f"{function}: points must be a list, got {_checks.describe(points)}")
-    corners: list[Any] = points.tolist() if hasattr(points, "tolist") else list(points)
+    corners: list[Any] = _checks.unmasked(points).tolist() if hasattr(points, "tolist") else list(points)
     if len(corners) < 3:
         raise ValueError(f"{function} needs at least 3 points, got {len(corners)}")
     return corners

@@ -9,16 +9,20 @@ import functools
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
+from numpy.typing import ArrayLike
+
 from p3d import _checks
 from p3d._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
 from p3d._geometry import vec
-from p3d._geometry.affine import compose, facing
+from p3d._geometry.affine import Affine, axis_angle, compose, facing, to_affine
 from p3d._geometry.arrays import Doubles
 from p3d._geometry.pose import SIZED, TURNED, WHOLE, Pose, matrix_of, turned
 from p3d._geometry.vec import Point, Vec3
 from p3d._scene import measure
-from p3d._scene.bodies import Body
-from p3d._scene.look import Look
+from p3d._scene.axis_arguments import axis_values, is_point, point_or_axes
+from p3d._scene.bodies import Body, Setting
+from p3d._scene.color import ColorLike
+from p3d._scene.look import Look, look_of, tinted
 from p3d._scene.material import Finish, finish_of, over
 from p3d._scene.outline import label
 from p3d._scene.pictured import Pictured
@@ -39,29 +43,35 @@ class Shape3d(Pictured):
     """Only a solid's is ever less than a whole `Affine`."""
     _look: Look
 
-    def move(self, x: float, y: float, z: float) -> Shape3d:
-        """Shift the shape."""
-        u, v, w = x, y, z
-        if not type(u) is type(v) is type(w) is float:
+    @point_or_axes("xyz")
+    def move(self, point: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Shape3d:
+        """Shift the shape: `move(1, 2, 3)`, `move(position)` or `move(y=2)`."""
+        if not (type(point) is float and type(y) is float and type(z) is float and x is ...):
+            if y is ... and type(point) is Vec3 and z is x is ...:
+                point, y, z = point
             try:
-                u, v, w = x * 1.0, y * 1.0, z * 1.0
-                plain = type(u) is type(v) is type(w) is float
+                u, v, w = 1.0 * point, 1.0 * y, 1.0 * z
             except (TypeError, OverflowError):
-                plain = False
-            if not plain:
-                u, v, w = _numbers("move", x, y, z)
-        shape, m = Shape3d(), self._m
-        shape._body, shape._look, kind = self._body, self._look, len(m)
+                u = None
+            if type(u) is float and type(v) is float and type(w) is float and x is ...:
+                point, y, z = u, v, w
+            else:
+                point, y, z = axis_values("move", point, x, y, z)
+        shape = Shape3d()
+        shape._body = self._body
+        shape._look = self._look
+        m = self._m
+        kind = len(m)
         if kind == TURNED:
-            shape._m = m + (u, v, w)  # noqa: RUF005 (it is faster)
+            shape._m = m + (point, y, z)  # noqa: RUF005 (it is faster)
         elif kind == WHOLE:
-            a, b, c, x, d, e, f, y, g, h, i, z = m
-            shape._m = (a, b, c, x + u, d, e, f, y + v, g, h, i, z + w)
+            a, b, c, u, d, e, f, v, g, h, i, w = m
+            shape._m = (a, b, c, u + point, d, e, f, v + y, g, h, i, w + z)
         elif kind == SIZED:
-            shape._m = m + (0.0, 0.0, 0.0, u, v, w)  # noqa: RUF005
+            shape._m = m + (0.0, 0.0, 0.0, point, y, z)  # noqa: RUF005
         else:
-            a, b, c, d, e, f, x, y, z = m
-            shape._m = (a, b, c, d, e, f, x + u, y + v, z + w)
+            a, b, c, d, e, f, u, v, w = m
+            shape._m = (a, b, c, d, e, f, u + point, v + y, w + z)
         return shape
 
     def move_x(self, d: float) -> Shape3d:
@@ -76,38 +86,69 @@ class Shape3d(Pictured):
         """Shift the shape along Z, which points at a camera that has X to its right."""
         return self.move(0.0, 0.0, _checks.number("move_z", "d", d))
 
-    def rotate(self, x: float, y: float, z: float) -> Shape3d:
+    @point_or_axes("xyz")
+    def rotate(self, point: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Shape3d:
         """Turn about the world's origin, in degrees: first about X, then Y, then Z.
 
-        So a shape that is moved first goes into orbit.
+        So a shape that is moved first goes into orbit. Like `move`, it also takes one point, or keywords.
 
         >>> moon = p3d.sphere(p3d.gray, 0.3).move_x(4).rotate(0, 30, 0)
         """
         try:
-            u, v, w = x * 1.0, y * 1.0, z * 1.0
-            plain = type(u) is type(v) is type(w) is float
+            # With the float first, Python does not try the multiplication of an int before its own.
+            u, v, w = 1.0 * point, 1.0 * y, 1.0 * z
         except (TypeError, OverflowError):
-            plain = False
-        if not plain:
-            u, v, w = _numbers("rotate", x, y, z)
-        shape, m = Shape3d(), self._m
-        shape._body, shape._look = self._body, self._look
+            u = None
+        if not (type(u) is float and type(v) is float and type(w) is float and x is ...):
+            u, v, w = axis_values("rotate", point, x, y, z)
+        shape = Shape3d()
+        shape._body = self._body
+        shape._look = self._look
+        m = self._m
         shape._m = m + (u, v, w) if len(m) == SIZED else turned(matrix_of(m), u, v, w)  # noqa: RUF005
         return shape
 
+    def rotate_x(self, degrees: float) -> Shape3d:
+        """Turn about the X axis, from Y towards Z."""
+        return self.rotate(_checks.number("rotate_x", "degrees", degrees), 0.0, 0.0)
+
+    def rotate_y(self, degrees: float) -> Shape3d:
+        """Turn about the Y axis: counter-clockwise, seen from above."""
+        return self.rotate(0.0, _checks.number("rotate_y", "degrees", degrees), 0.0)
+
+    def rotate_z(self, degrees: float) -> Shape3d:
+        """Turn about the Z axis, from X towards Y."""
+        return self.rotate(0.0, 0.0, _checks.number("rotate_z", "degrees", degrees))
+
+    def rotate_about(self, axis: Point, degrees: float) -> Shape3d:
+        """Turn about a line through the origin: counter-clockwise, seen from where `axis` points.
+
+        >>> tumbling = p3d.cube(p3d.red, 1).rotate_about((1, 1, 0), 30)
+        """
+        axis = vec.direction("rotate_about", "axis", axis)
+        return self._transformed(axis_angle(axis, _checks.number("rotate_about", "degrees", degrees)))
+
+    def transform(self, matrix: ArrayLike) -> Shape3d:
+        """Apply a 3×3, 3×4 or 4×4 matrix, which multiplies points as columns: its last column is the move.
+
+        >>> leaning = p3d.cube(p3d.red, 1).transform([(1, 0.5, 0), (0, 1, 0), (0, 0, 1)])
+        """
+        return self._transformed(to_affine("transform", matrix))
+
     def point_at(self, direction: Point) -> Shape3d:
         """Turn about the origin so that −Z, the shape's forward, lies along `direction`, with Y upright."""
-        turn = facing(vec.direction("point_at", "direction", direction))
-        return assemble(self._body, compose(turn, matrix_of(self._m)), self._look)
+        return self._transformed(facing(vec.direction("point_at", "direction", direction)))
 
-    def scale(self, x: float, y: float | None = None, z: float | None = None) -> Shape3d:
-        """Grow or shrink about the origin, by one factor or by three. A negative factor mirrors."""
-        if y is None and z is None:
+    def scale(self, x: Any, y: float | None = None, z: float | None = None) -> Shape3d:
+        """Grow or shrink about the origin, by one factor, by three or by a point. A negative one mirrors."""
+        if y is None and z is None and type(x) is not float and is_point(x):
+            x, y, z = _checks.coordinates("scale", "the factors", x)
+        elif y is None and z is None:
             x = y = z = _checks.number("scale", "the factor", x)
         elif y is None or z is None:
             raise TypeError("scale takes one factor or three, got two: use scale(s) or scale(x, y, z)")
         else:
-            x, y, z = _numbers("scale", x, y, z)
+            x, y, z = axis_values("scale", x, ..., y, z)
         if len(self._m) == SIZED:
             return assemble(self._body, (self._m[0] * x, self._m[1] * y, self._m[2] * z), self._look)
         a, b, c, u, d, e, f, v, g, h, i, w = matrix_of(self._m)
@@ -118,6 +159,19 @@ class Shape3d(Pictured):
         """Set the alpha of every leaf, from 0 (unseen) to 1 (solid). It replaces any earlier fade."""
         color, _, finish, tag = self._look
         return assemble(self._body, self._m, (color, _checks.fraction("fade", "alpha", alpha), finish, tag))
+
+    def tint(self, color: ColorLike) -> Shape3d:
+        """Multiply every colour of the shape, its textures and lights too. White changes nothing.
+
+        >>> hurt = p3d.textured_cube(p3d.checker(p3d.white, p3d.gray), 1).tint("salmon")
+        """
+        tint, faded = look_of("tint", color)[:2]
+        if isinstance(self._body, Setting) and not self._body.is_light:
+            raise TypeError("tint: a HUD, background or fog can't be tinted: make it in the colour you want")
+        own, alpha, finish, tag = self._look
+        return assemble(
+            self._body, self._m, (tinted(own, tint), alpha if faded is None else faded, finish, tag)
+        )
 
     def shiny(self, s: float) -> Shape3d:
         """Make a share of the surface, from 0 to 1, a mirror. Only a ray tracer shows it."""
@@ -159,6 +213,9 @@ class Shape3d(Pictured):
         6
         """
         return measure.polygons([self])
+
+    def _transformed(self, outer: Affine) -> Shape3d:
+        return assemble(self._body, compose(outer, matrix_of(self._m)), self._look)
 
     def _finished(self, outer: Finish) -> Shape3d:
         color, alpha, finish, tag = self._look
@@ -223,11 +280,3 @@ def not_a_shape(function: str, demand: str, item: object) -> TypeError:
     elif callable(item) and not isinstance(item, type | functools.partial):
         got = f"the function {getattr(item, '__name__', '')}: call it, to make the shape"
     return TypeError(f"{function}: {demand}, got {got}")
-
-
-def _numbers(function: str, x: object, y: object, z: object) -> tuple[float, float, float]:
-    return (
-        _checks.number(function, "x", x),
-        _checks.number(function, "y", y),
-        _checks.number(function, "z", z),
-    )

@@ -22,6 +22,7 @@ _ROUND: dict[str, Callable[[int], Mesh]] = {
 }
 
 
+@_checks.color_first
 def cube(color: ColorLike, size: float) -> Shape3d:
     """A cube, centred on the origin.
 
@@ -29,15 +30,20 @@ def cube(color: ColorLike, size: float) -> Shape3d:
     """
     shape = Shape3d()
     try:
-        shape._look = remembered[color]
+        look = remembered[color]
     except (KeyError, TypeError):
-        shape._look = look_of("cube", color)
-    plain = 0 <= size < 1 << 29 if type(size) is int else type(size) is float and 0.0 <= size < 1e300
-    s = size * 1.0 if plain else _checks.length("cube", "size", size)
-    shape._body, shape._m = _BOX, (s, s, s)
+        look = None
+    shape._look = look or look_of("cube", color)
+    if type(size) is int and 0 <= size < 1 << 29:
+        size = 1.0 * size
+    elif not (type(size) is float and size >= 0.0):
+        size = _side(size)
+    shape._body = _BOX
+    shape._m = (size, size, size)
     return shape
 
 
+@_checks.color_first
 def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
     """A box, centred on the origin: `width` along X, `height` along Y, `depth` along Z.
 
@@ -48,6 +54,7 @@ def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
     return assemble(_BOX, (x, y, z), look)
 
 
+@_checks.color_first
 def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
     """A flat rectangle at Y = 0, seen from above.
 
@@ -58,6 +65,7 @@ def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
     return assemble(_PLANE, (x, 1.0, z), look)
 
 
+@_checks.color_first
 def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
     """A ball, centred on the origin, with `segments` faces around its equator.
 
@@ -67,6 +75,7 @@ def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
     return assemble(round_body("sphere", segments), (r, r, r), look)
 
 
+@_checks.color_first
 def cylinder(color: ColorLike, radius: float, height: float, *, segments: int = 32) -> Shape3d:
     """An upright cylinder, centred on the origin.
 
@@ -75,6 +84,7 @@ def cylinder(color: ColorLike, radius: float, height: float, *, segments: int = 
     return _upright("cylinder", color, radius, height, segments)
 
 
+@_checks.color_first
 def cone(color: ColorLike, radius: float, height: float, *, segments: int = 32) -> Shape3d:
     """A cone with its tip up. The origin is halfway between base and tip.
 
@@ -83,6 +93,7 @@ def cone(color: ColorLike, radius: float, height: float, *, segments: int = 32) 
     return _upright("cone", color, radius, height, segments)
 
 
+@_checks.color_first
 def torus(color: ColorLike, radius: float, tube: float, *, segments: int = 32) -> Shape3d:
     """A ring that lies flat around Y: `radius` to the middle of its tube, whose own radius is `tube`.
 
@@ -105,6 +116,12 @@ def textured_cube(src: TextureLike, size: float) -> Shape3d:
     body = Surface("textured_cube", _BOX.mesh, to_texture("textured_cube", src))
     s = _checks.length("textured_cube", "size", size)
     return assemble(body, (s, s, s), PLAIN)
+
+
+def _side(size: object) -> float:
+    if isinstance(size, tuple | list):
+        raise TypeError("cube: size must be one number: for three, use box(color, width, height, depth)")
+    return _checks.length("cube", "size", size)
 
 
 def round_body(name: str, segments: int) -> Surface:

@@ -12,7 +12,7 @@ import numpy as np
 
 from p3d import _checks
 from p3d._geometry.arrays import Array, Bytes, content_key, sealed
-from p3d._scene.color import Color, ColorLike, to_color
+from p3d._scene.color import ColorLike, color_and_alpha
 from p3d._scene.pixels import array_pixels, image_pixels
 
 if TYPE_CHECKING:
@@ -126,15 +126,20 @@ def checker(a: ColorLike, b: ColorLike, squares: int = 8) -> Texture:
     >>> crate = p3d.textured_cube(checker(p3d.white, p3d.red, 4), 1)
     """
     squares = _checks.whole("checker", "squares", squares, 1, 8192)
-    return _checker(to_color("checker", a, "a"), to_color("checker", b, "b"), squares)
+    return _checker(_rgba("a", a), _rgba("b", b), squares)
+
+
+def _rgba(name: str, color: object) -> tuple[float, ...]:
+    paint, alpha = color_and_alpha("checker", color, name)
+    return *paint, 255 if alpha is None else 255 * alpha
 
 
 @functools.lru_cache(16)
-def _checker(a: Color, b: Color, squares: int) -> Texture:
+def _checker(a: tuple[float, ...], b: tuple[float, ...], squares: int) -> Texture:
     # Many texels to a square, so that smoothing leaves the edges crisp.
     texels = max(_CHECKER_SIDE // squares, min(8, 2048 // squares), 1)
     odd = (np.arange(squares).repeat(texels) % 2).astype(bool)
-    first, second = np.rint([(*a, 255), (*b, 255)]).astype(np.uint8).view(np.uint32)
+    first, second = np.rint([a, b]).astype(np.uint8).view(np.uint32)
     board = np.where(odd[:, None] ^ odd, second, first)
     return _of_pixels(board[..., None].view(np.uint8))
 

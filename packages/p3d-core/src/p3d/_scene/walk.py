@@ -10,8 +10,8 @@ import numpy as np
 from p3d._geometry.affine import IDENTITY, Affine, compose, compose_pairs, stack
 from p3d._geometry.arrays import Array, Doubles
 from p3d._geometry.pose import matrix_of
-from p3d._scene.bodies import Body, Copies, Group, check_size
-from p3d._scene.look import PLAIN
+from p3d._scene.bodies import Body, Copies, Group, Setting, check_size
+from p3d._scene.look import PLAIN, fractions, tinted
 from p3d._scene.material import UNFINISHED, Finish, over
 
 if TYPE_CHECKING:
@@ -53,8 +53,10 @@ def walk(shapes: Sequence[Shape3d], *, settings: bool = False) -> Iterator[Place
             body, (color, alpha, finish, tag) = child._body, child._look
             placed = Placed(
                 body,
-                compose(outer.m, matrix_of(child._m)),
-                color,
+                child._m
+                if isinstance(body, Setting) and body.on_screen
+                else compose(outer.m, matrix_of(child._m)),
+                tinted(color, outer.color),
                 alpha if outer.alpha is None else outer.alpha,
                 over(outer.finish, finish),
                 tag or outer.tag,
@@ -78,15 +80,15 @@ def _wanted(shapes: Sequence[Shape3d], settings: bool) -> Iterator[Shape3d]:
 
 def _inside(outer: Placed, body: Copies) -> Placed:
     """Colours and alphas from further out win, as they were set later."""
-    matrices, count = outer.matrices(), len(body.matrices)
-    own = None if body.colors is None else np.tile(body.colors, (len(matrices), 1))
+    matrices, (copies, colors) = outer.matrices(), body.present()
+    own, count = None if colors is None else np.tile(colors, (len(matrices), 1)), len(copies)
     tints, alpha = outer.tints, outer.alpha
     if tints is not None:
         tints = tints.repeat(count, axis=0)
     elif own is not None:
-        tints = own[:, :3]
+        tints = own[:, :3] * fractions(outer.color)
     if isinstance(alpha, np.ndarray):
         alpha = alpha.repeat(count)
     elif alpha is None and own is not None and own.shape[1] == 4:
         alpha = own[:, 3]
-    return outer._replace(m=IDENTITY, alpha=alpha, copies=compose_pairs(matrices, body.matrices), tints=tints)
+    return outer._replace(m=IDENTITY, alpha=alpha, copies=compose_pairs(matrices, copies), tints=tints)

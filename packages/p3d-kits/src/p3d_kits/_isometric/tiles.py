@@ -10,7 +10,7 @@ import numpy as np
 import p3d
 from p3d_kits._isometric.paths import SIDES, Cell, shortest
 from p3d_kits._isometric.text import symbols
-from p3d_kits._values import levels, limit, number
+from p3d_kits._values import levels, limit, number, rgba
 from p3d_kits._worlds import Box, BoxWorld
 
 # How far the colour of a top reaches down its sides.
@@ -168,13 +168,15 @@ class TileMap(Mapping[Cell, Tile]):
 
     def _faces(self, x: int, z: int) -> Iterator[tuple[Any, list[tuple[float, float, float]]]]:
         tile = self[x, z]
-        color = [round(level * _CHECKER) for level in tile.color] if (x + z) % 2 else tile.color
+        color = rgba(tile.color)
+        if (x + z) % 2:
+            color = (*[round(level * _CHECKER) for level in color[:3]], color[3])
         yield color, [(x + (dx + dz) / 2, tile.height, z + (dz - dx) / 2) for dx, dz in SIDES[::-1]]
         for dx, dz in SIDES:
             floor = beside.height if (beside := self.get((x + dx, z + dz))) else self._base
             rim = floor if tile.side == tile.color else max(floor, tile.height - _RIM)
             ax, az, bx, bz = x + (dx - dz) / 2, z + (dz + dx) / 2, x + (dx + dz) / 2, z + (dz - dx) / 2
-            for paint, low, high in ((color, rim, tile.height), (tile.side, floor, rim)):
+            for paint, low, high in ((color, rim, tile.height), (rgba(tile.side), floor, rim)):
                 if low < high:
                     yield paint, [(ax, low, az), (bx, low, bz), (bx, high, bz), (ax, high, az)]
 

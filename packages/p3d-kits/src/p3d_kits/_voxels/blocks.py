@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import p3d
-from p3d_kits._values import levels, number
+from p3d_kits._values import levels, number, rgba
 
 MOST_KINDS = 255
 
@@ -38,10 +38,16 @@ class Block:
         if not 0 < number("Block", "alpha", self.alpha) <= 1:
             raise ValueError(f"Block: alpha must be more than 0 and at most 1, got {self.alpha}")
         self._pictures()
+        if _is_color(self.look):
+            object.__setattr__(self, "alpha", min(self.alpha, rgba(levels("Block", self.look))[3] / 255))
 
     def _pictures(self) -> list[Image.Image]:
         """Side, top and bottom."""
         return [_picture(self.look if each is None else each) for each in (self.look, self.top, self.bottom)]
+
+
+def _is_color(look: Any) -> bool:
+    return not isinstance(look, Image.Image) and getattr(look, "ndim", 1) == 1
 
 
 def _picture(look: Any) -> Image.Image:
@@ -50,7 +56,9 @@ def _picture(look: Any) -> Image.Image:
             raise ValueError(
                 f"Block: a picture must be uint8 (height, width, 3 or 4), got {look.dtype} {look.shape}"
             )
-        look = Image.fromarray(look)
+        masked = np.ma.getmaskarray(look).any(axis=2)
+        look = Image.fromarray(np.asarray(look)).convert("RGBA")
+        look.paste(0, mask=Image.fromarray(masked))
     if isinstance(look, Image.Image):
         return look.convert("RGBA")
     try:
@@ -59,7 +67,7 @@ def _picture(look: Any) -> Image.Image:
         raise type(error)(
             f"Block: a look must be a colour, a Pillow image or a uint8 array, got {look!r}"
         ) from None
-    return Image.new("RGBA", (1, 1), color)
+    return Image.new("RGBA", (1, 1), tuple(map(round, color[:3])))
 
 
 class Layer(NamedTuple):
@@ -103,7 +111,7 @@ class Palette:
             layer = Layer(textures[holed], p3d.white, 1, block.glowing)
             if block.alpha < 1:
                 layer = Layer(
-                    None, tuple(own[..., :3].mean(axis=(0, 1, 2)).tolist()), block.alpha, block.glowing
+                    None, p3d.Color(*own[..., :3].mean(axis=(0, 1, 2)).tolist()), block.alpha, block.glowing
                 )
             if layer not in self.layers:
                 self.layers.append(layer)

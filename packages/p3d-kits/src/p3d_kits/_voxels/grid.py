@@ -111,15 +111,21 @@ class Voxels:
         self._paste("Voxels.fill", first, np.broadcast_to(whole("Voxels.fill", "block", block), shape))
 
     def paste(self, low: Sequence[int], blocks: ArrayLike) -> None:
-        """Copy in an array of block numbers, indexed [x, y, z], with its first at the cell `low`."""
-        given, first = np.asarray(blocks), _cell("Voxels.paste", "low", low)
+        """Copy in an array of block numbers, indexed [x, y, z], with its first at the cell `low`.
+
+        Where it is masked, the cells stay as they are.
+        """
+        given, first = np.asarray(np.ma.filled(blocks, 0)), _cell("Voxels.paste", "low", low)
         if given.ndim != 3 or given.dtype.kind not in "iub":
             raise TypeError(
                 f"Voxels.paste: blocks must be whole numbers, indexed [x, y, z], got {given.dtype} {given.shape}"
             )
-        self._paste("Voxels.paste", first, given)
+        mask = np.ma.getmaskarray(np.ma.asarray(blocks))
+        self._paste("Voxels.paste", first, given, mask if mask.any() else None)
 
-    def _paste(self, function: str, first: Cell, given: NDArray[Any]) -> None:
+    def _paste(
+        self, function: str, first: Cell, given: NDArray[Any], mask: NDArray[Any] | None = None
+    ) -> None:
         if not given.size:
             return
         if given.min() < 0 or given.max() > len(self._blocks):
@@ -129,10 +135,13 @@ class Voxels:
             )
         for key, inside, outside in self._parts(first, given.shape):
             old = self._chunks.get(key)
-            if old is not None and np.array_equal(old[inside], given[outside]):
+            part = given[outside]
+            if old is not None and mask is not None:
+                part = np.where(mask[outside], old[inside], part)
+            if old is not None and np.array_equal(old[inside], part):
                 continue
             new = self._chunks[key] = np.zeros(self._size, np.uint8) if old is None else old.copy()
-            new[inside] = given[outside]
+            new[inside] = part
             new.flags.writeable = False
             self._forget(
                 [at + part.start for at, part in zip(first, outside, strict=True)], given[outside].shape
