@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,7 @@ from p3d_apps.minecraft._blocks import AIR, BRICKS
 from p3d_apps.minecraft._format import Packer, Save, SaveError
 from p3d_apps.minecraft._game import new_game
 from p3d_apps.minecraft._saves import Autosave, open_world
+from support.disk import full_after
 from support.display import PATIENCE, wait_for
 
 # Players have files like this one: it must open for good.
@@ -149,7 +151,57 @@ def test_a_file_put_there_during_the_game_is_not_overwritten(path):
     with open_world(path) as world, pytest.raises(SaveError, match="another program"):
         path.write_bytes(b"mine")
         world.write(replace(SAMPLE, slot=0))
-    assert path.read_bytes() == b"mine"
+    assert path.read_bytes() == b"mine" and read(path.with_name("my wörld (2)")).slot == 0
+
+
+@pytest.mark.parametrize("room", [1, len(VERSION_1) // 2, len(VERSION_1) - 1])
+def test_a_short_write_leaves_the_last_save(path, room):
+    with open_world(path) as world, pytest.raises(OSError, match="too large"), full_after(room):
+        world.write(replace(SAMPLE, slot=0))
+    assert path.read_bytes() == VERSION_1 and visible(path) == [path.name]
+
+
+def visible(path):
+    return sorted(each.name for each in path.parent.iterdir() if not each.name.endswith("lock"))
+
+
+def deny(patch, method, path):
+    """As Windows does while another program has the file open."""
+    original = getattr(Path, method)
+
+    def denying(self, argument):
+        if argument == path or (self, argument) == (path, "r+b"):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return original(self, argument)
+
+    patch.setattr(Path, method, denying)
+    patch.setattr(_saves, "_PAUSES", (0,))
+
+
+def test_a_world_that_a_reader_has_open_is_saved(path, monkeypatch):
+    if os.name != "nt":
+        deny(monkeypatch, "replace", path)
+    with open_world(path) as world, path.open("rb"):
+        for save in replace(SAMPLE, edits={}), replace(SAMPLE, slot=1):
+            world.write(save)
+            assert _saves._read(path) == save and visible(path) == [path.name]
+
+
+def test_a_world_that_is_locked_is_kept_beside_it_until_it_is_free(path, monkeypatch):
+    path.with_name("my wörld (2)").write_bytes(b"an earlier game's")
+    with open_world(path) as world:
+        game, autosave, frame = shown(world)
+        with monkeypatch.context() as lock:
+            deny(lock, "replace", path)
+            deny(lock, "open", path)
+            game.slot = 1
+            frame()
+            game.slot = 2
+            with pytest.raises(SaveError, match=r"denied\. The world is kept as .*my wörld \(3\)"):
+                autosave.close()
+        assert path.read_bytes() == VERSION_1 and _saves._read(world.rescued).slot == 2
+        world.write(Save.of(game))
+    assert read(path).slot == 2 and visible(path) == [path.name, "my wörld (2)"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need rights, and modes are POSIX")

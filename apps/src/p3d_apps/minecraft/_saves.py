@@ -1,6 +1,7 @@
 """A world's file: held by one game at a time, and only ever replaced by a whole save."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import time
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import filelock
 
@@ -18,6 +19,8 @@ from p3d_apps.minecraft._game import Game
 
 EVERY = 10.0
 """Seconds between saves."""
+# Seconds before each new try. On Windows, virus scanners and indexers hold a file open for a moment.
+_PAUSES = (0.01, 0.03, 0.1, 0.3)
 
 
 class WorldFile:
@@ -27,31 +30,61 @@ class WorldFile:
         self.path, self._packer = path, Packer()
         self.saved = _read(path)
         self._stamp = _stamp(path)
+        self.rescued: Path | None = None
+        """Where the latest save is, for as long as it can't be in `path`."""
         if self.saved:
             # Before the game starts, so that no frame waits for a large world to be packed.
             self._packer.pack(self.saved)
 
     def write(self, save: Save) -> None:
-        """Raises `OSError` or `SaveError`, and then the file is as it was."""
+        """Raises `OSError` or `SaveError`. A whole save that can't take the file's place is kept in `rescued`."""
         stamp = _stamp(self.path)
-        if stamp not in (None, self._stamp):
-            raise SaveError("another program has changed the file")
-        if stamp and save == self.saved:
+        if stamp and stamp == self._stamp and save == self.saved and not self.rescued:
             return
         # Always the same name, so that what a killed game leaves behind does not pile up.
         content, part = self._packer.pack(save), _beside(self.path, "part")
         try:
             part.unlink(missing_ok=True)
             with part.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+                _write_through(file, content)
+        except BaseException:
+            part.unlink(missing_ok=True)
+            raise
+        if stamp not in (None, self._stamp):
+            self._rescue(part)
+            raise SaveError("another program has changed the file")
+        try:
             if stamp:
                 shutil.copymode(self.path, part)
-            part.replace(self.path)
-        finally:
-            part.unlink(missing_ok=True)
+            _rename(part, self.path)
+        except OSError as error:
+            self._rescue(part)
+            if not (stamp and isinstance(error, PermissionError)):
+                raise
+            self._overwrite(content)
         self.saved, self._stamp = save, _stamp(self.path)
+        if self.rescued:
+            with contextlib.suppress(OSError):
+                self.rescued.unlink()
+            self.rescued = None
+
+    def _rescue(self, part: Path) -> None:
+        """Under a name that no earlier game has used, since that one's save may be the only copy of its work."""
+        names = (self.path.with_stem(f"{self.path.stem} ({number})") for number in itertools.count(2))
+        rescued = self.rescued or next(name for name in names if not os.path.lexists(name))
+        _rename(part, rescued)
+        self.rescued = rescued
+
+    def _overwrite(self, content: bytes) -> None:
+        """Windows renames nothing over an open file, but most readers let it be written."""
+        file = self.path.open("r+b")
+        try:
+            with file:
+                # This claims the space first, so that a full disk stops it while the last save is whole.
+                file.truncate(len(content))
+                _write_through(file, content)
+        finally:
+            self._stamp = _stamp(self.path)
 
 
 @contextlib.contextmanager
@@ -96,6 +129,8 @@ class Autosave:
                 self._world.write(Save.of(self._game))
         except (OSError, SaveError) as error:
             kept = ". Its last save is whole" if self._world.saved and isinstance(error, OSError) else ""
+            if self._world.rescued:
+                kept = f". The world is kept as {self._world.rescued}"
             raise SaveError(f"can't save {self._world.path}: {_cause(error)}{kept}") from error
 
     def _view(self, computer: p3d.Computer, game: Game) -> Any:
@@ -119,6 +154,22 @@ def _read(path: Path) -> Save | None:
     if not os.access(path, os.W_OK):
         raise SaveError("is read-only")
     return save
+
+
+def _write_through(file: BinaryIO, content: bytes) -> None:
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _rename(source: Path, target: Path) -> None:
+    for pause in _PAUSES:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    source.replace(target)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
