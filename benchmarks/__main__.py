@@ -21,6 +21,7 @@ NAMES = (
     "kart",
     "raytrace",
     "workers",
+    "clips",
 )
 
 

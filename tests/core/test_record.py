@@ -4,15 +4,20 @@ import json
 import os
 import subprocess
 import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import imageio_ffmpeg
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
+from PIL import Image, ImageFont, ImageSequence
 
 import p3d
 from p3d._cli.main import main
 from p3d._files import replays
+from p3d._runtime import assets
+from p3d.backend._text import load_font
 
 SIZE = (41, 31)
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))
@@ -49,10 +54,49 @@ def test_a_length_need_not_be_a_whole_number_of_frames(tmp_path, suffix, seconds
     assert read(tmp_path / f"a.{suffix}")[1] == pytest.approx(1000 * seconds)
 
 
-def test_a_gif_that_stands_still_too_long_names_the_limit(tmp_path):
-    with pytest.raises(p3d.LimitExceeded, match="655 seconds"):
-        p3d.record(tmp_path / "a.gif", p3d.picture3d(CAMERA, []), seconds=660, fps=0.1, **SOFT)
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize("suffix", ["gif", "webp", "png"])
+def test_a_picture_can_stand_still_for_longer_than_a_frame_can_last(tmp_path, suffix):
+    app = p3d.picture3d(CAMERA, p3d.background(p3d.red))
+    p3d.record(tmp_path / f"a.{suffix}", app, seconds=660, fps=0.1, **SOFT)
+    frames, duration = read(tmp_path / f"a.{suffix}")
+    assert duration == 660_000 and (np.array(frames) == still(app, 0)).all()
+
+
+@pytest.mark.parametrize(("suffix", "shortest"), [("gif", 20), ("webp", 11), ("png", 11)])
+@pytest.mark.parametrize(("seconds", "fps"), [(0.3, 95), (0.205, 100), (0.25, 1000)])
+def test_no_frame_is_so_short_that_browsers_slow_it_down(tmp_path, suffix, shortest, seconds, fps):
+    p3d.record(tmp_path / f"a.{suffix}", p3d.box(p3d.red, 4, 1, 2), seconds=seconds, fps=fps, **SOFT)
+    with Image.open(tmp_path / f"a.{suffix}") as image:
+        durations = [each.convert("RGB").info["duration"] for each in ImageSequence.Iterator(image)]
+    assert min(durations) >= shortest and sum(durations) == pytest.approx(1000 * seconds, abs=shortest / 2)
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "png"])
+def test_a_longer_clip_takes_no_more_memory(tmp_path, suffix):
+    """Of arrays and Python's objects. The benchmark `clips` measures the whole process."""
+
+    def peak(seconds):
+        tracemalloc.start()
+        try:
+            settings = {"size": (320, 240), "backend": "software", "antialias": False}
+            p3d.record(tmp_path / f"a.{suffix}", p3d.cube(p3d.red, 1), seconds=seconds, **settings)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(0.1)
+    assert peak(4) < 1.3 * peak(0.4)
+
+
+@pytest.mark.parametrize("suffix", ["webp", "png"])
+def test_translucent_frames_are_exact(tmp_path, suffix):
+    app = sliding(p3d.background(None), p3d.sphere(p3d.blue, 1).fade(0.5).move_z(-1))
+    p3d.record(tmp_path / f"a.{suffix}", app, seconds=1, fps=5, **SOFT)
+    frames, wanted = (
+        np.array(read(tmp_path / f"a.{suffix}")[0]),
+        np.array([still(app, n / 5) for n in range(5)]),
+    )
+    assert (frames[..., 3] == wanted[..., 3]).all() and (frames == wanted)[wanted[..., 3] > 0].all()
 
 
 @pytest.mark.parametrize("suffix", ["gif", "webp", "png"])
@@ -255,3 +299,115 @@ def test_a_flag_given_as_an_option_of_the_backend_is_named(capsys, key):
 def test_a_camera_is_not_taken_for_an_option_of_the_backend(tmp_path):
     with pytest.raises(TypeError, match=r"takes no camera.*animation3d"):
         p3d.record(tmp_path / "a.gif", [], seconds=1, camera=p3d.camera((0, 0, 1), (0, 0, 0)))
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("100%done.png", ["100%done.png"]),
+        ("50%discount.gif", ["50%discount.gif"]),
+        ("9%dés.png", ["9%dés.png"]),
+        ("100%done-%d.png", ["100%done-0.png", "100%done-1.png"]),
+        ("a%02dleft.png", ["a00left.png", "a01left.png"]),
+        ("%d_left.png", ["0_left.png", "1_left.png"]),
+        ("第%d帧.png", ["第0帧.png", "第1帧.png"]),
+    ],
+)
+def test_a_percent_sign_before_a_word_is_no_pattern(tmp_path, name, written):
+    p3d.record(tmp_path / name, sliding(), seconds=1, fps=2, **SOFT)
+    assert sorted(file.name for file in tmp_path.iterdir()) == written
+
+
+@pytest.mark.parametrize("workers", [False, True])
+def test_a_changed_font_is_a_different_recording(tmp_path, workers):
+    def title(font):
+        return p3d.picture3d(CAMERA, p3d.hud(p3d.words("black", "Ag", font=tmp_path / font)))
+
+    fonts = Path(load_font(None, 10).path).read_bytes(), ImageFont.load_default().font_bytes
+    with ThreadPoolExecutor(1) as pool:
+        for number, font in enumerate(fonts):
+            for name in "title.ttf", f"{number}.ttf":
+                (tmp_path / name).write_bytes(font)
+            executor = pool if workers else None
+            p3d.record(tmp_path / "%d.png", title("title.ttf"), seconds=1, fps=1, executor=executor, **SOFT)
+            with Image.open(tmp_path / "0.png") as image:
+                assert (np.array(image) == still(title(f"{number}.ttf"), 0)).all()
+    assert (still(title("0.ttf"), 0) != still(title("1.ttf"), 0)).any()
+
+
+def test_a_changed_download_is_a_different_recording(tmp_path, monkeypatch):
+    app = p3d.picture3d(CAMERA, p3d.textured_cube("http://127.0.0.1/skin.png", 2))
+    for color in "red", "blue":
+        Image.new("RGB", (2, 2), color).save(tmp_path / "skin.bmp")
+        monkeypatch.setattr("p3d._files.download.download", lambda url: (tmp_path / "skin.bmp").read_bytes())
+        # As in a new process.
+        assets._downloads.clear()
+        assets._decoded.clear()
+        p3d.record(tmp_path / "%d.png", app, seconds=1, fps=1, **SOFT)
+        with Image.open(tmp_path / "0.png") as image:
+            wanted = still(p3d.picture3d(CAMERA, p3d.textured_cube(tmp_path / "skin.bmp", 2)), 0)
+            assert (np.array(image) == wanted).all()
+
+
+def quitting(where, step, code=None):
+    def view(computer, x):
+        if where == "view" and x >= step:
+            sys.exit(code)
+        return CAMERA, p3d.cube(p3d.red, 1).move_x(x / 20)
+
+    def update(computer, x):
+        if where == "update" and x + 1 >= step:
+            sys.exit(code)
+        return x + 1
+
+    return p3d.game3d(view, update, 0, size=SIZE)
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png", "a.mp4", "a.html", "%d.png"])
+@pytest.mark.parametrize(("where", "code", "workers"), [("update", None, False), ("view", 3, True)])
+def test_an_exit_follows_the_clip_so_far(tmp_path, name, where, code, workers):
+    settings = {"fps": 10, "backend": None if name == "a.html" else "software"}
+    for folder in "cut", "short":
+        (tmp_path / folder).mkdir()
+    with ThreadPoolExecutor(2) as pool, pytest.raises(SystemExit) as ending:
+        executor = pool if workers else None
+        p3d.record(
+            tmp_path / "cut" / name, quitting(where, 30, code), seconds=9, executor=executor, **settings
+        )
+    p3d.record(tmp_path / "short" / name, quitting(None, 0), seconds=0.5, **settings)
+    cut, short = ({f.name: f.read_bytes() for f in (tmp_path / each).iterdir()} for each in ("cut", "short"))
+    assert ending.value.code == code and cut == short
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg"])
+def test_a_picture_from_after_an_exit_shows_the_last_moment(tmp_path, name):
+    backend = "software" if name == "a.png" else None
+    p3d.save(tmp_path / name, quitting(None, 0), at=0.5, backend=backend)
+    wanted = (tmp_path / name).read_bytes()
+    (tmp_path / name).unlink()
+    with pytest.raises(SystemExit):
+        p3d.save(tmp_path / name, quitting("update", 31), at=9, backend=backend)
+    assert (tmp_path / name).read_bytes() == wanted
+
+
+def test_an_exit_before_any_picture_is_no_success(tmp_path):
+    with pytest.raises(p3d.InvalidState, match=r"record: the app called sys\.exit"):
+        p3d.record(tmp_path / "a.gif", quitting("view", 0), seconds=1, **SOFT)
+    with pytest.raises(p3d.InvalidState, match=r"save: the app called sys\.exit"):
+        p3d.save(tmp_path / "a.png", quitting("view", 0, 0), **SOFT)
+    with pytest.raises(SystemExit, match="no level"):
+        p3d.record(tmp_path / "a.gif", quitting("view", 0, "no level"), seconds=1, **SOFT)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("code", "jobs"), [(0, "1"), (3, "2")])
+def test_the_command_ends_with_the_status_of_the_game(tmp_path, code, jobs):
+    (tmp_path / "quits.py").write_text(
+        "import sys, p3d\n"
+        "view = lambda computer, x: (p3d.camera((0, 2, 5), (0, 0, 0)), p3d.cube(p3d.red, 1).move_x(x / 20))\n"
+        f"app = p3d.game3d(view, lambda computer, x: x + 1 if x < 29 else sys.exit({code}), 0)\n"
+        "sys.exit()\n"
+    )
+    flags = f"quits.py -o a.gif --seconds 9 --fps 10 --size 41x31 --backend software --jobs {jobs}"
+    done = subprocess.run([sys.executable, "-m", "p3d", "record", *flags.split()], cwd=tmp_path)
+    assert (done.returncode, read(tmp_path / "a.gif")[1]) == (code, 500)

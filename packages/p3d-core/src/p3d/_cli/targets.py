@@ -11,6 +11,7 @@ from typing import Any
 from p3d import _checks
 from p3d._app.apps import AN_APP, App
 from p3d._cli.report import Mistake
+from p3d._files.inputs import protect
 from p3d._files.models import READERS, load_model
 from p3d._runtime.handover import until_window
 from p3d._runtime.show import orbit_app
@@ -65,6 +66,7 @@ def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
         source = path.read_bytes()
     except OSError as error:
         raise Mistake(f"can't read {path}: {error.strerror}") from None
+    protect(path)
     loader = SourceFileLoader(script_name(path), str(path.absolute()))
     module = module_from_spec(ModuleSpec(loader.name, loader))
     module.__file__ = loader.path
@@ -72,7 +74,13 @@ def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
     _search_first(path.resolve().parent)
     sys.argv = [str(path)]
     code = compile(source, module.__file__, "exec")
-    return module, until_window(lambda: exec(code, module.__dict__))
+    try:
+        return module, until_window(lambda: exec(code, module.__dict__))
+    except SystemExit as ending:
+        # Status 0 would tell that the command has done its work, when only the script has ended.
+        if ending.code not in (None, 0):
+            raise
+        return module, None
 
 
 def _import(name: str) -> ModuleType:

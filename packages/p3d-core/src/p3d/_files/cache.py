@@ -36,6 +36,11 @@ class SharedCache(Generic[T]):
             while self._used > self._budget and len(self._values) > 1:
                 self._used -= self._size_of(self._values.popitem(last=False)[1])
 
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+            self._used = 0
+
     def fetch(self, key: Hashable, make: Callable[[], T]) -> T:
         """The value, made if it is missing. Threads that want the same one wait for the first."""
         value = self.get(key)

@@ -11,7 +11,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from p3d._errors import P3dWarning
+from p3d._files import reads
 from p3d._files.cache import SharedCache
+from p3d._files.inputs import protect
 from p3d._geometry.arrays import Bytes
 from p3d._scene.forms2d import Words
 from p3d.backend._text import EM, baselines, load_font
@@ -46,10 +48,13 @@ class _Ink(NamedTuple):
 
 _inks: SharedCache[_Ink] = SharedCache(4_000_000, lambda ink: ink.mask.nbytes + 500)
 _reported: set[tuple[str | None, str]] = set()
+_stamps: dict[str, reads.Stamp] = {}
 
 
 def lay_out(words: Words, size: float) -> list[Glyph]:
     """The glyphs that have ink, about the text's position, for a font `size` pixels high."""
+    if words.font is not None:
+        _forget_if_changed(words.font)
     glyphs: list[Glyph] = []
     lines = [_INVISIBLE.sub("", line) for line in words.lines]
     _report_missing(words.font, "".join(lines))
@@ -72,6 +77,19 @@ def lay_out(words: Words, size: float) -> list[Glyph]:
                 letter = []
             x += advance * size
     return glyphs
+
+
+def _forget_if_changed(font: str) -> None:
+    """Glyphs are kept by the font's path, so they are dropped when another file is there."""
+    stamp = reads.stamp(font)
+    if stamp is None or stamp == _stamps.get(font):
+        return
+    protect(font)
+    if font in _stamps:
+        _inks.clear()
+        for cached in load_font, _metrics, _tight_box, _has:
+            cached.cache_clear()
+    _stamps[font] = stamp
 
 
 def _accent(font: str | None, char: str, letter: list[Glyph], size: float) -> Glyph:

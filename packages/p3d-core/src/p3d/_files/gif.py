@@ -1,6 +1,6 @@
 """Frames as indices into one palette. A palette for each frame would make still things flicker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from PIL import Image
@@ -18,11 +18,15 @@ _CHUNK = 16_384
 
 
 class Palette:
-    def __init__(self, frames: Sequence[Bytes]) -> None:
-        self._colors = _choose(frames)
+    def __init__(self, frames: Iterable[Bytes], count: int) -> None:
+        self._colors = _choose(frames, count)
         self._nearest = np.full(1 << 24, CLEAR, np.uint8)
 
-    def apply(self, pixels: Bytes) -> Image.Image:
+    def table(self) -> bytes:
+        """All 256 colours, as a GIF stores them."""
+        return self._colors.astype(np.uint8).tobytes().ljust(768, b"\0")
+
+    def apply(self, pixels: Bytes) -> Bytes:
         """The dither is ordered: a pixel that keeps its colour keeps its index."""
         height, width = pixels.shape[:2]
         rgb = pixels[..., :3].astype(np.float32)
@@ -30,9 +34,7 @@ class Palette:
         pattern = _BAYER[np.arange(height)[:, None] % 4, np.arange(width) % 4]
         indices = self._indices(np.rint(rgb + (miss * pattern)[..., None]).clip(0, 255))
         indices[pixels[..., 3] < 128] = CLEAR
-        image = Image.fromarray(indices)
-        image.putpalette(self._colors.astype(np.uint8).tobytes().ljust(768, b"\0"))
-        return image
+        return indices
 
     def _indices(self, pixels: Array) -> Bytes:
         codes = _packed(pixels)
@@ -46,7 +48,7 @@ class Palette:
         return indices
 
 
-def _choose(frames: Sequence[Bytes]) -> Array:
+def _choose(frames: Iterable[Bytes], count: int) -> Array:
     """float32 (N, 3), with 0 < N ≤ 255: the clip's own colours, if they are so few."""
     seen = np.zeros(1 << 24, bool)
     random, samples = np.random.default_rng(0), []
@@ -54,7 +56,7 @@ def _choose(frames: Sequence[Bytes]) -> Array:
         codes = _packed(pixels)[pixels[..., 3] >= 128]
         seen[codes] = True
         if len(codes):
-            samples.append(random.choice(codes, max(_SAMPLES // len(frames), 1)))
+            samples.append(random.choice(codes, max(_SAMPLES // count, 1)))
     if np.count_nonzero(seen) <= CLEAR:
         return _unpacked(np.flatnonzero(seen) if samples else np.zeros(1, int))
     codes, counts = np.unique(np.concatenate(samples), return_counts=True)

@@ -1,8 +1,10 @@
-"""Word of which files a program is made from, for whoever watches them."""
+"""Announcing each file that a program reads, so that it can be watched, and kept from being replaced."""
 
 import os
 from collections.abc import Callable
 from typing import Literal, TypeAlias
+
+from p3d._files.inputs import note_file, protect
 
 Use: TypeAlias = Literal["texture", "program"]
 """A change to a file of the program, such as a module or a model, takes a new run of the script."""
@@ -13,6 +15,10 @@ listeners: list[Callable[[str | os.PathLike[str], Use], None]] = []
 
 def about_to_read(path: str | os.PathLike[str], use: Use) -> None:
     """Called before the read, so that a save in the middle of it counts as a change."""
+    if use == "program":
+        protect(path)
+    else:
+        note_file(path)
     for listener in listeners:
         listener(path, use)
 

@@ -30,6 +30,10 @@ class SideFiles:
         self._listings: dict[Path, dict[str, str]] = {}
         self._images: dict[Path, Bytes] = {}
 
+    @property
+    def image_files(self) -> list[Path]:
+        return list(self._images)
+
     def warn(self, cause: str) -> None:
         self.warnings[f"{self.model} {cause}"] = None
 

@@ -1,10 +1,7 @@
 """MP4 files, encoded by ffmpeg while the frames are drawn."""
 
-import contextlib
 import itertools
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from p3d._errors import AssetError, P3dError
-from p3d._files.atomic import replacing
+from p3d._files.atomic import replacement_for, writing
 from p3d._geometry.arrays import Bytes
 from p3d._scene.pixels import on_white
 
@@ -20,7 +17,7 @@ from p3d._scene.pixels import on_white
 _ENCODING = (
     "-vf scale=out_color_matrix=bt709:flags=accurate_rnd+bitexact,format=yuv420p "
     "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv "
-    "-c:v libx264 -crf 17 -threads 4 -fflags +bitexact -movflags +faststart"
+    "-c:v libx264 -crf 17 -threads 4 -fflags +bitexact -movflags +faststart -f mp4"
 )
 
 
@@ -28,12 +25,12 @@ def write_mp4(path: Path, frames: Iterable[Bytes], fps: float) -> None:
     program, pictures = _ffmpeg(), map(_even_on_white, frames)
     first = next(pictures)
     height, width = first.shape[:2]
-    with tempfile.TemporaryDirectory() as folder:
-        movie, log = Path(folder, "movie.mp4"), Path(folder, "log")
-        source = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -framerate {fps} -i -"
-        command = [program, *source.split(), *_ENCODING.split(), str(movie)]
-        with log.open("wb") as errors:
-            encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
+    # Without -xerror, some versions of ffmpeg end with status 0 after a write has failed.
+    source = f"-v error -xerror -f rawvideo -pix_fmt rgb24 -s {width}x{height} -framerate {fps} -i -"
+    with replacement_for(path) as movie:
+        command = [program, *source.split(), *_ENCODING.split(), f"file:{movie}"]
+        with writing(path):
+            encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
         assert encoder.stdin is not None
         try:
             for pixels in itertools.chain([first], pictures):
@@ -42,13 +39,9 @@ def write_mp4(path: Path, frames: Iterable[Bytes], fps: float) -> None:
                 except OSError:
                     break  # It has ended, and its log tells why.
         finally:
-            with contextlib.suppress(OSError):
-                encoder.stdin.close()
-            encoder.wait()
+            log = encoder.communicate()[1].decode(errors="replace").strip()
         if encoder.returncode:
-            raise AssetError(f"can't write {path}: ffmpeg failed: {log.read_text(errors='replace').strip()}")
-        with replacing(path) as stream, movie.open("rb") as encoded:
-            shutil.copyfileobj(encoded, stream)
+            raise AssetError(f"can't write {path}: ffmpeg failed: {log or f'status {encoder.returncode}'}")
 
 
 def _ffmpeg() -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from p3d._errors import AssetError, LimitExceeded, P3dWarning
 from p3d._files import reads
 from p3d._files.cache import FrameCache, SharedCache
+from p3d._files.inputs import note_texture
 from p3d._frame.bitmap import Bitmap
 from p3d._frame.frame import Sprite
 from p3d._scene.shape2d import Shape2d
@@ -101,6 +102,7 @@ class LoadedAssets:
 def _load(texture: Texture) -> Bitmap:
     source = texture._source
     if isinstance(source, PixelSource):
+        note_texture(source.key)
         return Bitmap(source.pixels, source.key)
     if isinstance(source, ViewSource):
         raise AssetError(
@@ -134,12 +136,22 @@ def _decode(source: UrlSource | EncodedSource | TextSource) -> _Decoded:
         return _Decoded(Bitmap.of(label_pixels(source)))
     if isinstance(source, EncodedSource):
         return _Decoded(Bitmap.of(decode_image(source.data, source.name)))
+    return _Decoded(_download(source)[1])
+
+
+def downloaded(source: UrlSource) -> bytes:
+    """The file at a texture's address. It is fetched once, unless it is no image."""
+    return _downloads.get(source) or _download(source)[0]
+
+
+def _download(source: UrlSource) -> tuple[bytes, Bitmap]:
     from p3d._files.download import download
+    from p3d._files.images import decode_image
 
     data = _downloads.get(source) or download(source.url)
     bitmap = Bitmap.of(decode_image(data, source.url))
     _downloads.put(source, data)
-    return _Decoded(bitmap)
+    return data, bitmap
 
 
 def _magenta_checker() -> Bitmap:

@@ -3,6 +3,8 @@
 Equal views give equal bytes in every process. So a name tells what a worker has, and what a file shows.
 """
 
+import contextlib
+import functools
 import hashlib
 import io
 import pickle
@@ -13,14 +15,19 @@ from typing import Any
 
 import numpy as np
 
+from p3d._errors import P3dError
+from p3d._files import reads
+from p3d._files.inputs import note_file, note_texture, protect
 from p3d._frame.memo import Memo
 from p3d._geometry.mesh import Mesh
+from p3d._runtime.assets import downloaded
 from p3d._scene.bodies import Cached, Group
+from p3d._scene.forms2d import Words
 from p3d._scene.material import Finish, _finish
 from p3d._scene.shape3d import Shape3d, assemble
-from p3d._scene.texture import EncodedSource, FileSource, PixelSource, ViewSource
+from p3d._scene.texture import EncodedSource, FileSource, PixelSource, UrlSource, ViewSource
 
-_ALWAYS_APART = (Mesh, EncodedSource, FileSource, PixelSource, ViewSource)
+_ALWAYS_APART = (Mesh, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
 _MANY_LEAVES = 64
 _LARGE_ARRAY_BYTES = 16_384
 # Each part inside a part takes some of Python's stack.
@@ -58,7 +65,7 @@ class Packer:
         return Parcel(hashlib.sha256(data).hexdigest()[:32], data, pickler.parts)
 
     def _part(self, value: object) -> Parcel:
-        key = value if isinstance(value, FileSource) else id(value)
+        key = value if isinstance(value, FileSource | UrlSource) else id(value)
         return self._known.get(key, lambda _: (value, self._parcel(_portable(value))))[1]
 
 
@@ -96,6 +103,8 @@ class _Pickler(pickle.Pickler):
             return Mesh, tuple(getattr(value, field.name) for field in fields(Mesh))
         if isinstance(value, Finish):
             return _finish_of, (sorted(value.names), value.material)
+        if isinstance(value, Words) and value.font is not None:
+            return _words_of, (tuple(value), _font_checksum(value.font, reads.stamp(value.font)))
         return NotImplemented
 
     def _goes_apart(self, value: object) -> bool:
@@ -112,11 +121,29 @@ def _finish_of(names: list[str], material: Any) -> Finish:
     return _finish(frozenset(names), material)
 
 
+def _words_of(values: tuple[Any, ...], checksum: str) -> Words:
+    """The checksum is there only to give the parcel another name when the font changes."""
+    return Words(*values)
+
+
+@functools.lru_cache(64)
+def _font_checksum(path: str, stamp: reads.Stamp) -> str:
+    protect(path)
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return ""
+
+
 def _portable(value: object) -> object:
-    """A texture's file travels as its contents, since a worker may be on another machine."""
-    if isinstance(value, FileSource):
-        try:
+    """A texture travels as its contents, since a worker may be on another machine, and the contents may change."""
+    # If they can't be had, drawing gives the usual message.
+    with contextlib.suppress(OSError, P3dError):
+        if isinstance(value, FileSource):
+            note_file(value.path)
             return EncodedSource(Path(value.path).name, Path(value.path).read_bytes())
-        except OSError:
-            pass  # Drawing it gives the usual message.
+        if isinstance(value, UrlSource):
+            return EncodedSource(value.url, downloaded(value))
+    if isinstance(value, PixelSource):
+        note_texture(value.key)
     return value

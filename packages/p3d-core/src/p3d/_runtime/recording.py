@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from p3d import _checks
 from p3d._app.apps import App
@@ -17,17 +17,21 @@ from p3d._app.play import NO_EVENTS, Script, checked_script, checked_time
 from p3d._errors import P3dWarning
 from p3d._files.atomic import check_writable, replacing
 from p3d._files.capacity import check_size
+from p3d._files.inputs import FileSet, Inputs, inputs_of
 from p3d._geometry.arrays import Bytes
 from p3d._runtime.choice import chosen_name
 from p3d._runtime.export import frames_for, writer_of
 from p3d._runtime.parcels import Packer, Parcel
 from p3d._runtime.spread import spread
 from p3d._runtime.subject import file_of, rendering_of, size_of, title_of
-from p3d._runtime.takes import Take, played, turntable
+from p3d._runtime.takes import Take, played, turntable, until_exit
 from p3d._runtime.worker import Setup
 from p3d._scene.rendering import Rendering
 from p3d._scene.shape3d import Shapes, shape_tuple
 from p3d.backend._progress import progress
+
+if TYPE_CHECKING:
+    from p3d._files.numbered import NumberedFrames
 
 T = TypeVar("T")
 
@@ -57,11 +61,11 @@ def record(
     A path such as `frames/%04d.png` gets a file for each frame, and a second run draws only those that are
     missing or differ. Shapes in place of an app turn once round. `events` is the input, as in `simulate`.
     `executor` is any `concurrent.futures.Executor`, to draw the frames on; a page needs none, since the
-    browser draws them. The rest is as in `render`.
+    browser draws them. The rest is as in `render`. If the app calls `sys.exit`, the clip so far is written first.
 
         p3d.record("cube.gif", p3d.cube(p3d.red, 1), seconds=3, size=(320, 240))
     """
-    from p3d._files.numbered import NUMBER
+    from p3d._files.numbered import NUMBER, numbered_frames
 
     file = file_of("record", path, "record('clip.gif', app, seconds=3)")
     if "camera" in options:
@@ -85,41 +89,40 @@ def record(
     if executor is not None:
         an_executor = "a concurrent.futures.Executor, such as ProcessPoolExecutor() or client.get_executor()"
         _checks.instance("record", "executor", executor, Executor, an_executor)
-    if writer is not None:
-        export = writer.exporter(file.suffix.lower(), options, clip=True)
-        check_writable("record", file)
-        with progress("Recording", count) as tick:
-            compiled = frames_for(writer, takes, size, rendering, antialias, title_of(app))
-            contents = export(_counted(compiled, tick), fps)
-        with replacing(file) as stream:
-            stream.write(contents)
-        return
-    if executor is not None or kind is None:
-        # Workers that chose for themselves might choose differently, and a stamp must name the backend.
-        backend = chosen_name(backend)
-    setup = Setup(size, backend, rendering, antialias, options)
-    with progress("Recording", count) as tick:
-        if kind is None:
-            _record_numbered(file, takes, setup, executor, tick)
+    with inputs_of(file) as inputs, until_exit("record", takes) as takes:
+        if writer is not None:
+            export = writer.exporter(file.suffix.lower(), options, clip=True)
+            check_writable("record", file)
+            with progress("Recording", count) as tick:
+                compiled = frames_for(writer, takes, size, rendering, antialias, title_of(app))
+                contents = export(_counted(_guarded(compiled, file, inputs), tick), fps)
+            with replacing(file) as stream:
+                stream.write(contents)
             return
-        check_writable("record", file)
-        frames = (
-            _drawn(setup, takes) if executor is None else spread(executor, setup, map(Packer().pack, takes))
-        )
-        with contextlib.closing(frames):
-            kind.write(file, _counted(frames, tick), fps, seconds)
+        if executor is not None or kind is None:
+            # Workers that chose for themselves might choose differently, and a stamp must name the backend.
+            backend = chosen_name(backend)
+        setup = Setup(size, backend, rendering, antialias, options)
+        with progress("Recording", count) as tick:
+            if kind is None:
+                with numbered_frames(file, inputs) as files:
+                    _record_numbered(files, takes, setup, executor, tick)
+                return
+            check_writable("record", file)
+            parcels = map(Packer().pack, takes)
+            frames = _drawn(setup, takes) if executor is None else spread(executor, setup, parcels)
+            with contextlib.closing(frames):
+                kind.write(file, _counted(_guarded(frames, file, inputs), tick), fps, seconds)
 
 
 def _record_numbered(
-    pattern: Path,
+    files: "NumberedFrames",
     takes: Iterable[Take],
     setup: Setup,
     executor: Executor | None,
     tick: Callable[[float], None],
 ) -> None:
-    from p3d._files.numbered import NumberedFrames
-
-    files, packer, count = NumberedFrames(pattern), Packer(), 0
+    packer, count = Packer(), 0
     # The number of threads changes no pixel.
     options = {key: value for key, value in sorted(setup.options.items()) if key != "threads"}
     settings = packer.pack(replace(setup, options=options)).name
@@ -154,6 +157,14 @@ def _drawn(setup: Setup, takes: Iterable[Take]) -> Generator[Bytes, None, None]:
             yield canvas._draw_views(take, setup.rendering)
 
 
+def _guarded(frames: Iterable[T], file: Path, inputs: Inputs) -> Iterator[T]:
+    """Stops at the first frame that reads the file which the clip would replace."""
+    output = FileSet([file])
+    for frame in frames:
+        inputs.check("record", output)
+        yield frame
+
+
 def _counted(frames: Iterable[T], tick: Callable[[float], None]) -> Iterator[T]:
     for done, frame in enumerate(frames, 1):
         tick(done)
@@ -166,7 +177,8 @@ def _pixel_formats() -> dict[str, _Format]:
     return {
         # Browsers slow down a GIF whose frames last less than two hundredths of a second.
         ".gif": _Format(clips.write_gif, highest_fps=50),
-        ".webp": _Format(clips.write_webp),
-        ".png": _Format(clips.write_png),
+        # They show a frame of 10 ms or less for 100 ms.
+        ".webp": _Format(clips.write_webp, highest_fps=90),
+        ".png": _Format(clips.write_png, highest_fps=90),
         ".mp4": _Format(lambda path, frames, fps, seconds: video.write_mp4(path, frames, fps)),
     }

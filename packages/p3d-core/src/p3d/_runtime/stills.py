@@ -1,21 +1,22 @@
 """One picture, as an image or a file."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d import _checks
+from p3d._app.apps import App
 from p3d._app.play import checked_time
-from p3d._files.atomic import check_writable, replacing
+from p3d._files.atomic import check_writable, replacing, writing
 from p3d._files.capacity import check_size
+from p3d._files.inputs import FileSet, inputs_of
 from p3d._geometry.camera import Camera
 from p3d._runtime.canvas import Canvas
 from p3d._runtime.export import frames_for, writer_of
 from p3d._runtime.subject import Subject, file_of, rendering_of, size_of, title_of, views_of
+from p3d._runtime.takes import Take, take_at, until_exit
 from p3d._scene.pixels import on_white
 from p3d._scene.rendering import Rendering
-from p3d._scene.view import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -55,7 +56,8 @@ def render(
     >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
     (64, 48)
     """
-    return _Shot.checked("render", what, camera, size, rendering, at, antialias).image(backend, options)
+    shot = _Shot.checked("render", what, camera, size, rendering, at, antialias)
+    return shot.image(shot.takes, backend, options)
 
 
 def save(
@@ -74,32 +76,45 @@ def save(
 
     JPEG has no alpha, so there the picture lies on white. Any suffix but those of pixels chooses the backend
     that writes it: `.svg` needs the package p3d-svg, and `.html`, a page on which the scene can be turned,
-    needs p3d-web. If anything fails, an old file stays as it was.
+    needs p3d-web. If anything fails, an old file stays as it was. A file that the scene is read from,
+    such as a texture, is never replaced.
 
         p3d.save("cube.png", p3d.cube(p3d.red, 1))
     """
     file = file_of("save", path, "save('picture.png', shapes)")
     shot = _Shot.checked("save", what, camera, size, rendering, at, antialias)
     kind = _FORMATS.get(file.suffix.lower())
-    if kind is None:
-        writer = writer_of("save", file, backend, _FORMATS)
-        export = writer.exporter(file.suffix.lower(), options)
+    with inputs_of(file) as inputs, until_exit("save", shot.takes) as takes:
+        if kind is None:
+            writer = writer_of("save", file, backend, _FORMATS)
+            export = writer.exporter(file.suffix.lower(), options)
+            check_writable("save", file)
+            (frame,) = frames_for(writer, takes, shot.size, shot.rendering, shot.antialias, title_of(what))
+            inputs.check("save", FileSet([file]))
+            contents = export(frame)
+            with replacing(file) as stream:
+                stream.write(contents)
+            return
+        check_size("save", file, shot.size)
         check_writable("save", file)
-        frames = frames_for(writer, [shot.views()], shot.size, shot.rendering, shot.antialias, title_of(what))
-        contents = export(*frames)
-        with replacing(file) as stream:
-            stream.write(contents)
-        return
-    check_size("save", file, shot.size)
-    check_writable("save", file)
-    image = shot.image(backend, options)
-    with replacing(file) as stream:
-        (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
+        image = shot.image(takes, backend, options)
+        inputs.check("save", FileSet([file]))
+        with replacing(file) as stream, writing(file):
+            (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
+
+
+def _takes(
+    function: str, what: Subject, camera: Camera | None, size: tuple[int, int], at: float
+) -> Iterator[Take]:
+    if isinstance(what, App) and camera is None:
+        yield from take_at(what, size, at)
+    else:
+        yield views_of(function, what, camera, size)
 
 
 class _Shot(NamedTuple):
-    views: Callable[[], tuple[View, ...]]
-    """Put off until the file and the backend are known to be good, since it may play a game for long."""
+    takes: Iterator[Take]
+    """The only take. It waits until the file and the backend are known to be good, since it may play for long."""
     size: tuple[int, int]
     rendering: Rendering
     antialias: bool
@@ -115,14 +130,15 @@ class _Shot(NamedTuple):
         antialias: bool,
     ) -> "_Shot":
         size = size_of(function, what, size)
-        views = partial(views_of, function, what, camera, size, checked_time(function, "at", at))
+        takes = _takes(function, what, camera, size, checked_time(function, "at", at))
         antialias = _checks.flag(function, "antialias", antialias)
-        return _Shot(views, size, rendering_of(function, what, rendering), antialias)
+        return _Shot(takes, size, rendering_of(function, what, rendering), antialias)
 
-    def image(self, backend: str | None, options: Mapping[str, object]) -> "Image":
+    def image(self, takes: Iterator[Take], backend: str | None, options: Mapping[str, object]) -> "Image":
         from PIL import Image
 
         with Canvas(self.size, backend, antialias=self.antialias, **options) as canvas:
-            pixels = canvas._draw_views(self.views(), self.rendering)
+            (take,) = takes
+            pixels = canvas._draw_views(take, self.rendering)
         # A copy, since an image that shares an array's memory is read-only.
         return Image.fromarray(pixels).copy()

@@ -1,5 +1,6 @@
 """What each frame of a recording shows. All of the user's code runs here, once and in order."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,6 +10,7 @@ from p3d._app.apps import App
 from p3d._app.computer import STEPS_PER_SECOND
 from p3d._app.events import Event
 from p3d._app.play import play, start_on_copy
+from p3d._errors import InvalidState
 from p3d._geometry.area import whole
 from p3d._geometry.camera import Camera
 from p3d._geometry.vec import Vec3
@@ -30,6 +32,45 @@ def played(
         yield moment.views()
         if moment.stopped:
             return
+
+
+def take_at(app: App[Any], size: tuple[int, int], at: float) -> Iterator[Take]:
+    """The one take after `at` seconds. If `update` exits before, it is the last moment, and the exit follows."""
+    moment, steps = start_on_copy(app, size), round(STEPS_PER_SECOND * at)
+    try:
+        if app.update is None:
+            moment = play(moment, steps, {})
+        while moment.computer.step < steps and not moment.stopped:
+            moment = moment.step()
+    except SystemExit:
+        yield moment.views()
+        raise
+    yield moment.views()
+
+
+@contextlib.contextmanager
+def until_exit(function: str, takes: Iterable[Take]) -> Iterator[Iterator[Take]]:
+    """The takes end where the app calls `sys.exit`. The exit waits for the block, which can finish its file."""
+    exits: list[SystemExit] = []
+
+    def before_exit() -> Iterator[Take]:
+        shown = False
+        try:
+            for take in takes:
+                shown = True
+                yield take
+        except SystemExit as ending:
+            if shown:
+                exits.append(ending)
+            elif ending.code in (None, 0):
+                cause = "the app called sys.exit() before it showed anything"
+                raise InvalidState(f"{function}: {cause}, so there is nothing to write") from None
+            else:
+                raise
+
+    yield before_exit()
+    if exits:
+        raise exits[0]
 
 
 def turntable(shapes: tuple[Shape3d, ...], size: tuple[int, int], count: int) -> Iterator[Take]:
