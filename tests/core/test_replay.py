@@ -1,7 +1,9 @@
 """Saved input: its file, and playing it again."""
 
 import json
+import os
 import random
+import subprocess
 import sys
 
 import numpy as np
@@ -165,6 +167,54 @@ def test_record_makes_a_clip_as_long_as_the_replay(script, path):
         with Image.open(file) as image:
             reds.append(image.getpixel((0, 0))[0])
     assert reds == [0, 0, 20, 40, 60, 80]
+
+
+SETS = """
+import p3d
+from loot import LOOT
+from p3d._runtime import loop
+from support.scripted import CAMERA, Window
+
+window = Window()
+window.size = 8, 6
+loop.open_window = lambda *_: window
+
+def update(computer, names):
+    if computer.step == 0:
+        print(*names, *LOOT)
+    return names
+
+app = p3d.game3d(lambda c, m: (CAMERA, []), update, {f"name {k}" for k in range(70)})
+"""
+
+
+def test_sets_of_strings_keep_their_order_from_a_run_to_each_replay(tmp_path):
+    (tmp_path / "sets.py").write_text(SETS)
+    # The first run compiles this module, and the others read its .pyc file.
+    (tmp_path / "loot.py").write_text(f"LOOT = {set(map(str, range(70)))}")
+    commands = [
+        "run sets.py --save-input run.jsonl --frames 9",
+        "run sets.py --replay run.jsonl",
+        "render sets.py --replay run.jsonl -o a.svg",
+        "record sets.py --replay run.jsonl -o a.gif --backend software --jobs 2",
+    ]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "PYTHONDONTWRITEBYTECODE": ""}
+    orders = {
+        subprocess.check_output(
+            [sys.executable, "-m", "p3d", *command.split()],
+            cwd=tmp_path,
+            env=environment | {"PYTHONHASHSEED": str(salt)},
+        )
+        for salt, command in enumerate(commands, 1)
+    }
+    assert [order.count(b"name") for order in orders] == [70]
+
+
+@pytest.mark.parametrize(("flags", "warns"), [([], False), (["-R"], True)])
+def test_a_replay_that_starts_python_again_keeps_its_exit_status(path, flags, warns):
+    command = [sys.executable, *flags, "-m", "p3d", "run", "a.py", "--replay", str(path)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=100)
+    assert (result.returncode, result.stderr.count("can't read"), "-R" in result.stderr) == (2, 1, warns)
 
 
 def test_saving_never_writes_over_a_file(script, path, capsys):

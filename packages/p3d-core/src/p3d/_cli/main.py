@@ -14,6 +14,7 @@ from p3d._cli.arguments import parse
 from p3d._cli.executors import executor_for
 from p3d._cli.repeating import load_repeating, load_replaying
 from p3d._cli.report import Mistake, report, say, show_warning
+from p3d._cli.set_order import fix_set_order
 from p3d._cli.targets import as_typed, load_target
 from p3d._cli.watching import watching
 from p3d._files.models import READERS, load_model
@@ -35,6 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = show_warning
         try:
             arguments = parse(sys.argv[1:] if argv is None else argv)
+            repeats = getattr(arguments, "replay", None) or getattr(arguments, "save_input", None)
+            # A caller that passes its own arguments is not a command that could be started again.
+            if repeats and argv is None:
+                fix_set_order()
             commands = {"run": _run, "render": _render, "record": _record, "backends": _list_backends}
             commands[arguments.command](arguments)
         except KeyboardInterrupt:

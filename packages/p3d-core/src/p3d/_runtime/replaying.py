@@ -21,9 +21,16 @@ class _Played:
     model: Any
     chance: Chance
 
+    def __deepcopy__(self, memo: object) -> "_Played":
+        """The window played the model itself, and a copy of a set may have another order."""
+        return self
+
 
 def replaying(app: App[Any], replay: Replay, steps: float = 0) -> App[Any]:
-    """`update` is told the saved screen, and `view` the real one. The size is the window's after `steps`."""
+    """`update` is told the saved screen, and `view` the real one. The size is the window's after `steps`.
+
+    Like a window, it plays the app's own first model, so it is good for one playing.
+    """
     size = replay.size
     for step, events in replay.events.items():
         for event in events:
