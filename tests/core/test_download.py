@@ -1,5 +1,9 @@
 import contextlib
 import io
+import shutil
+import ssl
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -87,6 +91,41 @@ def test_a_body_of_unknown_length_is_held_to_the_limit(server):
 def test_a_dripping_server_meets_the_deadline(server, path):
     with pytest.raises(LimitExceeded, match=r"0\.1 s"):
         download(server.url + path, seconds=0.1)
+
+
+@pytest.fixture
+def tls_server(tmp_path, monkeypatch):
+    """Its address and its certificate, for a Python that has no certificates of its own."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl, to make a certificate")
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*command.split(), *names], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / "missing"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as started:
+        started.asked, started.socket = [], context.wrap_socket(started.socket, server_side=True)
+        threading.Thread(target=started.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"https://127.0.0.1:{started.server_port}/moved", str(tmp_path / "cert.pem")
+        started.shutdown()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only here is the system's store a file")
+def test_https_trusts_the_systems_certificates(tls_server, monkeypatch):
+    url, certificate = tls_server
+    monkeypatch.setattr("truststore._openssl._CA_FILE_CANDIDATES", [certificate])
+    assert download(url) == b"found"
+
+
+def test_https_refuses_an_unknown_certificate_until_the_environment_names_it(tls_server, monkeypatch):
+    url, certificate = tls_server
+    with pytest.raises(AssetError, match="certificate"):
+        download(url)
+    monkeypatch.setenv("SSL_CERT_FILE", certificate)
+    assert download(url) == b"found"
 
 
 def test_local_files_are_not_downloads(tmp_path):

@@ -1,6 +1,7 @@
 """Downloads over HTTP, within a size and a time."""
 
 import http.client
+import ssl
 import string
 import threading
 import time
@@ -9,6 +10,8 @@ import urllib.parse
 import urllib.request
 from concurrent.futures import Future
 from typing import Any
+
+import truststore
 
 from p3d._errors import MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_SECONDS, AssetError, LimitExceeded
 
@@ -65,7 +68,12 @@ def _fetch(url: str, max_bytes: int, seconds: float) -> bytes:
         urllib.parse.quote(url, string.punctuation), headers={"User-Agent": "p3d"}
     )
     body = bytearray()
-    with urllib.request.build_opener(_Redirects).open(request, timeout=seconds + 1) as response:
+    # The system's own certificates, since python.org's Python for macOS comes with none.
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    # And on every system, those that SSL_CERT_FILE names.
+    context.set_default_verify_paths()
+    opener = urllib.request.build_opener(_Redirects, urllib.request.HTTPSHandler(context=context))
+    with opener.open(request, timeout=seconds + 1) as response:
         promised = response.length or 0
         while max(promised, len(body)) <= max_bytes:
             if time.monotonic() > deadline:
