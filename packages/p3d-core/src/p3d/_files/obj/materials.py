@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from p3d._files.cuts import lacks_decimals
 from p3d._files.paints import Paint, with_alpha
 from p3d._files.parts import BadModel
 from p3d._files.sides import SideFiles
@@ -79,13 +80,17 @@ class Library:
     def _read(self, name: str) -> None:
         try:
             file = self._sides.find(name)
-            text = plain_lines(self._sides.read(file), "MTL").decode(errors="surrogateescape")
+            text = plain_lines(self._sides.read(file), "MTL")
         except BadModel as error:
             self._sides.warn(f'is shown without its materials "{name}", as {error}')
             self._whole = False
             return
+        lines = text.decode(errors="surrogateescape").split("\n")[:-1]
+        if _last_number_is_cut(text):
+            self._sides.warn(f'is shown without the last line of "{name}", which is cut short')
+            lines.pop()
         material = _Material(file)
-        for line, statement in enumerate(text.split("\n"), 1):
+        for line, statement in enumerate(lines, 1):
             keyword, rest = [*statement.split(None, 1), "", ""][:2]
             if keyword.lower() == "newmtl":
                 material = _Material(file)
@@ -117,6 +122,16 @@ class Library:
                 options["clamp"] = []
             rest = rest[option.end() :]
         return self._sides.image(rest, material.file.parent) if rest.strip(" .") else None, options
+
+
+def _last_number_is_cut(text: bytes) -> bool:
+    """Exporters write all colours in one format, and all opacities."""
+    last = re.fullmatch(rb"(K[de]|d|Tr)[ \t][-\d. \t]*[\d.]\n", text[text.rfind(b"\n", 0, -1) + 1 :])
+    if not last:
+        return False
+    kind = rb"K[adse]" if last[1].startswith(b"K") else last[1]
+    *others, number = b" ".join(re.findall(rb"(?m)^%b[ \t](.*)" % kind, text)).split()
+    return lacks_decimals(number, others)
 
 
 def _plain(name: str) -> str:

@@ -40,6 +40,8 @@ class Statements:
     materials: list[tuple[int, str]] = field(default_factory=list)
     """The line and the name of each `usemtl`."""
     free_form: bool = False
+    ends_in_index: bool = False
+    """Whether the file's last byte is a digit of its last face."""
     polypaint: bytes = b""
     """ZBrush's mask, red, green and blue for each vertex, which it writes in comments."""
 
@@ -69,16 +71,21 @@ def read_statements(data: bytes, tick: Tick) -> Statements:
         found.lists.append(Rows(*map(np.concatenate, zip(*padded, strict=True))))
     found.faces = Faces(*map(np.concatenate, zip(*faces, strict=True)))
     found.polypaint = bytes.fromhex(b"".join(_POLYPAINT.findall(text)).decode())
-    _check_end(text)
+    found.ends_in_index = _check_end(text)
     return found
 
 
-def _check_end(text: bytes) -> None:
-    """OBJ has no mark at its end, but a last face with no line feed often shows that it was cut."""
-    keyword, *corners = text[text.rfind(b"\n", 0, -1) + 1 :].partition(b"#")[0].split() or [b""]
+def _check_end(text: bytes) -> bool:
+    """OBJ has no mark at its end, but a last face with no line feed often shows that it was cut.
+
+    Returns whether the file ends in an index, which may have lost some digits.
+    """
+    last, comment, _ = text[text.rfind(b"\n", 0, -1) + 1 : -1].partition(b"#")
+    keyword, *corners = last.split() or [b""]
     forms = {(corner.count(b"/"), corner.endswith(b"/")) for corner in corners}
     if keyword == b"f" and len(forms) > 1:
         raise BadModel("the file is cut short, in the middle of a face", text.count(b"\n"))
+    return keyword == b"f" and not comment and last[-1:].isdigit()
 
 
 class _Lines:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from p3d._files import cuts
 from p3d._files.obj.materials import Library
 from p3d._files.obj.statements import LISTS, Faces, Rows, Statements, read_statements
 from p3d._files.parts import BadModel, Indexed, Part
@@ -28,6 +29,11 @@ def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
         sides.warn("is shown without its free-form surfaces: export them as polygons")
     indices = [_resolved(faces, k, rows) for k, rows in enumerate(found.lists)]
     positions = np.ascontiguousarray(vertices.values[:, :3])
+    if found.ends_in_index and _last_index_is_cut(faces, indices, found.lists, sides):
+        sides.warn(cuts.WITHOUT_LAST_FACE)
+        end = -faces.counts[-1]
+        faces = Faces(faces.indices[:end], faces.counts[:-1], faces.lines[:-1])
+        indices = [column[:end] for column in indices]
     _check(positions, vertices, indices[0], "vertex")
     corners, polygons = np.arange(len(indices[0])).reshape(-1, 1), np.arange(len(faces.counts))
     if (faces.counts == 3).all():
@@ -88,6 +94,20 @@ def _resolved(faces: Faces, column: int, rows: Rows) -> Array:
         line = faces.lines[faces.counts.cumsum().searchsorted(at, "right")]
         raise BadModel(f"a face has the {name} index {written[at]}, {cause}", int(line))
     return indices
+
+
+def _last_index_is_cut(faces: Faces, indices: list[Array], lists: list[Rows], sides: SideFiles) -> bool:
+    column = int(np.flatnonzero(faces.indices[-1])[-1])
+    count, written = len(lists[column].lines), int(faces.indices[-1, column])
+    if len(faces.counts) < 2:
+        return False
+    # A cut between two corners leaves a face with fewer than any other, and vertices with no face.
+    if faces.counts[-1] < faces.counts[:-1].min() and len(np.unique(indices[0])) < len(lists[0].lines):
+        sides.warn(cuts.IN_DOUBT)
+    longer = cuts.longer_indices(written, count) + (count if written < 0 else -1)
+    if column:
+        return cuts.last_attribute_is_cut(indices[column], indices[0], int(faces.counts[-1]), longer)
+    return cuts.last_vertex_is_cut(indices[0], faces.counts, lists[0].values[:, :3], longer, sides.warn)
 
 
 def _check(values: Array, rows: Rows, indices: Array, name: str) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from p3d._files import cuts
 from p3d._files.paints import Paint
 from p3d._files.parts import BadModel, Indexed, Part
 from p3d._files.ply.binary import read_binary
@@ -20,6 +21,8 @@ _NORMALS = ["nx ny nz", "normal_x normal_y normal_z"]
 _UVS = ["s t", "u v", "texture_u texture_v", "texture_s texture_t"]
 _COLORS = ["red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b"]
 _ALPHAS = ["alpha", "diffuse_alpha", "a"]
+# The bytes at the end of a text file that show how its last column is written.
+_TAIL = 1 << 14
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -28,7 +31,30 @@ def read_ply(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     tables = (read_text if header.format == "ascii" else read_binary)(data, header, tick)
     if "vertex" not in tables:
         raise BadModel("it has no vertices")
+    if header.format == "ascii" and _last_number_is_cut(data, tables, sides):
+        name, last = list(tables.items())[-1]
+        if name == "vertex":
+            raise last.error(last.element.count - 1, "ends in the middle of a number: the file is truncated")
+        if name == "face":
+            sides.warn(cuts.WITHOUT_LAST_FACE)
+            last.drop_last_row()
     return _parts(tables, header.images, sides)
+
+
+def _last_number_is_cut(data: bytes, tables: dict[str, Table], sides: SideFiles) -> bool:
+    """The header's counts show any other cut in a text file."""
+    last, vertex = list(tables.values())[-1], tables["vertex"]
+    if data[-1:] not in b"0123456789." or last.element.count < 2:
+        return False
+    if last.element.name == "face" and last.element.properties[-1].name in ("vertex_indices", "vertex_index"):
+        (corners, counts), xyz = _polygons(last, vertex.element.count), _columns(vertex, ["x y z"])
+        longer = cuts.longer_indices(int(corners[-1]) if len(corners) else 0, vertex.element.count - 1)
+        return xyz is not None and cuts.last_vertex_is_cut(corners, counts, xyz[1], longer, sides.warn)
+    rows = [row.split() for row in data[-_TAIL:].splitlines()[1:] if row.strip()][-last.element.count :]
+    *others, number = [row[-1] for row in rows] or [b""]
+    # A colour's blue or alpha is often that of the rows before it.
+    repeated = len(others) > 1 and others[-2] == others[-1] and others[-1].startswith(number)
+    return (repeated and number not in others) or cuts.lacks_decimals(number, others)
 
 
 def _parts(tables: dict[str, Table], images: list[str], sides: SideFiles) -> list[Part]:
