@@ -1,14 +1,49 @@
 """The HUD as shapes, images and text that an editor can change."""
 
-from p3d.backend import Figure, FrameView, hud_figures
+import math
+
+from p3d.backend import Figure, FrameView, Rect, Sampler, Sprite, hud_figures
+from p3d_svg._clipping import clipped
 from p3d_svg._markup import Definitions, colored, number, placed
 from p3d_svg._polygons import SHARP
 from p3d_svg._text import text_element
 
+# In pixels. resvg draws wrongly, or panics, when a shape reaches much farther than this.
+_FAR = 30_000
+
 
 def hud_elements(view: FrameView, defs: Definitions) -> list[str]:
     """An element for each leaf that is seen, in pixels from the view's top left."""
-    return [_element(figure, defs) for figure in hud_figures(view)]
+    figures = zip(hud_figures(view), view.sprites, strict=True)
+    return [_element(_within_reach(figure, sprite, view.rect), defs) for figure, sprite in figures]
+
+
+def _within_reach(figure: Figure, sprite: Sprite, rect: Rect) -> Figure:
+    """The same in the view, with nothing far beyond it."""
+    a, b, x, c, d, y = figure.matrix
+    points, (w, h) = figure.points, figure.size
+    extent = max(w, h, figure.width, figure.text.size if figure.text else 0)
+    if max(abs(x), abs(y), extent, *(math.hypot(*point) for point in points)) < _FAR:
+        return figure
+    if figure.kind == "rectangle":
+        points = ((-w / 2, -h / 2), (w / 2, -h / 2), (w / 2, h / 2), (-w / 2, h / 2))
+    if not points or figure.width > _FAR / 10:
+        return _as_pixels(sprite)
+    is_line, margin = figure.kind == "line", figure.width + 2
+    outline = [(a * u + b * v + x, c * u + d * v + y) for u, v in points + (() if is_line else points[:1])]
+    points = clipped(outline, (-margin, -margin), (rect.width + margin, rect.height + margin))
+    return Figure(
+        "line" if is_line else "polygon", (1, 0, 0, 0, 1, 0), figure.color, points=points, width=figure.width
+    )
+
+
+def _as_pixels(sprite: Sprite) -> Figure:
+    """A huge curve, letter or image, of which the sprite holds only what is seen."""
+    (a, b, x, c, d, y), (height, width) = sprite.matrix, sprite.bitmap.pixels.shape[:2]
+    matrix = (a, b, x + (a * width + b * height) / 2, c, d, y + (c * width + d * height) / 2)
+    return Figure(
+        "image", matrix, (1, 1, 1, sprite.alpha), (width, height), image=Sampler(sprite.bitmap, True)
+    )
 
 
 def _element(figure: Figure, defs: Definitions) -> str:
@@ -19,7 +54,7 @@ def _element(figure: Figure, defs: Definitions) -> str:
     # The HUD has smooth edges even in a picture that is not antialiased.
     place = placed(figure.matrix) + ' shape-rendering="geometricPrecision"'
     if figure.kind == "line":
-        closed = figure.points[0] == figure.points[-1]
+        closed = figure.points[:1] == figure.points[-1:]
         stroke = (
             f'{colored(figure.color, "stroke")} stroke-width="{number(figure.width)}" stroke-linejoin="round"'
         )

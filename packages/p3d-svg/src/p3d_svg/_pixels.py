@@ -7,6 +7,7 @@ import resvg_py
 from numpy.typing import NDArray
 from PIL.PngImagePlugin import PngImageFile
 
+from p3d import P3dError
 from p3d.backend import Frame
 from p3d_svg._document import document
 from p3d_svg._fonts import font_files
@@ -15,15 +16,22 @@ from p3d_svg._fonts import font_files
 class SvgRenderer:
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         markup = document(frame, cropped=True)
-        png = resvg_py.svg_to_bytes(
-            markup,
-            width=frame.size[0],
-            height=frame.size[1],
-            # The machine's own fonts are slow to scan, and differ from one machine to the next.
-            skip_system_fonts=True,
-            font_files=font_files(frame) if "<text" in markup else None,
-            shape_rendering="geometric_precision" if frame.antialias else "crisp_edges",
-        )
+        fonts = font_files(frame) if "<text" in markup else None
+        try:
+            png = resvg_py.svg_to_bytes(
+                markup,
+                width=frame.size[0],
+                height=frame.size[1],
+                # The machine's own fonts are slow to scan, and differ from one machine to the next.
+                skip_system_fonts=True,
+                font_files=fonts,
+                shape_rendering="geometric_precision" if frame.antialias else "crisp_edges",
+            )
+        except BaseException as error:
+            # A Rust panic is no `Exception`, and its class can't be imported.
+            if type(error).__name__ != "PanicException":
+                raise
+            raise P3dError(f"resvg can't draw this picture ({error}): choose another backend") from None
         # Not through `Image.open`, which takes a picture of the largest sizes for a decompression bomb.
         with PngImageFile(io.BytesIO(png)) as image:
             return np.array(image.convert("RGBA"))
