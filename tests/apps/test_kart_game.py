@@ -158,12 +158,12 @@ def test_keys_are_changed_in_the_game_and_clashes_are_refused():
     for key, reason in [
         ("i", "player 3"),
         ("s", "player 1"),
-        ("y", "window"),
         ("f9", "window"),
         ("enter", "menus"),
     ]:
         refused = play(asking, 1, taps(key))
         assert refused.draft == ("s",) and reason in refused.notice and len(views(refused)) == 1
+    assert play(asking, 1, taps("y")).draft == ("s", "y")
     assert play(asking, 2, taps("x", "escape")).keys == KEYS
     game = play(asking, 7, taps("x", "z", "c", "shift", "w", "up", "enter"))
     assert game.keys == (("s", "x", "z", "c", "shift", "w"), *KEYS[1:])

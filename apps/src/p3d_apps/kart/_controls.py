@@ -31,7 +31,7 @@ def clash(keys: Sequence[Sequence[str]], player: int, action: int) -> str | None
     key = keys[player][action]
     if key in ("enter", "escape"):
         return f"{key!r} works the menus"
-    if re.fullmatch(r"y|f\d+", key):
+    if re.fullmatch(r"f\d+", key):
         return f"{key!r} belongs to the window"
     for other, each in enumerate(keys):
         for k, taken in enumerate(each):
