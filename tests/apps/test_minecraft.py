@@ -75,6 +75,14 @@ def test_building_with_the_chosen_block(choice, block):
     assert game.land.edits == {(0, -1): {(0, FLOOR, -2): block}}
 
 
+@pytest.mark.parametrize(
+    ("turns", "slot"), [([-0.1] * 8, 0), ([-0.1] * 10, 1), ([-0.3] * 7, 2), ([-0.9, 0.5, 0, 0.5], 8)]
+)
+def test_parts_of_a_notch_add_up_to_one_slot(turns, slot):
+    events = {step: [Wheel(turn)] for step, turn in enumerate(turns)}
+    assert play(platform(), len(turns), events).slot == slot
+
+
 def test_no_block_is_ever_built_inside_the_player():
     game, chance = play(platform(-70), 1), random.Random(1)
     for _ in range(200):

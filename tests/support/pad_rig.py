@@ -36,6 +36,8 @@ class SdlPads:
         self.sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
 
     def plug(self):
+        # SDL's driver for Nintendo's pads asks this as each is opened. Virtual pads have no such driver.
+        assert not self.sdl.SDL_GetHintBoolean(b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS", 1)
         pad = ctypes.c_void_p(self.sdl.SDL_JoystickOpen(self.sdl.SDL_JoystickAttachVirtual(1, 6, 15, 0)))
         self.push(pad, AT_REST)
         return pad

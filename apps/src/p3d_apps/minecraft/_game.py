@@ -32,6 +32,8 @@ class Game:
     clock: float = 0.1 * DAY
     """Seconds since the first sunrise."""
     slot: int = 0
+    wheel: float = 0
+    """The part of a notch that has been turned since the slot last changed."""
     paused: bool = False
     over: bool = False
     notice: str = ""
@@ -74,7 +76,10 @@ def update(computer: p3d.Computer, game: Game) -> Game:
 
 def _choose(computer: p3d.Computer, game: Game) -> None:
     pad, wheel = computer.gamepads[0].pressed, computer.mouse.wheel
-    game.slot += ("right" in pad) - ("left" in pad) - int(math.copysign(math.ceil(abs(wheel)), wheel))
+    # A touchpad turns by parts of a notch, which add up while they go the same way.
+    turned = round(wheel + (game.wheel if game.wheel * wheel >= 0 else 0), 6)
+    game.wheel, notches = math.modf(turned)
+    game.slot += ("right" in pad) - ("left" in pad) - int(notches)
     game.slot = next(
         (k for k in range(len(HOTBAR)) if str(k + 1) in computer.keyboard.pressed), game.slot % len(HOTBAR)
     )

@@ -1,5 +1,7 @@
 """glfw's callbacks as p3d's events, and the capture of the mouse."""
 
+import math
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,6 +17,7 @@ _BUTTONS = {
     glfw.MOUSE_BUTTON_MIDDLE: "middle",
     glfw.MOUSE_BUTTON_RIGHT: "right",
 }
+_SHIFTS = (glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT)
 
 
 class Sizes(NamedTuple):
@@ -80,7 +83,7 @@ class Input:
                 yield p3d.MouseDown(_BUTTONS[button])
             case "button", button, glfw.RELEASE, _ if button in _BUTTONS:
                 yield p3d.MouseUp(_BUTTONS[button])
-            case "scroll", _, amount if amount:
+            case "scroll", x, y if amount := self._notches(x, y):
                 yield p3d.Wheel(amount)
             case ("enter", 1) | ("moved", _, _) if not self._captured:
                 # The way from where the pointer left the window to where it came back is no movement of the hand.
@@ -88,6 +91,17 @@ class Input:
             case "focus", 0:
                 self._on_loan |= self._captured
                 yield p3d.FocusLost()
+
+    def _notches(self, x: float, y: float) -> float:
+        if sys.platform != "darwin":
+            return y
+        # macOS turns the wheel sideways while Shift is held.
+        if not y and any(glfw.get_key(self._handle, key) for key in _SHIFTS):
+            y = x
+        # It also reports a slow notch as a tenth of a line, in 16.16 fixed point. glfw gives a touchpad's
+        # movement in exact tenths. As in SDL, a notch is rounded up to a whole one.
+        is_notch = (y * 65536) % 1 == 0 and (y * 20) % 1 != 0
+        return math.copysign(math.ceil(abs(y)), y) if is_notch else y
 
     def _move(self, x: float, y: float, sizes: Sizes) -> p3d.MouseMove:
         from_x, from_y = self._cursor or (x, y)

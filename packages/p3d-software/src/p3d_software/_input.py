@@ -1,5 +1,6 @@
 """pygame's events as p3d's, and the capture of the mouse."""
 
+import sys
 from collections.abc import Iterator
 
 import pygame
@@ -45,6 +46,9 @@ class Input:
                 yield p3d.MouseUp(_BUTTONS[event.button])
             case pygame.MOUSEWHEEL if event.precise_y:
                 yield p3d.Wheel(event.precise_y)
+            # macOS turns the wheel sideways while Shift is held, and SDL counts sideways from the other end.
+            case pygame.MOUSEWHEEL if sys.platform == "darwin" and pygame.key.get_mods() & pygame.KMOD_SHIFT:
+                yield p3d.Wheel(-event.precise_x)
             case pygame.WINDOWENTER:
                 self._outside = True
                 yield MouseCrossing(*self._place, inside=True)

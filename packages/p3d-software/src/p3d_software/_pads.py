@@ -28,11 +28,13 @@ class Pads:
         self._tracker = PadTracker()
         self._open: dict[int, controller.Controller] = {}
         self._readings: dict[Hashable, tuple[set[str], list[float]]] = {}
+        self._hints = contextlib.ExitStack()
+        # Else Nintendo's buttons would be named by their labels, and not by their place. SDL reads this hint
+        # again for each pad that is plugged in, so it stays until the window closes.
+        self._hints.enter_context(hint("SDL_GAMECONTROLLER_USE_BUTTON_LABELS", "0"))
         with (
             # Else SDL would not know what is held when the focus returns.
             hint("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1"),
-            # Else Nintendo's buttons would be named by their labels, and not by their place.
-            hint("SDL_GAMECONTROLLER_USE_BUTTON_LABELS", "0"),
             # A system that gives no access to pads still has a keyboard and a mouse.
             contextlib.suppress(pygame.error),
         ):
@@ -75,6 +77,7 @@ class Pads:
             self._open.popitem()[1].quit()
         controller.quit()
         pygame.joystick.quit()
+        self._hints.close()
 
 
 def _read(pad: controller.Controller) -> tuple[set[str], list[float]]:

@@ -30,7 +30,7 @@ class PygameWindow:
 
     vsync = False
     trace_key = "y"
-    """It ray traces as F7 does, unless the game uses it."""
+    """It ray traces as F7 does, in an app that has no `update`."""
 
     def __init__(self, spec: WindowSpec, make_renderer: Callable[[], "SoftwareRenderer"]) -> None:
         if pygame.display.get_surface() is not None:
