@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from p3d import _checks
-from p3d._app.apps import check_function
-from p3d._app.returns import pair_mend
+from p3d._app.apps import check_function, check_instance
+from p3d._app.returns import defined_at, pair_mend
 from p3d._errors import InvalidState
 from p3d._geometry.area import Screen, whole
 from p3d._geometry.camera import Camera
@@ -26,6 +26,7 @@ class World(Generic[State]):
         self.callbacks = {name: callback for name, callback in callbacks.items() if callback is not None}
         for name, callback in self.callbacks.items():
             check_function("big_bang3d", name, callback, "state", "n", "t", *_MORE_PARAMETERS.get(name, ()))
+        check_instance("big_bang3d", "state", state)
         self.state, self.n, self.t = state, 0, 0.0
         self.stopped = False
         """Once true it stays so, whatever the rest of the frame does to the state."""
@@ -44,7 +45,7 @@ class World(Generic[State]):
         if state is None and not self._may_be_none:
             raise TypeError(
                 f"big_bang3d: {callback} must return the next state, got None: "
-                "end every branch with `return state`"
+                f"end every branch with `return state`{defined_at(self.callbacks[callback])}"
             )
         self.state = state
         cause = f"{callback}({', '.join(['…', *map(repr, arguments)])})" if arguments else callback
@@ -60,7 +61,8 @@ class World(Generic[State]):
             if not (mend := pair_mend(result)):
                 raise
             wanted = "big_bang3d: on_draw must return (camera, shapes) or shapes"
-            raise TypeError(f"{wanted}, got {_checks.describe(result)}: {mend}") from None
+            place = defined_at(self.callbacks["on_draw"])
+            raise TypeError(f"{wanted}, got {_checks.describe(result)}: {mend}{place}") from None
         self._fitted = self._fitted or fit_camera(shapes, screen.width / screen.height)
         return View(self._fitted, whole, shapes)
 
