@@ -17,6 +17,7 @@ import p3d
 from p3d._cli.guard import guarding
 from p3d._cli.main import main
 from p3d._files import atomic
+from p3d._files.replays import ReplayWriter, read_replay
 from p3d._runtime.screenshots import write_screenshot
 from p3d.backend._text import load_font
 from support.disk import full_after
@@ -280,3 +281,34 @@ def test_under_a_command_old_frames_are_no_inputs():
     with guarding("%d.png"):
         write("record", "%d.png", p3d.cube(p3d.blue, 1))
     assert files().keys() == before.keys() and not files().items() & before.items()
+
+
+def test_the_image_of_a_loaded_model_can_be_painted_anew():
+    make_model()
+    model = p3d.load_model("model.obj")
+    write("save", "model.png", p3d.textured_cube(NOISE[:4], 1))
+    with Image.open("model.png") as image:
+        assert image.size == (40, 30)
+    with refused("model.png"):
+        write("save", "model.png", model)
+
+
+@pytest.mark.parametrize("flags", ["-o model.png", "-o run.png --replay run.png"])
+def test_the_command_keeps_the_replay_and_what_the_script_opened(flags, capsys):
+    paint("model.png")
+    Path("run.png").write_text('{"format": "p3d-input", "version": 1, "size": [8, 8]}\n{"step": 0}\n')
+    Path("opens.py").write_text(
+        "import p3d, PIL.Image\np3d.show(p3d.textured_cube(PIL.Image.open('model.png'), 1))\n"
+    )
+    before = files()
+    assert main(["render", "opens.py", *flags.split(), "--size", "8x8", "--backend", "software"]) == 2
+    assert "so it can't be replaced" in capsys.readouterr().err and files() == before
+
+
+def test_a_short_write_of_a_replay_is_told_and_the_steps_before_it_stay():
+    writer = ReplayWriter(Path("run.jsonl"), (8, 8), 0)
+    writer.write(0, [p3d.KeyDown("a")])
+    with pytest.warns(p3d.P3dWarning, match="no more input"), full_after(len(files()["run.jsonl"]) + 9):
+        writer.write(1, [p3d.KeyUp("a")])
+    with pytest.warns(p3d.P3dWarning, match="cut off"):
+        assert read_replay(Path("run.jsonl")).events == {0: (p3d.KeyDown("a"),)}

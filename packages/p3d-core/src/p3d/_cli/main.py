@@ -12,6 +12,7 @@ from p3d._app.apps import App
 from p3d._app.computer import STEPS_PER_SECOND
 from p3d._cli.arguments import parse
 from p3d._cli.executors import executor_for
+from p3d._cli.guard import guarding
 from p3d._cli.repeating import load_repeating, load_replaying
 from p3d._cli.report import Mistake, report, say, show_warning
 from p3d._cli.set_order import fix_set_order
@@ -41,7 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             if repeats and argv is None:
                 fix_set_order()
             commands = {"run": _run, "render": _render, "record": _record, "backends": _list_backends}
-            commands[arguments.command](arguments)
+            with guarding(getattr(arguments, "output", None)):
+                commands[arguments.command](arguments)
         except KeyboardInterrupt:
             return _INTERRUPTED
         except Exception as error:

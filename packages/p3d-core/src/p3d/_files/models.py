@@ -12,6 +12,7 @@ import numpy as np
 
 from p3d import _checks
 from p3d._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
+from p3d._files.inputs import protect_only_when_shown
 from p3d._files.parts import BadModel, Part, has_area, is_sheet, part_shapes
 from p3d._files.reads import about_to_read
 from p3d._files.sides import SideFiles
@@ -19,7 +20,7 @@ from p3d._files.words import Tick
 from p3d._scene.color import Color, ColorLike, color_and_alpha
 from p3d._scene.groups import group3d
 from p3d._scene.shape3d import Shape3d
-from p3d._scene.texture import Texture, texture
+from p3d._scene.texture import PixelSource, Texture, texture
 from p3d.backend import progress
 
 # Each takes bytes, `SideFiles` and a `Tick`, and gives a list of `Part`. By name, so that only programs with
@@ -78,6 +79,8 @@ def load_model(
             shaped = _within(_within(tick, _READING, 1), done / len(parts), (done + 1) / len(parts))
             shapes += part_shapes(part, paint, smooth, image, shaped)
             shaped(1)
+    keys = [each._source.key for each in textures.values() if isinstance(each._source, PixelSource)]
+    protect_only_when_shown(sides.image_files, keys)
     for message in sides.warnings:
         warnings.warn(message, P3dWarning, stacklevel=2)
     return shapes[0] if len(shapes) == 1 else group3d(shapes)

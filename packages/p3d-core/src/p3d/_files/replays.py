@@ -135,7 +135,10 @@ class ReplayWriter:
             if cut:
                 self._file.truncate(offset)
             self._file.seek(offset)
-            self._file.write(line)
+            # A disk that fills takes part of a line, and reports it only when it is given the rest.
+            written = 0
+            while written < len(line):
+                written += self._file.write(line[written:])
         except OSError as error:
             # A game in progress is worth more than the rest of its input.
             self.close()
