@@ -14,6 +14,8 @@ SHAPES = {
     "straight line": p3d.line("red", [(-FAR, -FAR / 3), (FAR, FAR / 3)], 5),
     "wide line": p3d.line("red", [(0, 0), (FAR, 99), (FAR, FAR)], FAR / 9),
     "polygon": p3d.polygon("red", [(-9, -9), (20, 3), (FAR, 2 * FAR)]),
+    "polygon round a corner": p3d.polygon("red", [(-FAR, -FAR), (FAR, FAR + 9), (-FAR, FAR)]),
+    "rectangle": p3d.rectangle("red", FAR, FAR).rotate(30),
     "circle": p3d.circle("red", FAR).move_y(FAR).rotate(20),
     "image": p3d.image(FAR, FAR, BLUE).move_x(FAR / 2).rotate(20),
 }

@@ -9,8 +9,9 @@ Point = tuple[float, float]
 def clipped(points: Sequence[Point], low: Point, high: Point) -> tuple[Point, ...]:
     """A line through the points, pressed into a box. What lay outside runs along the box's sides.
 
-    This is Sutherland and Hodgman's algorithm, for an open line. A polygon must repeat its first point.
+    This is Sutherland and Hodgman's algorithm. The line is open, unless it ends at its first point.
     """
+    closed = points[0] == points[-1]
     for axis in (0, 1):
         for limit, sign in ((low[axis], 1), (high[axis], -1)):
             kept = [point for point in points[:1] if sign * (point[axis] - limit) >= 0]
@@ -20,7 +21,7 @@ def clipped(points: Sequence[Point], low: Point, high: Point) -> tuple[Point, ..
                     kept.append(_crossing(a, b, axis, limit))
                 if b_in:
                     kept.append(b)
-            points = kept
+            points = kept + kept[:1] if closed else kept
     return tuple(points)
 
 
