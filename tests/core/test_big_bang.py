@@ -196,6 +196,9 @@ def test_the_windows_own_trace_key_is_the_games_if_it_listens(stage, monkeypatch
     stage.play([KeyDown("y")])
     assert (stage.heard(), traced) == ([("on_key", "y")], [])
     stage.polls = [[KeyDown("y")]]
+    p3d.big_bang3d(0, on_frame=lambda state, n, t: state)
+    assert not traced
+    stage.closed, stage.polls = False, [[KeyDown("y")]]
     p3d.big_bang3d(0)
     assert len(traced) == 1
 

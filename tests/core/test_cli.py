@@ -189,7 +189,9 @@ def test_an_exception_in_the_users_code_keeps_its_traceback(fake, capsys, target
 def test_a_warning_is_one_line(fake, capsys):
     Path("game.py").write_text(f"import warnings\nwarnings.warn('mind the gap')\n{SCRIPT}")
     assert main(["render", "game.py", "-o", "out.png"]) == 0
-    assert capsys.readouterr().err == "p3d: warning: mind the gap\n"
+    assert (
+        capsys.readouterr().err == f'p3d: warning: mind the gap (in "{Path("game.py").absolute()}", line 2)\n'
+    )
 
 
 def test_ctrl_c_is_quiet(fake, capsys):

@@ -17,10 +17,10 @@ def step(computer, model):
 """
 
 
-def run(folder, last_lines):
+def run(folder, last_lines, *before):
     (folder / "lesson.py").write_text(START + last_lines + "\n")
     environment = os.environ | {"PYTHON_COLORS": "0"}
-    command = [sys.executable, "lesson.py"]
+    command = [sys.executable, *before, "lesson.py"]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
 
 
@@ -100,3 +100,12 @@ def test_a_class_is_no_model():
 
     with pytest.raises(TypeError, match=r"split3d: model is the class State itself.*State\(\.\.\.\)"):
         p3d.split3d(lambda computer, model: [], lambda computer, model: model, State)
+
+
+def test_the_command_is_as_short_and_places_a_warning(tmp_path):
+    lines = "p3d.cube((1, 0, 0), 1)\np3d.cube(1, p3d.red)"
+    said = run(tmp_path, lines, "-m", "p3d", "render", "-o", "a.png").stderr.splitlines()
+    assert said[0].endswith('lesson.py", line 6)')
+    assert [each for each in said if each.startswith("  File")] == [
+        f'  File "{tmp_path / "lesson.py"}", line 7, in <module>'
+    ]

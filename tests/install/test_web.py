@@ -10,7 +10,8 @@ import p3d
 cube = p3d.cube((200, 0, 0), 1).glowing()
 p3d.save("cube.html", cube)
 p3d.save("cube.png", cube, size=(64, 48))
-p3d.run_app3d(p3d.game3d(lambda *_: (p3d.fit_camera(cube), cube), lambda _, n: n + 1, 0, stop=bool), open=False, wait=False)
+app = p3d.game3d(lambda *_: (p3d.fit_camera(cube), cube), lambda _, n: n + 1, 0, stop=bool)
+p3d.run_app3d(app, open=False, wait=False)
 """
 
 

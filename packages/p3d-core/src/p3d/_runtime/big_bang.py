@@ -131,8 +131,8 @@ class _Loop:
         self._waiting: list[Event] = []
         self._stepping = False
         debug.pause_panel = lambda screen: panels.notice(screen, _PAUSED)
-        # A game that listens to keys hears them all, and so has this one to itself.
-        listens = not world.callbacks.keys().isdisjoint(("on_key", "on_release"))
+        # A game that changes may want any letter for itself.
+        listens = not world.callbacks.keys().isdisjoint(("on_frame", "on_key", "on_release", "on_mouse"))
         self._trace_key = "" if listens else getattr(window, "trace_key", "")
 
     def run(self, called: float, frame_seconds: float) -> None:
