@@ -133,7 +133,9 @@ def commands():
     """Each command of the sh blocks once, as its words, without `uv run` and the flags of that."""
     lines = [line for _, code in of_kind("sh") for line in code.replace("\\\n", " ").splitlines()]
     parts = [part for line in lines for part in line.split(" && ")]
-    words = [shlex.split(re.sub(r"\buv run( --group \w+)? ", "", part), comments=True) for part in parts]
+    words = [
+        shlex.split(re.sub(r"\buv run( --(group|extra) \w+)* ", "", part), comments=True) for part in parts
+    ]
     return list(dict.fromkeys(tuple(each) for each in words if each))
 
 
@@ -262,6 +264,13 @@ def test_an_install_names_only_folders_and_extras_of_the_clone(command):
         assert not named[2] or set(named[2].split(",")) <= set(project["optional-dependencies"])
 
 
+def test_the_flags_of_uv_run_are_the_extras_and_groups_of_the_workspace():
+    root = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    extras = {("extra", name) for name in root["project"]["optional-dependencies"]}
+    groups = {("group", name) for name in root["dependency-groups"]}
+    assert set(re.findall(r"--(extra|group) (\w+)", "".join(PAGES.values()))) == extras | groups
+
+
 def test_the_table_of_packages_has_each_with_its_extras():
     rows = re.findall(r"^\| `([\w/-]+)` \|.*\|(.*)\|$", PAGES[DOCS / "install.md"], re.M)
     files = [*ROOT.glob("packages/*/pyproject.toml"), ROOT / "apps" / "pyproject.toml"]
@@ -326,7 +335,9 @@ def test_the_command_makes_what_is_in_docs(command, tmp_path):
         with Image.open(tmp_path / path) as new, Image.open(DOCS / path) as old:
             # Drivers and encoders differ a little.
             differing = np.abs(np.asarray(new, int) - np.asarray(old, int)).max(axis=-1) > 40
-        assert differing.mean() < 0.005, f"{path} is stale: run `uv run python -m tools.manual pictures`"
+        assert differing.mean() < 0.005, (
+            f"{path} is stale: run `uv run --group dev python -m tools.manual pictures`"
+        )
 
 
 def test_the_program_of_the_readme_is_a_target_of_the_command(desk):

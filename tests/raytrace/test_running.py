@@ -10,6 +10,7 @@ import sys
 import time
 import weakref
 from concurrent.futures import ProcessPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -179,9 +180,15 @@ def test_radiance_names_itself_and_the_bad_argument(name, values):
         assert "Canvas" not in str(caught.value)
 
 
-def test_denoise_says_what_it_needs(monkeypatch):
+@pytest.mark.parametrize(
+    ("machine", "advice"),
+    [(name, r"--extra denoise.*p3d-raytrace\[denoise\]") for name in ("x86_64", "AMD64", "arm64")]
+    + [(name, "no build for this system: use more samples") for name in ("aarch64", "ARM64")],
+)
+def test_denoise_says_what_it_needs(monkeypatch, machine, advice):
     with pytest.raises(ValueError, match="mode='path'"):
         picture(BALL, denoise=True)
     monkeypatch.setattr(_options, "find_spec", lambda name: None)
-    with pytest.raises(p3d.BackendUnavailable, match=r"p3d-raytrace\[denoise\]"):
+    monkeypatch.setattr(_options, "platform", SimpleNamespace(machine=lambda: machine))
+    with pytest.raises(p3d.BackendUnavailable, match=advice):
         picture(BALL, mode="path", denoise=True)

@@ -73,3 +73,77 @@ p3d.run_app3d(game, backend="gl", size=(160, 120), title="p3d")
     assert r"Счёт \xe9" in printed
     with Image.open(windows.folder / "screenshot-001.png") as picture:
         assert picture.getpixel((80, 60))[:3] == (200, 0, 0)
+
+
+def test_a_live_page_is_served_and_closed(windows):
+    program = "print(p3d.run_app3d(app, backend='web', open=False, wait=False))"
+    address, steps = windows.run("-c", GAME + program).splitlines()
+    assert "http://127.0.0.1:" in address
+    assert steps == "3"
+
+
+def test_a_busy_port_is_said_to_be_in_use(windows):
+    program = """
+import socket
+with socket.create_server(("127.0.0.1", 0)) as busy:
+    try:
+        p3d.run_app3d(app, backend="web", port=busy.getsockname()[1], open=False, wait=False)
+    except p3d.BackendUnavailable as error:
+        print(error)
+"""
+    assert "(it is in use)" in windows.run("-c", GAME + program)
+
+
+@pytest.mark.parametrize("name", ["é 猫.png", "a.jpg", "a.gif", "a.webp", "a.mp4", "a.svg", "a.html"])
+def test_a_file_that_is_open_gets_the_same_bytes_as_a_new_one(windows, name):
+    program = """
+from pathlib import Path
+path = Path(sys.argv[1])
+def write(path):
+    options = {} if path.suffix in (".svg", ".html") else {"backend": "software"}
+    if path.suffix in (".gif", ".webp", ".mp4"):
+        p3d.record(path, app, seconds=0.1, size=(32, 32), **options)
+    else:
+        p3d.save(path, cube, camera, size=(32, 32), **options)
+write(Path("new") / path)
+with path.open("rb"):
+    write(path)
+"""
+    (windows.folder / "new").mkdir()
+    # It is longer than what replaces it, so a tail that is left would show.
+    (windows.folder / name).write_bytes(bytes(3_000_000))
+    windows.run("-c", GAME + program, name)
+    assert (windows.folder / name).read_bytes() == (windows.folder / "new" / name).read_bytes()
+    assert {path.name for path in windows.folder.iterdir()} == {name, "new"}
+
+
+def test_a_picture_is_kept_beside_a_file_that_its_reader_shares_with_no_writer(windows):
+    program = """
+import _winapi
+FILE_SHARE_READ = 1
+_winapi.CreateFile("a.png", _winapi.GENERIC_READ, FILE_SHARE_READ, 0, _winapi.OPEN_EXISTING, 0, 0)
+try:
+    p3d.save("a.png", cube, camera, size=(32, 32), backend="software")
+except p3d.AssetError as error:
+    print(error)
+"""
+    (windows.folder / "a.png").write_bytes(b"old")
+    assert "a (2).png" in windows.run("-c", GAME + program)
+    assert (windows.folder / "a.png").read_bytes() == b"old"
+    with Image.open(windows.folder / "a (2).png") as picture:
+        assert picture.getpixel((16, 16)) == (200, 0, 0, 255)
+
+
+def test_tinyminecraft_saves_a_world_whose_file_is_open(windows):
+    program = """
+from pathlib import Path
+from p3d_apps.minecraft._main import main
+flags, world = ["--world", "a.world", "--backend", "software", "--size", "64x48"], Path("a.world")
+first = main([*flags, "--frames", "2"])
+with world.open("rb") as held:
+    before = held.read()
+    second = main([*flags, "--frames", "30"])
+print(first, second, world.read_bytes() != before, main([*flags, "--frames", "2"]))
+"""
+    assert windows.run("-c", program).splitlines()[-1] == "0 0 True 0"
+    assert [path.name for path in windows.folder.glob("*.world")] == ["a.world"]

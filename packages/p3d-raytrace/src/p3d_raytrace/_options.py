@@ -1,6 +1,7 @@
 """The backend's options, checked."""
 
 import math
+import platform
 from dataclasses import dataclass
 from importlib.util import find_spec
 from numbers import Real
@@ -50,10 +51,17 @@ class Options:
         if self.denoise and self.mode != "path":
             raise ValueError("the option denoise cleans the noise of path tracing: add mode='path'")
         if self.denoise and find_spec("pyoidn") is None:
-            raise BackendUnavailable(
-                "denoise=True needs Open Image Denoise: in a clone of p3d, run "
-                '`pip install ./packages/p3d-core "./packages/p3d-raytrace[denoise]"`'
-            )
+            raise BackendUnavailable(_no_denoiser())
+
+
+def _no_denoiser() -> str:
+    # These are the names of ARM on Linux and on Windows. macOS, which has a build, says arm64.
+    if platform.machine() in ("aarch64", "ARM64"):
+        return "denoise=True needs Open Image Denoise, which has no build for this system: use more samples instead"
+    return (
+        "denoise=True needs Open Image Denoise: in a clone of p3d, use `uv run --extra denoise`, or run "
+        '`pip install ./packages/p3d-core "./packages/p3d-raytrace[denoise]"`'
+    )
 
 
 def _number(name: str, value: object) -> float:
