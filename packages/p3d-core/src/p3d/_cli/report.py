@@ -17,7 +17,9 @@ def say(message: object) -> None:
     print("p3d:", *str(message).splitlines(), file=sys.stderr)
 
 
-def show_warning(message: object, kind: object, filename: str, lineno: int, *more: object) -> None:
+def show_warning(
+    message: object, category: object, filename: str, lineno: int, file: object = None, line: object = None
+) -> None:
     """Stands in for `warnings.showwarning`. The place is told only if it is in the program's own code."""
     frames = (frame for frame, _ in traceback.walk_stack(None) if frame.f_code.co_filename == filename)
     theirs = any(_is_users(frame) for frame in frames)
