@@ -1,6 +1,6 @@
 """Everything public, as text. After a change that is meant, write `public.txt` again with
 
-    uv run python tests/api/listing.py
+    uv run --group dev python tests/api/listing.py
 
 Annotations and the names of private classes are left out, so the text is the same for every Python and numpy.
 """

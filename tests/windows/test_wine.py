@@ -58,6 +58,8 @@ print(threading.active_count())
 def test_f12_prints_the_scene_in_a_code_page_that_lacks_its_signs(windows):
     program = """
 import ctypes, numpy as np
+os.mkdir("猫")
+os.chdir("猫")
 shapes = p3d.instances(cube, np.zeros((2, 3))).tag("Счёт é")
 def update(computer, steps):
     if steps == 1:
@@ -71,7 +73,8 @@ p3d.run_app3d(game, backend="gl", size=(160, 120), title="p3d")
     printed = windows.run("-c", f"import os{GAME}{program}", encoding="cp1251")
     assert "instances x2" in printed
     assert r"Счёт \xe9" in printed
-    with Image.open(windows.folder / "screenshot-001.png") as picture:
+    assert r"\u732b\screenshot-001.png" in printed
+    with Image.open(windows.folder / "猫" / "screenshot-001.png") as picture:
         assert picture.getpixel((80, 60))[:3] == (200, 0, 0)
 
 
@@ -147,3 +150,12 @@ print(first, second, world.read_bytes() != before, main([*flags, "--frames", "2"
 """
     assert windows.run("-c", program).splitlines()[-1] == "0 0 True 0"
     assert [path.name for path in windows.folder.glob("*.world")] == ["a.world"]
+
+
+def test_paths_are_printed_in_a_code_page_that_lacks_their_letters(windows):
+    program = """
+import sys
+from p3d_apps.minecraft._main import main as minecraft
+sys.exit(minecraft(["--world", "猫.world", "--backend", "gl", "--size", "64x48", "--frames", "2"]))
+"""
+    assert r"\u732b.world" in windows.run("-c", program, encoding="cp1251")

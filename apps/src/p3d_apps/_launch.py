@@ -1,6 +1,7 @@
 """What the commands of the demos share: their flags, their window, and how they end."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -39,6 +40,9 @@ def launch(
     flags: argparse.ArgumentParser, argv: Sequence[str] | None, run: Callable[[argparse.Namespace], object]
 ) -> int:
     """Call `run` with the flags given, and return the exit status. A user's mistake takes one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The demos print paths, and a console's code page may lack their letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     given = flags.parse_args(argv)
     if given.port is not None:
         if given.backend in ("gl", "software"):

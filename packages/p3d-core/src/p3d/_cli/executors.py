@@ -43,7 +43,9 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        mend = 'in a clone of p3d, run `pip install "./packages/p3d-core[dask]"`'
+        mend = (
+            'in a clone of p3d, use `uv run --extra dask`, or run `pip install "./packages/p3d-core[dask]"`'
+        )
         raise Mistake(f"--scheduler needs the extra `dask`: {mend}") from None
     try:
         # A client that is given a malformed address hangs as it closes.

@@ -20,6 +20,7 @@ from p3d._cli.targets import as_typed, load_target
 from p3d._cli.watching import watching
 from p3d._files.models import READERS, load_model
 from p3d._runtime.choice import none_installed
+from p3d._runtime.console import tell
 from p3d._runtime.loop import Loop, run_window
 from p3d._runtime.recording import record
 from p3d._runtime.stills import save
@@ -112,4 +113,5 @@ def _list_backends(arguments: argparse.Namespace) -> None:
         say(none_installed())
     for backend in listed:
         state = "available" if backend.available else f"unavailable: {backend.reason}"
-        print(backend.name.ljust(max(len(other.name) for other in listed) + 1), *state.splitlines())
+        name = backend.name.ljust(max(len(other.name) for other in listed) + 1)
+        tell(" ".join([name, *state.splitlines()]))

@@ -50,7 +50,9 @@ def _ffmpeg() -> str:
 
         return str(imageio_ffmpeg.get_ffmpeg_exe())
     except (ImportError, RuntimeError) as error:
-        mend = 'in a clone of p3d, run `pip install "./packages/p3d-core[video]"`'
+        mend = (
+            'in a clone of p3d, use `uv run --extra video`, or run `pip install "./packages/p3d-core[video]"`'
+        )
         raise P3dError(f"record: .mp4 needs the extra `video` ({error}): {mend}") from error
 
 

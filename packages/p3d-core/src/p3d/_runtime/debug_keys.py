@@ -10,6 +10,7 @@ from p3d._errors import AssetError, BackendUnavailable
 from p3d._frame.frame import Frame
 from p3d._geometry.area import Screen
 from p3d._runtime import panels
+from p3d._runtime.console import tell
 from p3d._runtime.meter import Meter
 from p3d._runtime.pace import Clock
 from p3d._runtime.screenshots import print_scene, write_screenshot
@@ -113,7 +114,7 @@ class DebugKeys:
             print(f"p3d: no screenshot: {error}", file=sys.stderr)
             self._announce("Can't save a screenshot here")
         else:
-            print(f"Saved {path}", flush=True)
+            tell(f"Saved {path}")
             self._announce(f"Saved {path.name}")
 
     def overlay(self, screen: Screen) -> tuple[View, ...]:

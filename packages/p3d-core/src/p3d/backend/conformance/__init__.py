@@ -9,7 +9,9 @@ the backend does not declare.
 try:
     import pytest as _pytest
 except ModuleNotFoundError as error:
-    error.add_note("The conformance suite runs on pytest: `pip install pytest`.")
+    error.add_note(
+        "The conformance suite runs on pytest: `pip install pytest`, or `uv run --extra conformance`."
+    )
     raise
 
 _pytest.register_assert_rewrite(
