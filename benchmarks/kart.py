@@ -2,9 +2,9 @@
 
 import p3d
 from benchmarks.timing import SIZE, interleaved, print_table
-from p3d._app.play import start_on_copy
 from p3d_apps.kart._app import app_of
 from p3d_apps.kart._courses import COURSES
+from p3d_core._app.simulation import start_on_copy
 
 
 class Playing:

@@ -12,13 +12,13 @@ from benchmarks.peer_chunks import ChunksGL
 from benchmarks.scaling import resident_megabytes
 from benchmarks.scenes import Array
 from benchmarks.timing import SIZE, agreement, print_table
-from p3d._app.events import Event
-from p3d._app.play import start_on_copy
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
+from p3d._assets.loading import LoadedAssets
 from p3d_apps.minecraft._app import app_of
 from p3d_apps.minecraft._game import new_game
 from p3d_apps.minecraft._terrain import HEIGHT
+from p3d_core._app.events import Event
+from p3d_core._app.simulation import start_on_copy
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_kits import heading
 
 # This walk passes hills, woods and water.

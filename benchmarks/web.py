@@ -11,12 +11,12 @@ import numpy as np
 import p3d
 from benchmarks.scenes import BUNNY
 from benchmarks.timing import SIZE, interleaved, print_table
-from p3d._app.play import start_on_copy
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.choice import open_renderer
+from p3d._assets.loading import LoadedAssets
+from p3d._plugins.selection import open_renderer
 from p3d_apps import minecraft
 from p3d_apps.kart._app import app_of
+from p3d_core._app.simulation import start_on_copy
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_web._encoder import Encoder
 
 _FRAMES = 120

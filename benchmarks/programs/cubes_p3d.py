@@ -9,7 +9,7 @@ import numpy as np
 
 import p3d
 from benchmarks.programs.grid import BACKGROUND, COUNT, EYE, FRAMES, PALETTE, SPOTS, report
-from p3d._runtime.loop import run_window
+from p3d._runner.loop import run_window
 
 CAMERA = p3d.camera(EYE, (0, 0, 0), fov=45, near=1)
 INDEX, (XS, ZS), ZEROS = np.arange(COUNT), np.array(SPOTS).T, np.zeros(COUNT)

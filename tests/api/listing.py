@@ -21,8 +21,8 @@ from pathlib import Path
 from unittest import mock
 
 import p3d
-from p3d._frame.stats import Stats
-from p3d.backend._discovery import BackendInfo
+from p3d._plugins.discovery import BackendInfo
+from p3d_core._frame.stats import Stats
 
 RECORD = Path(__file__).with_name("public.txt")
 ROOT = Path(__file__).parents[2]

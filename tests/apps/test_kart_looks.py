@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d_apps.kart import _icons, _models, _rotations, _toys
+from p3d_apps.kart import _icons, _kart_meshes, _models, _rotations
 from p3d_apps.kart._courses import COURSES, MEADOW
 from p3d_apps.kart._effects import TIER_COLORS, Effects
 from p3d_apps.kart._items import BOX_SECONDS
@@ -45,7 +45,7 @@ def test_angles_turn_a_shape_as_the_matrix_does_even_at_a_quarter_turn():
 def test_wheels_stand_on_banks_and_the_ramp(course):
     race = placed(course, [*range(130, 400, 40), course.jump - 4], offset=3)
     hubs = _models._karts(race)[8].triangles().reshape(32, -1, 3).mean(axis=1)
-    assert np.allclose(heights(course, hubs), np.tile(_toys.HUBS[:, 1], 8), atol=0.06)
+    assert np.allclose(heights(course, hubs), np.tile(_kart_meshes.HUBS[:, 1], 8), atol=0.06)
 
 
 @pytest.mark.parametrize("course", COURSES.values(), ids=COURSES)

@@ -3,10 +3,10 @@
 import pytest
 
 import p3d
-from p3d._app.play import start_on_copy
 from p3d_apps.kart._app import app_of
 from p3d_apps.kart._courses import COURSES
 from p3d_apps.kart._scenery import scenery
+from p3d_core._app.simulation import start_on_copy
 
 SIZE = (160, 90)
 

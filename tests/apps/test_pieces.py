@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d_apps._mesh_builder import turned
 from p3d_apps._paint import merged
-from p3d_apps._pieces import turned
 
 
 def test_a_turned_cone_is_closed_and_faces_outwards():

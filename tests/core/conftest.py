@@ -1,6 +1,6 @@
 import pytest
 
-from p3d._runtime import loop
+from p3d._runner import loop
 from support.plugins import Site
 
 

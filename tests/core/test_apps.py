@@ -5,7 +5,7 @@ import threading
 import pytest
 
 import p3d
-from p3d._app.play import views_at
+from p3d_core._app.simulation import views_at
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 CUBE = p3d.cube(p3d.red, 1)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from p3d._errors import AssetError, P3dWarning
-from p3d._files.cache import SharedCache
-from p3d._runtime.assets import LoadedAssets, preload_texture
-from p3d._scene.shape2d import image, words
-from p3d._scene.texture import texture
+from p3d._assets.loading import LoadedAssets, preload_texture
+from p3d._system.cache import SharedCache
+from p3d_core._errors import AssetError, P3dWarning
+from p3d_core._scene2d.primitives import image, words
+from p3d_core._surface.texture import texture
 
 
 def test_a_file_is_decoded_once_until_it_changes(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 import p3d
 from p3d import FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Wheel
-from p3d._runtime import big_bang
+from p3d._runner import big_bang
 from p3d.backend import MouseCrossing, WindowSpec
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))

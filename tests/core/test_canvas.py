@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._runtime.antialias import reduce, sample_count
+from p3d._output.supersampling import reduce, sample_count
 from p3d.backend import Memory
 from support.plugins import filled, painting
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._runtime.loop import run_window
-from p3d._runtime.windows import open_window
+from p3d._plugins.windows import open_window
+from p3d._runner.loop import run_window
 from p3d.backend import Rect, WindowSpec
 from support.plugins import filled, painting
 

@@ -12,10 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from PIL import Image
 
-from p3d._errors import AssetError, LimitExceeded
-from p3d._files.download import download
-from p3d._runtime.assets import LoadedAssets, preload_texture
-from p3d._scene.texture import texture
+from p3d._assets.loading import LoadedAssets, preload_texture
+from p3d._system.download import download
+from p3d_core._errors import AssetError, LimitExceeded
+from p3d_core._surface.texture import texture
 
 OK = b"HTTP/1.0 200 OK\r\n"
 

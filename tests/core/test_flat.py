@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._frame.flat.graph import knots, short_cycles
-from p3d._frame.flat.neighbours import overlapping
 from p3d.backend import flat_polygons
+from p3d_core._frame.painter_sort.broad_phase import overlapping
+from p3d_core._frame.painter_sort.graph import knots, short_cycles
 from support.frames import new_compiler
 from support.raycast import cast
 

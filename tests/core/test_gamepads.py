@@ -6,8 +6,8 @@ import pytest
 
 import p3d
 from p3d import FocusLost, Gamepad, P3dWarning, PadAxis, PadDown, PadPlugged, PadUp
-from p3d._app.computer import changes, receive
 from p3d.backend import PadTracker
+from p3d_core._app.computer import changes, receive
 
 START = p3d.Computer(p3d.Screen(9, 9))
 AT_REST = ((), [0] * 6)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._files.fonts import lay_out
-from p3d._scene.forms2d import Words
+from p3d._text.glyphs import lay_out
+from p3d_core._scene2d.forms import Words
 
 
 def picture(shape):

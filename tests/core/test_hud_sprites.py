@@ -4,13 +4,13 @@ import math
 import numpy as np
 import pytest
 
-from p3d._errors import AssetError, P3dWarning
-from p3d._files.sprites import HudPainter
-from p3d._frame.bitmap import Bitmap
-from p3d._frame.frame import Sprite
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.blit import blit
-from p3d._scene import shape2d as s
+from p3d._assets.hud_sprites import HudPainter
+from p3d._assets.loading import LoadedAssets
+from p3d._plugins.blit import blit
+from p3d_core._errors import AssetError, P3dWarning
+from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.frame import Sprite
+from p3d_core._scene2d import primitives as s
 
 
 def draw(shape, size=(200, 100), scale=1, under=(0, 0, 0, 0)):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from p3d._errors import AssetError, LimitExceeded
-from p3d._files.images import decode_image, read_image
-from p3d._scene.pixels import image_pixels
+from p3d._formats.images import decode_image, read_image
+from p3d_core._errors import AssetError, LimitExceeded
+from p3d_core._surface.pixels import image_pixels
 
 
 def encoded(image, kind="PNG", **options):

@@ -5,8 +5,8 @@ import pytest
 
 import p3d
 from p3d import FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Resize, Text, Wheel
-from p3d._app.computer import changes, receive
-from p3d._errors import P3dWarning
+from p3d_core._app.computer import changes, receive
+from p3d_core._errors import P3dWarning
 
 
 def computers(steps, events):

@@ -7,7 +7,8 @@ from PIL import Image
 
 import p3d
 from p3d import KeyDown, KeyUp, MouseDown, MouseMove, MouseUp
-from p3d._runtime import loop, panels
+from p3d._devtools import debug_ui
+from p3d._runner import loop
 from support.scripted import CAMERA, CUBE, Window, change, logger, tap
 
 
@@ -160,7 +161,7 @@ def test_a_notice_goes_away_by_itself(run):
 def test_the_statistics_show_what_was_measured(run, monkeypatch):
     shown = []
     monkeypatch.setattr(
-        panels, "figures", lambda screen, rows: shown.append(dict(rows)) or p3d.square(p3d.red, 9)
+        debug_ui, "figures", lambda screen, rows: shown.append(dict(rows)) or p3d.square(p3d.red, 9)
     )
     run(logger(), Window({0: tap("f3")}, frame_seconds=0.04), frames=40)
     rows = ("Frames a second", "Draw", "Triangles", "Draw calls")

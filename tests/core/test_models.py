@@ -1,10 +1,10 @@
 import pytest
 
 import p3d
-from p3d._files import models
+from p3d._formats.models import load
 
 
-@pytest.mark.parametrize("suffix", models.READERS)
+@pytest.mark.parametrize("suffix", load.READERS)
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
@@ -34,7 +34,7 @@ def test_a_path_that_is_no_model_is_explained(tmp_path):
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
     size = (tmp_path / "model.obj").write_bytes(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-    monkeypatch.setattr(models, "MAX_MODEL_BYTES", size - 1)
+    monkeypatch.setattr(load, "MAX_MODEL_BYTES", size - 1)
     with pytest.raises(p3d.LimitExceeded, match="limit"):
         p3d.load_model(tmp_path / "model.obj")
 

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._files import words
-from p3d._files.parts import BadModel
+from p3d._formats.models import number_parser
+from p3d._formats.models.imported_mesh import BadModel
 from support.frames import area_vectors, drawn, view_of, volume
 
 POINTS = "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 0 2 0\nv 0 0 3\nv 1 0 3\nv 1 2 3\nv 0 2 3\n"
@@ -58,7 +58,7 @@ def test_a_box_however_it_is_saved(load, text):
 def test_negative_indices_count_from_their_line_across_pieces(load, monkeypatch):
     text = "".join(f"v {k} 0 0\nv {k} 1 0\nv {k} \\\n0 1.5\nf -3 -2 -1\n" for k in range(20))
     for size in (1, 7, 50, 333):
-        monkeypatch.setattr(words, "_PIECE", size)
+        monkeypatch.setattr(number_parser, "_PIECE", size)
         assert load(text).triangles().tolist() == [[[k, 0, 0], [k, 1, 0], [k, 0, 1.5]] for k in range(20)]
         with pytest.raises(p3d.AssetError, match="line 101: "):
             load(text + "v 1 x 3\n")
@@ -178,7 +178,9 @@ def test_numbers_agree_with_float(rounds=3000):
             except ValueError:
                 expected = None
             try:
-                found = words.numbers(f"{' '.join(row)}\n".encode(), len(row), np.array([1]), kind is int)
+                found = number_parser.numbers(
+                    f"{' '.join(row)}\n".encode(), len(row), np.array([1]), kind is int
+                )
             except BadModel:
                 found = None
             assert (found if found is None else found.tolist()) == expected, row

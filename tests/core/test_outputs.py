@@ -16,10 +16,10 @@ from PIL import Image
 import p3d
 from p3d._cli.guard import guarding
 from p3d._cli.main import main
-from p3d._files import atomic
-from p3d._files.replays import ReplayWriter, read_replay
-from p3d._runtime.screenshots import write_screenshot
-from p3d.backend._text import load_font
+from p3d._devtools.screenshots import write_screenshot
+from p3d._formats.replays import ReplayWriter, read_replay
+from p3d._system import atomic
+from p3d._text.layout import load_font
 from support.disk import full_after
 
 CAMERA = p3d.camera((2, 2, 3), (0, 0, 0))

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._geometry.creases import creased_normals
+from p3d_core._geometry.crease_normals import creased_normals
 from support.damage import assert_damage_is_survived
 
 FORMATS = ["ascii", "binary_little_endian", "binary_big_endian"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._runtime.collector import collector_paused
+from p3d._runner.gc_pause import collector_paused
 from support.frames import view_of
 
 EVERYTHING = p3d.camera((0, 0, 1e4), (0, 0, 0), far=1e5)

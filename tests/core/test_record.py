@@ -14,10 +14,10 @@ import pytest
 from PIL import Image, ImageFont, ImageSequence
 
 import p3d
+from p3d._assets import loading
 from p3d._cli.main import main
-from p3d._files import replays
-from p3d._runtime import assets
-from p3d.backend._text import load_font
+from p3d._formats import replays
+from p3d._text.layout import load_font
 
 SIZE = (41, 31)
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))
@@ -265,7 +265,7 @@ def test_one_clear_pixel_can_be_recorded(tmp_path, suffix, seconds):
 
 
 def test_the_tracer_shows_no_bar_inside_a_recording(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("p3d._system.progress._QUIET_SECONDS", 0)
     p3d.record(
         tmp_path / "a.gif", sliding(), seconds=0.1, size=(8, 8), backend="raytrace", mode="path", samples=600
     )
@@ -339,10 +339,10 @@ def test_a_changed_download_is_a_different_recording(tmp_path, monkeypatch):
     app = p3d.picture3d(CAMERA, p3d.textured_cube("http://127.0.0.1/skin.png", 2))
     for color in "red", "blue":
         Image.new("RGB", (2, 2), color).save(tmp_path / "skin.bmp")
-        monkeypatch.setattr("p3d._files.download.download", lambda url: (tmp_path / "skin.bmp").read_bytes())
+        monkeypatch.setattr("p3d._system.download.download", lambda url: (tmp_path / "skin.bmp").read_bytes())
         # As in a new process.
-        assets._downloads.clear()
-        assets._decoded.clear()
+        loading._downloads.clear()
+        loading._decoded.clear()
         p3d.record(tmp_path / "%d.png", app, seconds=1, fps=1, **SOFT)
         with Image.open(tmp_path / "0.png") as image:
             wanted = still(p3d.picture3d(CAMERA, p3d.textured_cube(tmp_path / "skin.bmp", 2)), 0)

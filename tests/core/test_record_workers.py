@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._runtime import spread
-from p3d._runtime.worker import Setup
+from p3d._output import parallel_render
+from p3d._output.worker import Setup
 
 SOFT = {"backend": "software", "size": (64, 48), "seconds": 1}
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))
@@ -163,6 +163,6 @@ def test_a_cluster_is_counted_every_two_seconds_and_its_growth_is_used(tmp_path,
             return future
 
     # A frame takes an eighth of a second.
-    monkeypatch.setattr(spread, "time", SimpleNamespace(monotonic=lambda: written() / 8))
+    monkeypatch.setattr(parallel_render, "time", SimpleNamespace(monotonic=lambda: written() / 8))
     p3d.record(tmp_path / "%d.png", p3d.cube(p3d.red, 1), fps=30, executor=Cluster(), **SOFT)
     assert (asked, max(ahead[:16]), max(ahead)) == ([0, 16], 2, 6)

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 import pytest
 
 import p3d
-from p3d._app.play import Moment, play
 from p3d._cli import watching
 from p3d._cli.main import main
 from p3d._cli.report import Mistake
-from p3d._files.replays import read_replay
-from p3d._runtime import loop
+from p3d._formats.replays import read_replay
+from p3d._runner import loop
+from p3d_core._app.simulation import Moment, play
 from support.scripted import Window
 
 

@@ -13,10 +13,10 @@ from PIL import Image
 import p3d
 from p3d import KeyDown, KeyUp, MouseMove
 from p3d._cli.main import main
-from p3d._files.replays import Replay, ReplayWriter, read_replay
-from p3d._runtime.chance import Chance, seed_generators
-from p3d._runtime.replaying import replaying
-from p3d._runtime.timeline import Repeating
+from p3d._devtools.rng_state import Chance, seed_generators
+from p3d._formats.replays import Replay, ReplayWriter, read_replay
+from p3d._runner.replaying import replaying
+from p3d._runner.timeline import Repeating
 from support.scripted import CAMERA, CUBE, Window, change, logger, tap
 
 HEADER = '{"format": "p3d-input", "version": 1, "size": [400, 300], "seed": 7}\n'
@@ -172,7 +172,7 @@ def test_record_makes_a_clip_as_long_as_the_replay(script, path):
 SETS = """
 import p3d
 from loot import LOOT
-from p3d._runtime import loop
+from p3d._runner import loop
 from support.scripted import CAMERA, Window
 
 window = Window()

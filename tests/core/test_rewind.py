@@ -8,10 +8,10 @@ import pytest
 
 import p3d
 from p3d import KeyDown, KeyUp, MouseDown, MouseMove, MouseUp
-from p3d._app.play import Moment
-from p3d._files.replays import Replay, read_replay
-from p3d._runtime import history
-from p3d._runtime.timeline import Repeating, Timeline
+from p3d._devtools import rewind
+from p3d._formats.replays import Replay, read_replay
+from p3d._runner.timeline import Repeating, Timeline
+from p3d_core._app.simulation import Moment
 from support.scripted import CAMERA, CUBE, Clock, Window, tap
 
 REWIND = Repeating(rewind=True)
@@ -99,8 +99,8 @@ def test_any_walk_through_time_finds_the_model_as_it_was(seed):
 
 
 def test_a_large_model_goes_back_a_minute_within_the_memory(monkeypatch):
-    monkeypatch.setattr(history, "BUDGET_BYTES", 8_000_000)
-    monkeypatch.setattr(history, "REACH", 300)
+    monkeypatch.setattr(rewind, "BUDGET_BYTES", 8_000_000)
+    monkeypatch.setattr(rewind, "REACH", 300)
 
     def update(computer, cells):
         cells[0] += 1
@@ -132,7 +132,7 @@ def test_slow_copies_take_a_twentieth_of_the_time():
 
 
 def test_shapes_are_shared_and_do_not_count(monkeypatch):
-    monkeypatch.setattr(history, "BUDGET_BYTES", 200_000)
+    monkeypatch.setattr(rewind, "BUDGET_BYTES", 200_000)
     crowd = p3d.group3d([CUBE.move_x(x) for x in range(2000)])
     timeline = timeline_of(lambda c, model: model, [crowd])
     for _ in range(40):
@@ -143,7 +143,7 @@ def test_shapes_are_shared_and_do_not_count(monkeypatch):
 
 @pytest.mark.parametrize(("item", "cause"), [((x for x in ""), "can't be copied"), (np.zeros(10**5), "1 MB")])
 def test_a_model_that_cannot_be_kept_plays_on_with_one_warning(run, monkeypatch, item, cause):
-    monkeypatch.setattr(history, "BUDGET_BYTES", 1_000_000)
+    monkeypatch.setattr(rewind, "BUDGET_BYTES", 1_000_000)
     with pytest.warns(p3d.P3dWarning, match=cause) as caught:
         log = run(in_place([item]), Window({20: tap("f8"), 21: tap("left")}), 25, repeating=REWIND)
     assert (len(log), len(caught)) == (21, 1)

@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 
-from p3d._errors import LimitExceeded
-from p3d._scene import shape2d as s
-from p3d._scene.node2d import leaves
-from p3d._scene.solids import cube
+from p3d_core._errors import LimitExceeded
+from p3d_core._scene.solids import cube
+from p3d_core._scene2d import primitives as s
+from p3d_core._scene2d.shape2d import leaves
 
 DOT = s.square("red", 2)
 

@@ -10,8 +10,8 @@ import pytest
 
 import p3d
 from p3d import KeyDown, MouseDown, MouseMove, MouseUp, Resize, Wheel
-from p3d._app.play import views_at
-from p3d._runtime.show import orbit_app
+from p3d._runner.show import orbit_app
+from p3d_core._app.simulation import views_at
 from support.plugins import painting
 
 SCREEN = p3d.Screen(1000, 700)

@@ -10,9 +10,11 @@ from PIL import Image
 
 import p3d
 from p3d import KeyDown, KeyUp, Text
-from p3d._runtime import choice, loop, panels, tracing
-from p3d._runtime.debug_keys import DebugKeys
-from p3d._runtime.windows import BorrowedWindow
+from p3d._devtools import debug_ui, raytrace_preview
+from p3d._devtools.debug_keys import DebugKeys
+from p3d._plugins import selection
+from p3d._plugins.windows import BorrowedWindow
+from p3d._runner import loop
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 GAME = p3d.game3d(lambda c, m: (CAMERA, []), lambda computer, steps: steps + 1, 0)
@@ -69,14 +71,16 @@ class Window:
 @pytest.fixture
 def tracers(monkeypatch):
     made = []
-    monkeypatch.setattr(tracing, "open_preview", lambda _, options: made.append(Tracer(options)) or made[-1])
+    monkeypatch.setattr(
+        raytrace_preview, "open_preview", lambda _, options: made.append(Tracer(options)) or made[-1]
+    )
     return made
 
 
 @pytest.fixture
 def notices(monkeypatch):
-    said, notice = [], panels.notice
-    monkeypatch.setattr(panels, "notice", lambda screen, text: said.append(text) or notice(screen, text))
+    said, notice = [], debug_ui.notice
+    monkeypatch.setattr(debug_ui, "notice", lambda screen, text: said.append(text) or notice(screen, text))
     return said
 
 
@@ -102,10 +106,12 @@ def test_f7_goes_round_the_modes_and_frees_each_tracer(play, tracers):
 
 
 def test_a_label_names_the_mode_for_as_long_as_it_traces(tracers, monkeypatch):
-    badges, badge = [], panels.badge
-    monkeypatch.setattr(panels, "badge", lambda screen, *words: badges.append(words) or badge(screen, *words))
+    badges, badge = [], debug_ui.badge
+    monkeypatch.setattr(
+        debug_ui, "badge", lambda screen, *words: badges.append(words) or badge(screen, *words)
+    )
     clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
-    debug = DebugKeys(p3d.Rendering(), True, clock, tracing.Tracing(Window(lambda _: None)))
+    debug = DebugKeys(p3d.Rendering(), True, clock, raytrace_preview.Tracing(Window(lambda _: None)))
     for label in ("Ray tracing", "Path tracing"):
         debug.trace()
         clock.now += 3600
@@ -142,7 +148,7 @@ def test_f12_saves_the_traced_picture(play, tracers, tmp_path, monkeypatch):
 def test_the_game_goes_on_and_can_end_while_the_kernels_compile(play, notices, monkeypatch):
     compiled, freed = threading.Event(), threading.Event()
     tracer = SimpleNamespace(close=freed.set)
-    monkeypatch.setattr(tracing, "open_preview", lambda *_: compiled.wait(20) and tracer)
+    monkeypatch.setattr(raytrace_preview, "open_preview", lambda *_: compiled.wait(20) and tracer)
 
     def script(window):
         yield F7
@@ -177,7 +183,7 @@ def test_a_failure_is_told_and_the_game_goes_on(play, notices, monkeypatch, caps
         raise MemoryError(cause)
 
     if "pip" in cause:
-        monkeypatch.setattr(choice, "plugins", list)
+        monkeypatch.setattr(selection, "plugins", list)
     else:
         request.getfixturevalue("tracers")
         monkeypatch.setattr(Tracer, "render", fail)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.subject import views_of
+from p3d._assets.loading import LoadedAssets
+from p3d._output.arguments import views_of
+from p3d_core._frame.compiler import FrameCompiler
 
 APPS = Path(__file__).parents[2] / "apps"
 # A shader is for GL alone.

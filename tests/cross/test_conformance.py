@@ -3,7 +3,7 @@
 import pytest
 
 from p3d.backend import conformance
-from p3d.backend._contract import FEATURES
+from p3d_core._contract.backend import FEATURES
 
 
 class Complete(conformance.Conformance):

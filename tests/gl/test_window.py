@@ -7,9 +7,9 @@ import pytest
 
 import p3d
 import p3d_gl
-from p3d._app.keys import KEY_NAMES
-from p3d._runtime import loop
+from p3d._runner import loop
 from p3d.backend import WindowSpec
+from p3d_core._app.keys import KEY_NAMES
 from support.display import SCREEN, virtual_display, wait_for
 from support.window_suite import InputSuite, LifeSuite, box_of
 

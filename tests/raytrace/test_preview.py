@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.choice import open_preview
+from p3d._assets.loading import LoadedAssets
+from p3d._plugins.selection import open_preview
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_raytrace import _exposure
 
 SIZE = (96, 64)

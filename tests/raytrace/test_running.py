@@ -81,10 +81,10 @@ def test_an_empty_scene_shows_its_background(mode, shapes):
 
 
 def test_only_a_long_render_shows_a_bar(capsys, monkeypatch):
-    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 600)
+    monkeypatch.setattr("p3d._system.progress._QUIET_SECONDS", 600)
     picture(SCENE, CAMERA, mode="path", samples=600)
     assert capsys.readouterr() == ("", "")
-    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("p3d._system.progress._QUIET_SECONDS", 0)
     picture(SCENE, CAMERA, mode="path", samples=600)
     out, err = capsys.readouterr()
     assert (out, "Tracing" in err) == ("", True)
@@ -92,7 +92,7 @@ def test_only_a_long_render_shows_a_bar(capsys, monkeypatch):
 
 def test_a_long_render_needs_no_console(monkeypatch):
     wanted = picture(SCENE, CAMERA, mode="path", samples=600)
-    monkeypatch.setattr("p3d.backend._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("p3d._system.progress._QUIET_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", None)
     assert (picture(SCENE, CAMERA, mode="path", samples=600) == wanted).all()
 

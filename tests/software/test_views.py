@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.blit import blit
+from p3d._assets.loading import LoadedAssets
+from p3d._plugins.blit import blit
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_software._renderer import SoftwareRenderer
 from support.raycast import UNLIT, draw
 

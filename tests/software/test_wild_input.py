@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
+from p3d._assets.loading import LoadedAssets
 from p3d.backend import Batch, Bitmap, Fog, Frame, Instances, Light, Mesh, Rect, Sampler, ShadowMap
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_software._renderer import SoftwareRenderer
 from support.raycast import draw, soup
 

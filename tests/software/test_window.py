@@ -6,8 +6,8 @@ import pytest
 
 import p3d
 import p3d_software
-from p3d._app.keys import KEY_NAMES
 from p3d.backend import WindowSpec
+from p3d_core._app.keys import KEY_NAMES
 from p3d_software import _keys
 from support.display import SCREEN, wait_for
 from support.window_suite import InputSuite, LifeSuite

@@ -3,9 +3,9 @@
 import numpy as np
 
 import p3d
-from p3d._frame.bitmap import Bitmap
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
+from p3d._assets.loading import LoadedAssets
+from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.compiler import FrameCompiler
 
 CAMERA = p3d.camera((3, 4, 20), (0, 0, 0))
 

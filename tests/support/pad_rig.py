@@ -12,9 +12,9 @@ from dataclasses import asdict
 from types import SimpleNamespace
 
 import p3d
-from p3d._app.computer import receive
-from p3d._runtime.windows import open_window
+from p3d._plugins.windows import open_window
 from p3d.backend import WindowSpec
+from p3d_core._app.computer import receive
 
 # Ours, and what both libraries' constants call them.
 BUTTONS = {

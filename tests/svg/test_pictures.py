@@ -13,9 +13,9 @@ from PIL import Image
 
 import p3d
 import p3d_software
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.subject import views_of
+from p3d._assets.loading import LoadedAssets
+from p3d._output.arguments import views_of
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_svg._document import document
 from p3d_svg._fonts import font_files
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import p3d
-from p3d_web._link import Link
+from p3d_web._connection import Link
 from support.display import PATIENCE
 
 pytestmark = pytest.mark.slow

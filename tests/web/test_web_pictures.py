@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._frame.compiler import FrameCompiler
-from p3d._runtime.assets import LoadedAssets
-from p3d._runtime.subject import views_of
+from p3d._assets.loading import LoadedAssets
+from p3d._output.arguments import views_of
 from p3d.backend import conformance
-from p3d.backend._contract import FEATURES
 from p3d.backend.conformance._stage import LIT, SIZE, Stage
+from p3d_core._contract.backend import FEATURES
+from p3d_core._frame.compiler import FrameCompiler
 from support.display import wait_for
 from support.pages import agreement, live_window, screenshot
 

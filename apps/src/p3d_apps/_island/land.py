@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 import p3d
 from p3d_apps._island.rings import disc, rings
 from p3d_apps._island.sea import swell
+from p3d_apps._mesh_builder import turned
 from p3d_apps._paint import Array, Rgb, facets, merged, mix, normals
-from p3d_apps._pieces import turned
 
 _CHALK, _RED, _IRON, _LAMP = (250, 244, 236), (226, 62, 58), (70, 64, 84), (255, 232, 160)
 _TOWER = (0.6, 2.1, 0.0)

@@ -7,7 +7,7 @@ import numpy as np
 
 import p3d
 from p3d_apps._paint import Array
-from p3d_apps.kart import _scenery, _toys
+from p3d_apps.kart import _kart_meshes, _scenery
 from p3d_apps.kart._courses import RAMP_HEIGHT, RAMP_LENGTH, VERGE, Course
 from p3d_apps.kart._items import BOX_SECONDS
 from p3d_apps.kart._karts import RESCUE_SECONDS, SPIN_SECONDS, Kart, yaw_of
@@ -44,19 +44,19 @@ def _karts(race: Race) -> list[p3d.Shape3d]:
     ]
     bodies = frames @ about(2, lean) @ about(0, np.array(rear))
     shapes = [
-        _toys.body(kart.number).rotate(*angles).move(*place)
+        _kart_meshes.body(kart.number).rotate(*angles).move(*place)
         for kart, angles, place in zip(karts, angles_of(bodies).tolist(), places.tolist(), strict=True)
     ]
-    shapes += [_toys.BALLOON.move(*places[k]) for k, kart in enumerate(karts) if kart.rescue]
+    shapes += [_kart_meshes.BALLOON.move(*places[k]) for k, kart in enumerate(karts) if kart.rescue]
     shapes += [_wheels(karts, places, frames), _shadows(race, ground)]
     if lit := [k for k, kart in enumerate(karts) if kart.boost]:
         power = np.array([min(0.4 + 3 * karts[k].boost, 1.05) for k in lit]).repeat(2)
         flicker = 1 + 0.25 * np.sin(70 * time + 2 * np.arange(len(power)))
         pipes, angles = (
-            carried(_toys.PIPES, places[lit], bodies[lit]),
+            carried(_kart_meshes.PIPES, places[lit], bodies[lit]),
             angles_of(bodies[lit]).repeat(2, axis=0),
         )
-        shapes.append(p3d.instances(_toys.FLAME, pipes, rotations=angles, scales=power * flicker))
+        shapes.append(p3d.instances(_kart_meshes.FLAME, pipes, rotations=angles, scales=power * flicker))
     return shapes
 
 
@@ -67,12 +67,12 @@ def _lift(kart: Kart) -> float:
 
 
 def _wheels(karts: list[Kart], places: Array, frames: Array) -> p3d.Shape3d:
-    radii = _toys.HUBS[:, 1]
+    radii = _kart_meshes.HUBS[:, 1]
     steer = np.outer([-28 * kart.steer for kart in karts], (1, 1, 0, 0)).ravel()
     roll = np.degrees(np.outer([-kart.rolled for kart in karts], 1 / radii)).ravel()
     angles = angles_of(frames.repeat(4, axis=0) @ about(1, steer) @ about(0, roll))
-    hubs = carried(_toys.HUBS, places, frames)
-    return p3d.instances(_toys.WHEEL, hubs, rotations=angles, scales=np.tile(radii, len(karts)))
+    hubs = carried(_kart_meshes.HUBS, places, frames)
+    return p3d.instances(_kart_meshes.WHEEL, hubs, rotations=angles, scales=np.tile(radii, len(karts)))
 
 
 def _shadows(race: Race, ground: Array) -> p3d.Shape3d:
@@ -90,7 +90,7 @@ def _shadows(race: Race, ground: Array) -> p3d.Shape3d:
     angles = angles_of(ground[[k.number for k in karts]])
     under = [_scenery.ground_color(race.course, k.place.distance, k.place.offset) for k in karts]
     return p3d.instances(
-        _toys.SHADOW, places, rotations=angles, scales=sizes, colors=np.multiply(under, _SHADE)
+        _kart_meshes.SHADOW, places, rotations=angles, scales=sizes, colors=np.multiply(under, _SHADE)
     )
 
 
@@ -107,7 +107,7 @@ def _boxes(race: Race) -> p3d.Shape3d:
     angles = np.outer(80 * race.time + 25 * phase, (0, 1, 0)) + np.array((18, 0, 0))
     if not (shown := sizes > 0).any():
         return p3d.group3d([])
-    return p3d.instances(_toys.BOX, places[shown], rotations=angles[shown], scales=sizes[shown])
+    return p3d.instances(_kart_meshes.BOX, places[shown], rotations=angles[shown], scales=sizes[shown])
 
 
 def _hazards(race: Race) -> list[p3d.Shape3d]:
@@ -120,13 +120,13 @@ def _hazards(race: Race) -> list[p3d.Shape3d]:
             )
         else:
             forward = course.track.at(hazard.distance).forward
-            flame = _toys.FLAME.scale(1.6 + 0.3 * math.sin(70 * race.time)).move_z(0.7)
-            rocket = p3d.group3d([_toys.ROCKET.rotate(0, 0, 500 * hazard.age), flame])
+            flame = _kart_meshes.FLAME.scale(1.6 + 0.3 * math.sin(70 * race.time)).move_z(0.7)
+            rocket = p3d.group3d([_kart_meshes.ROCKET.rotate(0, 0, 500 * hazard.age), flame])
             shapes.append(rocket.rotate(0, yaw_of(forward.x, forward.z), 0).move(*place).move_y(0.8))
     if bananas:
         places, ups, yaws, sizes = map(np.array, zip(*bananas, strict=True))
         shapes.append(
-            p3d.instances(_toys.BANANA, places, rotations=angles_of(standing(ups, yaws)), scales=sizes)
+            p3d.instances(_kart_meshes.BANANA, places, rotations=angles_of(standing(ups, yaws)), scales=sizes)
         )
     return shapes
 

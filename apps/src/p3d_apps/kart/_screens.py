@@ -9,6 +9,7 @@ from p3d_apps.kart._controls import KeySet
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._game import MENUS, Game
 from p3d_apps.kart._hud import seams
+from p3d_apps.kart._kart_meshes import RACERS
 from p3d_apps.kart._keycaps import CARD_HEIGHT, CARD_WIDTH, key_card
 from p3d_apps.kart._race import LAPS, Race
 from p3d_apps.kart._signs import (
@@ -25,7 +26,6 @@ from p3d_apps.kart._signs import (
     ordinal,
     plate,
 )
-from p3d_apps.kart._toys import RACERS
 
 # The menus need this much room, and are scaled to suit the window.
 _WIDTH, _HEIGHT = 960, 540

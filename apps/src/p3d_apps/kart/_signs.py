@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 import p3d
 from p3d_apps._paint import Rgb
 from p3d_apps.kart._courses import Course
-from p3d_apps.kart._toys import RACERS
+from p3d_apps.kart._kart_meshes import RACERS
 
 INK, PAPER, GOLD, MIST = (18, 20, 40), (255, 255, 255), (255, 204, 40), (176, 186, 214)
 RED, GREEN = (255, 84, 68), (110, 232, 96)

@@ -9,11 +9,11 @@ import numpy as np
 
 from p3d import Shading
 from p3d.backend import Batch, Frame, Memory, Residency, Sampler, overlay
-from p3d_gl._blocks import Doubles, draw_block
 from p3d_gl._context import Context
 from p3d_gl._meshes import Inputs, upload_instances, upload_mesh
 from p3d_gl._programs import Programs
 from p3d_gl._textures import Picture, upload_texture
+from p3d_gl._uniform_blocks import Doubles, draw_block
 from p3d_gl._uniforms import uniform_bytes
 from p3d_gl._variants import Mode, shader_of, texture_of, variant_of
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d_gl import _blocks
-from p3d_gl._blocks import DRAW_BYTES, DRAW_NUMBERS, ORIGIN, ORIGIN_REST, SHIFT
+from p3d_gl import _uniform_blocks
 from p3d_gl._context import Context
 from p3d_gl._draws import Call
 from p3d_gl._programs import DRAW_BLOCK, IMAGE_UNIT, MAPS_BLOCK, VIEW_BLOCK
+from p3d_gl._uniform_blocks import DRAW_BYTES, DRAW_NUMBERS, ORIGIN, ORIGIN_REST, SHIFT
 
 _LOWER_LEFT, _ZERO_TO_ONE = 0x8CA1, 0x935F
 
@@ -28,13 +28,13 @@ class Passes:
         gl.depth_func = ">"
 
     def set_maps(self, block: NDArray[np.float32]) -> None:
-        _refill(self._maps, block, _blocks.MAPS_BYTES)
+        _refill(self._maps, block, _uniform_blocks.MAPS_BYTES)
         self._maps.bind_to_uniform_block(MAPS_BLOCK)
 
     def run(self, calls: list[Call], view: NDArray[np.float32], eye: Sequence[float], *, depth: bool) -> None:
         if not calls:
             return
-        _refill(self._view, view, _blocks.VIEW_BYTES)
+        _refill(self._view, view, _uniform_blocks.VIEW_BYTES)
         self._view.bind_to_uniform_block(VIEW_BLOCK)
         _refill(self._draws, _draw_blocks(calls, eye), len(calls) * DRAW_BYTES)
         if indices := b"".join([call.indices for call in calls if call.indices]):
@@ -97,5 +97,5 @@ def _draw_blocks(calls: list[Call], eye: Sequence[float]) -> NDArray[np.float32]
         row[ORIGIN] = origin.astype(np.float32)
         row[ORIGIN_REST] = origin - row[ORIGIN]
     blocks = np.zeros((len(calls), DRAW_BYTES // 4), np.float32)
-    blocks[:, :DRAW_NUMBERS] = _blocks.floats(numbers)
+    blocks[:, :DRAW_NUMBERS] = _uniform_blocks.floats(numbers)
     return blocks

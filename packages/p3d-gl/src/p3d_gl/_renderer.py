@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Frame, FrameView, Memory, Rect, overlay
-from p3d_gl._blocks import view_block
 from p3d_gl._context import Context
 from p3d_gl._draws import Draws
 from p3d_gl._passes import Passes
 from p3d_gl._programs import source
 from p3d_gl._shadows import Shadows
 from p3d_gl._targets import Target, clear, select
+from p3d_gl._uniform_blocks import view_block
 from p3d_gl._variants import Mode
 
 # Larger frames are drawn in tiles, which also bounds the memory that samples take.

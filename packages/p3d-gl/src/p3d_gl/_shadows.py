@@ -6,12 +6,12 @@ from typing import Any
 
 from p3d import LimitExceeded
 from p3d.backend import FrameView, Rect, ShadowMap
-from p3d_gl._blocks import caster_block, maps_block
 from p3d_gl._context import Context
 from p3d_gl._draws import Draws
 from p3d_gl._passes import Passes
 from p3d_gl._programs import SHADOW_UNIT
 from p3d_gl._targets import clear, select
+from p3d_gl._uniform_blocks import caster_block, maps_block
 from p3d_gl._variants import Mode
 
 # Slots are rounded up to this, so that a map that grows a little still fits its own.

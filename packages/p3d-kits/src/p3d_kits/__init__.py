@@ -2,6 +2,7 @@
 
 from p3d_kits._cameras import cockpit_camera, first_person_camera, heading, orbit_camera, top_down_camera
 from p3d_kits._character import Character
+from p3d_kits._collision import Box, BoxWorld, World
 from p3d_kits._crosshair import crosshair
 from p3d_kits._following import Chase, Follow
 from p3d_kits._isometric.shadows import drop_shadow
@@ -12,7 +13,6 @@ from p3d_kits._particles import Particles
 from p3d_kits._track import Place, Station, Track
 from p3d_kits._voxels.blocks import Block
 from p3d_kits._voxels.grid import VoxelHit, Voxels
-from p3d_kits._worlds import Box, BoxWorld, World
 
 __all__ = [
     "Block",

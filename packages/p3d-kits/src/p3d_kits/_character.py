@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import p3d
 from p3d_kits._cameras import first_person_camera, heading
+from p3d_kits._collision import World, check_world
 from p3d_kits._sweep import Body
 from p3d_kits._values import Point, number, positive, vector
-from p3d_kits._worlds import World, check_world
 
 # The share of the way to the wished speed that is made up in a second is 1 − e^−this.
 _GRIP, _AIR_GRIP, _WATER_GRIP = 16, 5, 5

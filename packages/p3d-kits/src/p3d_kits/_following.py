@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import p3d
 from p3d_kits._cameras import heading
+from p3d_kits._collision import World, check_world
 from p3d_kits._values import Point, number, vector
-from p3d_kits._worlds import World, check_world
 
 
 def _trailing(place: p3d.Vec3, was: p3d.Vec3, goal: p3d.Vec3, dt: float, lag: float) -> p3d.Vec3:

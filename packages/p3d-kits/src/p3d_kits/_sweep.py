@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from p3d_kits._collision import World
 from p3d_kits._values import Point
-from p3d_kits._worlds import World
 
 # Boxes that overlap by less than this only touch.
 _SKIN = 1e-7

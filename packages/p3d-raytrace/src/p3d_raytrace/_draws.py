@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from p3d.backend import Batch, FrameView, Memory, Residency
-from p3d.backend.simd.records import address
-from p3d.backend.simd.uploads import Upload, in_range, upload_texture
+from p3d_cpu.records import address
+from p3d_cpu.uploads import Upload, in_range, upload_texture
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._trees import Solid
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd.records import address, aligned
+from p3d_cpu.records import address, aligned
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._kernels.layout import TILE, TILE_PIXELS
 from p3d_raytrace._scene import Scene

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd.records import LANES
+from p3d_cpu.records import LANES
 from p3d_raytrace._kernels import layout
 
 # How far a fourth corner may lie off the plane, as a share of its coordinates: well within the step by which a ray

@@ -9,7 +9,7 @@ from numbers import Real
 import numpy as np
 
 from p3d import BackendUnavailable
-from p3d.backend.simd import thread_count, whole_option
+from p3d_cpu import thread_count, whole_option
 from p3d_raytrace._linear import Linear
 
 # A sample's number is an int32, and a ray keeps its bounces beside its pixel.

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Frame, FrameView, Memory, progress
-from p3d.backend.simd import thread_count
-from p3d.backend.simd.records import aligned
+from p3d_cpu import thread_count
+from p3d_cpu.records import aligned
 from p3d_raytrace._draws import Draws, look_alike, whole_batches
 from p3d_raytrace._exposure import Exposure
 from p3d_raytrace._kernels import layout

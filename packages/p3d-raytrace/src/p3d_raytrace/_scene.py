@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from p3d import LimitExceeded, Vec3
 from p3d.backend import Batch
-from p3d.backend.simd.records import address
-from p3d.backend.simd.uploads import checked
+from p3d_cpu.records import address
+from p3d_cpu.uploads import checked
 from p3d_raytrace._draws import Draw
 from p3d_raytrace._few import facet_tables, target_table
 from p3d_raytrace._kernels import layout

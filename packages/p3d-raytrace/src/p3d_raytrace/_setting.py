@@ -7,7 +7,7 @@ import numpy as np
 
 from p3d import Shading
 from p3d.backend import FrameView, Light
-from p3d.backend.simd.uploads import in_range
+from p3d_cpu.uploads import in_range
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._options import Options
 

@@ -3,7 +3,7 @@
 import functools
 from typing import NamedTuple
 
-from p3d.backend.simd import Kernel, load_kernels
+from p3d_cpu import Kernel, load_kernels
 
 
 class Kernels(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Mesh
-from p3d.backend.simd.records import address, aligned
-from p3d.backend.simd.uploads import mesh_arrays
+from p3d_cpu.records import address, aligned
+from p3d_cpu.uploads import mesh_arrays
 from p3d_raytrace._kernels.layout import LEAF, NODE, WIDTH, Build
 from p3d_raytrace._stages import kernels
 from p3d_raytrace._work import supervise

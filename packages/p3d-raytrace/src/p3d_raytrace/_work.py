@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd import run_on_threads
+from p3d_cpu import run_on_threads
 from p3d_raytrace._kernels.layout import ABANDON, FINISH, GO
 
 # On Windows, a wait notices Ctrl-C only when it ends.

@@ -47,7 +47,7 @@ class SoftwareBackend:
         if find_spec("pygame") is None:
             raise BackendUnavailable(f"a window needs pygame, which is not installed: {_MEND}")
         if threads is not None:
-            from p3d.backend.simd import thread_count
+            from p3d_cpu import thread_count
 
             thread_count(threads)
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Batch, Bitmap, Frame, Memory, Residency, Sampler
-from p3d.backend.simd.records import LANES, address
-from p3d.backend.simd.uploads import checked, checked_indices, in_range, upload_texture
+from p3d_cpu.records import LANES, address
+from p3d_cpu.uploads import checked, checked_indices, in_range, upload_texture
 from p3d_software._kernels import layout
 from p3d_software._uploads import upload_mesh
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from p3d import Vec3
 from p3d.backend import FrameView, Light
-from p3d.backend.simd.records import address
-from p3d.backend.simd.uploads import in_range
+from p3d_cpu.records import address
+from p3d_cpu.uploads import in_range
 from p3d_software._kernels import layout
 from p3d_software._shadow_maps import Draw, ShadowMaps
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend.simd import Kernel, load_kernels, run_on_threads
-from p3d.backend.simd.records import LANES, address, aligned
+from p3d_cpu import Kernel, load_kernels, run_on_threads
+from p3d_cpu.records import LANES, address, aligned
 from p3d_software._draws import DrawTable
 from p3d_software._kernels import layout
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from p3d import Shading
 from p3d.backend import Batch, Frame, FrameView, Memory, overlay
-from p3d.backend.simd import thread_count
-from p3d.backend.simd.records import address, aligned
-from p3d.backend.simd.uploads import in_range
+from p3d_cpu import thread_count
+from p3d_cpu.records import address, aligned
+from p3d_cpu.uploads import in_range
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
 from p3d_software._lights import lighting_of

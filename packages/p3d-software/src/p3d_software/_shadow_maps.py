@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from p3d import Vec3
 from p3d.backend import Batch, Residency, ShadowMap
-from p3d.backend.simd.records import address, aligned
-from p3d.backend.simd.uploads import in_range
+from p3d_cpu.records import address, aligned
+from p3d_cpu.uploads import in_range
 from p3d_software._kernels import layout
 
 Draw = Callable[[tuple[Batch, ...], dict[str, Any]], None]

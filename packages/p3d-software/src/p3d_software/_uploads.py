@@ -3,8 +3,8 @@
 import numpy as np
 
 from p3d.backend import Mesh
-from p3d.backend.simd.records import LANES, address
-from p3d.backend.simd.uploads import Upload, mesh_arrays
+from p3d_cpu.records import LANES, address
+from p3d_cpu.uploads import Upload, mesh_arrays
 from p3d_software._kernels.layout import CLUSTER
 
 # A smaller mesh is transformed faster than its box could be tested.

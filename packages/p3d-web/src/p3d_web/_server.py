@@ -19,7 +19,7 @@ from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from p3d import BackendUnavailable
-from p3d_web._link import Link
+from p3d_web._connection import Link
 from p3d_web._messages import MOST_BYTES
 
 _LOOPBACK = "127.0.0.1"

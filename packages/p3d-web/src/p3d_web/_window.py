@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 import p3d
 from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, WindowSpec
+from p3d_web._connection import Link
 from p3d_web._encoder import Encoder
-from p3d_web._link import Link
 from p3d_web._messages import Drawn, Failed, Pads, Sizes
 from p3d_web._server import Server
 

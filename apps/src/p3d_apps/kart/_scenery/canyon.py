@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 import p3d
+from p3d_apps._mesh_builder import block, copies, lathe, painted, shape, sheet
 from p3d_apps._paint import Array, mix, normals
-from p3d_apps._pieces import block, copies, lathe, painted, shape, sheet
 from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.land import Land, ease, swell
 from p3d_apps.kart._scenery.road import Palette, edge_of, pads, roadway

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from p3d_apps._mesh_builder import copies, lathe, painted, sheet
 from p3d_apps._paint import Array
-from p3d_apps._pieces import copies, lathe, painted, sheet
 from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.road import edge_of, surface
 

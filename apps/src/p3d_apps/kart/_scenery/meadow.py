@@ -7,8 +7,8 @@ from functools import cache, partial
 import numpy as np
 
 import p3d
+from p3d_apps._mesh_builder import ball, both_sides, copies, lathe, painted, shape, sheet
 from p3d_apps._paint import Array, mix
-from p3d_apps._pieces import ball, both_sides, copies, lathe, painted, shape, sheet
 from p3d_apps.kart._courses import GAP, Course
 from p3d_apps.kart._scenery.land import Land, ease, swell
 from p3d_apps.kart._scenery.road import WHITE, Palette, edge_of, pads, roadway, surface

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from p3d_apps._mesh_builder import both_sides, quads, sheet
 from p3d_apps._paint import Array, Rgb
-from p3d_apps._pieces import both_sides, quads, sheet
 from p3d_apps.kart._courses import GAP, PAD_LENGTH, PAD_WIDTH, RAMP_LENGTH, VERGE, Course
 from p3d_apps.kart._karts import on_the_grid
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 import p3d
+from p3d_apps._mesh_builder import shape
 from p3d_apps._paint import Array, normals
-from p3d_apps._pieces import shape
 
 _SECTION = 70
 

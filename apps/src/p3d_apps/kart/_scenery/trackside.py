@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from p3d_apps._mesh_builder import ball, block, both_sides, copies, lathe, painted, quads, sheet
 from p3d_apps._paint import Array, Rgb
-from p3d_apps._pieces import ball, block, both_sides, copies, lathe, painted, quads, sheet
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._scenery.road import DARK, DECK, WHITE, YELLOW, Palette, edge_of, surface
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 import p3d
+from p3d_apps._mesh_builder import block, copies, lathe, painted, shape
 from p3d_apps._paint import Array
-from p3d_apps._pieces import block, copies, lathe, painted, shape
 
 _BRICK, _WOOD, _PLASTER, _ROOF = (190, 120, 92), (110, 74, 50), (252, 244, 226), (206, 62, 48)
 _HUB = p3d.Vec3(0, 19, 4.9)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 import p3d
+from p3d_kits._collision import Box, BoxWorld
 from p3d_kits._isometric.paths import SIDES, Cell, shortest
 from p3d_kits._isometric.text import symbols
 from p3d_kits._values import levels, limit, number, rgba
-from p3d_kits._worlds import Box, BoxWorld
 
 # How far the colour of a top reaches down its sides.
 _RIM = 0.12

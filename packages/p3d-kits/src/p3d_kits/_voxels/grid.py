@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import p3d
+from p3d_kits._collision import checked_reach
 from p3d_kits._values import number, vector, whole
 from p3d_kits._voxels.blocks import MOST_KINDS, Block, Palette
 from p3d_kits._voxels.mesher import chunk_shapes
-from p3d_kits._worlds import checked_reach
 
 Cell = tuple[int, int, int]
 _Part = tuple[Cell, tuple[slice, ...], tuple[slice, ...]]

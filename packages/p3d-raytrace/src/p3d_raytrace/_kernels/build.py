@@ -2,9 +2,9 @@
 
 import math
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import address_of, as_ints, load4, load8, offset, store
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import address_of, as_ints, load4, load8, offset, store
+from p3d_cpu.vector import (
     Vec,
     absolute,
     clamp,

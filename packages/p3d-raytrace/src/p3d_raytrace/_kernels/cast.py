@@ -1,8 +1,8 @@
 """One ray at a time through both levels of the tree."""
 
-from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import address_of, as_ints, call, load4, offset
-from p3d.backend.simd.vector import Vec, absolute, bits, lane, lowest_bit, vec4
+from p3d_cpu.compiler import float32, inline
+from p3d_cpu.memory import address_of, as_ints, call, load4, offset
+from p3d_cpu.vector import Vec, absolute, bits, lane, lowest_bit, vec4
 from p3d_raytrace._kernels.layout import (
     FACE,
     GLASS,

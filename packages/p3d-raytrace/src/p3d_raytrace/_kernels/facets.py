@@ -1,10 +1,10 @@
 """Sixteen rays against each facet of a scene of few things, with no branch that depends on a hit."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, gather_quads, load, offset, store, store_where
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, gather_quads, load, offset, store, store_where
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import Triple, along, dot, load_triple, repeated
+from p3d_cpu.vector import (
     Vec,
     as_int,
     bits,

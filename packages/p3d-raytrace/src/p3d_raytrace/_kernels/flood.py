@@ -4,8 +4,8 @@ One ray alone waits at each step, for memory and for a branch that can't be fore
 branches don't wait for each other, which is worth the few more that are taken for want of an order.
 """
 
-from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import (
+from p3d_cpu.compiler import float32, inline
+from p3d_cpu.memory import (
     Pointer,
     address_of,
     as_ints,
@@ -16,9 +16,9 @@ from p3d.backend.simd.memory import (
     store,
     store_rows,
 )
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import along, load_triple, repeated
-from p3d.backend.simd.vector import (
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import along, load_triple, repeated
+from p3d_cpu.vector import (
     Vec,
     absolute,
     bits,

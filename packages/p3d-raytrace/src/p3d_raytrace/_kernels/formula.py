@@ -1,10 +1,10 @@
 """Shading by the formula that all backends share, with exact shadows, mirrors and glass."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.curves import power
-from p3d.backend.simd.memory import address_of, call, load
-from p3d.backend.simd.triples import Triple, along, choose, dot, load_triple, product, repeated, scaled, unit
-from p3d.backend.simd.vector import Vec, bits, clamp, floats, mask_of, maximum, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.curves import power
+from p3d_cpu.memory import address_of, call, load
+from p3d_cpu.triples import Triple, along, choose, dot, load_triple, product, repeated, scaled, unit
+from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
 from p3d_raytrace._kernels.layout import (
     ADD,
     BLEND,

@@ -1,9 +1,9 @@
 """The best hits so far of 16 rays that are tested against one triangle at a time."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import load, store, store_where
-from p3d.backend.simd.triples import load_triple
-from p3d.backend.simd.vector import Vec, absolute, bits, mask_of, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import load, store, store_where
+from p3d_cpu.triples import load_triple
+from p3d_cpu.vector import Vec, absolute, bits, mask_of, where
 from p3d_raytrace._kernels.layout import GLASS, GLASS_YIELDS, SHEER, TIE, Rays, View, Worker
 from p3d_raytrace._kernels.readers import instance_at
 from p3d_raytrace._kernels.walk import weights

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from p3d.backend.simd.records import (
+from p3d_cpu.records import (
     LANES,
     DoublesAt,
     Field,

@@ -1,8 +1,8 @@
 """One ray against the eight triangles of a leaf."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, load8, offset
-from p3d.backend.simd.vector import Vec, fma, lane
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, load8, offset
+from p3d_cpu.vector import Vec, fma, lane
 from p3d_raytrace._kernels.hits import Corner
 from p3d_raytrace._kernels.layout import NORMAL, SECOND, THIRD, WIDTH
 

@@ -1,8 +1,8 @@
 """What both ways of shading share: the place of a hit, mirrors and glass, lights, shadows, fog and sky."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, address_of, call, load, load_quads, offset, store
-from p3d.backend.simd.triples import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, address_of, call, load, load_quads, offset, store
+from p3d_cpu.triples import (
     Triple,
     along,
     choose,
@@ -13,7 +13,7 @@ from p3d.backend.simd.triples import (
     scaled,
     store_triple,
 )
-from p3d.backend.simd.vector import Vec, absolute, clamp, floats, maximum, sqrt, to_float, where
+from p3d_cpu.vector import Vec, absolute, clamp, floats, maximum, sqrt, to_float, where
 from p3d_raytrace._kernels.layout import (
     CASTS,
     FAR,

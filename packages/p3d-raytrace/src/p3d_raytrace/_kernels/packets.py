@@ -1,10 +1,10 @@
 """Sixteen rays that run side by side, through the tree as one. They find what `cast` would."""
 
-from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import Pointer, as_ints, load, load8, offset, store
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import Triple, along, dot, load_triple, repeated, store_triple
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import float32, inline
+from p3d_cpu.memory import Pointer, as_ints, load, load8, offset, store
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import Triple, along, dot, load_triple, repeated, store_triple
+from p3d_cpu.vector import (
     Vec,
     bits,
     floats,

@@ -1,9 +1,9 @@
 """Path tracing in linear light: each hit asks the lights, and sends one ray on."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import address_of, call, load, store
-from p3d.backend.simd.triples import Triple, along, choose, dot, load_triple, product, repeated, scaled
-from p3d.backend.simd.vector import Vec, bits, clamp, floats, mask_of, maximum, minimum, sqrt, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import address_of, call, load, store
+from p3d_cpu.triples import Triple, along, choose, dot, load_triple, product, repeated, scaled
+from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, minimum, sqrt, where
 from p3d_raytrace._kernels.layout import (
     ADD,
     ALBEDO,

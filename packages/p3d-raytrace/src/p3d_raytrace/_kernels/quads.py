@@ -1,10 +1,10 @@
 """One 3D vector in four lanes, of which the last is 0."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, load4, offset
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import Triple, along, repeated, scaled
-from p3d.backend.simd.vector import Vec, lane, vec4
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, load4, offset
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import Triple, along, repeated, scaled
+from p3d_cpu.vector import Vec, lane, vec4
 
 
 @inline

@@ -1,10 +1,10 @@
 """Where rays wait until there are 16 of them, and where the light that they find is added up."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, address_of, load, offset, store, store_rows
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import Triple, store_triple
-from p3d.backend.simd.vector import Vec, bits, count_bits, iota, lowest_bit, mask_of, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, address_of, load, offset, store, store_rows
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import Triple, store_triple
+from p3d_cpu.vector import Vec, bits, count_bits, iota, lowest_bit, mask_of, where
 from p3d_raytrace._kernels.layout import QUEUE, QUEUED_ROWS, TILE_PIXELS, Worker
 from p3d_raytrace._kernels.readers import rays_at
 

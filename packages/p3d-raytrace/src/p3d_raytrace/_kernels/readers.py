@@ -1,7 +1,7 @@
 """From an address to the record that lies there."""
 
-from p3d.backend.simd.memory import reader
-from p3d.backend.simd.uploads import Level
+from p3d_cpu.memory import reader
+from p3d_cpu.uploads import Level
 from p3d_raytrace._kernels import layout
 
 build_at = reader(layout.Build)

@@ -1,8 +1,8 @@
 """Random numbers that spread evenly, and the directions that are made of them."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.triples import Triple, along, scaled
-from p3d.backend.simd.vector import Vec, floats, maximum, reverse_bits, sqrt, to_float, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.triples import Triple, along, scaled
+from p3d_cpu.vector import Vec, floats, maximum, reverse_bits, sqrt, to_float, where
 
 
 @inline

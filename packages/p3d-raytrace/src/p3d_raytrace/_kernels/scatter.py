@@ -1,8 +1,8 @@
 """How a rough surface scatters light: evenly in its colour, and by a white GGX highlight."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.triples import Triple, along, choose, dot, normalized, scaled
-from p3d.backend.simd.vector import Vec, clamp, floats, maximum, minimum, sqrt, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.triples import Triple, along, choose, dot, normalized, scaled
+from p3d_cpu.vector import Vec, clamp, floats, maximum, minimum, sqrt, where
 from p3d_raytrace._kernels.sampling import around
 
 INVERSE_PI = 0.3183098862

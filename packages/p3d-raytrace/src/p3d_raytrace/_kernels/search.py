@@ -1,8 +1,8 @@
 """Finding what 16 rays hit, in the quickest way that suits them and the scene."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, call, load, offset
-from p3d.backend.simd.vector import bits, floats, maximum, minimum
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, call, load, offset
+from p3d_cpu.vector import bits, floats, maximum, minimum
 from p3d_raytrace._kernels.facets import blocking_facets, nearest_facet
 from p3d_raytrace._kernels.hits import going_on
 from p3d_raytrace._kernels.layout import SEEN, Rays, Worker

@@ -1,7 +1,7 @@
 """From hits to what lighting needs to know of them, and from random numbers to hits on glowing shapes."""
 
-from p3d.backend.simd.compiler import float32, inline
-from p3d.backend.simd.memory import (
+from p3d_cpu.compiler import float32, inline
+from p3d_cpu.memory import (
     Pointer,
     address_of,
     gather,
@@ -12,9 +12,9 @@ from p3d.backend.simd.memory import (
     offset,
     store,
 )
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import along, store_triple
-from p3d.backend.simd.vector import (
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import along, store_triple
+from p3d_cpu.vector import (
     Vec,
     absolute,
     as_int,

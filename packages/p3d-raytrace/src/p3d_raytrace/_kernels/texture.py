@@ -2,10 +2,10 @@
 
 import math
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, address_of, load4, offset
-from p3d.backend.simd.uploads import Level
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, address_of, load4, offset
+from p3d_cpu.uploads import Level
+from p3d_cpu.vector import (
     Vec,
     absolute,
     as_int,

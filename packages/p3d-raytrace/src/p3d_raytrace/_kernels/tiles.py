@@ -1,11 +1,11 @@
 """A thread's loop: take a tile, send its rays through the stages, and turn the sums into pixels."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.curves import power
-from p3d.backend.simd.memory import address_of, call, load, offset, store, store_rows, take_ticket
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.triples import along, dot, repeated, scaled, store_triple
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.curves import power
+from p3d_cpu.memory import address_of, call, load, offset, store, store_rows, take_ticket
+from p3d_cpu.records import LANES
+from p3d_cpu.triples import along, dot, repeated, scaled, store_triple
+from p3d_cpu.vector import (
     Vec,
     bits,
     clamp,

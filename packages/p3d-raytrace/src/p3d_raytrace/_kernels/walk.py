@@ -1,8 +1,8 @@
 """What single rays and packets share: the step down a tree, and the edges of a triangle."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, as_ints, load8
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, as_ints, load8
+from p3d_cpu.vector import (
     Vec,
     absolute,
     as_int,

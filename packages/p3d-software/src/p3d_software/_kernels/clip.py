@@ -1,9 +1,9 @@
 """Clipping at the near plane and the guard band. Few triangles need it, so it is scalar, in doubles."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, offset
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import lowest_bit
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, offset
+from p3d_cpu.records import LANES
+from p3d_cpu.vector import lowest_bit
 from p3d_software._kernels.layout import CLIPPED, DISTANCE, GUARD, STAGED, SUBPIXELS, Draw, Stage, View
 from p3d_software._kernels.readers import draw_at, stage_at, view_at
 

@@ -1,9 +1,9 @@
 """Copying a tile, which lies block by block, from and to an image, which lies row by row."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import as_ints, load, offset, store
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import Vec, transpose_quarters
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import as_ints, load, offset, store
+from p3d_cpu.records import LANES
+from p3d_cpu.vector import Vec, transpose_quarters
 from p3d_software._kernels.layout import TILE
 from p3d_software._kernels.readers import tile_at, view_at
 

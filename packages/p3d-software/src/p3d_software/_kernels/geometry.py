@@ -1,7 +1,7 @@
 """The first stage: instances and meshes to triangles on the screen, sorted into tiles."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import (
     Pointer,
     address_of,
     call,
@@ -12,8 +12,8 @@ from p3d.backend.simd.memory import (
     store,
     take_ticket,
 )
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import (
+from p3d_cpu.records import LANES
+from p3d_cpu.vector import (
     Vec,
     absolute,
     bits,

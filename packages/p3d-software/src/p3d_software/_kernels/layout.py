@@ -6,7 +6,7 @@ eye: it is 1 / distance in perspective, which float32 holds well at any range, a
 
 from typing import Annotated, Any
 
-from p3d.backend.simd.records import (
+from p3d_cpu.records import (
     LANES,
     Double,
     DoublesAt,

@@ -1,10 +1,10 @@
 """The whole lighting formula, and fog, for a block of surfaces. Views with one plain sun do without it."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.curves import power
-from p3d.backend.simd.memory import Pointer, load, offset, store
-from p3d.backend.simd.triples import Triple, along, dot, repeated, scaled, unit
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.curves import power
+from p3d_cpu.memory import Pointer, load, offset, store
+from p3d_cpu.triples import Triple, along, dot, repeated, scaled, unit
+from p3d_cpu.vector import (
     Vec,
     bits,
     clamp,

@@ -1,7 +1,7 @@
 """What several stages do with a block of 4×4 pixels."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.vector import Vec, clamp, fma, iota, to_float, to_int
+from p3d_cpu.compiler import inline
+from p3d_cpu.vector import Vec, clamp, fma, iota, to_float, to_int
 from p3d_software._kernels.layout import SUBPIXELS, Triangle
 
 

@@ -4,9 +4,9 @@ A plane is three rows of four values: at the first corner, and the steps in x an
 by the depth, so dividing by the plane of the depth makes it right in perspective.
 """
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, address_of, load4, offset, store
-from p3d.backend.simd.vector import Vec, absolute, bits, inverse_sqrt, lane, maximum, minimum, vec4
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, address_of, load4, offset, store
+from p3d_cpu.vector import Vec, absolute, bits, inverse_sqrt, lane, maximum, minimum, vec4
 from p3d_software._kernels.layout import BACK, CLIPPED, SMOOTH, SWAPPED, UNLIT, Draw, Placed, Triangle, View
 from p3d_software._kernels.readers import cut_at, light_at
 

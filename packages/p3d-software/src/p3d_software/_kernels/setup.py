@@ -1,9 +1,9 @@
 """From 16 staged triangles to the records of those that can cover a pixel."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import address_of, as_ints, load, load_column, offset, store, store_rows
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import address_of, as_ints, load, load_column, offset, store, store_rows
+from p3d_cpu.records import LANES
+from p3d_cpu.vector import (
     Vec,
     absolute,
     as_int,

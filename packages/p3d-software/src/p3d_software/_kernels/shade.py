@@ -1,9 +1,9 @@
 """The third stage: the colour of each listed fragment, written or blended into the tile."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import Vec, bits, clamp, floats, mask_of, maximum, sqrt, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
+from p3d_cpu.records import LANES
+from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, sqrt, where
 from p3d_software._kernels import layout as slot
 from p3d_software._kernels.layout import (
     ADD,

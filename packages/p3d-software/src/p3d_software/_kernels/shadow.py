@@ -1,9 +1,9 @@
 """Reading shadow maps, as `p3d.backend.ShadowMap` lays down."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, gather_fours, offset
-from p3d.backend.simd.triples import Triple, along, dot, repeated
-from p3d.backend.simd.vector import Vec, bits, clamp, floats, floor, inverse_sqrt, maximum, to_int, where
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, gather_fours, offset
+from p3d_cpu.triples import Triple, along, dot, repeated
+from p3d_cpu.vector import Vec, bits, clamp, floats, floor, inverse_sqrt, maximum, to_int, where
 from p3d_software._kernels.layout import Light, Shadow
 from p3d_software._kernels.readers import shadow_at
 

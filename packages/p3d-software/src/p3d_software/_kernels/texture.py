@@ -1,9 +1,9 @@
 """Reading a texture for a block of pixels: nearest or bilinear, and mixed between two mipmap levels."""
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import Pointer, gather, gather_square, offset
-from p3d.backend.simd.uploads import Level
-from p3d.backend.simd.vector import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, gather, gather_square, offset
+from p3d_cpu.uploads import Level
+from p3d_cpu.vector import (
     Vec,
     as_float,
     as_int,

@@ -3,8 +3,8 @@
 Opaque triangles only write depth and their number, and are shaded once it is known what stays visible.
 """
 
-from p3d.backend.simd.compiler import inline
-from p3d.backend.simd.memory import (
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import (
     address_of,
     as_ints,
     call,
@@ -15,8 +15,8 @@ from p3d.backend.simd.memory import (
     store_where,
     take_ticket,
 )
-from p3d.backend.simd.records import LANES
-from p3d.backend.simd.vector import as_float, as_int, bits, floats, fma, iota, to_float
+from p3d_cpu.records import LANES
+from p3d_cpu.vector import as_float, as_int, bits, floats, fma, iota, to_float
 from p3d_software._kernels.layout import (
     FLAG_BITS,
     FORWARD,

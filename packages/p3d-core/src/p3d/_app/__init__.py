@@ -1,1 +1,0 @@
-"""Input, the kinds of app, and one step of a game. Pure."""

@@ -1,1 +1,0 @@
-"""From shapes to the `Frame` of arrays that a backend draws. Pure."""

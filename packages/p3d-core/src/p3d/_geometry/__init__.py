@@ -1,1 +1,0 @@
-"""Vectors, transforms, meshes and cameras. Pure."""

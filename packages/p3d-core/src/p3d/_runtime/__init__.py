@@ -1,1 +1,0 @@
-"""Where apps meet backends: canvases, pictures and the window loop."""

@@ -1,0 +1,1 @@
+"""Input, the kinds of app, and one step of a game."""

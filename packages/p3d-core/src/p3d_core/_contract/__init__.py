@@ -1,0 +1,1 @@
+"""The types of the plugin contract, which `p3d.backend` exports."""

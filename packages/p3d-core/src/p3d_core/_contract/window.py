@@ -1,0 +1,94 @@
+"""The optional part of a backend that a player sees: a window, with events in and frames out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from p3d_core._app.events import Event
+from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.frame import Frame
+from p3d_core._geometry.arrays import Bytes
+
+
+@dataclass(frozen=True, slots=True)
+class WindowSpec:
+    """The window that a program asks for. Fields may be added, always with a default."""
+
+    title: str = "p3d"
+    size: tuple[int, int] = (1000, 700)
+    """Width and height in logical pixels. The user may resize the window afterwards."""
+    fullscreen: bool = False
+    """Cover the whole screen, at the screen's own size instead of `size`."""
+    borderless: bool = False
+    """Cover the whole screen too, but as an ordinary window with no frame."""
+    x: int | None = None
+    """The left of the window's content, from the left of the screen. `None` centres it."""
+    y: int | None = None
+    """Its top, from the top of the screen. `None` centres it."""
+    cursor: str | Bitmap | None = None
+    """The pointer: an image that points with its middle, or `arrow`, `crosshair`, `hand`, `ibeam`, `move`,
+    `not-allowed`, `resize-ew`, `resize-ns`, `resize-nesw` or `resize-nwse`. One that is lacking is an arrow."""
+    crossings: bool = False
+    """Whether `poll` also reports a `MouseCrossing` when the pointer comes into the window or leaves it."""
+
+
+class Window(Protocol):
+    """What `backend.window(spec, **options)` opens; with no display, that raises `BackendUnavailable`.
+
+    The core runs the loop and keeps the time. For each frame it calls `poll`, reads the sizes, and calls
+    `show`, all on the thread that opened the window. Like a renderer, a window may have an attribute
+    `memory`, which is read for the frame statistics.
+
+    The window of a backend that does not compose is only handed pixels, so it may leave out `show` and `render`.
+    One that can't take a frame just now may say that it is minimised, and then none is made.
+
+    A window that is a page in a browser may have two more methods. `wait_until_open()` returns once the player
+    can see it, and is called before the game starts, unless the run is for a set number of frames.
+    `show_error(error)` is called before `close` with the exception that ends the game.
+    """
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in logical pixels, as of the last `poll`. Events and the HUD are in these."""
+
+    @property
+    def pixel_size(self) -> tuple[int, int]:
+        """The size that frames must have: more than `size` on a HiDPI screen, and (0, 0) while minimised."""
+
+    @property
+    def closed(self) -> bool:
+        """Whether the user has asked to close the window, or `close` was called."""
+
+    @property
+    def vsync(self) -> bool:
+        """Whether `show` waits for the screen. The core then lets the screen set the rhythm of its steps."""
+
+    def poll(self) -> Sequence[Event]:
+        """What the user did since the last call, in order, without waiting.
+
+        Report every press and release, however short. Name keys by their place, as `p3d.KeyDown` lists
+        them, and leave out the others. The core makes `Resize` events itself, from `size`. A
+        `PadTracker` makes the events of gamepads.
+        """
+
+    def show(self, frame: Frame) -> None:
+        """Draw a whole frame of `pixel_size`, with its views, gaps and sprites, over black."""
+
+    def show_pixels(self, pixels: Bytes) -> None:
+        """Show uint8 (height, width, 4) pixels of `pixel_size`, straight alpha, over black.
+
+        This is how a backend with no window of its own borrows this one.
+        """
+
+    def render(self, frame: Frame) -> Bytes:
+        """The pixels of a whole frame as `show` would draw it, without showing it: for screenshots."""
+
+    def capture_mouse(self, captured: bool) -> None:
+        """Hide the pointer and let it move without end, or free it. It is called when the wish changes.
+
+        While captured, a `MouseMove` keeps its `x` and `y`. Capturing and freeing report no movement. The
+        window frees the pointer while it lacks the focus, and takes it again when the focus returns.
+        """
+
+    def close(self) -> None:
+        """Close the window, and free the pointer and everything else. A second call does nothing."""

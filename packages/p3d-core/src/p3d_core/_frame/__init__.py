@@ -1,0 +1,1 @@
+"""From shapes to the `Frame` of arrays that a backend draws."""

@@ -1,0 +1,24 @@
+"""What the pure layers need from the world of files and fonts."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.frame import Sprite
+from p3d_core._scene2d.primitives import Shape2d
+from p3d_core._surface.texture import Texture
+
+
+class Assets(Protocol):
+    """Loads and draws pixels, and caches them."""
+
+    def bitmap(self, texture: Texture) -> Bitmap:
+        """The pixels of a texture."""
+
+    def sprites(
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True
+    ) -> tuple[Sprite, ...]:
+        """The HUD of a view of `size` pixels, `scale` of them to a logical pixel.
+
+        `smooth` is for the images whose textures do not say.
+        """

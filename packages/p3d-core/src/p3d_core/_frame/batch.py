@@ -1,0 +1,132 @@
+"""Batches: a mesh, and the places where it is drawn."""
+
+import struct
+import uuid
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from p3d_core._frame.bitmap import Sampler
+from p3d_core._geometry import affine
+from p3d_core._geometry.arrays import Array, Doubles, Flags, Floats, Indices, content_key, sealed
+from p3d_core._geometry.mesh import Mesh
+from p3d_core._surface.material import Material
+
+Blend = Literal["opaque", "cutout", "blend", "add"]
+
+# Hashing more instances than this would cost more than uploading them again.
+_MOST_HASHED = 1024
+_BOX = struct.Struct("6d")
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """The copies of a mesh. The arrays are contiguous, read-only and finite."""
+
+    matrices: Doubles
+    """float64 (N, 3, 4), N > 0. One with a negative determinant mirrors, so its front faces run clockwise."""
+    colors: Floats
+    """float32 (N, 4): red, green, blue and straight alpha, from 0 to 1."""
+
+    @cached_property
+    def key(self) -> str:
+        """Stays the same while the arrays do, and names no others in any process."""
+        return (
+            content_key(self.matrices, self.colors) if len(self.colors) <= _MOST_HASHED else uuid.uuid4().hex
+        )
+
+    def _box_of(self, mesh: Mesh) -> list[float]:
+        """The centre and the half size of a box around all copies of a mesh."""
+        if self is ONCE:
+            return mesh._box
+        if mesh.key not in self._boxes:
+            self._boxes[mesh.key] = affine.box_of_copies(self.matrices, mesh._box)
+        return self._boxes[mesh.key]
+
+    @cached_property
+    def _boxes(self) -> dict[str, list[float]]:
+        return {}
+
+    def _by_alpha(self) -> tuple["Instances | None", "Instances | None", bool]:
+        """The solid ones, the translucent ones, and whether some were not finite. Unseen ones are dropped."""
+        solid, translucent, bad = self._sorted
+        return self if solid == "all" else solid, self if translucent == "all" else translucent, bad
+
+    @cached_property
+    def _sorted(self) -> tuple["_Some", "_Some", bool]:
+        # "all" stands for `self`, since a cycle would keep large arrays until the next garbage collection.
+        def some(chosen: Flags) -> _Some:
+            if chosen.all():
+                return "all"
+            return instances_of(self.matrices[chosen], self.colors[chosen]) if chosen.any() else None
+
+        alpha, bad = self.colors[:, 3], not np.isfinite(self.matrices).all()
+        if bad:
+            alpha = np.where(np.isfinite(self.matrices).all(axis=(1, 2)), alpha, 0)
+        elif alpha.min() == 1:
+            return "all", None, False
+        return some(alpha == 1), some((alpha > 0) & (alpha < 1)), bad
+
+
+_Some = Instances | Literal["all"] | None
+
+
+def instances_of(matrices: Doubles, colors: Array) -> Instances:
+    return Instances(sealed(matrices, np.float64), sealed(colors, np.float32))
+
+
+ONCE = instances_of(affine.IDENTITY_MATRIX[None], np.ones((1, 4)))
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """One draw call. A pixel's colour is that of the instance × the mesh's × the texture's, then lit.
+
+    A batch that did not change is mostly the same object in the next frame, and in each view that shows it.
+    """
+
+    mesh: Mesh
+    texture: Sampler | None
+    material: Material
+    instances: Instances
+    transform: Doubles
+    """float64 (3, 4), applied after each instance's matrix. Moving a cached shape changes only this."""
+    blend: Blend = "opaque"
+    """`"opaque"` ignores alpha. `"cutout"` is opaque where alpha is at least a half, and absent elsewhere.
+    `"blend"` mixes by alpha. `"add"` adds colour × alpha, and to the frame's alpha the largest channel of
+    that; fog dims it, but adds no colour. These two test depth, but write none."""
+    order: Indices | None = None
+    """uint32: if given, only these rows of `mesh.faces` are drawn, in this order."""
+    billboard: bool = False
+    """Whether each four vertices are a rectangle that was turned about its centre to face the camera. Only a
+    viewer that moves the camera itself needs to know."""
+    triangle_count: int = field(init=False)
+    """Over all instances."""
+
+    def __post_init__(self) -> None:
+        faces = len(self.mesh.faces if self.order is None else self.order)
+        object.__setattr__(self, "triangle_count", faces * len(self.instances.colors))
+
+    @property
+    def exponent(self) -> float:
+        """What n·h is raised to for a highlight, from the material's roughness."""
+        return 2 / max(self.material.roughness, 1e-6) ** 2 - 2
+
+    def matrices(self) -> Doubles:
+        """float64 (N, 3, 4): from the mesh's space to the world, for each instance."""
+        if self.transform is affine.IDENTITY_MATRIX:
+            return self.instances.matrices
+        return affine.compose_arrays(self.transform, self.instances.matrices)
+
+    @cached_property
+    def _box(self) -> bytes:
+        """Six doubles: the centre and the half size of a box around it, in the world."""
+        box = self.instances._box_of(self.mesh)
+        moved = self.transform is not affine.IDENTITY_MATRIX
+        return _BOX.pack(*(affine.box_of_copies(self.transform[None], box) if moved else box))
+
+    def faces(self) -> Indices:
+        """uint32 (F, 3): the triangles to draw, in order."""
+        return self.mesh.faces if self.order is None else self.mesh.faces.take(self.order, axis=0)

@@ -1,0 +1,190 @@
+"""Leaves gathered into parts: equal meshes become instances, and loose polygons one mesh."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from p3d_core._frame.batch import ONCE, Instances, instances_of
+from p3d_core._geometry import affine
+from p3d_core._geometry.affine import IDENTITY, Affine
+from p3d_core._geometry.arrays import Array, Doubles, Floats
+from p3d_core._geometry.lazy_transform import matrices_of
+from p3d_core._geometry.mesh import Mesh, make_mesh, overflowing
+from p3d_core._geometry.triangulate import triangulate
+from p3d_core._scene.appearance import WHITE, fractions
+from p3d_core._scene.meshes import recentred
+from p3d_core._scene.nodes import Layout
+from p3d_core._scene.shape3d import Shape3d
+from p3d_core._surface.material import UNFINISHED, Finish, over
+from p3d_core._surface.texture import Texture
+
+
+class Part(NamedTuple):
+    """A batch whose texture is not loaded yet, and whose instances are not checked."""
+
+    mesh: Mesh
+    texture: Texture | None
+    finish: Finish
+    instances: Instances
+    transform: Affine = IDENTITY
+    billboard: bool = False
+
+
+class Context(NamedTuple):
+    """What the groups around a leaf do to it."""
+
+    m: Affine = IDENTITY
+    alpha: float | None = None
+    finish: Finish = UNFINISHED
+    tint: bytes = WHITE
+
+
+class Blank(NamedTuple):
+    """Whether to leave out the leaves' colours and alphas, since a shape further out replaces them."""
+
+    color: bool = False
+    alpha: bool = False
+
+
+@dataclass(slots=True)
+class Leaves:
+    """Leaves of one kind. Each run of them shares a context."""
+
+    shapes: list[Shape3d] = field(default_factory=list)
+    contexts: list[Context] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+
+    def end_run(self, context: Context) -> None:
+        """All shapes added since the last call have this context."""
+        if len(self.shapes) > (self.ends[-1] if self.ends else 0):
+            self.contexts.append(context)
+            self.ends.append(len(self.shapes))
+
+
+def instance_surfaces(leaves: Leaves, blank: Blank) -> Iterator[Part]:
+    """One part for each mesh, texture and material."""
+    matrices = _matrices(leaves)
+    colors, finishes = _colors_and_finishes(leaves, blank)
+    bodies: list[Any] = [shape._body for shape in leaves.shapes]
+    kinds: dict[Any, list[tuple[Any, Finish, Any]]] = defaultdict(list)
+    for (body, finish), rows in _gather(bodies, finishes):
+        kinds[body.mesh.key, body.texture, body.billboard, finish.names, finish.material].append(
+            (body, finish, rows)
+        )
+    for alike in kinds.values():
+        body, finish, rows = alike[0]
+        if len(alike) > 1:
+            rows = sorted(row for _, _, more in alike for row in more)
+        yield Part(
+            body.mesh,
+            body.texture,
+            finish,
+            instances_of(matrices[rows], colors[rows]),
+            IDENTITY,
+            body.billboard,
+        )
+
+
+def merge_polygons(leaves: Leaves, blank: Blank) -> Iterator[Part]:
+    """One part for each texture and material, split further by what is translucent and what repeats."""
+    unmoved = all(context.m is IDENTITY for context in leaves.contexts)
+    unmoved = unmoved and all([shape._m is IDENTITY for shape in leaves.shapes])  # noqa: C419 (a list is faster)
+    matrices = None if unmoved else _matrices(leaves)
+    colors, finishes = _colors_and_finishes(leaves, blank)
+    bodies: list[Any] = [shape._body for shape in leaves.shapes]
+    for (layout, finish), rows in _gather([body.layout for body in bodies], finishes):
+        own = bodies[rows] if isinstance(rows, slice) else [bodies[row] for row in rows]
+        vertices = np.frombuffer(b"".join([body.data for body in own])).reshape(-1, layout.width)
+        counts = np.array([body.triangles for body in own]) + 2
+        if matrices is not None:
+            vertices = _placed(vertices, counts, matrices[rows], layout)
+        kind = (colors[rows, 3] < 1).astype(np.uint8)
+        if layout.texture is not None:
+            repeats = np.logical_or.reduceat(
+                overflowing(vertices[:, 3:]).any(axis=1), counts.cumsum() - counts
+            )
+            kind[repeats] += 2
+        for value in np.flatnonzero(np.bincount(kind)):
+            chosen = kind == value
+            picked = vertices if chosen.all() else vertices[chosen.repeat(counts)]
+            mesh, shift = _polygon_mesh(picked, counts[chosen], colors[rows][chosen], layout)
+            yield Part(mesh, layout.texture, finish, ONCE, shift)
+
+
+def _gather(kinds: Sequence[Any], finishes: Sequence[Finish]) -> list[tuple[tuple[Any, Finish], Any]]:
+    """The rows that have each pair of kind and finish, in order of first appearance."""
+    if kinds.count(kinds[0]) == finishes.count(finishes[0]) == len(kinds):
+        return [((kinds[0], finishes[0]), slice(None))]
+    rows: dict[tuple[Any, Finish], list[int]] = defaultdict(list)
+    for row, pair in enumerate(zip(kinds, finishes, strict=True)):
+        rows[pair].append(row)
+    return list(rows.items())
+
+
+def _matrices(leaves: Leaves) -> Doubles:
+    own = matrices_of([shape._m for shape in leaves.shapes])
+    if all(context.m is IDENTITY for context in leaves.contexts):
+        return own
+    outer = affine.stack([context.m for context in leaves.contexts])
+    return affine.compose_arrays(outer.repeat(np.diff(leaves.ends, prepend=0), axis=0), own)
+
+
+def _colors_and_finishes(leaves: Leaves, blank: Blank) -> tuple[Floats, list[Finish]]:
+    looks = [shape._look for shape in leaves.shapes]
+    alphas, finishes = [look[1] for look in looks], [look[2] for look in looks]
+    colors = np.ones((len(looks), 4), np.float32)
+    if not blank.color:
+        colors[:, :3] = np.frombuffer(b"".join([look[0] for look in looks])).reshape(-1, 3) / 255
+    start = 0
+    for context, end in zip(leaves.contexts, leaves.ends, strict=True):
+        if context.alpha is not None:
+            alphas[start:end] = [context.alpha] * (end - start)
+        if context.finish is not UNFINISHED:
+            finishes[start:end] = [over(context.finish, finish) for finish in finishes[start:end]]
+        if context.tint != WHITE and not blank.color:
+            colors[start:end, :3] *= fractions(context.tint)
+        start = end
+    if not blank.alpha and alphas.count(None) < len(alphas):
+        colors[:, 3] = [1.0 if alpha is None else alpha for alpha in alphas]
+    return colors, finishes
+
+
+def _placed(vertices: Array, counts: Array, matrices: Doubles, layout: Layout) -> Array:
+    """The vertices of each polygon, through its own matrix."""
+    each = matrices.repeat(counts, axis=0)
+    result = vertices.copy()
+    with np.errstate(all="ignore"):
+        result[:, :3] = np.einsum("vij,vj->vi", each[..., :3], vertices[:, :3]) + each[..., 3]
+        if layout.normals:
+            result[:, 3:] = np.einsum("vij,vj->vi", affine.normal_matrices(each), vertices[:, 3:])
+        inside_out = affine.mirrored(matrices)
+    if not inside_out.any():
+        return result
+    first, size, row = (
+        (counts.cumsum() - counts).repeat(counts),
+        counts.repeat(counts),
+        np.arange(len(result)),
+    )
+    backwards: Array = result[np.where(inside_out.repeat(counts), first + (first - row) % size, row)]
+    return backwards
+
+
+def _polygon_mesh(vertices: Array, counts: Array, colors: Floats, layout: Layout) -> tuple[Mesh, Affine]:
+    positions, shift = recentred(vertices[:, :3])
+    if not np.isfinite(positions).all():
+        # One bad corner takes its whole polygon with it.
+        good = np.logical_and.reduceat(np.isfinite(positions).all(axis=1), counts.cumsum() - counts)
+        positions = np.where(good.repeat(counts)[:, None], positions, np.nan)
+    faces, polygons = triangulate(positions, np.arange(len(positions), dtype=np.uint32), counts)
+    mesh = make_mesh(
+        positions,
+        faces,
+        normals=vertices[:, 3:] if layout.normals else None,
+        uvs=None if layout.texture is None else vertices[:, 3:],
+        colors=None if (colors == 1).all() else colors.repeat(counts, axis=0),
+        polygons=polygons,
+    )
+    return mesh, shift

@@ -1,0 +1,133 @@
+"""Pixels for textures and sprites, with their mipmaps."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from p3d_core._geometry.arrays import Array, Bytes, content_key, sealed
+
+if TYPE_CHECKING:
+    from p3d_core._frame.frame import Frame
+
+Opacity = Literal["opaque", "cutout", "blend"]
+
+
+@dataclass(frozen=True, eq=False)
+class Bitmap:
+    """An image. `Bitmap.of(pixels)` makes one."""
+
+    pixels: Bytes
+    """uint8 (height, width, 4), contiguous and read-only: row 0 on top, straight alpha."""
+    key: str
+    """Equal for equal pixels, in every process."""
+
+    @staticmethod
+    def of(pixels: Bytes) -> "Bitmap":
+        """Take over an RGBA array."""
+        pixels = sealed(pixels, np.uint8)
+        return Bitmap(pixels, content_key(pixels))
+
+    @cached_property
+    def opacity(self) -> Opacity:
+        """`"opaque"` if alpha is all 255, `"cutout"` if it is only 0 and 255, else `"blend"`."""
+        alpha = np.ascontiguousarray(self.pixels[..., 3])
+        if alpha.min() == 255:
+            return "opaque"
+        return "blend" if ((alpha != 0) & (alpha != 255)).any() else "cutout"
+
+    @cached_property
+    def mean(self) -> tuple[float, float, float, float]:
+        """The mean colour of what is visible, and the mean alpha, from 0 to 1."""
+        r, g, b, alpha = (_premultiplied(self).reshape(-1, 4).mean(axis=0) / 255).tolist()
+        return (r / alpha, g / alpha, b / alpha, alpha) if alpha else (0.0, 0.0, 0.0, 0.0)
+
+
+class Label(NamedTuple):
+    """The text of a `label3d`, in the built-in font, centred in its bitmap as `words` are on their position."""
+
+    lines: tuple[str, ...]
+    size: float
+    """The font's size, as a share of the bitmap's height."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sampler:
+    """A bitmap, and how a batch reads it. (0, 0) is the top left corner, and (1, 1) the bottom right."""
+
+    bitmap: Bitmap
+    smooth: bool = True
+    """Bilinear if true, else the nearest texel."""
+    repeat: bool = False
+    """Whether coordinates wrap around. If not, they stop at the edge."""
+    mipmaps: bool = False
+    """Whether a shrunken texture is mixed from the two nearest of `levels()`."""
+    tiles: tuple[int, int] = (1, 1)
+    """Columns and rows of an atlas. Filtering must stay inside one cell, and inside the triangle's own."""
+
+    frame: "Frame | None" = None
+    """For a `view_texture`: draw this, and use the result as the one level. `bitmap` is then a stand-in with
+    the right key and opacity. Only a backend that composes sees one; the core draws it for the others."""
+    label: Label | None = None
+    """What the bitmap says, for backends that write real text."""
+
+    @property
+    def key(self) -> str:
+        """Equal while `levels()` is."""
+        return f"{self.bitmap.key}/{self.tiles[0]}x{self.tiles[1]}{'m' * self.mipmaps}"
+
+    def levels(self) -> list[Bytes]:
+        """uint8 (rows, columns, height, width, 4) for each mipmap level, with **premultiplied** alpha.
+
+        Each cell of the atlas is shrunk alone, to half its size rounded down, until it is one texel. This is
+        worked out on each call, so keep the result under `key`.
+        """
+        columns, rows = self.tiles
+        pixels = _stretch(_stretch(_premultiplied(self.bitmap), 0, rows), 1, columns)
+        levels = [pixels.reshape(rows, -1, columns, pixels.shape[1] // columns, 4).swapaxes(1, 2)]
+        while self.mipmaps and levels[-1].shape[2:4] != (1, 1):
+            levels.append(_shrink(levels[-1]))
+        return levels
+
+
+def _premultiplied(bitmap: Bitmap) -> Bytes:
+    if bitmap.opacity == "opaque":
+        return bitmap.pixels
+    from PIL import Image
+
+    return np.asarray(Image.fromarray(bitmap.pixels).convert("RGBa"))
+
+
+def _stretch(pixels: Bytes, axis: int, cells: int) -> Bytes:
+    """Repeat a few rows or columns, so that all cells are the same size."""
+    size = pixels.shape[axis]
+    if size % cells == 0:
+        return pixels
+    edges, cell = np.rint(np.linspace(0, size, cells + 1)), size // cells + 1
+    source = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(cell) + 0.5) / cell
+    result: Bytes = pixels.take(source.astype(np.intp).ravel(), axis, mode="clip")
+    return result
+
+
+def _shrink(cells: Bytes) -> Bytes:
+    sums, count = _halve(cells, 2)
+    sums, across = _halve(sums, 3)
+    count *= across
+    result: Bytes = ((sums + count // 2) // count).astype(np.uint8)
+    return result
+
+
+def _halve(cells: Array, axis: int) -> tuple[Array, int]:
+    """Box-filtered sums along an axis, and the weight in each."""
+    size, rows = cells.shape[axis], np.moveaxis(cells, axis, 0)
+    if size == 1:
+        return cells.astype(np.uint64), 1
+    if size % 2 == 0:
+        wide = np.uint16 if cells.dtype == np.uint8 else cells.dtype
+        return np.moveaxis(np.add(rows[0::2], rows[1::2], dtype=wide), 0, axis), 2
+    # An odd size does not pair up: each new texel covers parts of three old ones.
+    half = size // 2
+    i = np.arange(half, dtype=np.uint64).reshape(-1, 1, 1, 1, 1)
+    sums = (half - i) * rows[0:-1:2] + np.uint64(half) * rows[1::2] + (i + 1) * rows[2::2]
+    return np.moveaxis(sums, 0, axis), size

@@ -1,0 +1,39 @@
+"""Which batches a camera or a light can see at all."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from p3d_core._frame.batch import Batch
+from p3d_core._geometry.arrays import Doubles, Flags
+
+_SIDES = np.array([(*row, 1) for row in np.vstack([np.eye(3), -np.eye(3)])])
+
+
+def boxes_of(batches: Sequence[Batch]) -> Doubles:
+    """(B, 2, 3): the centre and the half size of a box around each."""
+    return np.frombuffer(b"".join([batch._box for batch in batches])).reshape(-1, 2, 3)
+
+
+def frustum(to_clip: Doubles) -> Doubles:
+    """The six planes (a, b, c, d) of a 4×4 view and projection. Inside, a x + b y + c z + d is not negative."""
+    result: Doubles = _SIDES @ to_clip
+    return result
+
+
+def touching(boxes: Doubles, planes: Doubles) -> Flags:
+    """False for the boxes that lie wholly outside one of the planes."""
+    normals = planes[:, :3].T
+    with np.errstate(all="ignore"):
+        # A hair wider, so that rounding culls nothing that lies on a plane.
+        reach = (boxes[:, 1] + 1e-6 * (boxes[:, 1] + 1e-6 * np.abs(boxes[:, 0]))) @ np.abs(normals)
+        return np.asarray(~(boxes[:, 0] @ normals + planes[:, 3] + reach < 0).any(axis=1))
+
+
+def cull(batches: Sequence[Batch], planes: Doubles) -> tuple[list[Batch], list[Batch]]:
+    """Those that may be seen, and the others."""
+    if not batches:
+        return [], []
+    seen = touching(boxes_of(batches), planes)
+    return list(compress(batches, seen.tolist())), list(compress(batches, (~seen).tolist()))

@@ -1,0 +1,117 @@
+"""Which polygons cover part of which others."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from p3d_core._errors import MAX_FLAT_OVERLAPS, LimitExceeded
+from p3d_core._frame.painter_sort.broad_phase import overlapping
+from p3d_core._frame.painter_sort.faces import Faces
+from p3d_core._frame.painter_sort.loops import Loops
+from p3d_core._frame.painter_sort.projection import Lens
+from p3d_core._geometry.affine import multiply_rows
+from p3d_core._geometry.arrays import Array
+
+# In pixels. Neighbours that only touch overlap by this much once they are rounded.
+_TOUCH = 0.004
+
+
+class _Triangles(NamedTuple):
+    """Each array has the triangles along its last axis."""
+
+    corners: Array
+    """(3 axes, 3 corners), in the camera's space."""
+    seen: Array
+    """(2 axes, 3 corners), in pixels."""
+    edges: Array
+    """(3 edges, 3): a x + b y + c is the distance inside the edge, less `_TOUCH`."""
+    planes: Array
+    tolerances: Array
+    faces: Array
+    loops: Array
+
+
+def covering(loops: Loops, new: Array, faces: Faces, lens: Lens) -> Array:
+    """(2, E), sorted: the second loop is in front of the first somewhere. One of the two is `new`.
+
+    Loops that pass through each other are listed both ways round.
+    """
+    triangles = _triangles(loops, faces, lens)
+    # Light adds up in any order, so a cloud of sparks needs none.
+    added = np.array([batch.blend == "add" for batch in faces.batches], bool)[faces.batch[triangles.faces]]
+    wanted = new[triangles.loops] & ~added if new.all() else new[triangles.loops]
+    found, total = [np.empty(0, np.int64)], 0
+    for a, b in overlapping(triangles.seen.min(axis=1), triangles.seen.max(axis=1), wanted):
+        apart = (triangles.faces[a] != triangles.faces[b]) & ~(added[a] & added[b])
+        a, b = _meeting(triangles, *_meeting(triangles, a[apart], b[apart]))
+        over, under = _sides(triangles, a, b, faces, lens)
+        a, b = triangles.loops[a], triangles.loops[b]
+        found.append(_distinct(np.concatenate([b[over] << 32 | a[over], a[under] << 32 | b[under]])))
+        if (total := total + len(found[-1])) > MAX_FLAT_OVERLAPS:
+            raise LimitExceeded(
+                f"more than {MAX_FLAT_OVERLAPS:,} pairs of faces overlap, which is the limit for a vector picture"
+            )
+    pairs = _distinct(np.concatenate(found))
+    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF])
+
+
+def _distinct(numbers: Array) -> Array:
+    numbers = np.sort(numbers)
+    result: Array = numbers[np.diff(numbers, prepend=-1) > 0]
+    return result
+
+
+def _triangles(loops: Loops, faces: Faces, lens: Lens) -> _Triangles:
+    parts = Loops(loops.corners[:, :3], loops.counts, np.arange(len(loops), dtype=np.int64)).triangles()
+    corners, seen = (each.reshape(-1, 3, 3).T for each in (parts.corners, lens.seen(parts.corners)))
+    x, y = seen[:2]
+    dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
+    area = dx[0] * dy[1] - dy[0] * dx[1]
+    scale = np.sign(area) / np.hypot(dx, dy)
+    edges = np.stack([-dy * scale, dx * scale, (dy * x - dx * y) * scale - _TOUCH], axis=1)
+    own = loops.origins[parts.origins]
+    columns = corners, seen[:2], edges, faces.planes[own].T, faces.tolerances[own], own, parts.origins
+    return _Triangles(*(each.compress(np.abs(area) > _TOUCH**2, axis=-1) for each in columns))
+
+
+def _meeting(triangles: _Triangles, a: Array, b: Array) -> tuple[Array, Array]:
+    """The pairs, swapped, in which no edge of `a` has all of `b` outside it."""
+    x, y = triangles.seen.take(b, axis=2)
+    meets = np.ones(len(a), bool)
+    for across, down, offset in triangles.edges.take(a, axis=2):
+        meets &= (across * x + down * y).max(axis=0) > -offset
+    return b[meets], a[meets]
+
+
+def _sides(triangles: _Triangles, a: Array, b: Array, faces: Faces, lens: Lens) -> tuple[Array, Array]:
+    """For triangles that overlap: whether `a` is somewhere in front of `b`, and whether it is somewhere behind."""
+    tolerance = triangles.tolerances[a] + triangles.tolerances[b]
+
+    def sides(points: Array, planes: Array) -> tuple[Array, Array]:
+        (x, y, z), plane = triangles.corners.take(points, axis=2), triangles.planes.take(planes, axis=1)
+        heights = plane[0] * x + plane[1] * y + plane[2] * z + plane[3]
+        return heights.max(axis=0) > tolerance, heights.min(axis=0) < -tolerance
+
+    (over, under), (b_over, b_under) = sides(a, b), sides(b, a)
+    level = ~(over | under) | ~(b_over | b_under)
+    over, under = over & b_under, under & b_over
+    if len(unsure := np.flatnonzero(over & under)):
+        shared = _overlap(triangles, a[unsure], b[unsure], lens)
+        which = unsure[shared.origins]
+        heights = shared.heights(triangles.planes[:, b[which]].T)
+        over[unsure] = under[unsure] = False
+        over[which] = shared.total(heights, np.maximum) > tolerance[which]
+        under[which] = shared.total(heights, np.minimum) < -tolerance[which]
+    # In one plane, the smaller face is taken for a decal on the larger; of two alike, the first shows.
+    first, second = triangles.faces[a], triangles.faces[b]
+    sizes = faces.areas[first].astype(np.float32), faces.areas[second].astype(np.float32)
+    decal = (sizes[0] < sizes[1]) | ((sizes[0] == sizes[1]) & (first < second))
+    return np.where(level, decal, over), np.where(level, ~decal, under)
+
+
+def _overlap(triangles: _Triangles, a: Array, b: Array, lens: Lens) -> Loops:
+    """The part of each `a` that is in line with its `b`."""
+    shared = Loops(triangles.corners[..., a].T.reshape(-1, 3), np.full(len(a), 3), np.arange(len(a)))
+    for edge in triangles.edges:
+        shared = shared.above(shared.heights(multiply_rows(edge[:, b[shared.origins]].T, lens.rows)))
+    return shared

@@ -1,0 +1,88 @@
+"""`flat_polygons`: all that a vector backend needs to draw a view's shapes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from p3d_core._frame.batch import Batch
+from p3d_core._frame.frame import FrameView
+from p3d_core._frame.painter_sort.faces import TINT, UV, Faces, clipped, faces_of
+from p3d_core._frame.painter_sort.loops import Loops, join
+from p3d_core._frame.painter_sort.order import far_to_near, in_order
+from p3d_core._frame.painter_sort.projection import Lens
+from p3d_core._frame.painter_sort.shading import fog_on, light_on
+from p3d_core._geometry.arrays import Array, Doubles
+
+
+class FlatPolygon(NamedTuple):
+    """A face, or a piece of one, lit as a whole."""
+
+    points: list[list[float]]
+    """x and y of each corner, in pixels from the view's top left. It may be concave."""
+    color: list[float]
+    """Red, green, blue and alpha from 0 to 1: lit and fogged, with the mean of its texture and vertex colours."""
+    batch: Batch
+    face: int
+    """The same for the pieces of one face."""
+    detail: Doubles | None
+    """Given if it has a texture or vertex colours that differ. float64 (corners, 10): 1 / w; u and v; an RGBA
+    factor; and an RGB to add. A point shows texel × factor + that. Each of the last nine, divided by w, runs
+    evenly across the screen."""
+
+
+def flat_polygons(view: FrameView, margin: float = 2) -> list[FlatPolygon]:
+    """The faces of a view, such that painting them in this order hides exactly what a depth buffer would.
+
+    They are clipped at the near and far planes, and `margin` pixels outside the view. Otherwise a face is cut
+    only if it passes through another, or faces cover each other in a ring. Of two in one plane, the smaller
+    is on top. There are no shadows. The ribbons of a wireframe are sorted by distance, and never cut.
+
+    >>> flat_polygons(frame.views[0])  # doctest: +SKIP
+    """
+    lens = Lens.of(view)
+    # What overflows is dropped for not being finite.
+    with np.errstate(all="ignore"):
+        loops, faces = faces_of(view, lens)
+        whole, parts = clipped(loops, lens, margin)
+        # A ground that reaches the horizon takes the light and fog of the part that fills the picture.
+        faces.centres[parts.origins] = _seen_centres(parts, lens)
+        loops = join([whole, parts])
+        if not len(loops):
+            return []
+        loops = loops.take(far_to_near(loops)) if view.rendering.wireframe else in_order(loops, faces, lens)
+        return _painted(loops, faces, view, lens)
+
+
+def _seen_centres(loops: Loops, lens: Lens) -> Array:
+    """The points that show at their centres on the screen, near enough."""
+    nearness = lens.seen(loops.corners)[:, 2:]
+    result: Array = loops.total(loops.corners[:, :3] * nearness) / loops.total(nearness)
+    return result
+
+
+def _painted(loops: Loops, faces: Faces, view: FrameView, lens: Lens) -> list[FlatPolygon]:
+    which, seen, tints = loops.origins, lens.seen(loops.corners), loops.corners[:, TINT]
+    light, highlight = light_on(view, faces, which, faces.centres[which])
+    left, haze = fog_on(view, faces, which, faces.centres[which])
+    batch = faces.batch[which]
+    texels = np.array([(1, 1, 1, 1) if b.texture is None else b.texture.bitmap.mean for b in faces.batches])
+    colors = loops.mean(tints) * texels[batch]
+    colors[:, :3] = (colors[:, :3] * light + highlight).clip(0, 1) * left + haze
+
+    uneven = (loops.total(tints, np.maximum) - loops.total(tints, np.minimum)).max(axis=1) > 1e-6
+    detailed = uneven | np.array([b.texture is not None for b in faces.batches])[batch]
+    factors = tints * np.column_stack([light * left, np.ones(len(loops))])[loops.owners]
+    details = np.column_stack(
+        [seen[:, 2], loops.corners[:, UV], factors, (highlight * left + haze)[loops.owners]]
+    )
+
+    points, columns = (
+        seen[:, :2].tolist(),
+        (loops.starts, loops.starts + loops.counts, colors.clip(0, 1), batch, which, detailed),
+    )
+    return [
+        FlatPolygon(
+            points[start:end], color, faces.batches[k], face, details[start:end] if has_detail else None
+        )
+        for start, end, color, k, face, has_detail in zip(*(each.tolist() for each in columns), strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Vectors, transforms, meshes and cameras."""

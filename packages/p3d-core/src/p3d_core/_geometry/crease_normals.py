@@ -1,0 +1,171 @@
+"""Normals for a mesh that has none: smooth over curves, and sharp along creases."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from p3d_core._geometry.arrays import Array
+
+# Degrees. Just under the 41.8 between the faces of an icosahedron, the roundest solid meant to look faceted.
+_CREASE_ANGLE = 40
+# On a scan or a sculpture, lesser bends are ridges that the triangles are too coarse to round off.
+_FREE_FORM_CREASE_ANGLE = 80
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+# Triangles or corners at a time: few enough to stay in the cache, and to bound the memory.
+_PIECE = 1 << 13
+
+
+def weld(positions: Array) -> Array:
+    """For each point, the index of one that stands for all the points in the same place."""
+    # Sorting one hash brings equal points together several times faster than sorting by three columns.
+    hashes = np.zeros(len(positions), np.uint64)
+    for piece in _pieces(len(positions)):
+        own = hashes[piece]
+        # Adding zero turns −0 into 0.
+        for column in np.add(positions[piece].T, 0.0, dtype=np.float64, order="C").view(np.uint64):
+            own ^= column
+            own ^= own >> 32
+            own *= _MIXER
+    # With its index in the low bits of each hash, a plain sort will do, which is quicker again than `argsort`.
+    index_bits = np.uint64((1 << len(positions).bit_length()) - 1)
+    hashes &= ~index_bits
+    hashes |= np.arange(len(positions), dtype=np.uint64)
+    hashes.sort()
+    order = (hashes & index_bits).view(np.int64)
+    hashes &= ~index_bits
+    first = np.ones(len(order), bool)
+    first[1:] = hashes[1:] != hashes[:-1]
+    del hashes
+    result = np.empty(len(order), np.int32)
+    result[order] = order[first].astype(np.int32)[first.cumsum(dtype=np.int32) - 1]
+    # A few points share a hash with one in another place.
+    unequal = positions.take(result, axis=0) != positions
+    strays = np.flatnonzero(unequal[:, 0] | unequal[:, 1] | unequal[:, 2])
+    if len(strays):
+        _, leaders, places = np.unique(positions[strays], return_index=True, return_inverse=True, axis=0)
+        result[strays] = strays[leaders][places.ravel()]
+    return result
+
+
+def creased_normals(
+    positions: Array, faces: Array, polygons: Array, tick: Callable[[float], None] = lambda share: None
+) -> tuple[Array, Array] | None:
+    """Unit normals (N, 3), and (F, 3) indices into them for the corners of `faces`. `None` if all is flat.
+
+    Around a vertex, triangles share a normal as far as they are joined by edges that bend less than the
+    crease angle, or that lie inside one of the `polygons`. `tick` is told what share of the work is done.
+    """
+    corners = weld(positions)[faces]
+    # Weighting by angle makes a mean the same however a surface was cut into triangles.
+    facing, angles = np.empty((3, len(faces)), np.float32), np.empty(faces.shape, np.float32)
+    means = np.zeros((3, len(positions)), np.float32)
+    for piece in _pieces(len(faces)):
+        facing[:, piece], angles[piece] = _facing_and_angles(positions, faces[piece])
+        at = corners[piece].ravel().astype(np.intp)
+        for sums, axis in zip(means, facing[:, piece], strict=True):
+            np.add.at(sums, at, angles[piece].ravel() * axis.repeat(3))
+        tick(0.6 * piece.start / len(faces))
+    _make_unit(means)
+    crease = math.radians(_FREE_FORM_CREASE_ANGLE if _is_free_form(facing) else _CREASE_ANGLE)
+
+    # Triangles within half the angle of their mean have no crease between them, which settles most vertices.
+    bent, curved = np.zeros((2, len(positions)), bool)
+    for piece in _pieces(len(faces)):
+        at = corners[piece].T.astype(np.intp, order="C")
+        agreement = np.einsum("icf,if->cf", means.take(at, axis=1), facing[:, piece])
+        bent[at[agreement < math.cos(crease / 2)]] = True
+        curved[at[_leans(agreement)]] = True
+    any_curved = bool((curved & ~bent).any())
+    if not bent.any():
+        # Giving back `faces` itself spares the caller a search for corners that disagree.
+        return (means.T, faces if np.array_equal(corners, faces) else corners) if any_curved else None
+
+    normals, groups, count = [means.T], corners.copy(), len(positions)
+    for share, at in _corners_by_vertex(corners, bent):
+        face = at // 3
+        own, weights = facing.take(face, axis=1), angles.take(at)
+        fans = _fans(corners, at, own, polygons[face], crease)
+        extra = np.array([np.bincount(fans, weights * axis) for axis in own], np.float32)
+        _make_unit(extra)
+        any_curved |= bool(_leans(np.einsum("ic,ic->c", extra.take(fans, axis=1), own)).any())
+        groups.put(at, count + fans)
+        normals.append(extra.T)
+        count += extra.shape[1]
+        tick(0.7 + 0.3 * share)
+    return (np.concatenate(normals), groups) if any_curved else None
+
+
+def _pieces(count: int) -> Iterator[slice]:
+    return (slice(start, start + _PIECE) for start in range(0, count, _PIECE))
+
+
+def _make_unit(columns: Array) -> Array:
+    """Scales vectors (3, N) in place, and gives the lengths that they had. Zero stays zero."""
+    lengths: Array = np.sqrt(np.einsum("in,in->n", columns, columns))
+    columns /= np.where(lengths > 0, lengths, 1)
+    return lengths
+
+
+def _leans(agreement: Array) -> Array:
+    """Whether normals differ from their triangles' by more than rounding. One with no area has none."""
+    result: Array = (agreement < 1 - 5e-7) & (agreement != 0)
+    return result
+
+
+def _facing_and_angles(positions: Array, faces: Array) -> tuple[Array, Array]:
+    """The unit normal (3, F) of each triangle, and the angles (F, 3) at its corners."""
+    a, b, c = (positions.take(column, axis=0).T.astype(np.float64, order="C") for column in faces.T)
+    ab, bc, ca = b - a, c - b, a - c
+    across = np.array([ab[j] * bc[k] - ab[k] * bc[j] for j, k in ((1, 2), (2, 0), (0, 1))])
+    area = _make_unit(across)
+    first, second = (np.arctan2(area, -np.einsum("if,if->f", u, v)) for u, v in ((ca, ab), (ab, bc)))
+    return across, np.stack([first, second, np.abs(np.pi - first - second)], axis=1)
+
+
+def _is_free_form(facing: Array) -> bool:
+    """A designed object has flat parts, so many of its triangles face exactly as another does."""
+    if facing.shape[1] < 500:
+        return False
+    keys = np.zeros(facing.shape[1], np.int64)
+    for axis in facing:
+        keys <<= 16
+        keys += np.rint(axis * 1e4).astype(np.int16)
+    keys.sort()
+    return bool(np.count_nonzero(keys[1:] == keys[:-1]) < 0.05 * len(keys))
+
+
+def _corners_by_vertex(corners: Array, chosen: Array) -> Iterator[tuple[float, Array]]:
+    """Flat indices of the corners at the chosen vertices, in runs that part no vertex; and the share given."""
+    keys = np.flatnonzero(chosen[corners]).astype(np.int64, copy=False)
+    for piece in _pieces(len(keys)):
+        keys[piece] |= corners.take(keys[piece]).astype(np.int64) << 32
+    keys.sort()
+    starts = np.unique(keys.searchsorted(keys[::_PIECE] >> 32 << 32)).tolist()
+    for start, end in itertools.pairwise([*starts, len(keys)]):
+        yield end / len(keys), keys[start:end] & 0xFFFFFFFF
+
+
+def _fans(corners: Array, at: Array, facing: Array, polygons: Array, crease: float) -> Array:
+    """A label from 0 for each corner in `at`, equal for those that are smoothly joined around their vertex."""
+    vertex, first = corners.take(at).astype(np.int64) << 32, at - at % 3
+    leaving, arriving = (vertex | corners.take(first + (at + step) % 3) for step in (1, 2))
+    order = arriving.argsort()
+    neighbour = order.take(np.searchsorted(arriving[order], leaving), mode="clip")
+    bend = np.einsum("ic,ic->c", facing, facing.take(neighbour, axis=1))
+    gentle = (bend > math.cos(crease)) | (polygons == polygons[neighbour])
+    joined = np.flatnonzero(gentle & (arriving[neighbour] == leaving))
+    lowest = _components(len(at), joined, neighbour[joined])
+    labels: Array = ((lowest == np.arange(len(at))).cumsum() - 1)[lowest]
+    return labels
+
+
+def _components(count: int, a: Array, b: Array) -> Array:
+    """The lowest member of each item's connected part, where `a[i]` is linked to `b[i]`."""
+    labels = np.arange(count)
+    while (labels[a] != labels[b]).any():
+        np.minimum.at(labels, np.maximum(labels[a], labels[b]), np.minimum(labels[a], labels[b]))
+        while (labels[labels] != labels).any():
+            labels = labels[labels]
+    return labels

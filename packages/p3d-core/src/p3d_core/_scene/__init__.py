@@ -1,0 +1,1 @@
+"""3D shapes, lights and views: the scene graph."""

@@ -1,0 +1,64 @@
+"""The look of a shape: what its methods set beside the transform. A plain tuple, since that is cheapest."""
+
+import struct
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from p3d_core._geometry.arrays import Doubles
+from p3d_core._surface.color import Color, color_and_alpha
+from p3d_core._surface.material import UNFINISHED, Finish
+
+Look: TypeAlias = tuple[bytes, float | None, Finish, tuple[object, ...]]
+"""The colour as packed doubles, which join into an array fast; the alpha if set; the finish; (tag,) or ().
+
+A group's colour multiplies those of its leaves.
+"""
+
+_RGB = struct.Struct("3d")
+_MOST_REMEMBERED = 4096
+
+WHITE = _RGB.pack(255, 255, 255)
+PLAIN: Look = (WHITE, None, UNFINISHED, ())
+
+remembered: dict[Any, Look] = {}
+"""By colour. `(1, 0, 0)` equals `(1.0, 0, 0)` but means another, so such tuples are kept with their types."""
+
+
+def look_of(function: str, color: Any) -> Look:
+    """The look of a new leaf."""
+    try:
+        return remembered[color]
+    except KeyError:
+        typed = (type(color), *map(type, color), color) if isinstance(color, tuple) else color
+        if known := remembered.get(typed):
+            return known
+    except TypeError:
+        typed = None
+    paint, alpha = color_and_alpha(function, color)
+    look = (_RGB.pack(*paint), alpha, UNFINISHED, ())
+    if typed is not None:
+        if len(remembered) >= _MOST_REMEMBERED:
+            remembered.clear()
+        if isinstance(color, str) or (len(color) == 3 and not 0 < max(color) < 2):
+            remembered[color] = look
+        elif max(paint) != 1 and alpha != 1 / 255:  # The others are warned of, wherever they are used.
+            remembered[typed] = look
+    return look
+
+
+def unpack_color(packed: bytes) -> Color:
+    return Color(*_RGB.unpack(packed))
+
+
+def tinted(color: bytes, tint: bytes) -> bytes:
+    """The product of two packed colours."""
+    if tint == WHITE:
+        return color
+    (r, g, b), (x, y, z) = _RGB.unpack(color), _RGB.unpack(tint)
+    return _RGB.pack(r * x / 255, g * y / 255, b * z / 255)
+
+
+def fractions(packed: bytes) -> Doubles:
+    """Red, green and blue, from 0 to 1."""
+    return np.frombuffer(packed) / 255

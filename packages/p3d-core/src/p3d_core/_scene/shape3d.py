@@ -1,0 +1,282 @@
+"""`Shape3d` and its methods.
+
+A program calls these for every shape in every frame, so each is O(1), in plain floats, and written out flat.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+from numpy.typing import ArrayLike
+
+from p3d_core import checks
+from p3d_core._axis_arguments import axis_values, is_point, point_or_axes
+from p3d_core._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
+from p3d_core._geometry import vec
+from p3d_core._geometry.affine import Affine, axis_angle, compose, facing, to_affine
+from p3d_core._geometry.arrays import Doubles
+from p3d_core._geometry.lazy_transform import SIZED, TURNED, WHOLE, Pose, matrix_of, turned
+from p3d_core._geometry.vec import Point, Vec3
+from p3d_core._notebook_repr import Pictured
+from p3d_core._scene import measure
+from p3d_core._scene.appearance import Look, look_of, tinted
+from p3d_core._scene.nodes import Body, Setting
+from p3d_core._scene.tree_text import label
+from p3d_core._surface.color import ColorLike
+from p3d_core._surface.material import Finish, finish_of, over
+
+if TYPE_CHECKING:
+    from p3d_core._scene.measure import Polygon3d
+
+
+class Shape3d(Pictured):
+    """Something in a 3D scene. It never changes: each method returns a new shape.
+
+    >>> tower = p3d.box(p3d.blue, 1, 4, 1).rotate(0, 45, 0).move(3, 2, 0)
+    """
+
+    __slots__ = ("_body", "_look", "_m")
+    _body: Body
+    _m: Pose
+    """Only a solid's is ever less than a whole `Affine`."""
+    _look: Look
+
+    @point_or_axes("xyz")
+    def move(self, point: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Shape3d:
+        """Shift the shape: `move(1, 2, 3)`, `move(position)` or `move(y=2)`."""
+        if not (type(point) is float and type(y) is float and type(z) is float and x is ...):
+            if y is ... and type(point) is Vec3 and z is x is ...:
+                point, y, z = point
+            try:
+                u, v, w = 1.0 * point, 1.0 * y, 1.0 * z
+            except (TypeError, OverflowError):
+                u = None
+            if type(u) is float and type(v) is float and type(w) is float and x is ...:
+                point, y, z = u, v, w
+            else:
+                point, y, z = axis_values("move", point, x, y, z)
+        shape = Shape3d()
+        shape._body = self._body
+        shape._look = self._look
+        m = self._m
+        kind = len(m)
+        if kind == TURNED:
+            shape._m = m + (point, y, z)  # noqa: RUF005 (it is faster)
+        elif kind == WHOLE:
+            a, b, c, u, d, e, f, v, g, h, i, w = m
+            shape._m = (a, b, c, u + point, d, e, f, v + y, g, h, i, w + z)
+        elif kind == SIZED:
+            shape._m = m + (0.0, 0.0, 0.0, point, y, z)  # noqa: RUF005
+        else:
+            a, b, c, d, e, f, u, v, w = m
+            shape._m = (a, b, c, d, e, f, u + point, v + y, w + z)
+        return shape
+
+    def move_x(self, d: float) -> Shape3d:
+        """Shift the shape to the right."""
+        return self.move(checks.number("move_x", "d", d), 0.0, 0.0)
+
+    def move_y(self, d: float) -> Shape3d:
+        """Shift the shape up."""
+        return self.move(0.0, checks.number("move_y", "d", d), 0.0)
+
+    def move_z(self, d: float) -> Shape3d:
+        """Shift the shape along Z, which points at a camera that has X to its right."""
+        return self.move(0.0, 0.0, checks.number("move_z", "d", d))
+
+    @point_or_axes("xyz")
+    def rotate(self, point: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Shape3d:
+        """Turn about the world's origin, in degrees: first about X, then Y, then Z.
+
+        So a shape that is moved first goes into orbit. Like `move`, it also takes one point, or keywords.
+
+        >>> moon = p3d.sphere(p3d.gray, 0.3).move_x(4).rotate(0, 30, 0)
+        """
+        try:
+            # With the float first, Python does not try the multiplication of an int before its own.
+            u, v, w = 1.0 * point, 1.0 * y, 1.0 * z
+        except (TypeError, OverflowError):
+            u = None
+        if not (type(u) is float and type(v) is float and type(w) is float and x is ...):
+            u, v, w = axis_values("rotate", point, x, y, z)
+        shape = Shape3d()
+        shape._body = self._body
+        shape._look = self._look
+        m = self._m
+        shape._m = m + (u, v, w) if len(m) == SIZED else turned(matrix_of(m), u, v, w)  # noqa: RUF005
+        return shape
+
+    def rotate_x(self, degrees: float) -> Shape3d:
+        """Turn about the X axis, from Y towards Z."""
+        return self.rotate(checks.number("rotate_x", "degrees", degrees), 0.0, 0.0)
+
+    def rotate_y(self, degrees: float) -> Shape3d:
+        """Turn about the Y axis: counter-clockwise, seen from above."""
+        return self.rotate(0.0, checks.number("rotate_y", "degrees", degrees), 0.0)
+
+    def rotate_z(self, degrees: float) -> Shape3d:
+        """Turn about the Z axis, from X towards Y."""
+        return self.rotate(0.0, 0.0, checks.number("rotate_z", "degrees", degrees))
+
+    def rotate_about(self, axis: Point, degrees: float) -> Shape3d:
+        """Turn about a line through the origin: counter-clockwise, seen from where `axis` points.
+
+        >>> tumbling = p3d.cube(p3d.red, 1).rotate_about((1, 1, 0), 30)
+        """
+        axis = vec.direction("rotate_about", "axis", axis)
+        return self._transformed(axis_angle(axis, checks.number("rotate_about", "degrees", degrees)))
+
+    def transform(self, matrix: ArrayLike) -> Shape3d:
+        """Apply a 3×3, 3×4 or 4×4 matrix, which multiplies points as columns: its last column is the move.
+
+        >>> leaning = p3d.cube(p3d.red, 1).transform([(1, 0.5, 0), (0, 1, 0), (0, 0, 1)])
+        """
+        return self._transformed(to_affine("transform", matrix))
+
+    def point_at(self, direction: Point) -> Shape3d:
+        """Turn about the origin so that −Z, the shape's forward, lies along `direction`, with Y upright."""
+        return self._transformed(facing(vec.direction("point_at", "direction", direction)))
+
+    def scale(self, x: Any, y: float | None = None, z: float | None = None) -> Shape3d:
+        """Grow or shrink about the origin, by one factor, by three or by a point. A negative one mirrors."""
+        if y is None and z is None and type(x) is not float and is_point(x):
+            x, y, z = checks.coordinates("scale", "the factors", x)
+        elif y is None and z is None:
+            x = y = z = checks.number("scale", "the factor", x)
+        elif y is None or z is None:
+            raise TypeError("scale takes one factor or three, got two: use scale(s) or scale(x, y, z)")
+        else:
+            x, y, z = axis_values("scale", x, ..., y, z)
+        if len(self._m) == SIZED:
+            return assemble(self._body, (self._m[0] * x, self._m[1] * y, self._m[2] * z), self._look)
+        a, b, c, u, d, e, f, v, g, h, i, w = matrix_of(self._m)
+        m = (a * x, b * x, c * x, u * x, d * y, e * y, f * y, v * y, g * z, h * z, i * z, w * z)
+        return assemble(self._body, m, self._look)
+
+    def fade(self, alpha: float) -> Shape3d:
+        """Set the alpha of every leaf, from 0 (unseen) to 1 (solid). It replaces any earlier fade."""
+        color, _, finish, tag = self._look
+        return assemble(self._body, self._m, (color, checks.fraction("fade", "alpha", alpha), finish, tag))
+
+    def tint(self, color: ColorLike) -> Shape3d:
+        """Multiply every colour of the shape, its textures and lights too. White changes nothing.
+
+        >>> hurt = p3d.textured_cube(p3d.checker(p3d.white, p3d.gray), 1).tint("salmon")
+        """
+        tint, faded = look_of("tint", color)[:2]
+        if isinstance(self._body, Setting) and not self._body.is_light:
+            raise TypeError("tint: a HUD, background or fog can't be tinted: make it in the colour you want")
+        own, alpha, finish, tag = self._look
+        return assemble(
+            self._body, self._m, (tinted(own, tint), alpha if faded is None else faded, finish, tag)
+        )
+
+    def shiny(self, s: float) -> Shape3d:
+        """Make a share of the surface, from 0 to 1, a mirror. Only a ray tracer shows it."""
+        return self._finished(finish_of("shiny", shiny=s))
+
+    def glassy(self, n: float) -> Shape3d:
+        """Make it glass with this index of refraction, such as 1.5. Only a ray tracer shows it."""
+        return self._finished(finish_of("glassy", glassy=n))
+
+    def glowing(self, strength: float = 1) -> Shape3d:
+        """Show it unlit, in its own colour. To a path tracer it is a lamp of this strength."""
+        return self._finished(finish_of("glowing", glow=strength))
+
+    def material(self, **fields: object) -> Shape3d:
+        """Set these fields of `Material` on every leaf, and leave the rest."""
+        return self._finished(finish_of("material", **fields))
+
+    def tag(self, value: object) -> Shape3d:
+        """Attach a value of your own. A leaf keeps the first, or innermost, that it was given."""
+        color, alpha, finish, tag = self._look
+        return assemble(self._body, self._m, (color, alpha, finish, tag or (value,)))
+
+    def bounds(self) -> tuple[Vec3, Vec3] | None:
+        """The lowest and the highest corner of the box around the shape, or `None` if it has no faces.
+
+        >>> p3d.cube(p3d.red, 2).move_x(5).bounds()
+        (Vec3(x=4.0, y=-1.0, z=-1.0), Vec3(x=6.0, y=1.0, z=1.0))
+        """
+        return measure.bounds([self])
+
+    def triangles(self) -> Doubles:
+        """All its triangles in world space, as an (N, 3, 3) array, counter-clockwise from outside."""
+        return measure.triangles([self])
+
+    def polygons(self) -> list[Polygon3d]:
+        """All its faces in world space: `points`, `color`, `alpha`, `material`, `texture`, `uvs`, `normals`.
+
+        >>> len(p3d.cube(p3d.red, 1).polygons())
+        6
+        """
+        return measure.polygons([self])
+
+    def _transformed(self, outer: Affine) -> Shape3d:
+        return assemble(self._body, compose(outer, matrix_of(self._m)), self._look)
+
+    def _finished(self, outer: Finish) -> Shape3d:
+        color, alpha, finish, tag = self._look
+        return assemble(self._body, self._m, (color, alpha, over(outer, finish), tag))
+
+    def __copy__(self) -> Shape3d:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Shape3d:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return assemble, (self._body, self._m, self._look)
+
+    def __repr__(self) -> str:
+        return f"<Shape3d: {label(self)}>"
+
+
+Shapes: TypeAlias = Union[Shape3d, Iterable["Shapes"]]  # noqa: UP007 (it refers to itself)
+
+
+def assemble(body: Body, m: Pose, look: Look) -> Shape3d:
+    shape = Shape3d()
+    shape._body, shape._m, shape._look = body, m, look
+    return shape
+
+
+def shape_tuple(function: str, shapes: object) -> tuple[Shape3d, ...]:
+    """A user's shape, or nested iterables of them, as one flat tuple."""
+    if isinstance(shapes, Shape3d):
+        return (shapes,)
+    if isinstance(shapes, list | tuple) and set(map(type, shapes)) <= {Shape3d}:
+        return tuple(shapes)
+    found: list[Shape3d] = []
+    open_lists: list[Iterator[object]] = [iter((shapes,))]
+    while open_lists:
+        for item in open_lists[-1]:
+            if isinstance(item, Shape3d):
+                found.append(item)
+                if len(found) > MAX_LEAVES:
+                    raise LimitExceeded(f"{function}: there are more shapes than the limit, {MAX_LEAVES:,}")
+            elif isinstance(item, Iterable) and not isinstance(item, str | bytes | Vec3):
+                if len(open_lists) > MAX_NESTING:
+                    raise LimitExceeded(f"{function}: lists are nested past the limit, {MAX_NESTING:,} deep")
+                open_lists.append(iter(item))
+                break
+            else:
+                raise not_a_shape(function, "shapes must be 3D shapes", item)
+        else:
+            open_lists.pop()
+    return tuple(found)
+
+
+def not_a_shape(function: str, demand: str, item: object) -> TypeError:
+    from p3d_core._scene2d.primitives import Shape2d
+
+    got = checks.describe(item)
+    if isinstance(item, Shape2d):
+        got = "a 2D shape: wrap it in p3d.hud(...) to draw it over the view"
+    elif item is None:
+        got += ": is a return missing? For no shape, use []"
+    elif callable(item) and not isinstance(item, type | functools.partial):
+        got = f"the function {getattr(item, '__name__', '')}: call it, to make the shape"
+    return TypeError(f"{function}: {demand}, got {got}")

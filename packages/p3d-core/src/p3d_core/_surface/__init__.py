@@ -1,0 +1,1 @@
+"""What covers a surface: colours, textures and materials."""

@@ -1,0 +1,113 @@
+"""How a surface answers light."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from p3d_core import checks
+
+
+def _roughness(function: str, name: str, value: object) -> float:
+    return checks.within(function, name, checks.positive(function, name, value), 0, 1)
+
+
+def _amount(function: str, name: str, value: object) -> float:
+    return checks.within(function, name, value, 0)
+
+
+_CHECKS: dict[str, Callable[[str, str, Any], object]] = {
+    "shiny": checks.fraction,
+    "glassy": lambda function, name, value: None if value is None else checks.positive(function, name, value),
+    "glow": _amount,
+    "ambient": _amount,
+    "diffuse": _amount,
+    "specular": _amount,
+    "roughness": _roughness,
+    "two_sided": checks.flag,
+    "additive": checks.flag,
+    "shader": lambda function, name, value: value,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """The surface of a leaf. `shape.material(...)` sets its fields.
+
+    `ambient` and `diffuse` weigh the light that it scatters. `specular` adds highlights, wider with more
+    `roughness`. With `glow` above 0 it is unlit. `two_sided` shows its back too, and `additive` adds its
+    colour to what is behind. `shiny` and `glassy` are for ray tracers, and `shader` for a backend's own use.
+
+    >>> plastic = p3d.sphere(p3d.red, 1).material(specular=0.5, roughness=0.2)
+    """
+
+    shiny: float = 0
+    glassy: float | None = None
+    glow: float = 0
+    ambient: float = 1
+    diffuse: float = 1
+    specular: float = 0
+    roughness: float = 0.3
+    two_sided: bool = False
+    additive: bool = False
+    shader: object = field(default=None, hash=False)
+
+    def __post_init__(self) -> None:
+        for name, check in _CHECKS.items():
+            object.__setattr__(self, name, check("Material", name, getattr(self, name)))
+
+
+matte = Material()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Finish:
+    """The fields of a material that have been set. Equal ones are mostly one object, so they hash fast."""
+
+    names: frozenset[str]
+    material: Material
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _finish, (self.names, self.material)
+
+
+UNFINISHED = Finish(frozenset(), matte)
+
+
+@functools.lru_cache(4096)
+def _finish(names: frozenset[str], material: Material) -> Finish:
+    return Finish(names, material) if names else UNFINISHED
+
+
+def finish_of(function: str, /, **values: object) -> Finish:
+    """A user's fields, checked."""
+    if all(type(value) in (float, int, bool) for value in values.values()):
+        return _plain_finish(function, **values)
+    return _checked_finish(function, **values)
+
+
+def _checked_finish(function: str, /, **values: object) -> Finish:
+    checked: dict[str, Any] = {}
+    for name, value in values.items():
+        if name not in _CHECKS:
+            known = ", ".join(each.name for each in fields(Material))
+            mend = checks.suggestion(name, _CHECKS) or f": the fields are {known}"
+            raise TypeError(f"{function}: a material has no field {name!r}{mend}")
+        checked[name] = _CHECKS[name](function, name, value)
+    return _finish(frozenset(checked), Material(**checked))
+
+
+_plain_finish = functools.lru_cache(4096, typed=True)(_checked_finish)
+
+
+def over(outer: Finish, inner: Finish) -> Finish:
+    """`inner`, with the fields of `outer` set afterwards."""
+    if outer is UNFINISHED:
+        return inner
+    return outer if inner is UNFINISHED else _merged(outer, inner)
+
+
+@functools.lru_cache(4096)
+def _merged(outer: Finish, inner: Finish) -> Finish:
+    values = {name: getattr(outer.material, name) for name in outer.names}
+    return _finish(outer.names | inner.names, replace(inner.material, **values))

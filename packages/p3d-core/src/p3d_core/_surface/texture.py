@@ -1,0 +1,195 @@
+"""Textures as values: where the pixels come from, and how they are read. Nothing is loaded here."""
+
+import base64 as base64_codec
+import functools
+import os
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+import numpy as np
+
+from p3d_core import checks
+from p3d_core._geometry.arrays import Array, Bytes, content_key, sealed
+from p3d_core._surface.color import ColorLike, color_and_alpha
+from p3d_core._surface.pixels import array_pixels, image_pixels
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from p3d_core._scene.view import View
+
+
+@dataclass(frozen=True, slots=True)
+class FileSource:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class UrlSource:
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class EncodedSource:
+    """The bytes of an image file. The name is for messages."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class PixelSource:
+    """RGBA pixels, compared by their key."""
+
+    pixels: Bytes = field(repr=False, compare=False)
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class TextSource:
+    """White lines of text, centred in their image."""
+
+    lines: tuple[str, ...]
+
+    @property
+    def rough_size(self) -> tuple[float, float]:
+        """Width and height in font sizes, as well as they can be told with no font."""
+        return max(0.55 * max(map(len, self.lines)), 0.5), 1.2 * len(self.lines)
+
+    @property
+    def font_pixels(self) -> float:
+        """The font's size in the image: less for a long text, so that the image stays small."""
+        return min(96, 2000 / max(self.rough_size))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ViewSource:
+    """Another view, drawn for the frame that shows it."""
+
+    view: "View"
+    size: tuple[int, int]
+
+
+Source: TypeAlias = FileSource | UrlSource | EncodedSource | PixelSource | TextSource | ViewSource
+
+
+@dataclass(frozen=True, slots=True)
+class Texture:
+    """An image for shapes, with the way to read it. `texture(...)` and `checker(...)` make one."""
+
+    _source: Source
+    smooth: bool | None = None
+    repeat: bool | None = None
+    mipmaps: bool = True
+    tiles: tuple[int, int] = (1, 1)
+
+
+TextureLike: TypeAlias = Union[Texture, str, "os.PathLike[str]", Array, "Image"]
+
+_CHECKER_SIDE = 512
+_embedded: dict[str, tuple[str, Texture]] = {}
+
+
+def texture(
+    src: TextureLike,
+    *,
+    smooth: bool | None = None,
+    repeat: bool | None = None,
+    mipmaps: bool = True,
+    tiles: tuple[int, int] = (1, 1),
+) -> Texture:
+    """A path, URL, embedded name, Pillow image or uint8 array, converted once for use on many shapes.
+
+    `smooth=False` keeps pixel art sharp; `None` follows the `Rendering`. `repeat=None` repeats only on shapes
+    whose coordinates leave 0..1. `mipmaps` keep distant surfaces from glittering. `tiles` declares an atlas
+    of (columns, rows) cells, which never mix at any distance.
+
+    >>> blocks = texture(np.zeros((32, 64, 3), np.uint8), smooth=False, tiles=(4, 2))
+    """
+    if not isinstance(tiles, tuple | list) or len(tiles) != 2:
+        raise TypeError(f"texture: tiles must be (columns, rows), got {checks.describe(tiles)}")
+    columns, rows = (checks.whole("texture", "tiles", count, 1, 8192) for count in tiles)
+    return replace(
+        to_texture("texture", src),
+        smooth=None if smooth is None else checks.flag("texture", "smooth", smooth),
+        repeat=None if repeat is None else checks.flag("texture", "repeat", repeat),
+        mipmaps=checks.flag("texture", "mipmaps", mipmaps),
+        tiles=(columns, rows),
+    )
+
+
+def checker(a: ColorLike, b: ColorLike, squares: int = 8) -> Texture:
+    """A chessboard, `squares` on a side, with colour `a` at its top left.
+
+    >>> crate = p3d.textured_cube(checker(p3d.white, p3d.red, 4), 1)
+    """
+    squares = checks.whole("checker", "squares", squares, 1, 8192)
+    return _checker(_rgba("a", a), _rgba("b", b), squares)
+
+
+def _rgba(name: str, color: object) -> tuple[float, ...]:
+    paint, alpha = color_and_alpha("checker", color, name)
+    return *paint, 255 if alpha is None else 255 * alpha
+
+
+@functools.lru_cache(16)
+def _checker(a: tuple[float, ...], b: tuple[float, ...], squares: int) -> Texture:
+    # Many texels to a square, so that smoothing leaves the edges crisp.
+    texels = max(_CHECKER_SIDE // squares, min(8, 2048 // squares), 1)
+    odd = (np.arange(squares).repeat(texels) % 2).astype(bool)
+    first, second = np.rint([a, b]).astype(np.uint8).view(np.uint32)
+    board = np.where(odd[:, None] ^ odd, second, first)
+    return _of_pixels(board[..., None].view(np.uint8))
+
+
+def embedded_texture(name: str, base64: str) -> str:
+    """Give a name to an image file that is written into the program as base64, and return the name.
+
+    Shapes made from then on take the name as their `src`.
+    """
+    checks.instance("embedded_texture", "name", name, str, "a string")
+    checks.instance("embedded_texture", "base64", base64, str, "a string of base64")
+    try:
+        data = base64_codec.b64decode("".join(base64.split()), validate=True)
+    except ValueError as error:
+        raise ValueError(f"embedded_texture: the text for {name!r} is not base64 ({error})") from None
+    _embedded[name] = base64, Texture(EncodedSource(name, data))
+    return name
+
+
+def embedded(name: str) -> str | None:
+    """The base64 that `embedded_texture` was given for this name, or `None`."""
+    return _embedded[name][0] if name in _embedded else None
+
+
+def to_texture(function: str, src: object, name: str = "src") -> Texture:
+    """A user's texture, in any of its forms."""
+    if isinstance(src, Texture):
+        return src
+    if isinstance(src, str):
+        if src in _embedded:
+            return _embedded[src][1]
+        if src[:8].lower().startswith(("http://", "https://")):
+            return Texture(UrlSource(src))
+    if isinstance(src, str | os.PathLike):
+        return _of_file(os.getcwd(), os.fsdecode(src))  # noqa: PTH109 (a Path costs ten times as much)
+    if isinstance(src, np.ndarray):
+        return _of_pixels(array_pixels(src, f"{function}: {name}"))
+    if "PIL.Image" in sys.modules and isinstance(src, sys.modules["PIL.Image"].Image):
+        return _of_pixels(image_pixels(src, f"{function}: {name}"))
+    raise TypeError(
+        f"{function}: {name} must be a path, URL, Pillow image, uint8 array or p3d.checker(a, b), "
+        f"got {checks.describe(src)}"
+    )
+
+
+@functools.lru_cache(1024)
+def _of_file(folder: str, path: str) -> Texture:
+    return Texture(FileSource(str(Path(folder, path))))
+
+
+def _of_pixels(pixels: Bytes) -> Texture:
+    pixels = sealed(pixels, np.uint8)
+    return Texture(PixelSource(pixels, content_key(pixels)))

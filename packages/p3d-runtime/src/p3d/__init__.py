@@ -1,0 +1,54 @@
+"""p3d, the 3D playground: pictures, animations and games as plain functions.
+
+>>> def view(time):
+...     cube = p3d.cube(p3d.red, 1).rotate(0, p3d.spin(4, time), 0)
+...     return p3d.camera(eye=(0, 2, 4), target=(0, 0, 0)), cube
+>>> app = p3d.animation3d(view)
+
+`p3d.run_app3d(app)` shows it in a window, and `p3d.save("cube.png", app)` writes a picture.
+"""
+
+import typing as _typing
+
+import p3d_core as _core
+from p3d._assets.loading import preload_texture
+from p3d._formats.models.load import load_model
+from p3d._hints.missing_names import missing_name as _missing_name
+from p3d._hints.tracebacks import shorten_tracebacks as _shorten_tracebacks
+from p3d._hints.unused_app import remind_of_unused_app as _remind_of_unused_app
+from p3d._output.canvas import Canvas
+from p3d._output.notebook import show_in_notebooks as _show_in_notebooks
+from p3d._output.recording import record
+from p3d._output.render import render, save
+from p3d._output.to2d import render3d_to_2d
+from p3d._plugins.discovery import backends
+from p3d._runner.big_bang import big_bang3d
+from p3d._runner.loop import run_app3d
+from p3d._runner.show import show
+from p3d_core import *  # noqa: F403
+
+_show_in_notebooks()
+_shorten_tracebacks()
+_remind_of_unused_app()
+
+# Hidden from type checkers, which would let every misspelt name pass.
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise _missing_name(name, __all__)
+
+
+__all__ = [
+    "Canvas",
+    "backends",
+    "big_bang3d",
+    "load_model",
+    "preload_texture",
+    "record",
+    "render",
+    "render3d_to_2d",
+    "run_app3d",
+    "save",
+    "show",
+]
+__all__ += _core.__all__

@@ -1,0 +1,1 @@
+"""Loading textures, and drawing the HUD's shapes as sprites."""

@@ -1,0 +1,145 @@
+"""Each kind of 2D leaf at one scale: how large it is, and the pixels of any part of it."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from p3d._assets.scanline_fill import fill
+from p3d._assets.strokes import line_outline, oval_outline
+from p3d._text.glyphs import Box, lay_out, text_coverage
+from p3d_core._frame.bitmap import Bitmap
+from p3d_core._geometry.arrays import Bytes
+from p3d_core._scene2d.forms import Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, corners
+from p3d_core._surface.color import Color
+from p3d_core._surface.palette import white
+from p3d_core._surface.texture import TextSource
+
+# Past this many pixels, a float no longer tells one pixel from the next.
+_FAR = 2.0**52
+
+
+class NotFinite(Exception):
+    """A leaf's size or place is NaN, infinite, or as good as infinite."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Stencil:
+    """A leaf on a grid of pixels of its own, with Y down."""
+
+    origin: Point2d
+    """The leaf's position on the grid."""
+    box: Box
+    """All of its ink, and a transparent rim."""
+    draw: Callable[[Box], Bytes]
+    """RGBA for a part of `box`."""
+    nbytes: int = 1500
+    """About how much memory it holds."""
+
+
+def check_finite(total: float) -> None:
+    if not abs(total) < _FAR:
+        raise NotFinite
+
+
+def shape_stencil(form: Oval | Rectangle | Polygon | Line, scale: float, origin: Point2d) -> Stencil:
+    if isinstance(form, Oval | Rectangle):
+        x, y = form.width * scale / 2, form.height * scale / 2
+        check_finite(x + y)
+        if isinstance(form, Rectangle):
+            # Two of its sides then lie on the grid, and stay sharp when it is turned.
+            origin = (x, y)
+        box, count = _around(origin[0] - x, origin[1] - y, origin[0] + x, origin[1] + y), 0
+    else:
+        xs, ys = zip(*form.points, strict=True)
+        reach = form.width * scale / 2 if isinstance(form, Line) else 0
+        check_finite((sum(xs) + sum(ys)) * 0 + reach)
+        left, right = origin[0] + min(xs) * scale, origin[0] + max(xs) * scale
+        top, bottom = origin[1] - max(ys) * scale, origin[1] - min(ys) * scale
+        box, count = _around(left - reach, top - reach, right + reach, bottom + reach), len(xs)
+    return Stencil(origin, box, functools.partial(_draw_shape, form, scale, origin), 1500 + 110 * count)
+
+
+def words_stencil(words: Words, scale: float) -> Stencil:
+    size = words.size * scale
+    check_finite(size)
+    glyphs = lay_out(words, size)
+    box = (0, 0, 1, 1)
+    if glyphs:
+        *_, lefts, tops, rights, bottoms = zip(*glyphs, strict=True)
+        # Hinting may move a glyph's edge by a pixel.
+        box = _around(min(lefts) - 1, min(tops) - 1, max(rights) + 1, max(bottoms) + 1)
+
+    def draw(window: Box) -> Bytes:
+        return _paint(words.color, text_coverage(words.font, size, glyphs, window))
+
+    return Stencil((0, 0), box, draw, 1500 + 300 * len(glyphs))
+
+
+def label_pixels(text: TextSource) -> Bytes:
+    """The text in white, with its position at the centre of the image."""
+    stencil = words_stencil(Words(white, text.lines, text.font_pixels, "center", None), 1)
+    left, top, right, bottom = stencil.box
+    # A wide rim, so that shrunken mipmaps do not reach the edge.
+    x, y = (-(-max(-low, high) // 16) * 16 + 16 for low, high in ((left, right), (top, bottom)))
+    return stencil.draw((-x, -y, x, y))
+
+
+def is_smooth(picture: Picture, bitmap: Bitmap, scale: float) -> bool:
+    # A picture at its own size keeps its pixels as they are when the core antialiases, and on HiDPI screens.
+    own_size = (picture.height, picture.width) == bitmap.pixels.shape[:2] and scale % 1 == 0
+    return not own_size if picture.texture.smooth is None else picture.texture.smooth
+
+
+def picture_stencil(picture: Picture, bitmap: Bitmap, scale: float) -> Stencil:
+    check_finite((picture.width + picture.height) * scale)
+    width, height = (max(math.floor(side * scale + 0.5), 1) for side in (picture.width, picture.height))
+    rows, columns = bitmap.pixels.shape[:2]
+    method = Image.Resampling.BILINEAR if is_smooth(picture, bitmap, scale) else Image.Resampling.NEAREST
+
+    def draw(window: Box) -> Bytes:
+        x, y = window[:2]
+        pixels = np.zeros((window[3] - y, window[2] - x, 4), np.uint8)
+        left, top, right, bottom = max(x, 0), max(y, 0), min(window[2], width), min(window[3], height)
+        if left < right and top < bottom:
+            part = (
+                left * columns / width,
+                top * rows / height,
+                right * columns / width,
+                bottom * rows / height,
+            )
+            # Pillow resizes RGBA with premultiplied alpha, so transparent pixels leave no fringe.
+            resized = Image.fromarray(bitmap.pixels).resize((right - left, bottom - top), method, part)
+            pixels[top - y : bottom - y, left - x : right - x] = np.asarray(resized)
+        return pixels
+
+    return Stencil((width / 2, height / 2), _around(0, 0, width, height), draw, 1500 + bitmap.pixels.nbytes)
+
+
+def _draw_shape(form: Oval | Rectangle | Polygon | Line, scale: float, origin: Point2d, window: Box) -> Bytes:
+    low, high = np.subtract(window[:2], origin), np.subtract(window[2:], origin)
+    if isinstance(form, Oval):
+        loops = [oval_outline(np.array([form.width, form.height]) * (scale / 2), low, high)]
+    elif isinstance(form, Line):
+        loops = line_outline(np.array(form.points) * (scale, -scale), form.width * scale)
+    else:
+        loops = [np.array([corners(form)]) * (scale, -scale)]
+    return _paint(
+        form.color, fill([loop - low for loop in loops], window[2] - window[0], window[3] - window[1])
+    )
+
+
+def _around(left: float, top: float, right: float, bottom: float) -> Box:
+    check_finite(abs(left) + abs(top) + abs(right) + abs(bottom))
+    return math.floor(left) - 1, math.floor(top) - 1, math.ceil(right) + 1, math.ceil(bottom) + 1
+
+
+def _paint(color: Color, coverage: Bytes) -> Bytes:
+    r, g, b = (int(level + 0.5) for level in color)
+    packed = coverage.astype("<u4")
+    packed <<= 24
+    packed |= r | g << 8 | b << 16
+    return packed.view(np.uint8).reshape(*coverage.shape, 4)

@@ -1,0 +1,159 @@
+"""Textures and HUD sprites, loaded when they are first drawn and kept while they are in use."""
+
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from p3d._system import file_tracking
+from p3d._system.cache import FrameCache, SharedCache
+from p3d._system.inputs import note_texture
+from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
+from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.frame import Sprite
+from p3d_core._scene2d.primitives import Shape2d
+from p3d_core._surface.texture import (
+    EncodedSource,
+    FileSource,
+    PixelSource,
+    TextSource,
+    Texture,
+    TextureLike,
+    UrlSource,
+    ViewSource,
+    to_texture,
+)
+
+# Pillow, fonts and HTTP are imported at their first use, to keep `import p3d` quick.
+if TYPE_CHECKING:
+    from p3d._assets.hud_sprites import HudPainter
+
+
+class _Decoded(NamedTuple):
+    bitmap: Bitmap
+    stamp: file_tracking.Stamp = None
+
+
+_decoded: SharedCache[_Decoded] = SharedCache(256_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
+_labels: SharedCache[_Decoded] = SharedCache(16_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
+# Files are smaller than their pixels, so they outlast them here.
+_downloads: SharedCache[bytes] = SharedCache(128_000_000, lambda data: len(data) + 1000)
+
+
+def preload_texture(src: TextureLike) -> None:
+    """Load a texture now, so that the frame that first shows it does not wait for a file or a download.
+
+    >>> preload_texture(p3d.checker(p3d.black, p3d.white))
+    """
+    texture = to_texture("preload_texture", src)
+    if not isinstance(texture._source, ViewSource):
+        _load(texture)
+
+
+class LoadedAssets:
+    """The `Assets` of one canvas or window.
+
+    If `forgiving`, a texture that can't be loaded shows as a magenta checker, and a font as the built-in one,
+    each with one warning.
+    """
+
+    def __init__(self, *, forgiving: bool = False) -> None:
+        self._forgiving = forgiving
+        self._bitmaps: FrameCache[Bitmap] = FrameCache(0, lambda bitmap: bitmap.pixels.nbytes)
+        self._broken: SharedCache[Bitmap] = SharedCache(10_000, lambda _: 1)
+        self._painter: HudPainter | None = None
+
+    def bitmap(self, texture: Texture) -> Bitmap:
+        """The pixels of a texture. A file is not looked at again for as long as each frame uses it."""
+        source = texture._source
+        bitmap = self._bitmaps.get(source)
+        if bitmap is not None:
+            return bitmap
+        try:
+            bitmap = self._broken.get(source) or _load(texture)
+        except (AssetError, LimitExceeded) as error:
+            if not self._forgiving:
+                raise
+            warnings.warn(f"{error}. It shows as a magenta checker.", P3dWarning, stacklevel=2)
+            bitmap = _magenta_checker()
+            self._broken.put(source, bitmap)
+        return self._bitmaps.put(source, bitmap)
+
+    def sprites(
+        self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True
+    ) -> tuple[Sprite, ...]:
+        """The HUD of a view of `size` pixels, `scale` of them to a logical pixel."""
+        if not hud:
+            return ()
+        if self._painter is None:
+            from p3d._assets.hud_sprites import HudPainter
+
+            self._painter = HudPainter(self._forgiving)
+        return self._painter.sprites(hud, size, scale, self.bitmap, smooth)
+
+    def end_frame(self) -> None:
+        """Drop what the frame just drawn did not use."""
+        self._bitmaps.end_frame()
+        if self._painter is not None:
+            self._painter.end_frame()
+
+
+def _load(texture: Texture) -> Bitmap:
+    source = texture._source
+    if isinstance(source, PixelSource):
+        note_texture(source.key)
+        return Bitmap(source.pixels, source.key)
+    if isinstance(source, ViewSource):
+        raise AssetError(
+            "a view_texture can be used only on 3D shapes: for a picture in a corner, use a View"
+        )
+    if isinstance(source, FileSource):
+        return _load_file(source)
+    cache = _labels if isinstance(source, TextSource) else _decoded
+    return cache.fetch(source, lambda: _decode(source)).bitmap
+
+
+def _load_file(source: FileSource) -> Bitmap:
+    from p3d._formats.images import read_image
+
+    file_tracking.about_to_read(source.path, "texture")
+    stamp = file_tracking.stamp(source.path)
+    known = _decoded.get(source)
+    # What was loaded stays good when its file is gone, as after a temporary folder is removed.
+    if known is None or stamp not in (None, known.stamp):
+        known = _Decoded(Bitmap.of(read_image(source.path)), stamp)
+        _decoded.put(source, known)
+    return known.bitmap
+
+
+def _decode(source: UrlSource | EncodedSource | TextSource) -> _Decoded:
+    from p3d._formats.images import decode_image
+
+    if isinstance(source, TextSource):
+        from p3d._assets.hud_raster import label_pixels
+
+        return _Decoded(Bitmap.of(label_pixels(source)))
+    if isinstance(source, EncodedSource):
+        return _Decoded(Bitmap.of(decode_image(source.data, source.name)))
+    return _Decoded(_download(source)[1])
+
+
+def downloaded(source: UrlSource) -> bytes:
+    """The file at a texture's address. It is fetched once, unless it is no image."""
+    return _downloads.get(source) or _download(source)[0]
+
+
+def _download(source: UrlSource) -> tuple[bytes, Bitmap]:
+    from p3d._formats.images import decode_image
+    from p3d._system.download import download
+
+    data = _downloads.get(source) or download(source.url)
+    bitmap = Bitmap.of(decode_image(data, source.url))
+    _downloads.put(source, data)
+    return data, bitmap
+
+
+def _magenta_checker() -> Bitmap:
+    dark = (np.indices((64, 64)) // 8).sum(axis=0) % 2
+    return Bitmap.of(np.array([(255, 0, 255, 255), (0, 0, 0, 255)], np.uint8)[dark])

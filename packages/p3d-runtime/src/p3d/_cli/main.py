@@ -1,0 +1,117 @@
+"""The `p3d` command."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from p3d._cli.arguments import parse
+from p3d._cli.executors import executor_for
+from p3d._cli.guard import guarding
+from p3d._cli.repeating import load_repeating, load_replaying
+from p3d._cli.report import Mistake, report, say, show_warning
+from p3d._cli.set_order import fix_set_order
+from p3d._cli.targets import as_typed, load_target
+from p3d._cli.watching import watching
+from p3d._devtools.hot_reload import WatchedLoop
+from p3d._formats.models.load import READERS, load_model
+from p3d._output.recording import record
+from p3d._output.render import save
+from p3d._plugins.discovery import backends
+from p3d._plugins.selection import none_installed
+from p3d._runner.loop import Loop, run_window
+from p3d._system.console import tell
+from p3d_core._app.apps import App
+from p3d_core._app.computer import STEPS_PER_SECOND
+from p3d_core._scene.shape3d import Shape3d
+
+# What a shell reports for a program that Ctrl-C ended.
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. The exit status is 2 for a user's mistake, and 1 for an exception in their code."""
+    with warnings.catch_warnings():
+        warnings.showwarning = show_warning
+        try:
+            arguments = parse(sys.argv[1:] if argv is None else argv)
+            repeats = getattr(arguments, "replay", None) or getattr(arguments, "save_input", None)
+            # A caller that passes its own arguments is not a command that could be started again.
+            if repeats and argv is None:
+                fix_set_order()
+            commands = {"run": _run, "render": _render, "record": _record, "backends": _list_backends}
+            with guarding(getattr(arguments, "output", None)):
+                commands[arguments.command](arguments)
+        except KeyboardInterrupt:
+            return _INTERRUPTED
+        except Exception as error:
+            return report(error)
+    return 0
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    if not arguments.watch:
+        return _play(arguments, lambda: load_target(arguments.target))
+    with watching(arguments.target) as reloader:
+        return _play(arguments, reloader.start, partial(WatchedLoop, reloader))
+
+
+def _play(
+    arguments: argparse.Namespace, load: Callable[[], App[Any]], loop: Callable[..., Loop[Any]] = Loop
+) -> None:
+    app, repeating = load_repeating(arguments, load)
+    run_window(
+        app,
+        loop=loop,
+        repeating=repeating,
+        backend=arguments.backend,
+        size=arguments.size,
+        frames=arguments.frames,
+        options=dict(arguments.options),
+    )
+
+
+def _render(arguments: argparse.Namespace) -> None:
+    folder = Path.cwd()
+    app, end = load_replaying(arguments.replay, lambda: load_target(arguments.target), arguments.at)
+    at, options = end if arguments.at is None else arguments.at, dict(arguments.options)
+    output = as_typed(arguments.output, folder)
+    save(output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
+
+
+def _record(arguments: argparse.Namespace) -> None:
+    target, seconds, replay = arguments.target, arguments.seconds, arguments.replay
+    if seconds is None and replay is None:
+        raise Mistake("give the length of the clip, such as --seconds 5 (see `p3d record --help`)")
+    folder = Path.cwd()
+    subject: App[Any] | Shape3d
+    if replay is None and Path(target).suffix.lower() in READERS:
+        subject = load_model(target)
+    else:
+        subject, end = load_replaying(replay, lambda: load_target(target), seconds)
+        # A run that ended before its first step still has a picture.
+        seconds = max(end, 1 / STEPS_PER_SECOND) if seconds is None else seconds
+    with executor_for(arguments.jobs, arguments.scheduler) as executor:
+        record(
+            as_typed(arguments.output, folder),
+            subject,
+            seconds=seconds,
+            fps=arguments.fps,
+            executor=executor,
+            size=arguments.size,
+            backend=arguments.backend,
+            **dict(arguments.options),
+        )
+
+
+def _list_backends(arguments: argparse.Namespace) -> None:
+    listed = backends()
+    if not listed:
+        say(none_installed())
+    for backend in listed:
+        state = "available" if backend.available else f"unavailable: {backend.reason}"
+        name = backend.name.ljust(max(len(other.name) for other in listed) + 1)
+        tell(" ".join([name, *state.splitlines()]))

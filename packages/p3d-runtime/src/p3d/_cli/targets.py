@@ -1,0 +1,112 @@
+"""From the TARGET on a command line to an app."""
+
+import importlib
+import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from p3d._cli.report import Mistake
+from p3d._devtools.app_capture import until_window
+from p3d._formats.models.load import READERS, load_model
+from p3d._runner.show import orbit_app
+from p3d._system.inputs import protect
+from p3d_core import checks
+from p3d_core._app.apps import AN_APP, App
+
+_SCRIPTS = (".py", ".pyw")
+
+
+def load_target(target: str) -> App[Any]:
+    """The app of a script, of `module:name` or `script.py:name`, or one that shows a model."""
+    source, name = _parts(target)
+    path = Path(source)
+    if path.suffix.lower() in _SCRIPTS:
+        module, played = _run_script(path)
+        return played if played and not name else _app_in(module, source, name or "app")
+    if name:
+        return _app_in(_import(source), source, name)
+    if path.suffix.lower() in READERS:
+        return orbit_app(load_model(path), title=path.name)
+    kinds = f"a .py script, module:name, or a model ({', '.join(READERS)})"
+    raise Mistake(f"{target!r} is no target: give {kinds}")
+
+
+def as_typed(path: str, folder: Path) -> str:
+    """A path that was typed in `folder`, which a script may have left since."""
+    return path if Path.cwd() == folder else str(folder / Path(path).expanduser())
+
+
+def script_of(target: str) -> Path | None:
+    path = Path(_parts(target)[0])
+    return path if path.suffix.lower() in _SCRIPTS else None
+
+
+def script_name(path: Path) -> str:
+    """Its own name if that is free, so that a neighbour that imports the script gets this same module."""
+    taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names or "." in path.stem
+    return "__p3d_script__" if taken else path.stem
+
+
+def _parts(target: str) -> tuple[str, str]:
+    source, _, name = target.rpartition(":")
+    return (source, name) if source and name.isidentifier() else (target, "")
+
+
+def _search_first(folder: Path) -> None:
+    if sys.path[:1] != [str(folder)]:
+        sys.path.insert(0, str(folder))
+
+
+def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
+    """As `python script.py` would, but not as `__main__`, and only until it plays an app, which comes second."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise Mistake(f"can't read {path}: {error.strerror}") from None
+    protect(path)
+    loader = SourceFileLoader(script_name(path), str(path.absolute()))
+    module = module_from_spec(ModuleSpec(loader.name, loader))
+    module.__file__ = loader.path
+    sys.modules[module.__name__] = module
+    _search_first(path.resolve().parent)
+    sys.argv = [str(path)]
+    code = compile(source, module.__file__, "exec")
+    try:
+        return module, until_window(lambda: exec(code, module.__dict__))
+    except SystemExit as ending:
+        # Status 0 would tell that the command has done its work, when only the script has ended.
+        if ending.code not in (None, 0):
+            raise
+        return module, None
+
+
+def _import(name: str) -> ModuleType:
+    if not all(map(str.isidentifier, name.split("."))):
+        raise Mistake(f"{name!r} is not the name of a module: write package.module:name, or script.py:name")
+    _search_first(Path.cwd())
+    sys.argv = [name]
+    try:
+        played = until_window(lambda: importlib.import_module(name))
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        raise Mistake(f"there is no module {name!r}, installed or in this folder") from None
+    if played:
+        raise Mistake(f"importing {name} plays an app: put that under `if __name__ == '__main__':`")
+    return sys.modules[name]
+
+
+def _app_in(module: ModuleType, source: str, name: str) -> App[Any]:
+    if not hasattr(module, name):
+        apps = [key for key, value in vars(module).items() if isinstance(value, App)]
+        mend = f"add `{name} = p3d.game3d(...)` or another app, outside `if __name__ == '__main__'`"
+        raise Mistake(
+            f"{source} has no module-level `{name}`: " + (f"try {source}:{apps[0]}" if apps else mend)
+        )
+    app = getattr(module, name)
+    if not isinstance(app, App):
+        raise Mistake(f"`{name}` in {source} must be {AN_APP}, got {checks.describe(app)}")
+    return app

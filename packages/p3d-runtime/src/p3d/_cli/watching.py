@@ -1,0 +1,123 @@
+"""`p3d run --watch`: running the target again at each save, and going on with the same model."""
+
+import os
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from p3d._cli.report import Mistake, report, say
+from p3d._cli.sources import Sources
+from p3d._cli.targets import load_target, script_name, script_of
+from p3d._devtools.hot_reload import Failure
+from p3d._devtools.model_migration import carry_over
+from p3d._devtools.rng_state import Chance
+from p3d_core._app.apps import App, picture3d
+from p3d_core._app.simulation import Moment
+from p3d_core._errors import P3dError
+from p3d_core._geometry.camera import camera
+
+_POLL_SECONDS = 0.1
+_BLANK = picture3d(camera((0, 0, 1), (0, 0, 0)), [])
+
+
+@contextmanager
+def watching(target: str) -> Iterator["Reloader"]:
+    script = script_of(target)
+    sources = Sources(script.resolve().parent if script else Path.cwd())
+    if script:
+        sources.add(script, "program")
+        sources.modules.add(script_name(script))
+    with sources.listening():
+        yield Reloader(target, sources)
+
+
+class Reloader:
+    """The `Watch` of a target. `app` is the last that loaded, and blank if none has yet."""
+
+    def __init__(self, target: str, sources: Sources) -> None:
+        self._target, self._sources = target, sources
+        self._next_poll, self._folder = 0.0, Path.cwd()
+        self.failure: Failure | None = None
+        self.app: App[Any] = _BLANK
+        self._first_model: Any = None
+        """A copy, since a game may change its first model in place."""
+        self._dealt_from = Chance.now()
+        """The generators before the first run. Each run starts from them, and so deals the same level."""
+
+    def start(self) -> App[Any]:
+        """Only a target that isn't there raises, since no save is to be expected."""
+        self._dealt_from = Chance.now()
+        try:
+            self.app = load_target(self._target)
+            self._first_model = self._copy(self.app.model)
+        except Exception as error:
+            script = script_of(self._target)
+            if isinstance(error, Mistake) and not (script and script.is_file()):
+                raise
+            self.fail(error)
+        return self.app
+
+    def refreshed(self, moment: Moment[Any]) -> Moment[Any] | None:
+        if time.monotonic() < self._next_poll:
+            return None
+        self._next_poll = time.monotonic() + _POLL_SECONDS
+        saved = self._sources.saved()
+        if not saved:
+            return None
+        if "program" not in saved and not self.failure:
+            return replace(moment, app=self.app)
+        self._sources.forget_modules()
+        # The script may have changed the working folder, which the target is named from.
+        os.chdir(self._folder)
+        in_play = Chance.now()
+        self._dealt_from.restore()
+        try:
+            app = load_target(self._target)
+            first_model = self._copy(app.model)
+            moment = self._moved(moment, app)
+        except Exception as error:
+            self.fail(error)
+            return None
+        finally:
+            self._sources.skip_own_writes()
+            if moment.computer.step:
+                in_play.restore()
+        self.app, self._first_model, self.failure = app, first_model, None
+        say(f"reloaded {self._target}")
+        return moment
+
+    def _copy(self, model: Any) -> Any:
+        return carry_over(model, None, None, self._sources.modules)
+
+    def _moved(self, moment: Moment[Any], app: App[Any]) -> Moment[Any]:
+        if _kind(self._first_model) == _kind(app.model):
+            model = carry_over(moment.model, self._first_model, app.model, self._sources.modules)
+            return Moment(app, moment.computer, model)
+        if self.app.update is not None:
+            say("the first model is of another kind now, so the game starts anew")
+        return Moment(app, moment.computer, app.model)
+
+    def fail(self, error: Exception) -> None:
+        report(error)
+        if isinstance(error, SyntaxError) and error.filename and error.lineno:
+            file, line, code, message = error.filename, error.lineno, error.text, error.msg
+        else:
+            frames = traceback.extract_tb(error.__traceback__)
+            theirs = [frame for frame in frames if self._sources.holds(frame.filename)]
+            last = theirs[-1] if theirs else traceback.FrameSummary(self._target, 0, "", line="")
+            file, line, code, message = last.filename, last.lineno or 0, last.line, str(error)
+        if not isinstance(error, Mistake | P3dError):
+            message = f"{type(error).__name__}: {message}".removesuffix(": ")
+        place = Path(file).name + (f", line {line}" if line else "")
+        self.failure = Failure(place, (code or "").strip(), message)
+
+
+def _kind(model: object) -> str:
+    """By name, since each run of a script makes new classes. A 0 that becomes 0.5 is the same kind."""
+    if type(model) is tuple:
+        return f"tuple of {len(model)}"
+    return "number" if type(model) in (int, float) else type(model).__name__

@@ -1,0 +1,1 @@
+"""Tools for a running game: debug keys, statistics, rewind and reload."""

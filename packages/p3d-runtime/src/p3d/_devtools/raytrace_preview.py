@@ -1,0 +1,159 @@
+"""F7: ray tracing a window's frames on another thread, so that the game and its keys go on meanwhile."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from p3d._plugins.checked_renderer import memory_of
+from p3d._plugins.selection import open_preview
+from p3d._plugins.windows import BorrowedWindow
+from p3d_core._contract.backend import Renderer
+from p3d_core._contract.window import Window
+from p3d_core._errors import BackendUnavailable
+from p3d_core._frame.frame import Frame
+from p3d_core._frame.stats import Memory
+from p3d_core._geometry.arrays import Bytes
+
+T = TypeVar("T")
+
+_BACKEND = "raytrace"
+# For a start as quick as this, the last picture stays up, and there is nothing to announce.
+_QUICK_START_SECONDS = 0.3
+
+
+def _in_background(work: Callable[[], T]) -> Future[T]:
+    """Not on a pool, for whose threads the program would wait as it ends."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="p3d-trace", daemon=True).start()
+    return future
+
+
+def _discard(start: Future[Renderer]) -> None:
+    if start.exception() is None:
+        start.result().close()
+
+
+class Tracing:
+    """A window's frames, as it draws them itself or traced in one of the modes."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._options: dict[str, object] = {}
+        self.mode = "off"
+        """Or `"ray"` or `"path"`."""
+        if isinstance(window, BorrowedWindow) and window.backend == _BACKEND:
+            self._options = dict(window.options)
+            self.mode = str(window.options.get("mode", "ray"))
+        self._modes = [self.mode, *(mode for mode in ("ray", "path") if mode != self.mode)]
+        self._start: Future[Renderer] | None = None
+        self._started_at = 0.0
+        self._picture: Future[Bytes] | None = None
+        self._failure = ""
+        self.seconds = 0.0
+        """How long the last picture took on the other thread."""
+
+    @property
+    def switched(self) -> bool:
+        """Whether frames are traced in another way than the window was opened with."""
+        return self.mode != self._modes[0]
+
+    @property
+    def _starting(self) -> bool:
+        return self._start is not None and not self._start.done()
+
+    @property
+    def slow_to_start(self) -> bool:
+        return self._starting and time.perf_counter() - self._started_at > _QUICK_START_SECONDS
+
+    @property
+    def busy(self) -> bool:
+        """Whether a new frame would be wasted."""
+        if self._starting:
+            return not self.slow_to_start
+        return self._picture is not None and not self._picture.done()
+
+    @property
+    def memory(self) -> Memory | None:
+        return memory_of(self._renderer() or self._window)
+
+    def next_mode(self) -> None:
+        index = self._modes.index(self.mode) + 1
+        self.close()
+        if index < len(self._modes):
+            self.mode = self._modes[index]
+            options = self._options | {"mode": self.mode}
+            if self.mode != "path":
+                options.pop("denoise", None)
+            self._started_at = time.perf_counter()
+            self._start = _in_background(lambda: open_preview(_BACKEND, options))
+
+    def take_failure(self) -> str:
+        """Why tracing has ended by itself since the last call, if it has."""
+        failure, self._failure = self._failure, ""
+        return failure
+
+    def show(self, frame: Frame) -> None:
+        """Start on this frame, and show the one before. Not while `busy`."""
+        pixels = self._finished()
+        renderer = self._renderer()
+        if renderer is None:
+            self._window.show(frame)
+            return
+        self._begin(renderer, frame)
+        # The window may have been resized since.
+        if pixels is not None and pixels.shape[1::-1] == frame.size:
+            self._window.show_pixels(pixels)
+
+    def render(self, frame: Frame) -> Bytes:
+        """The frame as it is shown, with all the refinement so far."""
+        self._finished()
+        if renderer := self._renderer():
+            self._begin(renderer, frame)
+        pixels = self._finished()
+        return self._window.render(frame) if pixels is None else pixels
+
+    def close(self) -> None:
+        """Go back to the window's own drawing. It does not wait for kernels to compile."""
+        start, picture, self._start, self._picture = self._start, self._picture, None, None
+        self.mode, self.seconds = self._modes[0], 0.0
+        if picture is not None:
+            wait([picture])
+        if start is not None:
+            start.add_done_callback(_discard)
+
+    def _begin(self, renderer: Renderer, frame: Frame) -> None:
+        def trace() -> Bytes:
+            started = time.perf_counter()
+            pixels = renderer.render(frame)
+            self.seconds = time.perf_counter() - started
+            return pixels
+
+        self._picture = _in_background(trace)
+
+    def _renderer(self) -> Renderer | None:
+        return self._outcome(self._start) if self._start is not None and self._start.done() else None
+
+    def _finished(self) -> Bytes | None:
+        picture, self._picture = self._picture, None
+        return None if picture is None else self._outcome(picture)
+
+    def _outcome(self, future: Future[T]) -> T | None:
+        """A game in progress is worth more than its traced picture, so a failure is only told."""
+        error = future.exception()
+        if error is None:
+            return future.result()
+        cause = error if isinstance(error, BackendUnavailable) else f"{type(error).__name__}: {error}"
+        self._failure = f"Can't ray trace: {cause}"
+        print(f"p3d: can't ray trace: {cause}", file=sys.stderr)
+        self.close()
+        return None

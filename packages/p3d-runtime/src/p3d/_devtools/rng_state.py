@@ -1,0 +1,37 @@
+"""The global generators of `random` and `numpy.random`, which a replay must repeat as it does the input."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from p3d_core._app.apps import Model
+from p3d_core._app.events import Event
+from p3d_core._app.simulation import Moment
+
+
+def seed_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002 (the generator that scripts use)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Chance:
+    """The generators as `update` left them. How often `view` draws from them depends on the frame rate."""
+
+    python: Any
+    numpy: Any
+
+    @staticmethod
+    def now() -> "Chance":
+        return Chance(random.getstate(), np.random.get_state())  # noqa: NPY002
+
+    def restore(self) -> None:
+        random.setstate(self.python)
+        np.random.set_state(self.numpy)  # noqa: NPY002
+
+    def step(self, moment: Moment[Model], events: Iterable[Event]) -> tuple[Moment[Model], "Chance"]:
+        self.restore()
+        return moment.step(events), Chance.now()

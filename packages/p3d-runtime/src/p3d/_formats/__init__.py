@@ -1,0 +1,1 @@
+"""Reading and writing images, models, clips and replays."""

@@ -1,0 +1,64 @@
+"""Image files, decoded to RGBA."""
+
+import io
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image, UnidentifiedImageError
+
+from p3d_core import checks
+from p3d_core._errors import MAX_TEXTURE_PIXELS, AssetError, LimitExceeded
+from p3d_core._geometry.arrays import Bytes
+from p3d_core._surface.pixels import image_pixels
+
+
+def read_image(path: str) -> Bytes:
+    """uint8 (height, width, 4) from a file, whatever its suffix says."""
+    file = Path(path)
+    try:
+        if not file.is_file():
+            names = [other.name for other in file.parent.iterdir()] if file.parent.is_dir() else []
+            missing = "there is no such file" + checks.suggestion(file.name, names)
+            raise _failure(path, "it is not a file" if file.exists() else missing)
+        with file.open("rb") as stream:
+            return _decode(stream, path)
+    except OSError as error:
+        raise _failure(path, error.strerror or str(error)) from None
+
+
+def decode_image(data: bytes, name: str) -> Bytes:
+    """uint8 (height, width, 4) from the bytes of an image file. `name` is for messages."""
+    return _decode(io.BytesIO(data), name)
+
+
+def _decode(stream: BinaryIO, name: str) -> Bytes:
+    start = stream.read(512)
+    stream.seek(0)
+    try:
+        with Image.open(stream) as image:
+            if image.format == "EPS":
+                # Pillow would run it as a program, in Ghostscript.
+                raise UnidentifiedImageError
+            return image_pixels(image, f"the image {name}")
+    except UnidentifiedImageError:
+        raise _failure(name, _not_an_image(start)) from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        limit = f"the limit of {MAX_TEXTURE_PIXELS:,} pixels (8,192²) in a texture"
+        raise LimitExceeded(f"the image {name} is past {limit}: make it smaller") from None
+    except LimitExceeded:
+        raise
+    except Exception as error:
+        # Pillow's decoders raise many kinds of error for a broken file.
+        raise _failure(name, f"it is damaged or cut short ({error})") from error
+
+
+def _not_an_image(start: bytes) -> str:
+    if not start:
+        return "it is empty"
+    if b"<html" in start.lower() or b"<!doctype html" in start.lower():
+        return "it is a web page (HTML), not an image: use the address of the image itself"
+    return "it is not an image in a known format, such as PNG, JPEG, WebP or GIF"
+
+
+def _failure(name: str, cause: str) -> AssetError:
+    return AssetError(f"can't load the image {name}: {cause}")

@@ -1,0 +1,225 @@
+"""A glTF file's JSON, read with checks, and the bytes that it points to."""
+
+import base64
+import binascii
+import json
+import math
+import struct
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+from p3d._formats.models.imported_mesh import BadModel
+from p3d._formats.models.sidecar_files import Missing, SideFiles
+from p3d_core._geometry.arrays import Array
+
+# These change nothing that p3d draws, or are read here.
+_SUPPORTED = {
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "KHR_lights_punctual",
+    "KHR_node_visibility",
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_materials_unlit",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_transmission",
+    "KHR_materials_variants",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
+    "KHR_materials_clearcoat",
+    "KHR_materials_sheen",
+    "KHR_materials_volume",
+    "KHR_materials_iridescence",
+    "KHR_materials_anisotropy",
+    "KHR_materials_dispersion",
+    "KHR_materials_diffuse_transmission",
+}
+# Data may be used many times over, or be zeros that take no bytes. So many numbers may come of any file, and
+# so many more of each byte.
+_FREE_NUMBERS, _NUMBERS_FOR_A_BYTE = 1 << 23, 32
+_REQUIRED: Any = object()
+
+
+class Item:
+    """A JSON object, with the path that names it in errors."""
+
+    def __init__(self, path: str, fields: object) -> None:
+        if not isinstance(fields, dict):
+            raise BadModel(f"{path or 'its JSON'} must be an object")
+        self.path, self.fields = path, fields
+
+    def __contains__(self, name: str) -> bool:
+        return self.fields.get(name) is not None
+
+    def _get(self, name: str, default: Any, fits: Any, wanted: str) -> Any:
+        if name not in self and default is not _REQUIRED:
+            return default
+        if not fits(value := self.fields.get(name)):
+            raise BadModel(
+                f"{self._path(name)} must be {wanted}, but is {'missing' if value is None else json.dumps(value)[:60]}"
+            )
+        return value
+
+    def _path(self, name: str) -> str:
+        return f"{self.path}.{name}".lstrip(".")
+
+    def whole(self, name: str, default: int = _REQUIRED) -> int:
+        return int(self._get(name, default, _is_whole, "a whole number of 0 or more"))
+
+    def wholes(self, name: str) -> list[int]:
+        return list(
+            map(
+                int,
+                self._get(
+                    name, [], lambda v: isinstance(v, list) and all(map(_is_whole, v)), "a list of indices"
+                ),
+            )
+        )
+
+    def number(self, name: str, default: float) -> float:
+        return float(self._get(name, default, _is_number, "a finite number"))
+
+    def numbers(self, name: str, *default: float) -> list[float]:
+        def fits(value: object) -> bool:
+            return isinstance(value, list) and len(value) == len(default) and all(map(_is_number, value))
+
+        return list(map(float, self._get(name, default, fits, f"{len(default)} finite numbers")))
+
+    def text(self, name: str, default: str = _REQUIRED) -> str:
+        return str(self._get(name, default, lambda value: isinstance(value, str), "a string"))
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        return bool(self._get(name, default, lambda value: value in (True, False), "true or false"))
+
+    def part(self, *names: str) -> "Item":
+        """The object that these names lead to, or an empty one."""
+        item = self
+        for name in names:
+            item = Item(item._path(name), item.fields[name] if name in item else {})
+        return item
+
+    def entries(self, name: str) -> list[Any]:
+        return list(self._get(name, [], lambda value: isinstance(value, list), "a list"))
+
+    def parts(self, name: str) -> list["Item"]:
+        return [Item(f"{self._path(name)}[{k}]", each) for k, each in enumerate(self.entries(name))]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e38
+
+
+def _is_whole(value: Any) -> bool:
+    return _is_number(value) and value >= 0 and value == math.floor(value)
+
+
+class Document:
+    def __init__(self, data: bytes, sides: SideFiles) -> None:
+        self._chunk: memoryview | None
+        text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
+        try:
+            self.root = Item("", json.loads(text.rstrip(b"\0") if self._chunk is not None else text))
+        except json.JSONDecodeError as error:
+            raise BadModel(f"it is invalid JSON, or truncated ({error.msg})", error.lineno) from None
+        except (ValueError, RecursionError):
+            raise BadModel("it is not a glTF file: it is neither GLB nor valid JSON in UTF-8") from None
+        version = str(self.root.part("asset").fields.get("version"))
+        if version.partition(".")[0] != "2":
+            raise BadModel(
+                "it is not a glTF file: it has no asset.version" if version == "None" else _old(version[:20])
+            )
+        for name in map(str, self.root.entries("extensionsRequired")):
+            if name not in _SUPPORTED:
+                raise BadModel(
+                    f"it needs the extension {name[:80]}, which p3d does not read: export it without"
+                )
+        self.sides = sides
+        self.arrays: dict[tuple[object, ...], Array] = {}
+        """The accessors that have been read."""
+        self._size, self._spent = len(data), 0
+        self._lists: dict[str, list[Item]] = {}
+        self._buffers: dict[int, memoryview] = {}
+
+    def spend(self, numbers: int, claim: str = "it uses its data too many times over") -> None:
+        """Called before so many numbers are made."""
+        self._spent += numbers
+        if self._spent > _FREE_NUMBERS + _NUMBERS_FOR_A_BYTE * (
+            self._size + sum(map(len, self._buffers.values()))
+        ):
+            raise BadModel(f"{claim}, which is far more than its bytes hold")
+
+    def all(self, kind: str) -> list[Item]:
+        if kind not in self._lists:
+            self._lists[kind] = self.root.parts(kind)
+        return self._lists[kind]
+
+    def one(self, kind: str, index: int) -> Item:
+        if index >= len(self.all(kind)):
+            raise BadModel(
+                f"it refers to {kind}[{index}], an index out of range: there are {len(self.all(kind))}"
+            )
+        return self.all(kind)[index]
+
+    def view(self, index: int) -> memoryview:
+        view = self.one("bufferViews", index)
+        buffer, start, size = (
+            self._buffer(view.whole("buffer")),
+            view.whole("byteOffset", 0),
+            view.whole("byteLength"),
+        )
+        if start + size > len(buffer):
+            raise BadModel(
+                f"{view.path} ends at byte {start + size:,}, but its buffer is truncated at {len(buffer):,}"
+            )
+        return buffer[start : start + size]
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            buffer = self.one("buffers", index)
+            if "uri" not in buffer and self._chunk is not None:
+                return self._chunk
+            uri = buffer.text("uri")
+            try:
+                self._buffers[index] = memoryview(inline(buffer) or self.sides.read(self.sides.find(uri)))
+            except Missing as error:
+                raise BadModel(f'it needs its buffer "{uri[:200]}", but {error}') from None
+        return self._buffers[index]
+
+
+def inline(item: Item) -> bytes | None:
+    """What its `uri` holds, if that is a data URI."""
+    kind, _, contents = item.text("uri").partition(",")
+    if not kind.lower().startswith("data:"):
+        return None
+    try:
+        data = unquote_to_bytes(contents.encode(errors="replace"))
+        return (
+            base64.b64decode(b"".join(data.split()).rstrip(b"=") + b"==")
+            if kind.endswith(";base64")
+            else data
+        )
+    except binascii.Error:
+        raise BadModel(f"{item.path}.uri is damaged base64") from None
+
+
+def _old(version: str) -> str:
+    return f"it is glTF version {version}, and p3d reads 2.0: convert it, or export it again"
+
+
+def _chunks(data: bytes) -> tuple[bytes, memoryview]:
+    if len(data) < 20:
+        raise BadModel("it is truncated within its header")
+    version, length = struct.unpack_from("<II", data, 4)
+    if version != 2:
+        raise BadModel(_old(f"{version}.0"))
+    at, chunks = 12, dict[bytes, memoryview]()
+    while at + 8 <= min(length, len(data)):
+        size, kind = struct.unpack_from("<I4s", data, at)
+        chunks.setdefault(kind, memoryview(data)[at + 8 : at + 8 + size])
+        at += 8 + size
+    if max(at, length) > len(data):
+        raise BadModel(f"it is truncated: it claims {max(at, length):,} bytes, but has {len(data):,}")
+    if b"JSON" not in chunks:
+        raise BadModel("it has no JSON chunk")
+    return bytes(chunks[b"JSON"]), chunks.get(b"BIN\0", memoryview(b""))

@@ -1,0 +1,128 @@
+"""Models from files. Each format has a reader that turns bytes into parts."""
+
+import os
+import pkgutil
+import re
+import stat
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from p3d._formats.models.imported_mesh import BadModel, Part, has_area, is_sheet, part_shapes
+from p3d._formats.models.number_parser import Tick
+from p3d._formats.models.sidecar_files import SideFiles
+from p3d._system.file_tracking import about_to_read
+from p3d._system.inputs import protect_only_when_shown
+from p3d._system.progress import progress
+from p3d_core import checks
+from p3d_core._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
+from p3d_core._scene.groups import group3d
+from p3d_core._scene.shape3d import Shape3d
+from p3d_core._surface.color import Color, ColorLike, color_and_alpha
+from p3d_core._surface.texture import PixelSource, Texture, texture
+
+# Each takes bytes, `SideFiles` and a `Tick`, and gives a list of `Part`. By name, so that only programs with
+# models import them.
+READERS = {
+    ".obj": "p3d._formats.models.obj.surface:read_obj",
+    ".ply": "p3d._formats.models.ply.surface:read_ply",
+    ".stl": "p3d._formats.models.stl:read_stl",
+    ".gltf": "p3d._formats.models.gltf.scene:read_gltf",
+    ".glb": "p3d._formats.models.gltf.scene:read_gltf",
+}
+# Reading is about this share of a load, and working out normals the rest.
+_READING = 0.6
+_UNPAINTED = Color(204, 204, 204)
+
+
+def load_model(
+    path: str | os.PathLike[str],
+    *,
+    color: ColorLike | None = None,
+    smooth: bool | None = None,
+    root: str | os.PathLike[str] | None = None,
+) -> Shape3d:
+    """The model in an OBJ, PLY, STL, glTF or GLB file, in the file's own units.
+
+    `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are averaged
+    except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. Side files
+    are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`.
+    """
+    file = _path("path", path)
+    folder = None if root is None else _path("root", root)
+    paint, alpha = (_UNPAINTED, None) if color is None else color_and_alpha("load_model", color)
+    smooth = None if smooth is None else checks.flag("load_model", "smooth", smooth)
+    sides, shapes = SideFiles(file, folder), []
+    textures: dict[tuple[object, ...], Texture] = {}
+    # Damaged bytes may spell any number, and each is checked before it is used.
+    with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
+        try:
+            parts = _read(file, sides, _within(tick, 0, _READING))
+        except BadModel as error:
+            raise AssetError(f"can't load {file}: {error}") from None
+        except OSError as error:
+            raise AssetError(f"can't load {file}: {error.strerror or error}") from None
+        # Only glTF says which faces have a back. A lone sheet without one could give an empty picture.
+        if parts[0].places is None and is_sheet(parts):
+            parts = [replace(part, paint=replace(part.paint, two_sided=True)) for part in parts]
+        for done, part in enumerate(parts):
+            own, image = part.paint, None
+            if own.pixels is not None and part.uvs is not None:
+                key = id(own.pixels), own.smooth, own.repeat
+                image = textures[key] = textures.get(key) or texture(
+                    own.pixels, smooth=own.smooth, repeat=own.repeat
+                )
+            if alpha is not None and own.color is None and part.colors is None and image is None:
+                part = replace(part, paint=replace(own, alpha=own.alpha * alpha))
+            shaped = _within(_within(tick, _READING, 1), done / len(parts), (done + 1) / len(parts))
+            shapes += part_shapes(part, paint, smooth, image, shaped)
+            shaped(1)
+    keys = [each._source.key for each in textures.values() if isinstance(each._source, PixelSource)]
+    protect_only_when_shown(sides.image_files, keys)
+    for message in sides.warnings:
+        warnings.warn(message, P3dWarning, stacklevel=2)
+    return shapes[0] if len(shapes) == 1 else group3d(shapes)
+
+
+def _within(tick: Tick, start: float, end: float) -> Tick:
+    return lambda share: tick(start + (end - start) * share)
+
+
+def _path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(
+            f"load_model: {name} must be a path, as a str or a Path, got {checks.describe(value)}"
+        )
+    return Path(value).expanduser()
+
+
+def _read(file: Path, sides: SideFiles, tick: Tick) -> list[Part]:
+    about_to_read(file, "program")
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        where = "" if file.is_absolute() else f" in {Path.cwd()}"
+        raise BadModel(f"there is no such file{where}") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise BadModel("it is a folder" if stat.S_ISDIR(status.st_mode) else "it is not an ordinary file")
+    reader = READERS.get(file.suffix.lower())
+    if reader is None:
+        raise BadModel(f"p3d reads models from {', '.join(READERS)} files: export it as one")
+    if status.st_size > MAX_MODEL_BYTES:
+        limit = f"{MAX_MODEL_BYTES / 2**30:g} GiB"
+        raise LimitExceeded(
+            f"can't load {file}: its {status.st_size:,} bytes pass a model's limit of {limit}"
+        )
+    data = file.read_bytes()
+    if not data:
+        raise BadModel("the file is empty")
+    if data.startswith(b"version https://git-lfs."):
+        raise BadModel("it is a Git LFS pointer, not the model: run `git lfs pull`")
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", data[:600], re.IGNORECASE):
+        raise BadModel("it is a web page (HTML), not a model: download the raw file")
+    parts: list[Part] = pkgutil.resolve_name(reader)(data, sides, tick)
+    if not any(map(has_area, parts)):
+        raise BadModel("it has no faces with any area")
+    return parts

@@ -1,0 +1,138 @@
+"""MTL files. Of a material, p3d shows the diffuse colour and map, the opacity and its map, and emission."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from p3d._formats.models.imported_material import Paint, with_alpha
+from p3d._formats.models.imported_mesh import BadModel
+from p3d._formats.models.number_parser import plain_lines
+from p3d._formats.models.sidecar_files import SideFiles
+from p3d._formats.models.truncation import lacks_decimals
+from p3d_core._geometry.arrays import Bytes
+
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
+_OPTION = re.compile(
+    rf"-(?P<name>[ost]|mm)(?P<numbers>(?:\s+{_NUMBER}(?=\s)){{1,3}})\s+"
+    r"|-(?P<other>blendu|blendv|bm|boost|cc|clamp|imfchan|texres|type|colorspace)\s+(?P<word>\S+)\s+",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class _Material:
+    file: Path
+    statements: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """By keyword, the line and the rest of it."""
+
+
+class Library:
+    def __init__(self, statements: list[str], sides: SideFiles) -> None:
+        """`statements` is what follows each `mtllib`."""
+        self._sides, self._whole = sides, bool(statements)
+        self._materials: dict[str, _Material] = {}
+        for statement in dict.fromkeys(statements):
+            # One name with spaces, or several names.
+            for name in re.findall(
+                r'"[^"]+"|\S.*?\.mtl(?=\s|$)|[^\s#].*', statement.partition(" # ")[0], re.IGNORECASE
+            ):
+                self._read(name)
+
+    def paint(self, name: str | None) -> Paint:
+        material = None if name is None else self._materials.get(_plain(name))
+        if material is None:
+            if name and name not in ("(null)", "None", "default") and self._whole:
+                self._sides.warn(f'is shown without its material "{name}", which no MTL file of it defines')
+            return Paint()
+        diffuse, emitted = self._levels(material, "kd"), self._levels(material, "ke")
+        opacity, clearness = self._levels(material, "d"), self._levels(material, "tr")
+        # Exporters disagree on which way Tr runs, but none means a material to be unseen.
+        alpha = opacity[0] if opacity else 1 - clearness[0] if clearness and clearness[0] < 1 else 1
+        pixels, options = self._map(material, "map_kd")
+        mask = self._map(material, "map_d")[0]
+        if pixels is not None and not pixels[..., 3].any():
+            # Many 32-bit BMP and TGA files leave their fourth channel at zero.
+            pixels, mask = pixels | np.array([0, 0, 0, 255], np.uint8), None if mask is pixels else mask
+        if diffuse and max(diffuse) > 2 and all(level.is_integer() for level in diffuse):
+            diffuse = [level / 255 for level in diffuse]
+        # Maya writes black where a map gives the colour.
+        if "map_kd" in material.statements and diffuse is not None and not any(diffuse):
+            diffuse = None
+        # A map of emission lights only some places, and a face glows all over or not at all.
+        glow = max(emitted or [0]) if pixels is None and "map_ke" not in material.statements else 0
+        if emitted and glow >= max(diffuse or [0]) and glow:
+            diffuse = [level / max(glow, 1) for level in emitted]
+        else:
+            glow = 0
+        (su, sv), (ou, ov) = [*options.get("s", []), 1, 1][:2], [*options.get("o", []), 0, 0][:2]
+        return Paint(
+            None if diffuse is None else (min(diffuse[0], 1), min(diffuse[1], 1), min(diffuse[2], 1)),
+            min(alpha, 1),
+            pixels if mask is None else with_alpha(pixels, mask),
+            # The file's v runs up the image.
+            np.array([(su, 0, ou), (0, sv, 1 - sv - ov)], float) if options.keys() & {"s", "o"} else None,
+            repeat=False if "clamp" in options else None,
+            glow=glow and max(glow, 1),
+        )
+
+    def _read(self, name: str) -> None:
+        try:
+            file = self._sides.find(name)
+            text = plain_lines(self._sides.read(file), "MTL")
+        except BadModel as error:
+            self._sides.warn(f'is shown without its materials "{name}", as {error}')
+            self._whole = False
+            return
+        lines = text.decode(errors="surrogateescape").split("\n")[:-1]
+        if _last_number_is_cut(text):
+            self._sides.warn(f'is shown without the last line of "{name}", which is cut short')
+            lines.pop()
+        material = _Material(file)
+        for line, statement in enumerate(lines, 1):
+            keyword, rest = [*statement.split(None, 1), "", ""][:2]
+            if keyword.lower() == "newmtl":
+                material = _Material(file)
+                self._materials.setdefault(_plain(rest), material)
+            if rest:
+                material.statements[keyword.lower()] = line, rest.strip()
+
+    def _levels(self, material: _Material, keyword: str) -> list[float] | None:
+        line, rest = material.statements.get(keyword, (0, ""))
+        words = [word for word in rest.partition("#")[0].split() if word not in ("-halo", "xyz")]
+        if not words or words[0] == "spectral":
+            return None
+        if not all(re.fullmatch(_NUMBER, word, re.IGNORECASE) for word in words):
+            cause = "has a decimal comma: export it with decimal points" if "," in rest else "is not a number"
+            raise BadModel(f"in {material.file.name}, line {line}: {rest[:40]!r} {cause}")
+        if len(words) == 2 and keyword in ("kd", "ke"):
+            raise BadModel(f"in {material.file.name}, line {line}: a colour needs 1 or 3 numbers, not 2")
+        return [min(max(float(word), 0.0), 1e6) for word in (words if len(words) >= 3 else words[:1] * 3)[:3]]
+
+    def _map(self, material: _Material, keyword: str) -> tuple[Bytes | None, dict[str, list[float]]]:
+        rest = material.statements.get(keyword, (0, ""))[1].partition(" # ")[0]
+        options: dict[str, list[float]] = {}
+        while option := _OPTION.match(rest):
+            if option["name"]:
+                options[option["name"].lower()] = [
+                    min(max(float(word), -1e9), 1e9) for word in option["numbers"].split()
+                ]
+            elif (option["other"].lower(), option["word"].lower()) == ("clamp", "on"):
+                options["clamp"] = []
+            rest = rest[option.end() :]
+        return self._sides.image(rest, material.file.parent) if rest.strip(" .") else None, options
+
+
+def _last_number_is_cut(text: bytes) -> bool:
+    """Exporters write all colours in one format, and all opacities."""
+    last = re.fullmatch(rb"(K[de]|d|Tr)[ \t][-\d. \t]*[\d.]\n", text[text.rfind(b"\n", 0, -1) + 1 :])
+    if not last:
+        return False
+    kind = rb"K[adse]" if last[1].startswith(b"K") else last[1]
+    *others, number = b" ".join(re.findall(rb"(?m)^%b[ \t](.*)" % kind, text)).split()
+    return lacks_decimals(number, others)
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.partition(" # ")[0].strip().strip('"').split())

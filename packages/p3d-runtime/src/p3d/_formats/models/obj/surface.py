@@ -1,0 +1,142 @@
+"""From the statements of an OBJ file to parts."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from p3d._formats.models import truncation
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Part
+from p3d._formats.models.number_parser import Tick, not_finite
+from p3d._formats.models.obj.materials import Library
+from p3d._formats.models.obj.statements import LISTS, Faces, Rows, Statements, read_statements
+from p3d._formats.models.sidecar_files import SideFiles
+from p3d_core._geometry.arrays import Array, unit_rows
+from p3d_core._geometry.triangulate import triangulate
+
+
+def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
+    found = read_statements(data, tick)
+    faces, (vertices, uvs, normals) = found.faces, found.lists
+    if faces is None or not len(faces.counts):
+        if found.free_form:
+            raise BadModel("it has no faces, only free-form surfaces: export it as polygons")
+        if not len(vertices.lines):
+            raise BadModel("it has no vertices and no faces, so it is probably not an OBJ file")
+        raise BadModel(
+            "it has no faces, only points or lines: make a surface from them first, as MeshLab can"
+        )
+    if found.free_form:
+        sides.warn("is shown without its free-form surfaces: export them as polygons")
+    indices = [_resolved(faces, k, rows) for k, rows in enumerate(found.lists)]
+    positions = np.ascontiguousarray(vertices.values[:, :3])
+    if found.ends_in_index and _last_index_is_cut(faces, indices, found.lists, sides):
+        sides.warn(truncation.WITHOUT_LAST_FACE)
+        end = -faces.counts[-1]
+        faces = Faces(faces.indices[:end], faces.counts[:-1], faces.lines[:-1])
+        indices = [column[:end] for column in indices]
+    _check(positions, vertices, indices[0], "vertex")
+    corners, polygons = np.arange(len(indices[0])).reshape(-1, 1), np.arange(len(faces.counts))
+    if (faces.counts == 3).all():
+        corners = corners.reshape(-1, 3)
+    else:
+        corners, polygons = triangulate(positions[indices[0]], corners.ravel(), faces.counts)
+
+    flat = np.pad(uvs.values, [(0, 0), (0, 2 - uvs.values.shape[1])]) * (1, -1) + (0, 1)
+    _check(flat, uvs, indices[1], "texture coordinate")
+    # Exporters write zero or NaN for a normal that they could not work out.
+    usable = np.append(np.abs(unit_rows(normals.values)).sum(axis=1) > 0.5, False)
+    names = list(dict.fromkeys([None, *(name for _, name in found.materials)]))
+    numbers = dict(zip(names, range(len(names)), strict=True))
+    lines, used = (
+        [line for line, _ in found.materials],
+        np.array([0, *(numbers[name] for _, name in found.materials)]),
+    )
+    firsts = faces.counts.cumsum() - faces.counts
+    kinds = 4 * used[np.searchsorted(lines, faces.lines)]
+    for flag, given in ((2, indices[1] >= 0), (1, usable[indices[2]])):
+        kinds += flag * np.logical_and.reduceat(given, firsts) if given.any() else 0
+    kinds, library, colors = kinds[polygons], Library(found.libraries, sides), _colors(found, indices[0])
+    order, parts = np.argsort(kinds, kind="stable"), []
+    for own in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []:
+        kind, at, whole = int(kinds[own[0]]), corners[own], len(own) == len(order)
+        paint = library.paint(names[kind // 4])
+        parts.append(
+            Part(
+                _some(positions, indices[0][at], whole),
+                polygons[own],
+                _some(normals.values, indices[2][at], whole) if kind & 1 else None,
+                _some(flat, indices[1][at], whole) if kind & 2 and paint.pixels is not None else None,
+                None if colors is None else _some(colors, indices[0][at], whole),
+                paint,
+            )
+        )
+    if parts and not any(part.paint.alpha for part in parts):
+        sides.warn('is shown opaque, as "d 0" in its materials would hide all of it')
+        return [replace(part, paint=replace(part.paint, alpha=1)) for part in parts]
+    return parts
+
+
+def _resolved(faces: Faces, column: int, rows: Rows) -> Array:
+    """From 0, and −1 for none. A negative index counts back from its own line."""
+    written, count = faces.indices[:, column], len(rows.lines)
+    # Some exporters number coordinates and normals that they then leave out.
+    if column and not (count and written.any()):
+        return np.broadcast_to(np.int32(-1), written.shape)
+    indices: Array = written - 1
+    if written.min() < 0:
+        indices = np.where(
+            written < 0, rows.lines.searchsorted(faces.lines).repeat(faces.counts) + written, indices
+        )
+    wrong = (indices >= count) | (indices < 0) & ((written != 0) | (column == 0))
+    if wrong.any():
+        at, name = int(wrong.argmax()), LISTS[column][1]
+        cause = "but OBJ counts from 1" if written[at] == 0 else f"out of range: the file has {count:,}"
+        line = faces.lines[faces.counts.cumsum().searchsorted(at, "right")]
+        raise BadModel(f"a face has the {name} index {written[at]}, {cause}", int(line))
+    return indices
+
+
+def _last_index_is_cut(faces: Faces, indices: list[Array], lists: list[Rows], sides: SideFiles) -> bool:
+    column = int(np.flatnonzero(faces.indices[-1])[-1])
+    count, written = len(lists[column].lines), int(faces.indices[-1, column])
+    if len(faces.counts) < 2:
+        return False
+    # A cut between two corners leaves a face with fewer than any other, and vertices with no face.
+    if faces.counts[-1] < faces.counts[:-1].min() and len(np.unique(indices[0])) < len(lists[0].lines):
+        sides.warn(truncation.IN_DOUBT)
+    longer = truncation.longer_indices(written, count) + (count if written < 0 else -1)
+    if column:
+        return truncation.last_attribute_is_cut(indices[column], indices[0], int(faces.counts[-1]), longer)
+    return truncation.last_vertex_is_cut(indices[0], faces.counts, lists[0].values[:, :3], longer, sides.warn)
+
+
+def _check(values: Array, rows: Rows, indices: Array, name: str) -> None:
+    if not_finite(values):
+        used = np.unique(indices[indices >= 0])
+        if bad := not_finite(values[used]):
+            raise BadModel(f"a {name} has {bad[1]}", int(rows.lines[used[bad[0]]]))
+
+
+def _colors(found: Statements, indices: Array) -> Array | None:
+    """After x, y and z, as MeshLab and Blender write them: from 0 to 1, or in some files to 255."""
+    vertices = found.lists[0]
+    if len(found.polypaint) == 4 * len(vertices.lines):
+        levels = np.frombuffer(found.polypaint, np.uint8).reshape(-1, 4)[:, 1:] / 255
+        return np.pad(levels, [(0, 0), (0, 1)], constant_values=1)
+    painted = vertices.widths >= 6
+    if not painted.any():
+        return None
+    colors = np.ones((len(painted), 4))
+    colors[painted, :3] = vertices.values[painted, 3:6]
+    _check(colors, vertices, indices, "vertex")
+    if colors.max(initial=0, where=np.isfinite(colors)) > 2:
+        colors[painted, :3] /= 255
+    return colors.clip(0, 1)
+
+
+def _some(values: Array, corners: Array, whole: bool) -> Indexed:
+    """Only the rows that a part uses, so that many parts cost no more than one."""
+    if whole:
+        return Indexed(values, corners)
+    rows, corners = np.unique(corners, return_inverse=True)
+    return Indexed(values[rows], corners.reshape(-1, 3))

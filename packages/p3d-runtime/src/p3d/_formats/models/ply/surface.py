@@ -1,0 +1,249 @@
+"""From the tables of a PLY file to triangles, with their normals, colours and texture coordinates."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from p3d._formats.models import truncation
+from p3d._formats.models.imported_material import Paint
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Part
+from p3d._formats.models.number_parser import Tick
+from p3d._formats.models.ply.binary import read_binary
+from p3d._formats.models.ply.header import read_header
+from p3d._formats.models.ply.table import Lists, Table, row_of, runs
+from p3d._formats.models.ply.text import read_text
+from p3d._formats.models.sidecar_files import SideFiles
+from p3d_core._geometry.arrays import Array, unit_rows
+from p3d_core._geometry.mesh import vertex_normals
+from p3d_core._geometry.triangulate import triangulate
+
+_NORMALS = ["nx ny nz", "normal_x normal_y normal_z"]
+_UVS = ["s t", "u v", "texture_u texture_v", "texture_s texture_t"]
+_COLORS = ["red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b"]
+_ALPHAS = ["alpha", "diffuse_alpha", "a"]
+# The bytes at the end of a text file that show how its last column is written.
+_TAIL = 1 << 14
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def read_ply(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
+    header = read_header(data)
+    tables = (read_text if header.format == "ascii" else read_binary)(data, header, tick)
+    if "vertex" not in tables:
+        raise BadModel("it has no vertices")
+    if header.format == "ascii" and _last_number_is_cut(data, tables, sides):
+        name, last = list(tables.items())[-1]
+        if name == "vertex":
+            raise last.error(last.element.count - 1, "ends in the middle of a number: the file is truncated")
+        if name == "face":
+            sides.warn(truncation.WITHOUT_LAST_FACE)
+            last.drop_last_row()
+    return _parts(tables, header.images, sides)
+
+
+def _last_number_is_cut(data: bytes, tables: dict[str, Table], sides: SideFiles) -> bool:
+    """The header's counts show any other cut in a text file."""
+    last, vertex = list(tables.values())[-1], tables["vertex"]
+    if data[-1:] not in b"0123456789." or last.element.count < 2:
+        return False
+    if last.element.name == "face" and last.element.properties[-1].name in ("vertex_indices", "vertex_index"):
+        (corners, counts), xyz = _polygons(last, vertex.element.count), _columns(vertex, ["x y z"])
+        longer = truncation.longer_indices(int(corners[-1]) if len(corners) else 0, vertex.element.count - 1)
+        return xyz is not None and truncation.last_vertex_is_cut(corners, counts, xyz[1], longer, sides.warn)
+    rows = [row.split() for row in data[-_TAIL:].splitlines()[1:] if row.strip()][-last.element.count :]
+    *others, number = [row[-1] for row in rows] or [b""]
+    # A colour's blue or alpha is often that of the rows before it.
+    repeated = len(others) > 1 and others[-2] == others[-1] and others[-1].startswith(number)
+    return (repeated and number not in others) or truncation.lacks_decimals(number, others)
+
+
+def _parts(tables: dict[str, Table], images: list[str], sides: SideFiles) -> list[Part]:
+    vertex, face = tables["vertex"], tables.get("face") or tables.get("tristrips")
+    if face is None:
+        raise BadModel("it has no faces, only points: make a surface from them first, as MeshLab can")
+    polygons = _polygons(face, vertex.element.count)
+    used = np.zeros(vertex.element.count, bool)
+    used[polygons.items] = True
+    positions = _finite(vertex, ["x y z"], used)
+    if positions is None:
+        raise BadModel("its vertices need the properties x, y and z", vertex.element.line)
+    triangles, owners, places = _triangles(face, polygons, positions)
+
+    normals, uvs, colors = _normals(vertex, positions, triangles), None, None
+    if (values := _finite(vertex, _UVS, used)) is not None:
+        uvs = Indexed(_from_top(values), triangles)
+    if (values := _colors(vertex, used)) is not None:
+        colors = Indexed(values, triangles)
+    pages = np.zeros(len(triangles), np.uint8)
+    if face.element.name == "face":
+        uvs = _corner_uvs(face, polygons, places) or uvs
+        # Some programs write one colour on all the vertices of a model that is painted by face.
+        if colors is None or (colors.values[used] == colors.values[used][0]).all():
+            colors = _face_colors(face, owners) or colors
+        if len(images) > 1 and "texnumber" in face.scalars:
+            pages = face.scalars["texnumber"][owners]
+    whole = Part(Indexed(positions, triangles), owners, normals, uvs, colors)
+    return _by_image(whole, pages, [Paint(pixels=sides.image(name)) for name in images if uvs])
+
+
+def _polygons(face: Table, vertices: int) -> Lists:
+    lists = face.lists.get("vertex_indices") or face.lists.get("vertex_index")
+    if lists is None:
+        raise BadModel("its faces need the list property vertex_indices", face.element.line)
+    items, lengths = lists
+    # In a list of triangle strips, −1 starts a new strip.
+    valid = (items >= (-1 if face.element.name == "tristrips" else 0)) & (items < vertices)
+    if items.dtype.kind == "f":
+        valid &= items == np.floor(items)
+    if not valid.all():
+        at = int(valid.argmin())
+        cause = f"has the index {items[at]:.12g}, out of range: the vertices are 0 to {vertices - 1}"
+        raise face.error(row_of(lengths, at), cause)
+    lists = Lists(items.astype(np.int32, copy=False), lengths)
+    return _unstripped(lists) if face.element.name == "tristrips" else lists
+
+
+def _unstripped(strips: Lists) -> Lists:
+    items = np.insert(strips.items, strips.lengths.cumsum(), -1)
+    at = np.arange(len(items))
+    odd = (at - np.maximum.accumulate(np.where(items < 0, at, -1)) - 1) % 2 == 1
+    a, b, c = items[:-2], items[1:-1], items[2:]
+    triangles = np.stack([np.where(odd[:-2], b, a), np.where(odd[:-2], a, b), c], axis=1)
+    triangles = triangles[(triangles >= 0).all(axis=1) & (a != b) & (b != c) & (a != c)]
+    return Lists(triangles.ravel(), np.full(len(triangles), 3))
+
+
+def _triangles(face: Table, polygons: Lists, positions: Array) -> tuple[Array, Array, Array]:
+    """Vertex indices (F, 3), the polygon of each triangle, and the places (F, 3) in `polygons.items`."""
+    items, lengths = polygons
+    if (lengths == 3).all():
+        owners, places = (np.arange(len(each), dtype=np.int32) for each in (lengths, items))
+        return items.reshape(-1, 3), owners, places.reshape(-1, 3)
+    # Faces of one or two corners are points and edges, which have nothing to show.
+    kept = np.flatnonzero(lengths >= 3)
+    if not len(kept):
+        raise BadModel("it has no faces with 3 or more corners", face.element.line)
+    places = runs((lengths.cumsum() - lengths)[kept], lengths[kept])
+    corners, owners = triangulate(positions[items[places]], np.arange(len(places)), lengths[kept])
+    return items[places[corners]], kept[owners], places[corners]
+
+
+def _columns(table: Table, spellings: list[str]) -> tuple[list[str], Array] | None:
+    for names in map(str.split, spellings):
+        if all(name in table.scalars for name in names):
+            return names, np.stack([table.scalars[name] for name in names], axis=1, dtype=np.float64)
+    return None
+
+
+def _finite(table: Table, spellings: list[str], used: Array) -> Array | None:
+    """Columns, with 0 in the rows that nothing uses: scanners mark the points that they missed with NaN."""
+    found = _columns(table, spellings)
+    if found is None:
+        return None
+    names, values = found
+    values[~used] = 0
+    valid = abs(values) <= _LARGEST
+    if not valid.all():
+        row, column = np.argwhere(~valid)[0]
+        value = "NaN" if np.isnan(values[row, column]) else f"{values[row, column]:g}"
+        raise table.error(int(row), f"has {value} for {names[column]}, which must be a finite 32-bit number")
+    return values
+
+
+def _normals(vertex: Table, positions: Array, triangles: Array) -> Indexed | None:
+    """Programs write zero or NaN for a normal that they don't know."""
+    found = _columns(vertex, _NORMALS)
+    if found is None:
+        return None
+    normals = unit_rows(found[1])
+    known = np.einsum("vi,vi->v", normals, normals) > 0.5
+    if not known[triangles].any():
+        return None
+    if not known.all():
+        normals[~known] = vertex_normals(positions, triangles)[~known]
+    return Indexed(normals, triangles)
+
+
+def _colors(table: Table, used: Array) -> Array | None:
+    rgb, alpha = _levels(table, _COLORS, used), _levels(table, _ALPHAS, used)
+    if rgb is None:
+        return None
+    # An alpha of 0 throughout was never filled in.
+    return np.hstack([rgb, alpha if alpha is not None and alpha.any() else np.ones((len(rgb), 1))])
+
+
+def _levels(table: Table, spellings: list[str], used: Array) -> Array | None:
+    """Colour channels from 0 to 1."""
+    found, values = _columns(table, spellings), _finite(table, spellings, used)
+    if found is None or values is None:
+        return None
+    dtype = next(item.dtype for item in table.element.properties if item.name == found[0][0])
+    # The format leaves the range open, so it is the least usual one that holds the values.
+    tops = (1, 255) if dtype.kind == "f" else (255,) if dtype.itemsize == 1 else (255, 65535)
+    top = next((top for top in tops if values.max() <= top + 0.5), tops[-1])
+    wrong = (values < -0.5) | (values > top + 0.5)
+    if dtype.kind != "f":
+        wrong |= values != np.floor(values)
+    if wrong.any():
+        row, column = np.argwhere(wrong)[0]
+        wanted = f"{'' if dtype.kind == 'f' else 'a whole number '}from 0 to {top}"
+        raise table.error(
+            int(row), f"has {values[row, column]:g} for {found[0][column]}: it must be {wanted}"
+        )
+    return (values / top).clip(0, 1)
+
+
+def _face_colors(face: Table, owners: Array) -> Indexed | None:
+    colors = _colors(face, np.ones(face.element.count, bool))
+    return None if colors is None else _distinct(colors, owners[:, None].repeat(3, axis=1))
+
+
+def _corner_uvs(face: Table, polygons: Lists, places: Array) -> Indexed | None:
+    lists = face.lists.get("texcoord")
+    if lists is None or not len(lists.items):
+        return None
+    given = lists.lengths > 0
+    wrong = given & (lists.lengths != 2 * polygons.lengths)
+    if wrong.any():
+        raise face.error(int(wrong.argmax()), "needs 2 texture coordinates for each corner")
+    valid = abs(lists.items) <= _LARGEST
+    if not valid.all():
+        raise face.error(
+            row_of(lists.lengths, int(valid.argmin())), "has a NaN or infinite texture coordinate"
+        )
+    uvs = np.zeros((len(polygons.items), 2))
+    uvs[given.repeat(polygons.lengths)] = lists.items.reshape(-1, 2)
+    return _distinct(_from_top(uvs), places)
+
+
+def _from_top(uvs: Array) -> Array:
+    """PLY counts v from the bottom of the image."""
+    return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1)
+
+
+def _distinct(values: Array, corners: Array) -> Indexed:
+    """Each value once, so that corners that agree can share a vertex."""
+    rows = values.view(f"V{values[0].nbytes}").ravel()
+    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    return Indexed(values[first], inverse[corners])
+
+
+def _by_image(part: Part, pages: Array, images: list[Paint]) -> list[Part]:
+    """`pages` says which of `images` each triangle shows."""
+    if len(images) < 2:
+        return [replace(part, paint=images[0] if images else Paint())]
+    pages = np.where((pages >= 0) & (pages < len(images)), pages, -1).astype(np.intp)
+    parts = []
+    for page in np.unique(pages):
+        chosen = pages == page
+        normals, uvs, colors = (
+            Indexed(item.values, item.corners[chosen]) if item else None
+            for item in (part.normals, part.uvs, part.colors)
+        )
+        positions = Indexed(part.positions.values, part.positions.corners[chosen])
+        parts.append(
+            Part(
+                positions, part.polygons[chosen], normals, uvs, colors, images[page] if page >= 0 else Paint()
+            )
+        )
+    return parts

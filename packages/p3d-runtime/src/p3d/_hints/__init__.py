@@ -1,0 +1,1 @@
+"""Help with a beginner's mistakes."""

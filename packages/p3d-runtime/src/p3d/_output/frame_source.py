@@ -1,0 +1,92 @@
+"""What each frame of a recording shows. All of the user's code runs here, once and in order."""
+
+import contextlib
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from p3d_core._app.apps import App
+from p3d_core._app.computer import STEPS_PER_SECOND
+from p3d_core._app.events import Event
+from p3d_core._app.simulation import play, start_on_copy
+from p3d_core._errors import InvalidState
+from p3d_core._geometry.area import whole
+from p3d_core._geometry.camera import Camera
+from p3d_core._geometry.vec import Vec3
+from p3d_core._scene.fit_camera import fit_camera
+from p3d_core._scene.groups import cached3d
+from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.view import View
+
+Take = tuple[View, ...]
+
+
+def played(
+    app: App[Any], size: tuple[int, int], count: int, fps: float, events: Mapping[int, Iterable[Event]]
+) -> Iterator[Take]:
+    """Frame n is what `render` shows at n / fps seconds. The one in which the app stops is the last."""
+    moment = start_on_copy(app, size)
+    for number in range(count):
+        moment = play(moment, round(STEPS_PER_SECOND * number / fps) - moment.computer.step, events)
+        yield moment.views()
+        if moment.stopped:
+            return
+
+
+def take_at(app: App[Any], size: tuple[int, int], at: float) -> Iterator[Take]:
+    """The one take after `at` seconds. If `update` exits before, it is the last moment, and the exit follows."""
+    moment, steps = start_on_copy(app, size), round(STEPS_PER_SECOND * at)
+    try:
+        if app.update is None:
+            moment = play(moment, steps, {})
+        while moment.computer.step < steps and not moment.stopped:
+            moment = moment.step()
+    except SystemExit:
+        yield moment.views()
+        raise
+    yield moment.views()
+
+
+@contextlib.contextmanager
+def until_exit(function: str, takes: Iterable[Take]) -> Iterator[Iterator[Take]]:
+    """The takes end where the app calls `sys.exit`. The exit waits for the block, which can finish its file."""
+    exits: list[SystemExit] = []
+
+    def before_exit() -> Iterator[Take]:
+        shown = False
+        try:
+            for take in takes:
+                shown = True
+                yield take
+        except SystemExit as ending:
+            if shown:
+                exits.append(ending)
+            elif ending.code in (None, 0):
+                cause = "the app called sys.exit() before it showed anything"
+                raise InvalidState(f"{function}: {cause}, so there is nothing to write") from None
+            else:
+                raise
+
+    yield before_exit()
+    if exits:
+        raise exits[0]
+
+
+def turntable(shapes: tuple[Shape3d, ...], size: tuple[int, int], count: int) -> Iterator[Take]:
+    """One whole turn about the upright through the shapes' centre, so that the clip loops."""
+    model = cached3d(shapes)
+    low, high = model.bounds() or (Vec3(0, 0, 0), Vec3(0, 0, 0))
+    centre = low / 2 + high / 2
+    centred = model.move(*-centre)
+    camera = _clear_of_turning(centred, size[0] / size[1])
+    for number in range(count):
+        yield (View(camera, whole, centred.rotate(0, 360 * number / count, 0)),)
+
+
+def _clear_of_turning(shape: Shape3d, aspect: float) -> Camera:
+    """The farthest of the cameras that fit the shape as it turns."""
+    cameras = [fit_camera(shape.rotate(0, degrees, 0), aspect) for degrees in range(0, 360, 30)]
+    farthest = max(cameras, key=lambda camera: math.dist(camera.eye, camera.target) + camera.target.length())
+    back = farthest.eye - farthest.target
+    return replace(farthest, eye=back + back.normalized() * farthest.target.length(), target=Vec3(0, 0, 0))

@@ -1,0 +1,144 @@
+"""One picture, as an image or a file."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from p3d._formats.capacity import check_size
+from p3d._output.arguments import Subject, file_of, rendering_of, size_of, title_of, views_of
+from p3d._output.canvas import Canvas
+from p3d._output.export import frames_for, writer_of
+from p3d._output.frame_source import Take, take_at, until_exit
+from p3d._system.atomic import check_writable, replacing, writing
+from p3d._system.inputs import FileSet, inputs_of
+from p3d_core import checks
+from p3d_core._app.apps import App
+from p3d_core._app.simulation import checked_time
+from p3d_core._geometry.camera import Camera
+from p3d_core._scene.rendering import Rendering
+from p3d_core._surface.pixels import on_white
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class _Format(NamedTuple):
+    name: str
+    settings: Mapping[str, Any]
+    has_alpha: bool = True
+
+
+_JPEG = _Format("JPEG", {"quality": 95, "subsampling": 0}, has_alpha=False)
+_FORMATS = {
+    ".png": _Format("PNG", {}),
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".webp": _Format("WEBP", {"lossless": True}),
+}
+
+
+def render(
+    what: Subject,
+    camera: Camera | None = None,
+    *,
+    size: Sequence[int] | None = None,
+    backend: str | None = None,
+    rendering: Rendering | None = None,
+    at: float = 0,
+    antialias: bool = True,
+    **options: object,
+) -> "Image":
+    """A picture as a Pillow image, RGBA, with no window.
+
+    `what` is shapes, a list of `View`, or an app after `at` seconds with no input. With shapes and no camera,
+    one is fitted to them. `size` defaults to the app's, or (1000, 700). `options` go to the backend.
+
+    >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
+    (64, 48)
+    """
+    shot = _Shot.checked("render", what, camera, size, rendering, at, antialias)
+    return shot.image(shot.takes, backend, options)
+
+
+def save(
+    path: str | os.PathLike[str],
+    what: Subject,
+    camera: Camera | None = None,
+    *,
+    size: Sequence[int] | None = None,
+    backend: str | None = None,
+    rendering: Rendering | None = None,
+    at: float = 0,
+    antialias: bool = True,
+    **options: object,
+) -> None:
+    """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file, or the scene to `.svg` or `.html`.
+
+    JPEG has no alpha, so there the picture lies on white. Any suffix but those of pixels chooses the backend
+    that writes it: `.svg` needs the package p3d-svg, and `.html`, a page on which the scene can be turned,
+    needs p3d-web. If anything fails, an old file stays as it was. A file that the scene is read from,
+    such as a texture, is never replaced.
+
+        p3d.save("cube.png", p3d.cube(p3d.red, 1))
+    """
+    file = file_of("save", path, "save('picture.png', shapes)")
+    shot = _Shot.checked("save", what, camera, size, rendering, at, antialias)
+    kind = _FORMATS.get(file.suffix.lower())
+    with inputs_of(file) as inputs, until_exit("save", shot.takes) as takes:
+        if kind is None:
+            writer = writer_of("save", file, backend, _FORMATS)
+            export = writer.exporter(file.suffix.lower(), options)
+            check_writable("save", file)
+            (frame,) = frames_for(writer, takes, shot.size, shot.rendering, shot.antialias, title_of(what))
+            inputs.check("save", FileSet([file]))
+            contents = export(frame)
+            with replacing(file) as stream:
+                stream.write(contents)
+            return
+        check_size("save", file, shot.size)
+        check_writable("save", file)
+        image = shot.image(takes, backend, options)
+        inputs.check("save", FileSet([file]))
+        with replacing(file) as stream, writing(file):
+            (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
+
+
+def _takes(
+    function: str, what: Subject, camera: Camera | None, size: tuple[int, int], at: float
+) -> Iterator[Take]:
+    if isinstance(what, App) and camera is None:
+        yield from take_at(what, size, at)
+    else:
+        yield views_of(function, what, camera, size)
+
+
+class _Shot(NamedTuple):
+    takes: Iterator[Take]
+    """The only take. It waits until the file and the backend are known to be good, since it may play for long."""
+    size: tuple[int, int]
+    rendering: Rendering
+    antialias: bool
+
+    @staticmethod
+    def checked(
+        function: str,
+        what: Subject,
+        camera: Camera | None,
+        size: Sequence[int] | None,
+        rendering: Rendering | None,
+        at: float,
+        antialias: bool,
+    ) -> "_Shot":
+        size = size_of(function, what, size)
+        takes = _takes(function, what, camera, size, checked_time(function, "at", at))
+        antialias = checks.flag(function, "antialias", antialias)
+        return _Shot(takes, size, rendering_of(function, what, rendering), antialias)
+
+    def image(self, takes: Iterator[Take], backend: str | None, options: Mapping[str, object]) -> "Image":
+        from PIL import Image
+
+        with Canvas(self.size, backend, antialias=self.antialias, **options) as canvas:
+            (take,) = takes
+            pixels = canvas._draw_views(take, self.rendering)
+        # A copy, since an image that shares an array's memory is read-only.
+        return Image.fromarray(pixels).copy()

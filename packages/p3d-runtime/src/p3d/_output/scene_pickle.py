@@ -1,0 +1,149 @@
+"""A frame's views as bytes, with the large things apart, each under a name made from its contents.
+
+Equal views give equal bytes in every process. So a name tells what a worker has, and what a file shows.
+"""
+
+import contextlib
+import functools
+import hashlib
+import io
+import pickle
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from p3d._assets.loading import downloaded
+from p3d._system import file_tracking
+from p3d._system.inputs import note_file, note_texture, protect
+from p3d_core._errors import P3dError
+from p3d_core._frame.memo import Memo
+from p3d_core._geometry.mesh import Mesh
+from p3d_core._scene.nodes import Cached, Group
+from p3d_core._scene.shape3d import Shape3d, assemble
+from p3d_core._scene2d.forms import Words
+from p3d_core._surface.material import Finish, _finish
+from p3d_core._surface.texture import EncodedSource, FileSource, PixelSource, UrlSource, ViewSource
+
+_ALWAYS_APART = (Mesh, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
+_MANY_LEAVES = 64
+_LARGE_ARRAY_BYTES = 16_384
+# Each part inside a part takes some of Python's stack.
+_DEEPEST_PART = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    name: str
+    data: bytes
+    parts: Mapping[str, bytes]
+    """Every part that `data` refers to, however indirectly."""
+
+
+class Packer:
+    """Packs one frame after another. What they share is packed once."""
+
+    def __init__(self) -> None:
+        # The object is kept with its parcel, so that no other gets its id.
+        self._known: Memo[object, tuple[object, Parcel]] = Memo()
+
+    def pack(self, views: object) -> Parcel:
+        try:
+            return self._parcel(views)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise TypeError(f"record: a scene holds something that can't be pickled ({error})") from error
+        finally:
+            self._known.end_frame()
+
+    def _parcel(self, value: object) -> Parcel:
+        stream = io.BytesIO()
+        pickler = _Pickler(stream, value, self._part)
+        pickler.dump(value)
+        data = stream.getvalue()
+        return Parcel(hashlib.sha256(data).hexdigest()[:32], data, pickler.parts)
+
+    def _part(self, value: object) -> Parcel:
+        key = value if isinstance(value, FileSource | UrlSource) else id(value)
+        return self._known.get(key, lambda _: (value, self._parcel(_portable(value))))[1]
+
+
+def unpack(data: bytes, part: Callable[[str], object]) -> Any:
+    """`part` gives the unpacked part of a name."""
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, name: str) -> object:
+            return part(name)
+
+    return Unpickler(io.BytesIO(data)).load()
+
+
+class _Pickler(pickle.Pickler):
+    def __init__(self, stream: io.BytesIO, root: object, part: Callable[[object], Parcel]) -> None:
+        super().__init__(stream, 5)
+        # With no memo, the bytes do not depend on which equal objects happen to be the same one.
+        self.fast = True
+        self.parts: dict[str, bytes] = {}
+        self._root, self._part = root, part
+
+    def persistent_id(self, value: object) -> str | None:
+        if value is self._root or not self._goes_apart(value):
+            return None
+        parcel = self._part(value)
+        if parcel.name not in self.parts:
+            self.parts.update({**parcel.parts, parcel.name: parcel.data})
+        return parcel.name
+
+    def reducer_override(self, value: object) -> Any:
+        """Leaves out what is not drawn: tags, cached results, and the order of a set."""
+        if isinstance(value, Shape3d):
+            return assemble, (value._body, value._m, (*value._look[:3], ()))
+        if isinstance(value, Mesh):
+            return Mesh, tuple(getattr(value, field.name) for field in fields(Mesh))
+        if isinstance(value, Finish):
+            return _finish_of, (sorted(value.names), value.material)
+        if isinstance(value, Words) and value.font is not None:
+            return _words_of, (tuple(value), _font_checksum(value.font, file_tracking.stamp(value.font)))
+        return NotImplemented
+
+    def _goes_apart(self, value: object) -> bool:
+        if isinstance(value, Group):
+            return value.depth <= _DEEPEST_PART and (
+                isinstance(value, Cached) or value.leaves >= _MANY_LEAVES
+            )
+        if isinstance(value, np.ndarray):
+            return value.nbytes >= _LARGE_ARRAY_BYTES
+        return isinstance(value, _ALWAYS_APART)
+
+
+def _finish_of(names: list[str], material: Any) -> Finish:
+    return _finish(frozenset(names), material)
+
+
+def _words_of(values: tuple[Any, ...], checksum: str) -> Words:
+    """The checksum is there only to give the parcel another name when the font changes."""
+    return Words(*values)
+
+
+@functools.lru_cache(64)
+def _font_checksum(path: str, stamp: file_tracking.Stamp) -> str:
+    protect(path)
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return ""
+
+
+def _portable(value: object) -> object:
+    """A texture travels as its contents, since a worker may be on another machine, and the contents may change."""
+    # If they can't be had, drawing gives the usual message.
+    with contextlib.suppress(OSError, P3dError):
+        if isinstance(value, FileSource):
+            note_file(value.path)
+            return EncodedSource(Path(value.path).name, Path(value.path).read_bytes())
+        if isinstance(value, UrlSource):
+            return EncodedSource(value.url, downloaded(value))
+    if isinstance(value, PixelSource):
+        note_texture(value.key)
+    return value

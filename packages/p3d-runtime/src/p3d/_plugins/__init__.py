@@ -1,0 +1,1 @@
+"""Finding, choosing and starting backends, and adding what they leave out."""

@@ -1,0 +1,53 @@
+"""Drawing views in a window, under whatever the debug keys show."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from p3d._assets.loading import LoadedAssets
+from p3d._devtools.debug_keys import DebugKeys
+from p3d._devtools.frame_stats import Timing
+from p3d._runner.fixed_timestep import Clock
+from p3d_core._contract.window import Window
+from p3d_core._frame.compiler import FrameCompiler
+from p3d_core._frame.frame import Frame
+from p3d_core._frame.stats import frame_stats
+from p3d_core._geometry.area import Screen
+from p3d_core._scene.view import View
+
+
+class Painter:
+    """Draws the frames of one window, and keeps its caches from each to the next."""
+
+    def __init__(self, window: Window, debug: DebugKeys, clock: Clock) -> None:
+        self._window, self._debug, self._clock = window, debug, clock
+        self._assets = LoadedAssets(forgiving=True)
+        self._compiler = FrameCompiler(self._assets)
+        self.shown: Sequence[View] = ()
+        """The last views that were drawn."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether a frame would be seen: not while the window is minimised, or the last is being traced."""
+        return all(self._window.pixel_size) and not self._debug.tracing.busy
+
+    def draw(self, views: Sequence[View], screen: Screen, update_seconds: float, view_seconds: float) -> None:
+        """Only when `ready`. The seconds that the program's own functions took are for the statistics."""
+        debug, now = self._debug, self._clock.perf_counter
+        started = now()
+        if debug.wants_screenshot:
+            debug.save_screenshot(self._compile(views, screen), views)
+        overlay = debug.overlay(screen)
+        frame = self._compile((*views, *overlay), screen)
+        compiled = now()
+        debug.tracing.show(frame)
+        self.shown = views
+        self._assets.end_frame()
+        if debug.meter:
+            drawing = now() - compiled + debug.tracing.seconds
+            timing = Timing(update_seconds, view_seconds, compiled - started, drawing)
+            apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
+            debug.meter.measure(timing, frame_stats(apps_own, debug.tracing.memory), frame.size)
+
+    def _compile(self, views: Sequence[View], screen: Screen) -> Frame:
+        size = self._window.pixel_size
+        return self._compiler.compile(views, size, self._debug.rendering, scale=size[1] / screen.height)

@@ -1,0 +1,1 @@
+"""What the other folders need of the operating system: files, downloads, caches and the console."""

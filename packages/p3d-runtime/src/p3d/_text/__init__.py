@@ -1,0 +1,1 @@
+"""Fonts, and setting text in them."""

@@ -1,0 +1,77 @@
+"""What a backend needs: the contract that it keeps, and the `Frame` that it draws.
+
+A plugin names one object in its `pyproject.toml`:
+
+    [project.entry-points."p3d.backends"]
+    blank = "p3d_blank:backend"
+
+The least such object is below, and `Backend` lists the optional parts. The core adds split screens, the HUD,
+antialiasing, files, a window and the command line. `python -m p3d.backend.conformance NAME` checks its pixels.
+
+>>> import numpy as np
+>>> class BlankRenderer:
+...     def render(self, frame):
+...         width, height = frame.size
+...         return np.full((height, width, 4), 255, np.uint8)
+...     def close(self):
+...         pass
+>>> class Blank:
+...     api_version = 1
+...     def renderer(self):
+...         return BlankRenderer()
+>>> backend = Blank()
+"""
+
+from p3d._assets.hud_figures import Figure, hud_figures
+from p3d._system.progress import progress
+from p3d._text.layout import Text
+from p3d_core._app.callback_events import MouseCrossing
+from p3d_core._app.events import Event
+from p3d_core._contract.backend import API_VERSION, Backend, Renderer
+from p3d_core._contract.gamepads import PadTracker
+from p3d_core._contract.residency import Residency
+from p3d_core._contract.window import Window, WindowSpec
+from p3d_core._frame.batch import Batch, Instances
+from p3d_core._frame.bitmap import Bitmap, Label, Sampler
+from p3d_core._frame.frame import Frame, FrameView, Sprite
+from p3d_core._frame.light import Light, ShadowMap
+from p3d_core._frame.overlay import overlay
+from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
+from p3d_core._frame.stats import Memory
+from p3d_core._geometry.area import Rect
+from p3d_core._geometry.mesh import Mesh
+from p3d_core._scene.atmosphere import Background, Fog
+
+__all__ = [
+    "API_VERSION",
+    "Backend",
+    "Background",
+    "Batch",
+    "Bitmap",
+    "Event",
+    "Figure",
+    "FlatPolygon",
+    "Fog",
+    "Frame",
+    "FrameView",
+    "Instances",
+    "Label",
+    "Light",
+    "Memory",
+    "Mesh",
+    "MouseCrossing",
+    "PadTracker",
+    "Rect",
+    "Renderer",
+    "Residency",
+    "Sampler",
+    "ShadowMap",
+    "Sprite",
+    "Text",
+    "Window",
+    "WindowSpec",
+    "flat_polygons",
+    "hud_figures",
+    "overlay",
+    "progress",
+]
