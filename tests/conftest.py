@@ -12,8 +12,10 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from p3d._runner import loop  # noqa: E402
 from support.display import virtual_display  # noqa: E402
 from support.installs import project  # noqa: E402
+from support.plugins import Site  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -118,3 +120,24 @@ def chromium():
         return find_chromium()
     except p3d.BackendUnavailable:
         pytest.skip("needs Chromium")
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """A machine with no backend, until the test installs its own."""
+    return Site(tmp_path / "site", monkeypatch)
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """Plays an app in a window of `support.scripted`."""
+
+    def run(app, window, frames=None, **keywords):
+        def open_window(name, spec, options):
+            window.opened, window.size = (name, spec, options), window.size or spec.size
+            return window
+
+        monkeypatch.setattr(loop, "open_window", open_window)
+        return loop.run_window(app, frames=frames, clock=window.clock, **keywords)
+
+    return run

@@ -17,10 +17,10 @@ OLDEST, NEWEST = "3.11", "3.15"
 # Ordinary tests that reach the dependencies and the extras that one small picture does not.
 SAMPLE = [
     "core/test_area.py",
-    "core/test_cli.py",
-    "core/test_images.py",
-    "core/test_record.py",
-    "core/test_record_workers.py",
+    "runner/test_cli.py",
+    "formats/test_images.py",
+    "runtime/test_record.py",
+    "runtime/test_record_workers.py",
     "raytrace/test_optics.py",
     "svg/test_text.py",
     "web/test_server.py",

@@ -25,14 +25,14 @@ _NOTICE = (
 # A name of `p3d` stands under the first heading that has a start of its module's name.
 _TOPICS = {
     "3D shapes": "_scene.shape3d _scene.solids _scene.polygons _scene.lines _scene.meshes _scene.groups "
-    "_scene.billboards _scene.verbs _files",
-    "Colours, materials and textures": "_scene.color _scene.material _scene.texture _runtime.assets",
+    "_scene.billboards _scene.functional _formats",
+    "Colours, materials and textures": "_surface _assets",
     "Light and atmosphere": "_scene.lights _scene.atmosphere _scene.rendering",
-    "2D shapes": "_scene.shape2d _scene.node2d _runtime.to2d",
-    "Cameras, views and picking": "_geometry _scene.fit _scene.view _frame",
+    "2D shapes": "_scene2d _output.to2d",
+    "Cameras, views and picking": "_geometry _scene.fit_camera _scene.view _frame",
     "Input": "_app.computer _app.gamepad _app.events",
-    "Apps": "_app _runtime.loop _runtime.big_bang _runtime.show",
-    "Pictures and clips": "_runtime backend",
+    "Apps": "_app _runner",
+    "Pictures and clips": "_output _plugins",
     "Errors": "_errors",
 }
 _LONGEST_DEFAULT = 30
@@ -56,7 +56,7 @@ def _public(module: ModuleType) -> dict[str, Any]:
 def _by_topic() -> dict[str, dict[str, Any]]:
     topics: dict[str, dict[str, Any]] = {title: {} for title in _TOPICS}
     for name, value in _public(p3d).items():
-        home = value.__module__.removeprefix("p3d.")
+        home = value.__module__.partition(".")[2]
         titles = [title for title, starts in _TOPICS.items() if home.startswith(tuple(starts.split()))]
         if not titles:
             raise LookupError(f"p3d.{name} has no heading: add {home} to _TOPICS in {__file__}")

@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from p3d_core._errors import BackendUnavailable
+from p3d import BackendUnavailable
 from p3d_cpu._machine import file_name
 from p3d_cpu._threads import default_threads
 

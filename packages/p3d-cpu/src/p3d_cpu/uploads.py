@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d_core._frame.bitmap import Sampler
-from p3d_core._geometry.mesh import Mesh
+from p3d.backend import Mesh, Sampler
 from p3d_cpu.records import Int, Record, address
 
 _LARGEST_FLOAT = 1e30

@@ -2,7 +2,8 @@
 
 import struct
 import uuid
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -102,12 +103,27 @@ class Batch:
     billboard: bool = False
     """Whether each four vertices are a rectangle that was turned about its centre to face the camera. Only a
     viewer that moves the camera itself needs to know."""
+    material_maps: tuple[tuple[str, Sampler], ...] = ()
+    """The material's own textures, each with its slot. `maps` has them too."""
     triangle_count: int = field(init=False)
     """Over all instances."""
 
     def __post_init__(self) -> None:
         faces = len(self.mesh.faces if self.order is None else self.order)
         object.__setattr__(self, "triangle_count", faces * len(self.instances.colors))
+
+    @property
+    def maps(self) -> dict[str, Sampler]:
+        """All its textures, by their names in `MAP_SLOTS`. `"color"` is `texture`."""
+        return (
+            dict(self.material_maps)
+            if self.texture is None
+            else {"color": self.texture, **dict(self.material_maps)}
+        )
+
+    def _with_maps(self, maps: Mapping[str, Sampler]) -> "Batch":
+        others = tuple([(slot, sampler) for slot, sampler in maps.items() if slot != "color"])
+        return replace(self, texture=maps.get("color"), material_maps=others)
 
     @property
     def exponent(self) -> float:

@@ -16,11 +16,13 @@ from p3d_core._frame.frame import Frame
 from p3d_core._frame.memo import Memo
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, IDENTITY_MATRIX
+from p3d_core._geometry.mesh import Mesh
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.nodes import Group
 from p3d_core._scene.rendering import Rendering, default_rendering
 from p3d_core._scene.shape3d import Shape3d
-from p3d_core._surface.texture import TextSource, ViewSource
+from p3d_core._surface.material import material_maps
+from p3d_core._surface.texture import TextSource, Texture, ViewSource
 
 # How many levels of plain groups are opened in search of shapes that views share.
 _LEVELS_SEARCHED = 3
@@ -109,25 +111,25 @@ class Layers:
             layer.skipped |= bad or not finite or part.mesh._skipped > 0
             if not finite or not len(part.mesh.faces):
                 continue
-            sampler, material = self._sampler(part, inner_view), part.finish.material
+            material = part.finish.material
+            sampler = None if part.texture is None else self._sampler(part.texture, part.mesh, inner_view)
+            textures = material_maps(material).items()
+            maps = tuple([(slot, self._sampler(each, part.mesh, inner_view)) for slot, each in textures])
             transform = IDENTITY_MATRIX if part.transform is IDENTITY else affine.stack([part.transform])[0]
             own: Blend = "opaque" if sampler is None else sampler.bitmap.opacity
             for instances in filter(None, (solid, translucent)):
                 faded = instances is translucent or part.mesh._translucent
                 blend: Blend = "add" if material.additive else "blend" if faded else own
-                batch = Batch(part.mesh, sampler, material, instances, transform, blend)
+                batch = Batch(part.mesh, sampler, material, instances, transform, blend, material_maps=maps)
                 if part.billboard:
                     layer.billboards.append(Billboards.of(batch, _stretch(part, sampler)))
                 else:
                     getattr(layer, blend).append(batch)
         return layer
 
-    def _sampler(self, part: Part, inner_view: InnerView) -> Sampler | None:
-        texture = part.texture
-        if texture is None:
-            return None
+    def _sampler(self, texture: Texture, mesh: Mesh, inner_view: InnerView) -> Sampler:
         smooth = self._rendering.smooth_textures if texture.smooth is None else texture.smooth
-        repeat = part.mesh._uvs_overflow if texture.repeat is None else texture.repeat
+        repeat = mesh._uvs_overflow if texture.repeat is None else texture.repeat
         if isinstance(texture._source, ViewSource):
             bitmap, frame = inner_view(texture._source, self._rendering)
             return Sampler(bitmap, smooth, repeat, frame=frame)

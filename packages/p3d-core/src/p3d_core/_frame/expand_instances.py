@@ -25,7 +25,7 @@ def alike(batches: Sequence[Batch], what: str) -> list[tuple[Batch, ...]]:
         )
     sets: dict[Any, list[Batch]] = defaultdict(list)
     for batch in batches:
-        image = batch.texture and (batch.texture.key, batch.texture.smooth, batch.texture.repeat)
+        image = tuple([(slot, each.key, each.smooth, each.repeat) for slot, each in batch.maps.items()])
         sets[image, batch.material, batch.blend, batch.mesh.normals is None, batch.billboard].append(batch)
     return [tuple(each) for each in sets.values()]
 
@@ -47,7 +47,7 @@ def unroll(batches: Sequence[Batch]) -> Batch:
         columns["colors"].append((batch.instances.colors[:, None] * tints).reshape(-1, 4))
         if mesh.normals is not None:
             columns["normals"].append(affine.transform_normals(matrices, mesh.normals).reshape(-1, 3))
-        if mesh.uvs is not None and batch.texture is not None:
+        if mesh.uvs is not None and batch.maps:
             columns["uvs"].append(np.tile(mesh.uvs, (copies, 1)))
         first_vertex += copies * vertices
         first_polygon += copies * (int(polygons[-1]) + 1)
@@ -71,7 +71,7 @@ class Unrolled:
             return first
         if any(batch.transform.tobytes() != first.transform.tobytes() for batch in batches):
             return self.in_world(batches)
-        unmoved = tuple([(batch.mesh, batch.instances, batch.texture is None) for batch in batches])
+        unmoved = tuple([(batch.mesh, batch.instances, not batch.maps) for batch in batches])
         local = self._local.get(
             unmoved, lambda _: unroll([replace(each, transform=affine.IDENTITY_MATRIX) for each in batches])
         )

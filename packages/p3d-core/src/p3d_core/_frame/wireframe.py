@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from p3d_core._frame.batch import Batch
+from p3d_core._frame.batch import Batch, Blend
 from p3d_core._geometry.affine import multiply_rows
 from p3d_core._geometry.arrays import Array, unit_rows
 from p3d_core._geometry.camera import Camera, camera_axes, half_height
@@ -47,9 +47,11 @@ def wireframe(batch: Batch, camera: Camera, rendering: Rendering, thickness: flo
         colors=colors.repeat(2, axis=1).reshape(-1, 4),
         polygons=np.arange(len(ends)).repeat(2),
     )
-    blend = "add" if batch.blend == "add" else "blend" if lines._translucent else "opaque"
+    blend: Blend = "add" if batch.blend == "add" else "blend" if lines._translucent else "opaque"
     transform = np.column_stack([np.eye(3), camera.eye])
-    return replace(batch, mesh=lines, texture=None, transform=transform, blend=blend, billboard=False)  # type: ignore[arg-type]
+    return replace(
+        batch, mesh=lines, texture=None, material_maps=(), transform=transform, blend=blend, billboard=False
+    )
 
 
 def _ribbons(ends: Array, camera: Camera, half_width: float) -> Array:

@@ -18,6 +18,9 @@ from p3d_core._geometry.arrays import (
     unit_rows,
 )
 
+MESH_ATTRIBUTES = {"normals": 3, "uvs": 2, "colors": 4}
+"""What a vertex may have beside its position: the name of each field of `Mesh`, and how many floats it takes."""
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
@@ -38,10 +41,17 @@ class Mesh:
     _skipped: int = 0
     """How many triangles were left out for holding NaN or infinity."""
 
+    @property
+    def attributes(self) -> dict[str, Floats]:
+        """Those of `MESH_ATTRIBUTES` that it has, by name."""
+        return {name: array for name in MESH_ATTRIBUTES if (array := getattr(self, name)) is not None}
+
     @cached_property
     def key(self) -> str:
         """Equal for meshes with equal arrays, in every process."""
-        return content_key(self.positions, self.faces, self.normals, self.uvs, self.colors, self.polygons)
+        return content_key(
+            self.positions, self.faces, *map(self.attributes.get, MESH_ATTRIBUTES), self.polygons
+        )
 
     @cached_property
     def bounds(self) -> Doubles:

@@ -59,6 +59,15 @@ class Material:
 
 matte = Material()
 
+MAP_SLOTS: tuple[str, ...] = ("color",)
+"""The names of the textures that a surface may have. Each but `"color"` is the field `NAME_map` of `Material`."""
+
+
+def material_maps(material: Material) -> dict[str, Any]:
+    """The textures among a material's fields, by slot."""
+    found = {slot: getattr(material, f"{slot}_map") for slot in MAP_SLOTS[1:]}
+    return {slot: texture for slot, texture in found.items() if texture is not None}
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Finish:

@@ -7,7 +7,7 @@ import numpy as np
 from p3d._plugins.blit import blit
 from p3d._plugins.checked_renderer import Checked
 from p3d_core._frame.batch import Batch
-from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.bitmap import Bitmap, Sampler
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.memo import Memo
 from p3d_core._frame.stats import Memory
@@ -45,11 +45,18 @@ class Composer:
     def _with_pixels(self, view: FrameView) -> FrameView:
         """The view, with its view textures drawn."""
 
+        def loaded(sampler: Sampler) -> Sampler:
+            return (
+                replace(sampler, bitmap=self._texture(sampler.frame), frame=None)
+                if sampler.frame
+                else sampler
+            )
+
         def drawn(batch: Batch) -> Batch:
-            if batch.texture is None or batch.texture.frame is None:
+            maps = batch.maps
+            if all(sampler.frame is None for sampler in maps.values()):
                 return batch
-            bitmap = self._texture(batch.texture.frame)
-            return replace(batch, texture=replace(batch.texture, bitmap=bitmap, frame=None))
+            return batch._with_maps({slot: loaded(sampler) for slot, sampler in maps.items()})
 
         return replace(view, batches=tuple(map(drawn, view.batches)), culled=tuple(map(drawn, view.culled)))
 

@@ -39,11 +39,14 @@ from p3d_core._frame.overlay import overlay
 from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
 from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
-from p3d_core._geometry.mesh import Mesh
+from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Mesh
 from p3d_core._scene.atmosphere import Background, Fog
+from p3d_core._surface.material import MAP_SLOTS
 
 __all__ = [
     "API_VERSION",
+    "MAP_SLOTS",
+    "MESH_ATTRIBUTES",
     "Backend",
     "Background",
     "Batch",
