@@ -49,7 +49,7 @@ def test_canvases_take_turns_and_outlive_each_other(gl):
 @pytest.mark.parametrize("shared", [False, True])
 def test_threads_draw_at_once_on_canvases_made_elsewhere(gl, shared):
     def seen(k):
-        return canvases[k % 2].draw(p3d.cube((k, 0, 0), 2).glowing(), CAMERA)[55, 75, 0]
+        return canvases[k % 2].draw(p3d.cube((k, 0, 9), 2).glowing(), CAMERA)[55, 75, 0]
 
     with ThreadPoolExecutor(4) as pool, p3d.Canvas(SIZE, gl) as one:
         with pool.submit(p3d.Canvas, SIZE, gl).result() as other:
@@ -60,7 +60,7 @@ def test_threads_draw_at_once_on_canvases_made_elsewhere(gl, shared):
 
 def test_threads_open_and_close_canvases_at_once(gl):
     def seen(k):
-        return draw(gl, p3d.cube((k, 0, 0), 2).glowing(), CAMERA)[55, 75, 0]
+        return draw(gl, p3d.cube((k, 0, 9), 2).glowing(), CAMERA)[55, 75, 0]
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(seen, range(12))) == list(range(12))
@@ -142,7 +142,7 @@ def test_without_clip_control_the_picture_and_its_shadows_are_the_same(gl, lose_
 @pytest.mark.parametrize("ortho", [0, 4])
 def test_without_clip_control_both_planes_clip_and_the_nearer_wall_wins(gl, lose_clip_control, ortho):
     def seen(*walls):
-        shapes = [p3d.plane((red, 0, 0), 999, 999).rotate(90, 0, 0).move_z(-z).glowing() for red, z in walls]
+        shapes = [p3d.plane((red, 0, 9), 999, 999).rotate(90, 0, 0).move_z(-z).glowing() for red, z in walls]
         return set(canvas.draw(shapes, camera)[..., 0].ravel().tolist())
 
     lose_clip_control()

@@ -67,7 +67,7 @@ def calls(monkeypatch):
 
 def test_equal_meshes_are_one_instanced_draw(canvas, calls):
     cubes = [
-        p3d.cube((k, 0, 0), 0.1 + k / 999).rotate(k, 0, 0).move(*at) for k, at in enumerate(POINTS[:200])
+        p3d.cube((k, 0, 9), 0.1 + k / 999).rotate(k, 0, 0).move(*at) for k, at in enumerate(POINTS[:200])
     ]
     balls = [p3d.sphere("blue", 0.1).move(*at) for at in POINTS[:30]]
     canvas.draw([*cubes[:100], *balls, *cubes[100:]], CAMERA)

@@ -13,7 +13,7 @@ from support.installs import FOLDERS, ROOT
 
 # No offers to install Mono and Gecko, no menu entries, and Microsoft's C runtime, which comes with Python.
 _LIBRARIES = "mscoree,mshtml,winemenubuilder.exe=;ucrtbase,vcruntime140,vcruntime140_1,msvcp140=n,b"
-_EXTRAS = {"p3d-core": "[conformance,video]"}
+_EXTRAS = {"p3d-runtime": "[conformance,video]"}
 
 
 @dataclass(frozen=True)
