@@ -182,7 +182,7 @@ def test_the_flags(monkeypatch, capsys):
     for keys, reason in [
         ("1 w s a d space i", "player 3's key for accelerate"),
         ("1 w s a d spase e", "'space'"),
-        ("1 w s a d y e", "window"),
+        ("1 w s a d f7 e", "window"),
         ("5 w s a d space e", "from 1 to 4"),
     ]:
         assert _main.main(["--keys", *keys.split()]) == 2
