@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import ImageColor
 
 import p3d
 
@@ -72,6 +73,9 @@ READERS = [single, flat, vertices, lambda color: copies([color])[0]]
         (p3d.Color(1.0, 0.5, 0), (1, 0.5, 0, 1)),
         (p3d.rgb(0.731, 0.365, 0), (0.731, 0.365, 0, 1)),
         ("#ff000033", (255, 0, 0, 0.2)),
+        ("rgba(255, 0, 0, 1)", (255, 0, 0, 1)),
+        ("rgb(100% 0% 20% / 0.5)", (255, 0, 51, 0.5)),
+        ("hsla(120deg, 100%, 50%, 20%)", (0, 255, 0, 0.2)),
         ("light_blue", (0x72, 0x9F, 0xCF, 1)),
         ("Dark Brown", (0x8F, 0x59, 0x02, 1)),
         ("charcoal", (0x55, 0x57, 0x53, 1)),
@@ -116,7 +120,25 @@ def test_a_fade_through_black_only_gets_darker():
     assert copies(np.array([(1, 1, 0, 1)], np.uint8))[0] == pytest.approx((1, 1, 0, 1 / 255), abs=1e-4)
 
 
+def test_strings_mean_what_they_do_in_pillow():
+    random = np.random.default_rng(3)
+    texts = [*ImageColor.colormap, "#C0F", "#1a2B3c", "rgba(1, 2, 3, 255)"]
+    for a, b, c in random.integers(0, 101, (200, 3)):
+        texts += [f"rgb({2 * a},{b}, {c})", f"rgb({a}%, {b}%, {c}%)"]
+        texts += [f"{space}({3.5 * a}, {b}%, {c}%)" for space in ("hsl", "hsv", "hsb")]
+    assert [single(text)[:3] for text in texts] == [ImageColor.getrgb(text)[:3] for text in texts]
+
+
+def test_a_mask_does_not_make_whole_numbers_fractions():
+    colors = np.ma.array([(1, 1, 1), (0, 0, 0)], np.int32, mask=[[0] * 3, [1] * 3])
+    with pytest.warns(p3d.P3dWarning, match="nearly black"):
+        assert copies(colors) == pytest.approx(np.array([(1, 1, 1, 1)]))
+
+
 def test_a_list_may_mix_the_forms():
+    assert copies([(1, 0.5, 0), (255, 0, 0)])[:, 0].tolist() == [255, 255]
+    assert copies([(255, 0, 0, 1.0), (0, 0, 255, 51)])[:, 3] == pytest.approx([1, 0.2])
+    assert copies([(0, 0, 0), (0.5, 0, 0), (200.0, 0, 0)])[:, 0] == pytest.approx([0, 0.5, 200], abs=1e-3)
     got = copies([p3d.Color(1, 1, 1), (1.0, 0, 0), "blue", (0, 255, 0, 0.5)])
     assert got == pytest.approx(np.array([(1, 1, 1, 1), (255, 0, 0, 1), (0, 0, 255, 1), (0, 255, 0, 0.5)]))
 

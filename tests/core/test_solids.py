@@ -1,4 +1,5 @@
 import math
+import sys
 from collections import Counter
 
 import numpy as np
@@ -118,3 +119,12 @@ def test_a_mesh_on_map_coordinates_keeps_its_detail():
 def test_shapes_with_no_faces_are_nothing(shape):
     assert (shape.bounds(), shape.triangles().shape, shape.polygons()) == (None, (0, 3, 3), [])
     assert view_of([shape, shape.fade(0.5)]).batches == ()
+
+
+def test_a_concave_polygon_needs_no_compiled_triangulator(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mapbox_earcut", None)
+    corners = [(0, 0, 0), (2, 0, 0), (2, 1, 0), (1, 1, 0), (1, 2, 0), (0, 2, 0)]
+    a, b, c = p3d.polygon3d("red", corners).triangles().swapaxes(0, 1)
+    areas = np.cross(b - a, c - a)[:, 2] / 2
+    assert (areas >= 0).all()
+    assert areas.sum() == 3

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 import p3d
+import p3d.backend
 from support.frames import area_vectors, view_of
 
 GREY = np.arange(6, dtype=np.uint8).reshape(2, 3)
@@ -96,3 +97,10 @@ def test_a_hud_image_follows_the_rendering_unless_its_texture_says(own):
         for smooth in (True, False, True):
             levels = set(canvas.draw(hud, rendering=p3d.Rendering(smooth_textures=smooth))[5, :, 0].tolist())
             assert (levels != {0, 255}) == (smooth if own is None else own)
+
+
+def test_premultiplying_rounds_every_level_to_the_nearest():
+    level, alpha = np.indices((256, 256))
+    pixels = np.dstack([level, 255 - level, level // 2, alpha]).astype(np.uint8)
+    expected = np.dstack([np.rint(pixels[..., :3] * (alpha / 255)[..., None]), alpha])
+    assert (p3d.backend.Sampler(p3d.backend.Bitmap.of(pixels)).levels()[0][0, 0] == expected).all()

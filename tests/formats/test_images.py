@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageCms
 
 from p3d._formats.images import decode_image, read_image
+from p3d._formats.pillow_image import image_pixels
 from p3d_core._errors import AssetError, LimitExceeded
-from p3d_core._surface.pixels import image_pixels
 
 
 def encoded(image, kind="PNG", **options):

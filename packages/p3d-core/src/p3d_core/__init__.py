@@ -68,6 +68,7 @@ from p3d_core._scene2d.primitives import (
     words,
 )
 from p3d_core._surface.color import Color, rgb
+from p3d_core._surface.color import parse_color as parse_color
 from p3d_core._surface.material import Material, matte
 from p3d_core._surface.palette import (
     black,
@@ -103,7 +104,7 @@ from p3d_core._surface.palette import (
     white,
     yellow,
 )
-from p3d_core._surface.texture import Texture, checker, embedded, embedded_texture, texture
+from p3d_core._surface.texture import Texture, checker, texture
 
 __all__ = [
     "App",
@@ -176,8 +177,6 @@ __all__ = [
     "dark_red",
     "dark_yellow",
     "default_rendering",
-    "embedded",
-    "embedded_texture",
     "fade3d",
     "fit_camera",
     "fog",

@@ -12,6 +12,8 @@ import typing as _typing
 
 import p3d_core as _core
 from p3d._assets.loading import preload_texture
+from p3d._assets.sources import connect_sources as _connect_sources
+from p3d._assets.sources import embedded, embedded_texture
 from p3d._formats.models.load import load_model
 from p3d._hints.missing_names import missing_name as _missing_name
 from p3d._hints.tracebacks import shorten_tracebacks as _shorten_tracebacks
@@ -27,6 +29,7 @@ from p3d._runner.loop import run_app3d
 from p3d._runner.show import show
 from p3d_core import *  # noqa: F403
 
+_connect_sources()
 _show_in_notebooks()
 _shorten_tracebacks()
 _remind_of_unused_app()
@@ -42,6 +45,8 @@ __all__ = [
     "Canvas",
     "backends",
     "big_bang3d",
+    "embedded",
+    "embedded_texture",
     "load_model",
     "preload_texture",
     "record",

@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
-from p3d_core import checks
+from p3d_core import _hooks, checks
 from p3d_core._app.computer import Computer
 from p3d_core._errors import MAX_SIDE, LimitExceeded
 from p3d_core._geometry.camera import A_CAMERA, Camera
-from p3d_core._notebook_repr import Pictured
+from p3d_core._hooks import NotebookRepr
 from p3d_core._scene.rendering import A_RENDERING, Rendering, default_rendering
 from p3d_core._scene.shape3d import Shape3d, Shapes, shape_tuple
 from p3d_core._scene.view import View
@@ -24,7 +24,7 @@ DEFAULT_SIZE = (1000, 700)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class App(Pictured, Generic[Model]):
+class App(NotebookRepr, Generic[Model]):
     """A program as a value. `picture3d`, `animation3d`, `game3d` and `split3d` make one.
 
     `run_app3d` opens it in a window, `simulate` plays it with none, and `render` takes its picture.
@@ -42,12 +42,8 @@ class App(Pictured, Generic[Model]):
     capture_mouse: Callable[[Model], object] | None = field(default=None, repr=False)
     stop: Callable[[Model], object] | None = field(default=None, repr=False)
 
-    _on_made: ClassVar[Callable[["App[Any]"], None]] = staticmethod(lambda app: None)
-    _on_played: ClassVar[Callable[[], None]] = staticmethod(lambda: None)
-    """Both are set by the layer that tells a script of an app that it never used."""
-
     def __post_init__(self) -> None:
-        App._on_made(self)
+        _hooks.app_made(self)
         checks.instance(self.kind, "title", self.title, str, "a string")
         checks.instance(self.kind, "rendering", self.rendering, Rendering, A_RENDERING)
         object.__setattr__(self, "size", window_size(self.kind, self.size))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Generic
 
-from p3d_core import checks
+from p3d_core import _hooks, checks
 from p3d_core._app.apps import AN_APP, App, Model
 from p3d_core._app.computer import STEPS_PER_SECOND, Computer, receive
 from p3d_core._app.events import Event
@@ -30,7 +30,7 @@ class Moment(Generic[Model]):
     model: Model
 
     def __post_init__(self) -> None:
-        App._on_played()
+        _hooks.app_played()
 
     @property
     def stopped(self) -> bool:

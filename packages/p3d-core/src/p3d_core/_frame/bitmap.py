@@ -94,9 +94,13 @@ class Sampler:
 def _premultiplied(bitmap: Bitmap) -> Bytes:
     if bitmap.opacity == "opaque":
         return bitmap.pixels
-    from PIL import Image
-
-    return np.asarray(Image.fromarray(bitmap.pixels).convert("RGBa"))
+    # Two channels at a time, in the halves of a uint32. The shifts divide by 255, rounded to the nearest.
+    texels = np.ascontiguousarray(bitmap.pixels).view("<u4")
+    alpha, lanes = texels >> 24, np.uint32(0x00FF00FF)
+    red_blue, green = (texels & lanes) * alpha + 0x00800080, (texels >> 8 & 255) * alpha + 0x80
+    red_blue = (red_blue + (red_blue >> 8 & lanes)) >> 8 & lanes
+    result: Bytes = (red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24).view(np.uint8)
+    return result
 
 
 def _stretch(pixels: Bytes, axis: int, cells: int) -> Bytes:

@@ -63,11 +63,20 @@ def _fans(rings: Array) -> Array:
 
 
 def _cut_ears(points: Array, normal: Array) -> Array:
-    from mapbox_earcut import triangulate_float64
-
     axis = int(np.abs(normal).argmax())
     flat = np.ascontiguousarray(points[:, [(axis + 1) % 3, (axis + 2) % 3]])
-    faces: Array = triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
+    faces = _earcut(flat).reshape(-1, 3)
     u, v = flat[faces[:, 1]] - flat[faces[:, 0]], flat[faces[:, 2]] - flat[faces[:, 0]]
     area = (u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]).sum()
     return faces[:, ::-1] if area * normal[axis] < 0 else faces
+
+
+def _earcut(points: Array) -> Array:
+    """Ear clipping. Where the C++ library has no wheel, as in a browser, its port to Python is installed."""
+    try:
+        from mapbox_earcut import triangulate_float64
+    except ImportError:
+        from earcut import earcut
+
+        return np.array(earcut(points.ravel().tolist()), np.uint32)
+    return np.asarray(triangulate_float64(points, np.array([len(points)], np.uint32)))

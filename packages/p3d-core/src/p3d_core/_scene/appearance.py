@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from p3d_core._geometry.arrays import Doubles
-from p3d_core._surface.color import Color, color_and_alpha
+from p3d_core._surface.color import Color, parse_color
 from p3d_core._surface.material import UNFINISHED, Finish
 
 Look: TypeAlias = tuple[bytes, float | None, Finish, tuple[object, ...]]
@@ -35,7 +35,7 @@ def look_of(function: str, color: Any) -> Look:
             return known
     except TypeError:
         typed = None
-    paint, alpha = color_and_alpha(function, color)
+    paint, alpha = parse_color(function, color)
     look = (_RGB.pack(*paint), alpha, UNFINISHED, ())
     if typed is not None:
         if len(remembered) >= _MOST_REMEMBERED:

@@ -13,7 +13,7 @@ from p3d_core._geometry.triangulate import triangulate
 from p3d_core._scene.appearance import look_of
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
-from p3d_core._surface.color import Color, ColorLike, color_and_alpha, color_table
+from p3d_core._surface.color import Color, ColorLike, color_table, parse_color
 from p3d_core._surface.texture import Texture, TextureLike, to_texture
 
 # A mesh this many times its own size from the origin would lose its detail in float32.
@@ -41,7 +41,7 @@ def mesh(
     >>> corners = [(0, 0, 1), (1, 0, -1), (-1, 0, -1), (0, 1, 0)]
     >>> tent = mesh(p3d.orange, corners, [(0, 1, 3), (1, 2, 3), (2, 0, 3)])
     """
-    paint, alpha = color_and_alpha("mesh", color)
+    paint, alpha = parse_color("mesh", color)
     positions = checks.table("mesh", "vertices", vertices, 3)
     count = len(positions)
     corners, present = _indices(faces, count)

@@ -19,7 +19,7 @@ from p3d_core._geometry.affine import Affine, axis_angle, compose, facing, to_af
 from p3d_core._geometry.arrays import Doubles
 from p3d_core._geometry.lazy_transform import SIZED, TURNED, WHOLE, Pose, matrix_of, turned
 from p3d_core._geometry.vec import Point, Vec3
-from p3d_core._notebook_repr import Pictured
+from p3d_core._hooks import NotebookRepr
 from p3d_core._scene import measure
 from p3d_core._scene.appearance import Look, look_of, tinted
 from p3d_core._scene.nodes import Body, Setting
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from p3d_core._scene.measure import Polygon3d
 
 
-class Shape3d(Pictured):
+class Shape3d(NotebookRepr):
     """Something in a 3D scene. It never changes: each method returns a new shape.
 
     >>> tower = p3d.box(p3d.blue, 1, 4, 1).rotate(0, 45, 0).move(3, 2, 0)

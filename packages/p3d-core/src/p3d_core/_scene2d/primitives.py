@@ -2,19 +2,18 @@
 
 import math
 import numbers
-import os
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from pathlib import Path
+from os import PathLike, fsdecode
 from typing import Any, TypeAlias
 
-from p3d_core import checks
+from p3d_core import _hooks, checks
 from p3d_core._errors import MAX_NESTING, LimitExceeded
 from p3d_core._geometry.arrays import Array
 from p3d_core._scene2d.forms import Align, Form, Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, ring
 from p3d_core._scene2d.shape2d import Group, Shape2d
-from p3d_core._surface.color import ColorLike, color_and_alpha
+from p3d_core._surface.color import ColorLike, parse_color
 from p3d_core._surface.texture import TextureLike, to_texture
 
 __all__ = [
@@ -46,7 +45,7 @@ def circle(color: ColorLike, radius: float) -> Shape2d:
 
     >>> dot = circle(p3d.red, 10)
     """
-    (paint, alpha), size = color_and_alpha("circle", color), 2 * checks.length("circle", "radius", radius)
+    (paint, alpha), size = parse_color("circle", color), 2 * checks.length("circle", "radius", radius)
     return _leaf(alpha, Oval(paint, size, size))
 
 
@@ -56,7 +55,7 @@ def oval(color: ColorLike, w: float, h: float) -> Shape2d:
 
     >>> egg = oval(p3d.brown, 30, 40)
     """
-    paint, alpha = color_and_alpha("oval", color)
+    paint, alpha = parse_color("oval", color)
     return _leaf(alpha, Oval(paint, checks.length("oval", "w", w), checks.length("oval", "h", h)))
 
 
@@ -66,7 +65,7 @@ def rectangle(color: ColorLike, w: float, h: float) -> Shape2d:
 
     >>> health_bar = rectangle(p3d.green, 200, 16).move(0, 300)
     """
-    paint, alpha = color_and_alpha("rectangle", color)
+    paint, alpha = parse_color("rectangle", color)
     return _leaf(
         alpha, Rectangle(paint, checks.length("rectangle", "w", w), checks.length("rectangle", "h", h))
     )
@@ -78,7 +77,7 @@ def square(color: ColorLike, size: float) -> Shape2d:
 
     >>> diamond = square(p3d.blue, 40).rotate(45)
     """
-    (paint, alpha), size = color_and_alpha("square", color), checks.length("square", "size", size)
+    (paint, alpha), size = parse_color("square", color), checks.length("square", "size", size)
     return _leaf(alpha, Rectangle(paint, size, size))
 
 
@@ -114,7 +113,7 @@ def polygon(color: ColorLike, points: Points2d) -> Shape2d:
 
     >>> arrow = polygon(p3d.yellow, [(0, 20), (-15, -20), (0, -10), (15, -20)])
     """
-    paint, alpha = color_and_alpha("polygon", color)
+    paint, alpha = parse_color("polygon", color)
     return _leaf(alpha, Polygon(paint, _points("polygon", points, 3)))
 
 
@@ -126,7 +125,7 @@ def line(color: ColorLike, points: Points2d, width: float) -> Shape2d:
 
     >>> tick = line(p3d.green, [(-10, 0), (0, -10), (20, 20)], 4)
     """
-    paint, alpha = color_and_alpha("line", color)
+    paint, alpha = parse_color("line", color)
     path, width = _points("line", points, 2), checks.length("line", "width", width)
     if math.isfinite(sum(map(sum, path))):
         return _leaf(alpha, Line(paint, path, width))
@@ -141,7 +140,7 @@ def words(
     *,
     size: float = 20,
     align: Align = "center",
-    font: str | os.PathLike[str] | None = None,
+    font: str | PathLike[str] | None = None,
 ) -> Shape2d:
     """Text of one or more lines, in a font `size` pixels high.
 
@@ -150,14 +149,14 @@ def words(
 
     >>> score = words(p3d.black, f"Score: {12}", size=32, align="left").move(-480, 320)
     """
-    paint, alpha = color_and_alpha("words", color)
+    paint, alpha = parse_color("words", color)
     lines = text_lines("words", text)
     if not isinstance(align, str) or align not in ("left", "center", "right"):
         raise ValueError(f"words: align must be 'left', 'center' or 'right', got {checks.describe(align)}")
     if font is not None:
-        if not isinstance(font, str | os.PathLike):
+        if not isinstance(font, str | PathLike):
             raise TypeError(f"words: font must be the path of a font file, got {checks.describe(font)}")
-        font = str(Path(font).expanduser().absolute())
+        font = _hooks.absolute_path(fsdecode(font))
     return _leaf(alpha, Words(paint, lines, checks.length("words", "size", size), align, font))
 
 
@@ -227,7 +226,7 @@ def _not_2d(function: str, item: object) -> TypeError:
 
 
 def _regular(function: str, color: object, radius: object, corners: int) -> Shape2d:
-    (paint, alpha), size = color_and_alpha(function, color), checks.length(function, "radius", radius)
+    (paint, alpha), size = parse_color(function, color), checks.length(function, "radius", radius)
     return _leaf(alpha, Polygon(paint, ring(corners, size, size)))
 
 

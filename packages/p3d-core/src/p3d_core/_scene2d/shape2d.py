@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from p3d_core import checks
 from p3d_core._axis_arguments import axis_values, point_or_axes
 from p3d_core._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
-from p3d_core._notebook_repr import Pictured
+from p3d_core._hooks import NotebookRepr
 from p3d_core._scene2d.forms import Form, Oval, Placed, Point2d, Polygon, Rectangle, corners, cos_sin
 from p3d_core._surface.color import Color
 
@@ -37,7 +37,7 @@ class Group:
         self.leaves: int = min(len(members) + sum([group.leaves - 1 for group in inner]), MAX_LEAVES + 1)
 
 
-class Shape2d(Pictured):
+class Shape2d(NotebookRepr):
     """A flat shape, to be drawn over a view with `hud`. Its methods return a new shape.
 
     >>> badge = p3d.hexagon(p3d.orange, 30).rotate(30).move(-200, 150)

@@ -3,22 +3,17 @@
 import functools
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from p3d_core import checks
 from p3d_core._errors import warn
 from p3d_core._geometry.arrays import Array, Floats
-
-
-class Color(NamedTuple):
-    """Red, green and blue, each from 0 to 255."""
-
-    r: float
-    g: float
-    b: float
-
+from p3d_core._surface.css import CSS_NAMES, parse_css
+from p3d_core._surface.palette import PALETTE
+from p3d_core._surface.palette import Color as Color
 
 ColorLike: TypeAlias = Sequence[float] | Array | str
 
@@ -42,7 +37,7 @@ def rgb(r: float, g: float, b: float) -> Color:
     return color
 
 
-def color_and_alpha(function: str, value: Any, name: str = "color") -> tuple[Color, float | None]:
+def parse_color(function: str, value: Any, name: str = "color") -> tuple[Color, float | None]:
     """A user's colour in any of its forms, and its alpha from 0 to 1 unless it is opaque."""
     if isinstance(value, str):
         return _named(function, name, value)
@@ -67,7 +62,7 @@ def color_and_alpha(function: str, value: Any, name: str = "color") -> tuple[Col
 
 def to_color(function: str, value: object, name: str = "color") -> Color:
     """A user's colour, for something that can't be faded."""
-    color, alpha = color_and_alpha(function, value, name)
+    color, alpha = parse_color(function, value, name)
     if alpha is not None:
         raise ValueError(
             f"{function}: {name} can't be translucent, got an alpha of {alpha:.3g}: leave it out"
@@ -85,7 +80,9 @@ def color_table(function: str, value: Any, count: int, per: str) -> tuple[Floats
     table, missing = checks.rows(function, "colors", value, count, per, 3, 4), None
     if not count:
         return table.astype(np.float32), None
-    is_float, low, high = table.dtype.kind == "f", table.min(), table.max()
+    # A mask turns integers into floats, with NaN.
+    is_float = (np.ma.asarray(value) if checks.is_masked(value) else table).dtype.kind == "f"
+    low, high = table.min(), table.max()
     if np.isnan(low):
         missing = np.isnan(table).any(axis=1)
         table = np.where(missing[:, None], 0, table)
@@ -104,24 +101,24 @@ def color_table(function: str, value: Any, count: int, per: str) -> tuple[Floats
     return result.clip(0, 1, out=result), missing
 
 
-def css_colors() -> dict[str, Any]:
-    from PIL import ImageColor
-
-    return ImageColor.colormap
-
-
 def _is_mixed(colors: Sequence[Any]) -> bool:
     """Whether a list holds colours that are not to be read as the rows of one array."""
     kinds = set(map(type, colors))
     if Color in kinds or any(issubclass(kind, str) for kind in kinds):
         return True
-    return kinds <= {tuple, list} and set(map(len, colors)) == {3, 4}
+    if not kinds <= {tuple, list}:
+        return False
+    if set(map(len, colors)) == {3, 4}:
+        return True
+    # Such as [(1, 0.5, 0), (255, 0, 0)]. A computed ramp has floats in every row but a black one.
+    types = set(map(type, chain.from_iterable(colors)))
+    return {int, float} <= types and any(set(map(type, row)) == {int} and max(row) > 1 for row in colors)
 
 
 def _levels_of_each(function: str, colors: Sequence[Any]) -> Sequence[Sequence[float]]:
     if set(map(type, colors)) == {Color}:
         return colors
-    each = [color_and_alpha(function, item, "each of colors") for item in colors]
+    each = [parse_color(function, item, "each of colors") for item in colors]
     if all(alpha is None for _, alpha in each):
         return [color for color, _ in each]
     return [(*color, 255 if alpha is None else 255 * alpha) for color, alpha in each]
@@ -159,22 +156,15 @@ def _level(function: str, name: str, value: object) -> float:
 @functools.lru_cache(1024)
 def _named(function: str, name: str, text: str) -> tuple[Color, float | None]:
     """CSS's meaning comes first, then the palette's constant, then CSS's name with the words joined."""
-    from PIL import ImageColor
-
-    from p3d_core._surface import palette
-
     words = re.split(r"[\s_-]+", text.strip().lower())
-    constant = getattr(palette, "_".join(words), None)
-    if isinstance(constant, Color) and text.strip().lower() not in css_colors():
+    if words[0] not in CSS_NAMES and (constant := PALETTE.get("_".join(words))):
         return constant, None
-    css = "".join(words) if "".join(words) in css_colors() else text.strip()
-    try:
-        r, g, b, *alpha = ImageColor.getrgb(css)
-    except ValueError:
-        fix = checks.suggestion("".join(words), css_colors())
+    parsed = parse_css("".join(words) if "".join(words) in CSS_NAMES else text.strip().lower())
+    if parsed is None:
+        fix = checks.suggestion("".join(words), CSS_NAMES)
         if function in ("words", "label3d"):
             fix += _comes_first(function, name).replace(":", " Note that" if fix else ":", 1)
         fix = fix or ": use a CSS name such as 'thistle', '#c00' or p3d.rgb(204, 0, 0)"
-        raise ValueError(f"{function}: {name} {checks.describe(text)} is not a colour{fix}") from None
-    color = _checked(function, r, g, b, f"{name}'s ")
-    return color, alpha[0] / 255 if alpha and alpha[0] < 255 else None
+        raise ValueError(f"{function}: {name} {checks.describe(text)} is not a colour{fix}")
+    r, g, b, alpha = parsed
+    return _checked(function, r, g, b, f"{name}'s "), max(alpha, 0) if alpha < 1 else None

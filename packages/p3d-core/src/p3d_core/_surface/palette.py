@@ -1,6 +1,15 @@
-"""White, black and the Tango palette."""
+"""`Color`, and its constants: white, black and the Tango palette."""
 
-from p3d_core._surface.color import Color
+from typing import NamedTuple
+
+
+class Color(NamedTuple):
+    """Red, green and blue, each from 0 to 255."""
+
+    r: float
+    g: float
+    b: float
+
 
 white = Color(255, 255, 255)
 black = Color(0, 0, 0)
@@ -41,3 +50,5 @@ light_grey, grey, dark_grey = light_gray, gray, dark_gray
 light_charcoal = Color(0x88, 0x8A, 0x85)
 charcoal = Color(0x55, 0x57, 0x53)
 dark_charcoal = Color(0x2E, 0x34, 0x36)
+
+PALETTE = {name: value for name, value in globals().items() if isinstance(value, Color)}

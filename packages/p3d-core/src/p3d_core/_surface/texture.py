@@ -1,24 +1,16 @@
 """Textures as values: where the pixels come from, and how they are read. Nothing is loaded here."""
 
-import base64 as base64_codec
 import functools
-import os
-import sys
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Union
+from os import PathLike, fsdecode
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from p3d_core import checks
+from p3d_core import _hooks, checks
 from p3d_core._geometry.arrays import Array, Bytes, content_key, sealed
-from p3d_core._surface.color import ColorLike, color_and_alpha
-from p3d_core._surface.pixels import array_pixels, image_pixels
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-    from p3d_core._scene.view import View
+from p3d_core._surface.color import ColorLike, parse_color
+from p3d_core._surface.pixels import array_pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +60,8 @@ class TextSource:
 class ViewSource:
     """Another view, drawn for the frame that shows it."""
 
-    view: "View"
+    view: Any
+    """A `View`, whose module lies above this one."""
     size: tuple[int, int]
 
 
@@ -86,10 +79,13 @@ class Texture:
     tiles: tuple[int, int] = (1, 1)
 
 
-TextureLike: TypeAlias = Union[Texture, str, "os.PathLike[str]", Array, "Image"]
+class PillowImage(Protocol):
+    def getbands(self) -> tuple[str, ...]: ...
+
+
+TextureLike: TypeAlias = Texture | str | PathLike[str] | Array | PillowImage
 
 _CHECKER_SIDE = 512
-_embedded: dict[str, tuple[str, Texture]] = {}
 
 
 def texture(
@@ -130,7 +126,7 @@ def checker(a: ColorLike, b: ColorLike, squares: int = 8) -> Texture:
 
 
 def _rgba(name: str, color: object) -> tuple[float, ...]:
-    paint, alpha = color_and_alpha("checker", color, name)
+    paint, alpha = parse_color("checker", color, name)
     return *paint, 255 if alpha is None else 255 * alpha
 
 
@@ -141,44 +137,22 @@ def _checker(a: tuple[float, ...], b: tuple[float, ...], squares: int) -> Textur
     odd = (np.arange(squares).repeat(texels) % 2).astype(bool)
     first, second = np.rint([a, b]).astype(np.uint8).view(np.uint32)
     board = np.where(odd[:, None] ^ odd, second, first)
-    return _of_pixels(board[..., None].view(np.uint8))
-
-
-def embedded_texture(name: str, base64: str) -> str:
-    """Give a name to an image file that is written into the program as base64, and return the name.
-
-    Shapes made from then on take the name as their `src`.
-    """
-    checks.instance("embedded_texture", "name", name, str, "a string")
-    checks.instance("embedded_texture", "base64", base64, str, "a string of base64")
-    try:
-        data = base64_codec.b64decode("".join(base64.split()), validate=True)
-    except ValueError as error:
-        raise ValueError(f"embedded_texture: the text for {name!r} is not base64 ({error})") from None
-    _embedded[name] = base64, Texture(EncodedSource(name, data))
-    return name
-
-
-def embedded(name: str) -> str | None:
-    """The base64 that `embedded_texture` was given for this name, or `None`."""
-    return _embedded[name][0] if name in _embedded else None
+    return texture_of_pixels(board[..., None].view(np.uint8))
 
 
 def to_texture(function: str, src: object, name: str = "src") -> Texture:
     """A user's texture, in any of its forms."""
     if isinstance(src, Texture):
         return src
-    if isinstance(src, str):
-        if src in _embedded:
-            return _embedded[src][1]
-        if src[:8].lower().startswith(("http://", "https://")):
-            return Texture(UrlSource(src))
-    if isinstance(src, str | os.PathLike):
-        return _of_file(os.getcwd(), os.fsdecode(src))  # noqa: PTH109 (a Path costs ten times as much)
     if isinstance(src, np.ndarray):
-        return _of_pixels(array_pixels(src, f"{function}: {name}"))
-    if "PIL.Image" in sys.modules and isinstance(src, sys.modules["PIL.Image"].Image):
-        return _of_pixels(image_pixels(src, f"{function}: {name}"))
+        return texture_of_pixels(array_pixels(src, f"{function}: {name}"))
+    foreign: Texture | None = _hooks.foreign_texture(src, f"{function}: {name}")
+    if foreign is not None:
+        return foreign
+    if isinstance(src, str) and src[:8].lower().startswith(("http://", "https://")):
+        return Texture(UrlSource(src))
+    if isinstance(src, str | PathLike):
+        return _texture_of_file(_hooks.absolute_path(fsdecode(src)))
     raise TypeError(
         f"{function}: {name} must be a path, URL, Pillow image, uint8 array or p3d.checker(a, b), "
         f"got {checks.describe(src)}"
@@ -186,10 +160,11 @@ def to_texture(function: str, src: object, name: str = "src") -> Texture:
 
 
 @functools.lru_cache(1024)
-def _of_file(folder: str, path: str) -> Texture:
-    return Texture(FileSource(str(Path(folder, path))))
+def _texture_of_file(path: str) -> Texture:
+    return Texture(FileSource(path))
 
 
-def _of_pixels(pixels: Bytes) -> Texture:
+def texture_of_pixels(pixels: Bytes) -> Texture:
+    """A texture that takes over an RGBA array."""
     pixels = sealed(pixels, np.uint8)
     return Texture(PixelSource(pixels, content_key(pixels)))

@@ -3,10 +3,11 @@
 import numpy as np
 
 from p3d._assets.loading import LoadedAssets
+from p3d._assets.sources import embedded
 from p3d_core import checks
 from p3d_core._errors import LimitExceeded
 from p3d_core._frame.bitmap import Bitmap
-from p3d_core._surface.texture import embedded, to_texture
+from p3d_core._surface.texture import to_texture
 
 _NAMES = (
     *("arrow", "blank", "crosshair", "hand", "ibeam", "move", "not-allowed"),

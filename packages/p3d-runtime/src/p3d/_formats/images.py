@@ -6,10 +6,10 @@ from typing import BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
+from p3d._formats.pillow_image import image_pixels
 from p3d_core import checks
 from p3d_core._errors import MAX_TEXTURE_PIXELS, AssetError, LimitExceeded
 from p3d_core._geometry.arrays import Bytes
-from p3d_core._surface.pixels import image_pixels
 
 
 def read_image(path: str) -> Bytes:

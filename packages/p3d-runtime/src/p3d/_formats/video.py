@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from p3d._formats.pillow_image import on_white
 from p3d._system.atomic import replacement_for, writing
 from p3d_core._errors import AssetError, P3dError
 from p3d_core._geometry.arrays import Bytes
-from p3d_core._surface.pixels import on_white
 
 # H.264 in 4:2:0 plays everywhere. Its bytes depend on the number of threads, so that is fixed.
 _ENCODING = (

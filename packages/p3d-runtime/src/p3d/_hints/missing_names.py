@@ -1,6 +1,6 @@
 """What to say when a program asks `p3d` for a name that it lacks."""
 
-from p3d_core._surface.color import css_colors
+from p3d_core._surface.css import CSS_NAMES
 
 # The names of other engines, and natural guesses.
 _ELSEWHERE = {
@@ -16,7 +16,7 @@ def missing_name(name: str, names: list[str]) -> AttributeError:
         pass
     elif name.lower() in names or name.lower() in _ELSEWHERE:
         fix = f": write p3d.{_ELSEWHERE.get(name.lower(), name.lower())}"
-    elif (css := name.lower().replace("_", "")) in css_colors():
+    elif (css := name.lower().replace("_", "")) in CSS_NAMES:
         fix = f': write this colour as a name in quotes, "{css}"'
     elif name in ("keyboard", "mouse", "time", "screen"):
         fix = f": view and update get it in their first argument, as computer.{name}"

@@ -5,6 +5,7 @@ import sys
 from types import FrameType
 from typing import Any
 
+from p3d_core import _hooks
 from p3d_core._app.apps import App
 from p3d_core._errors import is_library
 
@@ -38,5 +39,5 @@ class _Reminder:
 
 def remind_of_unused_app() -> None:
     reminder = _Reminder()
-    App._on_made, App._on_played = reminder.made, reminder.played
+    _hooks.app_made, _hooks.app_played = reminder.made, reminder.played
     atexit.register(reminder.at_exit)

@@ -14,11 +14,11 @@ from p3d._output.export import frames_for
 from p3d._output.frame_source import played
 from p3d._output.render import render
 from p3d._plugins.discovery import loadable
+from p3d_core import _hooks
 from p3d_core._app.apps import App
 from p3d_core._app.simulation import views_at
 from p3d_core._errors import BackendUnavailable
 from p3d_core._geometry.camera import camera
-from p3d_core._notebook_repr import Pictured
 from p3d_core._scene import measure
 from p3d_core._scene.atmosphere import background, hud
 from p3d_core._scene.shape3d import Shape3d
@@ -34,7 +34,7 @@ _PATIENCE_SECONDS = 5
 
 
 def show_in_notebooks() -> None:
-    Pictured._bundle = _bundle
+    _hooks.notebook_bundle = _bundle
 
 
 def show_inline(app: App[Any], size: tuple[int, int], backend: str | None) -> bool:

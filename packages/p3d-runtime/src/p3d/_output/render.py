@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d._formats.capacity import check_size
+from p3d._formats.pillow_image import on_white
 from p3d._output.arguments import Subject, file_of, rendering_of, size_of, title_of, views_of
 from p3d._output.canvas import Canvas
 from p3d._output.export import frames_for, writer_of
@@ -16,7 +17,6 @@ from p3d_core._app.apps import App
 from p3d_core._app.simulation import checked_time
 from p3d_core._geometry.camera import Camera
 from p3d_core._scene.rendering import Rendering
-from p3d_core._surface.pixels import on_white
 
 if TYPE_CHECKING:
     from PIL.Image import Image

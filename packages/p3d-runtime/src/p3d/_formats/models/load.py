@@ -20,7 +20,7 @@ from p3d_core import checks
 from p3d_core._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
 from p3d_core._scene.groups import group3d
 from p3d_core._scene.shape3d import Shape3d
-from p3d_core._surface.color import Color, ColorLike, color_and_alpha
+from p3d_core._surface.color import Color, ColorLike, parse_color
 from p3d_core._surface.texture import PixelSource, Texture, texture
 
 # Each takes bytes, `SideFiles` and a `Tick`, and gives a list of `Part`. By name, so that only programs with
@@ -52,7 +52,7 @@ def load_model(
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
-    paint, alpha = (_UNPAINTED, None) if color is None else color_and_alpha("load_model", color)
+    paint, alpha = (_UNPAINTED, None) if color is None else parse_color("load_model", color)
     smooth = None if smooth is None else checks.flag("load_model", "smooth", smooth)
     sides, shapes = SideFiles(file, folder), []
     textures: dict[tuple[object, ...], Texture] = {}

@@ -1,0 +1,21 @@
+"""The few places where the core asks the outside world. `import p3d` replaces these functions, once."""
+
+from collections.abc import Callable
+from typing import Any
+
+absolute_path: Callable[[str], str] = str
+"""A file's path as it is now, so that a shape keeps its meaning when the working folder changes."""
+foreign_texture: Callable[[object, str], Any] = lambda src, name: None  # noqa: E731
+"""The `Texture` of an embedded name or a Pillow image, or `None`. `name` is for messages."""
+notebook_bundle: Callable[[Any], dict[str, str]] = lambda value: {"text/plain": repr(value)}  # noqa: E731
+"""A shape or an app as a notebook shows it, by media type."""
+app_made: Callable[[Any], None] = lambda app: None  # noqa: E731
+app_played: Callable[[], None] = lambda: None  # noqa: E731
+"""For the reminder of an app that a script never played."""
+
+
+class NotebookRepr:
+    __slots__ = ()
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return notebook_bundle(self)
