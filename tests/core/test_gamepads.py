@@ -7,7 +7,7 @@ import pytest
 import p3d
 from p3d import FocusLost, Gamepad, P3dWarning, PadAxis, PadDown, PadPlugged, PadUp
 from p3d.backend import PadTracker
-from p3d_core._app.computer import changes, receive
+from p3d_core._app.computer import apply_events, events_between
 
 START = p3d.Computer(p3d.Screen(9, 9))
 AT_REST = ((), [0] * 6)
@@ -56,9 +56,9 @@ def test_axes_stay_until_the_focus_or_the_pad_is_lost(ending, connected):
 def test_changes_leave_the_same_things_held():
     rng = random.Random(0)
     for _ in range(300):
-        before, events = receive(START, random_events(rng)), random_events(rng)
-        net = receive(before, changes(before, receive(before, events)))
-        assert receive(net, []) == receive(receive(before, events), [])
+        before, events = apply_events(START, random_events(rng)), random_events(rng)
+        net = apply_events(before, events_between(before, apply_events(before, events)))
+        assert apply_events(net, []) == apply_events(apply_events(before, events), [])
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_the_dead_zone_is_round_and_keeps_the_direction():
     for _ in range(300):
         angle, travel = rng.uniform(0, math.tau), rng.uniform(0, 1.4)
         raw = [travel * math.cos(angle), -travel * math.sin(angle), 0, 0, 0, 0]
-        computer = receive(computer, tracker.follow({0: ((), raw)}, focused=True))
+        computer = apply_events(computer, tracker.follow({0: ((), raw)}, focused=True))
         push = min(max(1.25 * travel - 0.25, 0), 1)
         assert computer.gamepads[0].left_stick == pytest.approx(
             (push * math.cos(angle), push * math.sin(angle))
@@ -107,5 +107,7 @@ def test_a_fifth_pad_waits_for_a_free_number():
 
 def test_buttons_come_in_the_same_order_in_every_process():
     order = ["a", "b", "back", "down", "left", "right", "start", "up", "x", "y"]
-    pad = receive(p3d.Computer(p3d.Screen(8, 6)), [p3d.PadDown(0, name) for name in order[::-1]]).gamepads[0]
+    pad = apply_events(
+        p3d.Computer(p3d.Screen(8, 6)), [p3d.PadDown(0, name) for name in order[::-1]]
+    ).gamepads[0]
     assert list(pad.buttons) == list(pad.pressed) == order

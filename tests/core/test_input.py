@@ -5,7 +5,7 @@ import pytest
 
 import p3d
 from p3d import FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Resize, Text, Wheel
-from p3d_core._app.computer import changes, receive
+from p3d_core._app.computer import apply_events, events_between
 from p3d_core._errors import P3dWarning
 
 
@@ -114,10 +114,10 @@ def test_every_movement_and_letter_reaches_exactly_one_step(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_changes_leave_the_same_things_held(seed):
     rng = random.Random(seed)
-    before = receive(p3d.Computer(p3d.Screen(9, 9)), random_events(rng, 8))
+    before = apply_events(p3d.Computer(p3d.Screen(9, 9)), random_events(rng, 8))
     events = random_events(rng, 12)
-    net = receive(before, changes(before, receive(before, events)))
-    assert receive(net, []) == receive(receive(before, events), [])
+    net = apply_events(before, events_between(before, apply_events(before, events)))
+    assert apply_events(net, []) == apply_events(apply_events(before, events), [])
     assert (net.mouse.dx, net.mouse.wheel, net.keyboard.typed) == (0, 0, "")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d._runner.gc_pause import collector_paused
+from p3d._runner.gc_pause import gc_paused
 from support.frames import view_of
 
 EVERYTHING = p3d.camera((0, 0, 1e4), (0, 0, 0), far=1e5)
@@ -67,12 +67,12 @@ def test_a_solid_is_described_with_no_negative_zero_and_says_if_it_is_not_finite
 
 
 def test_frames_of_two_threads_that_overlap_leave_the_collector_running(monkeypatch):
-    first = collector_paused()
+    first = gc_paused()
     first.__enter__()
     # The first frame ends just after the second has found the collector stopped.
     with monkeypatch.context() as patch:
         patch.setattr(gc, "isenabled", lambda: bool(first.__exit__(None, None, None)))
-        with collector_paused():
+        with gc_paused():
             pass
     running = gc.isenabled()
     gc.enable()
@@ -83,7 +83,7 @@ def test_frames_of_two_threads_that_overlap_leave_the_collector_running(monkeypa
 def test_a_frame_leaves_the_collector_as_it_found_it_even_if_it_fails(running):
     (gc.enable if running else gc.disable)()
     try:
-        with pytest.raises(KeyError), collector_paused():
+        with pytest.raises(KeyError), gc_paused():
             raise KeyError(gc.isenabled())
         assert gc.isenabled() == running
     finally:

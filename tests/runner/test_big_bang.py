@@ -151,10 +151,10 @@ def test_a_minimised_window_still_calls_on_draw(stage):
 
 
 def test_every_pixel_comes_back_whole_in_windows_of_any_size(stage):
-    chance = random.Random(6)
+    rng = random.Random(6)
     for _ in range(20):
-        width, height = chance.randint(1, 999), chance.randint(1, 999)
-        x, y, part = chance.randrange(width), chance.randrange(height), chance.choice([0, 0.5, 2 / 3])
+        width, height = rng.randint(1, 999), rng.randint(1, 999)
+        x, y, part = rng.randrange(width), rng.randrange(height), rng.choice([0, 0.5, 2 / 3])
         stage.play([MouseMove(x + part - width / 2, height / 2 - y - part)], width=width, height=height)
         assert stage.heard()[-1] == ("on_mouse", x, y, "move")
 

@@ -111,7 +111,7 @@ def test_a_label_names_the_mode_for_as_long_as_it_traces(tracers, monkeypatch):
         debug_ui, "badge", lambda screen, *words: badges.append(words) or badge(screen, *words)
     )
     clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
-    debug = DebugKeys(p3d.Rendering(), True, clock, raytrace_preview.Tracing(Window(lambda _: None)))
+    debug = DebugKeys(p3d.Rendering(), True, clock, raytrace_preview.RaytracePreview(Window(lambda _: None)))
     for label in ("Ray tracing", "Path tracing"):
         debug.trace()
         clock.now += 3600

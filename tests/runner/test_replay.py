@@ -13,10 +13,10 @@ from PIL import Image
 import p3d
 from p3d import KeyDown, KeyUp, MouseMove
 from p3d._cli.main import main
-from p3d._devtools.rng_state import Chance, seed_generators
+from p3d._devtools.rng_state import RngState, seed_generators
 from p3d._formats.replays import Replay, ReplayWriter, read_replay
 from p3d._runner.replaying import replaying
-from p3d._runner.timeline import Repeating
+from p3d._runner.timeline import ReplayOptions
 from support.scripted import CAMERA, CUBE, Window, change, logger, tap
 
 HEADER = '{"format": "p3d-input", "version": 1, "size": [400, 300], "seed": 7}\n'
@@ -39,9 +39,11 @@ def test_a_replay_tells_update_the_same_at_any_size_and_speed_whatever_is_presse
     rng = random.Random(seed)
     script = {poll: rng.choices(EVERY_KIND, k=3) for poll in rng.sample(range(40), 25)}
     script |= {9: change(size=(320, 200)), 20: tap("f8"), 25: tap("right"), 30: tap("f8")}
-    played = run(logger(), Window(script, 0.03), 45, repeating=Repeating(path))
+    played = run(logger(), Window(script, 0.03), 45, replay_options=ReplayOptions(path))
     other = Window({3: [KeyDown("q")], 5: change(size=(90, 70))})
-    assert run(logger(), other, size=(50, 50), repeating=Repeating(replay=read_replay(path))) == played
+    assert (
+        run(logger(), other, size=(50, 50), replay_options=ReplayOptions(replay=read_replay(path))) == played
+    )
     assert {computer.screen.width for computer in played} == {400, 320}
 
 
@@ -52,7 +54,7 @@ def test_the_file_is_whole_after_every_step_and_holds_the_one_that_crashes(run, 
 
     app = p3d.game3d(lambda c, m: (CAMERA, CUBE), update, 0)
     with pytest.raises(ZeroDivisionError):
-        run(app, Window({12: [KeyDown("x")]}), repeating=Repeating(path))
+        run(app, Window({12: [KeyDown("x")]}), replay_options=ReplayOptions(path))
     assert len(path.read_text().splitlines()) == 2
     assert read_replay(path) == Replay((1000, 700), 0, 13, {12: (KeyDown("x"),)})
 
@@ -63,7 +65,9 @@ def test_random_numbers_repeat_though_view_draws_some_too(run, path):
 
     app = p3d.game3d(view, lambda c, log: [*log, (random.random(), np.random.random())], [])  # noqa: NPY002
     seed_generators(5)
-    log = run(app, Window(frame_seconds=0.05), 6, repeating=Repeating(path, seed=5, chance=Chance.now()))
+    log = run(
+        app, Window(frame_seconds=0.05), 6, replay_options=ReplayOptions(path, seed=5, rng=RngState.capture())
+    )
     python, numpy = random.Random(5), np.random.RandomState(5)
     assert len(log) > 6
     assert log == [(python.random(), numpy.random()) for _ in log]

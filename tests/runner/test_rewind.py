@@ -10,11 +10,11 @@ import p3d
 from p3d import KeyDown, KeyUp, MouseDown, MouseMove, MouseUp
 from p3d._devtools import rewind
 from p3d._formats.replays import Replay, read_replay
-from p3d._runner.timeline import Repeating, Timeline
-from p3d_core._app.simulation import Moment
+from p3d._runner.timeline import ReplayOptions, Timeline
+from p3d_core._app.simulation import AppState
 from support.scripted import CAMERA, CUBE, Clock, Window, tap
 
-REWIND = Repeating(rewind=True)
+REWIND = ReplayOptions(rewind=True)
 
 
 def in_place(model=None):
@@ -29,7 +29,7 @@ def in_place(model=None):
 
 def timeline_of(update, model, clock=None):
     app = p3d.game3d(lambda c, m: (CAMERA, CUBE), update, model)
-    return Timeline(Moment(app, p3d.Computer(p3d.Screen(8, 8)), model), REWIND, clock or Clock())
+    return Timeline(AppState(app, p3d.Computer(p3d.Screen(8, 8)), model), REWIND, clock or Clock())
 
 
 def test_right_takes_one_step_with_the_other_keys_that_are_held(run):
@@ -55,22 +55,22 @@ def test_a_held_arrow_repeats_at_the_speed_of_the_game(run):
     ],
 )
 def test_keys_and_the_bar_lead_to_a_moment(run, events, step):
-    assert len(run(in_place(), Window({100: tap("f8"), 101: events}), 104, repeating=REWIND)) == step
+    assert len(run(in_place(), Window({100: tap("f8"), 101: events}), 104, replay_options=REWIND)) == step
 
 
 def test_playing_on_forgets_the_future_and_the_keys_held_in_the_past(run, tmp_path):
     path = tmp_path / "run.jsonl"
     script = {5: [KeyDown("a")], 30: [KeyUp("a")], 35: [KeyDown("b")], 40: tap("f8")}
     script |= {41: tap("left") * 20, 42: tap("f8")}
-    log = run(in_place(), Window(script), 46, repeating=Repeating(path, rewind=True))
+    log = run(in_place(), Window(script), 46, replay_options=ReplayOptions(path, rewind=True))
     assert log == [""] * 5 + ["a"] * 15 + ["b"] * 3
-    assert run(in_place(), Window(), repeating=Repeating(replay=read_replay(path))) == log
+    assert run(in_place(), Window(), replay_options=ReplayOptions(replay=read_replay(path))) == log
 
 
 def test_with_rewind_a_replay_pauses_at_its_end_and_then_the_player_takes_over(run):
     replay = Replay((800, 600), 0, 3, {1: [KeyDown("a")]})
     window = Window({0: [KeyDown("b")], 10: tap("f8")})
-    assert run(in_place(), window, 13, repeating=Repeating(replay=replay, rewind=True)) == [
+    assert run(in_place(), window, 13, replay_options=ReplayOptions(replay=replay, rewind=True)) == [
         "",
         "a",
         "a",
@@ -91,11 +91,11 @@ def test_any_walk_through_time_finds_the_model_as_it_was(seed):
             for _ in range(rng.randrange(1, 40)):
                 timeline.hear(p3d.Wheel(rng.random()), paused=False)
                 timeline.step()
-            truth = [*timeline.moment.model]
+            truth = [*timeline.state.model]
         else:
             step = rng.randint(0, len(truth))
             timeline.go_to(step)
-            assert timeline.moment.model == truth[:step]
+            assert timeline.state.model == truth[:step]
 
 
 def test_a_large_model_goes_back_a_minute_within_the_memory(monkeypatch):
@@ -113,7 +113,7 @@ def test_a_large_model_goes_back_a_minute_within_the_memory(monkeypatch):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     timeline.go_to(0)
-    assert (timeline.now, timeline.moment.model[0]) == (500, 500)
+    assert (timeline.now, timeline.state.model[0]) == (500, 500)
     assert 4_000_000 < held < 8_000_000
 
 
@@ -138,19 +138,19 @@ def test_shapes_are_shared_and_do_not_count(monkeypatch):
     for _ in range(40):
         timeline.step()
     timeline.go_to(3)
-    assert (timeline.now, timeline.moment.model[0] is crowd) == (3, True)
+    assert (timeline.now, timeline.state.model[0] is crowd) == (3, True)
 
 
 @pytest.mark.parametrize(("item", "cause"), [((x for x in ""), "can't be copied"), (np.zeros(10**5), "1 MB")])
 def test_a_model_that_cannot_be_kept_plays_on_with_one_warning(run, monkeypatch, item, cause):
     monkeypatch.setattr(rewind, "BUDGET_BYTES", 1_000_000)
     with pytest.warns(p3d.P3dWarning, match=cause) as caught:
-        log = run(in_place([item]), Window({20: tap("f8"), 21: tap("left")}), 25, repeating=REWIND)
+        log = run(in_place([item]), Window({20: tap("f8"), 21: tap("left")}), 25, replay_options=REWIND)
     assert (len(log), len(caught)) == (21, 1)
 
 
 @pytest.mark.parametrize("rewind", [False, True])
 def test_ten_steps_at_a_time_do_not_pass_the_end_of_a_replay(run, rewind):
     window = Window({0: tap("f8"), 1: [KeyDown("shift"), *tap("right")]})
-    repeating = Repeating(replay=Replay((800, 600), 0, 4, {}), rewind=rewind)
-    assert len(run(in_place(), window, 9, repeating=repeating)) == 4
+    replay_options = ReplayOptions(replay=Replay((800, 600), 0, 4, {}), rewind=rewind)
+    assert len(run(in_place(), window, 9, replay_options=replay_options)) == 4

@@ -14,8 +14,8 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._cli.guard import guarding
 from p3d._cli.main import main
+from p3d._cli.overwrite_guard import guarding
 from p3d._devtools.screenshots import write_screenshot
 from p3d._formats.replays import ReplayWriter, read_replay
 from p3d._system import atomic

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import p3d
 from p3d._plugins.windows import open_window
 from p3d.backend import WindowSpec
-from p3d_core._app.computer import receive
+from p3d_core._app.computer import apply_events
 
 # Ours, and what both libraries' constants call them.
 BUTTONS = {
@@ -85,7 +85,7 @@ def play(window, rig):
 
     def look(name):
         nonlocal computer
-        computer = receive(computer, window.poll())
+        computer = apply_events(computer, window.poll())
         seen[name] = [asdict(pad) for pad in computer.gamepads]
 
     def focus(*search):

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from p3d_core import checks
 from p3d_core._app.apps import check_function, check_instance
-from p3d_core._app.result_checks import defined_at, pair_mend
+from p3d_core._app.result_checks import defined_at, pair_fix
 from p3d_core._errors import InvalidState
 from p3d_core._geometry.area import Screen, whole
 from p3d_core._geometry.camera import Camera
@@ -58,11 +58,11 @@ class World(Generic[State]):
         try:
             shapes = shape_tuple("on_draw", result)
         except TypeError:
-            if not (mend := pair_mend(result)):
+            if not (fix := pair_fix(result)):
                 raise
             wanted = "big_bang3d: on_draw must return (camera, shapes) or shapes"
             place = defined_at(self.callbacks["on_draw"])
-            raise TypeError(f"{wanted}, got {checks.describe(result)}: {mend}{place}") from None
+            raise TypeError(f"{wanted}, got {checks.describe(result)}: {fix}{place}") from None
         self._fitted = self._fitted or fit_camera(shapes, screen.width / screen.height)
         return View(self._fitted, whole, shapes)
 

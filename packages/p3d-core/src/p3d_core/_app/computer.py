@@ -50,8 +50,8 @@ class Keyboard:
 
         def __getattr__(self, name: str) -> NoReturn:
             key = name.replace("_", "-")
-            mend = f": write `{key!r} in keyboard.keys`" if key in KEY_NAMES else ""
-            raise AttributeError(f"the keyboard has no attribute {name!r}{mend}")
+            fix = f": write `{key!r} in keyboard.keys`" if key in KEY_NAMES else ""
+            raise AttributeError(f"the keyboard has no attribute {name!r}{fix}")
 
     def __contains__(self, key: object) -> bool:
         """Whether a key is held."""
@@ -172,7 +172,7 @@ def _buttons(mouse: Mouse) -> set[str]:
     return {button for button, down in held.items() if down}
 
 
-def receive(computer: Computer, events: Iterable[Event]) -> Computer:
+def apply_events(computer: Computer, events: Iterable[Event]) -> Computer:
     """The input of one step: what was held before, changed by `events`, with only their presses and moves."""
     events = tuple(events)
     gamepads = tuple([pad_after(pad, number, events) for number, pad in enumerate(computer.gamepads)])
@@ -224,7 +224,7 @@ def receive(computer: Computer, events: Iterable[Event]) -> Computer:
     return replace(computer, screen=screen, keyboard=keyboard, mouse=mouse, gamepads=gamepads)
 
 
-def changes(computer: Computer, after: Computer) -> list[Event]:
+def events_between(computer: Computer, after: Computer) -> list[Event]:
     """The events that lead from what `computer` holds to what `after` does."""
     keys, later_keys = computer.keyboard.keys, after.keyboard.keys
     buttons, later_buttons = _buttons(computer.mouse), _buttons(after.mouse)

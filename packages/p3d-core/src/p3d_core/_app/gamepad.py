@@ -15,7 +15,7 @@ from p3d_core._app.events import (
     PadUp,
     unknown_pad_button,
 )
-from p3d_core._app.name_set import Names
+from p3d_core._app.name_set import NameSet
 
 
 class Stick(NamedTuple):
@@ -28,7 +28,7 @@ class Stick(NamedTuple):
 _CENTRED = Stick()
 
 
-class Buttons(Names):
+class Buttons(NameSet):
     __slots__ = ()
     _known, _unknown = PAD_BUTTONS, staticmethod(unknown_pad_button)
 
@@ -88,13 +88,13 @@ def pad_after(pad: Gamepad, number: int, events: Iterable[Event]) -> Gamepad:
                     pad.released,
                 )
             case PadPlugged(which, connected) if which == number:
-                pad = replace(pad if connected else _let_go(pad), connected=connected)
+                pad = replace(pad if connected else _released(pad), connected=connected)
             case FocusLost():
-                pad = _let_go(pad)
+                pad = _released(pad)
     return pad
 
 
-def _let_go(pad: Gamepad) -> Gamepad:
+def _released(pad: Gamepad) -> Gamepad:
     return Gamepad(pad.connected, pressed=pad.pressed, released=Buttons(pad.released | pad.buttons))
 
 

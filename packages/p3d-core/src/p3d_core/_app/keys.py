@@ -3,7 +3,7 @@
 import string
 
 from p3d_core import checks
-from p3d_core._app.name_set import Names
+from p3d_core._app.name_set import NameSet
 
 KEY_NAMES = frozenset(
     [
@@ -44,11 +44,11 @@ _ELSEWHERE = {
 def unknown_key(key: str) -> str:
     """The message about a name that no key has."""
     plain = key.lower() if len(key) == 1 else key.lower().replace("_", "-").replace(" ", "-")
-    mend = checks.suggestion(_ELSEWHERE.get(plain, plain), sorted(KEY_NAMES))
+    fix = checks.suggestion(_ELSEWHERE.get(plain, plain), sorted(KEY_NAMES))
     rule = ": keys are named by their place on a US keyboard, such as 'w', '1', 'left' or 'space'"
-    return f"no key is called {key!r}{mend or rule}"
+    return f"no key is called {key!r}{fix or rule}"
 
 
-class Keys(Names):
+class Keys(NameSet):
     __slots__ = ()
     _known, _unknown = KEY_NAMES, staticmethod(unknown_key)

@@ -6,7 +6,7 @@ from typing import ClassVar
 from p3d_core._errors import warn
 
 
-class Names(frozenset[str]):
+class NameSet(frozenset[str]):
     """It warns when asked for a misspelt name, which would be silently never held."""
 
     __slots__ = ()

@@ -50,7 +50,7 @@ def _one_view(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
     if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
         return (View(result[0], whole, shape_tuple("view", result[1])),)
     got = checks.describe(result)
-    raise TypeError(f"view must return (camera, shapes), got {got}: {_scene_mend(app, model, result)}")
+    raise TypeError(f"view must return (camera, shapes), got {got}: {_scene_fix(app, model, result)}")
 
 
 def _split_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
@@ -61,15 +61,15 @@ def _split_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
         return views
     got = checks.describe(result) + (f" with {checks.describe(strays[0])} in it" if is_many else "")
     if result is None:
-        mend = "is `return` missing?"
+        fix = "is `return` missing?"
     elif result is model or (not is_many and type(result) is type(model)):
-        mend = _swapped(app)
+        fix = _swapped(app)
     else:
-        mend = "write [p3d.View(camera, area, shapes), ...], or use game3d for one camera"
-    raise TypeError(f"the view of split3d must return a list of View, got {got}: {mend}")
+        fix = "write [p3d.View(camera, area, shapes), ...], or use game3d for one camera"
+    raise TypeError(f"the view of split3d must return a list of View, got {got}: {fix}")
 
 
-def pair_mend(result: object) -> str:
+def pair_fix(result: object) -> str:
     """For what was meant to be `(camera, shapes)`. It is empty if nothing shows that it was."""
     items = result if isinstance(result, tuple | list) else [result]
     if result is None:
@@ -81,9 +81,9 @@ def pair_mend(result: object) -> str:
     return "put the camera first" if any(isinstance(item, Camera) for item in items) else ""
 
 
-def _scene_mend(app: App[Any], model: object, result: object) -> str:
-    if mend := pair_mend(result):
-        return mend
+def _scene_fix(app: App[Any], model: object, result: object) -> str:
+    if fix := pair_fix(result):
+        return fix
     if app.update is not None and type(result) is type(model) and not _has_shapes(result):
         return _swapped(app)
     return f"add {A_CAMERA}"

@@ -8,7 +8,7 @@ from typing import Generic
 
 from p3d_core import _hooks, checks
 from p3d_core._app.apps import AN_APP, App, Model
-from p3d_core._app.computer import STEPS_PER_SECOND, Computer, receive
+from p3d_core._app.computer import STEPS_PER_SECOND, Computer, apply_events
 from p3d_core._app.events import Event
 from p3d_core._app.result_checks import check_model, checked_views
 from p3d_core._geometry.area import Screen
@@ -21,7 +21,7 @@ MAX_TIME = 1e12
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Moment(Generic[Model]):
+class AppState(Generic[Model]):
     """An app between two steps."""
 
     app: App[Model]
@@ -40,13 +40,13 @@ class Moment(Generic[Model]):
     def captures_mouse(self) -> bool:
         return self.app.capture_mouse is not None and bool(self.app.capture_mouse(self.model))
 
-    def step(self, events: Iterable[Event] = ()) -> "Moment[Model]":
+    def step(self, events: Iterable[Event] = ()) -> "AppState[Model]":
         """The moment after one update. That may change this moment's model in place."""
-        computer, model = receive(self.computer, events), self.model
+        computer, model = apply_events(self.computer, events), self.model
         if self.app.update is not None:
             model = self.app.update(computer, model)
             check_model(self.app, computer.step, model)
-        return Moment(self.app, replace(computer, step=computer.step + 1), model)
+        return AppState(self.app, replace(computer, step=computer.step + 1), model)
 
     def views(self, screen: Screen | None = None) -> tuple[View, ...]:
         """What the app shows. `screen` is for a window whose new size no step has heard of yet."""
@@ -55,7 +55,7 @@ class Moment(Generic[Model]):
         return checked_views(self.app, self.model, self.app.view(*arguments))
 
 
-def start_on_copy(app: App[Model], size: tuple[int, int]) -> Moment[Model]:
+def start_on_copy(app: App[Model], size: tuple[int, int]) -> AppState[Model]:
     """The first moment, on a deep copy of the model, so that the app can be played again."""
     try:
         model = copy.deepcopy(app.model)
@@ -64,18 +64,18 @@ def start_on_copy(app: App[Model], size: tuple[int, int]) -> Moment[Model]:
             f"{app.kind}: the model is copied to play it without a window, but that failed ({error}): "
             "keep files, locks and generators out of the model"
         ) from error
-    return Moment(app, Computer(Screen(*size)), model)
+    return AppState(app, Computer(Screen(*size)), model)
 
 
-def play(moment: Moment[Model], steps: int, events: Mapping[int, Iterable[Event]]) -> Moment[Model]:
+def play(state: AppState[Model], steps: int, events: Mapping[int, Iterable[Event]]) -> AppState[Model]:
     """The moment `steps` later, or the one at which the app stops."""
-    if moment.app.update is None and not events:
-        return replace(moment, computer=replace(moment.computer, step=moment.computer.step + steps))
+    if state.app.update is None and not events:
+        return replace(state, computer=replace(state.computer, step=state.computer.step + steps))
     for _ in range(steps):
-        if moment.stopped:
+        if state.stopped:
             break
-        moment = moment.step(events.get(moment.computer.step, ()))
-    return moment
+        state = state.step(events.get(state.computer.step, ()))
+    return state
 
 
 def checked_time(function: str, name: str, value: object) -> float:

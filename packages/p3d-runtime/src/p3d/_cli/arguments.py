@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NoReturn
 
-from p3d._cli.report import Mistake
+from p3d._cli.report import UsageError
 from p3d_core._app.simulation import MAX_TIME
 
 _TARGET = "a script that has a module-level `app` or runs one, module:name, or a model file"
@@ -24,12 +24,12 @@ _FLAGS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise Mistake(f"{message} (see `{self.prog} --help`)")
+        raise UsageError(f"{message} (see `{self.prog} --help`)")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     if argv and Path(argv[0]).suffix and not argv[0].startswith("-"):
-        raise Mistake(f"a command comes first, such as `p3d run {argv[0]}` (see `p3d --help`)")
+        raise UsageError(f"a command comes first, such as `p3d run {argv[0]}` (see `p3d --help`)")
     return _parser().parse_args(argv)
 
 

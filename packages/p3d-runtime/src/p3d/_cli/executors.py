@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 
-from p3d._cli.report import Mistake
+from p3d._cli.report import UsageError
 
 _CONNECT_SECONDS = 10
 
@@ -43,15 +43,13 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        mend = (
-            'in a clone of p3d, use `uv run --extra dask`, or run `pip install "./packages/p3d-core[dask]"`'
-        )
-        raise Mistake(f"--scheduler needs the extra `dask`: {mend}") from None
+        fix = 'in a clone of p3d, use `uv run --extra dask`, or run `pip install "./packages/p3d-core[dask]"`'
+        raise UsageError(f"--scheduler needs the extra `dask`: {fix}") from None
     try:
         # A client that is given a malformed address hangs as it closes.
         get_address_host_port(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise Mistake(f"can't reach a Dask scheduler at {address}: {error}") from None
+        raise UsageError(f"can't reach a Dask scheduler at {address}: {error}") from None
     with client:
         yield client.get_executor(pure=False)

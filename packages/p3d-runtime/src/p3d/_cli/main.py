@@ -10,12 +10,12 @@ from typing import Any
 
 from p3d._cli.arguments import parse
 from p3d._cli.executors import executor_for
-from p3d._cli.guard import guarding
-from p3d._cli.repeating import load_repeating, load_replaying
-from p3d._cli.report import Mistake, report, say, show_warning
+from p3d._cli.overwrite_guard import guarding
+from p3d._cli.reloader import watching
+from p3d._cli.replay_flags import load_for_window, load_headless
+from p3d._cli.report import UsageError, report, say, show_warning
 from p3d._cli.set_order import fix_set_order
 from p3d._cli.targets import as_typed, load_target
-from p3d._cli.watching import watching
 from p3d._devtools.hot_reload import WatchedLoop
 from p3d._formats.models.load import READERS, load_model
 from p3d._output.recording import record
@@ -62,11 +62,11 @@ def _run(arguments: argparse.Namespace) -> None:
 def _play(
     arguments: argparse.Namespace, load: Callable[[], App[Any]], loop: Callable[..., Loop[Any]] = Loop
 ) -> None:
-    app, repeating = load_repeating(arguments, load)
+    app, replay_options = load_for_window(arguments, load)
     run_window(
         app,
         loop=loop,
-        repeating=repeating,
+        replay_options=replay_options,
         backend=arguments.backend,
         size=arguments.size,
         frames=arguments.frames,
@@ -76,7 +76,7 @@ def _play(
 
 def _render(arguments: argparse.Namespace) -> None:
     folder = Path.cwd()
-    app, end = load_replaying(arguments.replay, lambda: load_target(arguments.target), arguments.at)
+    app, end = load_headless(arguments.replay, lambda: load_target(arguments.target), arguments.at)
     at, options = end if arguments.at is None else arguments.at, dict(arguments.options)
     output = as_typed(arguments.output, folder)
     save(output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
@@ -85,13 +85,13 @@ def _render(arguments: argparse.Namespace) -> None:
 def _record(arguments: argparse.Namespace) -> None:
     target, seconds, replay = arguments.target, arguments.seconds, arguments.replay
     if seconds is None and replay is None:
-        raise Mistake("give the length of the clip, such as --seconds 5 (see `p3d record --help`)")
+        raise UsageError("give the length of the clip, such as --seconds 5 (see `p3d record --help`)")
     folder = Path.cwd()
     subject: App[Any] | Shape3d
     if replay is None and Path(target).suffix.lower() in READERS:
         subject = load_model(target)
     else:
-        subject, end = load_replaying(replay, lambda: load_target(target), seconds)
+        subject, end = load_headless(replay, lambda: load_target(target), seconds)
         # A run that ended before its first step still has a picture.
         seconds = max(end, 1 / STEPS_PER_SECOND) if seconds is None else seconds
     with executor_for(arguments.jobs, arguments.scheduler) as executor:

@@ -9,7 +9,7 @@ from p3d._plugins.discovery import plugins
 from p3d_core._errors import P3dError, is_library
 
 
-class Mistake(Exception):
+class UsageError(Exception):
     """A wrong command, flag or target."""
 
 
@@ -29,7 +29,7 @@ def show_warning(
 def report(error: Exception) -> int:
     """Print an error, and return the exit status."""
     theirs = _from_users_code(error.__traceback__)
-    if theirs is None and isinstance(error, Mistake | P3dError | TypeError | ValueError):
+    if theirs is None and isinstance(error, UsageError | P3dError | TypeError | ValueError):
         say(error)
         return 2
     if theirs is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from p3d._cli.report import Mistake
+from p3d._cli.report import UsageError
 from p3d._devtools.app_capture import until_window
 from p3d._formats.models.load import READERS, load_model
 from p3d._runner.show import orbit_app
@@ -31,7 +31,7 @@ def load_target(target: str) -> App[Any]:
     if path.suffix.lower() in READERS:
         return orbit_app(load_model(path), title=path.name)
     kinds = f"a .py script, module:name, or a model ({', '.join(READERS)})"
-    raise Mistake(f"{target!r} is no target: give {kinds}")
+    raise UsageError(f"{target!r} is no target: give {kinds}")
 
 
 def as_typed(path: str, folder: Path) -> str:
@@ -65,7 +65,7 @@ def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
     try:
         source = path.read_bytes()
     except OSError as error:
-        raise Mistake(f"can't read {path}: {error.strerror}") from None
+        raise UsageError(f"can't read {path}: {error.strerror}") from None
     protect(path)
     loader = SourceFileLoader(script_name(path), str(path.absolute()))
     module = module_from_spec(ModuleSpec(loader.name, loader))
@@ -85,7 +85,9 @@ def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
 
 def _import(name: str) -> ModuleType:
     if not all(map(str.isidentifier, name.split("."))):
-        raise Mistake(f"{name!r} is not the name of a module: write package.module:name, or script.py:name")
+        raise UsageError(
+            f"{name!r} is not the name of a module: write package.module:name, or script.py:name"
+        )
     _search_first(Path.cwd())
     sys.argv = [name]
     try:
@@ -93,20 +95,20 @@ def _import(name: str) -> ModuleType:
     except ModuleNotFoundError as error:
         if not f"{name}.".startswith(f"{error.name}."):
             raise
-        raise Mistake(f"there is no module {name!r}, installed or in this folder") from None
+        raise UsageError(f"there is no module {name!r}, installed or in this folder") from None
     if played:
-        raise Mistake(f"importing {name} plays an app: put that under `if __name__ == '__main__':`")
+        raise UsageError(f"importing {name} plays an app: put that under `if __name__ == '__main__':`")
     return sys.modules[name]
 
 
 def _app_in(module: ModuleType, source: str, name: str) -> App[Any]:
     if not hasattr(module, name):
         apps = [key for key, value in vars(module).items() if isinstance(value, App)]
-        mend = f"add `{name} = p3d.game3d(...)` or another app, outside `if __name__ == '__main__'`"
-        raise Mistake(
-            f"{source} has no module-level `{name}`: " + (f"try {source}:{apps[0]}" if apps else mend)
+        fix = f"add `{name} = p3d.game3d(...)` or another app, outside `if __name__ == '__main__'`"
+        raise UsageError(
+            f"{source} has no module-level `{name}`: " + (f"try {source}:{apps[0]}" if apps else fix)
         )
     app = getattr(module, name)
     if not isinstance(app, App):
-        raise Mistake(f"`{name}` in {source} must be {AN_APP}, got {checks.describe(app)}")
+        raise UsageError(f"`{name}` in {source} must be {AN_APP}, got {checks.describe(app)}")
     return app

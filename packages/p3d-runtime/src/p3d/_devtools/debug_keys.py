@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from p3d._devtools import debug_ui
-from p3d._devtools.frame_stats import Meter
-from p3d._devtools.raytrace_preview import Tracing
+from p3d._devtools.frame_stats import FrameStats
+from p3d._devtools.raytrace_preview import RaytracePreview
 from p3d._devtools.screenshots import print_scene, write_screenshot
 from p3d._runner.fixed_timestep import Clock
 from p3d._system.console import tell
@@ -45,13 +45,13 @@ _NOTICE_SECONDS, _FAILURE_SECONDS = 2, 12
 class DebugKeys:
     """What the function keys have switched, and the overlay that shows it."""
 
-    def __init__(self, rendering: Rendering, enabled: bool, clock: Clock, tracing: Tracing) -> None:
-        self.rendering, self.tracing = rendering, tracing
+    def __init__(self, rendering: Rendering, enabled: bool, clock: Clock, preview: RaytracePreview) -> None:
+        self.rendering, self.preview = rendering, preview
         self.paused = False
         self.pause_panel: Callable[[Screen], Shape2d] = lambda screen: debug_ui.notice(
             screen, "Paused: F8 goes on"
         )
-        self.meter: Meter | None = None
+        self.stats: FrameStats | None = None
         """Only while the statistics show."""
         self.wants_screenshot = False
         self.enabled, self._clock = enabled, clock
@@ -73,7 +73,7 @@ class DebugKeys:
             case "f2":
                 self._switch(key, replace(self.rendering, shading=_NEXT_SHADING[self.rendering.shading]))
             case "f3":
-                self.meter = None if self.meter else Meter(self._clock)
+                self.stats = None if self.stats else FrameStats(self._clock)
             case "f7":
                 self.trace()
             case "f8":
@@ -86,7 +86,7 @@ class DebugKeys:
 
     def trace(self) -> None:
         """Go on to the next way of tracing."""
-        self.tracing.next_mode()
+        self.preview.next_mode()
 
     def _switch(self, key: str, rendering: Rendering) -> None:
         self.rendering = rendering
@@ -98,17 +98,17 @@ class DebugKeys:
 
     def _state(self, key: str) -> str:
         switches = {key: getattr(self.rendering, name) for key, name in _SWITCHES.items()}
-        switches |= {"f3": self.meter is not None, "f8": self.paused}
+        switches |= {"f3": self.stats is not None, "f8": self.paused}
         if key in switches:
             return "on" if switches[key] else "off"
-        return {"f2": self.rendering.shading.value, "f7": _MODES[self.tracing.mode]}.get(key, "")
+        return {"f2": self.rendering.shading.value, "f7": _MODES[self.preview.mode]}.get(key, "")
 
     def save_screenshot(self, frame: Frame, views: Sequence[View]) -> None:
         """Write the frame to a new file in the working folder, and print the scene."""
         self.wants_screenshot = False
         print_scene(views)
         try:
-            path = write_screenshot(self.tracing.render(frame))
+            path = write_screenshot(self.preview.render(frame))
         except (OSError, AssetError, BackendUnavailable) as error:
             # A game in progress is worth more than its picture.
             print(f"p3d: no screenshot: {error}", file=sys.stderr)
@@ -120,16 +120,16 @@ class DebugKeys:
     def overlay(self, screen: Screen) -> tuple[View, ...]:
         """A view to draw over the app's, if there is something to show."""
         shapes: list[Shape2d] = []
-        if self.meter and self.meter.rows:
-            shapes.append(debug_ui.figures(screen, self.meter.rows))
+        if self.stats and self.stats.rows:
+            shapes.append(debug_ui.figures(screen, self.stats.rows))
         if self._shows_help:
             rows = [(key.upper(), label, self._state(key)) for key, label in _LABELS.items()]
             shapes.append(debug_ui.key_list(screen, rows))
-        if failure := self.tracing.take_failure():
+        if failure := self.preview.take_failure():
             self._announce(failure, _FAILURE_SECONDS)
-        if self.tracing.switched:
-            shapes.append(debug_ui.badge(screen, "F7", _MODE_NAMES[self.tracing.mode]))
-        if self.tracing.slow_to_start:
+        if self.preview.switched:
+            shapes.append(debug_ui.badge(screen, "F7", _MODE_NAMES[self.preview.mode]))
+        if self.preview.slow_to_start:
             shapes.append(debug_ui.notice(screen, _STARTING))
         elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(debug_ui.notice(screen, self._notice))

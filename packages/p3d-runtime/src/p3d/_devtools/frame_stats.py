@@ -17,7 +17,7 @@ class Timing(NamedTuple):
     draw: float
 
 
-class Meter:
+class FrameStats:
     def __init__(self, clock: Clock) -> None:
         self._clock, self._since = clock, clock.perf_counter()
         self._timings: list[Timing] = []

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 from p3d._devtools import debug_ui
 from p3d._runner.loop import Loop
-from p3d._runner.presenter import Painter
-from p3d_core._app.simulation import Moment
+from p3d._runner.presenter import Presenter
+from p3d_core._app.simulation import AppState
 from p3d_core._scene.view import View
 
 
@@ -21,7 +21,7 @@ class Watch(Protocol):
     failure: Failure | None
     """While there is one, the game stands still, and none of its code is called."""
 
-    def refreshed(self, moment: Moment[Any]) -> Moment[Any] | None:
+    def refreshed(self, state: AppState[Any]) -> AppState[Any] | None:
         """Call in each frame. If files were saved, the same moment in the program as it is now."""
 
     def fail(self, error: Exception) -> None:
@@ -46,37 +46,37 @@ class WatchedLoop(Loop[Any]):
             return True
 
     def _advance(self, steps: int) -> bool:
-        moment = self._watch.refreshed(self._moment)
-        if moment:
-            self._take_up(moment)
+        state = self._watch.refreshed(self._state)
+        if state:
+            self._take_up(state)
         try:
             return self._watch.failure is not None or super()._advance(steps)
         except Exception as error:
             self._watch.fail(error)
             return True
 
-    def _take_up(self, moment: Moment[Any]) -> None:
-        if moment.app is not self._app:
+    def _take_up(self, state: AppState[Any]) -> None:
+        if state.app is not self._app:
             self._timeline.forget()
-        if moment.app.rendering != self._app.rendering:
-            self._debug.rendering = moment.app.rendering
-        self._moment, self._app = moment, moment.app
+        if state.app.rendering != self._app.rendering:
+            self._debug.rendering = state.app.rendering
+        self._state, self._app = state, state.app
         # A painter doesn't look at a file again while it is on show.
-        self._painter = Painter(self._window, self._debug, self._clock)
+        self._presenter = Presenter(self._window, self._debug, self._clock)
 
     def _draw(self, update_seconds: float) -> None:
         if self._watch.failure is None:
             try:
-                ready = self._painter.ready
+                ready = self._presenter.ready
                 super()._draw(update_seconds)
                 if ready:
-                    self._last_good = self._painter.shown
+                    self._last_good = self._presenter.shown
                 return
             except Exception as error:
                 self._watch.fail(error)
         if self._captured:
             self._window.capture_mouse(False)
             self._captured = False
-        if self._watch.failure and self._painter.ready:
+        if self._watch.failure and self._presenter.ready:
             views = (*self._last_good, debug_ui.overlay(debug_ui.error(self._screen, *self._watch.failure)))
-            self._painter.draw(views, self._screen, 0, 0)
+            self._presenter.draw(views, self._screen, 0, 0)

@@ -15,24 +15,24 @@ from p3d_core._errors import InvalidState
 _NOTHING: Any = object()
 
 
-def carry_over(model: Any, old_first: Any, new_first: Any, modules: Container[str]) -> Any:
+def migrate_model(model: Any, old_first: Any, new_first: Any, modules: Container[str]) -> Any:
     """A copy of `model`, made of the classes that `modules` have now. `model` itself is left as it is.
 
     What the code has added comes from its first model, `new_first`, or from the field's default.
     """
-    return _Carrier(modules).carry(model, new_first, old_first)
+    return _Migrator(modules).migrate(model, new_first, old_first)
 
 
-class _Carrier:
+class _Migrator:
     def __init__(self, modules: Container[str]) -> None:
         self._modules = modules
         self._done: dict[int, Any] = {}
         self._examples: dict[type, dict[str, Any]] = {}
 
-    def carry(self, value: Any, twin: Any = _NOTHING, old_twin: Any = _NOTHING) -> Any:
-        """`twin` and `old_twin` stand at the value's place in the new first model, and in the old one."""
+    def migrate(self, value: Any, initial: Any = _NOTHING, old_initial: Any = _NOTHING) -> Any:
+        """`initial` and `old_initial` are at the same place in the new and the old first model."""
         if id(value) not in self._done:
-            self._done[id(value)] = self._rebuilt(value, twin, old_twin)
+            self._done[id(value)] = self._rebuilt(value, initial, old_initial)
         return self._done[id(value)]
 
     def _renewed(self, named: Any) -> Any:
@@ -45,66 +45,68 @@ class _Carrier:
             return named
         return new if isinstance(new, type) == isinstance(named, type) else named
 
-    def _rebuilt(self, value: Any, twin: Any, old_twin: Any) -> Any:
+    def _rebuilt(self, value: Any, initial: Any, old_initial: Any) -> Any:
         if isinstance(value, type | FunctionType):
             return self._renewed(value)
         if isinstance(value, MethodType):
-            return getattr(self.carry(value.__self__), value.__name__, value)
+            return getattr(self.migrate(value.__self__), value.__name__, value)
         kind = self._renewed(type(value))
         if isinstance(value, Enum):
             return _member(kind, value)
         if isinstance(value, tuple) and hasattr(value, "_fields") and kind is not type(value):
-            fields = self._fields(kind, value, twin, old_twin)
+            fields = self._fields(kind, value, initial, old_initial)
             return kind(**fields)
         if type(value) in (tuple, set, frozenset):
-            return kind(self._items(value, twin, old_twin))
+            return kind(self._items(value, initial, old_initial))
         if isinstance(value, list | deque | dict):
-            return self._refilled(kind, value, twin, old_twin)
+            return self._refilled(kind, value, initial, old_initial)
         is_plain = kind.__module__ in self._modules and kind.__new__ is object.__new__
         if not is_plain and kind is not SimpleNamespace:
             return value
         # Known before its fields are, since they may lead back to it.
         new = self._done[id(value)] = kind.__new__(kind)
-        for name, item in self._fields(kind, value, twin, old_twin).items():
+        for name, item in self._fields(kind, value, initial, old_initial).items():
             object.__setattr__(new, name, item)
         return new
 
-    def _items(self, items: Any, *twins: Any) -> list[Any]:
-        rows = [twin if isinstance(twin, list | tuple) else () for twin in twins]
+    def _items(self, items: Any, *initials: Any) -> list[Any]:
+        rows = [initial if isinstance(initial, list | tuple) else () for initial in initials]
         return [
-            self.carry(item, *(row[index] if index < len(row) else _NOTHING for row in rows))
+            self.migrate(item, *(row[index] if index < len(row) else _NOTHING for row in rows))
             for index, item in enumerate(items)
         ]
 
-    def _refilled(self, kind: type, value: Any, twin: Any, old_twin: Any) -> Any:
+    def _refilled(self, kind: type, value: Any, initial: Any, old_initial: Any) -> Any:
         new = self._done[id(value)] = copy.copy(value)
         new.clear()
         if kind is not type(value):
             new.__class__ = kind
         if not isinstance(value, dict):
-            new.extend(self._items(value, twin, old_twin))
+            new.extend(self._items(value, initial, old_initial))
             return new
-        first = twin if isinstance(twin, dict) else {}
+        first = initial if isinstance(initial, dict) else {}
         before = (
-            {self.carry(k): item for k, item in old_twin.items()} if isinstance(old_twin, dict) else first
+            {self.migrate(k): item for k, item in old_initial.items()}
+            if isinstance(old_initial, dict)
+            else first
         )
         for old_key, item in value.items():
-            key = self.carry(old_key)
-            new[key] = self.carry(item, first.get(key, _NOTHING), before.get(key, _NOTHING))
+            key = self.migrate(old_key)
+            new[key] = self.migrate(item, first.get(key, _NOTHING), before.get(key, _NOTHING))
         # A key that both first models have was removed by the game, and stays so.
         for key in first:
             if key not in before and key not in new:
-                new[key] = self.carry(first[key])
+                new[key] = self.migrate(first[key])
         return new
 
-    def _fields(self, kind: Any, value: Any, twin: Any, old_twin: Any) -> dict[str, Any]:
-        first, before = _attributes(twin) if type(twin) is kind else {}, _attributes(old_twin)
+    def _fields(self, kind: Any, value: Any, initial: Any, old_initial: Any) -> dict[str, Any]:
+        first, before = _attributes(initial) if type(initial) is kind else {}, _attributes(old_initial)
         if first and kind is not SimpleNamespace:
             self._examples.setdefault(kind, first)
         example, declared, held = self._examples.get(kind, {}), _declared(kind), _attributes(value)
         was_declared = _declared(type(value))
         fields = {
-            name: self.carry(item, first.get(name, _NOTHING), before.get(name, _NOTHING))
+            name: self.migrate(item, first.get(name, _NOTHING), before.get(name, _NOTHING))
             for name, item in held.items()
             if name in declared or name not in was_declared
         }
@@ -112,11 +114,11 @@ class _Carrier:
             if name in fields or name in before or name in was_declared:
                 continue
             if name in first:
-                fields[name] = self.carry(first[name])
+                fields[name] = self.migrate(first[name])
             elif declared.get(name):
                 fields[name] = declared[name]()
             elif name in example:
-                fields[name] = _Carrier(self._modules).carry(example[name])
+                fields[name] = _Migrator(self._modules).migrate(example[name])
             else:
                 raise InvalidState(
                     f"the running model has a {kind.__name__} without the new field `{name}`: give it a default"

@@ -43,7 +43,7 @@ def _discard(start: Future[Renderer]) -> None:
         start.result().close()
 
 
-class Tracing:
+class RaytracePreview:
     """A window's frames, as it draws them itself or traced in one of the modes."""
 
     def __init__(self, window: Window) -> None:

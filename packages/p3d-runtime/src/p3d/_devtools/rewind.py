@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from p3d._devtools.rng_state import Chance
+from p3d._devtools.rng_state import RngState
 from p3d._runner.fixed_timestep import Clock
 from p3d_core._app.computer import STEPS_PER_SECOND, Computer
 from p3d_core._app.events import Event
-from p3d_core._app.simulation import Moment
+from p3d_core._app.simulation import AppState
 from p3d_core._errors import P3dWarning
 
 REACH = 60 * STEPS_PER_SECOND
@@ -28,11 +28,11 @@ _LEAST_GAP, _RETRY_GAP = 15, 10 * STEPS_PER_SECOND
 class _Snapshot(NamedTuple):
     computer: Computer
     model: Any
-    chance: Chance
+    rng: RngState
     size: int
 
 
-class History:
+class RewindBuffer:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self.failure = ""
@@ -50,16 +50,16 @@ class History:
         """The earliest step to go back to."""
         return max(self._snapshots[0].computer.step, present - REACH) if self._snapshots else present
 
-    def note(self, moment: Moment[Any], chance: Chance, events: Sequence[Event]) -> None:
+    def note(self, state: AppState[Any], rng: RngState, events: Sequence[Event]) -> None:
         """Call before each step. One that was taken before replaces itself and all that followed."""
-        step, snapshots = moment.computer.step, self._snapshots
+        step, snapshots = state.computer.step, self._snapshots
         if step < self._end:
             self._events = {at: kept for at, kept in self._events.items() if at < step}
             snapshots[:] = [kept for kept in snapshots if kept.computer.step < step]
             self._due, self._counted = step, set()
         self._end = step + 1
         if step >= self._due:
-            self._due = step + self._take(moment, chance)
+            self._due = step + self._take(state, rng)
             while len(snapshots) > 1 and (
                 snapshots[1].computer.step <= step - REACH
                 or sum(kept.size for kept in snapshots) > BUDGET_BYTES
@@ -69,20 +69,20 @@ class History:
         if events and snapshots:
             self._events[step] = events
 
-    def _take(self, moment: Moment[Any], chance: Chance) -> int:
+    def _take(self, state: AppState[Any], rng: RngState) -> int:
         """Returns the steps to wait for the next snapshot, so as to keep within both budgets."""
-        shared = self._counted or _weigh([moment.model], set())[1]
+        shared = self._counted or _weigh([state.model], set())[1]
         started = self._clock.perf_counter()
         try:
-            model = copy.deepcopy(moment.model)
+            model = copy.deepcopy(state.model)
         except Exception as error:  # Whatever a `__deepcopy__` or `__reduce__` raises.
             return self._give_up(f"the model can't be copied ({error})")
-        size, self._counted = _weigh([moment.computer, model, chance], shared)
+        size, self._counted = _weigh([state.computer, model, rng], shared)
         if size > BUDGET_BYTES / 2:
             self._give_up(f"the model takes {size / 1e6:,.0f} MB, and the limit is {BUDGET_BYTES / 2e6:g}")
             return REACH
         self.failure = ""
-        self._snapshots.append(_Snapshot(moment.computer, model, chance, size))
+        self._snapshots.append(_Snapshot(state.computer, model, rng, size))
         for_time = (self._clock.perf_counter() - started) / _TIME_SHARE * STEPS_PER_SECOND
         # One copy more than the minute holds is kept: the one before its start.
         for_memory = REACH / (BUDGET_BYTES // max(size, 1) - 1)
@@ -96,15 +96,15 @@ class History:
         self._events, self._counted = {}, set()
         return _RETRY_GAP
 
-    def reach(self, step: int, moment: Moment[Any], chance: Chance) -> tuple[Moment[Any], Chance]:
+    def reach(self, step: int, state: AppState[Any], rng: RngState) -> tuple[AppState[Any], RngState]:
         """The game at `step`. It goes on from `moment`, changing its model, if that is the shortest way."""
         nearest = next(kept for kept in reversed(self._snapshots) if kept.computer.step <= step)
-        if not nearest.computer.step <= moment.computer.step <= step:
-            moment = replace(moment, computer=nearest.computer, model=copy.deepcopy(nearest.model))
-            chance = nearest.chance
-        for at in range(moment.computer.step, step):
-            moment, chance = chance.step(moment, self._events.get(at, ()))
-        return moment, chance
+        if not nearest.computer.step <= state.computer.step <= step:
+            state = replace(state, computer=nearest.computer, model=copy.deepcopy(nearest.model))
+            rng = nearest.rng
+        for at in range(state.computer.step, step):
+            state, rng = rng.step(state, self._events.get(at, ()))
+        return state, rng
 
 
 def _weigh(values: Sequence[object], shared: Set[int]) -> tuple[int, set[int]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from p3d_core._app.apps import Model
 from p3d_core._app.events import Event
-from p3d_core._app.simulation import Moment
+from p3d_core._app.simulation import AppState
 
 
 def seed_generators(seed: int) -> None:
@@ -18,20 +18,20 @@ def seed_generators(seed: int) -> None:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Chance:
+class RngState:
     """The generators as `update` left them. How often `view` draws from them depends on the frame rate."""
 
     python: Any
     numpy: Any
 
     @staticmethod
-    def now() -> "Chance":
-        return Chance(random.getstate(), np.random.get_state())  # noqa: NPY002
+    def capture() -> "RngState":
+        return RngState(random.getstate(), np.random.get_state())  # noqa: NPY002
 
     def restore(self) -> None:
         random.setstate(self.python)
         np.random.set_state(self.numpy)  # noqa: NPY002
 
-    def step(self, moment: Moment[Model], events: Iterable[Event]) -> tuple[Moment[Model], "Chance"]:
+    def step(self, state: AppState[Model], events: Iterable[Event]) -> tuple[AppState[Model], "RngState"]:
         self.restore()
-        return moment.step(events), Chance.now()
+        return state.step(events), RngState.capture()

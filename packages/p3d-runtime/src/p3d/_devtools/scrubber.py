@@ -75,7 +75,7 @@ class Scrubber:
         if new_steps:
             timeline.go_to(timeline.last)
         for _ in range(new_steps):
-            if not timeline.moment.stopped:
+            if not timeline.state.stopped:
                 timeline.step(self._mine)
             if timeline.ends_replay:
                 break

@@ -26,26 +26,26 @@ def played(
     app: App[Any], size: tuple[int, int], count: int, fps: float, events: Mapping[int, Iterable[Event]]
 ) -> Iterator[Take]:
     """Frame n is what `render` shows at n / fps seconds. The one in which the app stops is the last."""
-    moment = start_on_copy(app, size)
+    state = start_on_copy(app, size)
     for number in range(count):
-        moment = play(moment, round(STEPS_PER_SECOND * number / fps) - moment.computer.step, events)
-        yield moment.views()
-        if moment.stopped:
+        state = play(state, round(STEPS_PER_SECOND * number / fps) - state.computer.step, events)
+        yield state.views()
+        if state.stopped:
             return
 
 
 def take_at(app: App[Any], size: tuple[int, int], at: float) -> Iterator[Take]:
-    """The one take after `at` seconds. If `update` exits before, it is the last moment, and the exit follows."""
-    moment, steps = start_on_copy(app, size), round(STEPS_PER_SECOND * at)
+    """The one take after `at` seconds. If `update` exits before, it is the last state, and the exit follows."""
+    state, steps = start_on_copy(app, size), round(STEPS_PER_SECOND * at)
     try:
         if app.update is None:
-            moment = play(moment, steps, {})
-        while moment.computer.step < steps and not moment.stopped:
-            moment = moment.step()
+            state = play(state, steps, {})
+        while state.computer.step < steps and not state.stopped:
+            state = state.step()
     except SystemExit:
-        yield moment.views()
+        yield state.views()
         raise
-    yield moment.views()
+    yield state.views()
 
 
 @contextlib.contextmanager

@@ -8,11 +8,11 @@ from typing import Any
 from p3d._assets.cursors import to_cursor
 from p3d._devtools import debug_ui
 from p3d._devtools.debug_keys import DebugKeys
-from p3d._devtools.raytrace_preview import Tracing
+from p3d._devtools.raytrace_preview import RaytracePreview
 from p3d._plugins.windows import closing_window, open_window, wait_until_open
 from p3d._runner.fixed_timestep import Clock
-from p3d._runner.gc_pause import collector_paused
-from p3d._runner.presenter import Painter
+from p3d._runner.gc_pause import gc_paused
+from p3d._runner.presenter import Presenter
 from p3d_core import checks
 from p3d_core._app.apps import App, window_size
 from p3d_core._app.callback_events import Listener, MouseCrossing
@@ -103,7 +103,10 @@ def big_bang3d(
     )
     seconds = checked_time(_FUNCTION, "frame_delay", frame_delay) / 1000
     world = World(state, callbacks)
-    with closing_window(open_window(backend, spec, options)) as window, closing(Tracing(window)) as tracing:
+    with (
+        closing_window(open_window(backend, spec, options)) as window,
+        closing(RaytracePreview(window)) as tracing,
+    ):
         made = time.perf_counter()
         wait_until_open(window)
         # The wait for a page is no part of the game's time.
@@ -126,7 +129,7 @@ class _Loop:
     ) -> None:
         self._world, self._window, self._debug, self._clock = world, window, debug, clock
         self._screen = Screen(*window.size) if all(window.size) else screen
-        self._painter = Painter(window, debug, clock)
+        self._presenter = Presenter(window, debug, clock)
         self._listener = Listener()
         self._waiting: list[Event] = []
         self._stepping = False
@@ -166,8 +169,8 @@ class _Loop:
                 each for each in events if isinstance(each, KeyUp | MouseUp | FocusLost | MouseCrossing)
             ]
         self._waiting += events
-        if self._painter.ready:
-            self._painter.draw((view,), self._screen, 0.0, 0.0)
+        if self._presenter.ready:
+            self._presenter.draw((view,), self._screen, 0.0, 0.0)
 
     def _poll(self) -> list[Event]:
         events = [event for event in self._window.poll() if not self._debug.takes(event)]
@@ -180,10 +183,10 @@ class _Loop:
 
     def _draw(self, update_seconds: float) -> View:
         started = self._clock.perf_counter()
-        with collector_paused():
+        with gc_paused():
             view = self._world.view(self._screen)
-            if self._painter.ready:
-                self._painter.draw(
+            if self._presenter.ready:
+                self._presenter.draw(
                     (view,), self._screen, update_seconds, self._clock.perf_counter() - started
                 )
         return view

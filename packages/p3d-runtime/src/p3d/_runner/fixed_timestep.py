@@ -18,7 +18,7 @@ class Clock(Protocol):
     def sleep(self, seconds: float, /) -> None: ...
 
 
-class Pace:
+class FixedTimestep:
     """Says how many steps are due, starting one step from now."""
 
     def __init__(self, clock: Clock = time) -> None:

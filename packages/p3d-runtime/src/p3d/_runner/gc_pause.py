@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 
 @contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """For the making and drawing of one frame.
 
     The collector starts when enough more objects were made than freed. A frame's new shapes would start it many

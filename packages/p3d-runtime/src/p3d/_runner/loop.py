@@ -8,18 +8,18 @@ from typing import Any, Generic
 
 from p3d._devtools.app_capture import offer
 from p3d._devtools.debug_keys import DebugKeys
-from p3d._devtools.raytrace_preview import Tracing
+from p3d._devtools.raytrace_preview import RaytracePreview
 from p3d._devtools.scrubber import Scrubber
 from p3d._plugins.windows import closing_window, open_window, wait_until_open
-from p3d._runner.fixed_timestep import Clock, Pace
-from p3d._runner.gc_pause import collector_paused
-from p3d._runner.presenter import Painter
-from p3d._runner.timeline import Repeating, Timeline
+from p3d._runner.fixed_timestep import Clock, FixedTimestep
+from p3d._runner.gc_pause import gc_paused
+from p3d._runner.presenter import Presenter
+from p3d._runner.timeline import ReplayOptions, Timeline
 from p3d_core import checks
 from p3d_core._app.apps import AN_APP, App, Model, window_size
 from p3d_core._app.computer import Computer
 from p3d_core._app.events import KeyDown, Resize
-from p3d_core._app.simulation import Moment
+from p3d_core._app.simulation import AppState
 from p3d_core._contract.window import Window, WindowSpec
 from p3d_core._geometry.area import Screen
 from p3d_core._scene.rendering import A_RENDERING, Rendering
@@ -70,7 +70,7 @@ def run_window(
     frames: int | None = None,
     options: Mapping[str, Any] | None = None,
     clock: Clock = time,
-    repeating: Repeating = Repeating(),  # noqa: B008 (immutable)
+    replay_options: ReplayOptions = ReplayOptions(),  # noqa: B008 (immutable)
     loop: "Callable[..., Loop[Model]] | None" = None,
 ) -> Model:
     """`run_app3d`, ending after `frames` frames, with `options` for the backend."""
@@ -80,8 +80,8 @@ def run_window(
             f"{function}: app must be {AN_APP}, got {checks.describe(app)}: for shapes, use p3d.show"
         )
     checks.instance(function, "app", app, App, AN_APP)
-    if repeating.replay and size is None:
-        size = repeating.replay.size
+    if replay_options.replay and size is None:
+        size = replay_options.replay.size
     spec = WindowSpec(
         app.title if title is None else checks.instance(function, "title", title, str, "a string"),
         app.size if size is None else window_size(function, size),
@@ -95,14 +95,14 @@ def run_window(
     offer(replace(app, title=spec.title, size=spec.size, rendering=rendering))
     with (
         closing_window(open_window(backend, spec, dict(options or {}))) as window,
-        closing(Tracing(window)) as tracing,
+        closing(RaytracePreview(window)) as tracing,
     ):
         # A set number of frames is for a run that nobody may be watching.
         if frames is None:
             wait_until_open(window)
         debug = DebugKeys(rendering, debug_keys, clock, tracing)
         screen = Screen(*(window.size if all(window.size) else spec.size))
-        with closing(Timeline(Moment(app, Computer(screen), app.model), repeating, clock)) as timeline:
+        with closing(Timeline(AppState(app, Computer(screen), app.model), replay_options, clock)) as timeline:
             return (loop or Loop)(timeline, screen, window, debug, clock).run(frames)
 
 
@@ -111,21 +111,21 @@ class Loop(Generic[Model]):
         self, timeline: Timeline[Model], screen: Screen, window: Window, debug: DebugKeys, clock: Clock
     ) -> None:
         self._timeline, self._window, self._debug, self._clock = timeline, window, debug, clock
-        self._painter = Painter(window, debug, clock)
+        self._presenter = Presenter(window, debug, clock)
         self._scrubber = Scrubber(timeline)
         debug.pause_panel = self._scrubber.panel
         self._screen = screen
         self._captured = False
-        self._app = timeline.moment.app
+        self._app = timeline.state.app
         self._trace_key = getattr(window, "trace_key", "") if debug.enabled else ""
 
     @property
-    def _moment(self) -> Moment[Model]:
-        return self._timeline.moment
+    def _state(self) -> AppState[Model]:
+        return self._timeline.state
 
-    @_moment.setter
-    def _moment(self, moment: Moment[Model]) -> None:
-        self._timeline.moment = moment
+    @_state.setter
+    def _state(self, state: AppState[Model]) -> None:
+        self._timeline.state = state
 
     @property
     def _stands_still(self) -> bool:
@@ -133,10 +133,10 @@ class Loop(Generic[Model]):
 
     def run(self, frames: int | None) -> Model:
         if not self._goes_on():
-            return self._moment.model
+            return self._state.model
         self._draw(0.0)
         # The clock starts only now, since the first frame may have had to load textures and compile kernels.
-        pace, drawn = Pace(self._clock), 1
+        pace, drawn = FixedTimestep(self._clock), 1
         while drawn != frames:
             steps = pace.wait(self._window.vsync)
             self._listen()
@@ -147,7 +147,7 @@ class Loop(Generic[Model]):
                 break
             self._draw(self._clock.perf_counter() - started)
             drawn += 1
-        return self._moment.model
+        return self._state.model
 
     def _advance(self, steps: int) -> bool:
         """Whether the game goes on."""
@@ -156,7 +156,7 @@ class Loop(Generic[Model]):
             return self._goes_on()
         self._scrubber.reset()
         # A replay may have paused at the very step that stopped the game.
-        if self._timeline.ends_replay and self._moment.stopped:
+        if self._timeline.ends_replay and self._state.stopped:
             return False
         for _ in range(steps):
             self._timeline.step()
@@ -171,7 +171,7 @@ class Loop(Generic[Model]):
         if self._timeline.ends_replay:
             self._debug.paused = True
             return self._timeline.history is not None
-        return not self._moment.stopped
+        return not self._state.stopped
 
     def _listen(self) -> None:
         debug = self._debug
@@ -179,11 +179,7 @@ class Loop(Generic[Model]):
             if not (debug.takes(event) or self._scrubber.takes(event, debug.paused, self._screen)):
                 self._timeline.hear(event, self._stands_still)
             # An app with an `update` may want any letter for itself.
-            if (
-                isinstance(event, KeyDown)
-                and event.key == self._trace_key
-                and self._moment.app.update is None
-            ):
+            if isinstance(event, KeyDown) and event.key == self._trace_key and self._state.app.update is None:
                 debug.trace()
         size = self._window.size
         if all(size) and Screen(*size) != self._screen:
@@ -192,13 +188,13 @@ class Loop(Generic[Model]):
 
     def _draw(self, update_seconds: float) -> None:
         window, debug, now = self._window, self._debug, self._clock.perf_counter
-        captured = self._moment.captures_mouse and not (debug.paused or self._timeline.replaying)
+        captured = self._state.captures_mouse and not (debug.paused or self._timeline.replaying)
         if captured != self._captured:
             window.capture_mouse(captured)
             self._captured = captured
-        if not self._painter.ready:
+        if not self._presenter.ready:
             return
         started = now()
-        with collector_paused():
-            views = self._moment.views(self._screen)
-            self._painter.draw(views, self._screen, update_seconds, now() - started)
+        with gc_paused():
+            views = self._state.views(self._screen)
+            self._presenter.draw(views, self._screen, update_seconds, now() - started)

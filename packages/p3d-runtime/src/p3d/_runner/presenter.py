@@ -15,7 +15,7 @@ from p3d_core._geometry.area import Screen
 from p3d_core._scene.view import View
 
 
-class Painter:
+class Presenter:
     """Draws the frames of one window, and keeps its caches from each to the next."""
 
     def __init__(self, window: Window, debug: DebugKeys, clock: Clock) -> None:
@@ -28,7 +28,7 @@ class Painter:
     @property
     def ready(self) -> bool:
         """Whether a frame would be seen: not while the window is minimised, or the last is being traced."""
-        return all(self._window.pixel_size) and not self._debug.tracing.busy
+        return all(self._window.pixel_size) and not self._debug.preview.busy
 
     def draw(self, views: Sequence[View], screen: Screen, update_seconds: float, view_seconds: float) -> None:
         """Only when `ready`. The seconds that the program's own functions took are for the statistics."""
@@ -39,14 +39,14 @@ class Painter:
         overlay = debug.overlay(screen)
         frame = self._compile((*views, *overlay), screen)
         compiled = now()
-        debug.tracing.show(frame)
+        debug.preview.show(frame)
         self.shown = views
         self._assets.end_frame()
-        if debug.meter:
-            drawing = now() - compiled + debug.tracing.seconds
+        if debug.stats:
+            drawing = now() - compiled + debug.preview.seconds
             timing = Timing(update_seconds, view_seconds, compiled - started, drawing)
             apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
-            debug.meter.measure(timing, frame_stats(apps_own, debug.tracing.memory), frame.size)
+            debug.stats.measure(timing, frame_stats(apps_own, debug.preview.memory), frame.size)
 
     def _compile(self, views: Sequence[View], screen: Screen) -> Frame:
         size = self._window.pixel_size

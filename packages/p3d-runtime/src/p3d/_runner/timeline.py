@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic
 
-from p3d._devtools.rewind import History
-from p3d._devtools.rng_state import Chance
+from p3d._devtools.rewind import RewindBuffer
+from p3d._devtools.rng_state import RngState
 from p3d._formats.replays import Replay, ReplayWriter
 from p3d._runner.fixed_timestep import Clock
 from p3d_core._app.apps import Model
-from p3d_core._app.computer import changes, receive
+from p3d_core._app.computer import apply_events, events_between
 from p3d_core._app.events import Event
-from p3d_core._app.simulation import Moment
+from p3d_core._app.simulation import AppState
 from p3d_core._geometry.area import Screen
 
 
 @dataclass(frozen=True, slots=True)
-class Repeating:
+class ReplayOptions:
     """What `--save-input`, `--replay` and `--rewind` ask for."""
 
     save_input: Path | None = None
@@ -25,32 +25,32 @@ class Repeating:
     rewind: bool = False
     seed: int = 0
     """What the generators were seeded with, before the script ran."""
-    chance: Chance | None = None
+    rng: RngState | None = None
     """How the script left them."""
 
 
 class Timeline(Generic[Model]):
-    def __init__(self, moment: Moment[Model], repeating: Repeating, clock: Clock) -> None:
-        self._player = moment.computer
+    def __init__(self, state: AppState[Model], replay_options: ReplayOptions, clock: Clock) -> None:
+        self._player = state.computer
         """What the player holds, which the game doesn't know during a pause or a replay."""
         self._waiting: list[Event] = []
-        self._replay = repeating.replay
+        self._replay = replay_options.replay
         self._apart = self._replay is not None
         """Whether the game may have missed something that the player did."""
         if self._replay:
-            moment = replace(moment, computer=replace(moment.computer, screen=Screen(*self._replay.size)))
-        self.moment = moment
-        self.history = History(clock) if repeating.rewind else None
-        self._chance = repeating.chance or (Chance.now() if repeating.rewind else None)
-        self._present: tuple[Moment[Model], Chance] | None = None
+            state = replace(state, computer=replace(state.computer, screen=Screen(*self._replay.size)))
+        self.state = state
+        self.history = RewindBuffer(clock) if replay_options.rewind else None
+        self._rng = replay_options.rng or (RngState.capture() if replay_options.rewind else None)
+        self._present: tuple[AppState[Model], RngState] | None = None
         """The latest moment, put aside while an earlier one is shown."""
-        size = round(moment.computer.screen.width), round(moment.computer.screen.height)
-        path = repeating.save_input
-        self._writer = ReplayWriter(path, size, repeating.seed) if path else None
+        size = round(state.computer.screen.width), round(state.computer.screen.height)
+        path = replay_options.save_input
+        self._writer = ReplayWriter(path, size, replay_options.seed) if path else None
 
     @property
     def now(self) -> int:
-        return self.moment.computer.step
+        return self.state.computer.step
 
     @property
     def last(self) -> int:
@@ -75,7 +75,7 @@ class Timeline(Generic[Model]):
         else:
             self._catch_up()
             self._waiting.append(event)
-        self._player = receive(self._player, [event])
+        self._player = apply_events(self._player, [event])
 
     def holds(self, key: str) -> bool:
         return key in self._player.keyboard.keys
@@ -83,8 +83,8 @@ class Timeline(Generic[Model]):
     def _catch_up(self, hidden: frozenset[str] = frozenset()) -> None:
         if self._apart:
             keyboard = replace(self._player.keyboard, keys=self._player.keyboard.keys - hidden)
-            known = receive(self.moment.computer, self._waiting)
-            self._waiting += changes(known, replace(self._player, keyboard=keyboard))
+            known = apply_events(self.state.computer, self._waiting)
+            self._waiting += events_between(known, replace(self._player, keyboard=keyboard))
             self._apart = bool(hidden)
 
     def step(self, hidden: frozenset[str] = frozenset()) -> None:
@@ -99,31 +99,31 @@ class Timeline(Generic[Model]):
         # Before the update, so that a step that crashes the game is saved too.
         if self._writer:
             self._writer.write(self.now, events)
-        if self._chance is None:
-            self.moment = self.moment.step(events)
+        if self._rng is None:
+            self.state = self.state.step(events)
             return
         if self.history:
-            self.history.note(self.moment, self._chance, events)
-        self.moment, self._chance = self._chance.step(self.moment, events)
+            self.history.note(self.state, self._rng, events)
+        self.state, self._rng = self._rng.step(self.state, events)
 
     def go_to(self, step: int) -> None:
         """Show the moment nearest to `step` of those that were played and kept."""
         step = min(max(step, self.first), self.last)
-        if step == self.now or not (self.history and self._chance):
+        if step == self.now or not (self.history and self._rng):
             return
         self._waiting, self._apart = [], True
-        present, chance = self._present = self._present or (self.moment, self._chance)
+        present, rng = self._present = self._present or (self.state, self._rng)
         if step == self.last:
-            self.moment, self._chance, self._present = replace(present, app=self.moment.app), chance, None
+            self.state, self._rng, self._present = replace(present, app=self.state.app), rng, None
         else:
-            self.moment, self._chance = self.history.reach(step, self.moment, self._chance)
+            self.state, self._rng = self.history.reach(step, self.state, self._rng)
 
     def forget(self) -> None:
         """For when the program changes, so that the same input would no longer lead to the same past."""
         # A step that failed has used up its events.
         self._present, self._apart = None, True
-        if self._chance and self.now == 0:
-            self._chance = Chance.now()
+        if self._rng and self.now == 0:
+            self._rng = RngState.capture()
         if self.history:
             self.history.forget()
 

@@ -6,20 +6,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from p3d._devtools.rng_state import Chance, seed_generators
+from p3d._devtools.rng_state import RngState, seed_generators
 from p3d._formats.replays import SEEDS, check_new, read_replay
 from p3d._runner.replaying import replaying
-from p3d._runner.timeline import Repeating
+from p3d._runner.timeline import ReplayOptions
 from p3d._system.atomic import check_writable
 from p3d_core._app.apps import App
 from p3d_core._app.computer import STEPS_PER_SECOND
 
 
-def load_repeating(arguments: argparse.Namespace, load: Callable[[], App[Any]]) -> tuple[App[Any], Repeating]:
+def load_for_window(
+    arguments: argparse.Namespace, load: Callable[[], App[Any]]
+) -> tuple[App[Any], ReplayOptions]:
     """An app for a window. The generators are seeded first, since a script may deal its first model."""
     path, rewind = arguments.save_input, arguments.rewind
     if not (path or arguments.replay):
-        return load(), Repeating(rewind=rewind)
+        return load(), ReplayOptions(rewind=rewind)
     if path:
         check_writable("--save-input", path)
         check_new(path)
@@ -29,10 +31,10 @@ def load_repeating(arguments: argparse.Namespace, load: Callable[[], App[Any]]) 
     seed = replay.seed if replay else secrets.randbelow(SEEDS)
     seed_generators(seed)
     app = load()
-    return app, Repeating(path, replay, rewind, seed, Chance.now())
+    return app, ReplayOptions(path, replay, rewind, seed, RngState.capture())
 
 
-def load_replaying(
+def load_headless(
     path: Path | None, load: Callable[[], App[Any]], at: float | None
 ) -> tuple[App[Any], float]:
     """An app that plays the file, in the size that the window had `at` a time or the end, and its seconds."""

@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from p3d._cli.report import Mistake, report, say
+from p3d._cli.report import UsageError, report, say
 from p3d._cli.sources import Sources
 from p3d._cli.targets import load_target, script_name, script_of
 from p3d._devtools.hot_reload import Failure
-from p3d._devtools.model_migration import carry_over
-from p3d._devtools.rng_state import Chance
+from p3d._devtools.model_migration import migrate_model
+from p3d._devtools.rng_state import RngState
 from p3d_core._app.apps import App, picture3d
-from p3d_core._app.simulation import Moment
+from p3d_core._app.simulation import AppState
 from p3d_core._errors import P3dError
 from p3d_core._geometry.camera import camera
 
@@ -45,23 +45,23 @@ class Reloader:
         self.app: App[Any] = _BLANK
         self._first_model: Any = None
         """A copy, since a game may change its first model in place."""
-        self._dealt_from = Chance.now()
+        self._initial_rng = RngState.capture()
         """The generators before the first run. Each run starts from them, and so deals the same level."""
 
     def start(self) -> App[Any]:
         """Only a target that isn't there raises, since no save is to be expected."""
-        self._dealt_from = Chance.now()
+        self._initial_rng = RngState.capture()
         try:
             self.app = load_target(self._target)
             self._first_model = self._copy(self.app.model)
         except Exception as error:
             script = script_of(self._target)
-            if isinstance(error, Mistake) and not (script and script.is_file()):
+            if isinstance(error, UsageError) and not (script and script.is_file()):
                 raise
             self.fail(error)
         return self.app
 
-    def refreshed(self, moment: Moment[Any]) -> Moment[Any] | None:
+    def refreshed(self, state: AppState[Any]) -> AppState[Any] | None:
         if time.monotonic() < self._next_poll:
             return None
         self._next_poll = time.monotonic() + _POLL_SECONDS
@@ -69,37 +69,37 @@ class Reloader:
         if not saved:
             return None
         if "program" not in saved and not self.failure:
-            return replace(moment, app=self.app)
+            return replace(state, app=self.app)
         self._sources.forget_modules()
         # The script may have changed the working folder, which the target is named from.
         os.chdir(self._folder)
-        in_play = Chance.now()
-        self._dealt_from.restore()
+        in_play = RngState.capture()
+        self._initial_rng.restore()
         try:
             app = load_target(self._target)
             first_model = self._copy(app.model)
-            moment = self._moved(moment, app)
+            state = self._moved(state, app)
         except Exception as error:
             self.fail(error)
             return None
         finally:
             self._sources.skip_own_writes()
-            if moment.computer.step:
+            if state.computer.step:
                 in_play.restore()
         self.app, self._first_model, self.failure = app, first_model, None
         say(f"reloaded {self._target}")
-        return moment
+        return state
 
     def _copy(self, model: Any) -> Any:
-        return carry_over(model, None, None, self._sources.modules)
+        return migrate_model(model, None, None, self._sources.modules)
 
-    def _moved(self, moment: Moment[Any], app: App[Any]) -> Moment[Any]:
+    def _moved(self, state: AppState[Any], app: App[Any]) -> AppState[Any]:
         if _kind(self._first_model) == _kind(app.model):
-            model = carry_over(moment.model, self._first_model, app.model, self._sources.modules)
-            return Moment(app, moment.computer, model)
+            model = migrate_model(state.model, self._first_model, app.model, self._sources.modules)
+            return AppState(app, state.computer, model)
         if self.app.update is not None:
             say("the first model is of another kind now, so the game starts anew")
-        return Moment(app, moment.computer, app.model)
+        return AppState(app, state.computer, app.model)
 
     def fail(self, error: Exception) -> None:
         report(error)
@@ -110,7 +110,7 @@ class Reloader:
             theirs = [frame for frame in frames if self._sources.holds(frame.filename)]
             last = theirs[-1] if theirs else traceback.FrameSummary(self._target, 0, "", line="")
             file, line, code, message = last.filename, last.lineno or 0, last.line, str(error)
-        if not isinstance(error, Mistake | P3dError):
+        if not isinstance(error, UsageError | P3dError):
             message = f"{type(error).__name__}: {message}".removesuffix(": ")
         place = Path(file).name + (f", line {line}" if line else "")
         self.failure = Failure(place, (code or "").strip(), message)
