@@ -1,4 +1,4 @@
-"""Text models that end with no line feed: cut ones never pass for whole, and whole ones load as they are."""
+"""Text models that end with no line feed: cut ones are warned of, and whole ones lose nothing."""
 
 import warnings
 
@@ -45,10 +45,29 @@ def triangles(faces):
 
 @pytest.mark.parametrize("write", [obj, ply])
 @pytest.mark.parametrize("count", [40, 111, 190, len(FACES)])
-def test_a_face_that_is_cut_in_its_last_index_is_left_out(load, write, count):
+def test_a_cut_in_the_last_index_is_warned_of(load, write, count):
     model, said = load(write.__name__, write(FACES[:count])[:-1])
-    assert model.triangles().tolist() == triangles(FACES[: count - 1])
-    assert "without its last face" in said
+    assert model.triangles().tolist()[: count - 1] == triangles(FACES[: count - 1])
+    assert "may be cut short, and its last face wrong" in said
+
+
+@pytest.mark.parametrize("write", [obj, ply])
+def test_a_whole_file_that_looks_cut_keeps_every_face(load, write):
+    faces = [*FACES[:110], (*FACES[110][:2], 7)]
+    assert load(write.__name__, write(faces))[0].triangles().tolist() == triangles(faces)
+
+
+@pytest.mark.parametrize("tiles", [[(2, 6, 5, 1)] * 6, [(7, 11, 10, 6), (2, 6, 5, 1)] * 3])
+def test_a_whole_cube_with_an_atlas_loads_silently(load, tiles):
+    lines = [f"v {x} {y} {z}" for x in (0, 1) for y in (0, 1) for z in (0, 1)]
+    lines += [f"vt {x / 3:.3f} {y / 3:.3f}" for y in range(4) for x in range(4)]
+    quads = [(1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (6, 8, 4, 2)]
+    for last in range(6):
+        for turn in range(4):
+            faces = [*quads[:last], *quads[last + 1 :], quads[last][turn:] + quads[last][:turn]]
+            corners = [map("{}/{}".format, face, tile) for face, tile in zip(faces, tiles, strict=True)]
+            model, said = load("obj", "\n".join([*lines, *(f"f {' '.join(each)}" for each in corners)]))
+            assert (len(model.triangles()), said) == (12, "")
 
 
 def test_no_cut_in_a_last_index_gives_a_false_face_in_silence(load):
@@ -69,7 +88,7 @@ def test_no_cut_in_a_last_index_gives_a_false_face_in_silence(load):
 )
 def test_other_forms_of_an_index(load, corner):
     model, said = load("obj", obj(FACES[:101], corner)[:-1])
-    assert (len(model.triangles()), "cut short" in said) == (100, True)
+    assert (len(model.triangles()), "cut short" in said) == (101, True)
     model, said = load("obj", obj(FACES[::-1], corner))
     assert (len(model.triangles()), said) == (len(FACES), "")
 
@@ -89,28 +108,30 @@ def test_a_whole_file_may_end_with_any_face_and_no_line_feed(load, write):
 
 
 @pytest.mark.parametrize(("kind", "value"), [("uchar", " 255 255 255"), ("float", " 0.500 0.500 0.750")])
-def test_a_ply_face_that_is_cut_in_its_colour_is_left_out(load, kind, value):
+def test_a_ply_face_that_is_cut_in_its_colour_is_warned_of(load, kind, value):
     text = ply(FACES, "".join(f"property {kind} {name}\n" for name in ("red", "green", "blue")), value)
     model, said = load("ply", text[:-2])
-    assert (len(model.triangles()), "cut short" in said) == (len(FACES) - 1, True)
+    assert (len(model.triangles()), "cut short" in said) == (len(FACES), True)
     model, said = load("ply", text)
     assert (len(model.triangles()), said) == (len(FACES), "")
 
 
 @pytest.mark.parametrize(
-    ("last", "color"),
+    ("last", "rgba", "warns"),
     [
-        ("Kd 1.000000 0.000000 0.", None),
-        ("Kd 0.2", None),
-        ("Kd 1.000000 0.000000 0.200000", (1, 0, 0.2)),
-        ("Kd 1 0 0.2", (1, 0, 0.2)),
+        ("Kd 1.000000 0.000000 0.", (1, 0, 0, 1), True),
+        ("Kd 0.2", (0.2, 0.2, 0.2, 1), False),
+        ("Kd 1.000000 0.000000 0.200000", (1, 0, 0.2, 1), False),
+        ("Kd 1 0 0.2", (1, 0, 0.2, 1), False),
+        ("d 0.5", (0.8, 0.8, 0.8, 0.5), False),
     ],
 )
-def test_a_colour_that_is_cut_in_an_mtl_file_is_left_out(load, tmp_path, last, color):
-    (tmp_path / "a.mtl").write_text(f"newmtl a\nKa 0.000000 0.000000 0.000000\n{last}")
+def test_the_last_line_of_an_mtl_file_is_always_used(load, tmp_path, last, rgba, warns):
+    others = "newmtl b\nd 1.000000\nnewmtl c\nd 1.000000\n"
+    (tmp_path / "a.mtl").write_text(f"{others}newmtl a\nKa 0.000000 0.000000 0.000000\n{last}")
     model, said = load("obj", f"mtllib a.mtl\nusemtl a\n{obj(FACES[:1])}\n")
-    assert np.allclose(drawn(view_of([model]))[0][1][:3], color or (0.8, 0.8, 0.8), atol=0.003)
-    assert ("cut short" in said) == (color is None)
+    assert np.allclose(drawn(view_of([model]))[0][1], rgba, atol=0.003)
+    assert ("cut short" in said) == warns
 
 
 def test_a_text_stl_is_whole_or_refused_wherever_it_is_cut(load):

@@ -106,3 +106,11 @@ def test_a_sprite_keeps_its_colour_beside_one_that_was_given_another(pool_color)
     pool.emit((5, 0, 0), color=(0, 0, 200))
     seen = {(round(face.points[0][0]), tuple(map(round, face.color))) for face in pool.shape().polygons()}
     assert seen == {(-5, (200, 0, 0)), (5, (0, 0, 200))}
+
+
+def test_a_faded_sprite_keeps_its_alpha_beside_a_particle_with_its_own():
+    pool = Particles(3, sprite=p3d.cube("red", 1).fade(0.25))
+    for x, color in enumerate([None, (0, 0, 200), (0, 200, 0, 204)]):
+        pool.emit((5 * x, 0, 0), color=color)
+    seen = {(round(face.points[0][0]), round(face.alpha, 2)) for face in pool.shape().polygons()}
+    assert seen == {(0, 0.25), (5, 0.25), (10, 0.8)}

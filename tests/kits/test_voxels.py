@@ -5,6 +5,7 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import p3d
 from p3d_kits import Block, Voxels
@@ -177,3 +178,14 @@ def test_a_copy_goes_its_own_way(duplicate):
 def test_a_mistake_is_named(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call()
+
+
+@pytest.mark.parametrize("grey", [np.uint16(0x4040), np.int32(0x4040 * 2), np.float32(64 / 255)])
+def test_a_block_reads_a_deep_image_as_a_texture_does(grey):
+    levels = np.full((2, 2), grey)
+    # The brightest pixel tells how many bits a 32-bit image uses.
+    levels[0, 0] = 1 if levels.dtype.kind == "f" else 0xFFFF
+    land = Voxels([Block(Image.fromarray(levels), alpha=0.5)], shade=0, occlusion=False)
+    land[0, 0, 0] = 1
+    level = 128 if levels.dtype == np.int32 else 64
+    assert land.shape().polygons()[0].color == pytest.approx([(3 * level + 255) / 4] * 3, abs=0.5)

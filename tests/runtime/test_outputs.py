@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -222,6 +223,52 @@ def test_the_images_of_a_model_are_not_replaced(name, workers):
     model = p3d.load_model("model.obj").scale(2)
     with ThreadPoolExecutor(1) as pool, refused(name):
         write("record", name, model, executor=pool) if workers else write("save", name, model)
+
+
+def naming_an_image(statement):
+    """A model of one triangle that names `map.png` and does not show it."""
+    if statement == "gltf":
+        Path("a.bin").write_bytes(np.eye(3, dtype="<f4").tobytes())
+        document = {
+            "asset": {"version": "2.0"},
+            "buffers": [{"uri": "a.bin", "byteLength": 36}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "images": [{"uri": "map.png"}],
+            "textures": [{"source": 0}],
+            "materials": [{"normalTexture": {"index": 0}}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+            "nodes": [{"mesh": 0}],
+            "scenes": [{"nodes": [0]}],
+        }
+        return "a.gltf", json.dumps(document)
+    if statement == "ply":
+        header = "ply\nformat ascii 1.0\ncomment TextureFile map.png\nelement vertex 3\n"
+        header += "".join(f"property float {axis}\n" for axis in "xyz")
+        header += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+        return "a.ply", f"{header}1 0 0\n0 1 0\n0 0 1\n3 0 1 2\n"
+    Path("a.mtl").write_text(f"newmtl a\n{statement}\n")
+    return "a.obj", "mtllib a.mtl\nusemtl a\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "map_Bump -bm 1 map.png",
+        "bump map.png -bm 1",
+        "map_Ka map.png",
+        "newmtl b\nmap_Kd map.png",
+        "gltf",
+        "ply",
+    ],
+)
+def test_an_image_that_a_model_names_and_does_not_show_is_not_replaced(statement, capsys):
+    name, text = naming_an_image(statement)
+    Path(name).write_text(text)
+    paint("map.png")
+    before = files()
+    assert main(["render", name, "-o", "map.png", "--size", "8x8", "--backend", "software"]) == 2
+    assert "so it can't be replaced" in capsys.readouterr().err and files() == before
 
 
 @pytest.mark.parametrize(

@@ -74,8 +74,8 @@ class Particles:
         self._places, self._speeds = np.zeros((2, 3, capacity))
         self._births, self._scratch = np.zeros((2, capacity))
         self._colors = np.zeros((capacity, 4), np.uint8)
-        self._channels = 3
-        self._painted = np.zeros(capacity, bool)
+        # How many of the sprite's channels each particle replaces: none, RGB or RGBA.
+        self._channels = np.zeros(capacity, np.uint8)
         # All live equally long, so the living are one run of the ring, from the oldest to the newest.
         self._clock, self._oldest, self._alive = 0.0, 0, 0
 
@@ -145,17 +145,17 @@ class Particles:
         """The living, as they are now."""
         if not self._alive:
             return p3d.group3d([])
-        births, colors = self._living(self._births), self._living(self._colors[:, : self._channels])
+        births, colors = self._living(self._births), self._living(self._colors)
         sizes = self._size[0] + (self._clock - births) * ((self._size[1] - self._size[0]) / self._lifetime)
-        places, painted = self.positions, self._living(self._painted)
-        if painted.all():
-            return p3d.instances(self._sprite, places, scales=sizes, colors=colors)
-        return p3d.group3d(
-            [
-                p3d.instances(self._sprite, places[~painted], scales=sizes[~painted]),
-                p3d.instances(self._sprite, places[painted], scales=sizes[painted], colors=colors[painted]),
-            ]
-        )
+        places, channels = self.positions, self._living(self._channels)
+
+        def copies(count: int, rows: slice | NDArray[np.bool_]) -> p3d.Shape3d:
+            tints = colors[rows, :count] if count else None
+            return p3d.instances(self._sprite, places[rows], scales=sizes[rows], colors=tints)
+
+        if (channels == channels[0]).all():
+            return copies(channels[0], slice(None))
+        return p3d.group3d([copies(count, channels == count) for count in (0, 3, 4) if count in channels])
 
     def _living(self, column: NDArray[Any]) -> NDArray[Any]:
         return np.concatenate([column[run] for run in self._runs()])
@@ -173,9 +173,8 @@ class Particles:
         slots = (self._oldest + np.arange(self._alive, total)) % self._capacity
         self._places[:, slots], self._speeds[:, slots] = np.reshape(place, (3, 1)), speeds.T
         self._births[slots], self._colors[slots] = self._clock, rgba(paint)
-        # Until a colour has an alpha, the sprite keeps its own.
-        self._channels = max(self._channels, len(paint))
-        self._painted[slots], self._alive = self._paints_all or color is not None, min(total, self._capacity)
+        self._channels[slots] = len(paint) if self._paints_all or color is not None else 0
+        self._alive = min(total, self._capacity)
         self._oldest = (self._oldest + total - self._alive) % self._capacity
 
 

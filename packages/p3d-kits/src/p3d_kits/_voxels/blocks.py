@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 import p3d
+from p3d.backend import image_pixels
 from p3d_kits._values import levels, number, rgba
 
 MOST_KINDS = 255
@@ -57,10 +58,11 @@ def _picture(look: Any) -> Image.Image:
                 f"Block: a picture must be uint8 (height, width, 3 or 4), got {look.dtype} {look.shape}"
             )
         masked = np.ma.getmaskarray(look).any(axis=2)
-        look = Image.fromarray(np.asarray(look)).convert("RGBA")
-        look.paste(0, mask=Image.fromarray(masked))
+        picture = Image.fromarray(np.asarray(look)).convert("RGBA")
+        picture.paste(0, mask=Image.fromarray(masked))
+        return picture
     if isinstance(look, Image.Image):
-        return look.convert("RGBA")
+        return Image.fromarray(image_pixels(look, "Block: the picture"))
     try:
         color = levels("Block", look)
     except (TypeError, ValueError) as error:

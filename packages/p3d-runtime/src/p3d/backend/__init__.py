@@ -23,6 +23,7 @@ antialiasing, files, a window and the command line. `python -m p3d.backend.confo
 """
 
 from p3d._assets.hud_figures import Figure, hud_figures
+from p3d._formats.pillow_image import image_pixels
 from p3d._system.progress import progress
 from p3d._text.layout import Text
 from p3d_core._app.callback_events import MouseCrossing
@@ -75,6 +76,7 @@ __all__ = [
     "WindowSpec",
     "flat_polygons",
     "hud_figures",
+    "image_pixels",
     "overlay",
     "progress",
 ]

@@ -1,14 +1,16 @@
 """The files that a model names: materials, buffers and images. Nothing outside its root is read."""
 
+import contextlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 from p3d._formats.models.imported_mesh import BadModel
 from p3d._system.file_tracking import about_to_read
+from p3d._system.inputs import protect
 from p3d_core._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded
 from p3d_core._geometry.arrays import Bytes
 
@@ -61,6 +63,12 @@ class SideFiles:
                 f"it is outside {self._root}: if it is on this computer, pass a folder that holds both as root="
             )
         raise Missing("there is no such file")
+
+    def protect(self, names: Iterable[str], folder: Path | None = None) -> None:
+        """Keep outputs from replacing files that the model names, even those that p3d never reads."""
+        for name in names:
+            with contextlib.suppress(Missing):
+                protect(self.find(name, folder))
 
     def read(self, file: Path) -> bytes:
         """Of a file that `find` gave."""

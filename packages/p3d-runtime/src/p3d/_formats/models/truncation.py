@@ -1,17 +1,16 @@
-"""Telling a text file that was cut inside its last number from a whole one that lacks its last line feed.
+"""Guessing whether a text file with no final line feed was cut inside its last number.
 
-Both can be read, so the rest of the file decides: the number was cut if a longer one would suit it better.
+A whole file can look the same, so the guess only ever gives a warning. Everything in the file is still loaded.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from p3d_core._geometry.arrays import Array
 
-WITHOUT_LAST_FACE = "is shown without its last face, as the file is cut short in the middle of a number"
-IN_DOUBT = "may be cut short, and its last face wrong: if it is whole, end its last line with a line feed"
+WARNING = "may be cut short, and its last face wrong: if it is whole, end its last line with a line feed"
 _DECIMALS = re.compile(rb"[-+]?\d+\.(\d{3,})")
 
 
@@ -23,38 +22,25 @@ def longer_indices(written: int, most: int) -> Array:
     return -sizes if written < 0 else sizes
 
 
-def last_vertex_is_cut(
-    corners: Array, counts: Array, positions: Array, longer: Array, warn: Callable[[str], None]
-) -> bool:
-    """Whether one of the vertices `longer` suits the last face better than its last corner does.
+def last_vertex_looks_cut(corners: Array, counts: Array, vertex_count: int, longer: Array) -> bool:
+    """Whether the last face may have been meant to end in one of the vertices `longer`.
 
-    `corners` has the vertices of all faces end to end, and `counts` how many each face has. Where the signs of a cut
-    are weak, it warns and lets the face stay.
+    `corners` has the vertices of all faces end to end, and `counts` how many each face has.
     """
     if not len(longer) or len(counts) < 2 or counts[-1] < 3:
         return False
     earlier, face = corners[: -counts[-1]], corners[-counts[-1] :]
     choices = np.append(face[-1], longer[~np.isin(longer, face)])
-    fit, reach = np.zeros(len(choices), int), np.zeros(len(choices))
+    fit = np.zeros(len(choices), int)
     for end in (face[-2], face[0]):
-        shared = np.bincount(_neighbours(end, earlier, counts[:-1]), minlength=len(positions))[choices]
-        # A face that belongs closes a boundary edge, and is no third face on an inner one.
+        shared = np.bincount(_neighbours(end, earlier, counts[:-1]), minlength=vertex_count)[choices]
+        # In a manifold mesh, a new face closes a boundary edge, and is never the third face on an edge.
         fit += np.where(shared % 2, 1, -np.sign(shared))
-        reach += np.linalg.norm(positions[choices] - positions[end], axis=1)
-    uses = np.bincount(corners, minlength=len(positions))
     if len(choices) == 1 or fit[0] == 2:
         return False
-    if face[-1] in face[:-1]:
-        return True
-    # The faces that were lost leave vertices with none. Else a vertex with one face is there for that face.
-    has_unused = not uses.all()
-    if uses[face[-1]] == 1 and not has_unused:
-        return False
-    if ((fit > fit[0]) & (reach <= reach[0]) | (fit >= fit[0]) & (reach < reach[0] / 2)).any():
-        return True
-    if has_unused or fit.max() > fit[0]:
-        warn(IN_DOUBT)
-    return False
+    uses = np.bincount(corners, minlength=vertex_count)
+    # Lost faces leave unused vertices. If there are none, a vertex with only this face must belong to it.
+    return bool(face[-1] in face[:-1] or not uses.all() or (uses[face[-1]] > 1 and fit.max() > fit[0]))
 
 
 def _neighbours(vertex: int, corners: Array, counts: Array) -> Array:
@@ -65,14 +51,14 @@ def _neighbours(vertex: int, corners: Array, counts: Array) -> Array:
     return np.concatenate([corners[starts + (at - starts + way) % counts[faces]] for way in (-1, 1)])
 
 
-def last_attribute_is_cut(indices: Array, corners: Array, count: int, longer: Array) -> bool:
-    """The same for the index of a normal or a texture coordinate. The last face has `count` corners."""
-    choices, earlier, face = np.append(indices[-1], longer), indices[:-1], indices[-count:-1]
-    # A flat face has one normal. Otherwise an index is the vertex's own, or new to the file.
-    flat = (choices == face[0]) & (face == face[0]).all()
-    own = np.isin(choices, earlier[corners[:-1] == corners[-1]]) | ~np.isin(choices, earlier)
-    fit = 2 * flat + own
-    return bool(fit.max() > fit[0])
+def last_attribute_looks_cut(indices: Array, vertices: Array, longer: Array) -> bool:
+    """Whether one of the indices `longer` would keep a pattern that the last corner of a face breaks.
+
+    `indices` are the face's normals or texture coordinates. The patterns are one index for the whole face, as in
+    flat shading, and the same index as each vertex has.
+    """
+    patterns = np.full_like(indices, indices[0]), vertices
+    return any((indices[:-1] == each[:-1]).all() and each[-1] in longer for each in patterns)
 
 
 def lacks_decimals(last: bytes, others: Sequence[bytes]) -> bool:

@@ -135,6 +135,9 @@ class Document:
                     f"it needs the extension {name[:80]}, which p3d does not read: export it without"
                 )
         self.sides = sides
+        entries = [*self.root.entries("images"), *self.root.entries("buffers")]
+        uris = [str(each["uri"]) for each in entries if isinstance(each, dict) and "uri" in each]
+        sides.protect(uri for uri in uris if uri[:5].lower() != "data:")
         self.arrays: dict[tuple[object, ...], Array] = {}
         """The accessors that have been read."""
         self._size, self._spent = len(data), 0

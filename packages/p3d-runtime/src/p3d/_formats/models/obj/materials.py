@@ -19,6 +19,7 @@ _OPTION = re.compile(
     r"|-(?P<other>blendu|blendv|bm|boost|cc|clamp|imfchan|texres|type|colorspace)\s+(?P<word>\S+)\s+",
     re.IGNORECASE,
 )
+_MAP_KEYWORD = re.compile(r"map_\w+|bump|decal|disp|norm|refl", re.IGNORECASE)
 
 
 @dataclass
@@ -86,9 +87,8 @@ class Library:
             self._whole = False
             return
         lines = text.decode(errors="surrogateescape").split("\n")[:-1]
-        if _last_number_is_cut(text):
-            self._sides.warn(f'is shown without the last line of "{name}", which is cut short')
-            lines.pop()
+        if _looks_cut(text):
+            self._sides.warn(f'has materials "{name}" that may be cut short, and their last colour wrong')
         material = _Material(file)
         for line, statement in enumerate(lines, 1):
             keyword, rest = [*statement.split(None, 1), "", ""][:2]
@@ -97,6 +97,10 @@ class Library:
                 self._materials.setdefault(_plain(rest), material)
             if rest:
                 material.statements[keyword.lower()] = line, rest.strip()
+            if _MAP_KEYWORD.fullmatch(keyword):
+                image = _split_options(rest.strip())[0]
+                # Some exporters write the options after the name.
+                self._sides.protect({image, image.partition(" -")[0]}, file.parent)
 
     def _levels(self, material: _Material, keyword: str) -> list[float] | None:
         line, rest = material.statements.get(keyword, (0, ""))
@@ -111,27 +115,28 @@ class Library:
         return [min(max(float(word), 0.0), 1e6) for word in (words if len(words) >= 3 else words[:1] * 3)[:3]]
 
     def _map(self, material: _Material, keyword: str) -> tuple[Bytes | None, dict[str, list[float]]]:
-        rest = material.statements.get(keyword, (0, ""))[1].partition(" # ")[0]
-        options: dict[str, list[float]] = {}
-        while option := _OPTION.match(rest):
-            if option["name"]:
-                options[option["name"].lower()] = [
-                    min(max(float(word), -1e9), 1e9) for word in option["numbers"].split()
-                ]
-            elif (option["other"].lower(), option["word"].lower()) == ("clamp", "on"):
-                options["clamp"] = []
-            rest = rest[option.end() :]
-        return self._sides.image(rest, material.file.parent) if rest.strip(" .") else None, options
+        name, options = _split_options(material.statements.get(keyword, (0, ""))[1])
+        return self._sides.image(name, material.file.parent) if name.strip(" .") else None, options
 
 
-def _last_number_is_cut(text: bytes) -> bool:
-    """Exporters write all colours in one format, and all opacities."""
-    last = re.fullmatch(rb"(K[de]|d|Tr)[ \t][-\d. \t]*[\d.]\n", text[text.rfind(b"\n", 0, -1) + 1 :])
-    if not last:
-        return False
-    kind = rb"K[adse]" if last[1].startswith(b"K") else last[1]
-    *others, number = b" ".join(re.findall(rb"(?m)^%b[ \t](.*)" % kind, text)).split()
-    return lacks_decimals(number, others)
+def _split_options(statement: str) -> tuple[str, dict[str, list[float]]]:
+    """The file name and the options of a map statement."""
+    rest, options = statement.partition(" # ")[0], dict[str, list[float]]()
+    while option := _OPTION.match(rest):
+        if option["name"]:
+            options[option["name"].lower()] = [
+                min(max(float(word), -1e9), 1e9) for word in option["numbers"].split()
+            ]
+        elif (option["other"].lower(), option["word"].lower()) == ("clamp", "on"):
+            options["clamp"] = []
+        rest = rest[option.end() :]
+    return rest, options
+
+
+def _looks_cut(text: bytes) -> bool:
+    """Whether the text ends in a colour whose blue has fewer decimals than its red and green."""
+    last = re.fullmatch(rb"K[de] +(\S+) +(\S+) +([\d.]+)\n", text[text.rfind(b"\n", 0, -1) + 1 :])
+    return last is not None and lacks_decimals(last[3], [last[1], last[2]])
 
 
 def _plain(name: str) -> str:

@@ -29,11 +29,8 @@ def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
         sides.warn("is shown without its free-form surfaces: export them as polygons")
     indices = [_resolved(faces, k, rows) for k, rows in enumerate(found.lists)]
     positions = np.ascontiguousarray(vertices.values[:, :3])
-    if found.ends_in_index and _last_index_is_cut(faces, indices, found.lists, sides):
-        sides.warn(truncation.WITHOUT_LAST_FACE)
-        end = -faces.counts[-1]
-        faces = Faces(faces.indices[:end], faces.counts[:-1], faces.lines[:-1])
-        indices = [column[:end] for column in indices]
+    if found.ends_in_index and _looks_cut(faces, indices, found.lists):
+        sides.warn(truncation.WARNING)
     _check(positions, vertices, indices[0], "vertex")
     corners, polygons = np.arange(len(indices[0])).reshape(-1, 1), np.arange(len(faces.counts))
     if (faces.counts == 3).all():
@@ -96,18 +93,21 @@ def _resolved(faces: Faces, column: int, rows: Rows) -> Array:
     return indices
 
 
-def _last_index_is_cut(faces: Faces, indices: list[Array], lists: list[Rows], sides: SideFiles) -> bool:
-    column = int(np.flatnonzero(faces.indices[-1])[-1])
-    count, written = len(lists[column].lines), int(faces.indices[-1, column])
+def _looks_cut(faces: Faces, indices: list[Array], lists: list[Rows]) -> bool:
     if len(faces.counts) < 2:
         return False
+    column, corners = int(np.flatnonzero(faces.indices[-1])[-1]), faces.counts[-1]
+    count, written = len(lists[column].lines), int(faces.indices[-1, column])
     # A cut between two corners leaves a face with fewer than any other, and vertices with no face.
-    if faces.counts[-1] < faces.counts[:-1].min() and len(np.unique(indices[0])) < len(lists[0].lines):
-        sides.warn(truncation.IN_DOUBT)
+    if corners < faces.counts[:-1].min() and len(np.unique(indices[0])) < len(lists[0].lines):
+        return True
     longer = truncation.longer_indices(written, count) + (count if written < 0 else -1)
-    if column:
-        return truncation.last_attribute_is_cut(indices[column], indices[0], int(faces.counts[-1]), longer)
-    return truncation.last_vertex_is_cut(indices[0], faces.counts, lists[0].values[:, :3], longer, sides.warn)
+    if not column:
+        return truncation.last_vertex_looks_cut(indices[0], faces.counts, count, longer)
+    ends_like_previous = indices[column][-1 - corners] == indices[column][-1]
+    return not ends_like_previous and truncation.last_attribute_looks_cut(
+        indices[column][-corners:], indices[0][-corners:], longer
+    )
 
 
 def _check(values: Array, rows: Rows, indices: Array, name: str) -> None:

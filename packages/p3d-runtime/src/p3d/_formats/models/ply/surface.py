@@ -31,25 +31,25 @@ def read_ply(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     tables = (read_text if header.format == "ascii" else read_binary)(data, header, tick)
     if "vertex" not in tables:
         raise BadModel("it has no vertices")
-    if header.format == "ascii" and _last_number_is_cut(data, tables, sides):
-        name, last = list(tables.items())[-1]
-        if name == "vertex":
-            raise last.error(last.element.count - 1, "ends in the middle of a number: the file is truncated")
-        if name == "face":
-            sides.warn(truncation.WITHOUT_LAST_FACE)
-            last.drop_last_row()
+    if header.format == "ascii" and _looks_cut(data, tables):
+        sides.warn(truncation.WARNING)
+    sides.protect(header.images)
     return _parts(tables, header.images, sides)
 
 
-def _last_number_is_cut(data: bytes, tables: dict[str, Table], sides: SideFiles) -> bool:
-    """The header's counts show any other cut in a text file."""
+def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
+    """Whether a text file seems to end inside its last number. The header's counts reveal any other cut."""
     last, vertex = list(tables.values())[-1], tables["vertex"]
-    if data[-1:] not in b"0123456789." or last.element.count < 2:
+    if (
+        data[-1:] not in b"0123456789."
+        or last.element.count < 2
+        or last.element.name not in ("vertex", "face")
+    ):
         return False
     if last.element.name == "face" and last.element.properties[-1].name in ("vertex_indices", "vertex_index"):
-        (corners, counts), xyz = _polygons(last, vertex.element.count), _columns(vertex, ["x y z"])
+        corners, counts = _polygons(last, vertex.element.count)
         longer = truncation.longer_indices(int(corners[-1]) if len(corners) else 0, vertex.element.count - 1)
-        return xyz is not None and truncation.last_vertex_is_cut(corners, counts, xyz[1], longer, sides.warn)
+        return truncation.last_vertex_looks_cut(corners, counts, vertex.element.count, longer)
     rows = [row.split() for row in data[-_TAIL:].splitlines()[1:] if row.strip()][-last.element.count :]
     *others, number = [row[-1] for row in rows] or [b""]
     # A colour's blue or alpha is often that of the rows before it.

@@ -29,12 +29,6 @@ class Table:
     def error(self, row: int, cause: str) -> BadModel:
         return BadModel(f"{self.element.name} {row} {cause}", self.line_of(row) if self.line_of else None)
 
-    def drop_last_row(self) -> None:
-        self.element.count -= 1
-        self.scalars = {name: column[:-1] for name, column in self.scalars.items()}
-        for name, (items, lengths) in self.lists.items():
-            self.lists[name] = Lists(items[: len(items) - lengths[-1]], lengths[:-1])
-
 
 def runs(starts: Array, lengths: Array, step: int = 1) -> Array:
     """`lengths[i]` numbers `step` apart from each `starts[i]`, end to end."""
