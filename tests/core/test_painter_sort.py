@@ -8,7 +8,7 @@ import pytest
 import p3d
 from p3d.backend import flat_polygons
 from p3d_core._frame.painter_sort.broad_phase import overlapping
-from p3d_core._frame.painter_sort.graph import knots, short_cycles
+from p3d_core._frame.painter_sort.graph import short_cycles, strong_components
 from support.frames import new_compiler
 from support.raycast import cast
 
@@ -178,7 +178,7 @@ def test_the_tree_finds_each_pair_that_trying_all_finds(count):
 def test_knots_are_the_nodes_that_reach_each_other_and_cycles_are_real(seed):
     linked = (np.random.default_rng(seed).random((30, 30)) < 0.045) & ~np.eye(30, dtype=bool)
     edges, reach = np.argwhere(linked).T, np.linalg.matrix_power(linked + np.eye(30), 30) > 0
-    numbers, cycles = knots(edges, 30), short_cycles(edges, 30)
+    numbers, cycles = strong_components(edges, 30), short_cycles(edges, 30)
     assert ((numbers == numbers[:, None]) == (reach & reach.T)).all()
     assert (numbers[edges[0]] <= numbers[edges[1]]).all()
     assert bool(cycles) == (len(set(numbers)) < 30)

@@ -154,7 +154,7 @@ def test_odd_shapes_are_hit_or_passed_over():
 
 def test_a_picked_shape_can_still_be_pickled_and_freed():
     shape = p3d.cached3d(p3d.mesh("red", [(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)]))
-    hit, mesh = p3d.pick(FRONT, SCREEN, shape, 5, 5), weakref.ref(shape._body.children[0]._body.mesh)
+    hit, mesh = p3d.pick(FRONT, SCREEN, shape, 5, 5), weakref.ref(shape._node.children[0]._node.mesh)
     assert p3d.pick(FRONT, SCREEN, pickle.loads(pickle.dumps(shape)), 5, 5) == hit is not None
     del shape
     gc.collect()

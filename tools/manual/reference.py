@@ -25,7 +25,7 @@ _NOTICE = (
 # A name of `p3d` stands under the first heading that has a start of its module's name.
 _TOPICS = {
     "3D shapes": "_scene.shape3d _scene.solids _scene.polygons _scene.lines _scene.meshes _scene.groups "
-    "_scene.billboards _scene.functional _formats",
+    "_kinds _scene.functional _formats",
     "Colours, materials and textures": "_surface _assets",
     "Light and atmosphere": "_scene.lights _scene.atmosphere _scene.rendering",
     "2D shapes": "_scene2d _output.to2d",

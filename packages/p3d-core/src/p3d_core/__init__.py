@@ -28,8 +28,8 @@ from p3d_core._frame.picking import Hit, Ray, cast, pick, ray_at
 from p3d_core._geometry.area import Area, Screen, area_point, area_screen, split, whole
 from p3d_core._geometry.camera import Camera, camera, project
 from p3d_core._geometry.vec import Vec3
+from p3d_core._kinds.billboards import billboard, label3d
 from p3d_core._scene.atmosphere import background, fog, hud
-from p3d_core._scene.billboards import billboard, label3d
 from p3d_core._scene.fit_camera import fit_camera
 from p3d_core._scene.functional import (
     fade3d,

@@ -26,7 +26,7 @@ class P3dError(Exception):
 
 
 class BackendUnavailable(P3dError):
-    """A backend is not installed, or can't start here. The message has the cause and the mend."""
+    """A backend is not installed, or can't start here. The message has the cause and the fix."""
 
 
 class AssetError(P3dError):

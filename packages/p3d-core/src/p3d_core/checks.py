@@ -1,4 +1,4 @@
-"""Checks of users' arguments. Each error names the function, the argument and the mend."""
+"""Checks of users' arguments. Each error names the function, the argument and the fix."""
 
 import difflib
 import inspect

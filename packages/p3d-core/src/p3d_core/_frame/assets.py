@@ -1,4 +1,4 @@
-"""What the pure layers need from the world of files and fonts."""
+"""What the frame compiler needs from files and fonts, which the runtime provides."""
 
 from collections.abc import Sequence
 from typing import Protocol

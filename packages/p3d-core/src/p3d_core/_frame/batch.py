@@ -127,7 +127,7 @@ class Batch:
 
     @property
     def exponent(self) -> float:
-        """What n·h is raised to for a highlight, from the material's roughness."""
+        """The Blinn-Phong exponent, which n·h is raised to for a highlight, from the material's roughness."""
         return 2 / max(self.material.roughness, 1e-6) ** 2 - 2
 
     def matrices(self) -> Doubles:

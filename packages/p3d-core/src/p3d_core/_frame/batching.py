@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from p3d_core._frame.batch import ONCE, Instances, instances_of
+from p3d_core._frame.view_dependent import ViewDependent, kind_of
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine
 from p3d_core._geometry.arrays import Array, Doubles, Floats
@@ -16,8 +17,7 @@ from p3d_core._geometry.mesh import Mesh, make_mesh, overflowing
 from p3d_core._geometry.triangulate import triangulate
 from p3d_core._scene.appearance import WHITE, fractions
 from p3d_core._scene.meshes import recentred
-from p3d_core._scene.nodes import Layout
-from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.nodes import Layout, Shape
 from p3d_core._surface.material import UNFINISHED, Finish, over
 from p3d_core._surface.texture import Texture
 
@@ -30,10 +30,10 @@ class Part(NamedTuple):
     finish: Finish
     instances: Instances
     transform: Affine = IDENTITY
-    billboard: bool = False
+    view_dependent: ViewDependent | None = None
 
 
-class Context(NamedTuple):
+class Inherited(NamedTuple):
     """What the groups around a leaf do to it."""
 
     m: Affine = IDENTITY
@@ -42,7 +42,7 @@ class Context(NamedTuple):
     tint: bytes = WHITE
 
 
-class Blank(NamedTuple):
+class Overridden(NamedTuple):
     """Whether to leave out the leaves' colours and alphas, since a shape further out replaces them."""
 
     color: bool = False
@@ -51,54 +51,54 @@ class Blank(NamedTuple):
 
 @dataclass(slots=True)
 class Leaves:
-    """Leaves of one kind. Each run of them shares a context."""
+    """Leaves of one kind. Each run of them inherits the same from its groups."""
 
-    shapes: list[Shape3d] = field(default_factory=list)
-    contexts: list[Context] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    inherited_by_run: list[Inherited] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
 
-    def end_run(self, context: Context) -> None:
-        """All shapes added since the last call have this context."""
+    def end_run(self, inherited: Inherited) -> None:
+        """All shapes added since the last call inherit this."""
         if len(self.shapes) > (self.ends[-1] if self.ends else 0):
-            self.contexts.append(context)
+            self.inherited_by_run.append(inherited)
             self.ends.append(len(self.shapes))
 
 
-def instance_surfaces(leaves: Leaves, blank: Blank) -> Iterator[Part]:
+def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
     """One part for each mesh, texture and material."""
     matrices = _matrices(leaves)
-    colors, finishes = _colors_and_finishes(leaves, blank)
-    bodies: list[Any] = [shape._body for shape in leaves.shapes]
+    colors, finishes = _colors_and_finishes(leaves, overridden)
+    nodes: list[Any] = [shape._node for shape in leaves.shapes]
     kinds: dict[Any, list[tuple[Any, Finish, Any]]] = defaultdict(list)
-    for (body, finish), rows in _gather(bodies, finishes):
-        kinds[body.mesh.key, body.texture, body.billboard, finish.names, finish.material].append(
-            (body, finish, rows)
+    for (node, finish), rows in _gather(nodes, finishes):
+        kinds[node.mesh.key, node.texture, kind_of(node), finish.names, finish.material].append(
+            (node, finish, rows)
         )
     for alike in kinds.values():
-        body, finish, rows = alike[0]
+        node, finish, rows = alike[0]
         if len(alike) > 1:
             rows = sorted(row for _, _, more in alike for row in more)
         yield Part(
-            body.mesh,
-            body.texture,
+            node.mesh,
+            node.texture,
             finish,
             instances_of(matrices[rows], colors[rows]),
             IDENTITY,
-            body.billboard,
+            node if isinstance(node, ViewDependent) else None,
         )
 
 
-def merge_polygons(leaves: Leaves, blank: Blank) -> Iterator[Part]:
+def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
     """One part for each texture and material, split further by what is translucent and what repeats."""
-    unmoved = all(context.m is IDENTITY for context in leaves.contexts)
+    unmoved = all(inherited.m is IDENTITY for inherited in leaves.inherited_by_run)
     unmoved = unmoved and all([shape._m is IDENTITY for shape in leaves.shapes])  # noqa: C419 (a list is faster)
     matrices = None if unmoved else _matrices(leaves)
-    colors, finishes = _colors_and_finishes(leaves, blank)
-    bodies: list[Any] = [shape._body for shape in leaves.shapes]
-    for (layout, finish), rows in _gather([body.layout for body in bodies], finishes):
-        own = bodies[rows] if isinstance(rows, slice) else [bodies[row] for row in rows]
-        vertices = np.frombuffer(b"".join([body.data for body in own])).reshape(-1, layout.width)
-        counts = np.array([body.triangles for body in own]) + 2
+    colors, finishes = _colors_and_finishes(leaves, overridden)
+    nodes: list[Any] = [shape._node for shape in leaves.shapes]
+    for (layout, finish), rows in _gather([node.layout for node in nodes], finishes):
+        own = nodes[rows] if isinstance(rows, slice) else [nodes[row] for row in rows]
+        vertices = np.frombuffer(b"".join([node.data for node in own])).reshape(-1, layout.width)
+        counts = np.array([node.triangles for node in own]) + 2
         if matrices is not None:
             vertices = _placed(vertices, counts, matrices[rows], layout)
         kind = (colors[rows, 3] < 1).astype(np.uint8)
@@ -126,28 +126,28 @@ def _gather(kinds: Sequence[Any], finishes: Sequence[Finish]) -> list[tuple[tupl
 
 def _matrices(leaves: Leaves) -> Doubles:
     own = matrices_of([shape._m for shape in leaves.shapes])
-    if all(context.m is IDENTITY for context in leaves.contexts):
+    if all(inherited.m is IDENTITY for inherited in leaves.inherited_by_run):
         return own
-    outer = affine.stack([context.m for context in leaves.contexts])
+    outer = affine.stack([inherited.m for inherited in leaves.inherited_by_run])
     return affine.compose_arrays(outer.repeat(np.diff(leaves.ends, prepend=0), axis=0), own)
 
 
-def _colors_and_finishes(leaves: Leaves, blank: Blank) -> tuple[Floats, list[Finish]]:
-    looks = [shape._look for shape in leaves.shapes]
+def _colors_and_finishes(leaves: Leaves, overridden: Overridden) -> tuple[Floats, list[Finish]]:
+    looks = [shape._appearance for shape in leaves.shapes]
     alphas, finishes = [look[1] for look in looks], [look[2] for look in looks]
     colors = np.ones((len(looks), 4), np.float32)
-    if not blank.color:
+    if not overridden.color:
         colors[:, :3] = np.frombuffer(b"".join([look[0] for look in looks])).reshape(-1, 3) / 255
     start = 0
-    for context, end in zip(leaves.contexts, leaves.ends, strict=True):
-        if context.alpha is not None:
-            alphas[start:end] = [context.alpha] * (end - start)
-        if context.finish is not UNFINISHED:
-            finishes[start:end] = [over(context.finish, finish) for finish in finishes[start:end]]
-        if context.tint != WHITE and not blank.color:
-            colors[start:end, :3] *= fractions(context.tint)
+    for inherited, end in zip(leaves.inherited_by_run, leaves.ends, strict=True):
+        if inherited.alpha is not None:
+            alphas[start:end] = [inherited.alpha] * (end - start)
+        if inherited.finish is not UNFINISHED:
+            finishes[start:end] = [over(inherited.finish, finish) for finish in finishes[start:end]]
+        if inherited.tint != WHITE and not overridden.color:
+            colors[start:end, :3] *= fractions(inherited.tint)
         start = end
-    if not blank.alpha and alphas.count(None) < len(alphas):
+    if not overridden.alpha and alphas.count(None) < len(alphas):
         colors[:, 3] = [1.0 if alpha is None else alpha for alpha in alphas]
     return colors, finishes
 

@@ -10,15 +10,15 @@ import numpy as np
 from p3d_core._errors import MAX_VIEW_NESTING, LimitExceeded, P3dWarning
 from p3d_core._frame.assets import Assets
 from p3d_core._frame.batch import Batch
-from p3d_core._frame.batch_cache import Layer, Layers
+from p3d_core._frame.batch_cache import BatchCache, RenderQueue
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.culling import boxes_of, cull, frustum
-from p3d_core._frame.expand_instances import Unrolled, alike
+from p3d_core._frame.expand_instances import Expanded, alike
 from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.memo import Memo
 from p3d_core._frame.settings import NOT_FINITE, settings_of
-from p3d_core._frame.shadows import Shadows, Sight
+from p3d_core._frame.shadows import Shadows, VisibleVolume
 from p3d_core._frame.translucency import Translucent
 from p3d_core._frame.wireframe import wireframe
 from p3d_core._geometry.area import Rect, Screen, pixel_rect, uncovered
@@ -37,7 +37,7 @@ class FrameCompiler:
     ) -> None:
         """`outer` is the compiler whose view textures this one draws."""
         self._assets, self._counts_triangles = assets, counts_triangles
-        self._layers, self._unrolled, self._shadows = Layers(assets), Unrolled(), Shadows()
+        self._batches, self._expanded, self._shadows = BatchCache(assets), Expanded(), Shadows()
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned
         self._nesting: int = 0 if outer is None else outer._nesting + 1
@@ -64,13 +64,13 @@ class FrameCompiler:
         scenes = [view.shapes for view, _ in placed]
         check_scenes(scenes, self._counts_triangles)
         self._inner_count = 0
-        layers = self._layers.of_views(scenes, rendering, self._inner_view)
+        queues = self._batches.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
-            self._view(view, rect, layer, rendering, scale * samples, samples > 1 or antialias)
-            for (view, rect), layer in zip(placed, layers, strict=True)
+            self._view(view, rect, queue, rendering, scale * samples, samples > 1 or antialias)
+            for (view, rect), queue in zip(placed, queues, strict=True)
         )
         for kept in (
-            self._unrolled,
+            self._expanded,
             self._translucent,
             self._shadows,
             self._inner_views,
@@ -83,34 +83,41 @@ class FrameCompiler:
         )
 
     def _view(
-        self, view: View, rect: Rect, layer: Layer, rendering: Rendering, scale: float, antialiased: bool
+        self,
+        view: View,
+        rect: Rect,
+        queue: RenderQueue,
+        rendering: Rendering,
+        scale: float,
+        antialiased: bool,
     ) -> FrameView:
         camera, screen = view.camera, Screen(rect.width / scale, rect.height / scale)
         to_camera, to_clip = view_matrix(camera), projection_matrix(camera, rect.width / rect.height)
         settings = settings_of(view.shapes, camera.eye)
-        self._warn([*settings.complaints, *[NOT_FINITE] * layer.skipped])
-        for billboards in layer.billboards:
-            getattr(layer, billboards.batch.blend).append(billboards.facing(camera))
+        self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
+        for batch_for_view in queue.view_dependent:
+            batch = batch_for_view(camera, screen)
+            getattr(queue, batch.blend).append(batch)
         with np.errstate(all="ignore"):
             planes = frustum(to_clip @ to_camera)
         lights = settings.lights
         culled: list[Batch] = []
         solids: list[Batch] = []
         if rendering.wireframe:
-            sets = alike([*layer.opaque, *layer.cutout, *layer.blend, *layer.add], "wireframe")
-            solids = [self._unrolled.in_world(each) for each in sets]
+            sets = alike([*queue.opaque, *queue.cutout, *queue.blend, *queue.add], "wireframe")
+            solids = [self._expanded.in_world(each) for each in sets]
             batches = _edges(solids, camera, rendering, scale / rect.height)
             # The ribbons carry the normals to light them by, and are plain triangles to the backend.
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
             rendering = replace(rendering, shading=shading)
         else:
-            batches, culled, whole = self._in_order(layer, camera, planes)
+            batches, culled, whole = self._in_order(queue, camera, planes)
             if rendering.shading is not Shading.NO_LIGHTING and any(light.shadows for light in lights):
                 reach = camera.far if settings.fog is None else min(camera.far, settings.fog.end)
                 receivers = boxes_of([batch for batch in whole if not batch.material.glow])
-                scene = [*layer.opaque, *layer.cutout, *layer.blend]
+                scene = [*queue.opaque, *queue.cutout, *queue.blend]
                 lights = self._shadows.fitted(
-                    lights, scene, Sight(camera, screen, reach, receivers, antialiased)
+                    lights, scene, VisibleVolume(camera, screen, reach, receivers, antialiased)
                 )
         return FrameView(
             rect,
@@ -134,12 +141,12 @@ class FrameCompiler:
         )
 
     def _in_order(
-        self, layer: Layer, camera: Camera, planes: Doubles
+        self, queue: RenderQueue, camera: Camera, planes: Doubles
     ) -> tuple[list[Batch], list[Batch], list[Batch]]:
         """What to draw; what is culled; and the first again, with translucent batches not yet cut into runs."""
-        solid, culled = cull([*layer.opaque, *layer.cutout], planes)
-        added, unseen = cull(layer.add, planes)
-        sets = tuple([self._unrolled.single(each) for each in alike(layer.blend, "translucent")])
+        solid, culled = cull([*queue.opaque, *queue.cutout], planes)
+        added, unseen = cull(queue.add, planes)
+        sets = tuple([self._expanded.single(each) for each in alike(queue.blend, "translucent")])
         translucent, hidden = cull(sets, planes)
         runs = self._translucent.get(tuple(translucent), Translucent).batches(camera) if translucent else []
         return [*solid, *runs, *added], [*culled, *hidden, *unseen], [*solid, *translucent, *added]
@@ -163,8 +170,8 @@ class FrameCompiler:
 
         return self._inner_views.get((source, rendering), compiled)
 
-    def _warn(self, complaints: Iterable[str]) -> None:
-        for message in complaints:
+    def _warn(self, left_out: Iterable[str]) -> None:
+        for message in left_out:
             if message not in self._warned:
                 self._warned.add(message)
                 warnings.warn(message, P3dWarning, stacklevel=2)

@@ -1,4 +1,4 @@
-"""Which batches a camera or a light can see at all."""
+"""Frustum culling: which batches a camera or a light can see at all."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -26,7 +26,7 @@ def touching(boxes: Doubles, planes: Doubles) -> Flags:
     """False for the boxes that lie wholly outside one of the planes."""
     normals = planes[:, :3].T
     with np.errstate(all="ignore"):
-        # A hair wider, so that rounding culls nothing that lies on a plane.
+        # Slightly wider, so that rounding culls nothing that lies on a plane.
         reach = (boxes[:, 1] + 1e-6 * (boxes[:, 1] + 1e-6 * np.abs(boxes[:, 0]))) @ np.abs(normals)
         return np.asarray(~(boxes[:, 0] @ normals + planes[:, 3] + reach < 0).any(axis=1))
 

@@ -30,7 +30,7 @@ def alike(batches: Sequence[Batch], what: str) -> list[tuple[Batch, ...]]:
     return [tuple(each) for each in sets.values()]
 
 
-def unroll(batches: Sequence[Batch]) -> Batch:
+def expand(batches: Sequence[Batch]) -> Batch:
     """One batch with one white instance, whose transform is at most a move. All faces wind outwards."""
     columns: dict[str, list[Array]] = defaultdict(list)
     first_vertex = first_polygon = 0
@@ -56,8 +56,8 @@ def unroll(batches: Sequence[Batch]) -> Batch:
     return replace(batches[0], mesh=make_mesh(**arrays), instances=ONCE, transform=affine.stack([shift])[0])
 
 
-class Unrolled:
-    """Unrolls sets of batches, and remembers the results for a frame."""
+class Expanded:
+    """Expands sets of batches, and remembers the results for a frame."""
 
     def __init__(self) -> None:
         self._local: Memo[tuple[Any, ...], Batch] = Memo()
@@ -73,7 +73,7 @@ class Unrolled:
             return self.in_world(batches)
         unmoved = tuple([(batch.mesh, batch.instances, not batch.maps) for batch in batches])
         local = self._local.get(
-            unmoved, lambda _: unroll([replace(each, transform=affine.IDENTITY_MATRIX) for each in batches])
+            unmoved, lambda _: expand([replace(each, transform=affine.IDENTITY_MATRIX) for each in batches])
         )
         return self._moved.get(
             batches,
@@ -86,7 +86,7 @@ class Unrolled:
         )
 
     def in_world(self, batches: tuple[Batch, ...]) -> Batch:
-        return self._world.get(batches, unroll)
+        return self._world.get(batches, expand)
 
     def end_frame(self) -> None:
         for memo in (self._local, self._moved, self._world):

@@ -1,4 +1,4 @@
-"""A tree of shapes to a flat list of parts."""
+"""Flattening the scene graph to a list of parts, each of which becomes a batch."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,20 +7,19 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from p3d_core._frame.batch import instances_of
-from p3d_core._frame.batching import Blank, Context, Leaves, Part, instance_surfaces, merge_polygons
+from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
 from p3d_core._scene.appearance import WHITE, fractions, tinted
-from p3d_core._scene.nodes import Cached, Copies, Group, Polygon, Surface, check_size
-from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface, check_size
 from p3d_core._surface.material import Finish, over
 
 # Cached groups inside this many others are walked like plain ones, which bounds the recursion.
 _MOST_NESTED_CACHES = 8
 # A part with no more instances than this is copied out when its group stands in several places.
 _MOST_COPIED = 128
-_AS_GIVEN = Blank()
+_AS_GIVEN = Overridden()
 
 Spot: TypeAlias = tuple[Affine, float | None, bytes]
 """The transform of a cached group, its alpha if it is faded, and its tint."""
@@ -28,60 +27,63 @@ Placement: TypeAlias = tuple[Cached, Finish, tuple[Spot, ...]]
 """A cached group, and everywhere it stands with one finish. Equal placements give equal parts."""
 
 
-class Flat(NamedTuple):
+class Flattened(NamedTuple):
     parts: list[Part]
     placements: list[Placement]
 
 
-def flatten(shapes: Sequence[Shape3d], blank: Blank = _AS_GIVEN, nesting: int = 0) -> Flat:
+def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Flattened:
     """Cached groups are not entered: they come back as placements, so that the caller can remember them."""
     surfaces, polygons = Leaves(), Leaves()
     add_surface, add_polygon = surfaces.shapes.append, polygons.shapes.append
     spots: dict[tuple[Cached, Finish, bool], list[Spot]] = defaultdict(list)
-    path = [(Context(), iter(shapes))]
+    path = [(Inherited(), iter(shapes))]
     while path:
-        context, children = path[-1]
+        inherited, children = path[-1]
         for child in children:
-            body = child._body
-            if type(body) is Surface:
+            node = child._node
+            if type(node) is Surface:
                 add_surface(child)
-            elif type(body) is Polygon:
+            elif type(node) is LoosePolygon:
                 add_polygon(child)
-            elif isinstance(body, Group):
-                tint, alpha, finish, _ = child._look
-                tint = tinted(tint, context.tint)
-                m, finish = compose(context.m, child._m), over(context.finish, finish)
-                alpha = alpha if context.alpha is None else context.alpha
-                if type(body) is Copies or (type(body) is Cached and nesting < _MOST_NESTED_CACHES):
-                    spots[body, finish, alpha is None].append((m, alpha, tint))
+            elif isinstance(node, Group):
+                tint, alpha, finish, _ = child._appearance
+                tint = tinted(tint, inherited.tint)
+                m, finish = compose(inherited.m, child._m), over(inherited.finish, finish)
+                alpha = alpha if inherited.alpha is None else inherited.alpha
+                if type(node) is Copies or (type(node) is Cached and nesting < _MOST_NESTED_CACHES):
+                    spots[node, finish, alpha is None].append((m, alpha, tint))
                     continue
-                path.append((Context(m, alpha, finish, tint), iter(body.children)))
+                path.append((Inherited(m, alpha, finish, tint), iter(node.children)))
                 break
+            elif not isinstance(node, Setting):
+                # Any other kind must be a `Surface`. One that is not fails there, and is never dropped.
+                add_surface(child)
         else:
             path.pop()
-        surfaces.end_run(context)
-        polygons.end_run(context)
-    parts = [*instance_surfaces(surfaces, blank)] if surfaces.shapes else []
-    parts += merge_polygons(polygons, blank) if polygons.shapes else []
-    return Flat(parts, [(body, finish, tuple(places)) for (body, finish, _), places in spots.items()])
+        surfaces.end_run(inherited)
+        polygons.end_run(inherited)
+    parts = [*instance_surfaces(surfaces, overridden)] if surfaces.shapes else []
+    parts += merge_polygons(polygons, overridden) if polygons.shapes else []
+    return Flattened(parts, [(node, finish, tuple(places)) for (node, finish, _), places in spots.items()])
 
 
-def check_scenes(scenes: Sequence[Sequence[Shape3d]], counts_triangles: bool) -> None:
+def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
     """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
-    bodies = [shape._body for shapes in scenes for shape in shapes]
+    nodes = [shape._node for shapes in scenes for shape in shapes]
     check_size(
-        sum([body.leaves for body in bodies]), sum([body.triangles for body in bodies]) * counts_triangles
+        sum([node.leaves for node in nodes]), sum([node.triangles for node in nodes]) * counts_triangles
     )
 
 
-def place(placement: Placement, blank: Blank = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:
+def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:
     """The parts of a cached group. Large ones keep their arrays, and get only a new transform."""
-    body, finish, spots = placement
+    node, finish, spots = placement
     faded = spots[0][1] is not None
-    alphas = np.array([spot[1] for spot in spots]) if faded and not blank.alpha else None
-    has_tint = not blank.color and any(spot[2] != WHITE for spot in spots)
+    alphas = np.array([spot[1] for spot in spots]) if faded and not overridden.alpha else None
+    has_tint = not overridden.color and any(spot[2] != WHITE for spot in spots)
     tints = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3) if has_tint else None
-    for part in _prepared(body, blank._replace(alpha=blank.alpha or faded), nesting + 1):
+    for part in _prepared(node, overridden._replace(alpha=overridden.alpha or faded), nesting + 1):
         part = part._replace(finish=over(finish, part.finish))
         if len(spots) > 1 and len(part.instances.colors) <= _MOST_COPIED:
             yield _copied(part, affine.stack([spot[0] for spot in spots]), tints, alphas)
@@ -94,26 +96,28 @@ def place(placement: Placement, blank: Blank = _AS_GIVEN, nesting: int = 0) -> I
             yield part._replace(instances=instances, transform=compose(m, part.transform))
 
 
-def _prepared(body: Cached, blank: Blank, nesting: int) -> list[Part]:
-    parts: list[Part] | None = body.prepared.get(blank)
+def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
+    parts: list[Part] | None = node.prepared.get(overridden)
     if parts is not None:
         return parts
-    if isinstance(body, Copies):
-        matrices, colors = body.present()
+    if isinstance(node, Copies):
+        matrices, colors = node.present()
         given = 0 if colors is None else colors.shape[1]
-        tints = colors[:, :3] if colors is not None and not blank.color else None
-        alphas = colors[:, 3] if colors is not None and given == 4 and not blank.alpha else None
-        inner = _all_parts(body.children, Blank(blank.color or given > 0, blank.alpha or given == 4), nesting)
+        tints = colors[:, :3] if colors is not None and not overridden.color else None
+        alphas = colors[:, 3] if colors is not None and given == 4 and not overridden.alpha else None
+        inner = _all_parts(
+            node.children, Overridden(overridden.color or given > 0, overridden.alpha or given == 4), nesting
+        )
         parts = [_copied(part, matrices, tints, alphas) for part in inner]
     else:
-        parts = _all_parts(body.children, blank, nesting)
-    body.prepared[blank] = parts
+        parts = _all_parts(node.children, overridden, nesting)
+    node.prepared[overridden] = parts
     return parts
 
 
-def _all_parts(shapes: Sequence[Shape3d], blank: Blank, nesting: int) -> list[Part]:
-    parts, placements = flatten(shapes, blank, nesting)
-    return parts + [part for placement in placements for part in place(placement, blank, nesting)]
+def _all_parts(shapes: Sequence[Shape], overridden: Overridden, nesting: int) -> list[Part]:
+    parts, placements = flatten(shapes, overridden, nesting)
+    return parts + [part for placement in placements for part in place(placement, overridden, nesting)]
 
 
 def _copied(part: Part, matrices: Doubles, tints: Array | None, alphas: Array | None) -> Part:

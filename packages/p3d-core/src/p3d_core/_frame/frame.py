@@ -1,7 +1,7 @@
 """The `Frame`: one picture as plain, frozen, picklable data. It is all that a backend sees."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from p3d_core._frame.batch import Batch
 from p3d_core._frame.bitmap import Bitmap, Sampler
@@ -12,9 +12,7 @@ from p3d_core._geometry.camera import Camera
 from p3d_core._scene.atmosphere import Background, Fog
 from p3d_core._scene.rendering import Rendering
 from p3d_core._scene2d.forms import Form
-
-if TYPE_CHECKING:
-    from p3d_core._scene2d.primitives import Shape2d
+from p3d_core._scene2d.shape2d import Shape2d
 
 
 class Leaf(NamedTuple):
@@ -73,7 +71,7 @@ class FrameView:
     """It covers unlit faces too, but not the background."""
     sprites: tuple[Sprite, ...] = ()
     """The HUD, to be blended over the view in this order."""
-    hud: tuple["Shape2d", ...] = ()
+    hud: tuple[Shape2d, ...] = ()
     """The same HUD as shapes. Vector backends read it with `hud_figures`."""
     linear_ambient: tuple[float, float, float] = (0.25, 0.25, 0.25)
     """`ambient` for a path tracer, like `Light.linear_color`."""

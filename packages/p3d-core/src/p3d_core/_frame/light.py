@@ -11,17 +11,19 @@ from p3d_core._scene.lights import LightKind, in_linear_light
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ShadowMap:
-    """A picture of distances from a light. Draw `casters` into it, both sides, keeping the nearest.
+    """A depth map from a light. Draw `casters` into it, both sides, keeping the nearest.
 
-    Rasterizers agree if they read a light's maps so, for a point with unit normal n. The map looks along the
+    Rasterizers agree if they read a light's maps as follows, for a point with unit normal n. The map looks along the
     unit vector a, which is `matrix[2, :3]`.
 
-    1. Move the point along n by `texel` × (0.3 + 1.8 × sqrt(1 − (n·a)²)), times its distance if `perspective`.
+    1. Normal offset: move the point along n by `texel` × (0.3 + 1.8 × sqrt(1 − (n·a)²)), times its distance if
+       `perspective`.
     2. Skip the map if the moved point is not 2 texels inside its edges, or is nearer than `near`.
-    3. Of the 4×4 texels whose centres are around it, those that hold something nearer hide it. They are weighed
-       by a cubic B-spline, which on a GPU takes four bilinear comparisons.
-    4. The map's say is what earlier maps have left of 1, times a share that falls from 1 to 0 as the point's
-       depth ahead of the camera goes through `fade`. The light is dimmed by say × hidden, summed over the maps.
+    3. Percentage-closer filtering: of the 4×4 texels whose centres are around it, those that hold something nearer
+       hide it. They are weighed by a cubic B-spline, which on a GPU takes four bilinear comparisons.
+    4. Cascade blending: the map's weight is 1 less the weights of earlier maps, times a share that falls from 1 to
+       0 as the point's depth ahead of the camera goes through `fade`. The light is dimmed by weight × hidden,
+       summed over the maps.
     """
 
     key: str

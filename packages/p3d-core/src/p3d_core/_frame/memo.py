@@ -1,4 +1,4 @@
-"""Results that are kept for as long as each frame asks for them."""
+"""A cache whose entries are kept for as long as every frame uses them."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar

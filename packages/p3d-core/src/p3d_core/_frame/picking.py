@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from p3d_core import checks
-from p3d_core._frame.ray_targets import Search, table_of
+from p3d_core._frame.ray_targets import table_of
+from p3d_core._frame.view_dependent import Search
 from p3d_core._geometry import vec
 from p3d_core._geometry.area import A_SCREEN, Screen
 from p3d_core._geometry.camera import A_CAMERA, Camera, camera_axes, half_height
@@ -100,7 +101,7 @@ def _ray_at(function: str, camera: Camera, screen: Screen, x: float, y: float) -
 
 def _nearest(function: str, ray: Ray, shapes: Shapes, facing: tuple[Vec3, Vec3]) -> Hit | None:
     listed = shape_tuple(function, shapes)
-    check_size(sum(shape._body.leaves for shape in listed), 0)
+    check_size(sum(shape._node.leaves for shape in listed), 0)
     axes = np.array([*vec.upright_axes(ray.direction), ray.direction])
     # What is not finite is never met.
     with np.errstate(all="ignore"):

@@ -1,7 +1,7 @@
-"""Fitting shadow maps to a view.
+"""Fitting shadow maps to a view: cascades for a sun, one map for a narrow spot, and a cube map for other lamps.
 
-Shadows stay still as the camera moves because each map is a window on a grid of texels that is fixed in the
-world. The camera chooses which part of the grid is drawn, never where its lines lie.
+Shadows do not shimmer as the camera moves, because of texel snapping: each map is a window on a grid of texels that
+is fixed in the world. The camera chooses which part of the grid is drawn, never where its lines lie.
 """
 
 import math
@@ -43,7 +43,7 @@ _SIGNS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _FACES = [Vec3(*row) for row in np.vstack([np.eye(3), -np.eye(3)]).tolist()]
 
 
-class Sight(NamedTuple):
+class VisibleVolume(NamedTuple):
     """What a view can see."""
 
     camera: Camera
@@ -108,16 +108,16 @@ class Shadows:
     def __init__(self) -> None:
         self._maps: Memo[_Plan, ShadowMap] = Memo()
 
-    def fitted(self, lights: Sequence[Light], scene: Sequence[Batch], sight: Sight) -> list[Light]:
+    def fitted(self, lights: Sequence[Light], scene: Sequence[Batch], visible: VisibleVolume) -> list[Light]:
         """`scene` is all that is opaque, cut out or translucent, in view or not."""
         casters = [batch for batch in scene if not batch.material.glow and _is_solid_enough(batch)]
-        boxes, receivers = boxes_of(casters), sight.receivers
+        boxes, receivers = boxes_of(casters), visible.receivers
         sane = np.asarray((np.abs(boxes) < _FARTHEST).all(axis=(1, 2)))
-        sight = sight._replace(receivers=receivers[(np.abs(receivers) < _FARTHEST).all(axis=(1, 2))])
-        if not sane.any() or not len(sight.receivers) or not sight.camera.eye.length() < _FARTHEST:
+        visible = visible._replace(receivers=receivers[(np.abs(receivers) < _FARTHEST).all(axis=(1, 2))])
+        if not sane.any() or not len(visible.receivers) or not visible.camera.eye.length() < _FARTHEST:
             return list(lights)
         # A flat floor under everything has nothing to cast a shadow on, if the light is above it.
-        ground = min((each[:, 0, 1] - each[:, 1, 1]).min() for each in (boxes[sane], sight.receivers))
+        ground = min((each[:, 0, 1] - each[:, 1, 1]).min() for each in (boxes[sane], visible.receivers))
         raised = sane & (boxes[:, 0, 1] + boxes[:, 1, 1] > ground)
         lamps = sum(light.shadows and light.kind != "sun" for light in lights)
 
@@ -130,7 +130,9 @@ class Shadows:
             detail = _FINE_LAMP if lamps <= _FEW_LAMPS else _COARSE_LAMP
             with np.errstate(all="ignore"):
                 plans = (
-                    _cascades(light, own, sight) if light.kind == "sun" else _faces(light, own, sight, detail)
+                    _cascades(light, own, visible)
+                    if light.kind == "sun"
+                    else _lamp_maps(light, own, visible, detail)
                 )
                 return tuple([self._maps.get(plan, _new_map) for plan in plans])
 
@@ -169,9 +171,9 @@ def _window(low: Doubles, high: Doubles) -> tuple[Doubles, Doubles]:
     return first, np.ceil((high + _MARGIN) / _STEP) * _STEP - first
 
 
-def _slices(sight: Sight) -> Iterator[tuple[float, float, float, tuple[float, float]]]:
+def _cascade_splits(visible: VisibleVolume) -> Iterator[tuple[float, float, float, tuple[float, float]]]:
     """The near and far depth, texel and fade of each cascade, nearest first."""
-    camera, pixel, (near, far) = sight.camera, sight.pixel, sight.depths()
+    camera, pixel, (near, far) = visible.camera, visible.pixel, visible.depths()
     if near > far:
         return
     if camera.ortho:
@@ -189,20 +191,20 @@ def _slices(sight: Sight) -> Iterator[tuple[float, float, float, tuple[float, fl
         yield near if k == first else _BLEND_FROM * start, min(end, far), pixel * _TEXEL_PIXELS * start, fade
 
 
-def _cascades(light: Light, casters: _Casters, sight: Sight) -> Iterator[_Plan]:
+def _cascades(light: Light, casters: _Casters, visible: VisibleVolume) -> Iterator[_Plan]:
     right, up = upright_axes(-light.direction)
     axes = np.array([right, -up, -light.direction])
     low, high = _ranges(casters.boxes, axes)
-    lowest, highest = _ranges(sight.receivers, axes)
-    world_low, world_high = _ranges(sight.receivers, np.eye(3))
+    lowest, highest = _ranges(visible.receivers, axes)
+    world_low, world_high = _ranges(visible.receivers, np.eye(3))
     # Only where there is both something to cast a shadow and something to show it.
     limits = (
         np.maximum(low.min(axis=0), lowest.min(axis=0)),
         np.minimum(high.max(axis=0), highest.max(axis=0)),
     )
     world = world_low.min(axis=0), world_high.max(axis=0)
-    for near, far, texel, fade in _slices(sight):
-        corners = sight.corners(near, far)
+    for near, far, texel, fade in _cascade_splits(visible):
+        corners = visible.corners(near, far)
         a, b = np.maximum(corners.min(axis=0), world[0]), np.minimum(corners.max(axis=0), world[1])
         points, inner = corners @ axes.T, _ranges(np.array([[a + b, np.maximum(b - a, 0)]]) / 2, axes)
         start = np.maximum(np.maximum(points.min(axis=0), inner[0][0]), limits[0])
@@ -222,7 +224,7 @@ def _cascades(light: Light, casters: _Casters, sight: Sight) -> Iterator[_Plan]:
             yield _Plan(sides, tuple(matrix.flat), False, 0, depth, texel, fade, casters.only(chosen))
 
 
-def _faces(light: Light, casters: _Casters, sight: Sight, detail: int) -> Iterator[_Plan]:
+def _lamp_maps(light: Light, casters: _Casters, visible: VisibleVolume, detail: int) -> Iterator[_Plan]:
     """One map along a narrow spot's beam, or else one for each side of a cube."""
     if not light.position.length() < _FARTHEST:
         return
@@ -230,13 +232,13 @@ def _faces(light: Light, casters: _Casters, sight: Sight, detail: int) -> Iterat
     slope = math.tan(math.radians(max(light.angle, 1))) if narrow else 1
     coarsest = 2 * min(slope / _COARSE_LAMP, 1 / detail)
     shift = np.array([light.position, (0, 0, 0)])
-    own, seen = casters.boxes - shift, sight.receivers - shift
+    own, seen = casters.boxes - shift, visible.receivers - shift
     corners = own[:, None, 0] + _SIGNS * own[:, None, 1]
-    in_view = sight.corners(sight.camera.near, min(sight.reach, _FARTHEST)) - light.position
+    in_view = visible.corners(visible.camera.near, min(visible.reach, _FARTHEST)) - light.position
     # For each caster, the texel that is as sharp on the screen as a sun's.
     radii = np.linalg.norm(own[:, 1], axis=1)
-    from_eye = np.linalg.norm(casters.boxes[:, 0] - sight.camera.eye, axis=1) + radii
-    sharp = _TEXEL_PIXELS * sight.pixel * (1 if sight.camera.ortho else from_eye)
+    from_eye = np.linalg.norm(casters.boxes[:, 0] - visible.camera.eye, axis=1) + radii
+    sharp = _TEXEL_PIXELS * visible.pixel * (1 if visible.camera.ortho else from_eye)
     sharp /= np.linalg.norm(own[:, 0], axis=1) + radii
     reach = math.sqrt(max(light.color) / _FAINTEST)
     edge = slope + _MARGIN * coarsest

@@ -1,8 +1,9 @@
 """Translucent faces in back-to-front order.
 
 Sorting by centres alone fails when faces differ much in size, such as a box on a glass floor. So large faces
-whose planes cut no other face first divide the scene into cells, whose order is exact from every viewpoint.
-Centres decide only within a cell, and not even there if its faces are parallel, as a stack of panes is.
+whose planes cut no other face first divide the scene into cells (a partial BSP tree), whose order is exact from
+every viewpoint. Centres decide only within a cell, and not even there if its faces are parallel, as a stack of
+panes is.
 """
 
 import heapq

@@ -6,7 +6,7 @@ import numpy as np
 
 from p3d_core._frame.batch import Batch, Blend
 from p3d_core._geometry.affine import multiply_rows
-from p3d_core._geometry.arrays import Array, unit_rows
+from p3d_core._geometry.arrays import Array, pair_keys, unit_rows
 from p3d_core._geometry.camera import Camera, camera_axes, half_height
 from p3d_core._geometry.mesh import face_normals, make_mesh
 from p3d_core._scene.rendering import Rendering, Shading
@@ -15,12 +15,12 @@ _RIBBON = np.array([(0, 2, 3), (0, 3, 1)])
 
 
 def wireframe(batch: Batch, camera: Camera, rendering: Rendering, thickness: float) -> Batch | None:
-    """The edges of an unrolled batch, lit like their faces. `thickness` is a share of the view's height."""
+    """The edges of an expanded batch, lit like their faces. `thickness` is a share of the view's height."""
     mesh, axes = batch.mesh, np.array(camera_axes(camera))
     points = mesh.positions + (batch.transform[:, 3] - camera.eye)
     normals = unit_rows(face_normals(points, mesh.faces))
-    sight = axes[2] if camera.ortho else points[mesh.faces[:, 0]]
-    back = (normals * sight).sum(axis=1) >= 0
+    visible = axes[2] if camera.ortho else points[mesh.faces[:, 0]]
+    back = (normals * visible).sum(axis=1) >= 0
     shown = ~back if rendering.backface_culling and not batch.material.two_sided else np.ones_like(back)
 
     face, corner = np.nonzero(mesh.outline & shown[:, None])
@@ -28,7 +28,7 @@ def wireframe(batch: Batch, camera: Camera, rendering: Rendering, thickness: flo
     seen = multiply_rows(points, axes.T)
     ahead = seen[ends, 2].max(axis=1) > camera.near
     face, ends = face[ahead], ends[ahead]
-    _, once = np.unique(ends.min(axis=1).astype(np.int64) << 32 | ends.max(axis=1), return_index=True)
+    _, once = np.unique(pair_keys(ends.min(axis=1), ends.max(axis=1)), return_index=True)
     face, ends = face[once], ends[once]
     if not len(ends):
         return None

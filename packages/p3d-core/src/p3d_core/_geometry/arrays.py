@@ -53,3 +53,9 @@ def extent(points: Array) -> Doubles:
     # Numpy reduces a long axis many times faster when it is the contiguous one.
     columns = np.ascontiguousarray(points.T)
     return np.array([columns.min(axis=1), columns.max(axis=1)], np.float64)
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    """One number for each pair of indices, which sorts by the first. In a browser, indices have only 32 bits."""
+    keys: Array = first.astype(np.int64) << 32 | second
+    return keys

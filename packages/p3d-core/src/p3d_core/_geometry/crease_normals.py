@@ -137,7 +137,7 @@ def _is_free_form(facing: Array) -> bool:
 
 
 def _corners_by_vertex(corners: Array, chosen: Array) -> Iterator[tuple[float, Array]]:
-    """Flat indices of the corners at the chosen vertices, in runs that part no vertex; and the share given."""
+    """Flat indices of the corners at the chosen vertices, in chunks of whole vertices, with the progress."""
     keys = np.flatnonzero(chosen[corners]).astype(np.int64, copy=False)
     for piece in _pieces(len(keys)):
         keys[piece] |= corners.take(keys[piece]).astype(np.int64) << 32
@@ -162,7 +162,7 @@ def _fans(corners: Array, at: Array, facing: Array, polygons: Array, crease: flo
 
 
 def _components(count: int, a: Array, b: Array) -> Array:
-    """The lowest member of each item's connected part, where `a[i]` is linked to `b[i]`."""
+    """The lowest member of each item's connected component, where `a[i]` is linked to `b[i]`."""
     labels = np.arange(count)
     while (labels[a] != labels[b]).any():
         np.minimum.at(labels, np.maximum(labels[a], labels[b]), np.minimum(labels[a], labels[b]))

@@ -1,6 +1,6 @@
 """A transform that is kept as it was given, until a matrix is needed.
 
-Most shapes are a solid that is sized, turned and moved, in that order. Noting those numbers costs far less than
+Most shapes are a solid that is sized, turned and moved, in that order. Storing those numbers costs far less than
 multiplying them out, and numpy then does that for all shapes of a frame at once.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 from p3d_core._geometry.affine import RADIANS, Affine, placements, stack
 from p3d_core._geometry.arrays import Doubles
 
-Pose: TypeAlias = tuple[float, ...]
+LazyTransform: TypeAlias = tuple[float, ...]
 """Three factors; those and three angles in degrees; those and a move; or else a whole `Affine`."""
 
 SIZED, TURNED, MOVED, WHOLE = 3, 6, 9, 12
@@ -26,10 +26,10 @@ _FEWEST_FOR_NUMPY = 48
 _PACKERS = {length: struct.Struct(f"{length}d").pack for length in (SIZED, TURNED, MOVED, WHOLE)}
 
 
-def matrix_of(pose: Pose) -> Affine:
-    if len(pose) == WHOLE:
-        return pose
-    a, e, i, x, y, z, u, v, w = pose + (0.0,) * (MOVED - len(pose))
+def matrix_of(transform: LazyTransform) -> Affine:
+    if len(transform) == WHOLE:
+        return transform
+    a, e, i, x, y, z, u, v, w = transform + (0.0,) * (MOVED - len(transform))
     if not (x or y or z):
         return (a, 0.0, 0.0, u, 0.0, e, 0.0, v, 0.0, 0.0, i, w)
     a, b, c, _, d, e, f, _, g, h, i, _ = turned(
@@ -61,24 +61,24 @@ def turned(m: Affine, x: float, y: float, z: float) -> Affine:
     return (a, b, c, u, d, e, f, v, g, h, i, w)
 
 
-def matrices_of(poses: Sequence[Pose]) -> Doubles:
+def matrices_of(transforms: Sequence[LazyTransform]) -> Doubles:
     """An (N, 3, 4) array."""
-    if len(poses) < _FEWEST_FOR_NUMPY:
-        return stack(map(matrix_of, poses))
-    lengths = np.frombuffer(bytes(map(len, poses)), np.uint8)
+    if len(transforms) < _FEWEST_FOR_NUMPY:
+        return stack(map(matrix_of, transforms))
+    lengths = np.frombuffer(bytes(map(len, transforms)), np.uint8)
     if (lengths == lengths[0]).all():
-        return _of_one_kind(poses)
-    matrices = np.empty((len(poses), 3, 4))
+        return _of_one_kind(transforms)
+    matrices = np.empty((len(transforms), 3, 4))
     for length in _PACKERS:
         if (chosen := lengths == length).any():
-            matrices[chosen] = _of_one_kind(list(compress(poses, chosen.tobytes())))
+            matrices[chosen] = _of_one_kind(list(compress(transforms, chosen.tobytes())))
     return matrices
 
 
-def _of_one_kind(poses: Sequence[Pose]) -> Doubles:
-    length = len(poses[0])
-    numbers = np.frombuffer(b"".join(starmap(_PACKERS[length], poses))).reshape(-1, length)
+def _of_one_kind(transforms: Sequence[LazyTransform]) -> Doubles:
+    length = len(transforms[0])
+    numbers = np.frombuffer(b"".join(starmap(_PACKERS[length], transforms))).reshape(-1, length)
     if length == WHOLE:
         return numbers.reshape(-1, 3, 4)
-    moves = numbers[:, TURNED:] if length == MOVED else np.zeros((len(poses), 3))
+    moves = numbers[:, TURNED:] if length == MOVED else np.zeros((len(transforms), 3))
     return placements(moves, numbers[:, SIZED:TURNED] if length > SIZED else None, numbers[:, :SIZED])

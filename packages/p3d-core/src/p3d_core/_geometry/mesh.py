@@ -14,6 +14,7 @@ from p3d_core._geometry.arrays import (
     content_key,
     cross_rows,
     extent,
+    pair_keys,
     sealed,
     unit_rows,
 )
@@ -64,7 +65,7 @@ class Mesh:
         if self.polygons is None:
             return np.ones(self.faces.shape, bool)
         starts, ends = self.faces.ravel(), self.faces[:, [1, 2, 0]].ravel()
-        edge = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
+        edge = pair_keys(np.minimum(starts, ends), np.maximum(starts, ends))
         polygon = np.repeat(self.polygons, 3)
         order = np.lexsort((edge, polygon))
         twin = (np.diff(edge[order]) == 0) & (np.diff(polygon[order]) == 0)

@@ -1,4 +1,4 @@
-"""Finding the few boxes and triangles that a ray meets, among very many.
+"""Finding the few boxes and triangles that a ray meets, with a two-level bounding volume hierarchy.
 
 A ray is a (3, 4) matrix that takes a point to (x, y, distance), and runs where x and y are 0. In that form it
 goes into a shape's own space by a plain product, even where the shape is scaled flat and has no inverse.
@@ -11,13 +11,13 @@ from p3d_core._geometry.arrays import Array, Doubles, cross_rows
 _CLUSTER = 64
 
 
-class Sieve:
+class RayIndex:
     """Boxes (N, 2, 3), each a centre and half a size, in clusters of neighbours. Those with NaN are never met."""
 
     def __init__(self, boxes: Doubles) -> None:
         items = np.flatnonzero(np.isfinite(boxes).all(axis=(1, 2)))
         if len(items) > _CLUSTER:
-            items = items[_along_a_curve(boxes[items, 0])]
+            items = items[_morton_order(boxes[items, 0])]
             items = np.append(items, items[-1:].repeat(-len(items) % _CLUSTER))
         self._items = items.reshape(-1, min(len(items), _CLUSTER) or 1)
         # Coordinates come first, so that numpy works along long rows.
@@ -38,8 +38,8 @@ class Sieve:
         return which[rows], self._items[clusters[rows], slots], entries[rows, slots]
 
 
-def _along_a_curve(points: Doubles) -> Array:
-    """An order in which neighbours are mostly near each other (Morton's)."""
+def _morton_order(points: Doubles) -> Array:
+    """The order along a Morton curve, in which neighbours are mostly near each other."""
     low = points.min(axis=0)
     cells = ((points - low) * (0x1FFFFF / ((points.max(axis=0) - low).max() or 1))).astype(np.int64)
     for shift, mask in (
@@ -51,7 +51,7 @@ def _along_a_curve(points: Doubles) -> Array:
 
 
 def _entries(rays: Doubles, centres: Doubles, halves: Doubles) -> Doubles:
-    """(rays, boxes): where each may first be met, or NaN."""
+    """(rays, boxes): the least distance at which each ray may enter each box, or NaN if it misses."""
     x, y, ahead = (rays[..., :3] @ centres + rays[..., 3:]).swapaxes(0, 1)
     wide, high, deep = (np.abs(rays[..., :3]) @ halves).swapaxes(0, 1)
     rounding = 1e-12 * (np.abs(rays[..., 3]).sum(axis=1, keepdims=True) + np.abs(ahead) + wide + high)
@@ -66,9 +66,10 @@ def boxes_of(triangles: Array) -> Doubles:
     return boxes
 
 
-def pierce(rays: Doubles, triangles: Array) -> tuple[Doubles, Doubles]:
+def intersect(rays: Doubles, triangles: Array) -> tuple[Doubles, Doubles]:
     """For each ray and its triangle: the distance, or infinity; and a normal, in the ray's terms."""
-    # Each corner is worked out alone, and neighbours subtract the same two products, so no ray slips between them.
+    # The test is watertight: each corner is transformed alone,
+    # and neighbours subtract the same two products, so no ray slips between them.
     columns = rays.swapaxes(1, 2)[:, None]
     seen = sum(triangles[..., k, None] * columns[:, :, k] for k in range(3)) + columns[:, :, 3]
     after, last = seen[:, [1, 2, 0]], seen[:, [2, 0, 1]]

@@ -1,4 +1,4 @@
-"""Flat polygons, concave too, to triangles."""
+"""Flat polygons to triangles: a fan for a convex one, and ear clipping for a concave one."""
 
 import numpy as np
 

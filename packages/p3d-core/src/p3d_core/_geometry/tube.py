@@ -57,7 +57,7 @@ def tube_mesh(points: Array, radius: float) -> Mesh:
 
 
 def _spokes(along: Array) -> Array:
-    """(N, SIDES, 3) unit vectors around each segment, carried from one to the next with no twist."""
+    """(N, SIDES, 3) unit vectors around each segment, carried along with no twist (parallel transport)."""
     u = unit_rows(cross_rows(along, np.eye(3)[np.abs(along).argmin(axis=1)]))
     v = cross_rows(along, u)
     # Mirroring in the plane between two segments carries a spoke across their joint.

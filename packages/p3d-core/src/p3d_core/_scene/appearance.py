@@ -1,4 +1,4 @@
-"""The look of a shape: what its methods set beside the transform. A plain tuple, since that is cheapest."""
+"""The appearance of a shape: what its methods set beside the transform. A plain tuple, since that is cheapest."""
 
 import struct
 from typing import Any, TypeAlias
@@ -9,7 +9,7 @@ from p3d_core._geometry.arrays import Doubles
 from p3d_core._surface.color import Color, parse_color
 from p3d_core._surface.material import UNFINISHED, Finish
 
-Look: TypeAlias = tuple[bytes, float | None, Finish, tuple[object, ...]]
+Appearance: TypeAlias = tuple[bytes, float | None, Finish, tuple[object, ...]]
 """The colour as packed doubles, which join into an array fast; the alpha if set; the finish; (tag,) or ().
 
 A group's colour multiplies those of its leaves.
@@ -19,14 +19,14 @@ _RGB = struct.Struct("3d")
 _MOST_REMEMBERED = 4096
 
 WHITE = _RGB.pack(255, 255, 255)
-PLAIN: Look = (WHITE, None, UNFINISHED, ())
+PLAIN: Appearance = (WHITE, None, UNFINISHED, ())
 
-remembered: dict[Any, Look] = {}
+remembered: dict[Any, Appearance] = {}
 """By colour. `(1, 0, 0)` equals `(1.0, 0, 0)` but means another, so such tuples are kept with their types."""
 
 
-def look_of(function: str, color: Any) -> Look:
-    """The look of a new leaf."""
+def appearance_of(function: str, color: Any) -> Appearance:
+    """The appearance of a new leaf."""
     try:
         return remembered[color]
     except KeyError:

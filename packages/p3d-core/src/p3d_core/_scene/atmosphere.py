@@ -33,20 +33,21 @@ class Fog:
 
 
 @dataclass(frozen=True, slots=True)
-class Backdrop(Setting):
+class BackgroundNode(Setting):
     background: Background
     name = "background"
 
 
 @dataclass(frozen=True, slots=True)
-class Haze(Setting):
+class FogNode(Setting):
     fog: Fog
     name = "fog"
 
 
 @dataclass(frozen=True, slots=True)
-class Hud(Setting):
+class HudNode(Setting):
     shape: Shape2d
+    name = "hud"
     on_screen = True
 
 
@@ -61,7 +62,7 @@ def background(color: ColorLike | None, top: ColorLike | None = None) -> Shape3d
         raise ValueError("background: a transparent background has no top: give a colour for the bottom too")
     bottom = None if color is None else to_color("background", color)
     sky = None if top is None else to_color("background", top, "top")
-    return assemble(Backdrop(Background(bottom, sky)), IDENTITY, PLAIN)
+    return assemble(BackgroundNode(Background(bottom, sky)), IDENTITY, PLAIN)
 
 
 @checks.color_first
@@ -79,7 +80,7 @@ def fog(color: ColorLike, start: float, end: float) -> Shape3d:
     )
     if end <= start:
         raise ValueError(f"fog: end must be more than start ({start:g}), got {end:g}")
-    return assemble(Haze(Fog(paint, start, end)), IDENTITY, PLAIN)
+    return assemble(FogNode(Fog(paint, start, end)), IDENTITY, PLAIN)
 
 
 def hud(shape2d: Shapes2d) -> Shape3d:
@@ -92,5 +93,5 @@ def hud(shape2d: Shapes2d) -> Shape3d:
     if isinstance(shape2d, str):
         raise TypeError("hud: got a string: make a 2D shape of it, as in p3d.hud(p3d.words(p3d.black, 'Hi'))")
     return assemble(
-        Hud(shape2d if isinstance(shape2d, Shape2d) else grouped("hud", shape2d)), IDENTITY, PLAIN
+        HudNode(shape2d if isinstance(shape2d, Shape2d) else grouped("hud", shape2d)), IDENTITY, PLAIN
     )

@@ -22,7 +22,7 @@ _STRONGEST = 1e30
 
 
 @dataclass(frozen=True, slots=True)
-class Source(Setting):
+class LightNode(Setting):
     """A sun, or a lamp at the origin."""
 
     kind: LightKind
@@ -34,14 +34,15 @@ class Source(Setting):
     is_light = True
 
     @property
-    def name(self) -> str:
+    def name(self) -> str:  # type: ignore[override]
         return self.kind if self.kind == "sun" else f"{self.kind}_light"
 
 
 @dataclass(frozen=True, slots=True)
-class Ambient(Setting):
+class AmbientNode(Setting):
     color: Brightness
     strength: float
+    name = "ambient"
     is_light = True
 
 
@@ -90,7 +91,7 @@ def ambient(strength: float, color: ColorLike = white) -> Shape3d:
 
     >>> moonlit = ambient(0.3, "lightsteelblue")
     """
-    return assemble(Ambient(*_brightness("ambient", color, strength)), IDENTITY, PLAIN)
+    return assemble(AmbientNode(*_brightness("ambient", color, strength)), IDENTITY, PLAIN)
 
 
 def _source(
@@ -103,7 +104,7 @@ def _source(
     shadows: object,
 ) -> Shape3d:
     brightness, casts = _brightness(function, color, strength), checks.flag(function, "shadows", shadows)
-    return assemble(Source(kind, *brightness, direction, angle, casts), IDENTITY, PLAIN)
+    return assemble(LightNode(kind, *brightness, direction, angle, casts), IDENTITY, PLAIN)
 
 
 def _brightness(function: str, color: object, strength: object) -> tuple[Brightness, float]:

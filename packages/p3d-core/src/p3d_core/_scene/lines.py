@@ -9,12 +9,12 @@ from p3d_core import checks
 from p3d_core._geometry.affine import from_axes
 from p3d_core._geometry.tube import SIDES, tube_mesh
 from p3d_core._geometry.vec import Point, Vec3, upright_axes, vec3
-from p3d_core._scene.appearance import Look, look_of
+from p3d_core._scene.appearance import Appearance, appearance_of
 from p3d_core._scene.groups import group3d
 from p3d_core._scene.meshes import recentred
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
-from p3d_core._scene.solids import round_body
+from p3d_core._scene.solids import round_node
 from p3d_core._surface import palette
 from p3d_core._surface.color import ColorLike
 
@@ -28,14 +28,14 @@ def line3d(color: ColorLike, points: Iterable[Point], width: float) -> Shape3d:
 
     >>> rail = line3d(p3d.black, [(0, 0, 0), (2, 0, 0), (2, 1, 0)], 0.05)
     """
-    look = look_of("line3d", color)
+    look = appearance_of("line3d", color)
     path = checks.table("line3d", "points", points, 3).astype(np.float64)
     radius = checks.length("line3d", "width", width) / 2
     if len(path) < 2:
         raise ValueError(f"line3d needs at least 2 points, got {len(path)}")
     gaps = checks.masked_rows(len(path), points)
     if len(path) == 2 and not gaps.any():
-        return _between(round_body("cylinder", SIDES), look, *map(Vec3._make, path.tolist()), radius=radius)
+        return _between(round_node("cylinder", SIDES), look, *map(Vec3._make, path.tolist()), radius=radius)
     path, shift = recentred(path)
     with np.errstate(all="ignore"):
         tube = tube_mesh(path, radius)
@@ -49,12 +49,12 @@ def arrow3d(color: ColorLike, start: Point, end: Point) -> Shape3d:
 
     >>> wind = arrow3d(p3d.blue, (0, 1, 0), (2, 1, 0))
     """
-    look = look_of("arrow3d", color)
+    look = appearance_of("arrow3d", color)
     tail, tip = vec3("arrow3d", "start", start), vec3("arrow3d", "end", end)
     size, neck = (tip - tail).length(), tip + (tail - tip) * _HEAD_LENGTH
-    shaft = _between(round_body("cylinder", SIDES), look, tail, neck, radius=size * _SHAFT_RADIUS)
+    shaft = _between(round_node("cylinder", SIDES), look, tail, neck, radius=size * _SHAFT_RADIUS)
     return group3d(
-        [shaft, _between(round_body("cone", 2 * SIDES), look, neck, tip, radius=size * _HEAD_RADIUS)]
+        [shaft, _between(round_node("cone", 2 * SIDES), look, neck, tip, radius=size * _HEAD_RADIUS)]
     )
 
 
@@ -65,8 +65,8 @@ def axes(length: float = 1) -> Shape3d:
     return group3d([arrow3d(color, (0, 0, 0), tip) for color, tip in zip(colors, tips, strict=True)])
 
 
-def _between(body: Surface, look: Look, start: Vec3, end: Vec3, *, radius: float) -> Shape3d:
-    """A unit body, with its Y axis laid from `start` to `end`."""
+def _between(node: Surface, look: Appearance, start: Vec3, end: Vec3, *, radius: float) -> Shape3d:
+    """A unit solid, with its Y axis laid from `start` to `end`."""
     along = end - start
     right, up = upright_axes(along.normalized())
-    return assemble(body, from_axes(right * radius, along, up * radius, (start + end) * 0.5), look)
+    return assemble(node, from_axes(right * radius, along, up * radius, (start + end) * 0.5), look)

@@ -1,28 +1,22 @@
 """A shape's geometry in world space: its bounds, triangles and polygons."""
 
-from __future__ import annotations
-
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import cast
 
 import numpy as np
 
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, Doubles, cross_rows, extent, unit_rows
-from p3d_core._geometry.mesh import Mesh, polygon_loops
-from p3d_core._geometry.triangulate import triangulate
 from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.appearance import unpack_color
-from p3d_core._scene.nodes import Polygon, Surface
-from p3d_core._scene.walk import Placed, walk
+from p3d_core._scene.nodes import Geometry, LoosePolygon, Shape, Vertices
+from p3d_core._scene.walk import PlacedNode, walk
 from p3d_core._surface.color import Color
 from p3d_core._surface.material import Material
 from p3d_core._surface.texture import Texture
-
-if TYPE_CHECKING:
-    from p3d_core._scene.shape3d import Shape3d
 
 _POINTS_AT_ONCE = 1_000_000
 
@@ -40,29 +34,24 @@ class Polygon3d:
     normals: tuple[Vec3, ...]
 
 
-class _Vertices(NamedTuple):
-    positions: Array
-    normals: Array | None
-    uvs: Array | None
-    colors: Array | None
-    texture: Texture | None
-
-
-def bounds(shapes: Sequence[Shape3d]) -> tuple[Vec3, Vec3] | None:
-    single: dict[Mesh, list[affine.Affine]] = defaultdict(list)
+def bounds(shapes: Sequence[Shape]) -> tuple[Vec3, Vec3] | None:
+    single: dict[Geometry, list[affine.Affine]] = defaultdict(list)
+    # Loose polygons are many and small, so those under one transform are measured together.
     loose: dict[tuple[affine.Affine, int], list[bytes]] = defaultdict(list)
     boxes: list[Doubles] = []
-    for leaf in walk(shapes):
-        body = leaf.body
+    for node, leaf in _geometry(shapes):
         if leaf.copies is not None:
-            points = body.mesh._points if isinstance(body, Surface) else _vertices(leaf).positions
-            boxes += _boxes(leaf.matrices(), points)
-        elif isinstance(body, Surface):
-            single[body.mesh].append(leaf.m)
-        elif isinstance(body, Polygon):
-            loose[leaf.m, body.layout.width].append(body.data)
-    for mesh, transforms in single.items():
-        boxes += _boxes(affine.stack(transforms), mesh._points)
+            boxes += _boxes(leaf.matrices(), node.points())
+        elif type(node) is LoosePolygon:
+            loose[leaf.m, node.layout.width].append(node.data)
+        else:
+            single[node].append(leaf.m)
+    # Textured solids are each a node of their own, but share their points.
+    shared: dict[int, tuple[Array, list[affine.Affine]]] = {}
+    for node, transforms in single.items():
+        shared.setdefault(id(points := node.points()), (points, []))[1].extend(transforms)
+    for points, transforms in shared.values():
+        boxes += _boxes(affine.stack(transforms), points)
     for (m, width), data in loose.items():
         if not np.isfinite(np.frombuffer(b"".join(data))).all():
             data = [each for each in data if np.isfinite(np.frombuffer(each).reshape(-1, width)[:, :3]).all()]
@@ -73,14 +62,10 @@ def bounds(shapes: Sequence[Shape3d]) -> tuple[Vec3, Vec3] | None:
     return Vec3(*low), Vec3(*high)
 
 
-def triangles(shapes: Sequence[Shape3d]) -> Doubles:
+def triangles(shapes: Sequence[Shape]) -> Doubles:
     found = [np.empty((0, 3, 3))]
-    for leaf in walk(shapes):
-        positions, matrices = _vertices(leaf).positions, leaf.matrices()
-        if isinstance(leaf.body, Surface):
-            faces = leaf.body.mesh.faces
-        else:
-            faces, _ = triangulate(positions, np.arange(len(positions)), np.array([len(positions)]))
+    for node, leaf in _geometry(shapes):
+        positions, faces, matrices = node.vertices().positions, node.faces(), leaf.matrices()
         placed = affine.transform_points(matrices, positions)
         # One bad corner takes its whole leaf with it, as it does when drawn.
         placed[~np.isfinite(placed).all(axis=(1, 2))] = np.nan
@@ -92,31 +77,19 @@ def triangles(shapes: Sequence[Shape3d]) -> Doubles:
     return result[np.isfinite(result).all(axis=(1, 2))]
 
 
-def polygons(shapes: Sequence[Shape3d]) -> list[Polygon3d]:
-    loops: dict[Mesh, list[list[int]]] = {}
-    found: list[Polygon3d] = []
-    for leaf in walk(shapes):
-        body = leaf.body
-        if isinstance(body, Surface) and body.mesh not in loops:
-            loops[body.mesh] = polygon_loops(body.mesh)
-        own = loops[body.mesh] if isinstance(body, Surface) else [list(range(body.triangles + 2))]
-        with np.errstate(all="ignore"):
-            found += _leaf_polygons(leaf, own)
-    return found
+def polygons(shapes: Sequence[Shape]) -> list[Polygon3d]:
+    loops = functools.cache(lambda node: node.loops())
+    with np.errstate(all="ignore"):
+        return [
+            face
+            for node, leaf in _geometry(shapes)
+            for face in _leaf_polygons(leaf, node.vertices(), loops(node))
+        ]
 
 
-def _vertices(leaf: Placed) -> _Vertices:
-    body = leaf.body
-    if isinstance(body, Surface):
-        mesh = body.mesh
-        uvs = None if body.texture is None and body.name != "mesh" else mesh.uvs
-        return _Vertices(mesh.positions, mesh.normals, uvs, mesh.colors, body.texture)
-    assert isinstance(body, Polygon)
-    rows, texture = np.frombuffer(body.data).reshape(-1, body.layout.width), body.layout.texture
-    extra = rows[:, 3:]
-    return _Vertices(
-        rows[:, :3], extra if body.layout.normals else None, extra if texture else None, None, texture
-    )
+def _geometry(shapes: Sequence[Shape]) -> Iterator[tuple[Geometry, PlacedNode]]:
+    """Every leaf with triangles is `Geometry`."""
+    return ((cast(Geometry, leaf.node), leaf) for leaf in walk(shapes))
 
 
 def _boxes(matrices: Doubles, points: Array) -> list[Doubles]:
@@ -137,8 +110,8 @@ def _boxes(matrices: Doubles, points: Array) -> list[Doubles]:
     return [extent(affine.transform_points(matrices, points)[0])]
 
 
-def _leaf_polygons(leaf: Placed, loops: list[list[int]]) -> Iterator[Polygon3d]:
-    vertices, matrices = _vertices(leaf), leaf.matrices()
+def _leaf_polygons(leaf: PlacedNode, vertices: Vertices, loops: list[list[int]]) -> Iterator[Polygon3d]:
+    matrices = leaf.matrices()
     positions = affine.transform_points(matrices, vertices.positions)
     normals = None if vertices.normals is None else affine.transform_normals(matrices, vertices.normals)
     alphas = np.broadcast_to(1.0 if leaf.alpha is None else leaf.alpha, len(matrices)).tolist()

@@ -10,7 +10,7 @@ from p3d_core._geometry.affine import IDENTITY, Affine
 from p3d_core._geometry.arrays import Array, Flags, extent
 from p3d_core._geometry.mesh import make_mesh, vertex_normals
 from p3d_core._geometry.triangulate import triangulate
-from p3d_core._scene.appearance import look_of
+from p3d_core._scene.appearance import appearance_of
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import Color, ColorLike, color_table, parse_color
@@ -83,7 +83,7 @@ def mesh_shape(
     """A shape that takes over arrays which are already checked."""
     positions, shift = recentred(positions)
     made = make_mesh(positions, faces, normals=normals, uvs=uvs, colors=colors, polygons=polygons)
-    return assemble(Surface("mesh", made, texture), shift, look_of("mesh", color))
+    return assemble(Surface("mesh", made, texture), shift, appearance_of("mesh", color))
 
 
 def recentred(positions: Array) -> tuple[Array, Affine]:

@@ -1,26 +1,40 @@
-"""What a 3D shape can hold. A shape is a body, a transform and a look; bodies are shared and never change."""
+"""The scene graph. A shape is a node, a transform and an appearance; nodes are shared and never change."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from p3d_core._errors import MAX_INSTANCE_NESTING, MAX_LEAVES, MAX_NESTING, MAX_TRIANGLES, LimitExceeded
-from p3d_core._geometry.arrays import Doubles, Flags, Floats
-from p3d_core._geometry.mesh import Mesh
+from p3d_core._geometry.arrays import Array, Doubles, Flags, Floats
+from p3d_core._geometry.lazy_transform import LazyTransform
+from p3d_core._geometry.mesh import Mesh, polygon_loops
+from p3d_core._geometry.triangulate import triangulate
+from p3d_core._scene.appearance import Appearance
 from p3d_core._surface.texture import Texture
-
-if TYPE_CHECKING:
-    from p3d_core._scene.shape3d import Shape3d
 
 # Groups deeper than this are pickled as a flat table, since pickle recurses.
 _PICKLE_DEPTH = 16
 
 
-class Body:
-    """Every body knows its size, so that a scene past the limits is refused before any work."""
+class Shape:
+    """The data of a `Shape3d`, without its methods."""
+
+    __slots__ = ("_appearance", "_m", "_node")
+    _node: Node
+    _m: LazyTransform
+    """Only a solid's is ever less than a whole `Affine`."""
+    _appearance: Appearance
+
+
+class Node:
+    """Every node knows its size, so that a scene past the limits is refused before any work."""
 
     __slots__ = ()
+    name: str
+    """What the user asked for, such as `cube`."""
     leaves: int = 1
     triangles: int = 0
     depth: int = 0
@@ -30,7 +44,7 @@ class Body:
     has_settings: bool = False
 
 
-class Setting(Body):
+class Setting(Node):
     """A leaf that is no geometry, but part of how its view looks: a light, fog, background or HUD shape."""
 
     __slots__ = ()
@@ -40,16 +54,56 @@ class Setting(Body):
     """Whether it stays where it is when a group around it moves."""
 
 
-class Surface(Body):
-    """A mesh. The name says what the user asked for, such as `cube`. A billboard is turned to each camera."""
+class Vertices(NamedTuple):
+    positions: Array
+    normals: Array | None
+    uvs: Array | None
+    colors: Array | None
+    texture: Texture | None
 
-    __slots__ = ("billboard", "mesh", "name", "texture", "triangles")
 
-    def __init__(
-        self, name: str, mesh: Mesh, texture: Texture | None = None, billboard: bool = False
-    ) -> None:
-        self.billboard = billboard
+class Geometry(Node):
+    """A leaf that is drawn. Its bounds, triangles and polygons come from these methods, in its own space."""
+
+    __slots__ = ()
+
+    def vertices(self) -> Vertices:
+        raise NotImplementedError
+
+    def faces(self) -> Array:
+        """(F, 3) indices of `vertices`."""
+        raise NotImplementedError
+
+    def loops(self) -> list[list[int]]:
+        """The vertices around each polygon."""
+        raise NotImplementedError
+
+    def points(self) -> Array:
+        """(N, 3), which its bounds must hold."""
+        return self.vertices().positions
+
+
+class Surface(Geometry):
+    """A mesh. Those with equal meshes and textures are drawn as instances of one batch."""
+
+    __slots__ = ("mesh", "name", "texture", "triangles")
+
+    def __init__(self, name: str, mesh: Mesh, texture: Texture | None = None) -> None:
         self.name, self.mesh, self.texture, self.triangles = name, mesh, texture, len(mesh.faces)
+
+    def vertices(self) -> Vertices:
+        mesh = self.mesh
+        uvs = None if self.texture is None and self.name != "mesh" else mesh.uvs
+        return Vertices(mesh.positions, mesh.normals, uvs, mesh.colors, self.texture)
+
+    def faces(self) -> Array:
+        return self.mesh.faces
+
+    def loops(self) -> list[list[int]]:
+        return polygon_loops(self.mesh)
+
+    def points(self) -> Array:
+        return self.mesh._points
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +118,7 @@ class Layout:
         return 6 if self.normals else 3 if self.texture is None else 5
 
 
-class Polygon(Body):
+class LoosePolygon(Geometry):
     """Corners as packed doubles. They become triangles when the frame merges all its polygons at once."""
 
     __slots__ = ("data", "layout", "triangles")
@@ -72,22 +126,37 @@ class Polygon(Body):
     def __init__(self, data: bytes, layout: Layout, triangles: int) -> None:
         self.data, self.layout, self.triangles = data, layout, triangles
 
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return f"polygon3d of {self.triangles + 2} points"
 
-class Group(Body):
+    def vertices(self) -> Vertices:
+        rows, texture = np.frombuffer(self.data).reshape(-1, self.layout.width), self.layout.texture
+        normals, uvs = rows[:, 3:] if self.layout.normals else None, rows[:, 3:] if texture else None
+        return Vertices(rows[:, :3], normals, uvs, None, texture)
+
+    def faces(self) -> Array:
+        return triangulate(self.points(), np.array(self.loops()[0]), np.array([self.triangles + 2]))[0]
+
+    def loops(self) -> list[list[int]]:
+        return [list(range(self.triangles + 2))]
+
+
+class Group(Node):
     """Shapes that are moved and changed as one."""
 
     __slots__ = ("children", "copy_depth", "depth", "has_settings", "leaves", "triangles")
 
-    def __init__(self, children: tuple[Shape3d, ...]) -> None:
+    def __init__(self, children: tuple[Shape, ...]) -> None:
         leaves = triangles = depth = copy_depth = 0
         has_settings = False
         for child in children:
-            body = child._body
-            leaves += body.leaves
-            triangles += body.triangles
-            has_settings = has_settings or body.has_settings
-            if body.depth:
-                depth, copy_depth = max(depth, body.depth), max(copy_depth, body.copy_depth)
+            node = child._node
+            leaves += node.leaves
+            triangles += node.triangles
+            has_settings = has_settings or node.has_settings
+            if node.depth:
+                depth, copy_depth = max(depth, node.depth), max(copy_depth, node.copy_depth)
         if depth >= MAX_NESTING:
             raise LimitExceeded(
                 f"groups are nested more than {MAX_NESTING:,} deep, which is the limit: "
@@ -104,7 +173,7 @@ class Group(Body):
     def __reduce__(self) -> tuple[Any, ...]:
         if self.depth <= _PICKLE_DEPTH:
             return type(self), (self.children, *self.arguments())
-        return _from_table, (_to_table(self),)
+        return _from_table, (type(self.children[0]), _to_table(self))
 
 
 class Cached(Group):
@@ -112,7 +181,7 @@ class Cached(Group):
 
     __slots__ = ("prepared",)
 
-    def __init__(self, children: tuple[Shape3d, ...]) -> None:
+    def __init__(self, children: tuple[Shape, ...]) -> None:
         super().__init__(children)
         self.prepared: dict[Any, Any] = {}
 
@@ -126,7 +195,7 @@ class Copies(Cached):
     __slots__ = ("colors", "matrices", "missing")
 
     def __init__(
-        self, children: tuple[Shape3d, ...], matrices: Doubles, colors: Floats | None, missing: Flags | None
+        self, children: tuple[Shape, ...], matrices: Doubles, colors: Floats | None, missing: Flags | None
     ) -> None:
         super().__init__(children if len(matrices) and (missing is None or not missing.all()) else ())
         self.matrices, self.colors, self.missing = matrices, colors, missing
@@ -155,33 +224,34 @@ def check_size(leaves: int, triangles: int) -> None:
 
 
 def _to_table(root: Group) -> list[Any]:
-    """A row for each deep group, children first. A deep child's body is replaced by the number of its row."""
+    """A row for each deep group, children first. A deep child's node is replaced by the number of its row."""
     deep, waiting = {id(root): root}, [root]
     while waiting:
         for child in waiting.pop().children:
-            body = child._body
-            if isinstance(body, Group) and body.depth > _PICKLE_DEPTH and id(body) not in deep:
-                deep[id(body)] = body
-                waiting.append(body)
+            node = child._node
+            if isinstance(node, Group) and node.depth > _PICKLE_DEPTH and id(node) not in deep:
+                deep[id(node)] = node
+                waiting.append(node)
     groups = sorted(deep.values(), key=lambda group: group.depth)
     rows = {id(group): row for row, group in enumerate(groups)}
     return [
         (
             type(group),
-            [(rows.get(id(child._body), child._body), child._m, child._look) for child in group.children],
+            [
+                (rows.get(id(child._node), child._node), child._m, child._appearance)
+                for child in group.children
+            ],
             group.arguments(),
         )
         for group in groups
     ]
 
 
-def _from_table(table: list[Any]) -> Group:
-    from p3d_core._scene.shape3d import assemble
-
+def _from_table(shape_class: type[Shape], table: list[Any]) -> Group:
     groups: list[Group] = []
     for kind, children, arguments in table:
-        shapes = [
-            assemble(groups[body] if type(body) is int else body, m, look) for body, m, look in children
-        ]
-        groups.append(kind(tuple(shapes), *arguments))
+        shapes = tuple([shape_class() for _ in children])
+        for shape, (node, m, look) in zip(shapes, children, strict=True):
+            shape._node, shape._m, shape._appearance = groups[node] if type(node) is int else node, m, look
+        groups.append(kind(shapes, *arguments))
     return groups[-1]

@@ -8,8 +8,8 @@ from typing import Any
 from p3d_core import checks
 from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.vec import Point
-from p3d_core._scene.appearance import PLAIN, Look, look_of
-from p3d_core._scene.nodes import Layout, Polygon
+from p3d_core._scene.appearance import PLAIN, Appearance, appearance_of
+from p3d_core._scene.nodes import Layout, LoosePolygon
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import ColorLike
 from p3d_core._surface.material import finish_of
@@ -18,7 +18,7 @@ from p3d_core._surface.texture import TextureLike, to_texture
 _pack_point, _pack_uv = struct.Struct("3d").pack, struct.Struct("2d").pack
 _PACKING_ERRORS = (struct.error, TypeError, ValueError, OverflowError)
 _FLAT, _SMOOTH = Layout(), Layout(normals=True)
-_SHEET: Look = (PLAIN[0], None, finish_of("textured_quad", two_sided=True), ())
+_SHEET: Appearance = (PLAIN[0], None, finish_of("textured_quad", two_sided=True), ())
 
 
 @checks.color_first
@@ -27,13 +27,13 @@ def polygon3d(color: ColorLike, points: Iterable[Point]) -> Shape3d:
 
     >>> sail = polygon3d(p3d.white, [(0, 0, 0), (2, 0, 0), (0, 3, 0)])
     """
-    look = look_of("polygon3d", color)
+    look = appearance_of("polygon3d", color)
     corners = points if type(points) is list and len(points) > 2 else _corners("polygon3d", points)
     try:
         data = b"".join(starmap(_pack_point, corners))
     except _PACKING_ERRORS:
         data = b"".join([_pack_point(*checks.coordinates("polygon3d", "each point", p)) for p in corners])
-    return assemble(Polygon(data, _FLAT, len(corners) - 2), IDENTITY, look)
+    return assemble(LoosePolygon(data, _FLAT, len(corners) - 2), IDENTITY, look)
 
 
 @checks.color_first
@@ -43,7 +43,7 @@ def smooth_polygon3d(color: ColorLike, points: Iterable[tuple[Point, Point]]) ->
     >>> up = (0, 0, 1)
     >>> petal = smooth_polygon3d("pink", [((0, 0, 0), up), ((1, 0, 0), (1, 0, 1)), ((0, 1, 0), up)])
     """
-    look = look_of("smooth_polygon3d", color)
+    look = appearance_of("smooth_polygon3d", color)
     return assemble(_paired("smooth_polygon3d", points, _SMOOTH), IDENTITY, look)
 
 
@@ -78,7 +78,7 @@ def _corners(function: str, points: Any) -> list[Any]:
     return corners
 
 
-def _paired(function: str, points: object, layout: Layout) -> Polygon:
+def _paired(function: str, points: object, layout: Layout) -> LoosePolygon:
     corners = _corners(function, points)
     name, axes, pack = ("normal", "xyz", _pack_point) if layout.normals else ("(u, v)", "uv", _pack_uv)
     try:
@@ -93,4 +93,4 @@ def _paired(function: str, points: object, layout: Layout) -> Polygon:
             data.append(
                 _pack_point(*point) + pack(*checks.coordinates(function, f"each {name}", pair[1], axes))
             )
-    return Polygon(b"".join(data), layout, len(corners) - 2)
+    return LoosePolygon(b"".join(data), layout, len(corners) - 2)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import Any, TypeAlias, Union
 
 from numpy.typing import ArrayLike
 
@@ -17,31 +17,26 @@ from p3d_core._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
 from p3d_core._geometry import vec
 from p3d_core._geometry.affine import Affine, axis_angle, compose, facing, to_affine
 from p3d_core._geometry.arrays import Doubles
-from p3d_core._geometry.lazy_transform import SIZED, TURNED, WHOLE, Pose, matrix_of, turned
+from p3d_core._geometry.lazy_transform import SIZED, TURNED, WHOLE, LazyTransform, matrix_of, turned
 from p3d_core._geometry.vec import Point, Vec3
 from p3d_core._hooks import NotebookRepr
 from p3d_core._scene import measure
-from p3d_core._scene.appearance import Look, look_of, tinted
-from p3d_core._scene.nodes import Body, Setting
+from p3d_core._scene.appearance import Appearance, appearance_of, tinted
+from p3d_core._scene.measure import Polygon3d
+from p3d_core._scene.nodes import Node, Setting, Shape
 from p3d_core._scene.tree_text import label
+from p3d_core._scene2d.shape2d import Shape2d
 from p3d_core._surface.color import ColorLike
 from p3d_core._surface.material import Finish, finish_of, over
 
-if TYPE_CHECKING:
-    from p3d_core._scene.measure import Polygon3d
 
-
-class Shape3d(NotebookRepr):
+class Shape3d(Shape, NotebookRepr):
     """Something in a 3D scene. It never changes: each method returns a new shape.
 
     >>> tower = p3d.box(p3d.blue, 1, 4, 1).rotate(0, 45, 0).move(3, 2, 0)
     """
 
-    __slots__ = ("_body", "_look", "_m")
-    _body: Body
-    _m: Pose
-    """Only a solid's is ever less than a whole `Affine`."""
-    _look: Look
+    __slots__ = ()
 
     @point_or_axes("xyz")
     def move(self, point: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Shape3d:
@@ -58,8 +53,8 @@ class Shape3d(NotebookRepr):
             else:
                 point, y, z = axis_values("move", point, x, y, z)
         shape = Shape3d()
-        shape._body = self._body
-        shape._look = self._look
+        shape._node = self._node
+        shape._appearance = self._appearance
         m = self._m
         kind = len(m)
         if kind == TURNED:
@@ -102,8 +97,8 @@ class Shape3d(NotebookRepr):
         if not (type(u) is float and type(v) is float and type(w) is float and x is ...):
             u, v, w = axis_values("rotate", point, x, y, z)
         shape = Shape3d()
-        shape._body = self._body
-        shape._look = self._look
+        shape._node = self._node
+        shape._appearance = self._appearance
         m = self._m
         shape._m = m + (u, v, w) if len(m) == SIZED else turned(matrix_of(m), u, v, w)  # noqa: RUF005
         return shape
@@ -150,27 +145,27 @@ class Shape3d(NotebookRepr):
         else:
             x, y, z = axis_values("scale", x, ..., y, z)
         if len(self._m) == SIZED:
-            return assemble(self._body, (self._m[0] * x, self._m[1] * y, self._m[2] * z), self._look)
+            return assemble(self._node, (self._m[0] * x, self._m[1] * y, self._m[2] * z), self._appearance)
         a, b, c, u, d, e, f, v, g, h, i, w = matrix_of(self._m)
         m = (a * x, b * x, c * x, u * x, d * y, e * y, f * y, v * y, g * z, h * z, i * z, w * z)
-        return assemble(self._body, m, self._look)
+        return assemble(self._node, m, self._appearance)
 
     def fade(self, alpha: float) -> Shape3d:
         """Set the alpha of every leaf, from 0 (unseen) to 1 (solid). It replaces any earlier fade."""
-        color, _, finish, tag = self._look
-        return assemble(self._body, self._m, (color, checks.fraction("fade", "alpha", alpha), finish, tag))
+        color, _, finish, tag = self._appearance
+        return assemble(self._node, self._m, (color, checks.fraction("fade", "alpha", alpha), finish, tag))
 
     def tint(self, color: ColorLike) -> Shape3d:
         """Multiply every colour of the shape, its textures and lights too. White changes nothing.
 
         >>> hurt = p3d.textured_cube(p3d.checker(p3d.white, p3d.gray), 1).tint("salmon")
         """
-        tint, faded = look_of("tint", color)[:2]
-        if isinstance(self._body, Setting) and not self._body.is_light:
+        tint, faded = appearance_of("tint", color)[:2]
+        if isinstance(self._node, Setting) and not self._node.is_light:
             raise TypeError("tint: a HUD, background or fog can't be tinted: make it in the colour you want")
-        own, alpha, finish, tag = self._look
+        own, alpha, finish, tag = self._appearance
         return assemble(
-            self._body, self._m, (tinted(own, tint), alpha if faded is None else faded, finish, tag)
+            self._node, self._m, (tinted(own, tint), alpha if faded is None else faded, finish, tag)
         )
 
     def shiny(self, s: float) -> Shape3d:
@@ -191,8 +186,8 @@ class Shape3d(NotebookRepr):
 
     def tag(self, value: object) -> Shape3d:
         """Attach a value of your own. A leaf keeps the first, or innermost, that it was given."""
-        color, alpha, finish, tag = self._look
-        return assemble(self._body, self._m, (color, alpha, finish, tag or (value,)))
+        color, alpha, finish, tag = self._appearance
+        return assemble(self._node, self._m, (color, alpha, finish, tag or (value,)))
 
     def bounds(self) -> tuple[Vec3, Vec3] | None:
         """The lowest and the highest corner of the box around the shape, or `None` if it has no faces.
@@ -215,11 +210,11 @@ class Shape3d(NotebookRepr):
         return measure.polygons([self])
 
     def _transformed(self, outer: Affine) -> Shape3d:
-        return assemble(self._body, compose(outer, matrix_of(self._m)), self._look)
+        return assemble(self._node, compose(outer, matrix_of(self._m)), self._appearance)
 
     def _finished(self, outer: Finish) -> Shape3d:
-        color, alpha, finish, tag = self._look
-        return assemble(self._body, self._m, (color, alpha, over(outer, finish), tag))
+        color, alpha, finish, tag = self._appearance
+        return assemble(self._node, self._m, (color, alpha, over(outer, finish), tag))
 
     def __copy__(self) -> Shape3d:
         return self
@@ -228,7 +223,7 @@ class Shape3d(NotebookRepr):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return assemble, (self._body, self._m, self._look)
+        return assemble, (self._node, self._m, self._appearance)
 
     def __repr__(self) -> str:
         return f"<Shape3d: {label(self)}>"
@@ -237,9 +232,9 @@ class Shape3d(NotebookRepr):
 Shapes: TypeAlias = Union[Shape3d, Iterable["Shapes"]]  # noqa: UP007 (it refers to itself)
 
 
-def assemble(body: Body, m: Pose, look: Look) -> Shape3d:
+def assemble(node: Node, m: LazyTransform, look: Appearance) -> Shape3d:
     shape = Shape3d()
-    shape._body, shape._m, shape._look = body, m, look
+    shape._node, shape._m, shape._appearance = node, m, look
     return shape
 
 
@@ -270,8 +265,6 @@ def shape_tuple(function: str, shapes: object) -> tuple[Shape3d, ...]:
 
 
 def not_a_shape(function: str, demand: str, item: object) -> TypeError:
-    from p3d_core._scene2d.primitives import Shape2d
-
     got = checks.describe(item)
     if isinstance(item, Shape2d):
         got = "a 2D shape: wrap it in p3d.hud(...) to draw it over the view"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from p3d_core import checks
 from p3d_core._geometry import solids
 from p3d_core._geometry.mesh import Mesh
-from p3d_core._scene.appearance import PLAIN, look_of, remembered
+from p3d_core._scene.appearance import PLAIN, appearance_of, remembered
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import ColorLike
@@ -33,12 +33,12 @@ def cube(color: ColorLike, size: float) -> Shape3d:
         look = remembered[color]
     except (KeyError, TypeError):
         look = None
-    shape._look = look or look_of("cube", color)
+    shape._appearance = look or appearance_of("cube", color)
     if type(size) is int and 0 <= size < 1 << 29:
         size = 1.0 * size
     elif not (type(size) is float and size >= 0.0):
         size = _side(size)
-    shape._body = _BOX
+    shape._node = _BOX
     shape._m = (size, size, size)
     return shape
 
@@ -49,7 +49,7 @@ def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
 
     >>> door = box(p3d.brown, 1, 2, 0.1)
     """
-    look, length = look_of("box", color), checks.length
+    look, length = appearance_of("box", color), checks.length
     x, y, z = length("box", "width", width), length("box", "height", height), length("box", "depth", depth)
     return assemble(_BOX, (x, y, z), look)
 
@@ -60,7 +60,7 @@ def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
 
     >>> lawn = plane(p3d.green, 20, 20)
     """
-    look = look_of("plane", color)
+    look = appearance_of("plane", color)
     x, z = checks.length("plane", "width", width), checks.length("plane", "depth", depth)
     return assemble(_PLANE, (x, 1.0, z), look)
 
@@ -71,8 +71,8 @@ def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
 
     >>> ball = sphere(p3d.orange, 0.5)
     """
-    look, r = look_of("sphere", color), checks.length("sphere", "radius", radius)
-    return assemble(round_body("sphere", segments), (r, r, r), look)
+    look, r = appearance_of("sphere", color), checks.length("sphere", "radius", radius)
+    return assemble(round_node("sphere", segments), (r, r, r), look)
 
 
 @checks.color_first
@@ -99,13 +99,13 @@ def torus(color: ColorLike, radius: float, tube: float, *, segments: int = 32) -
 
     >>> doughnut = torus("pink", 1, 0.4)
     """
-    look = look_of("torus", color)
+    look = appearance_of("torus", color)
     radius, tube = checks.length("torus", "radius", radius), checks.length("torus", "tube", tube)
     size = radius + tube
     # Rounded, so that rings of equal proportions share a mesh.
     share = round(tube / size, 9) if size and tube / size >= 0 else 0.5
-    body = _torus_body(share, checks.whole("torus", "segments", segments, 3, _MOST_SEGMENTS))
-    return assemble(body, (size, size, size), look)
+    node = _torus_node(share, checks.whole("torus", "segments", segments, 3, _MOST_SEGMENTS))
+    return assemble(node, (size, size, size), look)
 
 
 def textured_cube(src: TextureLike, size: float) -> Shape3d:
@@ -113,9 +113,9 @@ def textured_cube(src: TextureLike, size: float) -> Shape3d:
 
     >>> crate = textured_cube(p3d.checker(p3d.brown, p3d.dark_brown), 1)
     """
-    body = Surface("textured_cube", _BOX.mesh, to_texture("textured_cube", src))
+    node = Surface("textured_cube", _BOX.mesh, to_texture("textured_cube", src))
     s = checks.length("textured_cube", "size", size)
-    return assemble(body, (s, s, s), PLAIN)
+    return assemble(node, (s, s, s), PLAIN)
 
 
 def _side(size: object) -> float:
@@ -124,23 +124,23 @@ def _side(size: object) -> float:
     return checks.length("cube", "size", size)
 
 
-def round_body(name: str, segments: int) -> Surface:
+def round_node(name: str, segments: int) -> Surface:
     if type(segments) is not int or not 3 <= segments <= _MOST_SEGMENTS:
         segments = checks.whole(name, "segments", segments, 3, _MOST_SEGMENTS)
-    return _round_body(name, segments)
+    return _round_node(name, segments)
 
 
 def _upright(name: str, color: ColorLike, radius: float, height: float, segments: int) -> Shape3d:
-    look = look_of(name, color)
+    look = appearance_of(name, color)
     r, h = checks.length(name, "radius", radius), checks.length(name, "height", height)
-    return assemble(round_body(name, segments), (r, h, r), look)
+    return assemble(round_node(name, segments), (r, h, r), look)
 
 
 @functools.lru_cache(64)
-def _round_body(name: str, segments: int) -> Surface:
+def _round_node(name: str, segments: int) -> Surface:
     return Surface(name, _ROUND[name](segments))
 
 
 @functools.lru_cache(64)
-def _torus_body(tube: float, segments: int) -> Surface:
+def _torus_node(tube: float, segments: int) -> Surface:
     return Surface("torus", solids.torus_mesh(1 - tube, tube, segments))

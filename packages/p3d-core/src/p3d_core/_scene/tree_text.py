@@ -1,32 +1,24 @@
 """A scene described in words, for `repr` and for debugging."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import isfinite
-from typing import TYPE_CHECKING
 
 from p3d_core._geometry.lazy_transform import matrix_of
 from p3d_core._scene.appearance import PLAIN, unpack_color
-from p3d_core._scene.nodes import Cached, Copies, Group, Polygon, Surface
-
-if TYPE_CHECKING:
-    from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.nodes import Cached, Copies, Group, Shape
 
 _MOST_CHILDREN, _MOST_LEVELS, _MOST_LINES = 12, 8, 200
 
 
-def label(shape: Shape3d) -> str:
+def label(shape: Shape) -> str:
     """One line about a shape, without its children."""
-    body, (color, alpha, finish, tag), m = shape._body, shape._look, matrix_of(shape._m)
-    if isinstance(body, Copies):
-        words = [f"instances ×{len(body.matrices):,}"]
-    elif isinstance(body, Group):
-        words = [f"{'cached3d' if isinstance(body, Cached) else 'group3d'} of {len(body.children):,}"]
-    elif isinstance(body, Surface | Polygon):
-        words = [body.name if isinstance(body, Surface) else f"polygon3d of {body.triangles + 2} points"]
+    node, (color, alpha, finish, tag), m = shape._node, shape._appearance, matrix_of(shape._m)
+    if isinstance(node, Copies):
+        words = [f"instances ×{len(node.matrices):,}"]
+    elif isinstance(node, Group):
+        words = [f"{'cached3d' if isinstance(node, Cached) else 'group3d'} of {len(node.children):,}"]
     else:
-        words = [getattr(body, "name", type(body).__name__.lower())]
+        words = [node.name]
     if color != PLAIN[0]:
         words.append("#" + bytes(map(round, unpack_color(color))).hex())
     if any(m[3::4]):
@@ -40,19 +32,19 @@ def label(shape: Shape3d) -> str:
     return " ".join(words)
 
 
-def outline(shapes: Sequence[Shape3d]) -> str:
+def outline(shapes: Sequence[Shape]) -> str:
     """The scene as an indented tree, cut short where it is very wide or deep."""
     lines: list[str] = []
 
-    def add(children: Sequence[Shape3d], level: int) -> None:
+    def add(children: Sequence[Shape], level: int) -> None:
         shown = 0
         for child in children[: _MOST_CHILDREN if level < _MOST_LEVELS else 0]:
             if len(lines) >= _MOST_LINES:
                 break
             lines.append("  " * level + label(child))
             shown += 1
-            if isinstance(child._body, Group):
-                add(child._body.children, level + 1)
+            if isinstance(child._node, Group):
+                add(child._node.children, level + 1)
         if shown < len(children):
             lines.append("  " * level + f"... and {len(children) - shown:,} more")
 

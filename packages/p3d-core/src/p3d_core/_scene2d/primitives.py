@@ -12,7 +12,7 @@ from p3d_core import _hooks, checks
 from p3d_core._errors import MAX_NESTING, LimitExceeded
 from p3d_core._geometry.arrays import Array
 from p3d_core._scene2d.forms import Align, Form, Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, ring
-from p3d_core._scene2d.shape2d import Group, Shape2d
+from p3d_core._scene2d.shape2d import Group2d, Shape2d
 from p3d_core._surface.color import ColorLike, parse_color
 from p3d_core._surface.texture import TextureLike, to_texture
 
@@ -198,17 +198,17 @@ def grouped(function: str, shapes: object) -> Shape2d:
             break
         else:
             stack.pop()
-    return Shape2d(Group(tuple(members)))
+    return Shape2d(Group2d(tuple(members)))
 
 
 def text_lines(function: str, text: object) -> tuple[str, ...]:
     if isinstance(text, checks.Omitted):
         raise TypeError(f"{function}: text must be a string, got {checks.describe(text)}")
     if not isinstance(text, str):
-        mend = 'use str(value), or an f-string such as f"Score: {score}"'
+        fix = 'use str(value), or an f-string such as f"Score: {score}"'
         if isinstance(text, tuple | list):
-            mend = 'the colour comes first, and "\\n".join(lines) makes one text of many lines'
-        raise TypeError(f"{function}: text must be a string, got {checks.describe(text)}: {mend}")
+            fix = 'the colour comes first, and "\\n".join(lines) makes one text of many lines'
+        raise TypeError(f"{function}: text must be a string, got {checks.describe(text)}: {fix}")
     return tuple(unicodedata.normalize("NFC", text).expandtabs(4).splitlines())
 
 

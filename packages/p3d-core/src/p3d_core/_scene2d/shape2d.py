@@ -25,13 +25,13 @@ class Polygon2d:
     alpha: float
 
 
-class Group:
+class Group2d:
     """The members of a group, and totals that let a limit be checked without a walk."""
 
     __slots__ = ("depth", "leaves", "members")
 
     def __init__(self, members: tuple["Shape2d", ...]) -> None:
-        inner = [member._form for member in members if isinstance(member._form, Group)]
+        inner = [member._form for member in members if isinstance(member._form, Group2d)]
         self.members = members
         self.depth: int = 1 + max([group.depth for group in inner], default=0)
         self.leaves: int = min(len(members) + sum([group.leaves - 1 for group in inner]), MAX_LEAVES + 1)
@@ -45,7 +45,7 @@ class Shape2d(NotebookRepr):
 
     __slots__ = ("_form", "_place")
 
-    def __init__(self, _form: Form | Group, _place: _Place = _ORIGIN, /) -> None:
+    def __init__(self, _form: Form | Group2d, _place: _Place = _ORIGIN, /) -> None:
         self._form = _form
         self._place = _place
 
@@ -106,7 +106,7 @@ class Shape2d(NotebookRepr):
 
     def __repr__(self) -> str:
         form, (x, y, *_) = self._form, self._place
-        kind = f"group of {len(form.members)}" if isinstance(form, Group) else type(form).__name__.lower()
+        kind = f"group of {len(form.members)}" if isinstance(form, Group2d) else type(form).__name__.lower()
         return f"<Shape2d: {kind} at ({x:g}, {y:g})>"
 
     def __copy__(self) -> "Shape2d":
@@ -116,14 +116,14 @@ class Shape2d(NotebookRepr):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if isinstance(self._form, Group):
+        if isinstance(self._form, Group2d):
             return _from_rows, (_to_rows(self._form), self._place)
         return Shape2d, (self._form, self._place)
 
 
 def leaves(*shapes: Shape2d) -> Iterator[Placed]:
     """Every leaf in paint order, placed on the screen."""
-    whole = Group(shapes)
+    whole = Group2d(shapes)
     if whole.depth - 1 > MAX_NESTING:
         raise LimitExceeded(
             f"2D groups are {whole.depth - 1:,} deep, past the limit of {MAX_NESTING:,} nested groups: "
@@ -142,7 +142,7 @@ def leaves(*shapes: Shape2d) -> Iterator[Placed]:
             angle, scale = (angle0 + angle) % 360, scale0 * scale
             if alpha0 is not None:
                 alpha = alpha0
-            if not isinstance(form, Group):
+            if not isinstance(form, Group2d):
                 yield Placed(form, x, y, angle, scale, 1.0 if alpha is None else alpha)
             elif form.leaves:
                 stack.append((iter(form.members), (x, y, angle, scale, alpha)))
@@ -155,24 +155,24 @@ def leaves(*shapes: Shape2d) -> Iterator[Placed]:
 _Row: TypeAlias = list[tuple[Form | int, _Place]]
 
 
-def _to_rows(root: Group) -> list[_Row]:
+def _to_rows(root: Group2d) -> list[_Row]:
     """A flat table, since pickle recurses. A group that is used many times has one row."""
     found, waiting = {root: None}, [root]
     while waiting:
         for member in waiting.pop().members:
-            if isinstance(member._form, Group) and member._form not in found:
+            if isinstance(member._form, Group2d) and member._form not in found:
                 found[member._form] = None
                 waiting.append(member._form)
     row = {group: i for i, group in enumerate(sorted(found, key=lambda group: group.depth))}
     return [
-        [(row[m._form] if isinstance(m._form, Group) else m._form, m._place) for m in group.members]
+        [(row[m._form] if isinstance(m._form, Group2d) else m._form, m._place) for m in group.members]
         for group in row
     ]
 
 
 def _from_rows(rows: list[_Row], place: _Place) -> Shape2d:
-    groups: list[Group] = []
+    groups: list[Group2d] = []
     for row in rows:
         members = [Shape2d(groups[form] if isinstance(form, int) else form, at) for form, at in row]
-        groups.append(Group(tuple(members)))
+        groups.append(Group2d(tuple(members)))
     return Shape2d(groups[-1], place)

@@ -1,4 +1,4 @@
-"""How a surface answers light."""
+"""Materials: how a surface reflects light."""
 
 import functools
 from collections.abc import Callable
@@ -71,7 +71,7 @@ def material_maps(material: Material) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Finish:
-    """The fields of a material that have been set. Equal ones are mostly one object, so they hash fast."""
+    """The fields of a material that a shape overrides. Equal ones are mostly one object, so they hash fast."""
 
     names: frozenset[str]
     material: Material
@@ -100,8 +100,8 @@ def _checked_finish(function: str, /, **values: object) -> Finish:
     for name, value in values.items():
         if name not in _CHECKS:
             known = ", ".join(each.name for each in fields(Material))
-            mend = checks.suggestion(name, _CHECKS) or f": the fields are {known}"
-            raise TypeError(f"{function}: a material has no field {name!r}{mend}")
+            fix = checks.suggestion(name, _CHECKS) or f": the fields are {known}"
+            raise TypeError(f"{function}: a material has no field {name!r}{fix}")
         checked[name] = _CHECKS[name](function, name, value)
     return _finish(frozenset(checked), Material(**checked))
 

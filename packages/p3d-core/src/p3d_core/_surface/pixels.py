@@ -10,8 +10,8 @@ from p3d_core._geometry.arrays import Array, Bytes
 def array_pixels(array: Array, name: str) -> Bytes:
     """New uint8 (height, width, 4) from grey or RGB, with or without alpha. Masked pixels are transparent."""
     if array.dtype != np.uint8:
-        mend = "(array * 255).astype('uint8') if it runs from 0 to 1, else array.astype('uint8')"
-        raise TypeError(f"{name} must be a uint8 array, got {array.dtype}: use {mend}")
+        fix = "(array * 255).astype('uint8') if it runs from 0 to 1, else array.astype('uint8')"
+        raise TypeError(f"{name} must be a uint8 array, got {array.dtype}: use {fix}")
     if array.ndim < 2 or array.shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
         wanted = "(height, width), (height, width, 3) or (height, width, 4)"
         raise ValueError(f"{name} must have shape {wanted}, got {array.shape}")

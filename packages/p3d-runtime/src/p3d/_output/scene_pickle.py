@@ -98,7 +98,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: object) -> Any:
         """Leaves out what is not drawn: tags, cached results, and the order of a set."""
         if isinstance(value, Shape3d):
-            return assemble, (value._body, value._m, (*value._look[:3], ()))
+            return assemble, (value._node, value._m, (*value._appearance[:3], ()))
         if isinstance(value, Mesh):
             return Mesh, tuple(getattr(value, field.name) for field in fields(Mesh))
         if isinstance(value, Finish):

@@ -12,12 +12,12 @@ _PAIRS_AT_ONCE = 40_000
 def overlapping(low: Array, high: Array, wanted: Array) -> Iterator[tuple[Array, Array]]:
     """Batches of pairs of (2, N) rectangles that overlap, each pair once, of which at least one is `wanted`.
 
-    The rectangles are the leaves of a binary tree, along a Z-shaped curve, and the tree is walked against itself.
+    The rectangles are the leaves of a binary tree, in Morton order, and the tree is tested against itself.
     """
     count = len(wanted)
     if count < 2:
         return
-    order = np.argsort(_curve(low + high), kind="stable")
+    order = np.argsort(_morton_codes(low + high), kind="stable")
     # Rows: the low corner, the high one negated, and −1 if wanted; so that a parent is the least of its children.
     leaves = np.full((5, 1 << (count - 1).bit_length()), np.inf, np.float32)
     leaves[:, :count] = np.vstack([low, -high, -1.0 * wanted])[:, order]
@@ -51,9 +51,9 @@ def overlapping(low: Array, high: Array, wanted: Array) -> Iterator[tuple[Array,
         waiting.append((level - 1, a, b))
 
 
-def _curve(points: Array) -> Array:
+def _morton_codes(points: Array) -> Array:
     """Morton codes of ranks, which suit any spread of points."""
-    bits = np.argsort(np.argsort(points, axis=1, kind="stable"), axis=1) * 65_536 // points.shape[1]
+    bits = np.argsort(np.argsort(points, axis=1, kind="stable"), axis=1) * np.int64(65_536) // points.shape[1]
     for shift, mask in ((8, 0x00FF00FF), (4, 0x0F0F0F0F), (2, 0x33333333), (1, 0x55555555)):
         bits = (bits | bits << shift) & mask
     result: Array = bits[0] | bits[1] << 1

@@ -8,7 +8,7 @@ from p3d_core._errors import MAX_FLAT_TRIANGLES, LimitExceeded
 from p3d_core._frame.batch import Batch
 from p3d_core._frame.frame import FrameView
 from p3d_core._frame.painter_sort.loops import Loops, join
-from p3d_core._frame.painter_sort.projection import Lens
+from p3d_core._frame.painter_sort.projection import Projection
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, unit_rows
 from p3d_core._geometry.mesh import Mesh, polygon_loops, polygon_starts
@@ -32,7 +32,7 @@ class Faces(NamedTuple):
     centres: Array
 
 
-def faces_of(view: FrameView, lens: Lens) -> tuple[Loops, Faces]:
+def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
     """Those that face the camera, or are drawn from behind."""
     # Translucent faces come as many runs of one mesh, in an order that is not needed here.
     batches = list(
@@ -64,32 +64,32 @@ def faces_of(view: FrameView, lens: Lens) -> tuple[Loops, Faces]:
     units = unit_rows(normals)
     areas = np.einsum("ni,ni->n", normals, units)
     planes = np.column_stack([units, -np.einsum("ni,ni->n", units, centres)])
-    side = np.sign(affine.multiply_rows(planes, lens.eye[:, None]))
+    side = np.sign(affine.multiply_rows(planes, projection.eye[:, None]))
     backs = np.array([b.material.two_sided or not view.rendering.backface_culling for b in batches], bool)
     shown = (side[:, 0] > 0) | ((side[:, 0] < 0) & backs[loops.origins])
     faces = Faces(batches, loops.origins, planes * side, areas, np.concatenate(tolerances), centres)
     return Loops(loops.corners, loops.counts, np.arange(len(loops))).take(shown & np.isfinite(areas)), faces
 
 
-def clipped(loops: Loops, lens: Lens, margin: float) -> tuple[Loops, Loops]:
+def clipped(loops: Loops, projection: Projection, margin: float) -> tuple[Loops, Loops]:
     """The loops that needed no clipping, and what is left of the others. What is out of sight is dropped."""
 
-    def heights(part: Loops, walls: Array) -> Array:
-        result: Array = affine.multiply_rows(part.corners[:, :3], walls[:, :3].T) + walls[:, 3]
+    def heights(part: Loops, planes: Array) -> Array:
+        result: Array = affine.multiply_rows(part.corners[:, :3], planes[:, :3].T) + planes[:, 3]
         return result
 
-    loops = loops.take(loops.total(heights(loops, lens.walls(0)), np.maximum).min(axis=1) >= 0)
-    walls = lens.walls(margin)
-    inside = loops.total(heights(loops, walls), np.minimum).min(axis=1) >= 0
+    loops = loops.take(loops.total(heights(loops, projection.frustum(0)), np.maximum).min(axis=1) >= 0)
+    planes = projection.frustum(margin)
+    inside = loops.total(heights(loops, planes), np.minimum).min(axis=1) >= 0
     rest = loops.take(~inside)
-    for wall in walls:
-        rest = rest.above(heights(rest, wall[None])[:, 0])
-    return with_area(loops.take(inside), lens), with_area(rest, lens)
+    for plane in planes:
+        rest = rest.above(heights(rest, plane[None])[:, 0])
+    return with_area(loops.take(inside), projection), with_area(rest, projection)
 
 
-def with_area(loops: Loops, lens: Lens) -> Loops:
+def with_area(loops: Loops, projection: Projection) -> Loops:
     """Without those that are seen edge on."""
-    on_screen = Loops(lens.seen(loops.corners), loops.counts, loops.origins)
+    on_screen = Loops(projection.seen(loops.corners), loops.counts, loops.origins)
     return loops.take(np.abs(on_screen.normals()[:, 2]) > _LEAST_PIXELS)
 
 

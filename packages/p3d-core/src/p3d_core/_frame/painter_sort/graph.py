@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from p3d_core._geometry.arrays import Array
+from p3d_core._geometry.arrays import Array, pair_keys
 
 
-def knots(edges: Array, count: int) -> Array:
+def strong_components(edges: Array, count: int) -> Array:
     """A number for each node, which never falls along an edge, and is shared only by nodes on a cycle.
 
-    Where the edges leave a choice, lower nodes tend to come first. This is the path-based search for strong components.
+    Where the edges leave a choice, lower nodes tend to come first. This is Gabow's path-based algorithm.
     """
     earlier = _sources(edges, count)
     numbers, places = [-1] * count, [-1] * count
@@ -75,6 +75,6 @@ def _by_short_cuts(loop: list[int], earlier: list[list[int]]) -> list[int]:
 
 def _sources(edges: Array, count: int) -> list[list[int]]:
     """For each node, those with an edge to it, in rising order."""
-    pairs = np.sort(edges[1].astype(np.int64) << 32 | edges[0])
+    pairs = np.sort(pair_keys(edges[1], edges[0]))
     sources, ends = (pairs & 0xFFFFFFFF).tolist(), np.searchsorted(pairs >> 32, np.arange(count + 1)).tolist()
     return [sources[start:end] for start, end in pairwise(ends)]

@@ -66,11 +66,11 @@ class Loops:
         return Loops(self.corners[faces.ravel()], np.full(len(faces), 3), self.origins[polygons])
 
     def above(self, heights: Array) -> "Loops":
-        """The parts where a height, given at each corner, is positive."""
+        """The parts where a height, given at each corner, is positive, by Sutherland–Hodgman clipping."""
         crossings = self.total((heights > 0) != (heights[self.following] > 0))
         if not (tangled := crossings > 2).any():
             return self._above(heights)
-        # A concave polygon that falls into several parts would stay tied together by threads.
+        # A concave polygon that falls into several parts would stay joined by edges of no width.
         marked = Loops(np.column_stack([self.corners, heights]), self.counts, self.origins)
         simple = join([marked.take(~tangled), marked.take(tangled).triangles()])
         return Loops(simple.corners[:, :-1], simple.counts, simple.origins)._above(simple.corners[:, -1])

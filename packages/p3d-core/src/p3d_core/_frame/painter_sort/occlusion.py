@@ -8,9 +8,9 @@ from p3d_core._errors import MAX_FLAT_OVERLAPS, LimitExceeded
 from p3d_core._frame.painter_sort.broad_phase import overlapping
 from p3d_core._frame.painter_sort.faces import Faces
 from p3d_core._frame.painter_sort.loops import Loops
-from p3d_core._frame.painter_sort.projection import Lens
+from p3d_core._frame.painter_sort.projection import Projection
 from p3d_core._geometry.affine import multiply_rows
-from p3d_core._geometry.arrays import Array
+from p3d_core._geometry.arrays import Array, pair_keys
 
 # In pixels. Neighbours that only touch overlap by this much once they are rounded.
 _TOUCH = 0.004
@@ -31,12 +31,12 @@ class _Triangles(NamedTuple):
     loops: Array
 
 
-def covering(loops: Loops, new: Array, faces: Faces, lens: Lens) -> Array:
+def occlusions(loops: Loops, new: Array, faces: Faces, projection: Projection) -> Array:
     """(2, E), sorted: the second loop is in front of the first somewhere. One of the two is `new`.
 
     Loops that pass through each other are listed both ways round.
     """
-    triangles = _triangles(loops, faces, lens)
+    triangles = _triangles(loops, faces, projection)
     # Light adds up in any order, so a cloud of sparks needs none.
     added = np.array([batch.blend == "add" for batch in faces.batches], bool)[faces.batch[triangles.faces]]
     wanted = new[triangles.loops] & ~added if new.all() else new[triangles.loops]
@@ -44,15 +44,15 @@ def covering(loops: Loops, new: Array, faces: Faces, lens: Lens) -> Array:
     for a, b in overlapping(triangles.seen.min(axis=1), triangles.seen.max(axis=1), wanted):
         apart = (triangles.faces[a] != triangles.faces[b]) & ~(added[a] & added[b])
         a, b = _meeting(triangles, *_meeting(triangles, a[apart], b[apart]))
-        over, under = _sides(triangles, a, b, faces, lens)
+        over, under = _sides(triangles, a, b, faces, projection)
         a, b = triangles.loops[a], triangles.loops[b]
-        found.append(_distinct(np.concatenate([b[over] << 32 | a[over], a[under] << 32 | b[under]])))
+        found.append(_distinct(np.concatenate([pair_keys(b[over], a[over]), pair_keys(a[under], b[under])])))
         if (total := total + len(found[-1])) > MAX_FLAT_OVERLAPS:
             raise LimitExceeded(
                 f"more than {MAX_FLAT_OVERLAPS:,} pairs of faces overlap, which is the limit for a vector picture"
             )
     pairs = _distinct(np.concatenate(found))
-    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF])
+    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF]).astype(np.intp)
 
 
 def _distinct(numbers: Array) -> Array:
@@ -61,9 +61,9 @@ def _distinct(numbers: Array) -> Array:
     return result
 
 
-def _triangles(loops: Loops, faces: Faces, lens: Lens) -> _Triangles:
-    parts = Loops(loops.corners[:, :3], loops.counts, np.arange(len(loops), dtype=np.int64)).triangles()
-    corners, seen = (each.reshape(-1, 3, 3).T for each in (parts.corners, lens.seen(parts.corners)))
+def _triangles(loops: Loops, faces: Faces, projection: Projection) -> _Triangles:
+    parts = Loops(loops.corners[:, :3], loops.counts, np.arange(len(loops))).triangles()
+    corners, seen = (each.reshape(-1, 3, 3).T for each in (parts.corners, projection.seen(parts.corners)))
     x, y = seen[:2]
     dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
     area = dx[0] * dy[1] - dy[0] * dx[1]
@@ -75,7 +75,7 @@ def _triangles(loops: Loops, faces: Faces, lens: Lens) -> _Triangles:
 
 
 def _meeting(triangles: _Triangles, a: Array, b: Array) -> tuple[Array, Array]:
-    """The pairs, swapped, in which no edge of `a` has all of `b` outside it."""
+    """The pairs, swapped, in which no edge of `a` is a separating axis, with all of `b` outside it."""
     x, y = triangles.seen.take(b, axis=2)
     meets = np.ones(len(a), bool)
     for across, down, offset in triangles.edges.take(a, axis=2):
@@ -83,7 +83,9 @@ def _meeting(triangles: _Triangles, a: Array, b: Array) -> tuple[Array, Array]:
     return b[meets], a[meets]
 
 
-def _sides(triangles: _Triangles, a: Array, b: Array, faces: Faces, lens: Lens) -> tuple[Array, Array]:
+def _sides(
+    triangles: _Triangles, a: Array, b: Array, faces: Faces, projection: Projection
+) -> tuple[Array, Array]:
     """For triangles that overlap: whether `a` is somewhere in front of `b`, and whether it is somewhere behind."""
     tolerance = triangles.tolerances[a] + triangles.tolerances[b]
 
@@ -96,7 +98,7 @@ def _sides(triangles: _Triangles, a: Array, b: Array, faces: Faces, lens: Lens) 
     level = ~(over | under) | ~(b_over | b_under)
     over, under = over & b_under, under & b_over
     if len(unsure := np.flatnonzero(over & under)):
-        shared = _overlap(triangles, a[unsure], b[unsure], lens)
+        shared = _overlap(triangles, a[unsure], b[unsure], projection)
         which = unsure[shared.origins]
         heights = shared.heights(triangles.planes[:, b[which]].T)
         over[unsure] = under[unsure] = False
@@ -109,9 +111,9 @@ def _sides(triangles: _Triangles, a: Array, b: Array, faces: Faces, lens: Lens) 
     return np.where(level, decal, over), np.where(level, ~decal, under)
 
 
-def _overlap(triangles: _Triangles, a: Array, b: Array, lens: Lens) -> Loops:
+def _overlap(triangles: _Triangles, a: Array, b: Array, projection: Projection) -> Loops:
     """The part of each `a` that is in line with its `b`."""
     shared = Loops(triangles.corners[..., a].T.reshape(-1, 3), np.full(len(a), 3), np.arange(len(a)))
     for edge in triangles.edges:
-        shared = shared.above(shared.heights(multiply_rows(edge[:, b[shared.origins]].T, lens.rows)))
+        shared = shared.above(shared.heights(multiply_rows(edge[:, b[shared.origins]].T, projection.rows)))
     return shared

@@ -9,7 +9,7 @@ from p3d_core._frame.frame import FrameView
 from p3d_core._frame.painter_sort.faces import TINT, UV, Faces, clipped, faces_of
 from p3d_core._frame.painter_sort.loops import Loops, join
 from p3d_core._frame.painter_sort.order import far_to_near, in_order
-from p3d_core._frame.painter_sort.projection import Lens
+from p3d_core._frame.painter_sort.projection import Projection
 from p3d_core._frame.painter_sort.shading import fog_on, light_on
 from p3d_core._geometry.arrays import Array, Doubles
 
@@ -39,29 +39,31 @@ def flat_polygons(view: FrameView, margin: float = 2) -> list[FlatPolygon]:
 
     >>> flat_polygons(frame.views[0])  # doctest: +SKIP
     """
-    lens = Lens.of(view)
+    projection = Projection.of(view)
     # What overflows is dropped for not being finite.
     with np.errstate(all="ignore"):
-        loops, faces = faces_of(view, lens)
-        whole, parts = clipped(loops, lens, margin)
+        loops, faces = faces_of(view, projection)
+        whole, parts = clipped(loops, projection, margin)
         # A ground that reaches the horizon takes the light and fog of the part that fills the picture.
-        faces.centres[parts.origins] = _seen_centres(parts, lens)
+        faces.centres[parts.origins] = _seen_centres(parts, projection)
         loops = join([whole, parts])
         if not len(loops):
             return []
-        loops = loops.take(far_to_near(loops)) if view.rendering.wireframe else in_order(loops, faces, lens)
-        return _painted(loops, faces, view, lens)
+        loops = (
+            loops.take(far_to_near(loops)) if view.rendering.wireframe else in_order(loops, faces, projection)
+        )
+        return _painted(loops, faces, view, projection)
 
 
-def _seen_centres(loops: Loops, lens: Lens) -> Array:
+def _seen_centres(loops: Loops, projection: Projection) -> Array:
     """The points that show at their centres on the screen, near enough."""
-    nearness = lens.seen(loops.corners)[:, 2:]
+    nearness = projection.seen(loops.corners)[:, 2:]
     result: Array = loops.total(loops.corners[:, :3] * nearness) / loops.total(nearness)
     return result
 
 
-def _painted(loops: Loops, faces: Faces, view: FrameView, lens: Lens) -> list[FlatPolygon]:
-    which, seen, tints = loops.origins, lens.seen(loops.corners), loops.corners[:, TINT]
+def _painted(loops: Loops, faces: Faces, view: FrameView, projection: Projection) -> list[FlatPolygon]:
+    which, seen, tints = loops.origins, projection.seen(loops.corners), loops.corners[:, TINT]
     light, highlight = light_on(view, faces, which, faces.centres[which])
     left, haze = fog_on(view, faces, which, faces.centres[which])
     batch = faces.batch[which]

@@ -9,7 +9,7 @@ from p3d_core._geometry.affine import multiply_rows
 from p3d_core._geometry.arrays import Array
 
 
-class Lens(NamedTuple):
+class Projection(NamedTuple):
     rows: Array
     """(3, 4): from the camera's space to (x × w, y × w, w), with x and y in pixels from the top left."""
     size: tuple[int, int]
@@ -17,10 +17,10 @@ class Lens(NamedTuple):
     far: float
 
     @staticmethod
-    def of(view: FrameView) -> "Lens":
+    def of(view: FrameView) -> "Projection":
         (x, y, _, w), (width, height) = view.projection_matrix, view.rect[2:]
         rows = np.array([(w + x) * width / 2, (w - y) * height / 2, w])
-        return Lens(rows, (width, height), view.camera.near, view.camera.far)
+        return Projection(rows, (width, height), view.camera.near, view.camera.far)
 
     @property
     def eye(self) -> Array:
@@ -32,7 +32,7 @@ class Lens(NamedTuple):
         x, y, w = (multiply_rows(corners[:, :3], self.rows[:, :3].T) + self.rows[:, 3]).T
         return np.stack([x / w, y / w, 1 / w], axis=1)
 
-    def walls(self, margin: float) -> Array:
+    def frustum(self, margin: float) -> Array:
         """The six planes that hold what is seen, facing inwards, with room for `margin` more pixels."""
         (x, y, w), (width, height) = self.rows, self.size
         sides = [x + margin * w, y + margin * w, (width + margin) * w - x, (height + margin) * w - y]

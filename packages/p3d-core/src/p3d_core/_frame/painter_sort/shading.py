@@ -1,4 +1,4 @@
-"""The lighting formula and fog, at one point of each face."""
+"""Lambert and Blinn-Phong lighting, and fog, at one point of each face."""
 
 import numpy as np
 
@@ -10,9 +10,15 @@ from p3d_core._scene.rendering import Shading
 
 def light_on(view: FrameView, faces: Faces, which: Array, points: Array) -> tuple[Array, Array]:
     """(N, 3) each: what a face's colour is multiplied by, and the highlight that is then added."""
-    materials = [batch.material for batch in faces.batches]
-    table = np.array([(m.ambient, m.diffuse, m.specular, 2 / m.roughness**2 - 2, m.glow) for m in materials])
-    ambient, diffuse, specular, exponent, glow = table[faces.batch[which]].T[..., None]
+
+    def column(values: list[float]) -> Array:
+        return np.array(values, float)[faces.batch[which], None]
+
+    ambient, diffuse, specular, glow = (
+        column([getattr(batch.material, name) for batch in faces.batches])
+        for name in ("ambient", "diffuse", "specular", "glow")
+    )
+    exponent = column([batch.exponent for batch in faces.batches])
     normals, turn = faces.planes[which, :3], view.view_matrix[:3, :3]
     to_eye = np.array((0, 0, 1)) if view.camera.ortho else unit_rows(-points)
     scattered, highlights = np.zeros_like(points), np.zeros_like(points)

@@ -104,7 +104,7 @@ def part_shapes(
     if part.places is None:
         return [shape]
     return [
-        assemble(shape._body, compose(tuple(m), matrix_of(shape._m)), shape._look)
+        assemble(shape._node, compose(tuple(m), matrix_of(shape._m)), shape._appearance)
         for m in part.places.reshape(-1, 12).tolist()
     ]
 

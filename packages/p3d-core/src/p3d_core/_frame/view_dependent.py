@@ -1,0 +1,64 @@
+"""What a kind of shape provides if its triangles depend on the camera, as a billboard's do."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeAlias
+
+from p3d_core._frame.batch import Batch
+from p3d_core._geometry.area import Screen
+from p3d_core._geometry.arrays import Doubles
+from p3d_core._geometry.camera import Camera
+from p3d_core._scene.nodes import Surface
+
+Tag = tuple[object, ...]
+"""Empty, or the user's value."""
+
+BatchForView: TypeAlias = Callable[[Camera, Screen], Batch]
+
+
+class Search(NamedTuple):
+    within: float
+    """Only nearer hits count."""
+    facing: Doubles
+    """(3, 2): the directions that billboards spread along, in the ray's terms."""
+
+
+class Found(NamedTuple):
+    distance: float
+    normal: Doubles
+    """In the ray's terms, of any length."""
+    ray: int
+    """Which of those that were given."""
+    face: int
+    tag: Tag = ()
+    instance: int | None = None
+
+
+class Target(Protocol):
+    @property
+    def box(self) -> Doubles: ...
+
+    def nearest(self, rays: Doubles, search: Search) -> Found | None:
+        """The rays (K, 3, 4) are one ray of the world, in the space of each copy."""
+
+
+class ViewDependent(Surface):
+    """Its `mesh` stands in for it in `bounds`, `triangles` and `polygons`. It ends up as plain triangles, so
+    every backend draws it."""
+
+    __slots__ = ()
+
+    def kind(self) -> object:
+        """A hashable value. Leaves with equal kinds, meshes and textures share one batch."""
+        return type(self)
+
+    def prepare(self, batch: Batch) -> BatchForView:
+        """From the instances of its mesh, to a function that each view calls. That is kept while they are."""
+        raise NotImplementedError
+
+    def ray_target(self, triangles: Target) -> Target:
+        """What a ray meets, given the target for its mesh."""
+        return triangles
+
+
+def kind_of(surface: Surface) -> object:
+    return surface.kind() if isinstance(surface, ViewDependent) else None
