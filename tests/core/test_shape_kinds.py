@@ -13,7 +13,7 @@ from p3d_core._scene.appearance import appearance_of
 from p3d_core._scene.nodes import Geometry
 from p3d_core._scene.shape3d import assemble
 
-CAMERA = p3d.camera((0, 0, 5), (0, 0, 0), ortho=4)
+CAMERA = p3d.camera((0, 0, 50), (0, 0, 0), ortho=4)
 
 
 class Marker(ViewDependent):
