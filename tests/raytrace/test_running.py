@@ -182,7 +182,7 @@ def test_radiance_names_itself_and_the_bad_argument(name, values):
 
 @pytest.mark.parametrize(
     ("machine", "advice"),
-    [(name, r"--extra denoise.*p3d-raytrace\[denoise\]") for name in ("x86_64", "AMD64", "arm64")]
+    [(name, r"--extra denoise.*\.\[denoise\]") for name in ("x86_64", "AMD64", "arm64")]
     + [(name, "no build for this system: use more samples") for name in ("aarch64", "ARM64")],
 )
 def test_denoise_says_what_it_needs(monkeypatch, machine, advice):

@@ -13,7 +13,7 @@ from p3d import KeyDown, KeyUp, Text
 from p3d._devtools import debug_ui, raytrace_preview
 from p3d._devtools.debug_keys import DebugKeys
 from p3d._plugins import selection
-from p3d._plugins.windows import BorrowedWindow
+from p3d._plugins.window_adapters import BorrowedWindow
 from p3d._runner import loop
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
@@ -177,7 +177,7 @@ def test_the_game_steps_while_a_slow_picture_is_traced(play, tracers, monkeypatc
     assert play(Window(script)) > 30
 
 
-@pytest.mark.parametrize("cause", ["pip install ./packages/p3d-core ./packages/p3d-raytrace", "no room"])
+@pytest.mark.parametrize("cause", ['pip install ".[raytrace]"', "no room"])
 def test_a_failure_is_told_and_the_game_goes_on(play, notices, monkeypatch, capsys, request, cause):
     def fail(*_):
         raise MemoryError(cause)

@@ -75,7 +75,7 @@ BROKEN = {
 @pytest.mark.parametrize(("broken", "cause"), BROKEN.values(), ids=BROKEN)
 def test_a_broken_plugin_is_reported_never_swapped_and_breaks_nothing_else(site, broken, cause):
     site.install("broken", broken)
-    with pytest.raises(p3d.BackendUnavailable, match=f"broken: .*{cause}.*packages/p3d-software"):
+    with pytest.raises(p3d.BackendUnavailable, match=f"broken: .*{cause}.*install p3d-software"):
         drawn()
     site.install("good", painting(GREEN, priority=1))
     assert drawn() == GREEN
@@ -98,7 +98,7 @@ def test_a_name_taken_twice_stays_with_the_package_named_for_it(site):
 @pytest.mark.parametrize("name", [None, "software"])
 def test_with_nothing_installed_the_error_gives_a_command_with_a_path(site, name):
     assert p3d.backends() == []
-    with pytest.raises(p3d.BackendUnavailable, match=r"pip install \S+p3d-core \./packages/p3d-software"):
+    with pytest.raises(p3d.BackendUnavailable, match=r'pip install "\.\[software\]"'):
         drawn(backend=name)
 
 
@@ -148,7 +148,7 @@ def test_the_command_reports_each_kind_of_broken_plugin_and_still_lists_the_good
 def test_a_named_backend_that_cannot_start_names_one_that_works(site, parts):
     site.install("gl", painting(RED, priority=30, **parts))
     site.install("also_broken", painting(RED, priority=20, **parts))
-    with pytest.raises(p3d.BackendUnavailable, match=r"no driver.*packages/p3d-software"):
+    with pytest.raises(p3d.BackendUnavailable, match=r"no driver.*install p3d-software"):
         drawn(backend="gl")
     site.install("plain", painting(GREEN, priority=1))
     with pytest.raises(p3d.BackendUnavailable, match=r"no driver.*'plain' works here: use backend='plain'"):
@@ -156,7 +156,7 @@ def test_a_named_backend_that_cannot_start_names_one_that_works(site, parts):
 
 
 def test_a_backend_of_the_project_that_is_missing_gets_its_install_command(site):
-    with pytest.raises(p3d.BackendUnavailable, match=r"pip install \S+p3d-core \./packages/p3d-gl"):
+    with pytest.raises(p3d.BackendUnavailable, match=r'pip install "\.\[gl\]"'):
         drawn(backend="gl")
 
 

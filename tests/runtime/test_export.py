@@ -52,7 +52,7 @@ def test_the_suffix_chooses_the_backend(site, tmp_path, monkeypatch, variable, n
 @pytest.mark.parametrize("name", [None, "svg", "pixels"])
 def test_a_missing_package_is_named_by_its_path(site, tmp_path, name):
     site.install("pixels", painting(GREY, priority=30))
-    with pytest.raises(p3d.BackendUnavailable, match=r"pip install \./packages/p3d-core \./packages/p3d-svg"):
+    with pytest.raises(p3d.BackendUnavailable, match=r'pip install "\.\[svg\]"'):
         p3d.save(tmp_path / "x.svg", CUBE, backend=name)
 
 

@@ -3,14 +3,12 @@
 import sys
 from importlib.util import find_spec
 
-
-def install(package: str) -> str:
-    return f"in a clone of p3d, run `pip install ./packages/p3d-core ./packages/{package}`"
+from p3d.backend import install_advice
 
 
 def other_backend() -> str:
     advice = "use backend='software', which needs no driver"
-    return advice if find_spec("p3d_software") else f"{advice} ({install('p3d-software')})"
+    return advice if find_spec("p3d_software") else f"{advice} ({install_advice('software')})"
 
 
 def no_driver(cause: str) -> str:

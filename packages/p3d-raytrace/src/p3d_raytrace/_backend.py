@@ -1,12 +1,10 @@
 """The entry point. It loads the kernels only for a renderer."""
 
-from importlib.util import find_spec
-
-from p3d import BackendUnavailable
-from p3d.backend import Renderer
+from p3d.backend import FullBackend, PreviewBackend, Renderer, all_features_except
+from p3d_raytrace._options import OPTIONS, Options
 
 
-class RaytraceBackend:
+class RaytraceBackend(FullBackend, PreviewBackend):
     """Follows rays through the scene, on the processor. Its options:
 
     `mode`
@@ -31,25 +29,8 @@ class RaytraceBackend:
     api_version = 1
     # Its pictures take longer than a rasterizer's, so it is chosen only where there is none.
     priority = 5
-    features = frozenset(
-        {
-            "antialias",
-            "crowds",
-            "depth",
-            "sharp_edges",
-            "vertex_colors",
-            "smooth_shading",
-            "specular",
-            "lamps",
-            "shadows",
-        }
-        | {"textures", "mipmaps", "translucency", "additive", "fog", "gradient"}
-    )
-
-    def probe(self) -> None:
-        if find_spec("numba") is None:
-            mend = "in a clone of p3d, run `pip install ./packages/p3d-core ./packages/p3d-raytrace`"
-            raise BackendUnavailable(f"p3d-raytrace needs numba, which is not installed: {mend}")
+    features = all_features_except("compose", "soft_shadows", "chosen_shadows")
+    options = OPTIONS
 
     def renderer(
         self,
@@ -63,7 +44,6 @@ class RaytraceBackend:
         aperture: float = 0,
         focus: float | None = None,
     ) -> Renderer:
-        from p3d_raytrace._options import Options
         from p3d_raytrace._renderer import Tracer
 
         return Tracer(Options(mode, samples, bounces, seed, denoise, threads, shadows, aperture, focus))

@@ -1,4 +1,4 @@
-"""The backend's options, checked."""
+"""The backend's options, and their checks."""
 
 import math
 import platform
@@ -6,14 +6,52 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from numbers import Real
 
-import numpy as np
-
 from p3d import BackendUnavailable
-from p3d_cpu import thread_count, whole_option
+from p3d.backend import Option, install_advice
 from p3d_raytrace._linear import Linear
 
-# A sample's number is an int32, and a ray keeps its bounces beside its pixel.
+# A sample's index is an int32, and a ray packs its count of bounces together with its pixel.
 _MOST_SAMPLES, _MOST_BOUNCES = 1 << 30, 1 << 20
+
+
+def _number(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"the option {name} must be a number, got {value!r}")
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"the option {name} is too large") from None
+
+
+def _mode(name: str, value: object) -> object:
+    if not isinstance(value, str) or value not in ("ray", "path"):
+        raise ValueError(f"the option {name} must be 'ray' or 'path', got {value!r}")
+    return value
+
+
+def _width(name: str, value: object) -> object:
+    if not 0 <= _number(name, value) < math.inf:
+        raise ValueError(f"the option {name} must be a width of 0 or more, got {value}")
+    return value
+
+
+def _distance(name: str, value: object) -> object:
+    if value is not None and not _number(name, value) > 0:
+        raise ValueError(f"the option {name} must be a distance above 0, got {value}")
+    return value
+
+
+OPTIONS = (
+    Option("mode", _mode),
+    Option.whole("samples", 1, _MOST_SAMPLES, optional=True),
+    Option.whole("bounces", 0, _MOST_BOUNCES),
+    Option.whole("seed"),
+    Option.flag("denoise"),
+    Option.whole("threads", 1, 256, optional=True),
+    Option.flag("shadows"),
+    Option("aperture", _width),
+    Option("focus", _distance),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,20 +72,8 @@ class Options:
         return self.mode if isinstance(self.mode, Linear) else None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.mode, str) or self.mode not in ("ray", "path"):
-            raise ValueError(f"the option mode must be 'ray' or 'path', got {self.mode!r}")
-        if self.samples is not None:
-            whole_option("samples", self.samples, 1, _MOST_SAMPLES)
-        whole_option("bounces", self.bounces, 0, _MOST_BOUNCES)
-        whole_option("seed", self.seed, -math.inf, math.inf)
-        thread_count(self.threads)
-        for name in ("denoise", "shadows"):
-            if not isinstance(getattr(self, name), bool | np.bool_):
-                raise TypeError(f"the option {name} must be True or False, got {getattr(self, name)!r}")
-        if not 0 <= _number("aperture", self.aperture) < math.inf:
-            raise ValueError(f"the option aperture must be a width of 0 or more, got {self.aperture}")
-        if self.focus is not None and not _number("focus", self.focus) > 0:
-            raise ValueError(f"the option focus must be a distance above 0, got {self.focus}")
+        for option in OPTIONS:
+            option.check(option.name, getattr(self, option.name))
         if self.denoise and self.mode != "path":
             raise ValueError("the option denoise cleans the noise of path tracing: add mode='path'")
         if self.denoise and find_spec("pyoidn") is None:
@@ -58,16 +84,4 @@ def _no_denoiser() -> str:
     # These are the names of ARM on Linux and on Windows. macOS, which has a build, says arm64.
     if platform.machine() in ("aarch64", "ARM64"):
         return "denoise=True needs Open Image Denoise, which has no build for this system: use more samples instead"
-    return (
-        "denoise=True needs Open Image Denoise: in a clone of p3d, use `uv run --extra denoise`, or run "
-        '`pip install ./packages/p3d-core "./packages/p3d-raytrace[denoise]"`'
-    )
-
-
-def _number(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"the option {name} must be a number, got {value!r}")
-    try:
-        return float(value)
-    except OverflowError:
-        raise ValueError(f"the option {name} is too large") from None
+    return f"denoise=True needs Open Image Denoise: {install_advice('denoise')}"

@@ -3,40 +3,21 @@
 import os
 import warnings
 from functools import partial
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from p3d import BackendUnavailable
-from p3d.backend import Window, WindowSpec
+from p3d.backend import FullBackend, Option, Window, WindowBackend, WindowSpec, all_features_except
 
 if TYPE_CHECKING:
     from p3d_software._renderer import SoftwareRenderer
 
-_MEND = "in a clone of p3d, run `pip install ./packages/p3d-core ./packages/p3d-software`"
 
-
-class SoftwareBackend:
+class SoftwareBackend(FullBackend, WindowBackend):
     """Draws on the processor, so it works on any machine. The option `threads` says on how many cores."""
 
     api_version = 1
     priority = 20
-    features = frozenset(
-        {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
-        | {
-            "soft_shadows",
-            "chosen_shadows",
-            "textures",
-            "mipmaps",
-            "translucency",
-            "additive",
-            "fog",
-            "gradient",
-        }
-    )
-
-    def probe(self) -> None:
-        if find_spec("numba") is None:
-            raise BackendUnavailable(f"p3d-software needs numba, which is not installed: {_MEND}")
+    features = all_features_except("antialias", "crowds")
+    options = (Option.whole("threads", 1, 256, optional=True),)
 
     def renderer(self, threads: int | None = None) -> "SoftwareRenderer":
         from p3d_software._renderer import SoftwareRenderer
@@ -44,12 +25,6 @@ class SoftwareBackend:
         return SoftwareRenderer(threads)
 
     def window(self, spec: WindowSpec, threads: int | None = None) -> Window:
-        if find_spec("pygame") is None:
-            raise BackendUnavailable(f"a window needs pygame, which is not installed: {_MEND}")
-        if threads is not None:
-            from p3d_cpu import thread_count
-
-            thread_count(threads)
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "pkg_resources is deprecated")

@@ -3,27 +3,27 @@
 from importlib.util import find_spec
 
 from p3d import BackendUnavailable
-from p3d.backend import Frame, Renderer
+from p3d.backend import Exporter, Frame, FullBackend, Renderer, install_advice
 
 
-class SvgBackend:
+class SvgBackend(FullBackend, Exporter):
     """Writes `.svg` files. With the extra `pixels`, it also rasterizes them, for images and windows."""
 
     api_version = 1
-    # Below every rasterizer, so that it draws pixels unasked only where nothing else can.
+    # Below every rasterizer, so that it is chosen for pixels only where nothing else can draw them.
     priority = 1
-    # Fog is drawn too, but once for a face; and added light by the blend mode "screen", which is only near to a sum.
+    # Fog (once for each face) and additive blending (as the blend mode "screen") are too rough to declare.
     features = frozenset(
         {"antialias", "compose", "depth", "vertex_colors", "textures", "translucency", "gradient"}
     )
     suffixes = frozenset({".svg"})
 
     def probe(self) -> None:
-        """Only pixels need more than the core."""
+        """Only pixels need the extra, and `export` works without it."""
         if find_spec("resvg_py") is None:
             raise BackendUnavailable(
                 "it writes .svg files, but for pixels it needs resvg-py, which is not installed: "
-                'in a clone of p3d, run `pip install ./packages/p3d-core "./packages/p3d-svg[pixels]"`'
+                + install_advice("pixels")
             )
 
     def renderer(self) -> Renderer:

@@ -1,18 +1,21 @@
 """The entry point. It loads the WebSocket library only for a window or a renderer."""
 
 from collections.abc import Iterable
-from importlib.util import find_spec
-from numbers import Integral
 
-import numpy as np
+from p3d.backend import (
+    ClipExporter,
+    Frame,
+    FullBackend,
+    Option,
+    PageBackend,
+    PageWindow,
+    Renderer,
+    WindowSpec,
+    all_features_except,
+)
 
-from p3d import BackendUnavailable
-from p3d.backend import Frame, Renderer, Window, WindowSpec
 
-_MOST_SAMPLES, _LAST_PORT = 32, 65535
-
-
-class WebBackend:
+class WebBackend(FullBackend, PageBackend, ClipExporter):
     """Draws with WebGL 2 in a browser.
 
     `port` is where a live page is served, with 0 for any that is free, and `open` says whether to open it.
@@ -20,36 +23,23 @@ class WebBackend:
     """
 
     api_version = 1
-    # Last of all, since pixels take a browser.
+    # The lowest, since it must start a browser to draw pixels.
     priority = 0.5
-    features = frozenset(
-        {"compose", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular", "lamps", "shadows"}
-        | {
-            "soft_shadows",
-            "chosen_shadows",
-            "textures",
-            "mipmaps",
-            "translucency",
-            "additive",
-            "fog",
-            "gradient",
-        }
+    features = all_features_except("antialias", "crowds")
+    options = (
+        Option.whole("port", 0, 65535, optional=True, only="window", example=0),
+        Option.flag("open", only="window"),
+        Option.whole("msaa", 0, 32, optional=True),
+        Option.flag("wait", only="window"),
     )
     suffixes = frozenset({".html"})
     export_scale = 2
     page = frozenset({".svg"})
 
-    def probe(self) -> None:
-        if find_spec("websockets") is None:
-            raise BackendUnavailable(
-                "p3d-web needs websockets, which is not installed: "
-                "in a clone of p3d, run `pip install ./packages/p3d-core ./packages/p3d-web`"
-            )
-
     def renderer(self, msaa: int | None = None) -> Renderer:
         from p3d_web._headless import HeadlessRenderer
 
-        return HeadlessRenderer(_whole("msaa", msaa, _MOST_SAMPLES))
+        return HeadlessRenderer(msaa or 0)
 
     def window(
         self,
@@ -58,11 +48,10 @@ class WebBackend:
         open: bool = True,
         msaa: int | None = None,
         wait: bool = True,
-    ) -> Window:
+    ) -> PageWindow:
         from p3d_web._tab import window_in_tab
 
-        port, samples = _whole("port", port, _LAST_PORT), _whole("msaa", msaa, _MOST_SAMPLES)
-        return window_in_tab(spec, port, samples, opening=_flag("open", open), waits=_flag("wait", wait))
+        return window_in_tab(spec, port or 0, msaa or 0, opening=open, waits=wait)
 
     def export(self, frame: Frame, suffix: str) -> bytes:
         return self.export_clip([frame], 0, suffix)
@@ -71,19 +60,3 @@ class WebBackend:
         from p3d_web._export import viewer_page
 
         return viewer_page(frames, fps)
-
-
-def _flag(option: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"the option {option} must be True or False, got {value!r}")
-    return bool(value)
-
-
-def _whole(option: str, value: object, most: int) -> int:
-    if value is None:
-        return 0
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"the option {option} must be a whole number, got {value!r}")
-    if not 0 <= int(value) <= most:
-        raise ValueError(f"the option {option} must be from 0 to {most}, got {value}")
-    return int(value)

@@ -1,4 +1,4 @@
-"""From what a window reads off its gamepads to events: their numbers, dead zones and the focus."""
+"""Turns raw gamepad readings into events: it numbers the pads, applies dead zones and follows the focus."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from p3d_core._app.events import PADS, Event
 from p3d_core._app.gamepad import Buttons, Gamepad, Stick, pad_changes
 
-# Of the full travel. A worn stick comes to rest up to a fifth of the way out.
+# As fractions of the full travel. A worn stick comes to rest up to a fifth of the way out.
 _STICK_DEAD_ZONE = 0.2
 _TRIGGER_DEAD_ZONE = 0.1
 
@@ -57,7 +57,7 @@ def _gamepad(buttons: Iterable[str], axes: Sequence[float]) -> Gamepad:
 
 
 def _stick(x: float, y: float) -> Stick:
-    """The dead zone is round, so that it bends no direction."""
+    """The dead zone is radial, so that it does not change the direction."""
     length = math.hypot(x, y)
     push = _beyond(length, _STICK_DEAD_ZONE)
     # Subtracting from zero, unlike negating, makes no −0.0 for a game to print.

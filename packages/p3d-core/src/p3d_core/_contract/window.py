@@ -1,4 +1,4 @@
-"""The optional part of a backend that a player sees: a window, with events in and frames out."""
+"""The protocols of a window, which reports events and shows frames."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Protocol
 from p3d_core._app.events import Event
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Frame
+from p3d_core._frame.stats import Memory
 from p3d_core._geometry.arrays import Bytes
 
 
@@ -26,8 +27,8 @@ class WindowSpec:
     y: int | None = None
     """Its top, from the top of the screen. `None` centres it."""
     cursor: str | Bitmap | None = None
-    """The pointer: an image that points with its middle, or `arrow`, `crosshair`, `hand`, `ibeam`, `move`,
-    `not-allowed`, `resize-ew`, `resize-ns`, `resize-nesw` or `resize-nwse`. One that is lacking is an arrow."""
+    """The pointer: an image with its hot spot in the middle, or `arrow`, `crosshair`, `hand`, `ibeam`, `move`,
+    `not-allowed`, `resize-ew`, `resize-ns`, `resize-nesw` or `resize-nwse`. The fallback is `arrow`."""
     crossings: bool = False
     """Whether `poll` also reports a `MouseCrossing` when the pointer comes into the window or leaves it."""
 
@@ -35,16 +36,11 @@ class WindowSpec:
 class Window(Protocol):
     """What `backend.window(spec, **options)` opens; with no display, that raises `BackendUnavailable`.
 
-    The core runs the loop and keeps the time. For each frame it calls `poll`, reads the sizes, and calls
-    `show`, all on the thread that opened the window. Like a renderer, a window may have an attribute
-    `memory`, which is read for the frame statistics.
+    p3d runs the loop and keeps the time. For each frame it calls `poll`, reads the sizes, and calls `show`, all
+    on the thread that opened the window. `FullWindow` has the optional members.
 
     The window of a backend that does not compose is only handed pixels, so it may leave out `show` and `render`.
     One that can't take a frame just now may say that it is minimised, and then none is made.
-
-    A window that is a page in a browser may have two more methods. `wait_until_open()` returns once the player
-    can see it, and is called before the game starts, unless the run is for a set number of frames.
-    `show_error(error)` is called before `close` with the exception that ends the game.
     """
 
     @property
@@ -61,13 +57,13 @@ class Window(Protocol):
 
     @property
     def vsync(self) -> bool:
-        """Whether `show` waits for the screen. The core then lets the screen set the rhythm of its steps."""
+        """Whether `show` waits for the screen. The screen then paces the game loop."""
 
     def poll(self) -> Sequence[Event]:
         """What the user did since the last call, in order, without waiting.
 
         Report every press and release, however short. Name keys by their place, as `p3d.KeyDown` lists
-        them, and leave out the others. The core makes `Resize` events itself, from `size`. A
+        them, and leave out the others. p3d makes `Resize` events itself, from `size`. A
         `PadTracker` makes the events of gamepads.
         """
 
@@ -84,7 +80,7 @@ class Window(Protocol):
         """The pixels of a whole frame as `show` would draw it, without showing it: for screenshots."""
 
     def capture_mouse(self, captured: bool) -> None:
-        """Hide the pointer and let it move without end, or free it. It is called when the wish changes.
+        """Hide the pointer and let it move without end, or free it. It is called when the app changes its request.
 
         While captured, a `MouseMove` keeps its `x` and `y`. Capturing and freeing report no movement. The
         window frees the pointer while it lacks the focus, and takes it again when the focus returns.
@@ -92,3 +88,28 @@ class Window(Protocol):
 
     def close(self) -> None:
         """Close the window, and free the pointer and everything else. A second call does nothing."""
+
+
+class FullWindow(Window, Protocol):
+    """A `Window` with every optional member. A plugin may have any of them, and p3d fills in the rest."""
+
+    @property
+    def memory(self) -> Memory | None:
+        """As a renderer's `memory`, for the frame statistics. By default `None`."""
+
+    @property
+    def trace_key(self) -> str:
+        """A key that ray traces like F7, in apps that do not read the keyboard. By default `""`, for none."""
+
+    def wait_until_open(self) -> None:
+        """Return once the player can see it. It is called before the game starts, except under `--frames`."""
+
+    def show_error(self, error: Exception) -> None:
+        """Show the exception that ends the game, in a window that outlasts its program. `close` follows."""
+
+
+class PageWindow(Window, Protocol):
+    """The window of a `PageBackend`."""
+
+    def show_file(self, contents: bytes, suffix: str) -> None:
+        """Show a frame that another backend has exported. `suffix` is one of the backend's `page`."""

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from p3d._plugins.checked_renderer import memory_of
 from p3d._plugins.selection import open_preview
-from p3d._plugins.windows import BorrowedWindow
+from p3d._plugins.window_adapters import BorrowedWindow
 from p3d_core._contract.backend import Renderer
 from p3d_core._contract.window import Window
 from p3d_core._errors import BackendUnavailable

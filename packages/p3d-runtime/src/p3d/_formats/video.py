@@ -10,6 +10,7 @@ from PIL import Image
 
 from p3d._formats.pillow_image import on_white
 from p3d._system.atomic import replacement_for, writing
+from p3d._system.install_advice import install_advice
 from p3d_core._errors import AssetError, P3dError
 from p3d_core._geometry.arrays import Bytes
 
@@ -50,10 +51,9 @@ def _ffmpeg() -> str:
 
         return str(imageio_ffmpeg.get_ffmpeg_exe())
     except (ImportError, RuntimeError) as error:
-        mend = (
-            'in a clone of p3d, use `uv run --extra video`, or run `pip install "./packages/p3d-core[video]"`'
-        )
-        raise P3dError(f"record: .mp4 needs the extra `video` ({error}): {mend}") from error
+        raise P3dError(
+            f"record: .mp4 needs the extra `video` ({error}): {install_advice('video')}"
+        ) from error
 
 
 def _even_on_white(pixels: Bytes) -> Bytes:

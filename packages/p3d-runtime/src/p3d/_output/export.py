@@ -5,29 +5,28 @@ from dataclasses import replace
 from pathlib import Path
 
 from p3d._assets.loading import LoadedAssets
-from p3d._plugins.discovery import Loaded, plugins
-from p3d._plugins.selection import how_to_install, named, preferred
+from p3d._plugins.discovery import plugins
+from p3d._plugins.loaded_backend import LoadedBackend
+from p3d._plugins.selection import named, preferred
+from p3d._system.install_advice import OWN_EXPORTERS, backend_install_advice
 from p3d_core._errors import BackendUnavailable
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._frame.frame import Frame
 from p3d_core._scene.rendering import Rendering
 from p3d_core._scene.view import View
 
-# The backends of the workspace that write files, so that a missing one can be named.
-_OWN_SUFFIXES = {"save": {".svg": "svg", ".html": "web"}, "record": {".html": "web"}}
 
-
-def writer_of(function: str, file: Path, name: str | None, pixel_suffixes: Iterable[str]) -> Loaded:
+def writer_of(function: str, file: Path, name: str | None, pixel_suffixes: Iterable[str]) -> LoadedBackend:
     """The backend that writes `file` for `save` or `record`. `P3D_BACKEND` counts only if it names one that can."""
-    suffix, installed, own = file.suffix.lower(), plugins(), _OWN_SUFFIXES[function]
-    loaded: list[Loaded] = []
+    suffix, installed, own = file.suffix.lower(), plugins(), OWN_EXPORTERS[function]
+    loaded: list[LoadedBackend] = []
     failures: dict[str, BackendUnavailable] = {}
     for plugin in installed:
         try:
             loaded.append(plugin.load())
         except BackendUnavailable as error:
             failures.setdefault(plugin.name, error)
-    loaded = [backend for backend in loaded if function == "save" or backend.has("export_clip")]
+    loaded = [backend for backend in loaded if function == "save" or backend.export_clip]
     writers = [backend for backend in loaded if suffix in backend.suffixes]
     expected = own.get(suffix) if name is None else named(name, installed).name
     if name is not None:
@@ -48,20 +47,20 @@ def writer_of(function: str, file: Path, name: str | None, pixel_suffixes: Itera
             f"{function}: the backend {name!r} can't write {suffix} files: "
             "name no backend, and the suffix chooses one"
         )
-    raise BackendUnavailable(f"no backend writes {suffix} files, so {how_to_install(own[suffix])}")
+    raise BackendUnavailable(f"no backend writes {suffix} files, so {backend_install_advice(own[suffix])}")
 
 
 def frames_for(
-    writer: Loaded,
-    takes: Iterable[Sequence[View]],
+    writer: LoadedBackend,
+    frame_views: Iterable[Sequence[View]],
     size: tuple[int, int],
     rendering: Rendering,
     antialias: bool,
     title: str,
 ) -> Iterator[Frame]:
-    scale, assets = getattr(writer.backend, "export_scale", 1) if antialias else 1, LoadedAssets()
+    scale, assets = writer.export_scale if antialias else 1, LoadedAssets()
     compiler = FrameCompiler(assets)
-    for views in takes:
+    for views in frame_views:
         frame = compiler.compile(
             views, (size[0] * scale, size[1] * scale), rendering, scale=scale, antialias=antialias
         )

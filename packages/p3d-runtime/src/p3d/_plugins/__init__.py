@@ -1,1 +1,1 @@
-"""Finding, choosing and starting backends, and adding what they leave out."""
+"""Finding, choosing and starting backends, and filling in their optional parts."""

@@ -1,4 +1,6 @@
-"""Holding a plugin's renderer to the contract."""
+"""Adapts a plugin's renderer to `FullRenderer`, and checks the pixels that it returns."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,18 +13,22 @@ from p3d_core._geometry.arrays import Bytes
 
 
 def memory_of(renderer: object) -> Memory | None:
+    """The optional `memory` of a plugin's renderer or window, which may appear only after the first frame."""
     memory = getattr(renderer, "memory", None)
     return memory if isinstance(memory, Memory) else None
 
 
-class Checked:
-    """A plugin's renderer, held to the contract, so that its fault is told in its name."""
+class CheckedRenderer:
+    """A plugin's renderer with its optional members filled in. A bad result is reported under the plugin's name."""
 
     def __init__(self, name: str, renderer: Renderer) -> None:
         if not all(callable(getattr(renderer, method, None)) for method in ("render", "close")):
             got = checks.describe(renderer)
             raise BackendUnavailable(f"its renderer must have render(frame) and close(), but is {got}")
         self._name, self._renderer = name, renderer
+        self.antialiases = bool(getattr(renderer, "antialiases", True))
+        self._end_frame: Callable[[], object] | None = getattr(renderer, "end_frame", None)
+        self.has_end_frame = self._end_frame is not None
 
     @property
     def memory(self) -> Memory | None:
@@ -30,7 +36,6 @@ class Checked:
 
     @property
     def still_for(self) -> int | None:
-        """For how many frames a preview had been handed its last view before."""
         frames = getattr(self._renderer, "still_for", None)
         return frames if isinstance(frames, int) else None
 
@@ -47,12 +52,9 @@ class Checked:
             f"which is (height, width, 4), but returned {got}"
         )
 
-    def end_frame(self) -> bool:
-        """Tell it that all views are drawn, if it cares to know."""
-        end = getattr(self._renderer, "end_frame", None)
-        if end is not None:
-            end()
-        return end is not None
+    def end_frame(self) -> None:
+        if self._end_frame is not None:
+            self._end_frame()
 
     def close(self) -> None:
         self._renderer.close()

@@ -1,11 +1,11 @@
-"""What the core does for a backend that only draws one view: split screens and the HUD."""
+"""Composites split screens, view textures and the HUD, for a backend that draws one view at a time."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from p3d._plugins.blit import blit
-from p3d._plugins.checked_renderer import Checked
+from p3d._plugins.checked_renderer import CheckedRenderer
 from p3d_core._frame.batch import Batch
 from p3d_core._frame.bitmap import Bitmap, Sampler
 from p3d_core._frame.frame import Frame, FrameView
@@ -14,15 +14,17 @@ from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
 from p3d_core._geometry.arrays import Bytes
 
-# Each change of a view texture starts the picture that shows it afresh, so a preview refines it only this long.
+# A change to a view texture restarts the preview that shows it, so the texture is refined for only this long.
 _TEXTURE_FRAMES = 20
 
 
-class Composer:
+class Compositor:
     """Draws whole frames with a renderer that is handed one view at a time."""
 
-    def __init__(self, renderer: Checked) -> None:
-        self._renderer = renderer
+    still_for = None
+
+    def __init__(self, renderer: CheckedRenderer) -> None:
+        self._renderer, self.antialiases = renderer, renderer.antialiases
         self._memories: list[Memory | None] = []
         self.memory: Memory | None = None
         self._view_textures: Memo[Frame, Bitmap] = Memo()
@@ -35,7 +37,9 @@ class Composer:
         self._previewed_before, self._previewed = list(self._previewed.values()), {}
         pixels = self._composed(frame)
         self._view_textures.end_frame()
-        if self._renderer.end_frame():
+        self._renderer.end_frame()
+        if self._renderer.has_end_frame:
+            # It counts its memory for the whole picture, and any other renderer for each view.
             self._memories = [self._renderer.memory]
         memories = [memory for memory in self._memories if memory is not None]
         uploaded = sum(memory.uploaded_bytes for memory in memories)
@@ -88,6 +92,9 @@ class Composer:
             if view.sprites:
                 blit(_region(pixels, view.rect), view.sprites)
         return pixels
+
+    def end_frame(self) -> None:
+        """Nothing is left to do, since `render` ends each frame."""
 
     def close(self) -> None:
         self._renderer.close()

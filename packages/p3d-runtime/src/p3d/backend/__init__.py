@@ -5,7 +5,7 @@ A plugin names one object in its `pyproject.toml`:
     [project.entry-points."p3d.backends"]
     blank = "p3d_blank:backend"
 
-The least such object is below, and `Backend` lists the optional parts. The core adds split screens, the HUD,
+The smallest such object is below, and `Backend` lists the optional parts. p3d adds split screens, the HUD,
 antialiasing, files, a window and the command line. `python -m p3d.backend.conformance NAME` checks its pixels.
 
 >>> import numpy as np
@@ -24,14 +24,28 @@ antialiasing, files, a window and the command line. `python -m p3d.backend.confo
 
 from p3d._assets.hud_figures import Figure, hud_figures
 from p3d._formats.pillow_image import image_pixels
+from p3d._system.install_advice import install_advice
 from p3d._system.progress import progress
 from p3d._text.layout import Text
 from p3d_core._app.callback_events import MouseCrossing
 from p3d_core._app.events import Event
-from p3d_core._contract.backend import API_VERSION, Backend, Renderer
+from p3d_core._contract.backend import (
+    API_VERSION,
+    Backend,
+    ClipExporter,
+    Exporter,
+    FullBackend,
+    FullRenderer,
+    PageBackend,
+    PreviewBackend,
+    Renderer,
+    WindowBackend,
+    all_features_except,
+)
 from p3d_core._contract.gamepads import PadTracker
+from p3d_core._contract.options import Option
 from p3d_core._contract.residency import Residency
-from p3d_core._contract.window import Window, WindowSpec
+from p3d_core._contract.window import FullWindow, PageWindow, Window, WindowSpec
 from p3d_core._frame.batch import Batch, Instances
 from p3d_core._frame.bitmap import Bitmap, Label, Sampler
 from p3d_core._frame.frame import Frame, FrameView, Sprite
@@ -52,19 +66,28 @@ __all__ = [
     "Background",
     "Batch",
     "Bitmap",
+    "ClipExporter",
     "Event",
+    "Exporter",
     "Figure",
     "FlatPolygon",
     "Fog",
     "Frame",
     "FrameView",
+    "FullBackend",
+    "FullRenderer",
+    "FullWindow",
     "Instances",
     "Label",
     "Light",
     "Memory",
     "Mesh",
     "MouseCrossing",
+    "Option",
     "PadTracker",
+    "PageBackend",
+    "PageWindow",
+    "PreviewBackend",
     "Rect",
     "Renderer",
     "Residency",
@@ -73,10 +96,13 @@ __all__ = [
     "Sprite",
     "Text",
     "Window",
+    "WindowBackend",
     "WindowSpec",
+    "all_features_except",
     "flat_polygons",
     "hud_figures",
     "image_pixels",
+    "install_advice",
     "overlay",
     "progress",
 ]

@@ -1,4 +1,4 @@
-"""A pytest suite for any backend. It needs the extra `p3d-core[conformance]`.
+"""A pytest suite for any backend. It needs the extra `conformance`.
 
     python -m p3d.backend.conformance NAME
 
@@ -6,12 +6,12 @@ Expected pixels come from a ray caster and the lighting formula. A test is skipp
 the backend does not declare.
 """
 
+from p3d._system.install_advice import install_advice as _install_advice
+
 try:
     import pytest as _pytest
 except ModuleNotFoundError as error:
-    error.add_note(
-        "The conformance suite runs on pytest: `pip install pytest`, or `uv run --extra conformance`."
-    )
+    error.add_note(f"The conformance suite runs on pytest: {_install_advice('conformance')}.")
     raise
 
 _pytest.register_assert_rewrite(

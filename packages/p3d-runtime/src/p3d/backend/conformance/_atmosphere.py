@@ -1,4 +1,4 @@
-"""What mixes into a face's colour or lies behind it: translucency, added light, fog and backgrounds."""
+"""Tests of translucency, additive blending, fog and backgrounds."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The lighting formula, written out plainly."""
+"""The reference lighting formula, which shares no code with the renderers."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ class Source(NamedTuple):
         return spot.move(*self.position)
 
     def reaching(self, points: Array) -> tuple[Array, Array, Array]:
-        """At each point: the way to the light, the distance to it, and its brightness."""
+        """At each point: the direction to the light, the distance to it, and its brightness."""
         brightness = self.strength * np.array(self.color) / 255 + 0 * points
         if self.position is None:
             return unit(self.direction) + 0 * points, np.full(points.shape[:-1], np.inf), brightness

@@ -1,4 +1,4 @@
-"""Which face each pixel shows."""
+"""Tests of projection, clipping, culling, depth and instancing: which face each pixel shows."""
 
 import numpy as np
 import pytest
@@ -72,7 +72,7 @@ class Geometry:
 
     def test_what_is_behind_the_eye_is_not_drawn(self, stage: Stage) -> None:
         camera = p3d.camera((0, 0, 0), (0, 0, -1))
-        # One mesh, so that the core can't leave out the part behind.
+        # One mesh, so that frustum culling can't remove the part behind.
         triangles = np.concatenate([p3d.cube(RED, 1).move(0.8, 0.5, z).triangles() for z in (-4, 3)])
         pixels = stage.draw(soup(triangles, RED), camera, BOTH_SIDES)
         stage.cast(triangles, camera, cull=False).check(pixels, RED)

@@ -1,4 +1,4 @@
-"""The colour of a lit face."""
+"""Tests of suns, lamps, shading and specular highlights."""
 
 from typing import Any
 

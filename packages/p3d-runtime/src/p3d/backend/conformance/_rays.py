@@ -1,4 +1,4 @@
-"""A plain ray caster in doubles, which shares no code with the renderers, to say what they should draw."""
+"""The reference ray caster, in float64. It shares no code with the renderers, and says what they should draw."""
 
 from itertools import product
 from typing import Any, NamedTuple
@@ -62,7 +62,7 @@ class Hits(NamedTuple):
     weights: Array
     to_eye: Array
     sure: Array
-    """False so near an edge that either side may show."""
+    """False where the pixel is so near an edge that either side may show."""
     point: Array
 
     def mix(self, per_corner: Any) -> Array:
@@ -96,7 +96,7 @@ def cast(
 def nearest(
     triangles: Array, origins: Array, directions: Array, near: float, far: Any, cull: bool
 ) -> tuple[Array, Array]:
-    """The first face along each ray, or −1, and the weights of its corners there."""
+    """The first face along each ray, or −1, and the barycentric weights of the hit."""
     shape = origins.shape
     origins, directions = origins.reshape(-1, 3), directions.reshape(-1, 3)
     face, weights = np.full(len(origins), -1), np.zeros(origins.shape)
@@ -121,7 +121,7 @@ def nearest(
 
 
 def inside(labels: Any, pixels: int) -> Array:
-    """Where a (height, width) array is the same for so many pixels all around."""
+    """A mask of where a (height, width) array is constant for this many pixels in every direction."""
     side = 2 * pixels + 1
     around = np.lib.stride_tricks.sliding_window_view(np.pad(labels, pixels, "edge"), (side, side))
     result: Array = (around == labels[..., None, None]).all(axis=(2, 3))

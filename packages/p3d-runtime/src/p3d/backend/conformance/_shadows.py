@@ -1,4 +1,4 @@
-"""Shadows, against exact rays to the light."""
+"""Tests of shadows, against exact shadow rays."""
 
 import numpy as np
 import pytest
@@ -56,7 +56,7 @@ def _check(
 
 
 def _from_above(x: float, z: float, ortho: float) -> p3d.Camera:
-    """It sees 4 units of floor from top to bottom."""
+    """A camera that sees 4 units of floor from top to bottom."""
     return p3d.camera((x, 2, z), (x, 0, z), fov=90, ortho=ortho)
 
 

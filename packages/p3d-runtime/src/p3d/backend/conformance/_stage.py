@@ -1,4 +1,4 @@
-"""The backend under test, and the props that several topics use."""
+"""The backend under test, and the cameras and shapes that several topics share."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -57,7 +57,7 @@ class Stage:
 
 
 def soup(triangles: Any, color: Any = "white", **per_corner: Any) -> p3d.Shape3d:
-    """Loose triangles (N, 3, 3) as one mesh. `colors`, `normals` and `uvs` are (N, 3, ...)."""
+    """A triangle soup (N, 3, 3) as one mesh. `colors`, `normals` and `uvs` are (N, 3, ...)."""
     count = 3 * len(triangles)
     fields: dict[str, Any] = {
         name: value if name == "texture" else np.reshape(value, (count, -1))

@@ -1,4 +1,4 @@
-"""All topics as one class."""
+"""The tests of every topic, gathered in one class."""
 
 import contextlib
 import os
@@ -27,7 +27,7 @@ class Conformance(Geometry, Views, Lighting, Atmosphere, Textures, Shadows):
     backend: ClassVar[str | None] = None
     """The backend's name. `None` takes it from `P3D_BACKEND`."""
     options: ClassVar[Mapping[str, object]] = {}
-    """They go to its renderer."""
+    """The options for its renderer."""
 
     @pytest.fixture(scope="class", name="stage")
     @classmethod

@@ -1,4 +1,4 @@
-"""Which texels a pixel reads, and the shapes that are made of textures."""
+"""Tests of texture sampling, billboards, labels and view textures."""
 
 import numpy as np
 import pytest
@@ -33,7 +33,7 @@ def bilinear(image: Array, uv: Array, repeat: bool = False) -> Array:
 
 
 def nearest(image: Array, uv: Array, repeat: bool = False) -> tuple[Array, Array]:
-    """The texels, and where the choice is clear."""
+    """The nearest texels, and a mask of where rounding could not choose another."""
     at = uv * image.shape[1::-1]
     x, y = np.moveaxis(np.floor(at), -1, 0)
     return texel(image, x, y, repeat), np.asarray((np.abs(at % 1 - 0.5) < 0.48).all(axis=-1))

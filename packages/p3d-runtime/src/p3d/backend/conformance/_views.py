@@ -1,4 +1,4 @@
-"""Whole frames: sizes, split screens, the HUD, and what the contract says of a renderer."""
+"""Tests of whole frames: sizes, split screens, the HUD, and what the contract says of a renderer."""
 
 import numpy as np
 import pytest
