@@ -133,11 +133,7 @@ def run(monkeypatch):
     """Plays an app in a window of `support.scripted`."""
 
     def run(app, window, frames=None, **keywords):
-        def open_window(name, spec, options):
-            window.opened, window.size = (name, spec, options), window.size or spec.size
-            return window
-
-        monkeypatch.setattr(loop, "open_window", open_window)
+        monkeypatch.setattr(loop, "open_window", window.open)
         return loop.run_window(app, frames=frames, clock=window.clock, **keywords)
 
     return run

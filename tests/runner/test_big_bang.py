@@ -7,7 +7,7 @@ import pytest
 
 import p3d
 from p3d import FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Wheel
-from p3d._runner import big_bang
+from p3d._runner import big_bang, loop
 from p3d.backend import MouseCrossing, WindowSpec
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
@@ -79,7 +79,7 @@ def stage(monkeypatch):
     stage = Stage()
     stage.polls = [[], []]
     monkeypatch.setattr(big_bang, "time", stage)
-    monkeypatch.setattr(big_bang, "open_window", stage.open)
+    monkeypatch.setattr(loop, "open_window", stage.open)
     return stage
 
 
@@ -192,7 +192,7 @@ def test_a_pause_calls_nothing_and_leaves_no_key_stuck(stage):
 
 def test_the_windows_own_trace_key_is_the_games_if_it_listens(stage, monkeypatch):
     traced, stage.trace_key = [], "y"
-    monkeypatch.setattr(big_bang.DebugKeys, "trace", lambda debug: traced.append(debug))
+    monkeypatch.setattr(loop.RaytracePreview, "next_mode", lambda debug: traced.append(debug))
     stage.play([KeyDown("y")])
     assert (stage.heard(), traced) == ([("on_key", "y")], [])
     stage.polls = [[KeyDown("y")]]
@@ -204,7 +204,7 @@ def test_the_windows_own_trace_key_is_the_games_if_it_listens(stage, monkeypatch
 
 
 def test_the_right_arrow_steps_a_paused_game(stage):
-    stage.play([KeyDown("f8")], [], [KeyDown("right"), KeyUp("right")], [], [], [])
+    stage.play([], [KeyDown("f8")], [], [KeyDown("right"), KeyUp("right")], [], [], [])
     assert ([entry[2] for entry in stage.log if entry[0] == "on_frame"], stage.heard()) == ([1, 2], [])
 
 

@@ -80,10 +80,11 @@ def test_the_window_is_closed_whatever_goes_wrong(run, error):
     assert window.closed
 
 
-def test_arguments_replace_the_apps_own_settings(run):
+def test_arguments_replace_the_apps_own_settings(monkeypatch):
     window, flat = Window(), p3d.Rendering(p3d.Shading.FLAT)
     keywords = {"title": "B", "size": (30, 20), "fullscreen": True, "rendering": flat}
-    run(logger(title="A"), window, frames=1, backend="x", options={"threads": 1}, **keywords)
+    monkeypatch.setattr(loop, "open_window", window.open)
+    p3d.run_app3d(logger(title="A", stop=len), backend="x", threads=1, **keywords)
     assert window.opened == ("x", loop.WindowSpec("B", (30, 20), True), {"threads": 1})
     assert window.frames[0].views[0].rendering == flat
 

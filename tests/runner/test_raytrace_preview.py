@@ -113,12 +113,12 @@ def test_a_label_names_the_mode_for_as_long_as_it_traces(tracers, monkeypatch):
     clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
     debug = DebugKeys(p3d.Rendering(), True, clock, raytrace_preview.RaytracePreview(Window(lambda _: None)))
     for label in ("Ray tracing", "Path tracing"):
-        debug.trace()
+        debug.preview.next_mode()
         clock.now += 3600
-        assert debug.overlay(SCREEN)
+        assert debug.overlay(SCREEN, None)
         assert badges[-1] == ("F7", label)
-    debug.trace()
-    assert debug.overlay(SCREEN) == ()
+    debug.preview.next_mode()
+    assert debug.overlay(SCREEN, None) == ()
 
 
 def test_in_the_tracers_own_window_f7_switches_the_mode_and_keeps_the_options(play, tracers):

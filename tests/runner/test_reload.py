@@ -40,7 +40,7 @@ class Editor:
         self.state = AppState(app, p3d.Computer(p3d.Screen(100, 100)), app.model)
 
     def poll(self):
-        self.state = self.watch.refreshed(self.state) or self.state
+        self.state = self.watch.reloaded(self.state) or self.state
 
     def save(self, text, name="toy.py"):
         (self.folder / "new").write_text(text)

@@ -15,7 +15,7 @@ from p3d import KeyDown, KeyUp, MouseMove
 from p3d._cli.main import main
 from p3d._devtools.rng_state import RngState, seed_generators
 from p3d._formats.replays import Replay, ReplayWriter, read_replay
-from p3d._runner.replaying import replaying
+from p3d._runner.headless import self_playing
 from p3d._runner.timeline import ReplayOptions
 from support.scripted import CAMERA, CUBE, Window, change, logger, tap
 
@@ -72,7 +72,7 @@ def test_random_numbers_repeat_though_view_draws_some_too(run, path):
     assert len(log) > 6
     assert log == [(python.random(), numpy.random()) for _ in log]
     seed_generators(5)
-    assert p3d.simulate(replaying(app, read_replay(path)), len(log)).model == log
+    assert p3d.simulate(self_playing(app, read_replay(path))[0], len(log)).state.model == log
 
 
 def test_held_keys_come_in_the_same_order_in_every_process():
@@ -121,7 +121,7 @@ def test_a_damaged_line_is_named(path, line, cause):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "is empty"), ("{}", "not saved input"), (HEADER.replace(": 1,", ": 2,"), "version 2.*upgrade p3d")],
+    [("", "is empty"), ("{}", "not saved input"), (HEADER.replace(": 1,", ": 3,"), "version 3.*upgrade p3d")],
 )
 def test_another_kind_of_file_is_refused(path, text, cause):
     path.write_text(text)

@@ -29,7 +29,7 @@ def in_place(model=None):
 
 def timeline_of(update, model, clock=None):
     app = p3d.game3d(lambda c, m: (CAMERA, CUBE), update, model)
-    return Timeline(AppState(app, p3d.Computer(p3d.Screen(8, 8)), model), REWIND, clock or Clock())
+    return Timeline(AppState(app, p3d.Computer(p3d.Screen(8, 8)), model), REWIND, clock or Clock(), 0)
 
 
 def test_right_takes_one_step_with_the_other_keys_that_are_held(run):
@@ -89,8 +89,8 @@ def test_any_walk_through_time_finds_the_model_as_it_was(seed):
     for _ in range(40):
         if rng.random() < 0.5:
             for _ in range(rng.randrange(1, 40)):
-                timeline.hear(p3d.Wheel(rng.random()), paused=False)
-                timeline.step()
+                timeline.queue(p3d.Wheel(rng.random()), paused=False)
+                timeline.step(0)
             truth = [*timeline.state.model]
         else:
             step = rng.randint(0, len(truth))
@@ -100,7 +100,7 @@ def test_any_walk_through_time_finds_the_model_as_it_was(seed):
 
 def test_a_large_model_goes_back_a_minute_within_the_memory(monkeypatch):
     monkeypatch.setattr(rewind, "BUDGET_BYTES", 8_000_000)
-    monkeypatch.setattr(rewind, "REACH", 300)
+    monkeypatch.setattr(rewind, "MAX_STEPS", 300)
 
     def update(computer, cells):
         cells[0] += 1
@@ -109,11 +109,11 @@ def test_a_large_model_goes_back_a_minute_within_the_memory(monkeypatch):
     timeline = timeline_of(update, np.zeros(150_000))
     tracemalloc.start()
     for _ in range(800):
-        timeline.step()
+        timeline.step(0)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     timeline.go_to(0)
-    assert (timeline.now, timeline.state.model[0]) == (500, 500)
+    assert (timeline.current, timeline.state.model[0]) == (500, 500)
     assert 4_000_000 < held < 8_000_000
 
 
@@ -127,7 +127,7 @@ def test_slow_copies_take_a_twentieth_of_the_time():
 
     timeline = timeline_of(lambda c, model: model, Slow(), clock)
     for _ in range(600):
-        timeline.step()
+        timeline.step(0)
     assert sum(clock.sleeps) == pytest.approx(0.05 * 10)
 
 
@@ -136,9 +136,9 @@ def test_shapes_are_shared_and_do_not_count(monkeypatch):
     crowd = p3d.group3d([CUBE.move_x(x) for x in range(2000)])
     timeline = timeline_of(lambda c, model: model, [crowd])
     for _ in range(40):
-        timeline.step()
+        timeline.step(0)
     timeline.go_to(3)
-    assert (timeline.now, timeline.state.model[0] is crowd) == (3, True)
+    assert (timeline.current, timeline.state.model[0] is crowd) == (3, True)
 
 
 @pytest.mark.parametrize(("item", "cause"), [((x for x in ""), "can't be copied"), (np.zeros(10**5), "1 MB")])

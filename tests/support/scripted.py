@@ -34,6 +34,10 @@ class Window:
         self.clock, self.frames, self.captures = Clock(), [], []
         self.polls, self.closed, self.size = 0, False, None
 
+    def open(self, name, spec, options):
+        self.opened, self.size = (name, spec, options), self.size or spec.size
+        return self
+
     @property
     def pixel_size(self):
         return tuple(self.density * side for side in self.size)

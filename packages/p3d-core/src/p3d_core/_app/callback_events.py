@@ -4,13 +4,25 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
-from p3d_core._app.events import Event, FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Wheel
+from p3d_core._app.events import (
+    FocusLost,
+    Input,
+    KeyDown,
+    KeyUp,
+    MouseDown,
+    MouseMove,
+    MouseUp,
+    Wheel,
+)
 from p3d_core._geometry.area import Screen
 
-# Forgives the rounding on the way to the window's centre and back, and in a sum of wheel turns.
-_SLACK = 1e-6
+# Allows for rounding errors on the way to the window's centre and back, and in a sum of wheel turns.
+_EPSILON = 1e-6
+
+# The name of a callback, and then its arguments after `state`, `n` and `t`.
+Call: TypeAlias = tuple[Any, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,31 +35,28 @@ class MouseCrossing(MouseMove):
     inside: bool = True
 
 
-class Happening(NamedTuple):
-    callback: str
-    arguments: tuple[object, ...]
-    """Those after the state, the frame number and the time."""
+class CallbackTranslator:
+    """Remembers what is held and where the pointer is, so that every press has exactly one release.
 
-
-class Listener:
-    """Remembers what is held and where the pointer is, so that every press has exactly one release."""
+    Its fields are immutable, so that a shallow copy is a snapshot.
+    """
 
     def __init__(self) -> None:
-        self._keys: list[str] = []
-        self._buttons: list[str] = []
+        self._keys: tuple[str, ...] = ()
+        self._buttons: tuple[str, ...] = ()
         self._pixel = (0, 0)
         self._moved_to: tuple[int, int] | None = None
         self._notches = 0.0
 
-    def hear(self, events: Sequence[Event], screen: Screen) -> Iterator[Happening]:
+    def calls(self, events: Sequence[Input], screen: Screen) -> Iterator[Call]:
         for event, following in zip_longest(events, events[1:]):
             match event:
                 case KeyDown(key) if key not in self._keys:
-                    self._keys.append(key)
-                    yield Happening("on_key", (key,))
+                    self._keys += (key,)
+                    yield "on_key", key
                 case KeyUp(key) if key in self._keys:
-                    self._keys.remove(key)
-                    yield Happening("on_release", (key,))
+                    self._keys = tuple(held for held in self._keys if held != key)
+                    yield "on_release", key
                 case Wheel(amount):
                     yield from self._turn(amount)
                 case MouseCrossing(inside=inside):
@@ -58,24 +67,24 @@ class Listener:
                     self._pixel = self._moved_to = _pixel(event, screen)
                     yield self._mouse("drag" if self._buttons else "move")
                 case MouseDown(button) if button not in self._buttons:
-                    self._buttons.append(button)
+                    self._buttons += (button,)
                     yield self._mouse(f"{button}-down")
                 case MouseUp(button) if button in self._buttons:
-                    self._buttons.remove(button)
+                    self._buttons = tuple(held for held in self._buttons if held != button)
                     yield self._mouse(f"{button}-up")
                 case FocusLost():
-                    yield from self.hear([*map(KeyUp, self._keys), *map(MouseUp, self._buttons)], screen)
+                    yield from self.calls([*map(KeyUp, self._keys), *map(MouseUp, self._buttons)], screen)
 
-    def _mouse(self, what: str) -> Happening:
-        return Happening("on_mouse", (*self._pixel, what))
+    def _mouse(self, what: str) -> Call:
+        return "on_mouse", *self._pixel, what
 
-    def _turn(self, amount: float) -> list[Happening]:
+    def _turn(self, amount: float) -> list[Call]:
         """A touchpad turns by parts of a notch, which add up while they go the same way."""
         self._notches = amount + (self._notches if self._notches * amount >= 0 else 0)
-        count = math.floor(abs(self._notches) + _SLACK)
+        count = math.floor(abs(self._notches) + _EPSILON)
         self._notches -= math.copysign(count, amount)
-        return [Happening("on_key", ("wheel-up" if amount > 0 else "wheel-down",))] * count
+        return [("on_key", "wheel-up" if amount > 0 else "wheel-down")] * count
 
 
 def _pixel(move: MouseMove, screen: Screen) -> tuple[int, int]:
-    return math.floor(move.x + screen.width / 2 + _SLACK), math.floor(screen.height / 2 - move.y + _SLACK)
+    return math.floor(move.x + screen.width / 2 + _EPSILON), math.floor(screen.height / 2 - move.y + _EPSILON)

@@ -8,6 +8,7 @@ from p3d_core._app.events import (
     PADS,
     Event,
     FocusLost,
+    Input,
     KeyDown,
     KeyUp,
     MouseDown,
@@ -19,6 +20,7 @@ from p3d_core._app.events import (
     PadUp,
     Resize,
     Text,
+    Tick,
     Wheel,
 )
 from p3d_core._app.gamepad import Gamepad, pad_after, pad_changes
@@ -172,8 +174,8 @@ def _buttons(mouse: Mouse) -> set[str]:
     return {button for button, down in held.items() if down}
 
 
-def apply_events(computer: Computer, events: Iterable[Event]) -> Computer:
-    """The input of one step: what was held before, changed by `events`, with only their presses and moves."""
+def apply_events(computer: Computer, events: Iterable[Input]) -> Computer:
+    """The next step's input. Held keys and buttons carry over; presses and movement come only from `events`."""
     events = tuple(events)
     gamepads = tuple([pad_after(pad, number, events) for number, pad in enumerate(computer.gamepads)])
     screen, x, y = computer.screen, computer.mouse.x, computer.mouse.y
@@ -208,7 +210,7 @@ def apply_events(computer: Computer, events: Iterable[Event]) -> Computer:
                 released |= keys
                 keys.clear()
                 buttons.clear()
-            case PadDown() | PadUp() | PadAxis() | PadPlugged():
+            case PadDown() | PadUp() | PadAxis() | PadPlugged() | Tick():
                 pass
             case _:
                 assert_never(event)

@@ -222,3 +222,16 @@ Event: TypeAlias = (
     | PadAxis
     | PadPlugged
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """The `t` of a big bang's frame. The real clock is input too, so that a replay can repeat it."""
+
+    t: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "t", checks.within("Tick", "t", self.t, 0, 1e15))
+
+
+Input: TypeAlias = Event | Tick

@@ -9,6 +9,7 @@ from p3d_core._app.events import (
     PAD_BUTTONS,
     Event,
     FocusLost,
+    Input,
     PadAxis,
     PadDown,
     PadPlugged,
@@ -62,7 +63,7 @@ def _axes(pad: Gamepad) -> dict[str, float]:
     )
 
 
-def pad_after(pad: Gamepad, number: int, events: Iterable[Event]) -> Gamepad:
+def pad_after(pad: Gamepad, number: int, events: Iterable[Input]) -> Gamepad:
     """The pad of that number at the next step. Using a pad connects it, so a test need not plug it in."""
     if pad.pressed or pad.released:
         pad = replace(pad, pressed=Buttons(), released=Buttons())

@@ -9,7 +9,7 @@ from typing import Generic
 from p3d_core import _hooks, checks
 from p3d_core._app.apps import AN_APP, App, Model
 from p3d_core._app.computer import STEPS_PER_SECOND, Computer, apply_events
-from p3d_core._app.events import Event
+from p3d_core._app.events import Event, Input
 from p3d_core._app.result_checks import check_model, checked_views
 from p3d_core._geometry.area import Screen
 from p3d_core._scene.view import View
@@ -33,6 +33,14 @@ class AppState(Generic[Model]):
         _hooks.app_played()
 
     @property
+    def time(self) -> float:
+        return self.computer.time
+
+    @property
+    def takes_input(self) -> bool:
+        return self.app.update is not None
+
+    @property
     def stopped(self) -> bool:
         return self.app.stop is not None and bool(self.app.stop(self.model))
 
@@ -40,8 +48,8 @@ class AppState(Generic[Model]):
     def captures_mouse(self) -> bool:
         return self.app.capture_mouse is not None and bool(self.app.capture_mouse(self.model))
 
-    def step(self, events: Iterable[Event] = ()) -> "AppState[Model]":
-        """The moment after one update. That may change this moment's model in place."""
+    def step(self, events: Iterable[Input] = ()) -> "AppState[Model]":
+        """The state after one update. That may change this state's model in place."""
         computer, model = apply_events(self.computer, events), self.model
         if self.app.update is not None:
             model = self.app.update(computer, model)
@@ -49,14 +57,14 @@ class AppState(Generic[Model]):
         return AppState(self.app, replace(computer, step=computer.step + 1), model)
 
     def views(self, screen: Screen | None = None) -> tuple[View, ...]:
-        """What the app shows. `screen` is for a window whose new size no step has heard of yet."""
+        """What the app shows. `screen` is for a window whose new size no step has seen yet."""
         computer = self.computer if screen is None else replace(self.computer, screen=screen)
         arguments = (computer.time,) if self.app.update is None else (computer, self.model)
         return checked_views(self.app, self.model, self.app.view(*arguments))
 
 
 def start_on_copy(app: App[Model], size: tuple[int, int]) -> AppState[Model]:
-    """The first moment, on a deep copy of the model, so that the app can be played again."""
+    """The first state, on a deep copy of the model, so that the app can be played again."""
     try:
         model = copy.deepcopy(app.model)
     except (TypeError, copy.Error) as error:
@@ -68,7 +76,7 @@ def start_on_copy(app: App[Model], size: tuple[int, int]) -> AppState[Model]:
 
 
 def play(state: AppState[Model], steps: int, events: Mapping[int, Iterable[Event]]) -> AppState[Model]:
-    """The moment `steps` later, or the one at which the app stops."""
+    """The state `steps` later, or the one at which the app stops."""
     if state.app.update is None and not events:
         return replace(state, computer=replace(state.computer, step=state.computer.step + steps))
     for _ in range(steps):

@@ -12,7 +12,7 @@ from typing import NoReturn
 from p3d._cli.report import UsageError
 from p3d_core._app.simulation import MAX_TIME
 
-_TARGET = "a script that has a module-level `app` or runs one, module:name, or a model file"
+_TARGET = "a script that has a module-level `app` or runs an app or a big bang, module:name, or a model file"
 _MAX_JOBS = 4096
 # An option with one of these names would be taken for an argument of `save` or `record`.
 _FLAGS = {

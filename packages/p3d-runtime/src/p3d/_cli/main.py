@@ -3,7 +3,8 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,12 @@ from p3d._cli.replay_flags import load_for_window, load_headless
 from p3d._cli.report import UsageError, report, say, show_warning
 from p3d._cli.set_order import fix_set_order
 from p3d._cli.targets import as_typed, load_target
-from p3d._devtools.hot_reload import WatchedLoop
 from p3d._formats.models.load import READERS, load_model
 from p3d._output.recording import record
 from p3d._output.render import save
 from p3d._plugins.discovery import backends
 from p3d._plugins.selection import none_installed
-from p3d._runner.loop import Loop, run_window
+from p3d._runner.loop import run_window
 from p3d._system.console import tell
 from p3d_core._app.apps import App
 from p3d_core._app.computer import STEPS_PER_SECOND
@@ -53,25 +53,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    if not arguments.watch:
-        return _play(arguments, lambda: load_target(arguments.target))
-    with watching(arguments.target) as reloader:
-        return _play(arguments, reloader.start, partial(WatchedLoop, reloader))
-
-
-def _play(
-    arguments: argparse.Namespace, load: Callable[[], App[Any]], loop: Callable[..., Loop[Any]] = Loop
-) -> None:
-    app, replay_options = load_for_window(arguments, load)
-    run_window(
-        app,
-        loop=loop,
-        replay_options=replay_options,
-        backend=arguments.backend,
-        size=arguments.size,
-        frames=arguments.frames,
-        options=dict(arguments.options),
-    )
+    with watching(arguments.target) if arguments.watch else nullcontext() as reloader:
+        load = reloader.start if reloader else partial(load_target, arguments.target)
+        program, replay_options = load_for_window(arguments, load)
+        run_window(
+            program,
+            watcher=reloader,
+            replay_options=replay_options,
+            backend=arguments.backend,
+            size=arguments.size,
+            frames=arguments.frames,
+            options=dict(arguments.options),
+        )
 
 
 def _render(arguments: argparse.Namespace) -> None:

@@ -15,8 +15,8 @@ from p3d._cli.targets import load_target, script_name, script_of
 from p3d._devtools.hot_reload import Failure
 from p3d._devtools.model_migration import migrate_model
 from p3d._devtools.rng_state import RngState
-from p3d_core._app.apps import App, picture3d
-from p3d_core._app.simulation import AppState
+from p3d_core._app.apps import picture3d
+from p3d_core._app.program import GameState, Program, first_state
 from p3d_core._errors import P3dError
 from p3d_core._geometry.camera import camera
 
@@ -36,19 +36,19 @@ def watching(target: str) -> Iterator["Reloader"]:
 
 
 class Reloader:
-    """The `Watch` of a target. `app` is the last that loaded, and blank if none has yet."""
+    """The `Watcher` of a target. `app` is the last that loaded, and blank if none has yet."""
 
     def __init__(self, target: str, sources: Sources) -> None:
         self._target, self._sources = target, sources
         self._next_poll, self._folder = 0.0, Path.cwd()
         self.failure: Failure | None = None
-        self.app: App[Any] = _BLANK
+        self.app: Program = _BLANK
         self._first_model: Any = None
         """A copy, since a game may change its first model in place."""
         self._initial_rng = RngState.capture()
-        """The generators before the first run. Each run starts from them, and so deals the same level."""
+        """The random generators before the first run. Each run starts from them, and so makes the same level."""
 
-    def start(self) -> App[Any]:
+    def start(self) -> Program:
         """Only a target that isn't there raises, since no save is to be expected."""
         self._initial_rng = RngState.capture()
         try:
@@ -61,7 +61,7 @@ class Reloader:
             self.fail(error)
         return self.app
 
-    def refreshed(self, state: AppState[Any]) -> AppState[Any] | None:
+    def reloaded(self, state: GameState) -> GameState | None:
         if time.monotonic() < self._next_poll:
             return None
         self._next_poll = time.monotonic() + _POLL_SECONDS
@@ -69,7 +69,7 @@ class Reloader:
         if not saved:
             return None
         if "program" not in saved and not self.failure:
-            return replace(state, app=self.app)
+            return state
         self._sources.forget_modules()
         # The script may have changed the working folder, which the target is named from.
         os.chdir(self._folder)
@@ -78,7 +78,7 @@ class Reloader:
         try:
             app = load_target(self._target)
             first_model = self._copy(app.model)
-            state = self._moved(state, app)
+            state = self._migrated(state, app)
         except Exception as error:
             self.fail(error)
             return None
@@ -93,13 +93,17 @@ class Reloader:
     def _copy(self, model: Any) -> Any:
         return migrate_model(model, None, None, self._sources.modules)
 
-    def _moved(self, state: AppState[Any], app: App[Any]) -> AppState[Any]:
+    def _migrated(self, state: GameState, app: Program) -> GameState:
         if _kind(self._first_model) == _kind(app.model):
             model = migrate_model(state.model, self._first_model, app.model, self._sources.modules)
-            return AppState(app, state.computer, model)
-        if self.app.update is not None:
-            say("the first model is of another kind now, so the game starts anew")
-        return AppState(app, state.computer, app.model)
+        else:
+            model = app.model
+            if state.takes_input:
+                say("the first model is of another kind now, so the game starts anew")
+        # A script may have changed from an app to a big bang, or back.
+        kept: Any = state if type(app) is type(state.app) else first_state(app, state.computer)
+        migrated: GameState = replace(kept, app=app, model=model)
+        return migrated
 
     def fail(self, error: Exception) -> None:
         report(error)

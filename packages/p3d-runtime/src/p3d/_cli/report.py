@@ -22,20 +22,20 @@ def show_warning(
 ) -> None:
     """Stands in for `warnings.showwarning`. The place is told only if it is in the program's own code."""
     frames = (frame for frame, _ in traceback.walk_stack(None) if frame.f_code.co_filename == filename)
-    theirs = any(_is_users(frame) for frame in frames)
-    say(f"warning: {message}" + (f' (in "{filename}", line {lineno})' if theirs else ""))
+    users = any(_is_users(frame) for frame in frames)
+    say(f"warning: {message}" + (f' (in "{filename}", line {lineno})' if users else ""))
 
 
 def report(error: Exception) -> int:
     """Print an error, and return the exit status."""
-    theirs = _from_users_code(error.__traceback__)
-    if theirs is None and isinstance(error, UsageError | P3dError | TypeError | ValueError):
+    users = _from_users_code(error.__traceback__)
+    if users is None and isinstance(error, UsageError | P3dError | TypeError | ValueError):
         say(error)
         return 2
-    if theirs is not None:
-        theirs = _from_users_code(shortened(error).__traceback__)
+    if users is not None:
+        users = _from_users_code(shortened(error).__traceback__)
     # A syntax error holds its own place, and has no frame of the user's.
-    start = theirs or (None if isinstance(error, SyntaxError) else error.__traceback__)
+    start = users or (None if isinstance(error, SyntaxError) else error.__traceback__)
     traceback.print_exception(type(error), error, start)
     return 1
 

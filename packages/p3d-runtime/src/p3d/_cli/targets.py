@@ -1,5 +1,6 @@
-"""From the TARGET on a command line to an app."""
+"""From the TARGET on a command line to an app or a big bang."""
 
+import ast
 import importlib
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -9,22 +10,23 @@ from types import ModuleType
 from typing import Any
 
 from p3d._cli.report import UsageError
-from p3d._devtools.app_capture import until_window
+from p3d._devtools.app_capture import capture_program
 from p3d._formats.models.load import READERS, load_model
 from p3d._runner.show import orbit_app
 from p3d._system.inputs import protect
 from p3d_core import checks
 from p3d_core._app.apps import AN_APP, App
+from p3d_core._app.program import Program
 
 _SCRIPTS = (".py", ".pyw")
 
 
-def load_target(target: str) -> App[Any]:
-    """The app of a script, of `module:name` or `script.py:name`, or one that shows a model."""
+def load_target(target: str) -> Program:
+    """The program of a script, the app of `module:name` or `script.py:name`, or one that shows a model."""
     source, name = _parts(target)
     path = Path(source)
     if path.suffix.lower() in _SCRIPTS:
-        module, played = _run_script(path)
+        module, played = _run_script(path, name)
         return played if played and not name else _app_in(module, source, name or "app")
     if name:
         return _app_in(_import(source), source, name)
@@ -60,8 +62,8 @@ def _search_first(folder: Path) -> None:
         sys.path.insert(0, str(folder))
 
 
-def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
-    """As `python script.py` would, but not as `__main__`, and only until it plays an app, which comes second."""
+def _run_script(path: Path, name: str) -> tuple[ModuleType, Program | None]:
+    """Run it as `python` would, but not as `__main__`. Returns its module, and any program that it plays."""
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -74,13 +76,27 @@ def _run_script(path: Path) -> tuple[ModuleType, App[Any] | None]:
     _search_first(path.resolve().parent)
     sys.argv = [str(path)]
     code = compile(source, module.__file__, "exec")
+
+    def run() -> None:
+        exec(code, module.__dict__)
+        # A big bang has no value to put in `app`, so its call is looked for under `__main__` too.
+        if b"big_bang3d" in source and not (name or hasattr(module, "app")):
+            exec(compile(_main_blocks(source), loader.path, "exec"), module.__dict__)
+
     try:
-        return module, until_window(lambda: exec(code, module.__dict__))
+        return module, capture_program(run)
     except SystemExit as ending:
         # Status 0 would tell that the command has done its work, when only the script has ended.
         if ending.code not in (None, 0):
             raise
         return module, None
+
+
+def _main_blocks(source: bytes) -> ast.Module:
+    """What a script has under `if __name__ == "__main__":`."""
+    tests = (each for each in ast.parse(source).body if isinstance(each, ast.If))
+    blocks = (each.body for each in tests if ast.unparse(each.test) == "__name__ == '__main__'")
+    return ast.Module([statement for block in blocks for statement in block], [])
 
 
 def _import(name: str) -> ModuleType:
@@ -91,7 +107,7 @@ def _import(name: str) -> ModuleType:
     _search_first(Path.cwd())
     sys.argv = [name]
     try:
-        played = until_window(lambda: importlib.import_module(name))
+        played = capture_program(lambda: importlib.import_module(name))
     except ModuleNotFoundError as error:
         if not f"{name}.".startswith(f"{error.name}."):
             raise

@@ -1,34 +1,33 @@
-"""Taking the app from a script that would open a window, so that a command can play it its own way."""
+"""Taking the program from a script that would open a window, so that a command can play it its own way."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any
 
-from p3d_core._app.apps import App
+from p3d_core._app.program import Program
 
-_wanted = ContextVar("wanted", default=False)
+_capturing = ContextVar("capturing", default=False)
 
 
-class _Handed(BaseException):
+class _Captured(BaseException):
     """Like `SystemExit`, it passes a script's `except Exception`."""
 
-    def __init__(self, app: App[Any]) -> None:
-        self.app = app
+    def __init__(self, program: Program) -> None:
+        self.program = program
 
 
-def until_window(script: Callable[[], object]) -> App[Any] | None:
-    """Run a script to its end, or up to where it would open a window on an app, which is returned."""
-    token = _wanted.set(True)
+def capture_program(script: Callable[[], object]) -> Program | None:
+    """Run a script to its end, or up to where it would open a window on a program, which is returned."""
+    token = _capturing.set(True)
     try:
         script()
-    except _Handed as handed:
-        return handed.app
+    except _Captured as captured:
+        return captured.program
     finally:
-        _wanted.reset(token)
+        _capturing.reset(token)
     return None
 
 
-def offer(app: App[Any]) -> None:
-    """Call before opening a window. Within `until_window`, it does not return."""
-    if _wanted.get():
-        raise _Handed(app)
+def stop_if_capturing(program: Program) -> None:
+    """Call before opening a window. Within `capture_program`, it does not return."""
+    if _capturing.get():
+        raise _Captured(program)

@@ -9,7 +9,7 @@ from p3d._devtools import debug_ui
 from p3d._devtools.frame_stats import FrameStats
 from p3d._devtools.raytrace_preview import RaytracePreview
 from p3d._devtools.screenshots import print_scene, write_screenshot
-from p3d._runner.fixed_timestep import Clock
+from p3d._system.clock import Clock
 from p3d._system.console import tell
 from p3d_core._app.events import Event, KeyDown, KeyUp
 from p3d_core._errors import AssetError, BackendUnavailable
@@ -48,9 +48,6 @@ class DebugKeys:
     def __init__(self, rendering: Rendering, enabled: bool, clock: Clock, preview: RaytracePreview) -> None:
         self.rendering, self.preview = rendering, preview
         self.paused = False
-        self.pause_panel: Callable[[Screen], Shape2d] = lambda screen: debug_ui.notice(
-            screen, "Paused: F8 goes on"
-        )
         self.stats: FrameStats | None = None
         """Only while the statistics show."""
         self.wants_screenshot = False
@@ -58,8 +55,8 @@ class DebugKeys:
         self._shows_help = False
         self._notice, self._notice_until = "", 0.0
 
-    def takes(self, event: Event) -> bool:
-        """Acts on an event if it is a debug key, which the app then doesn't get."""
+    def handle(self, event: Event) -> bool:
+        """Act on an event if it is a debug key, and return whether it was. The game doesn't get those."""
         if not self.enabled or not isinstance(event, KeyDown | KeyUp) or event.key not in _LABELS:
             return False
         if isinstance(event, KeyDown):
@@ -75,7 +72,7 @@ class DebugKeys:
             case "f3":
                 self.stats = None if self.stats else FrameStats(self._clock)
             case "f7":
-                self.trace()
+                self.preview.next_mode()
             case "f8":
                 self.paused = not self.paused
             case "f12":
@@ -83,10 +80,6 @@ class DebugKeys:
             case _:
                 flipped: dict[str, Any] = {_SWITCHES[key]: not getattr(self.rendering, _SWITCHES[key])}
                 self._switch(key, replace(self.rendering, **flipped))
-
-    def trace(self) -> None:
-        """Go on to the next way of tracing."""
-        self.preview.next_mode()
 
     def _switch(self, key: str, rendering: Rendering) -> None:
         self.rendering = rendering
@@ -110,14 +103,14 @@ class DebugKeys:
         try:
             path = write_screenshot(self.preview.render(frame))
         except (OSError, AssetError, BackendUnavailable) as error:
-            # A game in progress is worth more than its picture.
+            # A failed screenshot must not end the game.
             print(f"p3d: no screenshot: {error}", file=sys.stderr)
             self._announce("Can't save a screenshot here")
         else:
             tell(f"Saved {path}")
             self._announce(f"Saved {path.name}")
 
-    def overlay(self, screen: Screen) -> tuple[View, ...]:
+    def overlay(self, screen: Screen, pause_panel: Callable[[Screen], Shape2d]) -> tuple[View, ...]:
         """A view to draw over the app's, if there is something to show."""
         shapes: list[Shape2d] = []
         if self.stats and self.stats.rows:
@@ -134,5 +127,5 @@ class DebugKeys:
         elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(debug_ui.notice(screen, self._notice))
         elif self.paused and not self._shows_help:
-            shapes.append(self.pause_panel(screen))
+            shapes.append(pause_panel(screen))
         return (debug_ui.overlay(*shapes),) if shapes else ()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from p3d._runner.fixed_timestep import Clock
+from p3d._system.clock import Clock
 from p3d_core._frame.stats import Stats
 
 _MEAN_SECONDS = 0.5

@@ -1,4 +1,4 @@
-"""Carrying a model over to code that has been loaded again, and so has new classes."""
+"""Migrating a model to reloaded code, whose classes are new objects."""
 
 import copy
 import dataclasses

@@ -25,7 +25,7 @@ _QUICK_START_SECONDS = 0.3
 
 
 def _in_background(work: Callable[[], T]) -> Future[T]:
-    """Not on a pool, for whose threads the program would wait as it ends."""
+    """On a daemon thread, since Python would wait for a pool's threads at exit."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -34,7 +34,10 @@ def _in_background(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="p3d-trace", daemon=True).start()
+    try:
+        threading.Thread(target=run, name="p3d-trace", daemon=True).start()
+    except RuntimeError as error:  # Python in a browser has no threads.
+        future.set_exception(error)
     return future
 
 
@@ -148,7 +151,7 @@ class RaytracePreview:
         return None if picture is None else self._outcome(picture)
 
     def _outcome(self, future: Future[T]) -> T | None:
-        """A game in progress is worth more than its traced picture, so a failure is only told."""
+        """A failure turns tracing off and is reported, but does not end the game."""
         error = future.exception()
         if error is None:
             return future.result()

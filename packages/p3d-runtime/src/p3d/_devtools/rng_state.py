@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from p3d_core._app.apps import Model
-from p3d_core._app.events import Event
-from p3d_core._app.simulation import AppState
+from p3d_core._app.events import Input
+from p3d_core._app.program import GameState
 
 
 def seed_generators(seed: int) -> None:
@@ -32,6 +31,6 @@ class RngState:
         random.setstate(self.python)
         np.random.set_state(self.numpy)  # noqa: NPY002
 
-    def step(self, state: AppState[Model], events: Iterable[Event]) -> tuple[AppState[Model], "RngState"]:
+    def step(self, state: GameState, events: Iterable[Input]) -> tuple[GameState, "RngState"]:
         self.restore()
         return state.step(events), RngState.capture()

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, get_args
 
 from p3d_core import checks
 from p3d_core._app.apps import window_size
-from p3d_core._app.events import Event
+from p3d_core._app.callback_events import MouseCrossing
+from p3d_core._app.events import Input, Tick
 from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
 
-_FORMAT, _VERSION = "p3d-input", 1
-_EVENTS = {kind.__name__: kind for kind in get_args(Event)}
+_FORMAT, _VERSION = "p3d-input", 2
+_EVENTS = {kind.__name__: kind for kind in (*get_args(Input), MouseCrossing)}
 SEEDS = 2**32
 
 
@@ -23,7 +24,7 @@ class Replay(NamedTuple):
     seed: int
     steps: int
     """How long the run lasted."""
-    events: Mapping[int, Sequence[Event]]
+    events: Mapping[int, Sequence[Input]]
 
 
 def read_replay(path: Path) -> Replay:
@@ -35,7 +36,7 @@ def read_replay(path: Path) -> Replay:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise AssetError(f"{path}, line {line}: this is not UTF-8 text") from None
     header, steps = None, 0
-    events: dict[int, Sequence[Event]] = {}
+    events: dict[int, Sequence[Input]] = {}
     for number, text in enumerate(lines, 1):
         if not text.strip():
             continue
@@ -72,7 +73,7 @@ def _header(entry: dict[str, Any]) -> tuple[tuple[int, int], int]:
     return window_size("the header", entry.get("size")), seed % SEEDS
 
 
-def _step(entry: dict[str, Any], earliest: int) -> tuple[int, tuple[Event, ...]]:
+def _step(entry: dict[str, Any], earliest: int) -> tuple[int, tuple[Input, ...]]:
     if "step" not in entry or entry.keys() - {"step", "events"}:
         raise ValueError(f'a line has "step" and perhaps "events", got {json.dumps(list(entry))}')
     step = checks.whole("the line", "step", entry["step"])
@@ -82,7 +83,7 @@ def _step(entry: dict[str, Any], earliest: int) -> tuple[int, tuple[Event, ...]]
     return step, tuple(map(_event, listed))
 
 
-def _event(entry: object) -> Event:
+def _event(entry: object) -> Input:
     fields = dict(checks.instance("the line", "each event", entry, dict, "an object, {...}"))
     name = str(fields.pop("type", None))
     if name not in _EVENTS:
@@ -90,7 +91,7 @@ def _event(entry: object) -> Event:
     known = {field.name: field.default is dataclasses.MISSING for field in dataclasses.fields(_EVENTS[name])}
     if fields.keys() - known.keys() or any(needed and key not in fields for key, needed in known.items()):
         raise ValueError(f"{name} has the fields {json.dumps(list(known))}, got {json.dumps(list(fields))}")
-    event: Event = _EVENTS[name](**fields)
+    event: Input = _EVENTS[name](**fields)
     return event
 
 
@@ -101,7 +102,7 @@ def check_new(path: Path) -> None:
 
 
 class ReplayWriter:
-    """Hands each step to the system in one write, so that the file is whole wherever the process ends."""
+    """Writes each step unbuffered and at once, so that the file is whole wherever the process ends."""
 
     def __init__(self, path: Path, size: tuple[int, int], seed: int) -> None:
         self._path = path
@@ -109,14 +110,17 @@ class ReplayWriter:
             self._file = path.open("xb", buffering=0)
         except OSError as error:
             raise AssetError(f"can't write {path}: {error.strerror}") from None
-        self._kept = [
-            (-1, self._put(0, {"format": _FORMAT, "version": _VERSION, "size": size, "seed": seed}))
-        ]
+        self._header = {"format": _FORMAT, "version": 1, "size": size, "seed": seed}
+        self._kept = [(-1, self._put(0, self._header))]
         """The step and the end of each line that stays. A line with no events gives way to the next."""
         self._last = -1
 
-    def write(self, step: int, events: Sequence[Event]) -> None:
+    def write(self, step: int, events: Sequence[Input]) -> None:
         """A step that was written before replaces itself and all that followed."""
+        # Only a big bang needs version 2. The header's length stays the same.
+        if events and isinstance(events[0], Tick) and self._header["version"] == 1:
+            self._header["version"] = 2
+            self._put(0, self._header)
         while self._kept[-1][0] >= step:
             self._kept.pop()
         entry: dict[str, object] = {"step": step}

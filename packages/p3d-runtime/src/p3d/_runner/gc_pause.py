@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def gc_paused() -> Iterator[None]:
-    """For the making and drawing of one frame.
+    """Disable the collector while one frame is made and drawn.
 
     The collector starts when enough more objects were made than freed. A frame's new shapes would start it many
     times, and now and then over the whole program, which shows as a hitch. By the frame's end the last one's shapes
     are freed, so it starts only for what the program has really gained.
     """
-    # Only who stops it starts it, or the frames of two threads could leave it stopped for good.
+    # Only the call that disabled it enables it, or two threads could leave it disabled for good.
     if running := gc.isenabled():
         gc.disable()
     try:

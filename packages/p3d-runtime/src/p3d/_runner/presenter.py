@@ -1,29 +1,31 @@
 """Drawing views in a window, under whatever the debug keys show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from p3d._assets.loading import LoadedAssets
 from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.frame_stats import Timing
-from p3d._runner.fixed_timestep import Clock
+from p3d._system.clock import Clock
 from p3d_core._contract.window import Window
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.stats import frame_stats
 from p3d_core._geometry.area import Screen
 from p3d_core._scene.view import View
+from p3d_core._scene2d.primitives import Shape2d
 
 
 class Presenter:
     """Draws the frames of one window, and keeps its caches from each to the next."""
 
-    def __init__(self, window: Window, debug: DebugKeys, clock: Clock) -> None:
+    def __init__(
+        self, window: Window, debug: DebugKeys, clock: Clock, pause_panel: Callable[[Screen], Shape2d]
+    ) -> None:
         self._window, self._debug, self._clock = window, debug, clock
         self._assets = LoadedAssets(forgiving=True)
         self._compiler = FrameCompiler(self._assets)
-        self.shown: Sequence[View] = ()
-        """The last views that were drawn."""
+        self._pause_panel = pause_panel
 
     @property
     def ready(self) -> bool:
@@ -36,11 +38,10 @@ class Presenter:
         started = now()
         if debug.wants_screenshot:
             debug.save_screenshot(self._compile(views, screen), views)
-        overlay = debug.overlay(screen)
+        overlay = debug.overlay(screen, self._pause_panel)
         frame = self._compile((*views, *overlay), screen)
         compiled = now()
         debug.preview.show(frame)
-        self.shown = views
         self._assets.end_frame()
         if debug.stats:
             drawing = now() - compiled + debug.preview.seconds

@@ -1,20 +1,17 @@
 """Moving through time while a game is paused, by keys or by dragging the timeline."""
 
-from typing import Any
-
 from p3d._devtools import debug_ui
 from p3d._runner.timeline import Timeline
-from p3d_core._app.computer import STEPS_PER_SECOND
 from p3d_core._app.events import Event, FocusLost, KeyDown, MouseDown, MouseMove, MouseUp
 from p3d_core._geometry.area import Screen
 from p3d_core._scene2d.primitives import Shape2d
 
-_WAYS = {"left": -1, "right": 1}
+_DIRECTIONS = {"left": -1, "right": 1}
 _STEPS_BEFORE_REPEAT, _FAST = 18, 10
 
 
 class Scrubber:
-    def __init__(self, timeline: Timeline[Any]) -> None:
+    def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._pointer = 0.0, 0.0
         self.reset()
@@ -24,20 +21,20 @@ class Scrubber:
         self._new_steps = 0
         self._arrow, self._held_steps = "", 0
         self._dragging = False
-        self._mine: frozenset[str] = frozenset()
+        self._scrub_keys: frozenset[str] = frozenset()
         """Keys pressed to move through time, which a single step of the game doesn't get."""
 
-    def takes(self, event: Event, paused: bool, screen: Screen) -> bool:
-        """Acts on an event, before the timeline hears it. Only a click on the bar is kept from that."""
+    def handle(self, event: Event, paused: bool) -> bool:
+        """Act on an event before the timeline gets it. Returns true for a click on the bar, which it doesn't get."""
         timeline = self._timeline
         if isinstance(event, MouseMove):
             self._pointer = event.x, event.y
         if not paused:
             return False
-        share, on_bar = debug_ui.place_on_timeline(screen, *self._pointer)
+        share, on_bar = debug_ui.place_on_timeline(timeline.screen, *self._pointer)
         match event:
             case KeyDown("left" | "right" as key) if not timeline.holds(key):
-                self._arrow, self._held_steps, self._mine = key, 0, self._mine | {key}
+                self._arrow, self._held_steps, self._scrub_keys = key, 0, self._scrub_keys | {key}
                 self._move(1)
             case KeyDown("home"):
                 self._wanted = timeline.first
@@ -54,14 +51,14 @@ class Scrubber:
     def _move(self, steps: int) -> None:
         timeline = self._timeline
         fast = timeline.holds("shift") or timeline.holds("right-shift")
-        start = timeline.now if self._wanted is None else self._wanted
-        wanted = start + _WAYS[self._arrow] * steps * (_FAST if fast else 1)
+        start = timeline.current if self._wanted is None else self._wanted
+        wanted = start + _DIRECTIONS[self._arrow] * steps * (_FAST if fast else 1)
         self._wanted = min(max(wanted, timeline.first), timeline.last)
         # Coming from the past, a move stops at the present.
         if start == timeline.last and self._arrow == "right":
             self._new_steps += wanted - start
 
-    def advance(self, steps: int) -> None:
+    def advance(self, steps: int, now: float) -> None:
         """Go where the player asked, in a frame as long as `steps`."""
         timeline = self._timeline
         if self._arrow and timeline.holds(self._arrow):
@@ -76,7 +73,7 @@ class Scrubber:
             timeline.go_to(timeline.last)
         for _ in range(new_steps):
             if not timeline.state.stopped:
-                timeline.step(self._mine)
+                timeline.step(now, self._scrub_keys)
             if timeline.ends_replay:
                 break
         if wanted is not None and not new_steps:
@@ -86,15 +83,15 @@ class Scrubber:
 
     def panel(self, screen: Screen) -> Shape2d:
         timeline, history = self._timeline, self._timeline.history
-        now, first, last = timeline.now, timeline.first, timeline.last
-        place = f"step {now:,} · {now / STEPS_PER_SECOND:.2f} s"
+        now, first, last = timeline.current, timeline.first, timeline.last
+        place = f"step {now:,} · {timeline.state.time:.2f} s"
         title = "End of the replay" if timeline.ends_replay else "Paused"
         if history is None or history.failure:
             note = f"No way back: {history.failure}" if history else "To go back in time: p3d run --rewind"
             keys = [("F8", "go on"), ("Right", "one step"), ("Shift", "× 10")]
             return debug_ui.timeline(screen, title, place, keys, note)
         if now < last:
-            title = f"{(last - now) / STEPS_PER_SECOND:.2f} s back"
+            title = f"{timeline.latest.time - timeline.state.time:.2f} s back"
         keys = [("F8", "play from here"), ("Left Right", "step"), ("Shift", "× 10"), ("Home End", "jump")]
         return debug_ui.timeline(
             screen, title, place, keys, (now - first) / (last - first) if last > first else 1.0
