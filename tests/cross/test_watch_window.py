@@ -70,3 +70,45 @@ def test_saves_show_in_the_window_and_errors_lose_no_step(display, tmp_path, req
     steps = out.read_text().split()
     assert steps == [str(step) for step in range(len(steps))]
     assert err.read_text().count("Error") == 3
+
+
+BIG_BANG = """import p3d
+def on_draw(keys, n, t):
+    print(n, keys, flush=True)
+    return p3d.background("{color}" if keys else "#000000")
+p3d.big_bang3d(0, on_key=lambda keys, *_: keys + 1, on_draw=on_draw, name="banged", width=700, height=300)
+"""
+
+
+def test_a_big_bang_is_reloaded_and_rewound(display, tmp_path):
+    script, out = tmp_path / "toy.py", tmp_path / "out"
+
+    def shows(color):
+        wait_for(lambda: tuple(window.screenshot()[5, 5]) == color, f"the colour {color}")
+
+    def last_drawn():
+        return out.read_text().splitlines()[-1]
+
+    script.write_text(BIG_BANG.format(color="#ff0000"))
+    command = [sys.executable, "-m", "p3d", "run", "toy.py", "--watch", "--rewind", "--backend", "software"]
+    with (
+        out.open("w") as stdout,
+        subprocess.Popen(command, cwd=tmp_path, env=display.environment, stdout=stdout) as game,
+    ):
+        try:
+            window = wait_for(lambda: display.find_window("banged"), "the window")
+            window.focus()
+            display.xdotool("key", "a")
+            shows((255, 0, 0))
+            script.write_text(BIG_BANG.format(color="#0000ff"))
+            shows((0, 0, 255))
+            display.xdotool("key", "b")
+            wait_for(lambda: last_drawn().endswith(" 2"), "the second key")
+            display.xdotool("key", "F8", "Home")
+            wait_for(lambda: last_drawn().endswith(" 1"), "the state at the save")
+            rewound = int(last_drawn().split()[0])
+            display.xdotool("key", "F8")
+            wait_for(lambda: int(last_drawn().split()[0]) > rewound + 5, "more frames")
+            assert last_drawn().endswith(" 1")
+        finally:
+            game.terminate()

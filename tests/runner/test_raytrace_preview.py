@@ -15,6 +15,7 @@ from p3d._devtools.debug_keys import DebugKeys
 from p3d._plugins import selection
 from p3d._plugins.window_adapters import BorrowedWindow
 from p3d._runner import loop
+from support.scripted import Clock
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 GAME = p3d.game3d(lambda c, m: (CAMERA, []), lambda computer, steps: steps + 1, 0)
@@ -88,8 +89,9 @@ def notices(monkeypatch):
 def play(monkeypatch):
     def play(window, app=GAME, **keywords):
         monkeypatch.setattr(loop, "open_window", lambda *_: window)
-        # The loop never has to wait for a step.
-        clock = SimpleNamespace(perf_counter=time.perf_counter, sleep=lambda _: time.sleep(0.001))
+        # The loop never has to wait for a step, but the tracer's thread gets its turn.
+        clock = Clock()
+        clock.sleep = lambda seconds: time.sleep(0.001) or Clock.sleep(clock, seconds)
         return loop.run_window(app, clock=clock, **keywords)
 
     return play

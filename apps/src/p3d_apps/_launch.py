@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from importlib import metadata
 from typing import Any, TypeVar
 
 import p3d
@@ -66,7 +67,7 @@ def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = T
     if given.frames is not None:
         app = _ending_after(given.frames, app)
         # Nobody may be there to open the page.
-        if given.port is not None or (given.backend or os.environ.get("P3D_BACKEND")) == "web":
+        if given.port is not None or _plays_in_a_page(given.backend):
             options["wait"] = False
     return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys, **options)
 
@@ -81,6 +82,12 @@ def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> No
         raise p3d.BackendUnavailable(
             f"the game needs a window, but {error}. The TARGET of this game is {target}"
         ) from None
+
+
+def _plays_in_a_page(backend: str | None) -> bool:
+    """Whether web is named, or is the only installed backend that has a window."""
+    installed = metadata.entry_points(group="p3d.backends").names
+    return (backend or os.environ.get("P3D_BACKEND")) == "web" or installed - {"raytrace", "svg"} == {"web"}
 
 
 def _ending_on_escape(app: p3d.App[Model]) -> p3d.App[Model]:
@@ -100,10 +107,10 @@ def _ending_on_escape(app: p3d.App[Model]) -> p3d.App[Model]:
 def _ending_after(frames: int, app: p3d.App[Model]) -> p3d.App[Model]:
     drawn = 0
 
-    def view(*moment: Any) -> Any:
+    def view(*arguments: Any) -> Any:
         nonlocal drawn
         drawn += 1
-        return app.view(*moment)
+        return app.view(*arguments)
 
     return replace(app, view=view, stop=lambda model: drawn >= frames or (app.stop and app.stop(model)))
 

@@ -51,7 +51,7 @@ class Runner:
         self._handle(events)
         # A big bang finishes the frame in which it stops or its window is closed.
         closed, finishes = self._window.closed, self._frame_delay is not None
-        if closed and not finishes:
+        if closed and self.frames and not finishes:
             return False
         # The first frame shows the first model.
         steps = self._pacing.take_steps(now) if self.frames else 0
