@@ -25,8 +25,8 @@ def changes(before, after):
 
 def test_nothing_public_has_changed():
     if found := changes(RECORD.read_text("utf-8"), listing()):
-        mend = "What is public stays. For an addition that is meant, run `uv run --group dev python tests/api/listing.py`."
-        pytest.fail(f"{mend}\n\n{found}", pytrace=False)
+        fix = "What is public stays. For an intended addition, run `uv run --group dev python tests/api/listing.py`."
+        pytest.fail(f"{fix}\n\n{found}", pytrace=False)
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -257,26 +257,29 @@ def test_a_command_runs(command, desk, request):
 
 @each_command("install")
 def test_an_install_names_only_folders_and_extras_of_the_clone(command):
-    for target in set(command[command.index("install") + 1 :]) - {"uv"}:
-        named = re.fullmatch(r"(?:\./|git\+\$URL#subdirectory=)([\w/-]+)(?:\[(.*)\])?", target)
+    for target in set(command[command.index("install") + 1 :]) - {"uv", "--no-editable"}:
+        named = re.fullmatch(
+            r"(\.|\./[\w/-]+)(?:\[(.*)\])?", re.sub(r"^p3d-workspace(.*) @ git\+\$URL$", r".\1", target)
+        )
         assert named, f"{target} would be fetched by its name"
         project = tomllib.loads((ROOT / named[1] / "pyproject.toml").read_text("utf-8"))["project"]
         assert not named[2] or set(named[2].split(",")) <= set(project["optional-dependencies"])
 
 
-def test_the_flags_of_uv_run_are_the_extras_and_groups_of_the_workspace():
+def test_the_flags_of_uv_run_are_extras_and_groups_of_the_workspace():
     root = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    extras = {("extra", name) for name in root["project"]["optional-dependencies"]}
-    groups = {("group", name) for name in root["dependency-groups"]}
-    assert set(re.findall(r"--(extra|group) (\w+)", "".join(PAGES.values()))) == extras | groups
+    extras, groups = (
+        set(re.findall(rf"--{flag} (\w+)", "".join(PAGES.values()))) for flag in ("extra", "group")
+    )
+    assert extras <= set(root["project"]["optional-dependencies"])
+    assert groups == set(root["dependency-groups"]) - set(root["tool"]["uv"]["default-groups"])
 
 
-def test_the_table_of_packages_has_each_with_its_extras():
-    rows = re.findall(r"^\| `([\w/-]+)` \|.*\|(.*)\|$", PAGES[DOCS / "install.md"], re.M)
-    files = [*ROOT.glob("packages/*/pyproject.toml"), ROOT / "apps" / "pyproject.toml"]
-    assert {ROOT / folder: set(re.findall(r"`(\w+)`", extras)) for folder, extras in rows} == {
-        file.parent: set(tomllib.loads(file.read_text("utf-8"))["project"].get("optional-dependencies", ()))
-        for file in files
+def test_the_table_of_extras_has_each_with_its_packages():
+    rows = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", PAGES[DOCS / "install.md"], re.M)
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    assert {extra: re.findall(r"`(.*?)`", packages) for extra, packages in rows} == {
+        extra: [lines[0].split()[0]] for extra, lines in extras.items()
     }
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.installs import FOLDERS, ROOT, Venv, project
+from support.installs import FOLDERS, ROOT, Venv, project, with_our_dependencies
 
 
 @pytest.fixture(scope="session")
@@ -22,13 +22,12 @@ def empty_venv(pins, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def install(empty_venv, pins):
-    """Makes a `Venv` that holds these folders of the repository, and what they depend on."""
+def install(empty_venv, pins, wheels):
+    """Makes a `Venv` that holds one package's wheel, with an extra if given, and what it depends on."""
 
-    def make(*folders):
-        venv = empty_venv()
-        # With no sources, the workspace's packages are installed from wheels, as a user's are.
-        venv.pip("install", "--no-sources", "-c", pins, *[str(ROOT / folder) for folder in folders])
+    def make(name, extra=None):
+        venv, others = empty_venv(), [wheels[each] for each in with_our_dependencies(name) - {name}]
+        venv.pip("install", "-c", pins, f"{wheels[name]}[{extra}]" if extra else wheels[name], *others)
         venv.pip("check")
         return venv
 

@@ -1,10 +1,13 @@
-"""The core with no backend, and with one backend that has a window."""
+"""The runtime with no backend, and with one backend that has a window."""
 
 import pytest
 
 pytestmark = pytest.mark.slow
 
-NEEDS = {"software": {"numba", "llvmlite", "pygame", "pygame-ce"}, "gl": {"moderngl", "glcontext", "glfw"}}
+NEEDS = {
+    "software": {"p3d-cpu", "numba", "llvmlite", "pygame", "pygame-ce"},
+    "gl": {"p3d-gpu", "moderngl", "glcontext", "glfw"},
+}
 PROGRAM = """
 import p3d
 cube = p3d.cube(p3d.red, 2)
@@ -17,13 +20,13 @@ except p3d.BackendUnavailable as error:
 """
 
 
-def test_the_core_alone_is_small_plays_a_game_and_says_what_drawing_needs(install):
-    venv = install("packages/p3d-core")
+def test_the_runtime_alone_is_small_plays_a_game_and_says_what_drawing_needs(install):
+    venv = install("p3d-runtime")
     small = {"numpy", "pillow", "mapbox-earcut", "fontpkg", "fontpkg-noto-sans", "tqdm", "truststore"}
-    assert venv.packages() - {"colorama"} == {"p3d-core", *small}
+    assert venv.packages() - {"colorama"} == {"p3d-core", "p3d-runtime", *small}
     corner, error = venv.run(venv.python, "-c", PROGRAM).split("\n", 1)
     assert [float(word) for word in corner.split()] == [6, 1, 1]
-    assert "pip install ./packages/p3d-core ./packages/p3d-software" in error
+    assert 'pip install ".[software]"' in error
     assert venv.run(venv.script("p3d"), "--version").split() == ["p3d", venv.versions()["p3d-core"]]
 
 
@@ -31,9 +34,9 @@ def test_the_core_alone_is_small_plays_a_game_and_says_what_drawing_needs(instal
 def test_one_backend_alone_renders_and_brings_nothing_of_the_others(install, request, name):
     if name == "gl":
         request.getfixturevalue("gl")
-    venv = install("packages/p3d-core", f"packages/p3d-{name}")
+    venv = install(f"p3d-{name}")
     others = {package for other in NEEDS if other != name for package in (f"p3d-{other}", *NEEDS[other])}
-    assert venv.packages() & NEEDS[name]
+    assert venv.packages() >= NEEDS[name] - {"pygame", "pygame-ce"}
     assert venv.packages() & {*others, "pytest"} == set()
     assert venv.run(venv.python, "-m", "p3d", "backends").split() == [name, "available"]
     venv.check_drawing()

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from support.display import wait_for
-from support.installs import FOLDERS, project
+from support.installs import project
 
 pytestmark = pytest.mark.slow
 
@@ -16,7 +16,7 @@ COMMANDS = project("apps")["project"]["scripts"]
 
 @pytest.fixture(scope="module")
 def venv(install):
-    return install(*[folder for name, folder in FOLDERS.items() if name != "p3d-raytrace"])
+    return install("p3d-apps")
 
 
 def colours(pixels):

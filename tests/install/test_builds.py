@@ -42,7 +42,7 @@ def test_a_build_holds_every_file_of_its_package_and_no_other(wheels, sdists, na
         in_wheel = {path for path in wheel.namelist() if ".dist-info/" not in path}
         in_sdist = {path.partition("/")[2] for path in sdist.getnames()}
     assert in_wheel == set(sources(name))
-    assert f"{'p3d' if name == 'p3d-core' else name.replace('-', '_')}/py.typed" in in_wheel
+    assert f"{'p3d' if name == 'p3d-runtime' else name.replace('-', '_')}/py.typed" in in_wheel
     assert in_sdist >= {"pyproject.toml", "README.md", *(f"src/{path}" for path in in_wheel)}
     assert wheels[name].name.endswith("-py3-none-any.whl")
 
@@ -53,25 +53,26 @@ def test_a_package_states_its_version_and_a_closed_range_of_each_of_ours_that_it
     assert Version(about["Version"]) > Version("0")
     assert about["Requires-Python"] == ">=3.11"
     ours = {each.name: each.specifier for each in requirements(wheels[name]) if each.name in FOLDERS}
-    assert ("p3d-core" in ours) == (name != "p3d-core")
+    assert bool(ours) == (name != "p3d-core")
     for other, allowed in ours.items():
-        assert {bound.operator for bound in allowed} == {">=", "<"}
+        # A package whose private modules it imports must be of exactly its own version.
+        private = other in ("p3d-core", "p3d-cpu", "p3d-gpu")
+        assert {bound.operator for bound in allowed} == ({"=="} if private else {">=", "<"})
         assert stated(wheels[other])["Version"] in allowed
 
 
 @EACH
 def test_a_package_declares_what_it_imports(wheels, name):
     imported = set()
-    for place, path in sources(name).items():
-        # The backends that compile kernels declare what that takes.
-        if path.suffix == ".py" and not place.startswith("p3d/backend/simd/"):
+    for path in sources(name).values():
+        if path.suffix == ".py":
             for node in ast.walk(ast.parse(path.read_bytes())):
                 if isinstance(node, ast.Import):
                     imported |= {alias.name for alias in node.names}
                 elif isinstance(node, ast.ImportFrom) and not node.level:
                     imported.add(node.module)
     declared = {name, *(each.name for each in requirements(wheels[name]))}
-    homes = packages_distributions() | {"p3d": ["p3d-core"]}
+    homes = packages_distributions() | {"p3d": ["p3d-runtime"]}
     for module in {each.partition(".")[0] for each in imported} - sys.stdlib_module_names:
         assert declared & {canonicalize_name(home) for home in homes.get(module, [module])}, module
 

@@ -1,5 +1,6 @@
 """Installs from the URL of a git repository."""
 
+import re
 import shutil
 import subprocess
 
@@ -26,22 +27,33 @@ def url(tmp_path_factory):
     return clone.as_uri()
 
 
-def of(url, name):
-    return f"git+{url}#subdirectory={FOLDERS[name]}"
-
-
-def test_uv_needs_only_the_url_of_a_backend(empty_venv, pins, url):
+def test_uv_installs_the_extras_of_the_root(empty_venv, pins, url):
     venv = empty_venv()
-    venv.pip("install", "-c", pins, of(url, "p3d-software"))
+    venv.pip("install", "-c", pins, f"p3d-workspace[software] @ git+{url}")
     venv.pip("check")
-    assert venv.origins() == {"p3d-core": url, "p3d-software": url}
+    assert venv.origins() == {
+        f"p3d-{name}": url for name in ("workspace", "core", "runtime", "cpu", "software")
+    }
     venv.check_drawing()
 
 
-def test_pip_needs_the_url_of_the_core_too(empty_venv, pins, url):
+def test_uv_needs_only_the_url_of_one_package(empty_venv, pins, url):
+    venv = empty_venv()
+    venv.pip("install", "-c", pins, f"git+{url}#subdirectory=packages/p3d-svg")
+    venv.pip("check")
+    assert venv.origins() == dict.fromkeys(("p3d-core", "p3d-runtime", "p3d-svg"), url)
+
+
+def test_pip_installs_the_extras_of_the_root_and_a_plugin_and_asks_no_index_for_them(empty_venv, pins, url):
     venv = empty_venv("--seed")
-    wanted = of(url, "p3d-core"), of(url, "p3d-software")
-    venv.run(venv.python, "-m", "pip", "install", "--no-compile", "-c", pins, *wanted)
+    address = url.replace("file://", "file://localhost")
+    wanted = f"p3d-workspace[pixels] @ git+{address}", ROOT / "examples/p3d-terminal"
+    log = venv.run(venv.python, "-m", "pip", "install", "-vv", "--no-compile", "-c", pins, *wanted)
+    searched = re.findall(r"to search for versions of ([\w-]+)", log)
+    assert "numpy" in searched
+    assert [name for name in searched if name.startswith("p3d")] == []
     venv.run(venv.python, "-m", "pip", "check")
-    assert venv.origins() == {"p3d-core": url, "p3d-software": url}
+    assert set(venv.origins()) == {
+        f"p3d-{name}" for name in ("workspace", "core", "runtime", "svg", "terminal")
+    }
     venv.check_drawing()

@@ -1,4 +1,4 @@
-"""The core with p3d-kits alone: a game plays with no backend at all."""
+"""The runtime with p3d-kits alone: a game plays with no backend at all."""
 
 import pytest
 
@@ -15,9 +15,13 @@ print(p3d.simulate(app, 60).position.y, *p3d.group3d([world.shape(), sparks.shap
 """
 
 
-def test_the_kits_need_only_the_core(install):
-    venv = install("packages/p3d-core", "packages/p3d-kits")
-    assert {name for name in venv.packages() if name.startswith("p3d")} == {"p3d-core", "p3d-kits"}
+def test_the_kits_need_only_the_runtime(install):
+    venv = install("p3d-kits")
+    assert {name for name in venv.packages() if name.startswith("p3d")} == {
+        "p3d-core",
+        "p3d-runtime",
+        "p3d-kits",
+    }
     assert venv.packages() & {"numba", "pygame", "pygame-ce", "moderngl"} == set()
     feet, _, floor, _ = map(float, venv.run(venv.python, "-c", PROGRAM).split())
     assert (feet, floor) == (1, 0)

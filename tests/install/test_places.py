@@ -70,7 +70,7 @@ def test_the_commands_run(venv):
     assert (venv.folder / "île.mp4").read_bytes()[4:8] == b"ftyp"
 
 
-def test_with_nowhere_to_keep_kernels_it_draws_and_names_the_mend(venv):
+def test_with_nowhere_to_keep_kernels_it_draws_and_names_the_fix(venv):
     # Not even root can make a folder inside a file.
     cache = venv.prefix / "pyvenv.cfg" / "cache"
     said = venv.check_drawing("software", NUMBA_CACHE_DIR=cache)

@@ -51,8 +51,6 @@ def locked(clone, *flags):
 def installed(clone, system, python, *flags):
     """The names of the libraries that `uv run` takes. It fails if one has no wheel."""
     target = ["--python-platform", SYSTEMS[system], "--python-version", python, "--only-binary", ":all:"]
-    if (system, python) == ("Windows, ARM", "3.15"):
-        target += ["--no-binary", "mapbox-earcut"]
     command = ["pip", "compile", "--python", sys.executable, "--no-deps", *target, "-"]
     return set(re.findall(r"^([\w-]+)==", uv(clone, *command, given=locked(clone, *flags)), re.M))
 
@@ -70,6 +68,7 @@ def promised(system):
 def test_the_demo_installs_from_wheels_with_the_backends_that_the_manual_says(clone, system, python):
     names = installed(clone, system, python)
     on_the_processor, with_opengl, _ = (python in pythons for pythons in promised(system))
+    assert len(names & {"mapbox-earcut", "earcut-py"}) == 1
     assert names >= {"numpy", "websockets", "resvg-py"}
     assert ("numba" in names) == len(names & {"pygame", "pygame-ce"}) == on_the_processor
     assert ("moderngl" in names) == ("glfw" in names) == with_opengl

@@ -1,4 +1,4 @@
-"""The example plugin, installed beside the core as an outsider would."""
+"""The example plugin, installed as the guide says."""
 
 import re
 
@@ -15,8 +15,10 @@ app = p3d.picture3d(p3d.camera((0, 0, 3), (0, 0, 0), ortho=4), p3d.cube(p3d.red,
 
 
 @pytest.fixture(scope="module")
-def venv(install):
-    venv = install("packages/p3d-core[conformance]", "examples/p3d-terminal")
+def venv(empty_venv, pins):
+    venv = empty_venv()
+    venv.pip("install", "--no-editable", "-c", pins, f"{ROOT}[conformance]", ROOT / "examples/p3d-terminal")
+    venv.pip("check")
     (venv.folder / "app.py").write_text(APP)
     return venv
 
@@ -30,6 +32,13 @@ def expected():
     pixels = np.full((8, 8, 3), 255)
     pixels[:4, 4:] = round(RED), 0, 0
     return pixels
+
+
+@pytest.mark.slow
+def test_it_holds_copies_of_the_packages_and_no_link_to_the_clone(venv):
+    assert set(venv.origins()) == {"p3d-workspace", "p3d-core", "p3d-runtime", "p3d-terminal"}
+    printed = venv.run(venv.python, "-c", "import p3d, p3d_core; print(p3d.__file__, p3d_core.__file__)")
+    assert printed.count(str(venv.prefix)) == 2
 
 
 @pytest.mark.slow

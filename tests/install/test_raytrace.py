@@ -1,4 +1,4 @@
-"""The core with p3d-raytrace alone."""
+"""The runtime with p3d-raytrace alone."""
 
 import pytest
 
@@ -17,8 +17,8 @@ except p3d.BackendUnavailable as error:
 
 
 def test_alone_it_draws_unasked_and_says_what_denoising_needs(install):
-    venv = install("packages/p3d-core", "packages/p3d-raytrace")
+    venv = install("p3d-raytrace")
     assert venv.packages() & {"pyoidn", "pygame-ce", "moderngl", "p3d-software"} == set()
     backends, pixel, error = venv.run(venv.python, "-c", PROGRAM).splitlines()
     assert (backends, pixel) == ("['raytrace']", "(200, 0, 0, 255)")
-    assert '"./packages/p3d-raytrace[denoise]"' in error
+    assert 'pip install ".[denoise]"' in error

@@ -1,4 +1,4 @@
-"""The core with p3d-svg alone, without and with its extra."""
+"""The runtime with p3d-svg alone, without and with its extra."""
 
 from xml.etree import ElementTree
 
@@ -23,18 +23,18 @@ def save(venv, file, backend=""):
 
 
 def test_alone_it_writes_svg_and_says_what_pixels_need(install):
-    venv = install("packages/p3d-core", "packages/p3d-svg")
+    venv = install("p3d-svg")
     assert venv.packages() & {*HEAVY, "resvg-py"} == set()
     assert save(venv, "cube.svg") == ""
     [text] = ElementTree.parse(venv.folder / "cube.svg").findall(".//{*}text")
     assert "".join(text.itertext()) == "I"
     for backend in ("", "svg"):
-        assert '"./packages/p3d-svg[pixels]"' in save(venv, "cube.png", backend)
+        assert 'pip install ".[pixels]"' in save(venv, "cube.png", backend)
     assert not (venv.folder / "cube.png").exists()
 
 
 def test_with_the_extra_it_draws_pixels_unasked(install):
-    venv = install("packages/p3d-core", "packages/p3d-svg[pixels]")
+    venv = install("p3d-svg", "pixels")
     assert venv.packages() & HEAVY == set()
     assert save(venv, "cube.png") == ""
     with Image.open(venv.folder / "cube.png") as image:

@@ -1,4 +1,4 @@
-"""The core with p3d-web alone."""
+"""The runtime with p3d-web alone."""
 
 import pytest
 from PIL import Image
@@ -16,7 +16,7 @@ p3d.run_app3d(app, open=False, wait=False)
 
 
 def test_alone_it_writes_pages_draws_pixels_and_serves_a_game_unasked(install, chromium):
-    venv = install("packages/p3d-core", "packages/p3d-web")
+    venv = install("p3d-web")
     assert venv.packages() & {"websockets", "numba", "pygame", "moderngl", "playwright"} == {"websockets"}
     assert "http://127.0.0.1:" in venv.run(venv.python, "-c", PROGRAM)
     assert "#version 300 es" in (venv.folder / "cube.html").read_text("utf-8")

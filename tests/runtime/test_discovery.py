@@ -1,3 +1,4 @@
+import inspect
 import re
 from importlib import metadata
 from types import SimpleNamespace
@@ -6,6 +7,8 @@ import pytest
 
 import p3d
 from p3d._cli.main import main
+from p3d._plugins.discovery import plugins
+from p3d.backend import Option, all_features_except
 from support.plugins import Painter, filled, painting
 
 RED, GREEN, BLUE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255)
@@ -123,6 +126,64 @@ def test_options_reach_the_backend_and_an_unknown_one_lists_the_known(site):
         drawn(shad=7)
     with pytest.raises(ValueError, match="255 or less"):
         drawn(shade=300)
+
+
+def test_declared_options_are_checked_and_converted_and_no_other_is_taken(site):
+    given = []
+
+    def renderer(**options):
+        given.append(options)
+        return Painter(lambda frame: filled(frame, RED))
+
+    options = (
+        Option.whole("shade", 0, 255),
+        Option("ink", lambda _, value: value.upper()),
+        Option.flag("bell", only="window"),
+    )
+    site.install("fake", painting(RED, priority=1, renderer=renderer, options=options))
+    drawn(shade=7, ink="red")
+    with pytest.raises(ValueError, match="the option shade must be from 0 to 255, got 256"):
+        drawn(shade=256)
+    with pytest.raises(TypeError, match="the option shade must be a whole number, got True"):
+        drawn(shade=True)
+    with pytest.raises(TypeError, match=r"no option 'bell' \(its options: shade, ink\)"):
+        drawn(bell=True)
+    assert given == [{"shade": 7, "ink": "RED"}]
+
+
+@pytest.mark.parametrize("own", [{"shade": 1}, ["shade"], 3])
+def test_a_plugins_own_attribute_called_options_declares_nothing(site, own):
+    def renderer(shade=0):
+        return Painter(lambda frame: filled(frame, (shade, 0, 0, 255)))
+
+    site.install("fake", painting(RED, priority=1, renderer=renderer, options=own))
+    assert drawn(shade=7) == (7, 0, 0, 255)
+
+
+@pytest.mark.parametrize("name", ["gl", "raytrace", "software", "svg", "web"])
+def test_a_built_in_backend_declares_exactly_the_options_that_its_functions_take(name):
+    backend = next(plugin for plugin in plugins() if plugin.name == name).load()
+    for function in filter(None, [backend.renderer, backend.window, backend.export, backend.export_clip]):
+        assert (
+            list(function.options())
+            == list(inspect.signature(function.call).parameters)[function.positional :]
+        )
+
+
+def test_a_misspelt_feature_cannot_be_left_out():
+    with pytest.raises(ValueError, match="no feature 'shadow'"):
+        all_features_except("fog", "shadow")
+
+
+def test_any_option_that_only_a_page_takes_is_suggested_to_a_backend_with_no_window(site):
+    def no_display(spec):
+        raise p3d.BackendUnavailable("there is no display")
+
+    site.install("desk", painting(0, features={"compose"}, window=no_display))
+    site.install("tab", painting(0, features={"compose"}, page=(), window=lambda spec, room="lobby": None))
+    site.install("plain", painting(0))
+    with pytest.raises(p3d.BackendUnavailable, match="add room=lobby or -O room=lobby"):
+        p3d.show([], backend="plain")
 
 
 def test_a_backend_that_takes_any_option_gets_them_all(site):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 from PIL import Image
 
 from support.display import headless_environment
@@ -15,15 +16,14 @@ from support.display import headless_environment
 ROOT = Path(__file__).parents[2]
 BACKENDS = ("software", "gl", "svg", "raytrace", "web")
 # The folder of each package, from the root.
-FOLDERS = {f"p3d-{name}": f"packages/p3d-{name}" for name in ("core", *BACKENDS, "kits")} | {
-    "p3d-apps": "apps"
-}
+FOLDERS = {path.name: f"packages/{path.name}" for path in sorted(ROOT.glob("packages/p3d-*"))}
+FOLDERS["p3d-apps"] = "apps"
 # A red face that looks at +z, under the default sun.
 RED = 204 * (0.25 + 0.75 * 0.6 / np.linalg.norm([1, 1.3, 0.6]))
 
 # What would let this environment leak into a clean one.
 _LEAKS = ("PYTHONPATH", "VIRTUAL_ENV", "PYTEST_")
-# The words need the font that the core depends on.
+# The words need the font that the runtime depends on.
 _PROGRAM = """
 import sys, p3d
 shapes = [p3d.cube(p3d.red, 1), p3d.sun(), p3d.hud(p3d.words(p3d.blue, "I", size=40).move_x(-24))]
@@ -39,6 +39,15 @@ print(json.dumps({each.name: json.loads(each.read_text("direct_url.json"))["url"
 def project(folder):
     """The `pyproject.toml` of a folder of the repository."""
     return tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))
+
+
+def with_our_dependencies(name):
+    """A package, and those of ours that it needs on this system, directly or not."""
+    needed = map(Requirement, project(FOLDERS[name])["project"]["dependencies"])
+    ours = [
+        each.name for each in needed if each.name in FOLDERS and (not each.marker or each.marker.evaluate())
+    ]
+    return {name}.union(*map(with_our_dependencies, ours))
 
 
 class Venv:

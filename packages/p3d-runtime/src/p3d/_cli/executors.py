@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 
 from p3d._cli.report import UsageError
+from p3d._system.install_advice import install_advice
 
 _CONNECT_SECONDS = 10
 
@@ -43,8 +44,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        fix = 'in a clone of p3d, use `uv run --extra dask`, or run `pip install "./packages/p3d-core[dask]"`'
-        raise UsageError(f"--scheduler needs the extra `dask`: {fix}") from None
+        raise UsageError(f"--scheduler needs the extra `dask`: {install_advice('dask')}") from None
     try:
         # A client that is given a malformed address hangs as it closes.
         get_address_host_port(address)
