@@ -25,7 +25,7 @@ from p3d._output.render import render, save
 from p3d._output.to2d import render3d_to_2d
 from p3d._plugins.discovery import backends
 from p3d._runner.big_bang import big_bang3d
-from p3d._runner.loop import run_app3d
+from p3d._runner.run_app import run_app3d
 from p3d._runner.show import show
 from p3d_core import *  # noqa: F403
 

@@ -89,13 +89,13 @@ def pad_after(pad: Gamepad, number: int, events: Iterable[Input]) -> Gamepad:
                     pad.released,
                 )
             case PadPlugged(which, connected) if which == number:
-                pad = replace(pad if connected else _released(pad), connected=connected)
+                pad = replace(pad if connected else _release_all(pad), connected=connected)
             case FocusLost():
-                pad = _released(pad)
+                pad = _release_all(pad)
     return pad
 
 
-def _released(pad: Gamepad) -> Gamepad:
+def _release_all(pad: Gamepad) -> Gamepad:
     return Gamepad(pad.connected, pressed=pad.pressed, released=Buttons(pad.released | pad.buttons))
 
 

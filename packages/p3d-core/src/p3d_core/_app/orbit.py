@@ -32,7 +32,7 @@ class Orbit:
     panning: bool = False
 
 
-class Orbiter:
+class OrbitControls:
     """The `view` and `update` of a game whose model is an `Orbit`."""
 
     def __init__(self, shape: Shape3d) -> None:
@@ -70,7 +70,7 @@ class Orbiter:
         return replace(orbit, yaw=orbit.yaw - dx * _DEGREES_PER_PIXEL, pitch=pitch)
 
     def _panned(self, screen: Screen, orbit: Orbit, dx: float, dy: float) -> Orbit:
-        """What lies as deep as the target stays under the pointer."""
+        """A point at the target's depth stays under the pointer."""
         camera = self._camera(screen, orbit)
         right, up, _ = camera_axes(camera)
         units_per_pixel = (camera.eye - camera.target).length() * half_height(camera) / screen.top
@@ -90,7 +90,7 @@ class Orbiter:
         back = Vec3(math.cos(pitch) * math.sin(yaw), math.sin(pitch), math.cos(pitch) * math.cos(yaw))
         target, distance = fitted.target + orbit.pan, reach * orbit.zoom
         eye = target + back * distance
-        # The depth range hugs a ball round the shapes, which keeps the z-buffer precise at any zoom.
+        # The depth range fits the shapes' bounding sphere, which keeps the z-buffer precise at any zoom.
         low, high = self._bounds or (fitted.target, fitted.target)
         depth, radius = (eye - (low + high) / 2).dot(back), 0.55 * (high - low).length() or reach
         near = max(depth - radius, distance / 100)

@@ -28,7 +28,7 @@ def check_model(app: App[Any], step: int, result: object) -> None:
     """Refuses a next model that can only be a mistake."""
     if result is None and app.model is not None:
         got = "None: end every branch with `return model`"
-    elif step == 0 and _is_picture(result) and not isinstance(app.model, tuple | list | None):
+    elif step == 0 and _is_view_result(result) and not isinstance(app.model, tuple | list | None):
         got = f"what view should return: {_swapped(app)}"
     else:
         return
@@ -70,7 +70,7 @@ def _split_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
 
 
 def pair_fix(result: object) -> str:
-    """For what was meant to be `(camera, shapes)`. It is empty if nothing shows that it was."""
+    """Advice for a result that looks like a wrong `(camera, shapes)`, or else an empty string."""
     items = result if isinstance(result, tuple | list) else [result]
     if result is None:
         return "is `return` missing?"
@@ -98,7 +98,7 @@ def _has_shapes(value: object) -> bool:
     return isinstance(first, Shape3d | Shape2d)
 
 
-def _is_picture(value: object) -> bool:
+def _is_view_result(value: object) -> bool:
     match value:
         case [Camera(), shapes]:
             return _has_shapes(shapes)

@@ -1,4 +1,4 @@
-"""Numbers that go round with time."""
+"""Periodic functions of time."""
 
 import math
 

@@ -36,13 +36,12 @@ def watching(target: str) -> Iterator["Reloader"]:
 
 
 class Reloader:
-    """The `Watcher` of a target. `app` is the last that loaded, and blank if none has yet."""
+    """The `Watcher` of a target. Its program is a blank picture until the target first loads."""
 
     def __init__(self, target: str, sources: Sources) -> None:
         self._target, self._sources = target, sources
         self._next_poll, self._folder = 0.0, Path.cwd()
         self.failure: Failure | None = None
-        self.app: Program = _BLANK
         self._first_model: Any = None
         """A copy, since a game may change its first model in place."""
         self._initial_rng = RngState.capture()
@@ -52,14 +51,15 @@ class Reloader:
         """Only a target that isn't there raises, since no save is to be expected."""
         self._initial_rng = RngState.capture()
         try:
-            self.app = load_target(self._target)
-            self._first_model = self._copy(self.app.model)
+            app = load_target(self._target)
+            self._first_model = self._copy(app.model)
         except Exception as error:
             script = script_of(self._target)
             if isinstance(error, UsageError) and not (script and script.is_file()):
                 raise
             self.fail(error)
-        return self.app
+            return _BLANK
+        return app
 
     def reloaded(self, state: GameState) -> GameState | None:
         if time.monotonic() < self._next_poll:
@@ -86,7 +86,7 @@ class Reloader:
             self._sources.skip_own_writes()
             if state.computer.step:
                 in_play.restore()
-        self.app, self._first_model, self.failure = app, first_model, None
+        self._first_model, self.failure = first_model, None
         say(f"reloaded {self._target}")
         return state
 
@@ -111,8 +111,8 @@ class Reloader:
             file, line, code, message = error.filename, error.lineno, error.text, error.msg
         else:
             frames = traceback.extract_tb(error.__traceback__)
-            theirs = [frame for frame in frames if self._sources.holds(frame.filename)]
-            last = theirs[-1] if theirs else traceback.FrameSummary(self._target, 0, "", line="")
+            users = [frame for frame in frames if self._sources.holds(frame.filename)]
+            last = users[-1] if users else traceback.FrameSummary(self._target, 0, "", line="")
             file, line, code, message = last.filename, last.lineno or 0, last.line, str(error)
         if not isinstance(error, UsageError | P3dError):
             message = f"{type(error).__name__}: {message}".removesuffix(": ")

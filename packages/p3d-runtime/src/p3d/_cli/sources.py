@@ -16,14 +16,14 @@ _INSTALLED = {"site-packages", "dist-packages"}
 
 
 class _NoBytecode(SourceFileLoader):
-    """Bytecode passes for fresh if its source has the same length, and was saved in the same second."""
+    """Python would reuse a .pyc file if the source has the same length and was saved in the same second."""
 
     def get_code(self, fullname: str) -> CodeType:
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
 class Sources:
-    """While `listening`, it learns of each texture and model read, and each module imported from `folder`."""
+    """While `listening`, it records each texture and model read, and each module imported from `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
@@ -61,13 +61,13 @@ class Sources:
         return {self._uses[file] for file in changed}
 
     def skip_own_writes(self) -> None:
-        """After a run of the script, which may have painted its own textures."""
+        """Textures that the script itself has just written don't count as saves."""
         self._read |= {
             file: file_tracking.stamp(file) for file, use in list(self._uses.items()) if use == "texture"
         }
 
     def forget_modules(self) -> None:
-        """So that the next import runs them again."""
+        """Drop the user's modules, so that the next import runs them again."""
         for name in self.modules:
             sys.modules.pop(name, None)
         importlib.invalidate_caches()

@@ -1,4 +1,4 @@
-"""The look of what a window shows over its app: dark, rounded panels that read well over any scene."""
+"""The debug overlay's panels, which are dark so that they can be read over any scene."""
 
 import functools
 import math
@@ -47,6 +47,10 @@ def _panel(screen: Screen, size: tuple[int, int], side: tuple[int, int], content
     return group([_rounded(_PANEL, *size, 10).fade(0.9), *content]).scale(scale).move(x, y)
 
 
+def _key_cap(key: str, width: float, height: float, x: float, y: float) -> list[Shape2d]:
+    return [_rounded(_KEY_CAP, width, height, 5).move(x, y), words(_BRIGHT, key, size=13).move(x, y)]
+
+
 def key_list(screen: Screen, rows: Sequence[tuple[str, str, str]]) -> Shape2d:
     """In the middle: rows of a key, what it does, and its state."""
     width, pitch = 380, 32
@@ -56,8 +60,7 @@ def key_list(screen: Screen, rows: Sequence[tuple[str, str, str]]) -> Shape2d:
     for index, (key, label, state) in enumerate(rows):
         y = height / 2 - 66 - pitch * index
         content += [
-            _rounded(_KEY_CAP, 42, 24, 5).move(left + 21, y),
-            words(_BRIGHT, key, size=13).move(left + 21, y),
+            *_key_cap(key, 42, 24, left + 21, y),
             words(_BRIGHT, label, size=15, align="left").move(left + 56, y),
             words(_DIM if state == "off" else _ACCENT, state, size=15, align="right").move(-left, y),
         ]
@@ -82,11 +85,8 @@ def badge(screen: Screen, key: str, mode: str) -> Shape2d:
     """At the top right: a mode that is on, and the key that changes it."""
     width = 8 * len(mode) + 60
     left = 8 - width / 2
-    content = [
-        _rounded(_KEY_CAP, 32, 22, 5).move(left + 16, 0),
-        words(_BRIGHT, key, size=13).move(left + 16, 0),
-        words(_ACCENT, mode, size=15, align="left").move(left + 42, 0),
-    ]
+    label = words(_ACCENT, mode, size=15, align="left").move(left + 42, 0)
+    content = [*_key_cap(key, 32, 22, left + 16, 0), label]
     return _panel(screen, (width, 36), (1, 1), content)
 
 
@@ -137,10 +137,7 @@ def timeline(
     for names, label in keys:
         for name in names.split():
             width = 14 + 8 * len(name)
-            content += [
-                _rounded(_KEY_CAP, width, 22, 5).move(x + width / 2, -27),
-                words(_BRIGHT, name, size=13).move(x + width / 2, -27),
-            ]
+            content += _key_cap(name, width, 22, x + width / 2, -27)
             x += width + 4
         content.append(words(_DIM, label, size=13, align="left").move(x + 3, -27))
         x += 6 * len(label) + 26

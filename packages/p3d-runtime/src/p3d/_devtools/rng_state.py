@@ -18,7 +18,7 @@ def seed_generators(seed: int) -> None:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RngState:
-    """The generators as `update` left them. How often `view` draws from them depends on the frame rate."""
+    """The generators as `update` left them. Each step restores it, since `view` may take numbers too."""
 
     python: Any
     numpy: Any

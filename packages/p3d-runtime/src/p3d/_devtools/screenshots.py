@@ -1,4 +1,4 @@
-"""What F12 leaves: a picture in the working folder, and the scene as text."""
+"""F12: saving a screenshot in the working folder, and printing the scene."""
 
 import itertools
 from collections.abc import Sequence

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from p3d._assets.cursors import to_cursor
-from p3d._runner.loop import run_window
 from p3d_core import checks
 from p3d_core._app.apps import App, window_size
 from p3d_core._app.big_bang import BigBang
@@ -58,6 +57,9 @@ def big_bang3d(
     ...     return p3d.cube(p3d.red, 1).rotate(0, t / 10, 0)
     >>> big_bang3d(0, on_draw=draw)  # doctest: +SKIP
     """
+    # Imported here to keep the developer tools out of `import p3d`.
+    from p3d._runner.loop import run_window
+
     called = time.perf_counter()
     callbacks: dict[str, Callable[..., Any] | None] = {
         "on_frame": on_frame,

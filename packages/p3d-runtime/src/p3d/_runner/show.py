@@ -4,18 +4,18 @@ import os
 from collections.abc import Sequence
 
 from p3d._output.notebook import show_inline
-from p3d._runner.loop import run_app3d
+from p3d._runner.run_app import run_app3d
 from p3d_core import checks
 from p3d_core._app.apps import DEFAULT_SIZE, DEFAULT_TITLE, App, game3d, window_size
-from p3d_core._app.orbit import Orbit, Orbiter
+from p3d_core._app.orbit import Orbit, OrbitControls
 from p3d_core._scene.groups import cached3d
 from p3d_core._scene.shape3d import Shapes, shape_tuple
 
 
 def orbit_app(shapes: Shapes, title: str = DEFAULT_TITLE) -> App[Orbit]:
     """An app that shows shapes under an orbit camera, which starts where `fit_camera` puts it."""
-    orbiter = Orbiter(cached3d(shape_tuple("show", shapes)))
-    return game3d(orbiter.view, orbiter.update, Orbit(), title=title)
+    controls = OrbitControls(cached3d(shape_tuple("show", shapes)))
+    return game3d(controls.view, controls.update, Orbit(), title=title)
 
 
 def show(
