@@ -7,6 +7,7 @@ import pytest
 
 import p3d
 import p3d_gl
+from p3d._plugins.window_adapters import PluginWindow
 from p3d._runner import loop
 from p3d.backend import WindowSpec
 from p3d_core._app.keys import KEY_NAMES
@@ -53,7 +54,7 @@ def play(monkeypatch):
     """Runs the loop in a window that is open already."""
 
     def play(window, app, frames=None):
-        monkeypatch.setattr(loop, "open_window", lambda *_: window)
+        monkeypatch.setattr(loop, "open_window", lambda *_: PluginWindow(window))
         return loop.run_window(app, frames=frames)
 
     return play

@@ -9,13 +9,14 @@ import p3d
 from p3d import FocusLost, KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Wheel
 from p3d._runner import big_bang, loop
 from p3d.backend import MouseCrossing, WindowSpec
+from support.plugins import WindowDefaults
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 CUBE = p3d.cube(p3d.red, 1)
 CHANGES = ("on_frame", "on_key", "on_release", "on_mouse")
 
 
-class Stage:
+class Stage(WindowDefaults):
     """The clock and the window. Each poll takes a list of events, and the last closes the window."""
 
     vsync = closed = False

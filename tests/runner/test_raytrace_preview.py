@@ -15,6 +15,7 @@ from p3d._devtools.debug_keys import DebugKeys
 from p3d._plugins import selection
 from p3d._plugins.window_adapters import BorrowedWindow
 from p3d._runner import loop
+from support.plugins import WindowDefaults
 from support.scripted import Clock
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
@@ -26,6 +27,8 @@ F7, Y = [KeyDown("f7"), KeyUp("f7")], [KeyDown("y"), Text("y"), KeyUp("y")]
 
 
 class Tracer:
+    memory = None
+
     def __init__(self, options):
         self.options, self.closes = options, 0
 
@@ -36,7 +39,7 @@ class Tracer:
         self.closes += 1
 
 
-class Window:
+class Window(WindowDefaults):
     """`script(window)` is a generator of each poll's events. The window closes when it ends."""
 
     size = pixel_size = (40, 30)

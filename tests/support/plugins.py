@@ -22,6 +22,16 @@ class Painter:
         self.closes += 1
 
 
+class WindowDefaults:
+    """The optional members of `FullWindow`, for a fake that is handed straight to the game loop."""
+
+    memory, trace_key = None, ""
+
+    def wait_until_open(self): ...
+
+    def show_error(self, error): ...
+
+
 def filled(frame, rgba):
     return np.full((frame.size[1], frame.size[0], 4), rgba, np.uint8)
 

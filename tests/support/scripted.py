@@ -4,6 +4,7 @@ import numpy as np
 
 import p3d
 from p3d import KeyDown, KeyUp
+from support.plugins import WindowDefaults
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 CUBE = p3d.cube(p3d.red, 1)
@@ -21,7 +22,7 @@ class Clock:
         self.now += seconds
 
 
-class Window:
+class Window(WindowDefaults):
     """`script` maps the number of a poll, from 0, to its events or to a function that changes the window."""
 
     def __init__(self, script=None, frame_seconds=0.001, density=1, vsync=False):

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from p3d._plugins.checked_renderer import memory_of
 from p3d._plugins.selection import open_preview
 from p3d._plugins.window_adapters import BorrowedWindow
-from p3d_core._contract.backend import Renderer
-from p3d_core._contract.window import Window
+from p3d_core._contract.backend import FullRenderer
+from p3d_core._contract.window import FullWindow
 from p3d_core._errors import BackendUnavailable
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.stats import Memory
@@ -41,7 +40,7 @@ def _in_background(work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def _discard(start: Future[Renderer]) -> None:
+def _discard(start: Future[FullRenderer]) -> None:
     if start.exception() is None:
         start.result().close()
 
@@ -49,7 +48,7 @@ def _discard(start: Future[Renderer]) -> None:
 class RaytracePreview:
     """A window's frames, as it draws them itself or traced in one of the modes."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: FullWindow) -> None:
         self._window = window
         self._options: dict[str, object] = {}
         self.mode = "off"
@@ -58,7 +57,7 @@ class RaytracePreview:
             self._options = dict(window.options)
             self.mode = str(window.options.get("mode", "ray"))
         self._modes = [self.mode, *(mode for mode in ("ray", "path") if mode != self.mode)]
-        self._start: Future[Renderer] | None = None
+        self._start: Future[FullRenderer] | None = None
         self._started_at = 0.0
         self._picture: Future[Bytes] | None = None
         self._failure = ""
@@ -87,7 +86,7 @@ class RaytracePreview:
 
     @property
     def memory(self) -> Memory | None:
-        return memory_of(self._renderer() or self._window)
+        return (self._renderer() or self._window).memory
 
     def next_mode(self) -> None:
         index = self._modes.index(self.mode) + 1
@@ -134,7 +133,7 @@ class RaytracePreview:
         if start is not None:
             start.add_done_callback(_discard)
 
-    def _begin(self, renderer: Renderer, frame: Frame) -> None:
+    def _begin(self, renderer: FullRenderer, frame: Frame) -> None:
         def trace() -> Bytes:
             started = time.perf_counter()
             pixels = renderer.render(frame)
@@ -143,7 +142,7 @@ class RaytracePreview:
 
         self._picture = _in_background(trace)
 
-    def _renderer(self) -> Renderer | None:
+    def _renderer(self) -> FullRenderer | None:
         return self._outcome(self._start) if self._start is not None and self._start.done() else None
 
     def _finished(self) -> Bytes | None:

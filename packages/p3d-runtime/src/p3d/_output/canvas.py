@@ -8,7 +8,6 @@ from typing import Self
 from p3d._assets.loading import LoadedAssets
 from p3d._output.arguments import Subject, rendering_of, views_of
 from p3d._output.supersampling import reduce, sample_count
-from p3d._plugins.checked_renderer import memory_of
 from p3d._plugins.selection import open_renderer
 from p3d_core import checks
 from p3d_core._app.apps import window_size
@@ -90,7 +89,7 @@ class Canvas:
                 pixels = self._renderer.render(frame)
             finally:
                 self._assets.end_frame()
-            self._stats = frame_stats(frame, memory_of(self._renderer))
+            self._stats = frame_stats(frame, self._renderer.memory)
         return pixels if self._samples == 1 else reduce(pixels, self._samples)
 
     def _check_open(self) -> None:

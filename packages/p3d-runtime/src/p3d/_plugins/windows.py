@@ -36,18 +36,14 @@ def open_window(name: str | None, spec: WindowSpec, options: Options) -> FullWin
     return start_chosen(name, start, OPEN_WINDOW)
 
 
-def wait_until_open(window: Window) -> None:
-    PluginWindow(window).wait_until_open()
-
-
 @contextlib.contextmanager
-def closing_window(window: Window) -> Iterator[Window]:
+def closing_window(window: FullWindow) -> Iterator[FullWindow]:
     """Closes the window at the end. One that outlasts its program, as a page does, first gets any error."""
     with contextlib.closing(window):
         try:
             yield window
         except Exception as error:
-            PluginWindow(window).show_error(error)
+            window.show_error(error)
             raise
 
 

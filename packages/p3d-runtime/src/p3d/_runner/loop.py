@@ -9,7 +9,7 @@ from p3d._devtools.app_capture import stop_if_capturing
 from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.hot_reload import Watcher
 from p3d._devtools.raytrace_preview import RaytracePreview
-from p3d._plugins.windows import closing_window, open_window, wait_until_open
+from p3d._plugins.windows import closing_window, open_window
 from p3d._runner.runner import Runner
 from p3d._runner.timeline import ReplayOptions, Timeline
 from p3d._system.clock import Clock
@@ -17,7 +17,7 @@ from p3d_core._app.apps import window_size
 from p3d_core._app.big_bang import BigBang
 from p3d_core._app.computer import Computer
 from p3d_core._app.program import Program, first_state
-from p3d_core._contract.window import Window, WindowSpec
+from p3d_core._contract.window import FullWindow, WindowSpec
 from p3d_core._geometry.area import Screen
 
 
@@ -48,7 +48,7 @@ def run_window(
         # A set number of frames is for a run that nobody may be watching.
         if frames is None:
             opened = clock.perf_counter()
-            wait_until_open(window)
+            window.wait_until_open()
             # The wait for a page is no part of the game's time.
             started += clock.perf_counter() - opened
         debug = DebugKeys(program.rendering, debug_keys, clock, preview)
@@ -58,7 +58,7 @@ def run_window(
             return timeline.state.model
 
 
-def _drive(runner: Runner, window: Window, clock: Clock, frames: int | None) -> None:
+def _drive(runner: Runner, window: FullWindow, clock: Clock, frames: int | None) -> None:
     running = runner.tick((), clock.perf_counter())
     while running and runner.frames != frames:
         if (seconds := runner.wait_time(clock.perf_counter())) > 0:

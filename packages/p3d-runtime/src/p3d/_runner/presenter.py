@@ -7,7 +7,7 @@ from p3d._assets.loading import LoadedAssets
 from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.frame_stats import Timing
 from p3d._system.clock import Clock
-from p3d_core._contract.window import Window
+from p3d_core._contract.window import FullWindow
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.stats import frame_stats
@@ -20,7 +20,7 @@ class Presenter:
     """Draws the frames of one window, and keeps its caches from each to the next."""
 
     def __init__(
-        self, window: Window, debug: DebugKeys, clock: Clock, pause_panel: Callable[[Screen], Shape2d]
+        self, window: FullWindow, debug: DebugKeys, clock: Clock, pause_panel: Callable[[Screen], Shape2d]
     ) -> None:
         self._window, self._debug, self._clock = window, debug, clock
         self._assets = LoadedAssets(forgiving=True)

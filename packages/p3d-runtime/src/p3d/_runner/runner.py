@@ -14,7 +14,7 @@ from p3d._system.clock import Clock
 from p3d_core._app.big_bang import BigBang
 from p3d_core._app.events import Event, KeyDown, Resize
 from p3d_core._app.program import GameState
-from p3d_core._contract.window import Window
+from p3d_core._contract.window import FullWindow
 from p3d_core._geometry.area import Screen
 from p3d_core._scene.view import View
 
@@ -28,7 +28,7 @@ class Runner:
     def __init__(
         self,
         timeline: Timeline,
-        window: Window,
+        window: FullWindow,
         debug: DebugKeys,
         clock: Clock,
         watcher: Watcher | None = None,
@@ -36,7 +36,7 @@ class Runner:
         self._timeline, self._window, self._debug = timeline, window, debug
         self._clock, self._watcher = clock, watcher
         self._scrubber, self._timestep = Scrubber(timeline), FixedTimestep()
-        self._trace_key = getattr(window, "trace_key", "") if debug.enabled else ""
+        self._trace_key = window.trace_key if debug.enabled else ""
         self._captured = False
         self._last_views: Sequence[View] = ()
         self.frames = 0
