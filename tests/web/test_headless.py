@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import p3d
-from p3d_web._connection import Link
+from p3d_web._connection import PageConnection
 from support.display import PATIENCE
 
 pytestmark = pytest.mark.slow
@@ -44,7 +44,7 @@ def test_a_browser_that_has_died_is_replaced(chromium):
 
 
 def test_the_picture_after_an_interrupted_one_is_its_own(chromium, monkeypatch):
-    send = Link.send
+    send = PageConnection.send
 
     def interrupted(link, message):
         send(link, message)
@@ -52,7 +52,7 @@ def test_the_picture_after_an_interrupted_one_is_its_own(chromium, monkeypatch):
 
     with p3d.Canvas((8, 8), "web") as canvas:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Link, "send", interrupted)
+            patch.setattr(PageConnection, "send", interrupted)
             middle(canvas, RED)
         assert [middle(canvas, color) for color in (BLUE, RED)] == [BLUE, RED]
 

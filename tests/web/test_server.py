@@ -269,7 +269,7 @@ def test_the_command_serves_a_page_only_when_asked(tmp_path, flags, status, said
     )
 
 
-def test_with_no_browser_pixels_are_refused_with_the_mend(monkeypatch):
+def test_with_no_browser_pixels_are_refused_with_the_fix(monkeypatch):
     monkeypatch.setenv("P3D_CHROMIUM", "no-such-browser")
     with pytest.raises(p3d.BackendUnavailable, match="P3D_CHROMIUM names no program"):
         p3d.render([], backend="web")

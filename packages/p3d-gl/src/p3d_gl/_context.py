@@ -113,7 +113,7 @@ def headless() -> Context:
     """A context that needs no window, and on Linux no display."""
     check_process()
     failures = []
-    for create in _ways():
+    for create in _context_factories():
         try:
             return _on_its_own_thread(create) if sys.platform == "win32" else _on_this_thread(create)
         except Exception as error:  # glcontext raises nothing more exact.
@@ -152,7 +152,7 @@ def _on_its_own_thread(create: Callable[[], Any]) -> Context:
     return made.result()
 
 
-def _ways() -> Iterator[Callable[[], Any]]:
+def _context_factories() -> Iterator[Callable[[], Any]]:
     settings = {"mode": "standalone", "glversion": _VERSION}
     if sys.platform not in ("win32", "darwin"):
         # Named libraries spare a search that starts a process. EGL can find every function itself.

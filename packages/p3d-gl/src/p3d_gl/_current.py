@@ -1,7 +1,7 @@
 """The OpenGL context that is current on this thread, whoever made it.
 
 On Linux, making a GLX context current over an EGL one kills the process, and the other way round fails. So
-what is current is let go before each switch, and brought back afterwards.
+what is current is unbound before each switch, and restored afterwards.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ class Binding(NamedTuple):
     """A context, with the surfaces that it draws on."""
 
     make_current: Callable[[], object]
-    let_go: Callable[[], object]
+    unbind: Callable[[], object]
 
 
 def _function(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> Any:
@@ -101,14 +101,14 @@ def current() -> Binding | None:
 
 @contextlib.contextmanager
 def nothing_current() -> Iterator[None]:
-    """The block starts with no context current, and whatever it makes current is let go at its end."""
+    """The block starts with no context current, and whatever it makes current is unbound at its end."""
     before = current()
     if before:
-        before.let_go()
+        before.unbind()
     try:
         yield
     finally:
         if inner := current():
-            inner.let_go()
+            inner.unbind()
         if before:
             before.make_current()

@@ -1,43 +1,48 @@
 """Batches as draw calls, kept from frame to frame so that an unchanged one costs little Python."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from p3d import Shading
-from p3d.backend import Batch, Frame, Memory, Residency, Sampler, overlay
+from p3d.backend import MAP_SLOTS, Batch, Frame, Memory, Residency, Sampler, overlay
 from p3d_gl._context import Context
 from p3d_gl._meshes import Inputs, upload_instances, upload_mesh
 from p3d_gl._programs import Programs
-from p3d_gl._textures import Picture, upload_texture
+from p3d_gl._shader_uniforms import uniform_bytes
+from p3d_gl._textures import GpuTexture, upload_texture
 from p3d_gl._uniform_blocks import Doubles, draw_block
-from p3d_gl._uniforms import uniform_bytes
-from p3d_gl._variants import Mode, shader_of, texture_of, variant_of
+from p3d_gl._variants import shader_of, variant_of
+from p3d_gpu.instances import single_matrix
+from p3d_gpu.layout import LAYOUTS, MAP_FIELDS, material_uniforms
+from p3d_gpu.variants import Mode, maps_of
 
-_NO_ATLAS = (0,) * 8
-_IDENTITY = np.eye(3, 4).tobytes()
+# The mesh's own key, whether it is shaded flat, and whether it shows an atlas.
+_MeshKey = tuple[str, bool, bool]
 
 
 class Call(NamedTuple):
     state: tuple[str, bool, bool]
     """The blend, whether backs are drawn, and whether it is mirrored."""
-    sampler: Any
-    """A texture and its filter, or `None`."""
+    textures: list[tuple[int, Any, Any]]
+    """For each map: its texture unit, texture and sampler object."""
     uniforms: tuple[tuple[Any, bytes], ...]
     vertex_array: Any
     corners: int
     instances: int
     block: bytes
     indices: bytes | None
-    """Of a batch with its own `order`. Those of a whole pass go into `Draws.ordered` together."""
+    """The indices of a batch that has its own `order`. Those of a whole pass go into `Draws.ordered` together."""
     spread: Doubles | None
     """For widely spread instances, the inverse of the linear part of their transform."""
 
 
-class _Row(NamedTuple):
+class _Prepared(NamedTuple):
+    """The draw calls of a batch, and the keys of the GPU resources that they use."""
+
     calls: list[Call]
     keys: list[Hashable]
 
@@ -49,20 +54,21 @@ class Draws:
         self._programs = Programs(context.gl)
         self._uploads = Residency(methodcaller("release"))
         self.scratch = Residency(methodcaller("release"))
-        """What the GPU holds that is no upload."""
+        """What the GPU holds besides uploads: targets, vertex arrays and sampler objects."""
         self.ordered = context.gl.buffer(reserve=4, dynamic=True)
         self._used: set[Hashable] = set()
-        self._old: dict[Hashable, dict[Batch, _Row]] = defaultdict(dict)
-        self._new: dict[Hashable, dict[Batch, _Row]] = defaultdict(dict)
+        # The last frame's and this frame's. A `Residency` would cost a Python call for each unchanged batch.
+        self._old: dict[Hashable, dict[Batch, _Prepared]] = defaultdict(dict)
+        self._new: dict[Hashable, dict[Batch, _Prepared]] = defaultdict(dict)
 
     def calls(self, batches: Sequence[Batch], mode: Mode) -> list[Call]:
         """This may draw view textures, so it comes before a target is selected."""
-        rows = self._rows(batches, mode, lambda batch: self._row(batch, mode))
-        return [call for row in rows for call in row.calls]
+        prepared = self._cached(batches, mode, lambda batch: self._prepare(batch, mode))
+        return [call for each in prepared for call in each.calls]
 
     def keep(self, batches: Sequence[Batch], shading: Shading) -> None:
         """Hold what these have on the GPU, without uploading anything."""
-        self._rows(batches, shading, lambda batch: _Row([], list(_keys(batch, shading))))
+        self._cached(batches, shading, lambda batch: _Prepared([], _keys(batch, shading)))
 
     def end_frame(self) -> Memory:
         self._old, self._new = self._new, defaultdict(dict)
@@ -79,20 +85,23 @@ class Draws:
         self._programs.trim(most=0)
         self.ordered.release()
 
-    def _rows(self, batches: Sequence[Batch], kind: Hashable, make: Callable[[Batch], _Row]) -> list[_Row]:
+    def _cached(
+        self, batches: Sequence[Batch], kind: Hashable, make: Callable[[Batch], _Prepared]
+    ) -> list[_Prepared]:
         old, new = self._old[kind], self._new[kind]
-        rows = [old.get(batch) or new.get(batch) or make(batch) for batch in batches]
-        new.update(zip(batches, rows, strict=True))
-        self._used.update(*[row.keys for row in rows])
-        return rows
+        prepared = [old.get(batch) or new.get(batch) or make(batch) for batch in batches]
+        new.update(zip(batches, prepared, strict=True))
+        self._used.update(*[each.keys for each in prepared])
+        return prepared
 
-    def _row(self, batch: Batch, mode: Mode) -> _Row:
+    def _prepare(self, batch: Batch, mode: Mode) -> _Prepared:
         if not batch.triangle_count:
-            return _Row([], [])
-        gl, instances, keys = self._context.gl, batch.instances, list(_keys(batch, mode.shading))
-        mesh_key = _mesh_key(batch, mode.shading)
+            return _Prepared([], [])
+        gl, instances, maps = self._context.gl, batch.instances, maps_of(batch)
+        keys = _keys(batch, mode.shading)
+        mesh_key = cast("_MeshKey", keys[0])
         mesh = self._uploads.get(mesh_key, lambda: upload_mesh(gl, batch.mesh, *mesh_key[1:]))
-        place, tint, spread, copies_key = batch.transform, instances.colors[0].tolist(), None, None
+        place, spread, copies_key = batch.transform, None, None
         groups: list[tuple[bool, int, list[Inputs]]] = [(False, 1, [])]
         if len(instances.colors) > 1:
             copies_key = instances.key
@@ -101,54 +110,61 @@ class Draws:
                 spread = np.linalg.pinv(place[:, :3]).astype(np.float64)
             else:
                 place = np.column_stack([place[:, :3], place @ (*origin, 1)])
-        elif instances.matrices.tobytes() != _IDENTITY:
-            place = batch.matrices()[0]
+        else:
+            place = single_matrix(batch)
 
-        variant = variant_of(batch, mode, faceted=mesh.faceted, spread=spread is not None)
+        backs, depth_only = batch.material.two_sided or not mode.culling, mode.kind == "depth"
+        variant = variant_of(batch, maps, mode, faceted=mesh.faceted, spread=spread is not None, backs=backs)
         program, shader = self._programs.get(variant), shader_of(batch)
         uniforms = uniform_bytes(program, shader) if shader and variant.custom else ()
-        sampler, atlas = None, _NO_ATLAS
-        if "TEXTURE" in variant.flags or variant.custom:
-            sampler, atlas = self._sampler(texture_of(batch), keys)
+        fields: dict[str, Sequence[float]] = {"tint": instances.colors[0].tolist()}
+        fields["material"], textures = material_uniforms(batch), []
+        if not (depth_only and batch.blend == "opaque"):
+            for slot, sampler in maps.items():
+                texture, sampler_object, fields[MAP_FIELDS[slot]] = self._map(sampler, keys)
+                textures.append((MAP_SLOTS.index(slot), texture, sampler_object))
+        if variant.custom and "color" not in maps:
+            keys.append("white")
+            white = self.scratch.get("white", lambda: (gl.texture((1, 1), 4, b"\xff" * 4), 0))
+            textures.append((MAP_SLOTS.index("color"), white, None))
         indices = None if batch.order is None else mesh.faces.take(batch.order, axis=0).tobytes()
-        corners, backs = 3 * batch.triangle_count // len(instances.colors), mode.draws_backs(batch)
-        blend, calls = "opaque" if mode.casting else batch.blend, []
+        corners = 3 * batch.triangle_count // len(instances.colors)
+        blend, calls = "opaque" if depth_only else batch.blend, []
         keys.append(variant)
         for mirrored, count, inputs in groups:
             key = variant, mesh_key, copies_key, mirrored, indices is None
             index_buffer = mesh.indices if indices is None else self.ordered
             vertex_array = self._vertex_array(key, program, mesh.inputs + inputs, index_buffer)
-            block, flipped = draw_block(place.ravel().tolist(), mirrored, tint, batch, atlas)
+            block, flipped = draw_block(place.ravel().tolist(), mirrored, fields)
             state = blend, backs, flipped
-            calls.append(Call(state, sampler, uniforms, vertex_array, corners, count, block, indices, spread))
+            calls.append(
+                Call(state, textures, uniforms, vertex_array, corners, count, block, indices, spread)
+            )
             keys.append(key)
-        return _Row(calls, keys)
+        return _Prepared(calls, keys)
 
     def _vertex_array(self, key: Hashable, program: Any, inputs: list[Inputs], indices: Any) -> Any:
         gl = self._context.gl
         return self.scratch.get(key, lambda: (gl.vertex_array(program, inputs, indices, skip_errors=True), 0))
 
-    def _sampler(self, sampler: Sampler | None, keys: list[Hashable]) -> tuple[Any, Any]:
-        """The texture with its filter, and the numbers that describe an atlas."""
-        gl = self._context.gl
-        if sampler is None:
-            keys.append("white")
-            return (
-                self.scratch.get("white", lambda: (gl.texture((1, 1), 4, b"\xff" * 4), 0)),
-                None,
-            ), _NO_ATLAS
+    def _map(self, sampler: Sampler, keys: list[Hashable]) -> tuple[Any, Any, list[float]]:
+        """The texture, its sampler object and its `p3d_Map`."""
         if (frame := sampler.frame) is None:
-            picture = self._uploads.get(
-                sampler.key, lambda: upload_texture(self._context, sampler, self._limit)
-            )
+            held = self._uploads.get(sampler.key, lambda: upload_texture(self._context, sampler, self._limit))
         else:
             texture = self.scratch.get(sampler.bitmap.key, lambda: (self._draw_view(frame), 0)).texture
-            picture = Picture(texture, (texture.width / sampler.tiles[0], texture.height / sampler.tiles[1]))
+            held = GpuTexture(texture, (texture.width / sampler.tiles[0], texture.height / sampler.tiles[1]))
         whole = sampler.tiles == (1, 1)
-        key = "filter", sampler.smooth, whole and picture.levels > 1, whole and sampler.repeat
+        key = "filter", sampler.smooth, whole and held.levels > 1, whole and sampler.repeat
         keys.append(key)
-        atlas = *sampler.tiles, *picture.cell, picture.levels - 1, *picture.axis, sampler.repeat
-        return (picture.texture, self.scratch.get(key, lambda: (_filter(gl, *key[1:]), 0))), atlas
+        uniforms = LAYOUTS["Map"].pack(
+            tiles=sampler.tiles,
+            cell_size=held.cell_size,
+            level_span=held.level_span,
+            last_level=held.levels - 1,
+            repeats=sampler.repeat,
+        )
+        return held.texture, self.scratch.get(key, lambda: (_filter(self._context.gl, *key[1:]), 0)), uniforms
 
 
 def _filter(gl: Any, smooth: bool, mipmaps: bool, repeat: bool) -> Any:
@@ -157,29 +173,22 @@ def _filter(gl: Any, smooth: bool, mipmaps: bool, repeat: bool) -> Any:
     return gl.sampler(repeat_x=repeat, repeat_y=repeat, filter=(far if mipmaps else near, near))
 
 
-def _mesh_key(batch: Batch, shading: Shading) -> tuple[str, bool, bool]:
-    mesh, sampler = batch.mesh, texture_of(batch)
-    return (
-        mesh.key,
-        mesh.normals is None or shading is Shading.FLAT,
-        bool(sampler and sampler.tiles != (1, 1)),
-    )
+def _keys(batch: Batch, shading: Shading) -> list[Hashable]:
+    """The keys of all that is uploaded for a batch and for the views that are its textures. The mesh's is first."""
+    mesh, atlas = batch.mesh, False
+    keys: list[Hashable] = [batch.instances.key] if len(batch.instances.colors) > 1 else []
+    for sampler in maps_of(batch).values():
+        atlas |= sampler.tiles != (1, 1)
+        keys += [sampler.key] if sampler.frame is None else [sampler.bitmap.key, *_frame_keys(sampler.frame)]
+    return [(mesh.key, mesh.normals is None or shading is Shading.FLAT, atlas), *keys]
 
 
-def _keys(batch: Batch, shading: Shading) -> Iterator[Hashable]:
-    """Of everything that is uploaded for a batch, and for the view that is its texture."""
-    yield _mesh_key(batch, shading)
-    if len(batch.instances.colors) > 1:
-        yield batch.instances.key
-    if (sampler := texture_of(batch)) is None:
-        return
-    if sampler.frame is None:
-        yield sampler.key
-        return
-    yield sampler.bitmap.key
-    for view in sampler.frame.views:
+def _frame_keys(frame: Frame) -> list[Hashable]:
+    keys = []
+    for view in frame.views:
         casters = [each for light in view.lights for shadow in light.shadow_maps for each in shadow.casters]
-        for inner in {*view.batches, *view.culled, *casters}:
-            yield from _keys(inner, view.rendering.shading)
-        for inner in overlay(view).batches:
-            yield from _keys(inner, Shading.NO_LIGHTING)
+        for batch in {*view.batches, *view.culled, *casters}:
+            keys += _keys(batch, view.rendering.shading)
+        for batch in overlay(view).batches:
+            keys += _keys(batch, Shading.NO_LIGHTING)
+    return keys

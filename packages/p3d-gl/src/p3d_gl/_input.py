@@ -86,7 +86,7 @@ class Input:
             case "scroll", x, y if amount := self._notches(x, y):
                 yield p3d.Wheel(amount)
             case ("enter", 1) | ("moved", _, _) if not self._captured:
-                # The way from where the pointer left the window to where it came back is no movement of the hand.
+                # The jump from where the pointer left the window to where it came back is not reported as movement.
                 self._cursor = None
             case "focus", 0:
                 self._on_loan |= self._captured

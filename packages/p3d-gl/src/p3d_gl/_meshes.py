@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Instances, Mesh
+from p3d_gpu.instances import MATRIX_ATTRIBUTES, pack_instances
 
-# Instances that lie farther apart than this need more digits than float32 has.
-_WIDEST_UNSPREAD = 2048
 _FIRST_FACES = 8
 
 # A buffer, the layout of its rows and the names of the inputs, as moderngl takes them.
@@ -32,7 +31,7 @@ class InstanceBuffers(NamedTuple):
     groups: list[tuple[bool, int, list[Inputs]]]
     """Whether they mirror, how many they are, and their inputs. The two kinds face opposite ways."""
     origin: NDArray[np.float64] | None
-    """What their places are measured from; `None` if they are spread too widely to have one."""
+    """What their translations are measured from; `None` if they are spread too widely to have one."""
 
     def release(self) -> None:
         for _, _, inputs in self.groups:
@@ -43,18 +42,17 @@ class InstanceBuffers(NamedTuple):
 def upload_mesh(gl: Any, mesh: Mesh, flat: bool, atlas: bool) -> tuple[MeshBuffers, int]:
     """`flat` gives each face its own normal, and `atlas` the range of its texture coordinates."""
     faces = mesh.faces
-    arrays = {"position": mesh.positions, "normal": None if flat else mesh.normals}
-    arrays |= {"uv": mesh.uvs, "color": mesh.colors}
-    of_vertices = {name: array for name, array in arrays.items() if array is not None}
+    of_vertices = {"positions": mesh.positions, **mesh.attributes}
     of_faces: dict[str, NDArray[Any]] = {}
     if flat:
-        of_faces["normal"] = _face_normals(mesh)
+        of_vertices.pop("normals", None)
+        of_faces["normals"] = _face_normals(mesh)
     if atlas and mesh.uvs is not None:
         of_faces["uv_range"] = _uv_ranges(mesh.uvs.take(faces.T, axis=0))
     if of_faces:
         faces, copied = _own_last_corners(faces, len(mesh.positions))
         of_vertices = {name: np.concatenate([a, a.take(copied, axis=0)]) for name, a in of_vertices.items()}
-        owners = np.zeros(len(of_vertices["position"]), np.intp)
+        owners = np.zeros(len(of_vertices["positions"]), np.intp)
         owners[faces[:, 2]] = np.arange(len(faces))
         of_vertices |= {name: array.take(owners, axis=0) for name, array in of_faces.items()}
     inputs = [(_buffer(gl, array), f"{array.shape[1]}f", name) for name, array in of_vertices.items()]
@@ -64,23 +62,18 @@ def upload_mesh(gl: Any, mesh: Mesh, flat: bool, atlas: bool) -> tuple[MeshBuffe
 
 
 def upload_instances(gl: Any, instances: Instances) -> tuple[InstanceBuffers, int]:
-    matrices = instances.matrices
-    a, b, c, x, d, e, f, y, g, h, i, z = matrices.reshape(-1, 12).T
-    rows = np.empty((len(matrices), 4, 4), np.float32)
-    rows[:, :3], rows[:, 3] = matrices, instances.colors
-    mirrors = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
-    shifts = np.array([x - x[0], y - y[0], z - z[0]])
-    origin, tables = None, [(rows, "4f 4f 4f 4f/i", "row_x", "row_y", "row_z", "tint")]
-    if np.abs(shifts).max() <= _WIDEST_UNSPREAD:
-        origin, rows[:, :3, 3] = matrices[0, :, 3].copy(), shifts.T
-    else:
-        tables.append((matrices[..., 3] - rows[:, :3, 3], "3f/i", "rest"))  # type: ignore[arg-type]
+    rows, mirrored, origin, rest = pack_instances(instances)
+    tables: list[Inputs] = [(rows, "4f 4f 4f 4f/i", *MATRIX_ATTRIBUTES, "tint")]
+    if rest is not None:
+        tables.append((rest, "3f/i", "rest"))
     groups: list[tuple[bool, int, list[Inputs]]] = []
-    for mirrored, chosen in ((False, ~mirrors), (True, mirrors)):
-        if count := int(np.count_nonzero(chosen)):
-            some = slice(None) if count == len(rows) else chosen
-            groups.append((mirrored, count, [(_buffer(gl, table[some]), *rest) for table, *rest in tables]))
-    return InstanceBuffers(groups, origin), sum(each[0].size for *_, inputs in groups for each in inputs)
+    plain = len(rows) - mirrored
+    for mirrors, start, end in ((False, 0, plain), (True, plain, len(rows))):
+        if start < end:
+            inputs = [(_buffer(gl, table[start:end]), *names) for table, *names in tables]
+            groups.append((mirrors, end - start, inputs))
+    size = sum(table.nbytes for table, *_ in tables)
+    return InstanceBuffers(groups, origin if rest is None else None), size
 
 
 def _buffer(gl: Any, array: NDArray[Any]) -> Any:

@@ -27,7 +27,7 @@ _MAC_XBOX_LAYOUT = (
 
 
 class Pads:
-    """The gamepads, as one window hears them. glfw has no events for their buttons, so each frame asks."""
+    """The gamepads of one window. glfw has no events for their buttons, so each frame polls them."""
 
     def __init__(self, handle: Any) -> None:
         self._handle = handle

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d_gl import _uniform_blocks
 from p3d_gl._context import Context
 from p3d_gl._draws import Call
-from p3d_gl._programs import DRAW_BLOCK, IMAGE_UNIT, MAPS_BLOCK, VIEW_BLOCK
-from p3d_gl._uniform_blocks import DRAW_BYTES, DRAW_NUMBERS, ORIGIN, ORIGIN_REST, SHIFT
+from p3d_gl._uniform_blocks import DRAW_STRIDE, draw_blocks
+from p3d_gpu.layout import BLOCK_BINDINGS, LAYOUTS
 
 _LOWER_LEFT, _ZERO_TO_ONE = 0x8CA1, 0x935F
 
@@ -20,55 +19,57 @@ class Passes:
         """`ordered` is the index buffer of the calls that bring their own indices."""
         gl = self._gl = context.gl
         self._context, self._ordered = context, ordered
-        self._view, self._draws, self._maps = (gl.buffer(reserve=4, dynamic=True) for _ in range(3))
+        self._view, self._draws, self._shadows = (gl.buffer(reserve=4, dynamic=True) for _ in range(3))
         self.signed = "GL_ARB_clip_control" not in gl.extensions
         """Whether clip space keeps z from −w to w, as on macOS, where depth is then good to 24 bits."""
         if not self.signed:
             context.calls.ClipControl(_LOWER_LEFT, _ZERO_TO_ONE)
         gl.depth_func = ">"
 
-    def set_maps(self, block: NDArray[np.float32]) -> None:
-        _refill(self._maps, block, _uniform_blocks.MAPS_BYTES)
-        self._maps.bind_to_uniform_block(MAPS_BLOCK)
+    def set_shadows(self, block: NDArray[np.float32]) -> None:
+        _set_block("Shadows", self._shadows, block)
 
     def run(self, calls: list[Call], view: NDArray[np.float32], eye: Sequence[float], *, depth: bool) -> None:
         if not calls:
             return
-        _refill(self._view, view, _uniform_blocks.VIEW_BYTES)
-        self._view.bind_to_uniform_block(VIEW_BLOCK)
-        _refill(self._draws, _draw_blocks(calls, eye), len(calls) * DRAW_BYTES)
+        _set_block("View", self._view, view)
+        spreads = {k: call.spread for k, call in enumerate(calls) if call.spread is not None}
+        blocks = draw_blocks([call.block for call in calls], spreads, eye)
+        _refill(self._draws, blocks, blocks.nbytes)
         if indices := b"".join([call.indices for call in calls if call.indices]):
             _refill(self._ordered, indices, len(indices))
 
         bind, triangles = self._draws.bind_to_uniform_block, self._gl.TRIANGLES
-        last_state = last_sampler = None
+        binding = BLOCK_BINDINGS["Draw"]
+        last_state = last_textures = None
         start = first = 0
-        for state, sampler, uniforms, vertex_array, corners, instances, _, own_indices, _ in calls:
+        for state, textures, uniforms, vertex_array, corners, instances, _, own_indices, _ in calls:
             if state != last_state:
                 self._enter(*state, depth)
                 last_state = state
-            if sampler and sampler != last_sampler:
-                self.use_texture(*sampler)
-                last_sampler = sampler
+            if textures and textures != last_textures:
+                for each in textures:
+                    self.use_texture(*each)
+                last_textures = textures
             for uniform, value in uniforms:
                 uniform.write(value)
-            bind(DRAW_BLOCK, start, DRAW_BYTES)
-            start += DRAW_BYTES
+            bind(binding, start, DRAW_STRIDE)
+            start += DRAW_STRIDE
             if own_indices:
                 vertex_array.render(triangles, corners, first, instances)
                 first += corners
             else:
                 vertex_array.render(triangles, corners, 0, instances)
 
-    def use_texture(self, texture: Any, sampler: Any = None) -> None:
-        texture.use(IMAGE_UNIT)
+    def use_texture(self, unit: int, texture: Any, sampler: Any = None) -> None:
+        texture.use(unit)
         if sampler is None:
-            self._gl.clear_samplers(IMAGE_UNIT, IMAGE_UNIT + 1)
+            self._gl.clear_samplers(unit, unit + 1)
         else:
-            sampler.use(IMAGE_UNIT)
+            sampler.use(unit)
 
     def release(self) -> None:
-        for buffer in (self._view, self._draws, self._maps):
+        for buffer in (self._view, self._draws, self._shadows):
             buffer.release()
 
     def _enter(self, blend: str, backs: bool, mirrored: bool, depth: bool) -> None:
@@ -80,22 +81,12 @@ class Passes:
         self._context.calls.DepthMask(not mixes)
 
 
+def _set_block(name: str, buffer: Any, numbers: NDArray[np.float32]) -> None:
+    _refill(buffer, numbers, 4 * LAYOUTS[name].size)
+    buffer.bind_to_uniform_block(BLOCK_BINDINGS[name])
+
+
 def _refill(buffer: Any, data: object, size: int) -> None:
-    """In new storage, so that nothing waits for the draws that read the old."""
+    """Orphans the old storage, so that nothing waits for the draws that still read it."""
     buffer.orphan(size)
     buffer.write(data)
-
-
-def _draw_blocks(calls: list[Call], eye: Sequence[float]) -> NDArray[np.float32]:
-    numbers = np.frombuffer(bytearray().join([call.block for call in calls])).reshape(-1, DRAW_NUMBERS)
-    numbers[:, SHIFT] -= eye
-    for k in [k for k, call in enumerate(calls) if call.spread is not None]:
-        # The eye in the space of the instances, as two floats that add up to it.
-        row = numbers[k]
-        origin = calls[k].spread @ -row[SHIFT]
-        row[SHIFT] += row[:12].reshape(3, 4)[:, :3] @ origin
-        row[ORIGIN] = origin.astype(np.float32)
-        row[ORIGIN_REST] = origin - row[ORIGIN]
-    blocks = np.zeros((len(calls), DRAW_BYTES // 4), np.float32)
-    blocks[:, :DRAW_NUMBERS] = _uniform_blocks.floats(numbers)
-    return blocks

@@ -1,33 +1,21 @@
-"""Shader programs. Each variant is compiled with the flags of what its batches need, and does nothing else."""
+"""Compiling and keeping a program for each shader variant."""
 
-import functools
 import re
 from collections.abc import Container, Hashable
-from importlib import resources
-from typing import Any, NamedTuple
+from typing import Any
 
 import moderngl
 
 from p3d import P3dError
 from p3d_gl._shader_text import parse
+from p3d_gl._variants import Variant
+from p3d_gpu.layout import BLOCK_BINDINGS
+from p3d_gpu.shaders import TEXTURE_UNITS, fragment_shader, vertex_shader
 
-VIEW_BLOCK, DRAW_BLOCK, MAPS_BLOCK = range(3)
-IMAGE_UNIT, SHADOW_UNIT = range(2)
 _MOST_KEPT = 256
 # Drivers write a place as 0:12(5), 0(12) or 0:12:.
 _PLACE = re.compile(r"^(?:ERROR: )?\d+[:(](\d+)\)?(?:\(\d+\))?\s*:\s*(.*)", re.M)
 _OWN_FIRST_LINE = 100_000
-
-
-class Variant(NamedTuple):
-    flags: tuple[str, ...]
-    custom: str | None
-    """The text of a `Shader`."""
-
-
-@functools.cache
-def source(name: str) -> str:
-    return (resources.files("p3d_gl") / "glsl" / name).read_text("utf-8")
 
 
 class Programs:
@@ -41,7 +29,7 @@ class Programs:
         return self._made[variant]
 
     def trim(self, used: Container[Hashable] = (), most: int = _MOST_KEPT) -> None:
-        """Programs outlast their batches, since compiling is slow, but a text for each frame must not pile up."""
+        """Programs outlast their batches, since compiling is slow. Unused ones go only when there are too many."""
         if len(self._made) > most:
             for variant in [each for each in self._made if each not in used]:
                 self._made.pop(variant).release()
@@ -49,16 +37,10 @@ class Programs:
     def _compile(self, variant: Variant) -> Any:
         custom = None if variant.custom is None else parse(variant.custom)
         header = "#version 330 core" if custom is None else custom.header
-        flags = [f"#define P3D_{flag}" for flag in variant.flags]
-
-        def stage(header: str, varying: str, *names: str) -> str:
-            files = map(source, ("blocks.glsl", "varyings.glsl", *names))
-            return "\n".join(
-                [header, f"#line {_OWN_FIRST_LINE}", *flags, f"#define P3D_VARYING {varying}", *files]
-            )
-
-        vertex = stage(header.partition("\n")[0], "out", "surface.vert")
-        fragment = stage(header, "in", "texture.glsl", "light.glsl", "surface.frag")
+        defines = [f"#define P3D_{flag}" for flag in ("FLAT_VARYINGS", *variant.flags)]
+        start = "\n".join(["", f"#line {_OWN_FIRST_LINE}", *defines, ""])
+        vertex = header.partition("\n")[0] + start + vertex_shader(per_face="LIT_PER_FACE" in variant.flags)
+        fragment = header + start + fragment_shader()
         if custom is not None:
             fragment += f"\n{custom.glue}\n#line 1\n{custom.body}"
         try:
@@ -67,11 +49,12 @@ class Programs:
             if variant.custom is None:
                 raise
             raise P3dError(_explained(str(error), variant.custom)) from None
-        for name, index in (("p3d_View", VIEW_BLOCK), ("p3d_Draw", DRAW_BLOCK), ("p3d_Maps", MAPS_BLOCK)):
-            if (block := program.get(name, None)) is not None:
-                block.binding = index
-        if (shadows := program.get("p3d_shadows", None)) is not None:
-            shadows.value = SHADOW_UNIT
+        for name, binding in BLOCK_BINDINGS.items():
+            if (block := program.get(f"p3d_{name}", None)) is not None:
+                block.binding = binding
+        for name, unit in TEXTURE_UNITS.items():
+            if (sampler := program.get(name, None)) is not None:
+                sampler.value = unit
         # A user's uniforms that the compiler kept, each with the value that it has if none is given.
         found = [program.get(name, None) for name in (custom.uniforms if custom else ())]
         program.extra = [(each, each.read()) for each in found if isinstance(each, moderngl.Uniform)]

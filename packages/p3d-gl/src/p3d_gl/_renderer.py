@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,10 @@ from p3d.backend import Frame, FrameView, Memory, Rect, overlay
 from p3d_gl._context import Context
 from p3d_gl._draws import Draws
 from p3d_gl._passes import Passes
-from p3d_gl._programs import source
 from p3d_gl._shadows import Shadows
 from p3d_gl._targets import Target, clear, select
 from p3d_gl._uniform_blocks import view_block
-from p3d_gl._variants import Mode
+from p3d_gpu.variants import Mode
 
 # Larger frames are drawn in tiles, which also bounds the memory that samples take.
 _LARGEST_TILE = 8192
@@ -27,7 +27,7 @@ class GlRenderer:
     def __init__(self, context: Context, *, msaa: int | None = None) -> None:
         self.memory = Memory()
         self._context, self._closed = context, False
-        self._covers: dict[str, Any] = {}
+        self._fullscreen_passes: dict[str, Any] = {}
         with context:
             info = context.gl.info
             limit = info["GL_MAX_TEXTURE_SIZE"]
@@ -82,9 +82,9 @@ class GlRenderer:
             self._shadows.end_frame()
             self._passes.release()
             self._draws.release()
-            for cover in self._covers.values():
-                cover.program.release()
-                cover.release()
+            for vertex_array in self._fullscreen_passes.values():
+                vertex_array.program.release()
+                vertex_array.release()
 
     @contextlib.contextmanager
     def _one_frame(self) -> Iterator[None]:
@@ -151,7 +151,7 @@ class GlRenderer:
             first, last = (
                 np.add(top, np.subtract(bottom, top) * at) / 255 for at in (part[1], part[1] + part[3])
             )
-            self._cover("sky.frag", top=tuple(first), bottom=tuple(last))
+            self._draw_fullscreen("sky.frag", top=tuple(first), bottom=tuple(last))
         self._passes.run(calls, view_block(view, part, self._passes.signed), view.camera.eye, depth=True)
         if view.sprites:
             hud = overlay(view)
@@ -161,19 +161,21 @@ class GlRenderer:
     def _show(self, texture: Any, tile: Rect, height: int, *, straight: bool) -> None:
         select(self._context.gl.screen, tile._replace(y=height - tile.y - tile.height))
         texture.filter = (self._context.gl.NEAREST,) * 2
-        self._passes.use_texture(texture)
-        self._cover("present.frag", straight=straight, size=tile[2:])
+        self._passes.use_texture(0, texture)
+        self._draw_fullscreen("present.frag", straight=straight, size=tile[2:])
 
-    def _cover(self, shader: str, **uniforms: object) -> None:
+    def _draw_fullscreen(self, shader: str, **uniforms: object) -> None:
         """Fill the viewport with what a fragment shader gives."""
         gl = self._context.gl
-        if shader not in self._covers:
-            program = gl.program(vertex_shader=source("cover.vert"), fragment_shader=source(shader))
-            self._covers[shader] = gl.vertex_array(program, [])
+        if shader not in self._fullscreen_passes:
+            folder = resources.files("p3d_gl") / "glsl"
+            vertex, fragment = ((folder / name).read_text("utf-8") for name in ("fullscreen.vert", shader))
+            program = gl.program(vertex_shader=vertex, fragment_shader=fragment)
+            self._fullscreen_passes[shader] = gl.vertex_array(program, [])
         for name, value in uniforms.items():
-            self._covers[shader].program[name] = value
+            self._fullscreen_passes[shader].program[name] = value
         gl.enable_only(gl.NOTHING)
-        self._covers[shader].render(gl.TRIANGLES, 3)
+        self._fullscreen_passes[shader].render(gl.TRIANGLES, 3)
 
 
 def _within(rect: Rect, tile: Rect) -> Rect | None:

@@ -1,4 +1,4 @@
-"""The shadow maps of a view, side by side in one depth texture, where a still one stays as it is."""
+"""The shadow maps of a view, packed into one depth texture. A map that has not changed is not drawn again."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from p3d.backend import FrameView, Rect, ShadowMap
 from p3d_gl._context import Context
 from p3d_gl._draws import Draws
 from p3d_gl._passes import Passes
-from p3d_gl._programs import SHADOW_UNIT
 from p3d_gl._targets import clear, select
-from p3d_gl._uniform_blocks import caster_block, maps_block
-from p3d_gl._variants import Mode
+from p3d_gl._uniform_blocks import caster_block, shadows_block
+from p3d_gpu.shaders import SHADOW_UNIT
+from p3d_gpu.variants import Mode
 
 # Slots are rounded up to this, so that a map that grows a little still fits its own.
 _STEP = 128
@@ -20,7 +20,7 @@ _STEP = 128
 
 class _Atlas:
     def __init__(self, gl: Any, maps: Sequence[ShadowMap], limit: int) -> None:
-        self.slots, size = _shelves([each.size for each in maps], limit)
+        self.slots, size = _shelf_pack([each.size for each in maps], limit)
         self.texture = gl.depth_texture(size)
         self.texture.compare_func, self.texture.filter = "<", (gl.LINEAR, gl.LINEAR)
         self.framebuffer = gl.framebuffer(depth_attachment=self.texture)
@@ -57,7 +57,7 @@ class Shadows:
         maps = [each for light in view.lights for each in light.shadow_maps]
         if not maps:
             return
-        mode, eye = Mode(view.rendering.shading, casting=True), view.camera.eye
+        mode, eye = Mode(view.rendering.shading, "depth"), view.camera.eye
         casters = [self._draws.calls(each.casters, mode) for each in maps]
         atlas, places = self._atlas(sorted(maps, key=lambda each: -math.prod(each.size)))
         atlas.drawn = {key: slot for key, slot in atlas.drawn.items() if key in places}
@@ -69,7 +69,7 @@ class Shadows:
                 self._passes.run(calls, caster_block(each, eye, self._passes.signed), eye, depth=True)
                 atlas.drawn[each.key] = places[each.key]
         atlas.texture.use(SHADOW_UNIT)
-        self._passes.set_maps(maps_block(list(zip(maps, windows, strict=True)), eye))
+        self._passes.set_shadows(shadows_block(list(zip(maps, windows, strict=True)), eye))
 
     def end_frame(self) -> None:
         for atlas in self._spare:
@@ -94,8 +94,8 @@ class Shadows:
         return atlas, {each.key: slot for each, slot in zip(maps, atlas.slots, strict=True)}
 
 
-def _shelves(sizes: Sequence[tuple[int, int]], limit: int) -> tuple[list[Rect], tuple[int, int]]:
-    """A slot for each size, in rows from the tallest down; and the size of all."""
+def _shelf_pack(sizes: Sequence[tuple[int, int]], limit: int) -> tuple[list[Rect], tuple[int, int]]:
+    """Shelf packing: a slot for each size, in rows from the tallest down, and the size of the whole."""
     rounded = [(-(-w // _STEP) * _STEP, -(-h // _STEP) * _STEP) for w, h in sizes]
     width = min(max(math.isqrt(2 * sum(map(math.prod, rounded))), *(w for w, _ in rounded)), limit)
     slots, x, y, bottom = {}, 0, 0, 0

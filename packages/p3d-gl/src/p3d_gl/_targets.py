@@ -1,4 +1,4 @@
-"""What is drawn into. Pictures are drawn upside down: row 0 is their top, as in the arrays of the core.
+"""Render targets. Pictures are drawn upside down: row 0 is their top, as in the arrays of the core.
 
 Depth is reversed, 1 at the near plane and 0 at the far one, because floats are densest near 0.
 """

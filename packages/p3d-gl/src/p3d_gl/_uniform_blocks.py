@@ -1,4 +1,4 @@
-"""The numbers of the uniform blocks in blocks.glsl and light.glsl, worked out in float64."""
+"""The values of the uniform blocks in uniforms.glsl, worked out in float64."""
 
 import struct
 from collections.abc import Sequence
@@ -7,16 +7,17 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Batch, FrameView, Rect, ShadowMap
+from p3d.backend import FrameView, Rect, ShadowMap
+from p3d_gpu.layout import LAYOUTS
 
 Doubles: TypeAlias = NDArray[np.float64]
 
-VIEW_BYTES, MAPS_BYTES = 16 * (9 + 4 * 20), 16 * 6 * 120
+_VIEW, _LIGHT, _SHADOW_MAP, _DRAW = (LAYOUTS[name] for name in ("View", "Light", "ShadowMap", "Draw"))
 # Every driver can bind a part of a buffer at a multiple of 256 bytes.
-DRAW_BYTES, DRAW_NUMBERS = 256, 48
-# Places in a `p3d_Draw`.
-SHIFT, ORIGIN, ORIGIN_REST = slice(3, 12, 4), slice(40, 43), slice(44, 47)
-_DRAW = struct.Struct(f"{ORIGIN.start}d{8 * (DRAW_NUMBERS - ORIGIN.start)}x")
+DRAW_STRIDE = -(-4 * _DRAW.size // 256) * 256
+_DRAW_DOUBLES = struct.Struct(f"{_DRAW.size}d")
+_MODEL, _ORIGIN, _ORIGIN_REST = (_DRAW.places[name] for name in ("model_matrix", "origin", "origin_rest"))
+_TRANSLATION = slice(_MODEL.start + 3, _MODEL.stop, 4)
 _LARGEST = 1e30
 
 
@@ -25,19 +26,37 @@ def floats(numbers: Sequence[float] | Doubles) -> NDArray[np.float32]:
 
 
 def draw_block(
-    place: Sequence[float], mirrored: bool, tint: Sequence[float], batch: Batch, atlas: Sequence[float]
+    model: Sequence[float], mirrored: bool, fields: dict[str, Sequence[float]]
 ) -> tuple[bytes, bool]:
-    """In the world, as doubles; and whether faces end up mirrored. `mirrored` is about the instances alone."""
-    a, b, c, _, d, e, f, _, g, h, i, _ = place
+    """A `p3d_Draw` as doubles, and whether faces end up mirrored. `mirrored` is about the instances alone."""
+    a, b, c, _, d, e, f, _, g, h, i, _ = model
     s = 1 / (max(abs(a), abs(b), abs(c), abs(d), abs(e), abs(f), abs(g), abs(h), abs(i)) or 1)
     a, b, c, d, e, f, g, h, i = a * s, b * s, c * s, d * s, e * s, f * s, g * s, h * s, i * s
+    # The cofactor matrix, which transforms normals.
     turn = [e * i - f * h, f * g - d * i, d * h - e * g, 0]
     mirrored ^= a * turn[0] + b * turn[1] + c * turn[2] < 0
     turn += [h * c - i * b, i * a - g * c, g * b - h * a, 0, b * f - c * e, c * d - a * f, a * e - b * d, 0]
     if mirrored:
         turn = [-each for each in turn]
-    terms = batch.material.ambient, batch.material.diffuse, batch.material.specular, batch.exponent
-    return _DRAW.pack(*place, *turn, *tint, *terms, *atlas), mirrored
+    return _DRAW_DOUBLES.pack(*_DRAW.pack(model_matrix=model, normal_matrix=turn, **fields)), mirrored
+
+
+def draw_blocks(
+    blocks: list[bytes], spreads: dict[int, Doubles], eye: Sequence[float]
+) -> NDArray[np.float32]:
+    """The results of `draw_block`, made relative to the eye. `spreads` has each `Call.spread`, by index."""
+    numbers = np.frombuffer(bytearray().join(blocks)).reshape(-1, _DRAW.size)
+    numbers[:, _TRANSLATION] -= eye
+    for k, inverse in spreads.items():
+        # The eye in the space of the instances, as two floats that add up to it.
+        row = numbers[k]
+        origin = inverse @ -row[_TRANSLATION]
+        row[_TRANSLATION] += row[_MODEL].reshape(3, 4)[:, :3] @ origin
+        row[_ORIGIN] = origin.astype(np.float32)
+        row[_ORIGIN_REST] = origin - row[_ORIGIN]
+    padded = np.zeros((len(blocks), DRAW_STRIDE // 4), np.float32)
+    padded[:, : _DRAW.size] = floats(numbers)
+    return padded
 
 
 def _depth(perspective: bool, near: float, far: float) -> tuple[float, float]:
@@ -66,20 +85,26 @@ def view_block(view: FrameView, part: tuple[float, float, float, float], signed:
     x, y, _, w = view.projection_matrix @ to_camera
     left, top, width, height = part
     across = np.array([(x + (1 - 2 * left - width) * w) / width, ((1 - 2 * top - height) * w - y) / height])
-    numbers = _to_clip(across, -to_camera[2], (not camera.ortho, camera.near, camera.far), signed)
-    numbers += [*eye, bool(camera.ortho), *(-to_camera[2, :3]).tolist(), len(view.lights), *view.ambient, 0]
-    if fog is None:
-        numbers += [0] * 8
-    else:
-        numbers += [*(each / 255 for each in fog.color), 0, fog.start, 1 / (fog.end - fog.start), 0, 0]
-    first = 0
+    fields: dict[str, object] = {"eye": eye, "ortho": bool(camera.ortho), "ambient": view.ambient}
+    fields["to_clip"] = _to_clip(across, -to_camera[2], (not camera.ortho, camera.near, camera.far), signed)
+    fields["forward"] = (-to_camera[2, :3]).tolist()
+    if fog is not None:
+        fields["fog_color"] = [each / 255 for each in fog.color]
+        fields["fog_start"], fields["fog_slope"] = fog.start, 1 / (fog.end - fog.start)
+    lights: list[float] = []
+    start = 0
     for light in view.lights:
-        end = first + len(light.shadow_maps)
-        numbers += [*light.color, light.kind != "sun", *light.direction, light.least_cosine]
-        numbers += [*(a - b for a, b in zip(light.position, eye, strict=True)), 0, first, end, 0, 0]
-        first = end
+        lights += _LIGHT.pack(
+            color=light.color,
+            is_lamp=light.kind != "sun",
+            direction=light.direction,
+            least_cosine=light.least_cosine,
+            position=[a - b for a, b in zip(light.position, eye, strict=True)],
+            shadow_start=start,
+            shadow_end=(start := start + len(light.shadow_maps)),
+        )
     # With no light at all, the first is black.
-    return floats(numbers + [0] * 16 * (not view.lights))
+    return floats(_VIEW.pack(**fields, light_count=len(view.lights), lights=lights or _LIGHT.pack()))
 
 
 def _from_eye(shadow: ShadowMap, eye: Sequence[float]) -> Doubles:
@@ -87,18 +112,27 @@ def _from_eye(shadow: ShadowMap, eye: Sequence[float]) -> Doubles:
 
 
 def caster_block(shadow: ShadowMap, eye: Sequence[float], signed: bool) -> NDArray[np.float32]:
-    """The start of a `p3d_View` for drawing a shadow map."""
+    """The `p3d_View` for drawing a shadow map."""
     matrix = _from_eye(shadow, eye)
     across = matrix[:2] * 2 / np.array(shadow.size)[:, None] - (
         matrix[2] if shadow.perspective else (0, 0, 0, 1)
     )
-    return floats(_to_clip(across, matrix[2], (shadow.perspective, shadow.near, shadow.far), signed))
+    to_clip = _to_clip(across, matrix[2], (shadow.perspective, shadow.near, shadow.far), signed)
+    return floats(_VIEW.pack(to_clip=to_clip, lights=[]))
 
 
-def maps_block(maps: Sequence[tuple[ShadowMap, Rect]], eye: Sequence[float]) -> NDArray[np.float32]:
+def shadows_block(maps: Sequence[tuple[ShadowMap, Rect]], eye: Sequence[float]) -> NDArray[np.float32]:
     numbers: list[float] = []
     for shadow, window in maps:
-        numbers += [*_from_eye(shadow, eye).ravel().tolist(), *window]
-        numbers += [shadow.near, shadow.texel, shadow.perspective, 0]
-        numbers += [*_depth(shadow.perspective, shadow.near, shadow.far), *shadow.fade]
+        numbers += _SHADOW_MAP.pack(
+            matrix=_from_eye(shadow, eye).ravel().tolist(),
+            corner=(window.x, window.y),
+            size=shadow.size,
+            near=shadow.near,
+            texel_width=shadow.texel,
+            perspective=shadow.perspective,
+            depth=_depth(shadow.perspective, shadow.near, shadow.far),
+            fade_start=shadow.fade[0],
+            fade_end=shadow.fade[1],
+        )
     return floats(numbers)

@@ -1,42 +1,16 @@
-"""Which parts of the shaders a batch needs."""
+"""The shader variant of a batch: the shared flags, and those that only this backend has."""
 
 from typing import NamedTuple
 
-from p3d import Shading
-from p3d.backend import Batch, FrameView, Sampler
-from p3d_gl._programs import Variant
+from p3d.backend import Batch, Sampler
 from p3d_gl._shader import Shader
+from p3d_gpu.variants import Mode, material_flags
 
 
-class Mode(NamedTuple):
-    """All that the draw call of a batch depends on besides the batch."""
-
-    shading: Shading
-    culling: bool = False
-    casting: bool = False
-    """Whether it is drawn into a shadow map."""
-    one_light: bool = False
-    lamps: bool = False
-    shadows: bool = False
-    fog: bool = False
-
-    @staticmethod
-    def of(view: FrameView) -> "Mode":
-        return Mode(
-            view.rendering.shading,
-            view.rendering.backface_culling,
-            one_light=len(view.lights) <= 1,
-            lamps=any(light.kind != "sun" for light in view.lights),
-            shadows=any(light.shadow_maps for light in view.lights),
-            fog=view.fog is not None,
-        )
-
-    def draws_backs(self, batch: Batch) -> bool:
-        return batch.material.two_sided or not self.culling
-
-
-def texture_of(batch: Batch) -> Sampler | None:
-    return None if batch.mesh.uvs is None else batch.texture
+class Variant(NamedTuple):
+    flags: tuple[str, ...]
+    custom: str | None
+    """The text of a `Shader`."""
 
 
 def shader_of(batch: Batch) -> Shader | None:
@@ -47,40 +21,26 @@ def shader_of(batch: Batch) -> Shader | None:
     return shader if isinstance(shader, Shader) else None
 
 
-def variant_of(batch: Batch, mode: Mode, *, faceted: bool, spread: bool) -> Variant:
-    mesh, material = batch.mesh, batch.material
-    colored = not mode.casting or batch.blend != "opaque"
-    sampler = texture_of(batch) if colored else None
-    shader = None if mode.casting else shader_of(batch)
-    custom, backs = shader is not None, mode.draws_backs(batch)
-    lit = not mode.casting and mode.shading is not Shading.NO_LIGHTING and not material.glow
-    lights = lit and (mode.lamps or mode.shadows or not mode.one_light or material.specular > 0)
-    per_face = lit and not lights and faceted and not backs and not custom
-    normal = (lit and not per_face) or custom
-    flags = {
+def variant_of(
+    batch: Batch, maps: dict[str, Sampler], mode: Mode, *, faceted: bool, spread: bool, backs: bool
+) -> Variant:
+    flags = material_flags(batch, maps, mode.kind)
+    shader, lit = None if mode.kind == "depth" else shader_of(batch), "LIT" in flags
+    if lit:
+        flags += (*mode.light_flags, "SHADOWS") if mode.shadows else mode.light_flags
+    plain_sun = mode.light_flags == ("ONE_LIGHT",) and not mode.shadows and "HIGHLIGHTS" not in flags
+    # The light is then the same all over a face. Software drivers are much faster for working it out once.
+    per_face = lit and plain_sun and faceted and not (backs or shader or batch.material_maps)
+    needs_normal = (lit and not per_face) or shader is not None
+    own = {
         "INSTANCES": len(batch.instances.colors) > 1,
         "SPREAD": spread,
-        "COLORS": colored and mesh.colors is not None,
-        "UVS": mesh.uvs is not None and (sampler is not None or custom),
-        "TEXTURE": sampler is not None,
-        "TEXTURE_ALPHA": sampler is not None and sampler.bitmap.opacity != "opaque",
-        "ATLAS": sampler is not None and sampler.tiles != (1, 1),
-        "POSITION": lights or mode.fog or custom,
-        "NORMAL": normal,
-        "FACETED": normal and faceted,
-        "BACKS": normal and backs,
-        "SUN_PER_FACE": per_face,
-        "SUN": lit and not lights and not per_face,
-        "LIGHTS": lights,
-        "ONE_LIGHT": lights and mode.one_light,
-        "HIGHLIGHTS": lights and material.specular > 0,
-        "SHADOWS": lights and mode.shadows,
         "FOG": mode.fog,
-        "CUTOUT": colored if mode.casting else batch.blend == "cutout",
-        "BLEND": not mode.casting and batch.blend == "blend",
-        "ADD": not mode.casting and batch.blend == "add",
-        "CUSTOM": custom,
+        "LIT_PER_FACE": per_face,
+        "FACETED": needs_normal and faceted,
+        "BACKS": needs_normal and backs,
+        "CUSTOM": shader is not None,
+        "HAS_UVS": shader is not None and batch.mesh.uvs is not None,
     }
-    return Variant(
-        tuple([flag for flag, needed in flags.items() if needed]), shader._text if shader else None
-    )
+    flags += [flag for flag, needed in own.items() if needed]
+    return Variant(tuple(flags), shader._text if shader else None)

@@ -136,8 +136,8 @@ def _create(spec: WindowSpec) -> Any:
             glfw.window_hint(glfw.DECORATED, not spec.borderless)
         handle = glfw.create_window(*size, spec.title, monitor if spec.fullscreen else None, None)
     except glfw.GLFWError as error:
-        mend = f"install the graphics driver, or {other_backend()}"
-        raise BackendUnavailable(f"the display refused a window with OpenGL 3.3 ({error}): {mend}") from error
+        fix = f"install the graphics driver, or {other_backend()}"
+        raise BackendUnavailable(f"the display refused a window with OpenGL 3.3 ({error}): {fix}") from error
     glfw.set_window_icon(handle, 1, [_icon()])  # type: ignore[list-item]
     if spec.cursor is not None:
         set_cursor(handle, spec.cursor)

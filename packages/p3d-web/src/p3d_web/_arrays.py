@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Instances, Mesh, Sampler
+from p3d_gpu.instances import pack_instances
 
 Fields = dict[str, Any]
 
-# Instances that lie farther apart than this need more digits than float32 has.
-_WIDEST_UNSPREAD = 2048
+# Attributes that cross as normalised integers. The others stay float32.
+_QUANTIZED: dict[str, type[np.integer[Any]]] = {"normals": np.int16, "colors": np.uint16}
 
 
 def indices(numbers: NDArray[Any], count: int) -> NDArray[Any]:
@@ -18,47 +19,28 @@ def indices(numbers: NDArray[Any], count: int) -> NDArray[Any]:
     return numbers.astype(np.uint16 if count <= 0xFFFF else np.uint32, copy=False)
 
 
-def _shares(values: NDArray[np.float32] | None, dtype: type[np.integer[Any]]) -> NDArray[Any] | None:
-    """Numbers up to 1 in size, as shares of the type's largest."""
-    if values is None:
-        return None
+def _quantized(values: NDArray[np.float32], dtype: type[np.integer[Any]]) -> NDArray[Any]:
+    """Numbers from -1 to 1, scaled to the type's range."""
     limits = np.iinfo(dtype)
     return np.rint(values * limits.max).clip(limits.min, limits.max).astype(dtype)
 
 
 def mesh_fields(mesh: Mesh) -> Fields:
-    return {
-        "positions": mesh.positions,
-        "faces": indices(mesh.faces, len(mesh.positions)),
-        "normals": _shares(mesh.normals, np.int16),
-        "uvs": mesh.uvs,
-        "colors": _shares(mesh.colors, np.uint16),
-    }
+    fields: Fields = {"positions": mesh.positions, "faces": indices(mesh.faces, len(mesh.positions))}
+    for name, array in mesh.attributes.items():
+        fields[name] = _quantized(array, _QUANTIZED[name]) if name in _QUANTIZED else array
+    return fields
 
 
 def instances_fields(instances: Instances) -> Fields:
-    """Those that mirror come last, since they face the other way. Places are measured from `origin`.
-
-    If they lie too far apart for that, `rest` has what float32 loses of each place.
-    """
-    matrices, colors = instances.matrices, instances.colors
-    a, b, c, _, d, e, f, _, g, h, i, _ = matrices.reshape(-1, 12).T
-    mirrors = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
-    if mirrors.any():
-        order = np.argsort(mirrors, kind="stable")
-        matrices, colors = matrices[order], colors[order]
-    rows, places = matrices.astype(np.float32), matrices[..., 3]
-    origin, rest, shifts = np.zeros(3), None, places - places[0]
-    if np.abs(shifts).max() <= _WIDEST_UNSPREAD:
-        origin, rows[..., 3] = places[0], shifts
-    else:
-        rest = (places - rows[..., 3]).astype(np.float32)
+    rows, mirrored, origin, rest = pack_instances(instances)
+    tints = _quantized(rows[:, 3], np.uint16)
     return {
-        "rows": rows,
-        "rest": rest,
+        "rows": rows[:, :3],
+        "tints": tints,
+        "mirrored": mirrored,
         "origin": origin.tolist(),
-        "tints": _shares(colors, np.uint16),
-        "mirrored": int(mirrors.sum()),
+        "rest": rest,
     }
 
 

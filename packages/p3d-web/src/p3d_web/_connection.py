@@ -15,13 +15,13 @@ from p3d_web._messages import Drawn, Failed, Report, parse
 
 # Enough for 60 frames a second over a round trip of 50 ms.
 _MOST_IN_FLIGHT = 3
-# Far more than a hand makes. A report costs one, and so do a message and each 256 bytes of it.
+# A rate limit, far above what a player causes. Each report, each message and each 256 bytes cost one.
 _COST_PER_SECOND, _BURST, _BYTES_PER_COST = 2000, 4000, 256
 # For a game that has stopped reading, as under a debugger.
 _MOST_WAITING = 20_000
 
 
-class Link:
+class PageConnection:
     def __init__(self, connection: ServerConnection, greeting: object) -> None:
         self.greeting = greeting
         """The first message, which says what window the connection is for."""
@@ -47,12 +47,12 @@ class Link:
         return self._sent - self._drawn < _MOST_IN_FLIGHT
 
     def send(self, message: bytes | str) -> None:
-        """Bytes are a frame, and text is a wish such as for the mouse."""
+        """Bytes are a frame, and text is a request, such as to capture the mouse."""
         self._sent += isinstance(message, bytes)
         self._loop.call_soon_threadsafe(self._outbox.put_nowait, message)
 
     def take(self) -> list[Report]:
-        """What has come since the last call."""
+        """The reports that have arrived since the last call."""
         return [self._inbox.get() for _ in range(self._inbox.qsize())]
 
     def ask(self, message: bytes, size: int, seconds: float) -> bytearray | None:
@@ -61,7 +61,7 @@ class Link:
         self._answered.clear()
         self.send(message)
         if self.ended_at is None and not self._answered.wait(seconds):
-            # Or its late answer might be taken for the next.
+            # Otherwise a late answer might be mistaken for the next frame's.
             asyncio.run_coroutine_threadsafe(self.end(CloseCode.TRY_AGAIN_LATER), self._loop)
         self._awaited = 0
         return self._pixels if len(self._pixels) == size else None

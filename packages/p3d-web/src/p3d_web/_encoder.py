@@ -9,16 +9,29 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Batch, Frame, FrameView, Light, Memory, Residency, Sampler, ShadowMap, Sprite
+from p3d.backend import (
+    MAP_SLOTS,
+    Batch,
+    Frame,
+    FrameView,
+    Light,
+    Memory,
+    Residency,
+    Sampler,
+    ShadowMap,
+    Sprite,
+)
+from p3d_gpu.instances import single_matrix
+from p3d_gpu.layout import material_uniforms
+from p3d_gpu.variants import Mode, PassKind, maps_of, material_flags
 from p3d_web._arrays import Fields, indices, instances_fields, mesh_fields, size_of, texture_fields
 from p3d_web._wire import pack
-
-_IDENTITY = np.eye(3, 4).tobytes()
 
 
 class _Known(NamedTuple):
@@ -64,7 +77,7 @@ class Encoder:
         self._used.append(key := f"{kind} {key}")
         return self._held.get(key, add)[1]
 
-    def _value(self, kind: str, **fields: object) -> int:
+    def _value(self, kind: str, /, **fields: object) -> int:
         """A small resource, which is known by its fields."""
         return self._resource(kind, repr(fields), lambda: fields)
 
@@ -84,7 +97,7 @@ class Encoder:
 
     def _view(self, view: FrameView) -> int:
         camera, fog, sky = view.camera, view.fog, view.background
-        lens = {
+        projection = {
             "eye": tuple(camera.eye),
             "axes": (view.view_matrix[:3, :3] * [[1], [1], [-1]]).tolist(),
             "half": 1 / float(view.projection_matrix[1, 1]),
@@ -93,11 +106,17 @@ class Encoder:
             "far": camera.far,
         }
         if self._for_viewer:
-            lens |= {"distance": math.dist(camera.eye, camera.target), "up": tuple(camera.up.normalized())}
-        setting = self._value(
-            "setting",
-            shading=view.rendering.shading.name,
-            culling=view.rendering.backface_culling,
+            projection |= {
+                "distance": math.dist(camera.eye, camera.target),
+                "up": tuple(camera.up.normalized()),
+            }
+        mode = Mode.of(view)
+        environment = self._value(
+            "environment",
+            shading=mode.shading.name,
+            kind=mode.kind,
+            culling=mode.culling,
+            lightFlags=mode.light_flags,
             ambient=view.ambient,
             fog=fog and {"color": _unit(fog.color), "start": fog.start, "end": fog.end},
             bottom=_unit(sky.color),
@@ -106,8 +125,8 @@ class Encoder:
         return self._value(
             "view",
             rect=tuple(view.rect),
-            camera=lens,
-            setting=setting,
+            camera=projection,
+            environment=environment,
             lights=[self._light(light) for light in view.lights],
             batches=self._list(view.batches),
             culled=self._list(view.culled),
@@ -158,38 +177,50 @@ class Encoder:
         )
 
     def _batch(self, batch: Batch) -> int:
-        mesh, material, instances = batch.mesh, batch.material, batch.instances
-        sampler, place, copies = None if mesh.uvs is None else batch.texture, batch.transform, None
+        mesh, instances, copies = batch.mesh, batch.instances, None
         if len(instances.colors) > 1:
             copies = self._resource("instances", instances.key, lambda: instances_fields(instances))
-        elif instances.matrices.tobytes() != _IDENTITY:
-            place = batch.matrices()[0]
-        look = self._value(
-            "look",
-            terms=(material.ambient, material.diffuse, material.specular, batch.exponent),
-            glows=bool(material.glow),
-            twoSided=material.two_sided,
-            blend=batch.blend,
-            billboard=batch.billboard and self._for_viewer,
-            texture=sampler and self._texture(sampler),
-            smooth=sampler and sampler.smooth,
-            repeat=sampler and sampler.repeat,
-        )
         return self._value(
             "batch",
             mesh=self._resource("mesh", mesh.key, lambda: mesh_fields(mesh)),
-            look=look,
+            material=self._material(batch),
             instances=copies,
-            place=place.ravel().tolist(),
+            place=(single_matrix(batch) if copies is None else batch.transform).ravel().tolist(),
             tint=instances.colors[0].tolist() if copies is None else None,
         )
 
+    def _material(self, batch: Batch) -> int:
+        material, maps = batch.material, maps_of(batch)
+        fields = {
+            "uniforms": material_uniforms(batch),
+            "glows": bool(material.glow),
+            "twoSided": material.two_sided,
+            "blend": batch.blend,
+            "billboard": batch.billboard and self._for_viewer,
+            "maps": [self._sampler(slot, sampler) for slot, sampler in maps.items()],
+        }
+        return self._resource(
+            "material",
+            f"{list(fields.values())} {list(batch.mesh.attributes)}",
+            lambda: (
+                fields | {"flags": {kind: material_flags(batch, maps, kind) for kind in get_args(PassKind)}}
+            ),
+        )
+
+    def _sampler(self, slot: str, sampler: Sampler) -> int:
+        unit, texture = MAP_SLOTS.index(slot), self._texture(sampler)
+        return self._value(
+            "sampler", unit=unit, texture=texture, smooth=sampler.smooth, repeat=sampler.repeat
+        )
+
     def _solid(self, batch: Batch) -> int:
-        number = self._batch(batch)
+        """A batch whose edges the viewer draws as lines, which have no maps."""
+        blend = "opaque" if batch.blend == "cutout" else batch.blend
+        number = self._batch(replace(batch, texture=None, material_maps=(), blend=blend))
         mean = (1, 1, 1) if batch.texture is None else batch.texture.bitmap.mean[:3]
         return self._resource(
             "solid",
-            str(number),
+            f"{number} {mean}",
             lambda: {"batch": number, "outline": batch.mesh.outline.astype(np.uint8), "tint": (*mean, 1)},
         )
 

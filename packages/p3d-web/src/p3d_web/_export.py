@@ -28,4 +28,4 @@ def viewer_page(frames: Iterable[Frame], fps: float) -> bytes:
                 "compression, which is the limit: show less, or record a shorter clip or an .mp4"
             )
     settings: dict[str, object] = {"fps": fps, "samples": _SAMPLES * first.antialias}
-    return page("viewer.js", first.title, settings, bytes(scene + packer.flush()))
+    return page("viewer/main.js", first.title, settings, bytes(scene + packer.flush()))

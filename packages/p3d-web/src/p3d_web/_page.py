@@ -5,12 +5,15 @@ import functools
 import hashlib
 import html
 import json
+import posixpath
 import re
 from importlib import resources
 from string import Template
 
+from p3d_web._shaders import gpu_constants
+
 _FILES = resources.files("p3d_web")
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w.]+)";$', re.M)
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[\w./]+)";$', re.M)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.M)
 
 
@@ -55,16 +58,16 @@ def _script(module: str) -> str:
     linked: dict[str, str] = {}
 
     def link(name: str) -> None:
-        source = _text(f"js/{name}")
-        for _, other in _IMPORT.findall(source):
+        def imported(statement: re.Match[str]) -> str:
+            other = posixpath.normpath(posixpath.join(posixpath.dirname(name), statement[2]))
             if other not in linked:
                 link(other)
+            return f'const {statement[1]} = modules["{other}"];'
+
+        source = _text(f"js/{name}")
         names = ", ".join(exported for _, exported in _EXPORT.findall(source))
-        body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', source))
+        body = _EXPORT.sub(r"\1", _IMPORT.sub(imported, source))
         linked[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {names} }};\n}})();\n'
 
     link(module)
-    shaders = {file.name: file.read_text("utf-8") for file in (_FILES / "glsl").iterdir()}
-    return f"const modules = {{}};\nconst SHADERS = {json.dumps(shaders, sort_keys=True)};\n" + "".join(
-        linked.values()
-    )
+    return f"const modules = {{}};\nconst GPU = {json.dumps(gpu_constants())};\n" + "".join(linked.values())

@@ -19,7 +19,7 @@ from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from p3d import BackendUnavailable
-from p3d_web._connection import Link
+from p3d_web._connection import PageConnection
 from p3d_web._messages import MOST_BYTES
 
 _LOOPBACK = "127.0.0.1"
@@ -61,7 +61,7 @@ class Server:
         """Called on the server's thread."""
         self._ticket = ""
         self._greeting: object = {"ended": ""}
-        self.link: Link | None = None
+        self.link: PageConnection | None = None
         """The newest connection, which may have ended."""
         started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
         self._thread = threading.Thread(
@@ -71,7 +71,7 @@ class Server:
         self._loop, self._stop = started.result()
 
     def one_time_address(self) -> str:
-        """It leads the first who asks to `address`."""
+        """An address that redirects to `address`, for the first request only."""
         self._ticket = secrets.token_urlsafe(24)
         return f"http://{_LOOPBACK}:{self.port}/?ticket={self._ticket}"
 
@@ -146,7 +146,7 @@ class Server:
         )
 
     async def _connect(self, connection: ServerConnection) -> None:
-        old, self.link = self.link, Link(connection, self._greeting)
+        old, self.link = self.link, PageConnection(connection, self._greeting)
         self.on_connect()
         await asyncio.gather(self.link.run(), *([old.end(_REPLACED)] if old else []))
 

@@ -35,7 +35,7 @@ def window_in_tab(spec: WindowSpec, port: int, samples: int, *, opening: bool, w
 
 @atexit.register
 def close_tabs() -> None:
-    # Python keeps the exception that ended the program. At a prompt, it is only the latest slip.
+    # Python keeps the exception that ended the program. At an interactive prompt, it is just the last error.
     error = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
     while _tabs:
         _tabs.pop().close(error)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import p3d
 from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, WindowSpec
-from p3d_web._connection import Link
+from p3d_web._connection import PageConnection
 from p3d_web._encoder import Encoder
 from p3d_web._messages import Drawn, Failed, Pads, Sizes
 from p3d_web._server import Server
@@ -48,10 +48,10 @@ class WebWindow:
         self.released = False
         """Whether `close` was called, so that another window may have the server."""
         self._early: list[Event] = []
-        """What came together with the page, before the game began."""
+        """The events that arrived as the page connected, before the game began."""
         self._crossings, self._captured = spec.crossings, False
         self._patience = 600 if headless else 20
-        self._link: Link | None = None
+        self._link: PageConnection | None = None
         self._sizes: Sizes | None = None
         """Of the page that is connected."""
         self._encoder, self._pads = Encoder(), PadTracker()
@@ -83,7 +83,7 @@ class WebWindow:
             self.closed |= time.monotonic() - self._link.ended_at > _RELOAD_SECONDS
         if self._sizes is not None:
             self.size = self._sizes.logical
-            # So a frame that would only be dropped is not made at all.
+            # A frame that would be dropped is not even compiled.
             self.pixel_size = self._sizes.pixels if self._ready_link() else (0, 0)
         else:
             self.pixel_size = self.size
@@ -128,7 +128,7 @@ class WebWindow:
         # A tab keeps its last window, which need not keep its last frame.
         self._encoder = Encoder()
 
-    def _ready_link(self) -> Link | None:
+    def _ready_link(self) -> PageConnection | None:
         return self._link if self.connected and self._link and self._link.has_room else None
 
     def _listen(self, replaced: bool) -> list[Event]:

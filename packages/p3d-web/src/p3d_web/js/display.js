@@ -1,7 +1,7 @@
 // The page's canvas and its notice. A lost WebGL context is made again from what the page holds.
 
-import { Renderer } from "./renderer.js";
-import { largestSide } from "./targets.js";
+import { Renderer } from "./render/renderer.js";
+import { largestSide } from "./render/targets.js";
 
 // How long the browser is given to restore a context, before a new canvas takes the old one's place.
 const RESTORE_MS = 1000;

@@ -1,0 +1,75 @@
+// The uniforms. layout.py reads their names and offsets from this text, for both Python and JavaScript.
+// Positions are relative to the eye, along the world's axes, so that they stay small enough for float32.
+// Global names start with p3d_, because a user's shader is appended to this text.
+
+struct p3d_Light {
+    vec3 color;
+    float is_lamp;
+    vec3 direction;     // towards a sun, or along a lamp's beam
+    float least_cosine; // of the angle between a lamp's beam and what it lights
+    vec3 position;
+    float shadow_start; // its range in p3d_shadow_maps
+    float shadow_end;
+};
+
+struct p3d_ShadowMap {
+    mat3x4 matrix;
+    vec2 corner;        // in the shadow atlas, in texels
+    vec2 size;
+    float near;
+    float texel_width;
+    float perspective;
+    vec2 depth;         // the atlas holds (x + y * distance) / w
+    float fade_start;   // the distances over which the next cascade takes over
+    float fade_end;
+};
+
+struct p3d_Material {
+    float ambient;
+    float diffuse;
+    float specular;
+    float exponent;
+};
+
+struct p3d_Map {
+    vec2 tiles;         // the columns and rows of an atlas
+    vec2 cell_size;
+    vec2 level_span;    // see atlas.py
+    float last_level;
+    float repeats;
+};
+
+layout(std140) uniform p3d_View {
+    mat4 to_clip;
+    vec3 eye;           // in the world
+    float ortho;
+    vec3 forward;
+    float light_count;
+    vec3 ambient;
+    float fog_start;
+    vec3 fog_color;
+    float fog_slope;    // 1 / (end - start)
+    mat3 swivel;        // turns billboards from the camera that they were built for to this one
+    p3d_Light lights[20];
+} p3d_view;
+
+#ifdef P3D_SHADOWS
+layout(std140) uniform p3d_Shadows {
+    p3d_ShadowMap p3d_shadow_maps[120];
+};
+#endif
+
+// With P3D_DRAW_ARRAY, the header defines these names as parts of one plain array.
+#ifndef P3D_DRAW_ARRAY
+layout(std140) uniform p3d_Draw {
+    mat3x4 p3d_model_matrix; // matrices hold rows, so they multiply from the right
+    mat3 p3d_normal_matrix;
+    vec4 p3d_tint;
+    p3d_Material p3d_material;
+    vec3 p3d_origin;         // what P3D_SPREAD instances are measured from
+    vec3 p3d_origin_rest;    // what float32 loses of that
+#pragma for_each_slot
+    p3d_Map p3d_${slot}_map;
+#pragma end
+};
+#endif

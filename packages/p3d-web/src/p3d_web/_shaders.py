@@ -1,0 +1,49 @@
+"""The shaders and their layouts, as the page's constant `GPU`."""
+
+from importlib import resources
+
+from p3d.backend import MESH_ATTRIBUTES
+from p3d_gpu.instances import MATRIX_ATTRIBUTES
+from p3d_gpu.layout import BLOCK_BINDINGS, LAYOUTS, MAP_FIELDS
+from p3d_gpu.shaders import TEXTURE_UNITS, fragment_shader, vertex_inputs, vertex_shader
+
+_PRECISION = "precision highp float;\nprecision highp int;\n"
+
+
+def gpu_constants() -> dict[str, object]:
+    draw, folder = LAYOUTS["Draw"], resources.files("p3d_web") / "glsl"
+    header = [
+        _PRECISION,
+        # P3D_FLAT_VARYINGS is left out: Direct3D and Metal take a flat value from another corner, and emulating
+        # OpenGL's rule is expensive. The mip level is computed because each driver rounds it in its own way.
+        "#define P3D_EXACT_MIP_LEVEL",
+        # One call sets a plain array, which is cheaper in WebGL than refilling a buffer for each draw.
+        "#define P3D_DRAW_ARRAY",
+        f"uniform vec4 p3d_draw[{draw.size // 4}];",
+        *(f"#define p3d_{name} {_from_array(draw.types[name], at)}" for name, at in draw.offsets.items()),
+    ]
+    return {
+        "shaders": {
+            "surface": ["\n".join([*header, stage]) for stage in (vertex_shader(), fragment_shader())],
+            "quad": [(folder / name).read_text("utf-8") for name in ("quad.vert", "quad.frag")],
+        },
+        "layouts": {name: {"offsets": each.offsets, "size": each.size} for name, each in LAYOUTS.items()},
+        "blockBindings": {name: binding for name, binding in BLOCK_BINDINGS.items() if name != "Draw"},
+        "textureUnits": TEXTURE_UNITS,
+        "mapOffsets": [draw.offsets[field] for field in MAP_FIELDS.values()],
+        "vertexInputs": vertex_inputs(),
+        "meshAttributes": {"positions": 3, **MESH_ATTRIBUTES},
+        "matrixAttributes": MATRIX_ATTRIBUTES,
+    }
+
+
+def _from_array(kind: str, offset: int) -> str:
+    """The GLSL that reads a value of this type from `p3d_draw`."""
+    if struct := LAYOUTS.get(kind):
+        fields = (_from_array(struct.types[name], offset + at) for name, at in struct.offsets.items())
+        return f"p3d_{kind}({', '.join(fields)})"
+    if kind.startswith("mat"):
+        columns = (_from_array(f"vec{kind[-1]}", offset + 4 * k) for k in range(int(kind[3])))
+        return f"{kind}({', '.join(columns)})"
+    width = 1 if kind == "float" else int(kind[-1])
+    return f"p3d_draw[{offset // 4}].{'xyzw'[offset % 4 :][:width]}"

@@ -1,0 +1,196 @@
+// Drawing a list of batches.
+
+import { cutterOf } from "./clipping.js";
+import { edgeCorners, orderedCorners, uploadIndices, uploadInstances, uploadMesh } from "./meshes.js";
+import { Programs } from "./programs.js";
+import { isAtlas, makeFilter } from "./textures.js";
+import { drawBlock, setMap } from "./uniforms.js";
+
+/** The `Mode` of p3d_gpu/variants.py. With `casting`, the pass draws a shadow map. */
+export function modeOf({ environment, lights, first }, casting = false) {
+  const { shading, kind, culling, fog, lightFlags } = environment;
+  const shadows = lights.some((light) => light.maps.length);
+  const own = casting ? { kind: "depth" } : { kind, culling, fog: Boolean(fog), lightFlags, shadows };
+  const mode = { shading, swivels: Boolean(first), ...own };
+  return { ...mode, key: JSON.stringify(mode) };
+}
+
+function layoutOf({ mesh, material, outline }, mode) {
+  // A mesh that is `shaded` has the normals of this mode already.
+  const flat = !mesh.normals || (mode.shading === "FLAT" && !mesh.shaded) || Boolean(outline);
+  return { flat, atlas: material.maps.some(({ texture }) => isAtlas(texture)), billboard: material.billboard };
+}
+
+const defined = (flags) => Object.keys(flags).filter((name) => flags[name]);
+
+/** The flags that Python chose for the material and the lights, and those that only the page knows. */
+function flagsOf({ material, instances, outline }, mode) {
+  const flags = material.flags[mode.kind];
+  const lit = flags.includes("LIT");
+  const own = defined({
+    INSTANCES: instances,
+    SPREAD: instances?.rest,
+    BILLBOARD: material.billboard && mode.swivels,
+    EDGES: outline,
+    BACKS: (lit || outline) && (material.twoSided || !mode.culling),
+    SHADOWS: lit && mode.shadows,
+    FOG: mode.fog,
+  });
+  return [...flags, ...(lit ? mode.lightFlags : []), ...own];
+}
+
+export class Passes {
+  #gl;
+  #held;
+  #gpuTextureOf;
+  #programs;
+  #blocks = {};
+  #plans = new WeakMap();
+  #numbers = new Float32Array(GPU.layouts.Draw.size);
+  #state = "";
+  #roundsCoarsely;
+
+  /** `gpuTextureOf` gives what the GPU holds for a texture. */
+  constructor(gl, held, gpuTextureOf) {
+    [this.#gl, this.#held, this.#gpuTextureOf, this.#programs] = [gl, held, gpuTextureOf, new Programs(gl)];
+    const control = gl.getExtension("EXT_clip_control");
+    control?.clipControlEXT(control.LOWER_LEFT_EXT, control.ZERO_TO_ONE_EXT);
+    /** Whether clip space keeps z from -w to w, where depth is good to 24 bits. */
+    this.signed = !control;
+    this.#roundsCoarsely = gl.getParameter(gl.SUBPIXEL_BITS) < 8;
+    for (const [name, binding] of Object.entries(GPU.blockBindings)) {
+      this.#blocks[name] = gl.createBuffer();
+      gl.bindBufferBase(gl.UNIFORM_BUFFER, binding, this.#blocks[name]);
+    }
+    gl.depthFunc(gl.GREATER);
+    gl.enable(gl.SCISSOR_TEST);
+  }
+
+  setBlock(name, numbers) {
+    const gl = this.#gl;
+    gl.bindBuffer(gl.UNIFORM_BUFFER, this.#blocks[name]);
+    // Orphans the old storage, so that nothing waits for the draws that still read it.
+    gl.bufferData(gl.UNIFORM_BUFFER, 4 * GPU.layouts[name].size, gl.DYNAMIC_DRAW);
+    gl.bufferSubData(gl.UNIFORM_BUFFER, 0, numbers);
+  }
+
+  /** `block` has the numbers of the uniform block `View`. */
+  run(list, mode, block, eye) {
+    const gl = this.#gl;
+    const cut = this.#roundsCoarsely ? cutterOf(block, eye) : () => [];
+    const isLoose = (batch) => this.#plan(batch, mode).loose;
+    let next = 0;
+    // Clearing has changed the depth mask.
+    this.#state = "";
+    this.setBlock("View", block);
+    list.batches.forEach((batch, k) => {
+      const count = list.counts?.[k];
+      const order = count ? list.order.slice(next, next + count) : null;
+      const pieces = cut(batch, order, this.#plan(batch, mode).layout.flat);
+      const ordered = () => ({
+        indices: this.#held.get(list, mode.shading, () => uploadIndices(gl, orderedCorners(list, isLoose))),
+        corners: 3 * count,
+        offset: 12 * next,
+      });
+      this.#draw(
+        batch,
+        mode,
+        eye,
+        pieces.map(({ number }) => number),
+        order && ordered,
+      );
+      for (const piece of pieces) if (piece.batch.mesh.faces.length) this.#draw(piece.batch, mode, eye, []);
+      next += count ?? 0;
+    });
+    gl.bindVertexArray(null);
+  }
+
+  /** Blend a parallelogram over the viewport. `toX` and `toY` take its shares, and a 1, to clip space. */
+  quad({ toX, toY, top, bottom = top, texture, smooth = false, straight = false }) {
+    const gl = this.#gl;
+    const { program, at } = this.#programs.get("quad", defined({ TEXTURE: texture, STRAIGHT: straight }));
+    gl.useProgram(program);
+    if (texture) this.#useMap({ unit: 0, texture, smooth, repeat: false });
+    this.#enter("blend", false, false, false);
+    gl.uniform3fv(at.to_x, toX);
+    gl.uniform3fv(at.to_y, toY);
+    gl.uniform4fv(at.top, top);
+    gl.uniform4fv(at.bottom, bottom);
+    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+  }
+
+  #plan(batch, mode) {
+    if (!this.#plans.has(batch)) this.#plans.set(batch, new Map());
+    const plans = this.#plans.get(batch);
+    if (!plans.has(mode.key)) {
+      const [layout, flags] = [layoutOf(batch, mode), flagsOf(batch, mode)];
+      const needs = Object.values(layout);
+      // An upload binds its texture to unit 0, so that unit's map comes last.
+      const maps = mode.kind === "depth" && batch.material.blend === "opaque" ? [] : [...batch.material.maps].reverse();
+      const plan = { layout, tag: needs.join(), loose: needs.some(Boolean), maps };
+      plans.set(mode.key, { ...plan, ...this.#programs.get("surface", flags) });
+    }
+    return plans.get(mode.key);
+  }
+
+  /** All copies but those that are `skipped`. `ordered` gives the indices of a batch that has its own order. */
+  #draw(batch, mode, eye, skipped, ordered) {
+    const [gl, { mesh, material, outline, instances }, plan] = [this.#gl, batch, this.#plan(batch, mode)];
+    const geometry = this.#held.get(mesh, plan.tag, () => uploadMesh(gl, mesh, plan.layout));
+    gl.bindVertexArray(geometry.vertexArray);
+    gl.useProgram(plan.program);
+    for (const map of plan.maps) this.#useMap(map);
+    const edges = outline && this.#held.get(outline, "", () => uploadIndices(gl, edgeCorners(outline)));
+    const whole = { indices: edges || geometry.indices, corners: (edges || mesh.faces).length, offset: 0 };
+    const { indices, corners, offset } = ordered ? ordered() : whole;
+    if (indices) gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, indices.buffer);
+    const draw = (mirroring, copies) => {
+      const mirrored = drawBlock(batch, mirroring, eye, this.#numbers);
+      this.#enter(
+        mode.kind === "depth" ? "opaque" : material.blend,
+        mode.culling && !material.twoSided,
+        mirrored,
+        true,
+      );
+      gl.uniform4fv(plan.at.p3d_draw, this.#numbers);
+      if (indices) gl.drawElementsInstanced(outline ? gl.LINES : gl.TRIANGLES, corners, indices.type, offset, copies);
+      else gl.drawArraysInstanced(gl.TRIANGLES, 0, corners, copies);
+    };
+    if (!instances) return skipped.length || draw(false, 1);
+    const buffers = this.#held.get(instances, "", () => uploadInstances(gl, instances));
+    const count = instances.rows.length / 12;
+    // Copies that mirror face the other way, so they are drawn by themselves.
+    const plain = count - instances.mirrored;
+    const bounds = [...new Set([0, plain, count, ...skipped.flatMap((k) => [k, k + 1])])].sort((a, b) => a - b);
+    bounds.slice(0, -1).forEach((first, k) => {
+      if (!skipped.includes(first)) buffers.during(first, () => draw(first >= plain, bounds[k + 1] - first));
+    });
+  }
+
+  #useMap({ unit, texture, smooth, repeat }) {
+    const gl = this.#gl;
+    const uploaded = this.#gpuTextureOf(texture);
+    const whole = !isAtlas(texture);
+    const kind = [smooth, whole && uploaded.map.last_level > 0, whole && repeat];
+    if (unit) gl.activeTexture(gl.TEXTURE0 + unit);
+    gl.bindTexture(gl.TEXTURE_2D, uploaded.texture);
+    if (unit) gl.activeTexture(gl.TEXTURE0);
+    gl.bindSampler(unit, this.#held.get(this, kind.join(), () => makeFilter(gl, ...kind)).filter);
+    setMap(unit, uploaded.map, repeat, this.#numbers);
+  }
+
+  #enter(blend, culling, mirrored, deep) {
+    const [gl, state] = [this.#gl, `${blend} ${culling} ${mirrored} ${deep}`];
+    if (state === this.#state) return;
+    this.#state = state;
+    const mixes = blend === "blend" || blend === "add";
+    const turn = (capability, on) => (on ? gl.enable(capability) : gl.disable(capability));
+    turn(gl.DEPTH_TEST, deep);
+    turn(gl.CULL_FACE, culling);
+    turn(gl.BLEND, mixes);
+    gl.blendFunc(gl.ONE, blend === "add" ? gl.ONE : gl.ONE_MINUS_SRC_ALPHA);
+    // Drawing upside down is itself a mirroring.
+    gl.frontFace(mirrored ? gl.CCW : gl.CW);
+    gl.depthMask(!mixes);
+  }
+}
