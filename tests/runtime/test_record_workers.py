@@ -11,11 +11,15 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._output import parallel_render
-from p3d._output.worker import Setup
+from p3d._output.worker import CanvasSettings
 
 SOFT = {"backend": "software", "size": (64, 48), "seconds": 1}
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr("p3d._output.parallel_render.os", SimpleNamespace(cpu_count=lambda: 2))
 
 
 def contents(folder):
@@ -24,8 +28,6 @@ def contents(folder):
 
 class Watched(Executor):
     """Two threads, which are replaced midway."""
-
-    _max_workers = 2
 
     def __init__(self):
         self.pools, self.sizes = [ThreadPoolExecutor(2), ThreadPoolExecutor(2)], []
@@ -44,18 +46,19 @@ def test_large_things_are_sent_to_each_worker_and_not_with_each_frame(tmp_path, 
     points = random.random((30_000, 3)) / 50 + random.random((10_000, 3)).repeat(3, axis=0)
     dust = p3d.mesh(p3d.red, points, np.arange(30_000).reshape(-1, 3))
     Image.fromarray(random.integers(0, 256, (300, 300, 3), np.uint8)).save(tmp_path / "skin.png")
-    steps, ahead, canvases, canvas = [], [], [], Setup.canvas
+    steps, ahead, canvases, canvas = [], [], [], CanvasSettings.canvas
 
     def view(computer, x):
         ahead.append(computer.step - len(list(tmp_path.glob("far/*.png"))))
         return CAMERA, [dust.move_x(x), p3d.textured_cube(tmp_path / "skin.png", 1).move_x(-x)]
 
     app = p3d.game3d(view, lambda computer, x: steps.append(computer.step) or x + 0.02, 0)
-    monkeypatch.setattr(Setup, "canvas", lambda setup: canvases.append(1) or canvas(setup))
+    monkeypatch.setattr(CanvasSettings, "canvas", lambda settings: canvases.append(1) or canvas(settings))
     with Watched() as executor:
         p3d.record(tmp_path / "far/%02d.png", app, fps=60, executor=executor, **SOFT)
     assert steps == list(range(59))
-    assert max(ahead) < 8 and len(canvases) <= 4
+    # Four frames for each worker that has answered: two threads at first, and four in all.
+    assert max(ahead[:16]) < 8 and max(ahead) < 16 and len(canvases) <= 4
     assert 2 <= sum(size > 20_000 for size in executor.sizes) <= 12
     p3d.record(tmp_path / "near/%02d.png", app, fps=60, **SOFT)
     assert contents(tmp_path / "far") == contents(tmp_path / "near")
@@ -115,54 +118,17 @@ def test_a_dask_cluster_that_loses_a_worker_draws_the_same_frames(tmp_path):
     assert contents(tmp_path / "killed") == contents(tmp_path / "command") == near
 
 
-@pytest.mark.parametrize(
-    ("private", "most"),
-    [
-        ({}, 16),
-        ({"_max_workers": None}, 16),
-        ({"_max_workers": 0}, 2),
-        ({"_max_workers": -1}, 2),
-        ({"_client": SimpleNamespace(nthreads=4)}, 16),
-        ({"_client": SimpleNamespace(nthreads=lambda: 1 / 0)}, 16),
-        ({"_client": SimpleNamespace(nthreads=dict)}, 2),
-    ],
-)
-def test_any_executor_gets_every_frame_and_a_bounded_number_at_once(tmp_path, private, most):
+@pytest.mark.parametrize(("before", "after"), [(1, 1), (5, 5), (1, 3)])
+def test_two_frames_are_under_way_for_each_worker_that_has_answered(tmp_path, before, after):
     ahead = []
 
-    class Foreign(Executor):
-        def submit(self, function, order):
-            ahead.append(order.number + 1 - len(list(tmp_path.iterdir())))
-            future = Future()
-            future.set_result(np.zeros((48, 64, 4), np.uint8))
-            return future
-
-    executor = Foreign()
-    vars(executor).update(private)
-    p3d.record(tmp_path / "%d.png", p3d.cube(p3d.red, 1), fps=20, executor=executor, **SOFT)
-    assert (len(contents(tmp_path)), max(ahead)) == (20, most)
-
-
-def test_a_cluster_is_counted_every_two_seconds_and_its_growth_is_used(tmp_path, monkeypatch):
-    asked, ahead = [], []
-
-    def written():
-        return len(list(tmp_path.iterdir()))
-
-    def nthreads():
-        asked.append(written())
-        return {"a": 1 if len(asked) == 1 else 3}
-
     class Cluster(Executor):
-        _client = SimpleNamespace(nthreads=nthreads)
-
-        def submit(self, function, order):
-            ahead.append(order.number + 1 - written())
+        def submit(self, function, task):
+            ahead.append(task.number + 1 - len(list(tmp_path.iterdir())))
+            worker = task.number % (before if task.number < 20 else after)
             future = Future()
-            future.set_result(np.zeros((48, 64, 4), np.uint8))
+            future.set_result((f"worker {worker}", np.zeros((48, 64, 4), np.uint8)))
             return future
 
-    # A frame takes an eighth of a second.
-    monkeypatch.setattr(parallel_render, "time", SimpleNamespace(monotonic=lambda: written() / 8))
-    p3d.record(tmp_path / "%d.png", p3d.cube(p3d.red, 1), fps=30, executor=Cluster(), **SOFT)
-    assert (asked, max(ahead[:16]), max(ahead)) == ([0, 16], 2, 6)
+    p3d.record(tmp_path / "%02d.png", p3d.cube(p3d.red, 1), fps=40, executor=Cluster(), **SOFT)
+    assert (len(contents(tmp_path)), max(ahead[:20]), max(ahead)) == (40, 2 * before, 2 * after)

@@ -1,4 +1,4 @@
-"""From a user's `cursor` to what a window is asked for."""
+"""Checks a user's `cursor`, and turns it into a standard name or a bitmap for a window."""
 
 import numpy as np
 

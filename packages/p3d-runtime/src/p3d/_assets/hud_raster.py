@@ -1,4 +1,4 @@
-"""Each kind of 2D leaf at one scale: how large it is, and the pixels of any part of it."""
+"""Rasterizing each kind of 2D leaf at one scale: its bounding box, and the pixels of any part of it."""
 
 import functools
 import math
@@ -27,13 +27,13 @@ class NotFinite(Exception):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Stencil:
+class Raster:
     """A leaf on a grid of pixels of its own, with Y down."""
 
     origin: Point2d
     """The leaf's position on the grid."""
     box: Box
-    """All of its ink, and a transparent rim."""
+    """Its bounds, with a transparent margin."""
     draw: Callable[[Box], Bytes]
     """RGBA for a part of `box`."""
     nbytes: int = 1500
@@ -45,25 +45,25 @@ def check_finite(total: float) -> None:
         raise NotFinite
 
 
-def shape_stencil(form: Oval | Rectangle | Polygon | Line, scale: float, origin: Point2d) -> Stencil:
+def shape_raster(form: Oval | Rectangle | Polygon | Line, scale: float, origin: Point2d) -> Raster:
     if isinstance(form, Oval | Rectangle):
         x, y = form.width * scale / 2, form.height * scale / 2
         check_finite(x + y)
         if isinstance(form, Rectangle):
             # Two of its sides then lie on the grid, and stay sharp when it is turned.
             origin = (x, y)
-        box, count = _around(origin[0] - x, origin[1] - y, origin[0] + x, origin[1] + y), 0
+        box, count = _padded_box(origin[0] - x, origin[1] - y, origin[0] + x, origin[1] + y), 0
     else:
         xs, ys = zip(*form.points, strict=True)
         reach = form.width * scale / 2 if isinstance(form, Line) else 0
         check_finite((sum(xs) + sum(ys)) * 0 + reach)
         left, right = origin[0] + min(xs) * scale, origin[0] + max(xs) * scale
         top, bottom = origin[1] - max(ys) * scale, origin[1] - min(ys) * scale
-        box, count = _around(left - reach, top - reach, right + reach, bottom + reach), len(xs)
-    return Stencil(origin, box, functools.partial(_draw_shape, form, scale, origin), 1500 + 110 * count)
+        box, count = _padded_box(left - reach, top - reach, right + reach, bottom + reach), len(xs)
+    return Raster(origin, box, functools.partial(_draw_shape, form, scale, origin), 1500 + 110 * count)
 
 
-def words_stencil(words: Words, scale: float) -> Stencil:
+def words_raster(words: Words, scale: float) -> Raster:
     size = words.size * scale
     check_finite(size)
     glyphs = lay_out(words, size)
@@ -71,21 +71,21 @@ def words_stencil(words: Words, scale: float) -> Stencil:
     if glyphs:
         *_, lefts, tops, rights, bottoms = zip(*glyphs, strict=True)
         # Hinting may move a glyph's edge by a pixel.
-        box = _around(min(lefts) - 1, min(tops) - 1, max(rights) + 1, max(bottoms) + 1)
+        box = _padded_box(min(lefts) - 1, min(tops) - 1, max(rights) + 1, max(bottoms) + 1)
 
     def draw(window: Box) -> Bytes:
         return _paint(words.color, text_coverage(words.font, size, glyphs, window))
 
-    return Stencil((0, 0), box, draw, 1500 + 300 * len(glyphs))
+    return Raster((0, 0), box, draw, 1500 + 300 * len(glyphs))
 
 
 def label_pixels(text: TextSource) -> Bytes:
     """The text in white, with its position at the centre of the image."""
-    stencil = words_stencil(Words(white, text.lines, text.font_pixels, "center", None), 1)
-    left, top, right, bottom = stencil.box
-    # A wide rim, so that shrunken mipmaps do not reach the edge.
+    raster = words_raster(Words(white, text.lines, text.font_pixels, "center", None), 1)
+    left, top, right, bottom = raster.box
+    # A wide margin, so that shrunken mipmaps do not reach the edge.
     x, y = (-(-max(-low, high) // 16) * 16 + 16 for low, high in ((left, right), (top, bottom)))
-    return stencil.draw((-x, -y, x, y))
+    return raster.draw((-x, -y, x, y))
 
 
 def is_smooth(picture: Picture, bitmap: Bitmap, scale: float) -> bool:
@@ -94,7 +94,7 @@ def is_smooth(picture: Picture, bitmap: Bitmap, scale: float) -> bool:
     return not own_size if picture.texture.smooth is None else picture.texture.smooth
 
 
-def picture_stencil(picture: Picture, bitmap: Bitmap, scale: float) -> Stencil:
+def picture_raster(picture: Picture, bitmap: Bitmap, scale: float) -> Raster:
     check_finite((picture.width + picture.height) * scale)
     width, height = (max(math.floor(side * scale + 0.5), 1) for side in (picture.width, picture.height))
     rows, columns = bitmap.pixels.shape[:2]
@@ -116,7 +116,9 @@ def picture_stencil(picture: Picture, bitmap: Bitmap, scale: float) -> Stencil:
             pixels[top - y : bottom - y, left - x : right - x] = np.asarray(resized)
         return pixels
 
-    return Stencil((width / 2, height / 2), _around(0, 0, width, height), draw, 1500 + bitmap.pixels.nbytes)
+    return Raster(
+        (width / 2, height / 2), _padded_box(0, 0, width, height), draw, 1500 + bitmap.pixels.nbytes
+    )
 
 
 def _draw_shape(form: Oval | Rectangle | Polygon | Line, scale: float, origin: Point2d, window: Box) -> Bytes:
@@ -132,7 +134,7 @@ def _draw_shape(form: Oval | Rectangle | Polygon | Line, scale: float, origin: P
     )
 
 
-def _around(left: float, top: float, right: float, bottom: float) -> Box:
+def _padded_box(left: float, top: float, right: float, bottom: float) -> Box:
     check_finite(abs(left) + abs(top) + abs(right) + abs(bottom))
     return math.floor(left) - 1, math.floor(top) - 1, math.ceil(right) + 1, math.ceil(bottom) + 1
 

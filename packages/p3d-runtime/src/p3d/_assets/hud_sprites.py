@@ -1,24 +1,25 @@
-"""The HUD as sprites: which leaves are seen, where their pixels go, and which pixels are kept."""
+"""The HUD as sprites: culling its leaves, placing them, and caching their pixels."""
 
+import functools
 import hashlib
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from p3d._assets.hud_raster import (
     NotFinite,
-    Stencil,
+    Raster,
     check_finite,
     is_smooth,
-    picture_stencil,
-    shape_stencil,
-    words_stencil,
+    picture_raster,
+    shape_raster,
+    words_raster,
 )
-from p3d._system.cache import FrameCache
+from p3d._system.cache import SharedCache
 from p3d._text.glyphs import Box
 from p3d_core._errors import AssetError, P3dWarning
 from p3d_core._frame.bitmap import Bitmap, Sampler
@@ -27,6 +28,7 @@ from p3d_core._frame.memo import Memo
 from p3d_core._geometry.arrays import sealed
 from p3d_core._scene2d.forms import Form, Line, Picture, Placed, Point2d, Rectangle, Words, cos_sin
 from p3d_core._scene2d.shape2d import Shape2d, leaves
+from p3d_core._surface.color import Color
 from p3d_core._surface.texture import Texture
 
 _Load: TypeAlias = Callable[[Texture], Bitmap]
@@ -39,7 +41,7 @@ _CROP_STEP = 32
 
 class _Painted(NamedTuple):
     hud: tuple[Shape2d, ...]
-    """Held, so that no other shapes get their ids."""
+    """Kept, so that no other shapes get their ids."""
     sprites: tuple[Sprite, ...]
     images: dict[Texture, Bitmap]
 
@@ -49,11 +51,14 @@ class HudPainter:
 
     def __init__(self, forgiving: bool) -> None:
         self._forgiving = forgiving
-        self._stencils: FrameCache[Stencil] = FrameCache(_SPARE_BYTES // 2, lambda stencil: stencil.nbytes)
-        self._drawn: FrameCache[Bitmap] = FrameCache(_SPARE_BYTES, lambda drawn: drawn.pixels.nbytes + 1000)
+        self._rasters: Memo[object, Raster] = Memo()
+        self._bitmaps: Memo[Any, Bitmap] = Memo()
+        # These outlast a frame, so that a leaf that blinks is not rasterized each time.
+        self._spare_rasters = SharedCache[Raster](_SPARE_BYTES // 2, lambda raster: raster.nbytes)
+        self._spare_bitmaps = SharedCache[Bitmap](_SPARE_BYTES, lambda bitmap: bitmap.pixels.nbytes + 1000)
         self._broken_fonts: set[str | None] = set()
         self._warned = False
-        self._still: Memo[tuple[object, ...], _Painted] = Memo()
+        self._unchanged: Memo[tuple[object, ...], _Painted] = Memo()
         self._painted = self._asked = False
 
     def sprites(
@@ -67,10 +72,10 @@ class HudPainter:
 
         self._asked = True
         key = (size, scale, smooth, *map(id, hud))
-        known = self._still.get(key, paint)
+        known = self._unchanged.get(key, paint)
         if any(load(texture).key != bitmap.key for texture, bitmap in known.images.items()):
-            self._still.forget(key)
-            known = self._still.get(key, paint)
+            self._unchanged.forget(key)
+            known = self._unchanged.get(key, paint)
         return known.sprites
 
     def _paint(
@@ -91,16 +96,16 @@ class HudPainter:
         return tuple(result)
 
     def end_frame(self) -> None:
-        self._still.end_frame()
+        self._unchanged.end_frame()
         # A HUD that stands still uses none of its leaves, but will want most of them when one changes.
         if self._painted or not self._asked:
-            self._stencils.end_frame()
-            self._drawn.end_frame()
+            self._rasters.end_frame()
+            self._bitmaps.end_frame()
         self._painted = self._asked = False
 
     def _sprite(self, leaf: Placed, size: tuple[int, int], density: float, load: _Load) -> Sprite | None:
         if type(leaf.form) is Line and len(leaf.form.points) == 2:
-            leaf = _as_bar(leaf, leaf.form)
+            leaf = _as_rectangle(leaf, leaf.form)
         form, x, y, angle, scale, alpha = leaf
         width, height = size
         x, y, scale = width / 2 + x * density, height / 2 - y * density, scale * density
@@ -111,7 +116,7 @@ class HudPainter:
         cos, sin = cos_sin(angle)
         upright = not cos or not sin
         if type(form) is Rectangle and upright:
-            return self._block(form, x, y, scale, not cos, alpha, size)
+            return self._upright_rectangle(form, x, y, scale, not cos, alpha, size)
 
         # The centre of an odd-sized view is the middle of a pixel, and a shape there must stay symmetrical.
         parity = (width % 2 / 2, height % 2 / 2) if cos else (height % 2 / 2, width % 2 / 2)
@@ -124,22 +129,21 @@ class HudPainter:
             key: tuple[object, ...] = (source.key, form.texture.smooth, form.width, form.height, scale)
         else:
             key = (type(form), form, scale, parity)
-        stencil = self._stencils.get(key) or self._stencils.put(
-            key, self._stencil(form, source, scale, parity)
+        raster = self._rasters.get(
+            key, lambda key: self._spare_rasters.fetch(key, lambda: self._raster(form, source, scale, parity))
         )
 
-        # From here, (x, y) is where the corner of the stencil's grid goes.
-        u, v = stencil.origin
+        # From here, (x, y) is where the corner of the raster's grid goes.
+        u, v = raster.origin
         x, y = x - cos * u - sin * v, y + sin * u - cos * v
         if upright:
             x, y = (x + 0.5) // 1, (y + 0.5) // 1
-        window = _window(stencil.box, x, y, cos, sin, width, height)
+        window = _visible_box(raster.box, x, y, cos, sin, width, height)
         if window is None:
             return None
-        bitmap = self._drawn.get((key, window))
-        if bitmap is None:
-            name = hashlib.sha1(ascii((key, window)).encode(), usedforsecurity=False).hexdigest()
-            bitmap = self._drawn.put((key, window), Bitmap(sealed(stencil.draw(window), np.uint8), name))
+        bitmap = self._bitmaps.get(
+            (key, window), lambda key: self._spare_bitmaps.fetch(key, lambda: _bitmap(raster, window, key))
+        )
         if type(form) is Words and form.font in self._broken_fonts:
             form = form._replace(font=None)
         drawn = Leaf(form, x + cos * u + sin * v, y - sin * u + cos * v, cos, sin, scale, image)
@@ -148,7 +152,7 @@ class HudPainter:
             bitmap, (cos, sin, x + cos * u + sin * v, -sin, cos, y - sin * u + cos * v), alpha, drawn
         )
 
-    def _block(
+    def _upright_rectangle(
         self,
         form: Rectangle,
         x: float,
@@ -171,29 +175,35 @@ class HudPainter:
         top, bottom = max(y - h / 2, 0.0) // 1, min(y + h / 2, size[1]) // 1
         if not (left < right and top < bottom and alpha):
             return None
-        texel = self._drawn.get(color)
-        if texel is None:
-            pixels = np.array([[[int(level + 0.5) for level in (*color, 255)]]], np.uint8)
-            texel = self._drawn.put(color, Bitmap.of(pixels))
         w, h = right - left, bottom - top
         drawn = Leaf(Rectangle(color, w, h), left + w / 2, top + h / 2, 1.0, 0.0, 1.0)
-        return Sprite(texel, (w, 0.0, left, 0.0, h, top), alpha, drawn)
+        return Sprite(self._bitmaps.get(color, _texel), (w, 0.0, left, 0.0, h, top), alpha, drawn)
 
-    def _stencil(self, form: Form, source: Bitmap | None, scale: float, parity: Point2d) -> Stencil:
+    def _raster(self, form: Form, source: Bitmap | None, scale: float, parity: Point2d) -> Raster:
         if isinstance(form, Picture):
             assert source is not None
-            return picture_stencil(form, source, scale)
+            return picture_raster(form, source, scale)
         if not isinstance(form, Words):
-            return shape_stencil(form, scale, parity)
+            return shape_raster(form, scale, parity)
         if form.font not in self._broken_fonts:
             try:
-                return words_stencil(form, scale)
+                return words_raster(form, scale)
             except AssetError as error:
                 if not self._forgiving:
                     raise
                 warnings.warn(f"{error}. The built-in font stands in.", P3dWarning, stacklevel=2)
                 self._broken_fonts.add(form.font)
-        return words_stencil(form._replace(font=None), scale)
+        return words_raster(form._replace(font=None), scale)
+
+
+def _bitmap(raster: Raster, window: Box, key: object) -> Bitmap:
+    name = hashlib.sha1(ascii(key).encode(), usedforsecurity=False).hexdigest()
+    return Bitmap(sealed(raster.draw(window), np.uint8), name)
+
+
+@functools.lru_cache(1024)
+def _texel(color: Color) -> Bitmap:
+    return Bitmap.of(np.array([[[int(level + 0.5) for level in (*color, 255)]]], np.uint8))
 
 
 def _sharp(leaf: Placed) -> Placed:
@@ -204,7 +214,7 @@ def _sharp(leaf: Placed) -> Placed:
     return leaf._replace(form=form._replace(texture=replace(form.texture, smooth=False)))
 
 
-def _as_bar(leaf: Placed, line: Line) -> Placed:
+def _as_rectangle(leaf: Placed, line: Line) -> Placed:
     """A straight line as a turned rectangle, which has few pixels whichever way it points."""
     (x0, y0), (x1, y1) = line.points
     cos, sin = cos_sin(leaf.angle)
@@ -215,8 +225,8 @@ def _as_bar(leaf: Placed, line: Line) -> Placed:
     return Placed(bar, leaf.x + cos * u - sin * v, leaf.y + sin * u + cos * v, angle, leaf.scale, leaf.alpha)
 
 
-def _window(box: Box, x: float, y: float, cos: float, sin: float, width: int, height: int) -> Box | None:
-    """The part of a stencil's box to draw, when its grid is turned about its corner at (x, y) in the view."""
+def _visible_box(box: Box, x: float, y: float, cos: float, sin: float, width: int, height: int) -> Box | None:
+    """The part of a raster's box to draw, when its grid is turned about its corner at (x, y) in the view."""
     left, top, right, bottom = box
     # The view's centre on the grid, and how far the view reaches from it.
     x, y, c, s = width / 2 - x, height / 2 - y, abs(cos), abs(sin)

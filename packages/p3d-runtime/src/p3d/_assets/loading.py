@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from p3d._system import file_tracking
-from p3d._system.cache import FrameCache, SharedCache
+from p3d._system.cache import SharedCache
 from p3d._system.inputs import note_texture
 from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Sprite
+from p3d_core._frame.memo import Memo
 from p3d_core._scene2d.primitives import Shape2d
 from p3d_core._surface.texture import (
     EncodedSource,
@@ -60,25 +61,24 @@ class LoadedAssets:
 
     def __init__(self, *, forgiving: bool = False) -> None:
         self._forgiving = forgiving
-        self._bitmaps: FrameCache[Bitmap] = FrameCache(0, lambda bitmap: bitmap.pixels.nbytes)
+        self._bitmaps: Memo[object, Bitmap] = Memo()
         self._broken: SharedCache[Bitmap] = SharedCache(10_000, lambda _: 1)
         self._painter: HudPainter | None = None
 
     def bitmap(self, texture: Texture) -> Bitmap:
         """The pixels of a texture. A file is not looked at again for as long as each frame uses it."""
-        source = texture._source
-        bitmap = self._bitmaps.get(source)
-        if bitmap is not None:
-            return bitmap
+        return self._bitmaps.get(texture._source, lambda _: self._load_or_checker(texture))
+
+    def _load_or_checker(self, texture: Texture) -> Bitmap:
         try:
-            bitmap = self._broken.get(source) or _load(texture)
+            bitmap = self._broken.get(texture._source) or _load(texture)
         except (AssetError, LimitExceeded) as error:
             if not self._forgiving:
                 raise
             warnings.warn(f"{error}. It shows as a magenta checker.", P3dWarning, stacklevel=2)
             bitmap = _magenta_checker()
-            self._broken.put(source, bitmap)
-        return self._bitmaps.put(source, bitmap)
+            self._broken.put(texture._source, bitmap)
+        return bitmap
 
     def sprites(
         self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True

@@ -1,4 +1,4 @@
-"""How much of each pixel a set of outlines covers."""
+"""Antialiased scanline filling: how much of each pixel a set of polygons covers."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _MOST_CROSSINGS = 1_000_000
 
 
 def fill(loops: list[Doubles], width: int, height: int) -> Bytes:
-    """uint8 (height, width), by the nonzero rule. Each of `loops` is (polygons, points, 2), in pixels."""
+    """uint8 (height, width), by the nonzero winding rule. Each of `loops` is (polygons, points, 2), in pixels."""
     starts = np.concatenate([loop.reshape(-1, 2) for loop in loops])
     ends = np.concatenate([np.roll(loop, -1, axis=1).reshape(-1, 2) for loop in loops])
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Ovals and thick lines as polygons that are true to a small part of a pixel."""
+"""Flattening ovals and stroked lines into polygons, to within a small part of a pixel."""
 
 import math
 
@@ -12,7 +12,7 @@ _MOST_CHORDS = 1024
 
 
 def oval_outline(radii: Doubles, low: Doubles, high: Doubles) -> Doubles:
-    """(1, points, 2) about (0, 0). A huge one is true only in the box from `low` to `high`."""
+    """(1, points, 2) about (0, 0). A huge one is accurate only in the box from `low` to `high`."""
     radius = float(radii.max())
     chords = 4 * _chords(radius, math.pi / 2)
     angles, step = np.linspace(0, math.tau, chords + 1), math.tau / chords
@@ -30,7 +30,7 @@ def oval_outline(radii: Doubles, low: Doubles, high: Doubles) -> Doubles:
 
 
 def line_outline(points: Doubles, width: float) -> list[Doubles]:
-    """A bar for each segment, and a wedge outside each bend. All wind one way, so they fill as one shape."""
+    """A rectangle for each segment, and a round join at each bend. All wind one way, so they fill as one shape."""
     points = points[np.append(True, np.diff(points, axis=0).any(axis=1))]
     starts, ends, radius = points[:-1], points[1:], width / 2
     headings = np.arctan2(ends[:, 1] - starts[:, 1], ends[:, 0] - starts[:, 0])

@@ -8,7 +8,7 @@ _LONGEST_WEBP_SIDE = 16_383
 
 
 def check_size(function: str, path: Path, size: tuple[int, int]) -> None:
-    """Tell now if the file's format can't hold a picture of this size."""
+    """Raise before drawing if the file's format can't hold a picture of this size."""
     if path.suffix.lower() == ".webp" and max(size) > _LONGEST_WEBP_SIDE:
         raise LimitExceeded(
             f"{function}: {path.suffix} has a limit of {_LONGEST_WEBP_SIDE:,} pixels a side: use .png"

@@ -1,4 +1,4 @@
-"""Frames as indices into one palette. A palette for each frame would make still things flicker."""
+"""Colour quantization for GIF, with one global palette. A palette for each frame would make still things flicker."""
 
 from collections.abc import Iterable
 
@@ -27,7 +27,7 @@ class Palette:
         return self._colors.astype(np.uint8).tobytes().ljust(768, b"\0")
 
     def apply(self, pixels: Bytes) -> Bytes:
-        """The dither is ordered: a pixel that keeps its colour keeps its index."""
+        """Ordered (Bayer) dithering, so a pixel that keeps its colour keeps its index."""
         height, width = pixels.shape[:2]
         rgb = pixels[..., :3].astype(np.float32)
         miss = np.abs(rgb - self._colors[self._indices(pixels)]).max(axis=2).clip(0, _STRONGEST_DITHER)
@@ -61,7 +61,7 @@ def _choose(frames: Iterable[Bytes], count: int) -> Array:
         return _unpacked(np.flatnonzero(seen) if samples else np.zeros(1, int))
     codes, counts = np.unique(np.concatenate(samples), return_counts=True)
     plain = counts > _PLAIN_SHARE * counts.sum()
-    # By the root of its count, a small bright thing holds its own against a wide sky.
+    # Weighting by the square root of the count keeps colours for a small bright object beside a wide sky.
     rest = np.repeat(codes[~plain], np.sqrt(counts[~plain]).astype(int))
     if not len(rest):
         return _unpacked(codes)

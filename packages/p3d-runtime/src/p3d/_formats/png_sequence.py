@@ -1,4 +1,4 @@
-"""Frames as numbered PNG files, each stamped with a name for what it shows."""
+"""Frames as numbered PNG files, each stamped with a digest of its scene, so that a recording can resume."""
 
 import contextlib
 import re
@@ -58,7 +58,7 @@ class NumberedFrames:
         """Whether the frame is there with this stamp, and whole by its checksums."""
         path = self.path(number)
         try:
-            # Gathered apart, since this read is not the scene's.
+            # In a block of its own, so that this read does not count as an input of the scene.
             with inputs_of(path), path.open("rb") as stream, Image.open(stream, formats=["PNG"]) as image:
                 if image.info.get(_STAMP) != stamp:
                     return False

@@ -1,4 +1,4 @@
-"""From the arguments of a picture or a clip, to its views, size, title and file."""
+"""Checks and defaults for the arguments that `render`, `save` and `record` share."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence, Set, ValuesView
@@ -15,7 +15,7 @@ from p3d_core._scene.rendering import A_RENDERING, Rendering, default_rendering
 from p3d_core._scene.shape3d import Shapes, shape_tuple
 from p3d_core._scene.view import View
 
-Subject: TypeAlias = "Shapes | View | Iterable[View] | App[Any]"
+Drawable: TypeAlias = "Shapes | View | Iterable[View] | App[Any]"
 
 
 def views_of(

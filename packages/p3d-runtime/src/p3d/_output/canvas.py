@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from p3d._assets.loading import LoadedAssets
-from p3d._output.arguments import Subject, rendering_of, views_of
+from p3d._output.arguments import Drawable, rendering_of, views_of
 from p3d._output.supersampling import reduce, sample_count
 from p3d._plugins.selection import open_renderer
 from p3d_core import checks
@@ -56,7 +56,7 @@ class Canvas:
         return self._stats
 
     def draw(
-        self, what: Subject, camera: Camera | None = None, *, rendering: Rendering | None = None
+        self, what: Drawable, camera: Camera | None = None, *, rendering: Rendering | None = None
     ) -> Bytes:
         """A new uint8 array (height, width, 4), with row 0 on top and straight alpha.
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _SIZE = (480, 336)
 _LONGEST_SIDE = 640
 _SECONDS, _FPS = 4, 15
-_PATIENCE_SECONDS = 5
+_TIME_LIMIT_SECONDS = 5
 
 
 def show_in_notebooks() -> None:
@@ -65,21 +65,21 @@ def _may_show_html(shell: object) -> bool:
 
 
 def _bundle(value: Shape3d | Shape2d | App[Any]) -> dict[str, str]:
-    """The value's forms by media type. With nothing to draw, or nothing to draw with, there is only text."""
+    """The value's MIME bundle. With nothing to draw, or nothing to draw with, there is only text."""
     text = {"text/plain": repr(value)}
     try:
         if isinstance(value, App):
             return text | _app(value)
-        return text | _png(_solid(value) if isinstance(value, Shape3d) else _flat(value))
+        return text | _png(_picture_3d(value) if isinstance(value, Shape3d) else _picture_2d(value))
     except BackendUnavailable as error:
         return {"text/plain": f"{value!r}\nNo picture: {error}"}
 
 
-def _solid(shape: Shape3d) -> "Image | None":
+def _picture_3d(shape: Shape3d) -> "Image | None":
     return render(shape, size=_SIZE) if measure.bounds((shape,)) else None
 
 
-def _flat(shape: Shape2d) -> "Image | None":
+def _picture_2d(shape: Shape2d) -> "Image | None":
     """As on the HUD of a window of the default size, cut down to what is drawn."""
     image = render([hud(shape), background(None)], camera((0, 0, 1), (0, 0, 0)), antialias=False)
     drawn = image.getbbox()
@@ -108,7 +108,7 @@ def _frames(app: App[Any]) -> Iterator["Image"]:
         for views in played(app, app.size, count, _FPS, {}):
             yield Image.fromarray(canvas._draw_views(views, app.rendering)).reduce(factor)
             # Counted from the first frame, which may have had to load textures and compile kernels.
-            deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
+            deadline = deadline or time.monotonic() + _TIME_LIMIT_SECONDS
             if time.monotonic() > deadline:
                 return
 

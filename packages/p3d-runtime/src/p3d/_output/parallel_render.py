@@ -1,73 +1,76 @@
-"""Spreading frames over an executor.
+"""Rendering a recording's frames on an executor.
 
-An executor does not tell which worker gets a call. So a part is sent with the first frame that shows it, and
-a worker that lacks one hands its frame back, to be sent again with all its parts.
+An executor does not tell which worker gets a task. So a blob is sent with the first frame that needs it, and a
+worker that lacks one refuses its frame, which is then sent again with all its blobs.
+
+Nor does it tell how many workers it has. They are counted as they answer, and more tasks than that are kept in
+flight, so that an idle worker gets one and is counted too.
 """
 
 import itertools
-import math
-import operator
-import time
+import os
 import uuid
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
-from typing import Any
 
-from p3d._output.scene_pickle import Parcel
-from p3d._output.worker import Order, Setup, draw
+from p3d._output.scene_pickle import Pickled
+from p3d._output.worker import CanvasSettings, FrameTask, draw
 from p3d_core._errors import P3dError
 from p3d_core._geometry.arrays import Bytes
 
 _FRAMES_PER_WORKER = 2
-_GUESSED_WORKERS = 8
-# A cluster may grow, but each count is a round trip to its scheduler.
-_RECOUNT_SECONDS = 2
 
 
 @dataclass(slots=True, eq=False)
-class _Job:
-    parcel: Parcel
-    order: Order
-    handed_back: bool = False
+class _PendingFrame:
+    pickled: Pickled
+    task: FrameTask
+    refused: bool = False
     pixels: Bytes | None = None
 
 
-def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Generator[Bytes, None, None]:
-    """Each parcel's pixels, in order. Only a few for each worker are taken ahead of the one that is due."""
-    recording, numbered = uuid.uuid4().hex, enumerate(parcels)
+def render_parallel(
+    executor: Executor, settings: CanvasSettings, scenes: Iterable[Pickled]
+) -> Generator[Bytes, None, None]:
+    """Each scene's pixels, in order. Only a few scenes for each worker are read ahead."""
+    recording, numbered = uuid.uuid4().hex, enumerate(scenes)
     sent: set[str] = set()
-    due: deque[_Job] = deque()
-    running: dict[Future[Bytes | str], _Job] = {}
-    supplies: dict[str, _Job] = {}
-    most, recount_at = 0, -math.inf
+    queue: deque[_PendingFrame] = deque()
+    running: dict[Future[tuple[str, Bytes | None]], _PendingFrame] = {}
+    # By worker, the frame that is bringing it all its blobs.
+    resends: dict[str, _PendingFrame] = {}
+    workers: set[str] = set()
+    cores = os.cpu_count() or 1
     try:
         while True:
-            if time.monotonic() >= recount_at:
-                most = _FRAMES_PER_WORKER * _workers(executor)
-                recount_at = time.monotonic() + _RECOUNT_SECONDS
+            window = max(cores, _FRAMES_PER_WORKER * len(workers))
             # Finished frames wait behind a slow one without keeping the other workers idle.
-            room = min(most - len(running), 2 * most - len(due))
-            for number, parcel in itertools.islice(numbered, max(room, 0)):
-                new = {name: data for name, data in parcel.parts.items() if name not in sent}
+            room = min(window - len(running), 2 * window - len(queue))
+            for number, pickled in itertools.islice(numbered, max(room, 0)):
+                new = {digest: data for digest, data in pickled.blobs.items() if digest not in sent}
                 sent.update(new)
-                job = _Job(parcel, Order(recording, number, setup, parcel.data, frozenset(parcel.parts), new))
-                due.append(job)
-                running[executor.submit(draw, job.order)] = job
-            if not due:
+                frame = _PendingFrame(
+                    pickled,
+                    FrameTask(recording, number, settings, pickled.data, frozenset(pickled.blobs), new),
+                )
+                queue.append(frame)
+                running[executor.submit(draw, frame.task)] = frame
+            if not queue:
                 return
-            if due[0].pixels is None:
+            if queue[0].pixels is None:
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    job, answer = running.pop(future), future.result()
-                    if isinstance(answer, str):
-                        running[executor.submit(draw, _again(job, answer, supplies))] = job
+                    frame = running.pop(future)
+                    worker, frame.pixels = future.result()
+                    workers.add(worker)
+                    if frame.pixels is None:
+                        running[executor.submit(draw, _retry(frame, worker, resends))] = frame
                     else:
-                        job.pixels = answer
-                        supplies = {worker: other for worker, other in supplies.items() if other is not job}
-            while due and (pixels := due[0].pixels) is not None:
+                        resends = {name: other for name, other in resends.items() if other is not frame}
+            while queue and (pixels := queue[0].pixels) is not None:
                 yield pixels
-                due.popleft()
+                queue.popleft()
     except BrokenExecutor as error:
         raise P3dError(f"record: a worker died, and the executor can't go on ({error})") from error
     finally:
@@ -75,23 +78,12 @@ def spread(executor: Executor, setup: Setup, parcels: Iterable[Parcel]) -> Gener
             future.cancel()
 
 
-def _again(job: _Job, worker: str, supplies: dict[str, _Job]) -> Order:
-    """A new worker may hand back many frames at once. While parts are on their way to it, each gets one more try."""
-    waits = worker in supplies and not job.handed_back
-    job.handed_back = True
+def _retry(frame: _PendingFrame, worker: str, resends: dict[str, _PendingFrame]) -> FrameTask:
+    """A new worker may refuse many frames at once. While blobs are on their way to it, each gets one more try."""
+    waits = worker in resends and not frame.refused
+    frame.refused = True
     if waits:
         # A negative number, so that the first answer is not taken for this call's.
-        return replace(job.order, number=-1 - job.order.number)
-    supplies.setdefault(worker, job)
-    return replace(job.order, parts=job.parcel.parts)
-
-
-def _workers(executor: Any) -> int:
-    """`Executor` has no way to ask, but Python's own pools and Dask's client know."""
-    try:
-        dask = hasattr(executor, "_client")
-        count = sum(executor._client.nthreads().values()) if dask else executor._max_workers
-        return max(operator.index(count), 1)
-    except Exception:
-        # The names are private, so another executor or version may lack them, or mean something else by them.
-        return _GUESSED_WORKERS
+        return replace(frame.task, number=-1 - frame.task.number)
+    resends.setdefault(worker, frame)
+    return replace(frame.task, blobs=frame.pickled.blobs)

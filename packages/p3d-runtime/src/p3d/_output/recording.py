@@ -15,9 +15,9 @@ from p3d._formats.capacity import check_size
 from p3d._output.arguments import file_of, rendering_of, size_of, title_of
 from p3d._output.export import frames_for, writer_of
 from p3d._output.frame_source import Take, played, turntable, until_exit
-from p3d._output.parallel_render import spread
-from p3d._output.scene_pickle import Packer, Parcel
-from p3d._output.worker import Setup
+from p3d._output.parallel_render import render_parallel
+from p3d._output.scene_pickle import Pickled, ScenePickler
+from p3d._output.worker import CanvasSettings
 from p3d._plugins.selection import chosen_name
 from p3d._system.atomic import check_writable, replacing
 from p3d._system.inputs import FileSet, Inputs, inputs_of
@@ -102,15 +102,17 @@ def record(
         if executor is not None or kind is None:
             # Workers that chose for themselves might choose differently, and a stamp must name the backend.
             backend = chosen_name(backend)
-        setup = Setup(size, backend, rendering, antialias, options)
+        settings = CanvasSettings(size, backend, rendering, antialias, options)
         with progress("Recording", count) as tick:
             if kind is None:
                 with numbered_frames(file, inputs) as files:
-                    _record_numbered(files, takes, setup, executor, tick)
+                    _record_numbered(files, takes, settings, executor, tick)
                 return
             check_writable("record", file)
-            parcels = map(Packer().pack, takes)
-            frames = _drawn(setup, takes) if executor is None else spread(executor, setup, parcels)
+            scenes = map(ScenePickler().dump, takes)
+            frames = (
+                _drawn(settings, takes) if executor is None else render_parallel(executor, settings, scenes)
+            )
             with contextlib.closing(frames):
                 kind.write(file, _counted(_guarded(frames, file, inputs), tick), fps, seconds)
 
@@ -118,29 +120,29 @@ def record(
 def _record_numbered(
     files: "NumberedFrames",
     takes: Iterable[Take],
-    setup: Setup,
+    settings: CanvasSettings,
     executor: Executor | None,
     tick: Callable[[float], None],
 ) -> None:
-    packer, count = Packer(), 0
+    pickler, count = ScenePickler(), 0
     # The number of threads changes no pixel.
-    options = {key: value for key, value in sorted(setup.options.items()) if key != "threads"}
-    settings = packer.pack(replace(setup, options=options)).name
+    options = {key: value for key, value in sorted(settings.options.items()) if key != "threads"}
+    settings_digest = pickler.dump(replace(settings, options=options)).digest
     waiting: deque[tuple[int, str]] = deque()
 
-    def missing() -> Iterator[tuple[Take, Parcel]]:
+    def missing() -> Iterator[tuple[Take, Pickled]]:
         nonlocal count
         for count, take in enumerate(takes, 1):
-            parcel = packer.pack(take)
-            stamp = hashlib.sha256(f"{settings} {parcel.name}".encode()).hexdigest()
+            pickled = pickler.dump(take)
+            stamp = hashlib.sha256(f"{settings_digest} {pickled.digest}".encode()).hexdigest()
             if not files.has(count - 1, stamp):
                 waiting.append((count - 1, stamp))
-                yield take, parcel
+                yield take, pickled
 
     if executor is None:
-        frames = _drawn(setup, (take for take, _ in missing()))
+        frames = _drawn(settings, (take for take, _ in missing()))
     else:
-        frames = spread(executor, setup, (parcel for _, parcel in missing()))
+        frames = render_parallel(executor, settings, (pickled for _, pickled in missing()))
     with contextlib.closing(frames):
         for pixels in frames:
             number, stamp = waiting.popleft()
@@ -151,10 +153,10 @@ def _record_numbered(
         warnings.warn(message, P3dWarning, stacklevel=3)
 
 
-def _drawn(setup: Setup, takes: Iterable[Take]) -> Generator[Bytes, None, None]:
-    with setup.canvas() as canvas:
+def _drawn(settings: CanvasSettings, takes: Iterable[Take]) -> Generator[Bytes, None, None]:
+    with settings.canvas() as canvas:
         for take in takes:
-            yield canvas._draw_views(take, setup.rendering)
+            yield canvas._draw_views(take, settings.rendering)
 
 
 def _guarded(frames: Iterable[T], file: Path, inputs: Inputs) -> Iterator[T]:

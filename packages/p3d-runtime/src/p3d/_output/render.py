@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p3d._formats.capacity import check_size
 from p3d._formats.pillow_image import on_white
-from p3d._output.arguments import Subject, file_of, rendering_of, size_of, title_of, views_of
+from p3d._output.arguments import Drawable, file_of, rendering_of, size_of, title_of, views_of
 from p3d._output.canvas import Canvas
 from p3d._output.export import frames_for, writer_of
 from p3d._output.frame_source import Take, take_at, until_exit
@@ -38,7 +38,7 @@ _FORMATS = {
 
 
 def render(
-    what: Subject,
+    what: Drawable,
     camera: Camera | None = None,
     *,
     size: Sequence[int] | None = None,
@@ -56,13 +56,13 @@ def render(
     >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
     (64, 48)
     """
-    shot = _Shot.checked("render", what, camera, size, rendering, at, antialias)
-    return shot.image(shot.takes, backend, options)
+    request = _Request.checked("render", what, camera, size, rendering, at, antialias)
+    return request.image(request.takes, backend, options)
 
 
 def save(
     path: str | os.PathLike[str],
-    what: Subject,
+    what: Drawable,
     camera: Camera | None = None,
     *,
     size: Sequence[int] | None = None,
@@ -82,29 +82,31 @@ def save(
         p3d.save("cube.png", p3d.cube(p3d.red, 1))
     """
     file = file_of("save", path, "save('picture.png', shapes)")
-    shot = _Shot.checked("save", what, camera, size, rendering, at, antialias)
+    request = _Request.checked("save", what, camera, size, rendering, at, antialias)
     kind = _FORMATS.get(file.suffix.lower())
-    with inputs_of(file) as inputs, until_exit("save", shot.takes) as takes:
+    with inputs_of(file) as inputs, until_exit("save", request.takes) as takes:
         if kind is None:
             writer = writer_of("save", file, backend, _FORMATS)
             export = writer.exporter(file.suffix.lower(), options)
             check_writable("save", file)
-            (frame,) = frames_for(writer, takes, shot.size, shot.rendering, shot.antialias, title_of(what))
+            (frame,) = frames_for(
+                writer, takes, request.size, request.rendering, request.antialias, title_of(what)
+            )
             inputs.check("save", FileSet([file]))
             contents = export(frame)
             with replacing(file) as stream:
                 stream.write(contents)
             return
-        check_size("save", file, shot.size)
+        check_size("save", file, request.size)
         check_writable("save", file)
-        image = shot.image(takes, backend, options)
+        image = request.image(takes, backend, options)
         inputs.check("save", FileSet([file]))
         with replacing(file) as stream, writing(file):
             (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
 
 
 def _takes(
-    function: str, what: Subject, camera: Camera | None, size: tuple[int, int], at: float
+    function: str, what: Drawable, camera: Camera | None, size: tuple[int, int], at: float
 ) -> Iterator[Take]:
     if isinstance(what, App) and camera is None:
         yield from take_at(what, size, at)
@@ -112,7 +114,7 @@ def _takes(
         yield views_of(function, what, camera, size)
 
 
-class _Shot(NamedTuple):
+class _Request(NamedTuple):
     takes: Iterator[Take]
     """The only take. It waits until the file and the backend are known to be good, since it may play for long."""
     size: tuple[int, int]
@@ -122,17 +124,17 @@ class _Shot(NamedTuple):
     @staticmethod
     def checked(
         function: str,
-        what: Subject,
+        what: Drawable,
         camera: Camera | None,
         size: Sequence[int] | None,
         rendering: Rendering | None,
         at: float,
         antialias: bool,
-    ) -> "_Shot":
+    ) -> "_Request":
         size = size_of(function, what, size)
         takes = _takes(function, what, camera, size, checked_time(function, "at", at))
         antialias = checks.flag(function, "antialias", antialias)
-        return _Shot(takes, size, rendering_of(function, what, rendering), antialias)
+        return _Request(takes, size, rendering_of(function, what, rendering), antialias)
 
     def image(self, takes: Iterator[Take], backend: str | None, options: Mapping[str, object]) -> "Image":
         from PIL import Image

@@ -1,6 +1,6 @@
-"""A frame's views as bytes, with the large things apart, each under a name made from its contents.
+"""Content-addressed pickles of a frame's views. Meshes, textures and other large objects become separate blobs.
 
-Equal views give equal bytes in every process. So a name tells what a worker has, and what a file shows.
+Equal views give equal bytes in every process, so a digest identifies what a worker holds, or what a file shows.
 """
 
 import contextlib
@@ -27,73 +27,73 @@ from p3d_core._scene2d.forms import Words
 from p3d_core._surface.material import Finish, _finish
 from p3d_core._surface.texture import EncodedSource, FileSource, PixelSource, UrlSource, ViewSource
 
-_ALWAYS_APART = (Mesh, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
+_BLOB_TYPES = (Mesh, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
 _MANY_LEAVES = 64
 _LARGE_ARRAY_BYTES = 16_384
-# Each part inside a part takes some of Python's stack.
-_DEEPEST_PART = 16
+# Each blob inside a blob takes some of Python's stack.
+_MAX_BLOB_DEPTH = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
-    name: str
+class Pickled:
+    digest: str
     data: bytes
-    parts: Mapping[str, bytes]
-    """Every part that `data` refers to, however indirectly."""
+    blobs: Mapping[str, bytes]
+    """Every blob that `data` refers to, directly or not, by its digest."""
 
 
-class Packer:
-    """Packs one frame after another. What they share is packed once."""
+class ScenePickler:
+    """Pickles one frame after another. A blob that consecutive frames share is pickled once."""
 
     def __init__(self) -> None:
-        # The object is kept with its parcel, so that no other gets its id.
-        self._known: Memo[object, tuple[object, Parcel]] = Memo()
+        # The object is kept with its pickle, so that no other gets its id.
+        self._known: Memo[object, tuple[object, Pickled]] = Memo()
 
-    def pack(self, views: object) -> Parcel:
+    def dump(self, views: object) -> Pickled:
         try:
-            return self._parcel(views)
+            return self._pickle(views)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise TypeError(f"record: a scene holds something that can't be pickled ({error})") from error
         finally:
             self._known.end_frame()
 
-    def _parcel(self, value: object) -> Parcel:
+    def _pickle(self, value: object) -> Pickled:
         stream = io.BytesIO()
-        pickler = _Pickler(stream, value, self._part)
+        pickler = _Pickler(stream, value, self._blob)
         pickler.dump(value)
         data = stream.getvalue()
-        return Parcel(hashlib.sha256(data).hexdigest()[:32], data, pickler.parts)
+        return Pickled(hashlib.sha256(data).hexdigest()[:32], data, pickler.blobs)
 
-    def _part(self, value: object) -> Parcel:
+    def _blob(self, value: object) -> Pickled:
         key = value if isinstance(value, FileSource | UrlSource) else id(value)
-        return self._known.get(key, lambda _: (value, self._parcel(_portable(value))))[1]
+        return self._known.get(key, lambda _: (value, self._pickle(_portable(value))))[1]
 
 
-def unpack(data: bytes, part: Callable[[str], object]) -> Any:
-    """`part` gives the unpacked part of a name."""
+def unpickle(data: bytes, blob: Callable[[str], object]) -> Any:
+    """`blob` gives the unpickled blob for a digest."""
 
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, name: str) -> object:
-            return part(name)
+        def persistent_load(self, digest: str) -> object:
+            return blob(digest)
 
     return Unpickler(io.BytesIO(data)).load()
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, stream: io.BytesIO, root: object, part: Callable[[object], Parcel]) -> None:
+    def __init__(self, stream: io.BytesIO, root: object, blob: Callable[[object], Pickled]) -> None:
         super().__init__(stream, 5)
         # With no memo, the bytes do not depend on which equal objects happen to be the same one.
         self.fast = True
-        self.parts: dict[str, bytes] = {}
-        self._root, self._part = root, part
+        self.blobs: dict[str, bytes] = {}
+        self._root, self._blob = root, blob
 
     def persistent_id(self, value: object) -> str | None:
-        if value is self._root or not self._goes_apart(value):
+        if value is self._root or not self._is_blob(value):
             return None
-        parcel = self._part(value)
-        if parcel.name not in self.parts:
-            self.parts.update({**parcel.parts, parcel.name: parcel.data})
-        return parcel.name
+        pickled = self._blob(value)
+        if pickled.digest not in self.blobs:
+            self.blobs.update({**pickled.blobs, pickled.digest: pickled.data})
+        return pickled.digest
 
     def reducer_override(self, value: object) -> Any:
         """Leaves out what is not drawn: tags, cached results, and the order of a set."""
@@ -107,14 +107,14 @@ class _Pickler(pickle.Pickler):
             return _words_of, (tuple(value), _font_checksum(value.font, file_tracking.stamp(value.font)))
         return NotImplemented
 
-    def _goes_apart(self, value: object) -> bool:
+    def _is_blob(self, value: object) -> bool:
         if isinstance(value, Group):
-            return value.depth <= _DEEPEST_PART and (
+            return value.depth <= _MAX_BLOB_DEPTH and (
                 isinstance(value, Cached) or value.leaves >= _MANY_LEAVES
             )
         if isinstance(value, np.ndarray):
             return value.nbytes >= _LARGE_ARRAY_BYTES
-        return isinstance(value, _ALWAYS_APART)
+        return isinstance(value, _BLOB_TYPES)
 
 
 def _finish_of(names: list[str], material: Any) -> Finish:
@@ -122,7 +122,7 @@ def _finish_of(names: list[str], material: Any) -> Finish:
 
 
 def _words_of(values: tuple[Any, ...], checksum: str) -> Words:
-    """The checksum is there only to give the parcel another name when the font changes."""
+    """The checksum is there only to change the digest when the font changes."""
     return Words(*values)
 
 

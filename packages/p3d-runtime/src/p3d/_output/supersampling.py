@@ -1,4 +1,4 @@
-"""Antialiasing for any backend: draw the picture larger, then average squares of pixels."""
+"""Supersampling antialiasing (SSAA) with a box filter, for backends that have no antialiasing of their own."""
 
 import itertools
 
@@ -18,7 +18,7 @@ def sample_count(size: tuple[int, int]) -> int:
 
 
 def reduce(pixels: Bytes, samples: int) -> Bytes:
-    """The mean of each square of `samples` pixels a side. A colour counts as much as it is opaque."""
+    """The mean of each square of `samples` pixels a side. Colours are weighted by their alpha."""
     from PIL import Image
 
     pixels = np.ascontiguousarray(pixels)

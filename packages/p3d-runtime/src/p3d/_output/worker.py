@@ -7,19 +7,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from p3d._output.canvas import Canvas
-from p3d._output.scene_pickle import unpack
-from p3d._system.progress import hushed
+from p3d._output.scene_pickle import unpickle
+from p3d._system.progress import progress_hidden
 from p3d_core._geometry.arrays import Bytes
 from p3d_core._scene.rendering import Rendering
 
-# Parts that the last frame did not show are kept up to this size, for clips that come back to them.
+# Blobs that the last frame did not show are kept up to this size, for clips that come back to them.
 _SPARE_BYTES = 64_000_000
 
-_here = threading.local()
+_local = threading.local()
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class CanvasSettings:
     """What all the frames of a recording share."""
 
     size: tuple[int, int]
@@ -33,49 +33,49 @@ class Setup:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class FrameTask:
     recording: str
     number: int
     """It keeps equal frames apart on an executor that merges equal calls."""
-    setup: Setup
+    settings: CanvasSettings
     views: bytes
     needs: frozenset[str]
-    parts: Mapping[str, bytes]
-    """Those of the needed parts that come along."""
+    blobs: Mapping[str, bytes]
+    """The needed blobs that are sent with this task."""
 
 
-def draw(order: Order) -> Bytes | str:
-    """The frame's pixels, or this worker's name if it lacks a part."""
-    desk: _Desk | None = getattr(_here, "desk", None)
-    if desk is None or desk.recording != order.recording:
-        if desk is not None:
-            del _here.desk
-            desk.canvas.close()
-        desk = _here.desk = _Desk(order)
-    with hushed():
-        return desk.draw(order)
+def draw(task: FrameTask) -> tuple[str, Bytes | None]:
+    """This worker's name, and the frame's pixels, or `None` if the worker lacks a blob."""
+    state: _WorkerState | None = getattr(_local, "state", None)
+    if state is None or state.recording != task.recording:
+        if state is not None:
+            del _local.state
+            state.canvas.close()
+        state = _local.state = _WorkerState(task)
+    with progress_hidden():
+        return state.name, state.draw(task)
 
 
-class _Desk:
+class _WorkerState:
     """What a thread keeps from one frame to the next."""
 
-    def __init__(self, order: Order) -> None:
-        self.recording, self.canvas, self._name = order.recording, order.setup.canvas(), uuid.uuid4().hex
-        # Each part with its packed size, the longest unused first.
+    def __init__(self, task: FrameTask) -> None:
+        self.recording, self.canvas, self.name = task.recording, task.settings.canvas(), uuid.uuid4().hex
+        # An LRU cache of each blob with its pickled size.
         self._parts: OrderedDict[str, tuple[object, int]] = OrderedDict()
 
-    def draw(self, order: Order) -> Bytes | str:
-        def part(name: str) -> object:
-            if name not in self._parts:
-                self._parts[name] = unpack(order.parts[name], part), len(order.parts[name])
-            return self._parts[name][0]
+    def draw(self, task: FrameTask) -> Bytes | None:
+        def blob(digest: str) -> object:
+            if digest not in self._parts:
+                self._parts[digest] = unpickle(task.blobs[digest], blob), len(task.blobs[digest])
+            return self._parts[digest][0]
 
-        if not all(name in self._parts or name in order.parts for name in order.needs):
-            return self._name
-        for name in order.needs:
-            part(name)
-            self._parts.move_to_end(name)
-        spare = sum(size for name, (_, size) in self._parts.items() if name not in order.needs)
+        if not all(digest in self._parts or digest in task.blobs for digest in task.needs):
+            return None
+        for digest in task.needs:
+            blob(digest)
+            self._parts.move_to_end(digest)
+        spare = sum(size for digest, (_, size) in self._parts.items() if digest not in task.needs)
         while spare > _SPARE_BYTES:
             spare -= self._parts.popitem(last=False)[1][1]
-        return self.canvas._draw_views(unpack(order.views, part), order.setup.rendering)
+        return self.canvas._draw_views(unpickle(task.views, blob), task.settings.rendering)

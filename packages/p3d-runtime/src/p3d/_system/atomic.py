@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the old one whole, and never loses a finished new one."""
+"""Atomic file replacement: a failure leaves the old file whole, and never loses a finished new one."""
 
 import contextlib
 import io
@@ -26,7 +26,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def check_writable(function: str, path: Path) -> None:
-    """Tell now what would stop `replacing(path)`, before the work of making the contents."""
+    """Raise now for what would stop `replacing(path)`, before the work of making the contents."""
     with writing(path):
         if path.is_dir():
             raise ValueError(f"{function}: path {path} is a folder: give the name of a file")

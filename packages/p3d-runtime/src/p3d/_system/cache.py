@@ -1,4 +1,4 @@
-"""Caches that know the size of what they hold."""
+"""A thread-safe LRU cache with a budget in bytes."""
 
 import os
 import threading
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class SharedCache(Generic[T]):
-    """Keeps what was used last, up to `budget` bytes, for any thread. The newest value always stays."""
+    """Evicts the least recently used values past `budget`. The newest stays, even if it is larger."""
 
     def __init__(self, budget: int, size_of: Callable[[T], int]) -> None:
         self._budget, self._size_of = budget, size_of
@@ -71,33 +71,3 @@ def _after_fork() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
-
-
-class FrameCache(Generic[T]):
-    """Keeps what this frame and the last one used, and `spare` bytes of older values, for what blinks."""
-
-    def __init__(self, spare: int, size_of: Callable[[T], int]) -> None:
-        self._spare, self._size_of = spare, size_of
-        self._now: dict[Hashable, T] = {}
-        self._before: dict[Hashable, T] = {}
-        self._older: SharedCache[T] = SharedCache(spare, size_of)
-
-    def get(self, key: Hashable) -> T | None:
-        value = self._now.get(key)
-        if value is None:
-            value = self._before.pop(key, None)
-            if value is None:
-                value = self._older.get(key)
-            if value is not None:
-                self._now[key] = value
-        return value
-
-    def put(self, key: Hashable, value: T) -> T:
-        self._now[key] = value
-        return value
-
-    def end_frame(self) -> None:
-        for key, value in self._before.items():
-            if self._size_of(value) <= self._spare:
-                self._older.put(key, value)
-        self._before, self._now = self._now, {}

@@ -24,7 +24,7 @@ def about_to_read(path: str | os.PathLike[str], use: Use) -> None:
 
 
 def stamp(path: str | os.PathLike[str]) -> Stamp:
-    """What tells that a file has changed, or `None` if there is no file."""
+    """The times, size and inode, which differ after a change; or `None` if there is no file."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):

@@ -54,21 +54,21 @@ class Inputs:
             self.files.add(script)
 
     def check(self, function: str, outputs: FileSet) -> None:
-        if file := outputs.shared_with(self.files) or outputs.shared_with(_lasting):
+        if file := outputs.shared_with(self.files) or outputs.shared_with(_always_protected):
             raise ReplacesInput(
                 f"{function}: the scene is read from {file}, so it can't be replaced: give the output another name"
             )
 
 
 _current: ContextVar[Inputs | None] = ContextVar("inputs", default=None)
-_lasting = FileSet()
+_always_protected = FileSet()
 # The image files of each loaded model, by the keys of its textures.
 _model_images: dict[str, set[Path]] = {}
 
 
 @contextlib.contextmanager
 def inputs_of(output: Path) -> Iterator[Inputs]:
-    """Gathers what is read in the block. Inside a block for the same output, it goes on with that one."""
+    """Gathers what is read in the block. A nested block for the same output shares the outer one's files."""
     inputs, outer = Inputs(output), _current.get()
     if outer is not None and outer.output == inputs.output:
         inputs = outer
@@ -80,20 +80,20 @@ def inputs_of(output: Path) -> Iterator[Inputs]:
 
 
 def note_file(path: str | os.PathLike[str]) -> None:
-    """The scene that is being written, if any, reads this file."""
+    """Count a file as an input of the scene that is being written, if there is one."""
     if (inputs := _current.get()) is not None:
         inputs.files.add(path)
 
 
 def note_texture(key: str) -> None:
-    """The scene that is being written, if any, shows these pixels, which may be those of a model."""
+    """If these pixels are a model's texture, count the model's images as inputs too."""
     for path in _model_images.get(key, ()):
         note_file(path)
 
 
 def protect(path: str | os.PathLike[str]) -> None:
     """For scripts, models and fonts, which are read once for any number of scenes, and are never outputs."""
-    _lasting.add(path)
+    _always_protected.add(path)
 
 
 def protect_only_when_shown(images: Iterable[Path], keys: Iterable[str]) -> None:
@@ -102,7 +102,7 @@ def protect_only_when_shown(images: Iterable[Path], keys: Iterable[str]) -> None
     for key in keys:
         _model_images.setdefault(key, set()).update(files)
         for file in files:
-            _lasting.discard(file)
+            _always_protected.discard(file)
 
 
 def _folded(path: str) -> str:

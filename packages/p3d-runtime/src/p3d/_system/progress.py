@@ -8,17 +8,17 @@ from contextvars import ContextVar
 from typing import Any
 
 _QUIET_SECONDS = 1.5
-_hushed = ContextVar("hushed", default=False)
+_hidden = ContextVar("hushed", default=False)
 
 
 @contextlib.contextmanager
-def hushed() -> Iterator[None]:
+def progress_hidden() -> Iterator[None]:
     """Bars that start in this block, on this thread, never show."""
-    token = _hushed.set(True)
+    token = _hidden.set(True)
     try:
         yield
     finally:
-        _hushed.reset(token)
+        _hidden.reset(token)
 
 
 @contextlib.contextmanager
@@ -30,9 +30,9 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     >>> with progress("Tracing", 64) as tick:
     ...     tick(32)
     """
-    started, silent = time.perf_counter(), _hushed.get() or not sys.stderr
+    started, silent = time.perf_counter(), _hidden.get() or not sys.stderr
     bars: list[Any] = []
-    with hushed(), contextlib.ExitStack() as closing:
+    with progress_hidden(), contextlib.ExitStack() as closing:
 
         def tick(done: float) -> None:
             if bars:

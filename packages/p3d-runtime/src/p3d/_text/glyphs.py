@@ -1,4 +1,4 @@
-"""Text as coverage. Glyphs are placed from their unhinted sizes, so a text is as wide at every scale."""
+"""Laying out and rasterizing text. Glyphs are placed from their unhinted sizes, so a text is as wide at every scale."""
 
 import functools
 import math
@@ -40,13 +40,13 @@ class Glyph(NamedTuple):
     bottom: float
 
 
-class _Ink(NamedTuple):
+class _GlyphMask(NamedTuple):
     mask: Bytes
     left: int
     top: int
 
 
-_inks: SharedCache[_Ink] = SharedCache(4_000_000, lambda ink: ink.mask.nbytes + 500)
+_masks: SharedCache[_GlyphMask] = SharedCache(4_000_000, lambda image: image.mask.nbytes + 500)
 _reported: set[tuple[str | None, str]] = set()
 _stamps: dict[str, file_tracking.Stamp] = {}
 
@@ -67,7 +67,11 @@ def lay_out(words: Words, size: float) -> list[Glyph]:
                 glyph = Glyph(
                     char, x, y, x + left * size, y + top * size, x + right * size, y + bottom * size
                 )
-                if letter and unicodedata.combining(char) in (_ABOVE, _BELOW) and _has(words.font, char):
+                if (
+                    letter
+                    and unicodedata.combining(char) in (_ABOVE, _BELOW)
+                    and _has_glyph(words.font, char)
+                ):
                     glyph = _accent(words.font, char, letter, size)
                     letter.append(glyph)
                 else:
@@ -86,8 +90,8 @@ def _forget_if_changed(font: str) -> None:
         return
     protect(font)
     if font in _stamps:
-        _inks.clear()
-        for cached in load_font, _metrics, _tight_box, _has:
+        _masks.clear()
+        for cached in load_font, _metrics, _tight_box, _has_glyph:
             cached.cache_clear()
     _stamps[font] = stamp
 
@@ -108,7 +112,7 @@ def _report_missing(font: str | None, text: str) -> None:
     missing = [
         char
         for char in dict.fromkeys(text)
-        if not _has(font, char) and not char.isspace() and (font, char) not in _reported
+        if not _has_glyph(font, char) and not char.isspace() and (font, char) not in _reported
     ]
     if missing:
         _reported.update((font, char) for char in missing)
@@ -125,48 +129,50 @@ def _report_missing(font: str | None, text: str) -> None:
 def text_coverage(font: str | None, size: float, glyphs: list[Glyph], window: Box) -> Bytes:
     """uint8 (height, width) for the part of a laid out text that is in `window`."""
     left, top, right, bottom = window
-    # Small text is drawn larger and shrunk, to place its glyphs between pixels.
-    fine = 4 if size <= 48 else 2 if size <= 160 else 1
-    drawn = max(round(min(size * fine, EM) * 4) / 4, 1)
-    canvas = np.zeros(((bottom - top) * fine, (right - left) * fine), np.uint8)
+    # Small text is supersampled, which gives its glyphs subpixel positions.
+    samples = 4 if size <= 48 else 2 if size <= 160 else 1
+    drawn = max(round(min(size * samples, EM) * 4) / 4, 1)
+    canvas = np.zeros(((bottom - top) * samples, (right - left) * samples), np.uint8)
     for glyph in glyphs:
         if glyph.right < left or glyph.left > right or glyph.bottom < top or glyph.top > bottom:
             continue
-        ink = _inks.fetch((font, drawn, glyph.char), functools.partial(_draw, font, drawn, glyph.char))
-        x, y = (glyph.x - left) * fine, (glyph.y - top) * fine
+        image = _masks.fetch(
+            (font, drawn, glyph.char), functools.partial(_rasterize, font, drawn, glyph.char)
+        )
+        x, y = (glyph.x - left) * samples, (glyph.y - top) * samples
         if size > EM:
-            _stamp_magnified(canvas, ink, x, y, size / EM)
+            _blit_magnified(canvas, image, x, y, size / EM)
         else:
-            _stamp(canvas, ink.mask, round(x) + ink.left, round(y) + ink.top)
-    return np.asarray(Image.fromarray(canvas).reduce(fine)) if fine > 1 else canvas
+            _blit(canvas, image.mask, round(x) + image.left, round(y) + image.top)
+    return np.asarray(Image.fromarray(canvas).reduce(samples)) if samples > 1 else canvas
 
 
-def _stamp(canvas: Bytes, mask: Bytes, x: int, y: int) -> None:
+def _blit(canvas: Bytes, mask: Bytes, x: int, y: int) -> None:
     mask = mask[max(-y, 0) :, max(-x, 0) :]
     part = canvas[max(y, 0) :, max(x, 0) :][: mask.shape[0], : mask.shape[1]]
     np.maximum(part, mask[: part.shape[0], : part.shape[1]], out=part)
 
 
-def _stamp_magnified(canvas: Bytes, ink: _Ink, x: float, y: float, zoom: float) -> None:
+def _blit_magnified(canvas: Bytes, image: _GlyphMask, x: float, y: float, zoom: float) -> None:
     """Stretch a glyph, then steepen its blurred edge until that is one pixel wide again."""
-    x, y = x + ink.left * zoom, y + ink.top * zoom
+    x, y = x + image.left * zoom, y + image.top * zoom
     left, top = max(math.floor(x), 0), max(math.floor(y), 0)
-    width = math.ceil(min(x + ink.mask.shape[1] * zoom, canvas.shape[1])) - left
-    height = math.ceil(min(y + ink.mask.shape[0] * zoom, canvas.shape[0])) - top
+    width = math.ceil(min(x + image.mask.shape[1] * zoom, canvas.shape[1])) - left
+    height = math.ceil(min(y + image.mask.shape[0] * zoom, canvas.shape[0])) - top
     if width > 0 and height > 0:
         inverse = (1 / zoom, 0, (left - x) / zoom, 0, 1 / zoom, (top - y) / zoom)
-        source = Image.fromarray(ink.mask)
+        source = Image.fromarray(image.mask)
         soft = source.transform((width, height), Image.Transform.AFFINE, inverse, Image.Resampling.BILINEAR)
         steep = ((np.arange(256) - 127.5) * min(zoom, 255) + 128).clip(0, 255).astype(np.uint8)
-        _stamp(canvas, steep[np.asarray(soft)], left, top)
+        _blit(canvas, steep[np.asarray(soft)], left, top)
 
 
-def _draw(path: str | None, size: float, char: str) -> _Ink:
+def _rasterize(path: str | None, size: float, char: str) -> _GlyphMask:
     font = load_font(path, size)
     left, top, right, bottom = (int(edge) for edge in font.getbbox(char, anchor="ls"))
     mask = Image.new("L", (right - left + 2, bottom - top + 2))
     ImageDraw.Draw(mask).text((1 - left, 1 - top), char, 255, font, anchor="ls")
-    return _Ink(np.asarray(mask), left - 1, top - 1)
+    return _GlyphMask(np.asarray(mask), left - 1, top - 1)
 
 
 @functools.lru_cache(8192)
@@ -182,16 +188,16 @@ def _metrics(path: str | None, text: str) -> tuple[float, ...]:
 @functools.lru_cache(1024)
 def _tight_box(path: str | None, char: str) -> tuple[float, ...]:
     """In ems, the edges of the ink alone: those of `_metrics` also take in the start of the baseline."""
-    ink = _draw(path, 256, char)
-    left, top, right, bottom = Image.fromarray(ink.mask).getbbox() or (0, 0, 0, 0)
+    image = _rasterize(path, 256, char)
+    left, top, right, bottom = Image.fromarray(image.mask).getbbox() or (0, 0, 0, 0)
     return tuple(
-        [edge / 256 for edge in (left + ink.left, top + ink.top, right + ink.left, bottom + ink.top)]
+        [edge / 256 for edge in (left + image.left, top + image.top, right + image.left, bottom + image.top)]
     )
 
 
 @functools.lru_cache(8192)
-def _has(path: str | None, char: str) -> bool:
-    """Pillow does not say, but a font draws all that it lacks alike, and U+FFFF is never a character."""
+def _has_glyph(path: str | None, char: str) -> bool:
+    """Pillow can't be asked, so compare with the font's .notdef glyph, which U+FFFF always gets."""
     return _metrics(path, char) != _metrics(path, "\uffff") or not np.array_equal(
-        _draw(path, 64, char).mask, _draw(path, 64, "\uffff").mask
+        _rasterize(path, 64, char).mask, _rasterize(path, 64, "\uffff").mask
     )

@@ -62,5 +62,5 @@ def load_font(path: str | None, size: float) -> "FreeTypeFont":
         return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
     except (OSError, ValueError) as error:
         cause = str(error) if Path(path).is_file() else "there is no such file"
-        mend = "font must be the path of a .ttf or .otf file"
-        raise AssetError(f"can't load the font {path}: {cause} ({mend})") from None
+        fix = "font must be the path of a .ttf or .otf file"
+        raise AssetError(f"can't load the font {path}: {cause} ({fix})") from None

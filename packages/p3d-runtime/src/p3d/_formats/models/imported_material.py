@@ -1,4 +1,4 @@
-"""What a model says of a surface, as far as p3d can show it."""
+"""A model's material, in terms that all formats share, as far as p3d can show it."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from p3d_core._geometry.arrays import Array, Bytes
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Paint:
+class ImportedMaterial:
     color: tuple[float, float, float] | None = None
     """sRGB, from 0 to 1. It multiplies vertex colours and the image."""
     alpha: float = 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3d._formats.models.imported_material import Paint
+from p3d._formats.models.imported_material import ImportedMaterial
 from p3d_core._geometry.affine import compose
 from p3d_core._geometry.arrays import Array, cross_rows
 from p3d_core._geometry.crease_normals import creased_normals, weld
@@ -22,14 +22,14 @@ _WHITE = Color(255, 255, 255)
 
 
 class BadModel(Exception):
-    """A reader's complaint. `load_model` adds the name of the file."""
+    """A fault in a model's file. `load_model` adds the name of the file."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause if line is None else f"line {line}: {cause}")
 
 
 class Indexed(NamedTuple):
-    """Rows of values, and which of them each corner of each triangle has."""
+    """A vertex attribute with its own index buffer."""
 
     values: Array
     corners: Array
@@ -37,7 +37,7 @@ class Indexed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Part:
+class Submesh:
     """Triangles with one material. Every value that they use is finite."""
 
     positions: Indexed
@@ -48,45 +48,49 @@ class Part:
     """From the image's top left."""
     colors: Indexed | None = None
     """RGBA, from 0 to 1."""
-    paint: Paint = field(default_factory=Paint)
-    places: Array | None = None
-    """(N, 3, 4): where it stands, if not once as it is."""
+    material: ImportedMaterial = field(default_factory=ImportedMaterial)
+    instances: Array | None = None
+    """(N, 3, 4): the transform of each instance. `None` is one instance, untransformed."""
 
 
-def has_area(part: Part) -> bool:
-    positions, triangles = part.positions
+def has_area(submesh: Submesh) -> bool:
+    positions, triangles = submesh.positions
     # The first few nearly always settle it.
     for some in (triangles[:16], triangles):
         a, b, c = positions[some.T].astype(np.float64)
         if cross_rows(b - a, c - a).any():
-            return part.places is None or bool(part.places[..., :3].any())
+            return submesh.instances is None or bool(submesh.instances[..., :3].any())
     return False
 
 
-def is_sheet(parts: list[Part]) -> bool:
-    """Whether their faces mostly point one way, as those of a closed shape never do."""
-    step = sum(len(part.polygons) for part in parts) // _TRIANGLES_SAMPLED + 1
-    some = [part.positions.values[part.positions.corners[::step].T] for part in parts]
+def is_sheet(submeshes: list[Submesh]) -> bool:
+    """Whether the faces mostly point one way, which those of a closed mesh never do."""
+    step = sum(len(submesh.polygons) for submesh in submeshes) // _TRIANGLES_SAMPLED + 1
+    some = [submesh.positions.values[submesh.positions.corners[::step].T] for submesh in submeshes]
     a, b, c = np.concatenate(some, axis=1).astype(np.float64)
     areas = cross_rows(b - a, c - a)
     return bool(np.linalg.norm(areas.sum(axis=0)) > 0.5 * np.linalg.norm(areas, axis=1).sum())
 
 
-def part_shapes(
-    part: Part, color: Color, smooth: bool | None, texture: Texture | None, tick: Callable[[float], None]
+def submesh_shapes(
+    submesh: Submesh,
+    color: Color,
+    smooth: bool | None,
+    texture: Texture | None,
+    tick: Callable[[float], None],
 ) -> list[Shape3d]:
-    """One for each of its places, all of one mesh. `color` is used if nothing paints it."""
-    paint = part.paint
-    attributes = (part.normals or _missing_normals(part, smooth, tick), part.uvs, part.colors)
-    faces, count = _vertices(part.positions, [item for item in attributes if item])
+    """A shape for each instance, all sharing one mesh. `color` is used if the file gives none."""
+    material = submesh.material
+    attributes = (submesh.normals or _missing_normals(submesh, smooth, tick), submesh.uvs, submesh.colors)
+    faces, count = _vertices(submesh.positions, [item for item in attributes if item])
     normals, uvs, colors = (_per_vertex(item, faces, count) if item else None for item in attributes)
-    if uvs is not None and paint.uv_matrix is not None:
-        uvs = uvs @ paint.uv_matrix[:, :2].T + paint.uv_matrix[:, 2]
-    if paint.color is not None:
-        color = Color(*(255 * level for level in paint.color))
+    if uvs is not None and material.uv_matrix is not None:
+        uvs = uvs @ material.uv_matrix[:, :2].T + material.uv_matrix[:, 2]
+    if material.color is not None:
+        color = Color(*(255 * level for level in material.color))
     elif colors is not None or texture is not None:
         color = _WHITE
-    positions = _per_vertex(part.positions, faces, count)
+    positions = _per_vertex(submesh.positions, faces, count)
     shape = mesh_shape(
         color,
         positions,
@@ -94,25 +98,25 @@ def part_shapes(
         normals=normals,
         uvs=uvs,
         colors=colors,
-        polygons=part.polygons,
+        polygons=submesh.polygons,
         texture=texture,
     )
-    if paint.alpha < 1:
-        shape = shape.fade(paint.alpha)
-    if paint.two_sided or paint.glow:
-        shape = shape.material(two_sided=paint.two_sided, glow=paint.glow)
-    if part.places is None:
+    if material.alpha < 1:
+        shape = shape.fade(material.alpha)
+    if material.two_sided or material.glow:
+        shape = shape.material(two_sided=material.two_sided, glow=material.glow)
+    if submesh.instances is None:
         return [shape]
     return [
         assemble(shape._node, compose(tuple(m), matrix_of(shape._m)), shape._appearance)
-        for m in part.places.reshape(-1, 12).tolist()
+        for m in submesh.instances.reshape(-1, 12).tolist()
     ]
 
 
-def _missing_normals(part: Part, smooth: bool | None, tick: Callable[[float], None]) -> Indexed | None:
-    positions, faces = part.positions
+def _missing_normals(submesh: Submesh, smooth: bool | None, tick: Callable[[float], None]) -> Indexed | None:
+    positions, faces = submesh.positions
     if smooth is None:
-        creased = creased_normals(positions, faces, part.polygons, tick)
+        creased = creased_normals(positions, faces, submesh.polygons, tick)
         return Indexed(*creased) if creased else None
     if smooth:
         welded = weld(positions)[faces]

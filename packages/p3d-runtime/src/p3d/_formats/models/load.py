@@ -1,4 +1,4 @@
-"""Models from files. Each format has a reader that turns bytes into parts."""
+"""Models from files. Each format has a reader that turns bytes into submeshes."""
 
 import os
 import pkgutil
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from p3d._formats.models.imported_mesh import BadModel, Part, has_area, is_sheet, part_shapes
+from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sheet, submesh_shapes
 from p3d._formats.models.number_parser import Tick
-from p3d._formats.models.sidecar_files import SideFiles
+from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d._system.file_tracking import about_to_read
 from p3d._system.inputs import protect_only_when_shown
 from p3d._system.progress import progress
@@ -23,7 +23,7 @@ from p3d_core._scene.shape3d import Shape3d
 from p3d_core._surface.color import Color, ColorLike, parse_color
 from p3d_core._surface.texture import PixelSource, Texture, texture
 
-# Each takes bytes, `SideFiles` and a `Tick`, and gives a list of `Part`. By name, so that only programs with
+# Each takes bytes, `SidecarFiles` and a `Tick`, and gives a list of `Submesh`. By name, so that only programs with
 # models import them.
 READERS = {
     ".obj": "p3d._formats.models.obj.surface:read_obj",
@@ -34,7 +34,7 @@ READERS = {
 }
 # Reading is about this share of a load, and working out normals the rest.
 _READING = 0.6
-_UNPAINTED = Color(204, 204, 204)
+_DEFAULT_COLOR = Color(204, 204, 204)
 
 
 def load_model(
@@ -52,36 +52,38 @@ def load_model(
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
-    paint, alpha = (_UNPAINTED, None) if color is None else parse_color("load_model", color)
+    base_color, alpha = (_DEFAULT_COLOR, None) if color is None else parse_color("load_model", color)
     smooth = None if smooth is None else checks.flag("load_model", "smooth", smooth)
-    sides, shapes = SideFiles(file, folder), []
+    sidecars, shapes = SidecarFiles(file, folder), []
     textures: dict[tuple[object, ...], Texture] = {}
     # Damaged bytes may spell any number, and each is checked before it is used.
     with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
         try:
-            parts = _read(file, sides, _within(tick, 0, _READING))
+            submeshes = _read(file, sidecars, _within(tick, 0, _READING))
         except BadModel as error:
             raise AssetError(f"can't load {file}: {error}") from None
         except OSError as error:
             raise AssetError(f"can't load {file}: {error.strerror or error}") from None
         # Only glTF says which faces have a back. A lone sheet without one could give an empty picture.
-        if parts[0].places is None and is_sheet(parts):
-            parts = [replace(part, paint=replace(part.paint, two_sided=True)) for part in parts]
-        for done, part in enumerate(parts):
-            own, image = part.paint, None
-            if own.pixels is not None and part.uvs is not None:
+        if submeshes[0].instances is None and is_sheet(submeshes):
+            submeshes = [
+                replace(submesh, material=replace(submesh.material, two_sided=True)) for submesh in submeshes
+            ]
+        for done, submesh in enumerate(submeshes):
+            own, image = submesh.material, None
+            if own.pixels is not None and submesh.uvs is not None:
                 key = id(own.pixels), own.smooth, own.repeat
                 image = textures[key] = textures.get(key) or texture(
                     own.pixels, smooth=own.smooth, repeat=own.repeat
                 )
-            if alpha is not None and own.color is None and part.colors is None and image is None:
-                part = replace(part, paint=replace(own, alpha=own.alpha * alpha))
-            shaped = _within(_within(tick, _READING, 1), done / len(parts), (done + 1) / len(parts))
-            shapes += part_shapes(part, paint, smooth, image, shaped)
+            if alpha is not None and own.color is None and submesh.colors is None and image is None:
+                submesh = replace(submesh, material=replace(own, alpha=own.alpha * alpha))
+            shaped = _within(_within(tick, _READING, 1), done / len(submeshes), (done + 1) / len(submeshes))
+            shapes += submesh_shapes(submesh, base_color, smooth, image, shaped)
             shaped(1)
     keys = [each._source.key for each in textures.values() if isinstance(each._source, PixelSource)]
-    protect_only_when_shown(sides.image_files, keys)
-    for message in sides.warnings:
+    protect_only_when_shown(sidecars.image_files, keys)
+    for message in sidecars.warnings:
         warnings.warn(message, P3dWarning, stacklevel=2)
     return shapes[0] if len(shapes) == 1 else group3d(shapes)
 
@@ -98,7 +100,7 @@ def _path(name: str, value: object) -> Path:
     return Path(value).expanduser()
 
 
-def _read(file: Path, sides: SideFiles, tick: Tick) -> list[Part]:
+def _read(file: Path, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     about_to_read(file, "program")
     try:
         status = file.stat()
@@ -122,7 +124,7 @@ def _read(file: Path, sides: SideFiles, tick: Tick) -> list[Part]:
         raise BadModel("it is a Git LFS pointer, not the model: run `git lfs pull`")
     if re.match(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", data[:600], re.IGNORECASE):
         raise BadModel("it is a web page (HTML), not a model: download the raw file")
-    parts: list[Part] = pkgutil.resolve_name(reader)(data, sides, tick)
-    if not any(map(has_area, parts)):
+    submeshes: list[Submesh] = pkgutil.resolve_name(reader)(data, sidecars, tick)
+    if not any(map(has_area, submeshes)):
         raise BadModel("it has no faces with any area")
-    return parts
+    return submeshes

@@ -1,5 +1,6 @@
-"""Lines of numbers in text formats, read many at a time."""
+"""Vectorized parsing of lines of numbers, for all the text formats."""
 
+import contextlib
 import re
 import warnings
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ _TENS = np.array([float(10**k) for k in range(23)])
 _PIECE = 1 << 19
 
 Tick = Callable[[float], None]
+"""Called with the share of the work that is done, for the progress bar."""
 
 
 def quoted(text: bytes) -> str:
@@ -76,6 +78,20 @@ def numbers(text: bytes, count: int, lines: Array, whole: bool = False) -> Array
     raise BadModel("from here on, something is not a number", int(lines[0]))
 
 
+def row_numbers(
+    rows: list[bytes], lines: Callable[[], Array], first: int, whole: bool
+) -> tuple[Array, Array]:
+    """Every number of some rows, end to end, and how many each has. `lines()[first]` is the first row's line."""
+    with contextlib.suppress(ValueError):
+        grid = np.loadtxt(rows, np.int64 if whole else np.float64, comments=None, ndmin=2, encoding="ascii")
+        if len(grid) == len(rows):
+            return grid.ravel(), np.full(len(rows), grid.shape[1])
+    # The rows differ in length, or one is damaged.
+    text = b"\n".join([*rows, b""])
+    starts, widths = word_starts(text)
+    return numbers(text, len(starts), lines()[first : first + len(rows)]), widths
+
+
 def _parsed(text: bytes, count: int, dtype: type[np.int64 | np.float64]) -> Array | None:
     try:
         with warnings.catch_warnings():
@@ -91,7 +107,7 @@ def _parsed(text: bytes, count: int, dtype: type[np.int64 | np.float64]) -> Arra
 
 
 def _decimals(text: bytes, count: int) -> Array | None:
-    """Numbers of up to 15 digits, as a whole number and a power of ten. That is exact, and three times as quick."""
+    """Clinger's fast path: up to 15 digits, as an integer times a power of ten. It is exact, and much quicker."""
     codes = np.frombuffer(b" " + text + b" ", np.uint8)
     exponent = (codes | 32) == ord("e")
     inked = (codes > ord(" ")) & ~exponent

@@ -19,11 +19,11 @@ _USUAL_FOLDERS = ("textures", "texture", "images", "maps", "tex")
 
 
 class Missing(BadModel):
-    """A side file can't be had. The message is the reason."""
+    """A sidecar file can't be found or read. The message is the reason."""
 
 
-class SideFiles:
-    """Also gathers the warnings of one load."""
+class SidecarFiles:
+    """Finds and reads one model's sidecar files, and gathers the warnings of its load."""
 
     def __init__(self, model: Path, root: Path | None) -> None:
         self.model, self.folder = model, Path(os.path.realpath(model.parent))
@@ -46,7 +46,7 @@ class SideFiles:
             spelt = address[0].rpartition("/")[2]
         outside = None
         for guess in self._guesses(re.sub("(?i)^file:(//)?(/(?=.:))?", "", spelt), folder):
-            # By spelling first, since even a look at another computer's share would call that computer.
+            # Normalized without touching the disk, since resolving a network share would contact its host.
             path = Path(os.path.normpath(guess))
             if re.search("[\0\ud800-\udc7f\udd00-\udfff]", str(path)):
                 continue
@@ -71,7 +71,7 @@ class SideFiles:
                 protect(self.find(name, folder))
 
     def read(self, file: Path) -> bytes:
-        """Of a file that `find` gave."""
+        """The bytes of a file that `find` gave."""
         about_to_read(file, "program")
         try:
             if file.stat().st_size > MAX_MODEL_BYTES:
@@ -103,7 +103,7 @@ class SideFiles:
             return None
 
     def _guesses(self, spelt: str, folder: Path) -> Iterator[Path]:
-        """As it is written; then, as for a path of another computer, ever less of its end."""
+        """The path as written; then ever shorter tails of it, in case it comes from another computer."""
         names = list(dict.fromkeys([spelt, unquote(spelt)]))
         yield from (folder / name for name in names)
         for name in names:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from p3d._formats.models.imported_mesh import BadModel, Indexed, Part
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import (
     Tick,
     not_finite,
@@ -14,7 +14,7 @@ from p3d._formats.models.number_parser import (
     quoted,
     word_starts,
 )
-from p3d._formats.models.sidecar_files import SideFiles
+from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._geometry.arrays import Array
 from p3d_core._geometry.crease_normals import weld
 
@@ -39,7 +39,7 @@ _KEYWORDS = (
 )
 
 
-def read_stl(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
+def read_stl(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     # A binary file may begin with "solid" too, but no text is as long as it would then claim to be.
     is_text = (
@@ -60,7 +60,7 @@ def read_stl(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
         corners.compress(kept, axis=0), (kept.cumsum(dtype=np.int32) - 1).take(same).reshape(-1, 3)
     )
     painted = None if colors is None else Indexed(colors[0], colors[1][:, None].repeat(3, axis=1))
-    return [Part(positions, numbered[: len(corners) // 3].copy(), colors=painted)]
+    return [Submesh(positions, numbered[: len(corners) // 3].copy(), colors=painted)]
 
 
 def _binary(data: bytes, count: int) -> tuple[Array, tuple[Array, Array] | None]:

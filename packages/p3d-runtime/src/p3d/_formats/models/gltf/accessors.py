@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from p3d._formats.models.gltf.document import Document, Item
+from p3d._formats.models.gltf.document import Document, JsonObject
 from p3d._formats.models.imported_mesh import BadModel
 from p3d._formats.models.number_parser import not_finite
 from p3d_core._geometry.arrays import Array
@@ -28,7 +28,7 @@ def floats(document: Document, index: int, *widths: int, finite: bool = True) ->
     return document.arrays[key]
 
 
-def _floats(document: Document, accessor: Item, widths: tuple[int, ...], finite: bool) -> Array:
+def _floats(document: Document, accessor: JsonObject, widths: tuple[int, ...], finite: bool) -> Array:
     stored = _values(document, accessor, widths)
     values = stored.astype(np.float32)
     if stored.dtype.kind != "f" and accessor.flag("normalized"):
@@ -38,33 +38,33 @@ def _floats(document: Document, accessor: Item, widths: tuple[int, ...], finite:
     return values
 
 
-def _values(document: Document, accessor: Item, widths: tuple[int, ...]) -> Array:
+def _values(document: Document, accessor: JsonObject, widths: tuple[int, ...]) -> Array:
     count, width, dtype = accessor.whole("count"), _WIDTHS.get(accessor.text("type"), 0), _dtype(accessor)
     if width not in widths:
         raise BadModel(f"{accessor.path} must have {' or '.join(map(str, widths))} numbers to an element")
     if "bufferView" in accessor:
         values = _stored(document, accessor, dtype, count, width)
-    document.spend(count * width, f"{accessor.path} claims {count} elements")
+    document.reserve(count * width, f"{accessor.path} claims {count} elements")
     if "bufferView" not in accessor:
         values = np.zeros((count, width), dtype)
     if "sparse" in accessor:
-        sparse = accessor.part("sparse")
-        where, changed = sparse.part("indices"), sparse.whole("count")
+        sparse = accessor.child("sparse")
+        where, changed = sparse.child("indices"), sparse.whole("count")
         rows = _stored(document, where, _dtype(where), changed, 1)[:, 0]
         if rows.dtype.kind != "u" or (rows >= count).any():
             raise BadModel(f"{where.path} has an index out of range")
         values = values.copy()
-        values[rows] = _stored(document, sparse.part("values"), dtype, changed, width)
+        values[rows] = _stored(document, sparse.child("values"), dtype, changed, width)
     return values
 
 
-def _dtype(item: Item) -> np.dtype[Any]:
+def _dtype(item: JsonObject) -> np.dtype[Any]:
     if item.whole("componentType") not in _TYPES:
         raise BadModel(f"{item.path} has the unknown componentType {item.whole('componentType')}")
     return np.dtype(_TYPES[item.whole("componentType")])
 
 
-def _stored(document: Document, item: Item, dtype: np.dtype[Any], count: int, width: int) -> Array:
+def _stored(document: Document, item: JsonObject, dtype: np.dtype[Any], count: int, width: int) -> Array:
     view, start, size = (
         document.view(item.whole("bufferView")),
         item.whole("byteOffset", 0),

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from p3d._formats.models.imported_mesh import BadModel
-from p3d._formats.models.sidecar_files import Missing, SideFiles
+from p3d._formats.models.sidecar_files import Missing, SidecarFiles
 from p3d_core._geometry.arrays import Array
 
 # These change nothing that p3d draws, or are read here.
@@ -35,13 +35,13 @@ _SUPPORTED = {
     "KHR_materials_dispersion",
     "KHR_materials_diffuse_transmission",
 }
-# Data may be used many times over, or be zeros that take no bytes. So many numbers may come of any file, and
-# so many more of each byte.
+# Accessors may share data, or be zeros that take no bytes, so a small file can ask for a huge mesh. Any file
+# may expand to `_FREE_NUMBERS`, plus `_NUMBERS_FOR_A_BYTE` for each of its bytes.
 _FREE_NUMBERS, _NUMBERS_FOR_A_BYTE = 1 << 23, 32
 _REQUIRED: Any = object()
 
 
-class Item:
+class JsonObject:
     """A JSON object, with the path that names it in errors."""
 
     def __init__(self, path: str, fields: object) -> None:
@@ -92,18 +92,18 @@ class Item:
     def flag(self, name: str, default: bool = False) -> bool:
         return bool(self._get(name, default, lambda value: value in (True, False), "true or false"))
 
-    def part(self, *names: str) -> "Item":
+    def child(self, *names: str) -> "JsonObject":
         """The object that these names lead to, or an empty one."""
         item = self
         for name in names:
-            item = Item(item._path(name), item.fields[name] if name in item else {})
+            item = JsonObject(item._path(name), item.fields[name] if name in item else {})
         return item
 
     def entries(self, name: str) -> list[Any]:
         return list(self._get(name, [], lambda value: isinstance(value, list), "a list"))
 
-    def parts(self, name: str) -> list["Item"]:
-        return [Item(f"{self._path(name)}[{k}]", each) for k, each in enumerate(self.entries(name))]
+    def children(self, name: str) -> list["JsonObject"]:
+        return [JsonObject(f"{self._path(name)}[{k}]", each) for k, each in enumerate(self.entries(name))]
 
 
 def _is_number(value: object) -> bool:
@@ -115,16 +115,16 @@ def _is_whole(value: Any) -> bool:
 
 
 class Document:
-    def __init__(self, data: bytes, sides: SideFiles) -> None:
+    def __init__(self, data: bytes, sidecars: SidecarFiles) -> None:
         self._chunk: memoryview | None
         text, self._chunk = _chunks(data) if data.startswith(b"glTF") else (data, None)
         try:
-            self.root = Item("", json.loads(text.rstrip(b"\0") if self._chunk is not None else text))
+            self.root = JsonObject("", json.loads(text.rstrip(b"\0") if self._chunk is not None else text))
         except json.JSONDecodeError as error:
             raise BadModel(f"it is invalid JSON, or truncated ({error.msg})", error.lineno) from None
         except (ValueError, RecursionError):
             raise BadModel("it is not a glTF file: it is neither GLB nor valid JSON in UTF-8") from None
-        version = str(self.root.part("asset").fields.get("version"))
+        version = str(self.root.child("asset").fields.get("version"))
         if version.partition(".")[0] != "2":
             raise BadModel(
                 "it is not a glTF file: it has no asset.version" if version == "None" else _old(version[:20])
@@ -134,30 +134,30 @@ class Document:
                 raise BadModel(
                     f"it needs the extension {name[:80]}, which p3d does not read: export it without"
                 )
-        self.sides = sides
+        self.sidecars = sidecars
         entries = [*self.root.entries("images"), *self.root.entries("buffers")]
         uris = [str(each["uri"]) for each in entries if isinstance(each, dict) and "uri" in each]
-        sides.protect(uri for uri in uris if uri[:5].lower() != "data:")
+        sidecars.protect(uri for uri in uris if uri[:5].lower() != "data:")
         self.arrays: dict[tuple[object, ...], Array] = {}
         """The accessors that have been read."""
-        self._size, self._spent = len(data), 0
-        self._lists: dict[str, list[Item]] = {}
+        self._size, self._reserved = len(data), 0
+        self._lists: dict[str, list[JsonObject]] = {}
         self._buffers: dict[int, memoryview] = {}
 
-    def spend(self, numbers: int, claim: str = "it uses its data too many times over") -> None:
-        """Called before so many numbers are made."""
-        self._spent += numbers
-        if self._spent > _FREE_NUMBERS + _NUMBERS_FOR_A_BYTE * (
+    def reserve(self, numbers: int, claim: str = "it uses its data too many times over") -> None:
+        """Count numbers that are about to be allocated, and refuse a file that expands far beyond its size."""
+        self._reserved += numbers
+        if self._reserved > _FREE_NUMBERS + _NUMBERS_FOR_A_BYTE * (
             self._size + sum(map(len, self._buffers.values()))
         ):
             raise BadModel(f"{claim}, which is far more than its bytes hold")
 
-    def all(self, kind: str) -> list[Item]:
+    def all(self, kind: str) -> list[JsonObject]:
         if kind not in self._lists:
-            self._lists[kind] = self.root.parts(kind)
+            self._lists[kind] = self.root.children(kind)
         return self._lists[kind]
 
-    def one(self, kind: str, index: int) -> Item:
+    def one(self, kind: str, index: int) -> JsonObject:
         if index >= len(self.all(kind)):
             raise BadModel(
                 f"it refers to {kind}[{index}], an index out of range: there are {len(self.all(kind))}"
@@ -184,13 +184,15 @@ class Document:
                 return self._chunk
             uri = buffer.text("uri")
             try:
-                self._buffers[index] = memoryview(inline(buffer) or self.sides.read(self.sides.find(uri)))
+                self._buffers[index] = memoryview(
+                    data_uri(buffer) or self.sidecars.read(self.sidecars.find(uri))
+                )
             except Missing as error:
                 raise BadModel(f'it needs its buffer "{uri[:200]}", but {error}') from None
         return self._buffers[index]
 
 
-def inline(item: Item) -> bytes | None:
+def data_uri(item: JsonObject) -> bytes | None:
     """What its `uri` holds, if that is a data URI."""
     kind, _, contents = item.text("uri").partition(",")
     if not kind.lower().startswith("data:"):

@@ -1,4 +1,4 @@
-"""Where the nodes of a glTF file put its meshes."""
+"""A glTF file's scene graph: the world transform of each mesh instance."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
-from p3d._formats.models.gltf.document import Document, Item
+from p3d._formats.models.gltf.document import Document, JsonObject
 from p3d._formats.models.imported_mesh import BadModel
 from p3d_core._geometry.affine import IDENTITY_MATRIX, compose_arrays
 from p3d_core._geometry.arrays import Array
@@ -17,7 +17,7 @@ class Pose(NamedTuple):
 
     mesh: int
     weights: tuple[float, ...] = ()
-    """Of its morph targets."""
+    """The weights of its morph targets."""
     skin: int | None = None
 
 
@@ -27,7 +27,7 @@ class Nodes:
         self._worlds: dict[int, Array] = {}
 
     def places(self) -> dict[Pose, list[Array]]:
-        """The (N, 3, 4) transforms of the nodes that show each."""
+        """The (N, 3, 4) transforms of the nodes that show each pose."""
         document, places = self._document, defaultdict(list)
         roots = [k for k in range(len(document.all("nodes"))) if k not in self._parents]
         if document.all("scenes"):
@@ -38,7 +38,7 @@ class Nodes:
         while waiting:
             index = waiting.pop()
             node = document.one("nodes", index)
-            if index in seen or not node.part("extensions", "KHR_node_visibility").flag("visible", True):
+            if index in seen or not node.child("extensions", "KHR_node_visibility").flag("visible", True):
                 continue
             seen.add(index)
             waiting += reversed(node.wholes("children"))
@@ -48,7 +48,7 @@ class Nodes:
             owner = node if "weights" in node else mesh
             weights = owner.numbers("weights", *[0] * len(owner.entries("weights")))
             skinned = "skin" in node and any(
-                "JOINTS_0" in each.part("attributes") for each in mesh.parts("primitives")
+                "JOINTS_0" in each.child("attributes") for each in mesh.children("primitives")
             )
             pose = Pose(
                 node.whole("mesh"), tuple(weights) * any(weights), node.whole("skin") if skinned else None
@@ -105,7 +105,7 @@ def _parents(document: Document) -> dict[int, int]:
     return parents
 
 
-def _own_matrix(node: Item) -> Array:
+def _own_matrix(node: JsonObject) -> Array:
     if "matrix" in node:
         return np.reshape(node.numbers("matrix", *[0] * 16), (4, 4)).T[:3]
     given = (
@@ -129,8 +129,8 @@ def _matrices(shifts: Array, quaternions: Array, scales: Array) -> Array:
     return np.dstack([2 * np.moveaxis(np.array(halves), 2, 0) * scales[:, None], shifts])
 
 
-def _copies(document: Document, node: Item) -> Array:
-    given = node.part("extensions", "EXT_mesh_gpu_instancing", "attributes")
+def _copies(document: Document, node: JsonObject) -> Array:
+    given = node.child("extensions", "EXT_mesh_gpu_instancing", "attributes")
     usual = {"TRANSLATION": [0, 0, 0], "ROTATION": [0, 0, 0, 1], "SCALE": [1, 1, 1]}
     found = {
         name: accessors.floats(document, given.whole(name), len(row))
@@ -142,7 +142,7 @@ def _copies(document: Document, node: Item) -> Array:
     count, *others = set(map(len, found.values()))
     if others or not count:
         raise BadModel(f"{given.path} are empty, or differ in length")
-    document.spend(12 * count)
+    document.reserve(12 * count)
     return _matrices(
         *(found[name] if name in found else np.tile(row, (count, 1)) for name, row in usual.items())
     )

@@ -1,4 +1,4 @@
-"""From a glTF file's meshes to parts, in their rest pose."""
+"""From a glTF file's meshes to submeshes, in their rest pose."""
 
 import itertools
 from dataclasses import replace
@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
-from p3d._formats.models.gltf.document import Document, Item
-from p3d._formats.models.gltf.materials import Materials, encoded
+from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.materials import Materials, to_srgb
 from p3d._formats.models.gltf.nodes import Nodes
-from p3d._formats.models.imported_mesh import BadModel, Indexed, Part
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import Tick, not_finite
-from p3d._formats.models.sidecar_files import SideFiles
+from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._errors import LimitExceeded
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, unit_rows
@@ -21,34 +21,37 @@ _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _MOST_PLACED = 1_000_000
 
 
-def read_gltf(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
-    document = Document(data, sides)
-    materials, nodes, parts, shown = Materials(document), Nodes(document), [], 0
+def read_gltf(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
+    document = Document(data, sidecars)
+    materials, nodes, submeshes, shown = Materials(document), Nodes(document), [], 0
     places = nodes.places()
     for done, (pose, matrices) in enumerate(places.items(), 1):
-        placed, primitives = np.concatenate(matrices), document.one("meshes", pose.mesh).parts("primitives")
+        placed, primitives = (
+            np.concatenate(matrices),
+            document.one("meshes", pose.mesh).children("primitives"),
+        )
         if not (np.abs(placed) < 1e38).all():
             raise BadModel(f"the transform of a node with meshes[{pose.mesh}] is infinite")
         if (shown := shown + len(placed) * len(primitives)) > _MOST_PLACED:
             raise LimitExceeded(
-                f"can't load {sides.model}: it shows more than the limit of {_MOST_PLACED:,} meshes"
+                f"can't load {sidecars.model}: it shows more than the limit of {_MOST_PLACED:,} meshes"
             )
         joints = None if pose.skin is None else nodes.joints(pose.skin)
         for primitive in primitives:
-            if part := _part(document, primitive, materials, pose.weights, joints):
-                parts.append(replace(part, places=placed))
+            if submesh := _submesh(document, primitive, materials, pose.weights, joints):
+                submeshes.append(replace(submesh, instances=placed))
         tick(done / len(places))
-    if not parts:
+    if not submeshes:
         raise BadModel("its scene has no faces" + (", only points or lines" if places else ""))
-    return parts
+    return submeshes
 
 
 class _Vertices:
-    """Those of a primitive. Of an accessor that several share, only the rows that this one uses."""
+    """A primitive's vertex attributes. Of a shared accessor, it reads only the rows that the primitive uses."""
 
-    def __init__(self, document: Document, primitive: Item, weights: tuple[float, ...]) -> None:
-        self._document, self.given = document, primitive.part("attributes")
-        self._targets = list(zip(weights, primitive.parts("targets"), strict=False))
+    def __init__(self, document: Document, primitive: JsonObject, weights: tuple[float, ...]) -> None:
+        self._document, self.given = document, primitive.child("attributes")
+        self._targets = list(zip(weights, primitive.children("targets"), strict=False))
         count = self._count = len(accessors.floats(document, self.given.whole("POSITION"), 3))
         indexed = "indices" in primitive
         self.corners = (
@@ -58,7 +61,7 @@ class _Vertices:
             raise BadModel(
                 f"{primitive.path} has the index {self.corners.max()}, out of range: there are {count} vertices"
             )
-        document.spend(3 * len(self.corners))
+        document.reserve(3 * len(self.corners))
         self._rows: Array | slice = slice(None)
         if len(self.corners) < count:
             self._rows, self.corners = np.unique(self.corners, return_inverse=True)
@@ -70,21 +73,21 @@ class _Vertices:
                 values = values + weight * self._stored(target, name, values.shape[1:])
         return values
 
-    def _stored(self, source: Item, name: str, widths: tuple[int, ...]) -> Array:
+    def _stored(self, source: JsonObject, name: str, widths: tuple[int, ...]) -> Array:
         values = accessors.floats(self._document, source.whole(name), *widths, finite=name != "NORMAL")
         if len(values) != self._count:
             raise BadModel(f"{source.path}.{name} has {len(values)} elements, but POSITION has {self._count}")
         return values[self._rows]
 
 
-def _part(
+def _submesh(
     document: Document,
-    primitive: Item,
+    primitive: JsonObject,
     materials: Materials,
     weights: tuple[float, ...],
     joints: Array | None,
-) -> Part | None:
-    given, mode = primitive.part("attributes"), primitive.whole("mode", _TRIANGLES)
+) -> Submesh | None:
+    given, mode = primitive.child("attributes"), primitive.whole("mode", _TRIANGLES)
     if mode > _FAN:
         raise BadModel(f"{primitive.path} has the unknown mode {mode}")
     if mode < _TRIANGLES or "POSITION" not in given:
@@ -101,7 +104,7 @@ def _part(
     )
     facing = vertices.read("NORMAL", 3) if "NORMAL" in given else None
     if joints is not None and "JOINTS_0" in given:
-        matrices = _blended(vertices, joints)
+        matrices = _skinning_matrices(vertices, joints)
         positions = np.einsum("vij,vj->vi", matrices[..., :3], positions) + matrices[..., 3]
         facing = None if facing is None else np.einsum("vij,vj->vi", affine.normal_matrices(matrices), facing)
         faces = faces[:, ::-1] if affine.mirrored(matrices).mean() > 0.5 else faces
@@ -110,12 +113,12 @@ def _part(
     normals = uvs = colors = None
     if facing is not None and (np.abs(unit_rows(facing)).sum(axis=1) > 0.5)[faces].mean() > 0.5:
         normals = Indexed(facing, faces)
-    paint, name = material.paint, f"TEXCOORD_{material.coordinates}"
-    if paint.pixels is not None and name in given:
-        paint, values = materials.wrapped(material, vertices.read(name, 2))
+    imported, name = material.base, f"TEXCOORD_{material.coordinates}"
+    if imported.pixels is not None and name in given:
+        imported, values = materials.wrapped(material, vertices.read(name, 2))
         uvs = Indexed(values, faces)
-    elif paint.pixels is not None:
-        document.sides.warn(f"is shown without a texture, as a mesh has no {name}")
+    elif imported.pixels is not None:
+        document.sidecars.warn(f"is shown without a texture, as a mesh has no {name}")
     if "COLOR_0" in given:
         values = vertices.read("COLOR_0", 3, 4)
         alpha = (
@@ -124,12 +127,12 @@ def _part(
             else values[:, 3].clip(0, 1)
         )
         alpha = alpha >= material.cutoff if material.mode == "MASK" else alpha
-        colors = Indexed(np.column_stack([encoded(values[:, :3]), alpha]), faces)
-    return Part(Indexed(positions, faces), np.arange(len(faces)), normals, uvs, colors, paint)
+        colors = Indexed(np.column_stack([to_srgb(values[:, :3]), alpha]), faces)
+    return Submesh(Indexed(positions, faces), np.arange(len(faces)), normals, uvs, colors, imported)
 
 
-def _blended(vertices: _Vertices, joints: Array) -> Array:
-    """(V, 3, 4): the weighted mean of the joints of each vertex."""
+def _skinning_matrices(vertices: _Vertices, joints: Array) -> Array:
+    """Linear blend skinning: (V, 3, 4), the weighted mean of the joint matrices of each vertex."""
     sets = list(itertools.takewhile(lambda k: f"JOINTS_{k}" in vertices.given, itertools.count()))
     numbers, shares = (
         np.hstack([vertices.read(f"{name}_{k}", 4) for k in sets]) for name in ("JOINTS", "WEIGHTS")

@@ -1,20 +1,20 @@
-"""From the statements of an OBJ file to parts."""
+"""From the statements of an OBJ file to submeshes."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from p3d._formats.models import truncation
-from p3d._formats.models.imported_mesh import BadModel, Indexed, Part
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import Tick, not_finite
-from p3d._formats.models.obj.materials import Library
+from p3d._formats.models.obj.materials import MaterialLibrary
 from p3d._formats.models.obj.statements import LISTS, Faces, Rows, Statements, read_statements
-from p3d._formats.models.sidecar_files import SideFiles
+from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._geometry.arrays import Array, unit_rows
 from p3d_core._geometry.triangulate import triangulate
 
 
-def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
+def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     found = read_statements(data, tick)
     faces, (vertices, uvs, normals) = found.faces, found.lists
     if faces is None or not len(faces.counts):
@@ -26,11 +26,11 @@ def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
             "it has no faces, only points or lines: make a surface from them first, as MeshLab can"
         )
     if found.free_form:
-        sides.warn("is shown without its free-form surfaces: export them as polygons")
+        sidecars.warn("is shown without its free-form surfaces: export them as polygons")
     indices = [_resolved(faces, k, rows) for k, rows in enumerate(found.lists)]
     positions = np.ascontiguousarray(vertices.values[:, :3])
     if found.ends_in_index and _looks_cut(faces, indices, found.lists):
-        sides.warn(truncation.WARNING)
+        sidecars.warn(truncation.WARNING)
     _check(positions, vertices, indices[0], "vertex")
     corners, polygons = np.arange(len(indices[0])).reshape(-1, 1), np.arange(len(faces.counts))
     if (faces.counts == 3).all():
@@ -52,25 +52,29 @@ def read_obj(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
     kinds = 4 * used[np.searchsorted(lines, faces.lines)]
     for flag, given in ((2, indices[1] >= 0), (1, usable[indices[2]])):
         kinds += flag * np.logical_and.reduceat(given, firsts) if given.any() else 0
-    kinds, library, colors = kinds[polygons], Library(found.libraries, sides), _colors(found, indices[0])
-    order, parts = np.argsort(kinds, kind="stable"), []
+    kinds, library, colors = (
+        kinds[polygons],
+        MaterialLibrary(found.libraries, sidecars),
+        _colors(found, indices[0]),
+    )
+    order, submeshes = np.argsort(kinds, kind="stable"), []
     for own in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []:
         kind, at, whole = int(kinds[own[0]]), corners[own], len(own) == len(order)
-        paint = library.paint(names[kind // 4])
-        parts.append(
-            Part(
-                _some(positions, indices[0][at], whole),
+        material = library.material(names[kind // 4])
+        submeshes.append(
+            Submesh(
+                _used_rows(positions, indices[0][at], whole),
                 polygons[own],
-                _some(normals.values, indices[2][at], whole) if kind & 1 else None,
-                _some(flat, indices[1][at], whole) if kind & 2 and paint.pixels is not None else None,
-                None if colors is None else _some(colors, indices[0][at], whole),
-                paint,
+                _used_rows(normals.values, indices[2][at], whole) if kind & 1 else None,
+                _used_rows(flat, indices[1][at], whole) if kind & 2 and material.pixels is not None else None,
+                None if colors is None else _used_rows(colors, indices[0][at], whole),
+                material,
             )
         )
-    if parts and not any(part.paint.alpha for part in parts):
-        sides.warn('is shown opaque, as "d 0" in its materials would hide all of it')
-        return [replace(part, paint=replace(part.paint, alpha=1)) for part in parts]
-    return parts
+    if submeshes and not any(submesh.material.alpha for submesh in submeshes):
+        sidecars.warn('is shown opaque, as "d 0" in its materials would hide all of it')
+        return [replace(submesh, material=replace(submesh.material, alpha=1)) for submesh in submeshes]
+    return submeshes
 
 
 def _resolved(faces: Faces, column: int, rows: Rows) -> Array:
@@ -134,8 +138,8 @@ def _colors(found: Statements, indices: Array) -> Array | None:
     return colors.clip(0, 1)
 
 
-def _some(values: Array, corners: Array, whole: bool) -> Indexed:
-    """Only the rows that a part uses, so that many parts cost no more than one."""
+def _used_rows(values: Array, corners: Array, whole: bool) -> Indexed:
+    """Only the rows that a submesh uses, so that many submeshes cost no more than one."""
     if whole:
         return Indexed(values, corners)
     rows, corners = np.unique(corners, return_inverse=True)

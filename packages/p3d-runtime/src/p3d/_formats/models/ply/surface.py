@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from p3d._formats.models import truncation
-from p3d._formats.models.imported_material import Paint
-from p3d._formats.models.imported_mesh import BadModel, Indexed, Part
+from p3d._formats.models.imported_material import ImportedMaterial
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import Tick
 from p3d._formats.models.ply.binary import read_binary
 from p3d._formats.models.ply.header import read_header
 from p3d._formats.models.ply.table import Lists, Table, row_of, runs
 from p3d._formats.models.ply.text import read_text
-from p3d._formats.models.sidecar_files import SideFiles
+from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._geometry.arrays import Array, unit_rows
 from p3d_core._geometry.mesh import vertex_normals
 from p3d_core._geometry.triangulate import triangulate
@@ -26,15 +26,15 @@ _TAIL = 1 << 14
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def read_ply(data: bytes, sides: SideFiles, tick: Tick) -> list[Part]:
+def read_ply(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     header = read_header(data)
     tables = (read_text if header.format == "ascii" else read_binary)(data, header, tick)
     if "vertex" not in tables:
         raise BadModel("it has no vertices")
     if header.format == "ascii" and _looks_cut(data, tables):
-        sides.warn(truncation.WARNING)
-    sides.protect(header.images)
-    return _parts(tables, header.images, sides)
+        sidecars.warn(truncation.WARNING)
+    sidecars.protect(header.images)
+    return _submeshes(tables, header.images, sidecars)
 
 
 def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
@@ -57,7 +57,7 @@ def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
     return (repeated and number not in others) or truncation.lacks_decimals(number, others)
 
 
-def _parts(tables: dict[str, Table], images: list[str], sides: SideFiles) -> list[Part]:
+def _submeshes(tables: dict[str, Table], images: list[str], sidecars: SidecarFiles) -> list[Submesh]:
     vertex, face = tables["vertex"], tables.get("face") or tables.get("tristrips")
     if face is None:
         raise BadModel("it has no faces, only points: make a surface from them first, as MeshLab can")
@@ -74,16 +74,18 @@ def _parts(tables: dict[str, Table], images: list[str], sides: SideFiles) -> lis
         uvs = Indexed(_from_top(values), triangles)
     if (values := _colors(vertex, used)) is not None:
         colors = Indexed(values, triangles)
-    pages = np.zeros(len(triangles), np.uint8)
+    image_indices = np.zeros(len(triangles), np.uint8)
     if face.element.name == "face":
         uvs = _corner_uvs(face, polygons, places) or uvs
         # Some programs write one colour on all the vertices of a model that is painted by face.
         if colors is None or (colors.values[used] == colors.values[used][0]).all():
             colors = _face_colors(face, owners) or colors
         if len(images) > 1 and "texnumber" in face.scalars:
-            pages = face.scalars["texnumber"][owners]
-    whole = Part(Indexed(positions, triangles), owners, normals, uvs, colors)
-    return _by_image(whole, pages, [Paint(pixels=sides.image(name)) for name in images if uvs])
+            image_indices = face.scalars["texnumber"][owners]
+    whole = Submesh(Indexed(positions, triangles), owners, normals, uvs, colors)
+    return _by_image(
+        whole, image_indices, [ImportedMaterial(pixels=sidecars.image(name)) for name in images if uvs]
+    )
 
 
 def _polygons(face: Table, vertices: int) -> Lists:
@@ -228,22 +230,29 @@ def _distinct(values: Array, corners: Array) -> Indexed:
     return Indexed(values[first], inverse[corners])
 
 
-def _by_image(part: Part, pages: Array, images: list[Paint]) -> list[Part]:
-    """`pages` says which of `images` each triangle shows."""
+def _by_image(submesh: Submesh, image_indices: Array, images: list[ImportedMaterial]) -> list[Submesh]:
+    """`image_indices` says which of `images` each triangle shows."""
     if len(images) < 2:
-        return [replace(part, paint=images[0] if images else Paint())]
-    pages = np.where((pages >= 0) & (pages < len(images)), pages, -1).astype(np.intp)
-    parts = []
-    for page in np.unique(pages):
-        chosen = pages == page
+        return [replace(submesh, material=images[0] if images else ImportedMaterial())]
+    image_indices = np.where((image_indices >= 0) & (image_indices < len(images)), image_indices, -1).astype(
+        np.intp
+    )
+    submeshes = []
+    for index in np.unique(image_indices):
+        chosen = image_indices == index
         normals, uvs, colors = (
             Indexed(item.values, item.corners[chosen]) if item else None
-            for item in (part.normals, part.uvs, part.colors)
+            for item in (submesh.normals, submesh.uvs, submesh.colors)
         )
-        positions = Indexed(part.positions.values, part.positions.corners[chosen])
-        parts.append(
-            Part(
-                positions, part.polygons[chosen], normals, uvs, colors, images[page] if page >= 0 else Paint()
+        positions = Indexed(submesh.positions.values, submesh.positions.corners[chosen])
+        submeshes.append(
+            Submesh(
+                positions,
+                submesh.polygons[chosen],
+                normals,
+                uvs,
+                colors,
+                images[index] if index >= 0 else ImportedMaterial(),
             )
         )
-    return parts
+    return submeshes

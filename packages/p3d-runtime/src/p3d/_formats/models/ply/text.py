@@ -1,8 +1,6 @@
 """The body of an ASCII PLY file: one row of numbers on each line."""
 
-import contextlib
 import functools
-from collections.abc import Callable
 
 import numpy as np
 
@@ -35,10 +33,10 @@ def read_text(data: bytes, header: Header, tick: number_parser.Tick) -> dict[str
             cause = f"{element.claim} on line {element.line}, but only {len(rows) - first} rows are left"
             raise BadModel(f"the file is truncated: {cause}", header.lines + len(lines()))
         table = tables[element.name] = Table(element, functools.partial(line_of, first))
-        found = []
+        found, whole = [], all(item.dtype.kind != "f" for item in element.properties)
         for start in range(first, first + element.count, _PIECE):
             end = min(start + _PIECE, first + element.count)
-            found.append(_numbers(element, rows[start:end], row_lines, start))
+            found.append(number_parser.row_numbers(rows[start:end], row_lines, start, whole))
             # As objects, the lines take several times the room of the file.
             rows[start:end] = [b""] * (end - start)
             tick(end / len(rows))
@@ -47,23 +45,8 @@ def read_text(data: bytes, header: Header, tick: number_parser.Tick) -> dict[str
         _fill(table, numbers, widths)
         first += element.count
     if first < len(rows):
-        raise BadModel("there are more rows than the header claims: mend its counts", line_of(first, 0))
+        raise BadModel("there are more rows than the header claims: fix its counts", line_of(first, 0))
     return tables
-
-
-def _numbers(
-    element: Element, rows: list[bytes], lines: Callable[[], Array], first: int
-) -> tuple[Array, Array]:
-    """Every number, end to end, and how many each row has. `first` is the first row's place in `lines()`."""
-    whole = all(item.dtype.kind != "f" for item in element.properties)
-    with contextlib.suppress(ValueError):
-        grid = np.loadtxt(rows, np.int64 if whole else np.float64, comments=None, ndmin=2, encoding="ascii")
-        if len(grid) == len(rows):
-            return grid.ravel(), np.full(len(rows), grid.shape[1])
-    # The rows differ in length, or one is damaged.
-    text = b"\n".join([*rows, b""])
-    starts, widths = number_parser.word_starts(text)
-    return number_parser.numbers(text, len(starts), lines()[first : first + len(rows)]), widths
 
 
 def _fill(table: Table, numbers: Array, widths: Array) -> None:
