@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import p3d
-from benchmarks.peer_chunks import ChunksGL
+from benchmarks.peers.chunks_gl import ChunksGL
 from benchmarks.scaling import resident_megabytes
 from benchmarks.scenes import Array
 from benchmarks.timing import SIZE, agreement, print_table

@@ -4,7 +4,7 @@ import statistics
 from contextlib import closing
 
 import p3d
-from benchmarks.plain_gl import PlainGL
+from benchmarks.peers.plain_gl import PlainGL
 from benchmarks.scenes import Scene, all_scenes
 from benchmarks.timing import SIZE, agreement, interleaved, print_table
 

@@ -16,11 +16,11 @@ import numpy as np
 import p3d
 import p3d_raytrace
 from benchmarks import scenes
-from benchmarks.peer_povray import PovRay
+from benchmarks.peers.povray import PovRay
 from benchmarks.processes import run_program
 from benchmarks.scenes import Array
 from benchmarks.timing import agreement, print_table
-from benchmarks.traced_scenes import BOX_CAMERA, Part, cornell_box, on_a_floor
+from benchmarks.traced_scenes import BOX_CAMERA, Surface, cornell_box, on_a_floor
 
 T = TypeVar("T")
 Row = tuple[object, ...]
@@ -92,8 +92,8 @@ def _rays(bunny: scenes.Scene, side: int = 1000) -> Row:
     return "Bunny on a floor", "POV-Ray", *_times(theirs, ours), "", alike
 
 
-def _paths(name: str, parts: list[Part]) -> list[Row]:
-    from benchmarks.peer_mitsuba import tracer
+def _paths(name: str, parts: list[Surface]) -> list[Row]:
+    from benchmarks.peers.mitsuba import tracer
 
     shapes = [_DARK, p3d.cached3d(part.shape(linear=True) for part in parts)]
 
@@ -142,7 +142,7 @@ def _difference(ours: Array, theirs: Array) -> float:
 
 
 def _tree(bunny: scenes.Scene) -> Row:
-    from benchmarks.peer_embree import tree_seconds
+    from benchmarks.peers.embree import tree_seconds
 
     ours, theirs = [], []
     for _ in range(3 * TURNS):

@@ -13,7 +13,7 @@ _CHALK = (0.75, 0.75, 0.72)
 
 
 @dataclass(frozen=True)
-class Part:
+class Surface:
     triangles: Array
     """(T, 3, 3), shaded flat."""
     color: tuple[float, float, float]
@@ -30,12 +30,15 @@ class Part:
         return mesh.glowing(self.glow) if self.glow else mesh
 
 
-def on_a_floor(bunny: scenes.Scene) -> list[Part]:
+def on_a_floor(bunny: scenes.Scene) -> list[Surface]:
     floor = p3d.plane(p3d.white, 2, 2).move_y(bunny.positions[:, 1].min())
-    return [Part(bunny.positions[bunny.faces], (0.8, 0.7, 0.6)), Part(floor.triangles(), (0.6, 0.6, 0.6))]
+    return [
+        Surface(bunny.positions[bunny.faces], (0.8, 0.7, 0.6)),
+        Surface(floor.triangles(), (0.6, 0.6, 0.6)),
+    ]
 
 
-def cornell_box(bunny: scenes.Scene | None = None) -> list[Part]:
+def cornell_box(bunny: scenes.Scene | None = None) -> list[Surface]:
     """It holds two blocks, or else the bunny. They hover a little, so that no two faces coincide."""
     if bunny is None:
         tall = p3d.box(p3d.white, 0.55, 1.2, 0.55).rotate(0, 22, 0).move(-0.38, 0.602, -0.35)
@@ -47,11 +50,11 @@ def cornell_box(bunny: scenes.Scene | None = None) -> list[Part]:
         contents = 8 * (bunny.positions[bunny.faces] - foot)
     lamp = p3d.plane(p3d.white, 0.6, 0.5).rotate(180, 0, 0).move_y(1.98)
     return [
-        Part(np.concatenate([_wall(0, 0), _wall(90, 0), _wall(180, 0)]), _CHALK),
-        Part(_wall(0, -90), (0.62, 0.07, 0.05)),
-        Part(_wall(0, 90), (0.1, 0.45, 0.16)),
-        Part(lamp.triangles(), (1, 0.8, 0.55), glow=15),
-        Part(contents, _CHALK),
+        Surface(np.concatenate([_wall(0, 0), _wall(90, 0), _wall(180, 0)]), _CHALK),
+        Surface(_wall(0, -90), (0.62, 0.07, 0.05)),
+        Surface(_wall(0, 90), (0.1, 0.45, 0.16)),
+        Surface(lamp.triangles(), (1, 0.8, 0.55), glow=15),
+        Surface(contents, _CHALK),
     ]
 
 

@@ -19,7 +19,7 @@ import p3d
 from p3d_apps.minecraft import _saves
 from p3d_apps.minecraft._app import app_of
 from p3d_apps.minecraft._blocks import AIR, BRICKS
-from p3d_apps.minecraft._format import Packer, Save, SaveError
+from p3d_apps.minecraft._format import Save, SaveEncoder, SaveError
 from p3d_apps.minecraft._game import new_game
 from p3d_apps.minecraft._saves import Autosave, open_world
 from support.disk import full_after
@@ -62,7 +62,7 @@ def path(tmp_path):
 
 def test_version_1_opens_and_is_written_as_the_manual_says(path):
     assert read(path) == SAMPLE
-    assert Packer().pack(SAMPLE) == written()
+    assert SaveEncoder().pack(SAMPLE) == written()
     game = SAMPLE.game(distance=16)
     assert (game.land.voxels[1, 68, -4], game.player.flying, game.slot) == (BRICKS, True, 6)
 

@@ -9,7 +9,7 @@ from p3d_apps._island import scene
 
 _INK, _CREAM, _GOLD, _RED = (34, 26, 62), (255, 246, 232), (255, 208, 112), (226, 62, 58)
 _WIDTH, _HEIGHT, _PITCH = 350, 72, 82
-"""Of a card, on a screen of `_SIZE`."""
+"""The size of a card, on a screen of `_SIZE`."""
 _SIZE = (1000, 560)
 
 
@@ -18,7 +18,7 @@ class Demo(NamedTuple):
     blurb: str
     icon: p3d.Shape2d
     module: str | None
-    """The one with its `main`. The island has none."""
+    """The module with its `main`. The island has none."""
 
 
 def _flag() -> p3d.Shape2d:
@@ -72,7 +72,7 @@ class Menu:
     chosen: bool = False
     left: bool = False
     tilt: int = 0
-    """Of the sticks at the last step, so that one push moves one row."""
+    """The sticks' tilt at the last step, so that one push moves one row."""
     deaf: float = 0
     """Seconds for which it ignores input: the button that quit a game may still be down."""
     notice: str = ""

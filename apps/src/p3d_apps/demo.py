@@ -37,7 +37,7 @@ def _show(given: argparse.Namespace) -> None:
 def _start(demo: _menu.Demo, given: argparse.Namespace) -> int:
     """As its own command would, so that a world is saved in the same place. Returns the exit status."""
     if demo.module is None:
-        # As a game, since an animation hears no Escape.
+        # As a game, since an animation gets no key presses.
         island = p3d.game3d(lambda computer, _: view(computer.time), lambda _, model: model, 0)
         _launch.play(replace(island, title=app.title, size=app.size), given)
         return 0

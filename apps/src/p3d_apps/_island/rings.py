@@ -14,7 +14,7 @@ def rings(count: int, spokes: int) -> Array:
 
 
 def disc(radii: Array, spokes: int) -> tuple[Array, Array]:
-    """X and Z of rings of points, each ring turned half a step on, and a little out of true."""
+    """X and Z of rings of points, each ring turned half a step on, and jittered a little."""
     random = np.random.default_rng(3)
     steps = np.arange(spokes) + np.arange(len(radii))[:, None] / 2
     angles = (steps + random.uniform(-0.2, 0.2, steps.shape)) * 2 * np.pi / spokes

@@ -23,7 +23,7 @@ class Rig:
     def after(self, kart: Kart, dt: float) -> Self:
         (x, z), (vx, vz), road = kart.nose, kart.velocity, kart.road.forward
         if kart.speed > 4:
-            # Mostly along its way, so that a drift shows the kart's flank and a knock does not jerk the view.
+            # Mostly along its velocity, so that a drift shows the kart's flank and a knock does not jerk the view.
             x, z = 0.4 * x + 0.6 * vx / math.hypot(vx, vz), 0.4 * z + 0.6 * vz / math.hypot(vx, vz)
         # A rescue is a cut, since a swing from the foot of a cliff would pass through it.
         chase = _CHASE if kart.rescue and not self.rescued else self.chase
@@ -63,6 +63,6 @@ class Rig:
 
 
 def _field(degrees: float, screen: p3d.Screen) -> float:
-    """The vertical field that suits this screen as `degrees` suits 16:9."""
+    """The vertical field of view that suits this screen as `degrees` suits 16:9."""
     half = math.tan(math.radians(degrees / 2)) * (16 / 9 * min(screen.height / screen.width, 1)) ** 0.6
     return 2 * math.degrees(math.atan(half))

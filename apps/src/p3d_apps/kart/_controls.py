@@ -1,4 +1,4 @@
-"""Whose keys are whose, and what keys and gamepads mean to a kart and to a menu."""
+"""Each player's key bindings, and what keys and gamepads mean to a kart and to a menu."""
 
 import re
 from collections.abc import Sequence
@@ -66,7 +66,7 @@ class Press(NamedTuple):
 
 
 def tilts(computer: p3d.Computer) -> frozenset[str]:
-    """The ways in which left sticks are pushed far."""
+    """The directions in which any left stick is pushed far."""
     return frozenset(
         way
         for x, y in (pad.left_stick for pad in computer.gamepads)

@@ -60,7 +60,7 @@ class Course:
 
     @cached_property
     def _line(self) -> list[float]:
-        """A band pulled tight between the edges."""
+        """The racing line, relaxed like an elastic band between the edges."""
         distances = np.linspace(0, self.track.length, round(self.track.length / _LINE_STEP), endpoint=False)
         middles = np.array([self.track.point(each)[::2] for each in distances])
         rights = np.array([self.track.point(each, 1)[::2] for each in distances]) - middles
@@ -72,7 +72,7 @@ class Course:
             points = middles + rights * offsets[:, None]
             pulled = (np.roll(points, 1, axis=0) + np.roll(points, -1, axis=0) + points) / 3
             offsets = ((pulled - middles) * rights).sum(axis=1).clip(-room, room)
-        # Rounded, so that a machine's last digits steer nobody.
+        # Rounded, so that rounding differences between machines never change a race.
         line: list[float] = offsets.round(3).tolist()
         return line
 

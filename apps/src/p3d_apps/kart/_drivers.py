@@ -1,4 +1,4 @@
-"""Computer drivers. They have the same controls as a player."""
+"""AI drivers. They have the same controls as a player."""
 
 import math
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def decide(
         for other in karts
         if other is not kart
     ]
-    wish = _wish(driver, kart, course, ahead)
+    wish = _target_offset(driver, kart, course, ahead)
     in_the_way = [
         (gap, other.place.offset) for gap, other in gaps if 0 < gap < 11 and other.speed < kart.speed + 1
     ]
@@ -42,7 +42,7 @@ def decide(
         ((each.distance - here) % track.length, each.offset) for each in hazards if each.kind == "banana"
     ]
     room = kart.road.width / 2 - 1.5
-    clear = _way_round(wish, kart.place.offset, in_the_way, 20 + 12 * driver.skill, room)
+    clear = _avoid_obstacle(wish, kart.place.offset, in_the_way, 20 + 12 * driver.skill, room)
     driver.swerve += (clear - wish - driver.swerve) * 8 * dt
     goal = track.point(ahead, min(max(wish + driver.swerve, -room), room))
     error = math.remainder(kart.yaw - yaw_of(goal.x - kart.x, goal.z - kart.z), 360)
@@ -55,7 +55,7 @@ def decide(
 
     bend = -track.at(ahead).curvature
     if kart.drift:
-        # The nose points inwards in a drift, so it is the way of travel that has to lead to the goal.
+        # The nose points inwards in a drift, so it is the direction of travel that has to lead to the goal.
         error -= math.degrees(math.atan2(kart.slide, kart.speed)) * 0.6
         drift = error * kart.drift > -6 and kart.charge < DRIFT_TIERS[1] + 0.1
         steer = error / 9 - kart.drift
@@ -67,10 +67,10 @@ def decide(
             and not kart.boost
         )
     throttle = -1 if abs(error) > 50 and kart.speed > 14 else 1
-    return Controls(throttle, min(max(steer, -1), 1), drift, _uses(driver, kart, gaps, bend, dt))
+    return Controls(throttle, min(max(steer, -1), 1), drift, _should_use_item(driver, kart, gaps, bend, dt))
 
 
-def _wish(driver: Driver, kart: Kart, course: Course, ahead: float) -> float:
+def _target_offset(driver: Driver, kart: Kart, course: Course, ahead: float) -> float:
     """The racing line, or a pad or a box that is worth leaving it for."""
     wish = course.line(ahead) + driver.lane
     worth = [*course.pads, *(() if kart.item else course.boxes)]
@@ -79,7 +79,7 @@ def _wish(driver: Driver, kart: Kart, course: Course, ahead: float) -> float:
     return best if abs(best - wish) < 3 + 6 * driver.skill else wish
 
 
-def _way_round(
+def _avoid_obstacle(
     wish: float, now: float, things: Sequence[tuple[float, float]], sight: float, room: float
 ) -> float:
     """Past the nearest thing between where it is and where it wants to be, on the side that it is nearer."""
@@ -92,7 +92,9 @@ def _way_round(
     return wish
 
 
-def _uses(driver: Driver, kart: Kart, gaps: Sequence[tuple[float, Kart]], bend: float, dt: float) -> bool:
+def _should_use_item(
+    driver: Driver, kart: Kart, gaps: Sequence[tuple[float, Kart]], bend: float, dt: float
+) -> bool:
     driver.held = driver.held + dt if kart.item else 0
     if kart.item == "boost":
         return not kart.boost and (kart.on_verge or abs(bend) < 1 / 90)

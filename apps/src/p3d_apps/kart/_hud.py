@@ -1,7 +1,7 @@
-"""What lies over a player's view.
+"""A player's HUD.
 
-A HUD that is the same object as in the last frame costs next to nothing, so all that changes without a pause,
-the clock and the map, does so ten times a second.
+A HUD that is the same object as in the last frame costs next to nothing, so the clock and the map, which
+would change in every frame, are updated only ten times a second.
 """
 
 import functools

@@ -15,9 +15,9 @@ class Racer(NamedTuple):
     paint: Rgb
     fur: Rgb
     trim: Rgb
-    """Of its ears."""
+    """The colour of its ears."""
     ear: tuple[float, float, float, float]
-    """The half width, the half height, the way from the middle of the head, and the degrees from upright."""
+    """The half width, the half height, the distance from the middle of the head, and the degrees from upright."""
     pointed: bool = False
 
 
@@ -33,7 +33,7 @@ RACERS = (
     Racer("Mouse", (250, 112, 180), (196, 196, 208), (248, 176, 190), (0.24, 0.24, 0.52, 48)),
 )
 HUBS = np.array([(-0.68, 0.25, -0.68), (0.68, 0.25, -0.68), (-0.72, 0.33, 0.6), (0.72, 0.33, 0.6)])
-"""The middles of the wheels, front ones first. A wheel's radius is its height."""
+"""The centres of the wheels, front ones first. A wheel's radius is its height."""
 PIPES = np.array([(-0.24, 0.44, 1.16), (0.24, 0.44, 1.16)])
 
 

@@ -49,7 +49,7 @@ class Kart:
     steer: float = 0
     """Where the front wheels are, from −1 to 1."""
     rolled: float = 0
-    """The way that its wheels have covered."""
+    """The distance that its wheels have rolled."""
     airborne: bool = False
     on_verge: bool = False
     drift: int = 0
@@ -168,7 +168,7 @@ def _turn(kart: Kart, throttle: float, dt: float) -> None:
     speed = kart.speed * math.cos(turn) + kart.slide * math.sin(turn)
     slide = kart.slide * math.cos(turn) - kart.speed * math.sin(turn)
     kart.slide = slide * (1 - dt * (0.5 if kart.airborne else 4 if kart.drift or kart.spin else 10))
-    # Most of what the tyres take from a slide goes on forwards, so that corners cost little.
+    # Most of the sideways speed that the tyres remove becomes forward speed, so that corners cost little.
     kart.speed = math.copysign(
         math.sqrt(speed**2 + 0.8 * (slide**2 - kart.slide**2) * (abs(speed) > 5)), speed
     )
@@ -252,7 +252,7 @@ def rescue(kart: Kart, course: Course) -> None:
 
 
 def collide(a: Kart, b: Kart) -> None:
-    """Two equal discs."""
+    """Push two karts apart, as discs of equal mass."""
     dx, dz = b.x - a.x, b.z - a.z
     gap = math.hypot(dx, dz)
     if gap >= 2 * RADIUS or abs(a.y - b.y) > 1.3 or a.rescue or b.rescue:

@@ -58,7 +58,7 @@ def step(race: Race, controls: Mapping[int, Controls], dt: float) -> None:
             if (race.steps + kart.number) % _REACTION == 0:
                 driver.controls = decide(driver, kart, race.karts, race.items.hazards, course, _REACTION * dt)
             given = driver.controls
-            # Far ahead of the players it eases off a little, and far behind it tries harder.
+            # Rubber-banding: far ahead of the players it eases off a little, and far behind it tries harder.
             lead = 0 if rival is None else before - rival
             power = 0.9 + 0.08 * driver.skill - min(max(lead / 900, -0.05), 0.14)
         drive(kart, given, course, dt, power)

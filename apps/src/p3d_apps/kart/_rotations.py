@@ -6,7 +6,7 @@ from p3d_apps._paint import Array
 
 
 def standing(ups: Array, yaws: Array) -> Array:
-    """Those that stand on slopes, and face their yaws as seen from above."""
+    """The rotations of things that stand on slopes, and face their yaws as seen from above."""
     x, z = np.sin(np.radians(yaws)), np.cos(np.radians(yaws))
     backs = np.column_stack([x, -(ups[:, 0] * x + ups[:, 2] * z) / ups[:, 1], z])
     frames = np.dstack([np.cross(ups, backs), ups, backs])
@@ -28,7 +28,7 @@ def about(axis: int, degrees: Array) -> Array:
 
 
 def angles_of(frames: Array) -> Array:
-    """As `rotate` takes them. X is found after Z, so that it is right where Y is a quarter turn and Z is arbitrary."""
+    """Euler angles, as `rotate` takes them. X is found after Z, so that it is right in gimbal lock too."""
     (xx, xy, xz), (yx, yy, yz), (zx, _, _) = frames.transpose(1, 2, 0)
     z = np.arctan2(yx, xx)
     x = np.arctan2(np.sin(z) * xz - np.cos(z) * yz, np.cos(z) * yy - np.sin(z) * xy)

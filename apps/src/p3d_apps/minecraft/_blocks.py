@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from p3d_apps.minecraft._noise import Array, lots
+from p3d_apps.minecraft._noise import Array, white_noise
 from p3d_kits import Block
 
 AIR, BEDROCK, GRASS, DIRT, STONE, SAND, WATER, LOG, LEAVES, PLANKS, BRICKS, GLASS, LAMP, SNOW, GOLD = range(
@@ -18,7 +18,7 @@ _RIM = np.maximum(np.abs(_ROW - 7.5), np.abs(_COLUMN - 7.5))
 
 
 def _specks(seed: int, tall: int = 1, wide: int = 1) -> Array:
-    return lots(seed, np.arange(16) // tall, np.arange(16) // wide)
+    return white_noise(seed, np.arange(16) // tall, np.arange(16) // wide)
 
 
 def _grainy(color: tuple[int, int, int], grain: float, seed: int, tall: int = 1, wide: int = 1) -> Array:

@@ -64,7 +64,7 @@ class Save:
                 raise SaveError(f"{fault}: the player's {name} is {value}, not from {least} to {most}")
 
 
-class Packer:
+class SaveEncoder:
     """Packs only the columns that changed since its last call, as packing holds up the other threads."""
 
     def __init__(self) -> None:
@@ -85,7 +85,7 @@ class Packer:
 
 
 def unpack(file: BinaryIO) -> Save:
-    """The message of a `SaveError` reads on from the name of the file."""
+    """The caller puts the file's name before the message of a `SaveError`."""
     head = file.read(len(_MAGIC) + 2)
     if not head:
         raise SaveError("is empty")

@@ -69,7 +69,7 @@ def update(computer: p3d.Computer, game: Game) -> Game:
     _move(computer, game)
     edited = _use(computer, game)
     game.debris.update(computer.dt)
-    # An edit is work enough for one step.
+    # An edit remeshes a chunk, so this step loads no others.
     game.land.stream(game.player.position, 0 if edited else 1)
     return game
 

@@ -1,4 +1,4 @@
-"""What lies over the view: the crosshair, the hotbar, notices and the pause screen."""
+"""The HUD: the crosshair, the hotbar, notices and the pause screen."""
 
 import functools
 import textwrap

@@ -25,7 +25,7 @@ def landing(seed: int) -> Character:
         crowns = np.where(trees, ground + trees + 2, 0)
         around = [np.roll(crowns, way, (0, 1)) for way in itertools.product((-2, 0, 2), repeat=2)]
         tops = np.max([ground, *around], axis=0)
-        scores = np.column_stack([_beauty(tops, spots, ground[tuple(spots.T)], yaw) for yaw in _YAWS])
+        scores = np.column_stack([_view_score(tops, spots, ground[tuple(spots.T)], yaw) for yaw in _YAWS])
         for best in np.argsort(-scores, axis=None, kind="stable")[:60].tolist():
             spot, way = divmod(best, len(_YAWS))
             x, z = (spots[spot] + first).tolist()
@@ -38,7 +38,7 @@ def landing(seed: int) -> Character:
     raise AssertionError
 
 
-def _beauty(tops: Array, spots: Array, levels: Array, yaw: float) -> Array:
+def _view_score(tops: Array, spots: Array, levels: Array, yaw: float) -> Array:
     """For each spot: high if nothing near is in the way, and there are both water and hills beyond."""
     steps = np.arange(2, _SIGHT, 2)[:, None]
     ways = np.array([heading(yaw + turn)[::2] for turn in (-36, -18, 0, 18, 36)])

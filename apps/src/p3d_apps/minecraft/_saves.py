@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 import filelock
 
 import p3d
-from p3d_apps.minecraft._format import Packer, Save, SaveError, unpack
+from p3d_apps.minecraft._format import Save, SaveEncoder, SaveError, unpack
 from p3d_apps.minecraft._game import Game
 
 EVERY = 10.0
@@ -27,14 +27,14 @@ class WorldFile:
     """`saved` is what the file holds, or None for a new world."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._packer = path, Packer()
+        self.path, self._encoder = path, SaveEncoder()
         self.saved = _read(path)
         self._stamp = _stamp(path)
         self.rescued: Path | None = None
         """Where the latest save is, for as long as it can't be in `path`."""
         if self.saved:
             # Before the game starts, so that no frame waits for a large world to be packed.
-            self._packer.pack(self.saved)
+            self._encoder.pack(self.saved)
 
     def write(self, save: Save) -> None:
         """Raises `OSError` or `SaveError`. A whole save that can't take the file's place is kept in `rescued`."""
@@ -42,7 +42,7 @@ class WorldFile:
         if stamp and stamp == self._stamp and save == self.saved and not self.rescued:
             return
         # Always the same name, so that what a killed game leaves behind does not pile up.
-        content, part = self._packer.pack(save), _beside(self.path, "part")
+        content, part = self._encoder.pack(save), _beside(self.path, "part")
         try:
             part.unlink(missing_ok=True)
             with part.open("xb") as file:

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import p3d
-from p3d_apps.minecraft._noise import Array, lots
+from p3d_apps.minecraft._noise import Array, white_noise
 
 # Each table has a row for each of these heights of the sun.
 _HOURS = (-0.3, -0.08, 0.06, 0.35)
@@ -64,13 +64,13 @@ def heavens(day: float) -> p3d.Shape3d:
     turned = p3d.group3d(bodies).rotate(0, 0, 360 * day).rotate(_TILT, 0, 0)
     parts = [dome, turned]
     if sun.y < 0.15:
-        # A bowl hides what has set.
+        # A bowl below the horizon hides the sun, moon and stars once they set.
         parts.append(p3d.mesh(haze, _WAYS * (-0.9 * _ORBIT), _PANES[:, ::-1], smooth=False))
     return p3d.cached3d([p3d.background(haze), p3d.group3d(parts).glowing()])
 
 
 def clouds(day: float, seconds: float, eye: p3d.Vec3) -> tuple[p3d.Shape3d, p3d.Vec3]:
-    """The clouds, and the point to see them from. Only that glides, so they are seldom made and sorted anew."""
+    """The clouds, and the point to see them from. Only that point moves, so they are seldom made and sorted anew."""
     (x, rest_x), (z, rest_z) = (divmod(each, _CLOUD_STEP) for each in (eye.x + _WIND * seconds, eye.z))
     color = _cloud_color(day)
     return _clouds_around(x * _CLOUD_STEP, z * _CLOUD_STEP, color), p3d.Vec3(rest_x, 0, rest_z)
@@ -108,7 +108,7 @@ def _tile(color: tuple[int, int, int], side: float) -> p3d.Shape3d:
 
 
 def _stars() -> p3d.Shape3d:
-    places = lots(7, np.arange(900), np.arange(4)) * 2 - 1
+    places = white_noise(7, np.arange(900), np.arange(4)) * 2 - 1
     lengths = np.linalg.norm(places[:, :3], axis=1)
     places, lengths = places[lengths < 1], lengths[lengths < 1, None]
     star = p3d.billboard(np.full((1, 1, 3), (225, 230, 255), np.uint8), 1, 1)
@@ -117,7 +117,7 @@ def _stars() -> p3d.Shape3d:
 
 def _cloud_places() -> Array:
     cells = np.arange(_CLOUD_CELLS)
-    x, z = np.nonzero(lots(8, cells // 3, cells // 2) + 0.5 * lots(9, cells, cells) > 1.08)
+    x, z = np.nonzero(white_noise(8, cells // 3, cells // 2) + 0.5 * white_noise(9, cells, cells) > 1.08)
     return np.column_stack([x * _CLOUD_SIDE, np.full(len(x), _CLOUD_HEIGHT), z * _CLOUD_SIDE])
 
 

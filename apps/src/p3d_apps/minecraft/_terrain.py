@@ -1,9 +1,9 @@
-"""The land as it first is. A save holds only what the player changed, so a seed must keep its land for good."""
+"""Terrain generation. A save holds only what the player changed, so a seed must keep its land for good."""
 
 import numpy as np
 
 from p3d_apps.minecraft import _blocks as b
-from p3d_apps.minecraft._noise import Array, lots, smooth
+from p3d_apps.minecraft._noise import Array, value_noise, white_noise
 
 SIDE, HEIGHT = 16, 96
 SEA = 24
@@ -18,7 +18,7 @@ def heights(seed: int, xs: Array, zs: Array) -> Array:
 
     def waves(number: int, span: int) -> Array:
         # Shifted, so that the knots of different sizes do not line up.
-        return smooth(seed + number, (xs + 37 * number, zs + 61 * number), (span, span))
+        return value_noise(seed + number, (xs + 37 * number, zs + 61 * number), (span, span))
 
     land, rugged = waves(1, 110), (waves(2, 150) + 0.15).clip(0, 1)
     hills = waves(3, 38) + 0.45 * waves(4, 17) + 0.12 * waves(5, 7)
@@ -41,7 +41,7 @@ def chunk(seed: int, column: tuple[int, int]) -> Array:
 
     axes = xs[inner], ys.astype(int), zs[inner]
     rock = np.where(
-        lots(seed + 6, *(axis // 2 for axis in axes)) > 0.985, np.uint8(b.GOLD), np.uint8(b.STONE)
+        white_noise(seed + 6, *(axis // 2 for axis in axes)) > 0.985, np.uint8(b.GOLD), np.uint8(b.STONE)
     )
     blocks = np.zeros((SIDE, HEIGHT, SIDE), np.uint8)
     low = blocks[:, : len(ys)]
@@ -50,8 +50,8 @@ def chunk(seed: int, column: tuple[int, int]) -> Array:
     )
     # Tunnels run where two fields are both near zero. They keep clear of the sea, and of the roots of trees.
     p, q = (
-        smooth(seed + 7, axes, (34, 19, 34)),
-        smooth(seed + 8, (axes[0] + 11, axes[1] + 5, axes[2] + 17), (29, 23, 29)),
+        value_noise(seed + 7, axes, (34, 19, 34)),
+        value_noise(seed + 8, (axes[0] + 11, axes[1] + 5, axes[2] + 17), (29, 23, 29)),
     )
     trees = trunks(seed, xs, zs, around)
     roof = np.where(ground <= SEA + 3, 7, np.where(trees[inner, None, inner] > 0, 2, 0))
@@ -64,7 +64,7 @@ def chunk(seed: int, column: tuple[int, int]) -> Array:
 
 def trunks(seed: int, xs: Array, zs: Array, ground: Array) -> Array:
     """The height of the trunk on each column, or 0."""
-    wooded, lot = smooth(seed + 9, (xs, zs), (60, 60)).clip(0.07, 0.6), lots(seed + 10, xs, zs)
+    wooded, lot = value_noise(seed + 9, (xs, zs), (60, 60)).clip(0.07, 0.6), white_noise(seed + 10, xs, zs)
     spaced = (xs[:, None] % 3 == 0) & ((zs + xs[:, None] // 3) % 3 == 0)
     grows = spaced & (lot < 0.4 * wooded) & (ground > SEA + 1) & (ground < _SNOW_LINE - 3)
     return np.where(grows, 4 + (lot * 4096).astype(int) % 3, 0)

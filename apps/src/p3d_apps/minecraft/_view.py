@@ -48,7 +48,7 @@ def view(computer: p3d.Computer, game: Game) -> list[p3d.View]:
 
 
 def _lamplight(game: Game) -> list[p3d.Shape3d]:
-    """A lamp dims as it nears the end of the range, or the loss of its place to another, so none blinks."""
+    """A lamp dims before it leaves the range or a nearer lamp replaces it, so none pops out."""
     eye = game.player.eye - _MIDDLE
     nearest = heapq.nsmallest(_MOST_LAMPS + 1, [(math.dist(eye, cell), cell) for cell in game.land.lamps])
     limit = min(nearest.pop()[0], _LAMP_RANGE) if len(nearest) > _MOST_LAMPS else _LAMP_RANGE

@@ -7,7 +7,8 @@ import math
 from typing import Any
 
 import p3d
-from p3d_kits._values import Point, number, positive, vector
+from p3d_core.checks import finite, positive
+from p3d_kits._values import Point, vector
 
 _LEAN = 1e-4
 
@@ -18,7 +19,7 @@ def heading(yaw: float, pitch: float = 0) -> p3d.Vec3:
     >>> round(heading(90).x)
     -1
     """
-    turn, rise = math.radians(number("heading", "yaw", yaw)), math.radians(number("heading", "pitch", pitch))
+    turn, rise = math.radians(finite("heading", "yaw", yaw)), math.radians(finite("heading", "pitch", pitch))
     return p3d.Vec3(-math.sin(turn) * math.cos(rise), math.sin(rise), -math.cos(turn) * math.cos(rise))
 
 
@@ -38,7 +39,7 @@ def first_person_camera(eye: Point, yaw: float, pitch: float = 0, **lens: Any) -
     >>> camera = first_person_camera((0, 1.6, 5), yaw=20, pitch=-10, fov=75)
     """
     eye = vector("first_person_camera", "eye", eye)
-    yaw, pitch = number("first_person_camera", "yaw", yaw), number("first_person_camera", "pitch", pitch)
+    yaw, pitch = finite("first_person_camera", "yaw", yaw), finite("first_person_camera", "pitch", pitch)
     return p3d.camera(eye, eye + heading(yaw, pitch), up=_up(yaw, pitch), **lens)
 
 
@@ -52,7 +53,7 @@ def cockpit_camera(
     ahead = vector("cockpit_camera", "forward", forward).normalized()
     if not any(ahead):
         raise ValueError("cockpit_camera: forward must be a direction, got (0, 0, 0)")
-    # With no right to be had, the same directions stand in for up as in `p3d.camera`.
+    # If `up` is parallel to `forward`, the same fallbacks are tried as in `p3d.camera`.
     sides = (
         ahead.cross(each) for each in (vector("cockpit_camera", "up", up).normalized(), (0, 0, -1), (0, 1, 0))
     )
@@ -70,7 +71,7 @@ def orbit_camera(target: Point, yaw: float, elevation: float, distance: float, *
     >>> app = p3d.animation3d(view)
     """
     target = vector("orbit_camera", "target", target)
-    yaw, elevation = number("orbit_camera", "yaw", yaw), number("orbit_camera", "elevation", elevation)
+    yaw, elevation = finite("orbit_camera", "yaw", yaw), finite("orbit_camera", "elevation", elevation)
     distance = positive("orbit_camera", "distance", distance)
     return p3d.camera(target - heading(yaw, -elevation) * distance, target, up=_up(yaw, -elevation), **lens)
 
@@ -84,4 +85,4 @@ def top_down_camera(target: Point, height: float, yaw: float = 0, **lens: Any) -
         vector("top_down_camera", "target", target),
         positive("top_down_camera", "height", height),
     )
-    return orbit_camera(target, number("top_down_camera", "yaw", yaw), 90, height, **lens)
+    return orbit_camera(target, finite("top_down_camera", "yaw", yaw), 90, height, **lens)

@@ -5,12 +5,13 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import p3d
+from p3d_core.checks import finite, instance, positive, within
 from p3d_kits._cameras import first_person_camera, heading
 from p3d_kits._collision import World, check_world
 from p3d_kits._sweep import Body
-from p3d_kits._values import Point, number, positive, vector
+from p3d_kits._values import Point, vector
 
-# The share of the way to the wished speed that is made up in a second is 1 − e^−this.
+# Rates of exponential decay, per second, of the gap between the actual speed and the wanted one.
 _GRIP, _AIR_GRIP, _WATER_GRIP = 16, 5, 5
 _NEVER_NEGATIVE = ("speed", "sprint_speed", "jump_height", "step_height")
 
@@ -52,10 +53,11 @@ class Character:
         for name in ("position", "velocity"):
             object.__setattr__(self, name, vector("Character", name, getattr(self, name)))
         for name in ("yaw", "pitch", "eye_height", *_NEVER_NEGATIVE):
-            number("Character", name, getattr(self, name), 0 if name in _NEVER_NEGATIVE else -math.inf)
+            within("Character", name, getattr(self, name), 0 if name in _NEVER_NEGATIVE else -math.inf)
         positive("Character", "width", self.width)
         positive("Character", "height", self.height)
-        number("Character", "gravity", self.gravity, most=0)
+        if finite("Character", "gravity", self.gravity) > 0:
+            raise ValueError(f"Character: gravity must be 0 or less, got {self.gravity}")
 
     @property
     def _body(self) -> Body:
@@ -81,7 +83,7 @@ class Character:
 
     def turned(self, right: float, up: float) -> Self:
         """By degrees. It looks no farther than straight up or down."""
-        right, up = number("Character.turned", "right", right), number("Character.turned", "up", up)
+        right, up = finite("Character.turned", "right", right), finite("Character.turned", "up", up)
         return replace(self, yaw=(self.yaw - right) % 360, pitch=min(max(self.pitch + up, -90), 90))
 
     def steered(
@@ -92,12 +94,9 @@ class Character:
         In flight Space rises and C sinks. The first gamepad does the same with its sticks, A, the left trigger
         and B. `sensitivity` is in degrees for each pixel.
         """
-        if not isinstance(computer, p3d.Computer):
-            raise TypeError(
-                f"Character.steered: computer must be a p3d.Computer, got a {type(computer).__name__}"
-            )
+        instance("Character.steered", "computer", computer, p3d.Computer, "a p3d.Computer")
         check_world("Character.steered", world)
-        sensitivity = number("Character.steered", "sensitivity", sensitivity)
+        sensitivity = finite("Character.steered", "sensitivity", sensitivity)
         keys, mouse, pad = computer.keyboard, computer.mouse, computer.gamepads[0]
         (x, y), (across, up), turn = pad.left_stick, pad.right_stick, 160 * computer.dt
         return self.turned(mouse.dx * sensitivity + across * turn, mouse.dy * sensitivity + up * turn).moved(
@@ -126,10 +125,10 @@ class Character:
         """`dt` seconds later. `right` and `forward` run from −1 to 1. In flight and in water, `jump` rises."""
         check_world("Character.moved", world)
         right, forward = (
-            number("Character.moved", "right", right),
-            number("Character.moved", "forward", forward),
+            finite("Character.moved", "right", right),
+            finite("Character.moved", "forward", forward),
         )
-        if not number("Character.moved", "dt", dt, 0):
+        if not within("Character.moved", "dt", dt, 0):
             return self
         speed = self.sprint_speed if sprint else self.speed
         speed *= 2.5 if self.flying else 0.6 if swimming else 1
@@ -160,6 +159,6 @@ class Character:
 
 
 def _eased(speed: float, wish: float, grip: float, dt: float) -> tuple[float, float]:
-    """The new speed, and the way covered, exactly."""
+    """The new speed and the distance covered, integrated exactly."""
     kept = math.exp(-grip * dt)
     return wish + (speed - wish) * kept, wish * dt + (speed - wish) * (1 - kept) / grip

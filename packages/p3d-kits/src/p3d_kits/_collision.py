@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 import p3d
+from p3d_core.checks import instance
 from p3d_kits._values import Point, levels, limit, vector
 
 
@@ -37,9 +38,8 @@ def check_world(function: str, world: object) -> None:
 
 
 def checked_reach(function: str, ray: object, within: float) -> float:
-    """`within`, once the arguments of a `cast` are found right."""
-    if not isinstance(ray, p3d.Ray):
-        raise TypeError(f"{function}: ray must be a p3d.Ray(origin, direction), got a {type(ray).__name__}")
+    """Check the arguments of a `cast`, and return `within`."""
+    instance(function, "ray", ray, p3d.Ray, "a p3d.Ray(origin, direction)")
     return limit(function, "within", within)
 
 
@@ -105,7 +105,7 @@ class BoxWorld:
         origin, direction = ray
         with np.errstate(all="ignore"):
             ends = (np.array([self._low, self._high]) - origin) / direction
-        # NaN is a ray that runs along a side, which then neither lets it in nor out.
+        # The slab test. A ray that runs along a side gives NaN, and that axis is then ignored.
         enters, leaves = (
             np.nan_to_num(ends.min(axis=0), nan=-np.inf),
             np.nan_to_num(ends.max(axis=0), nan=np.inf),

@@ -3,7 +3,8 @@
 from typing import Any
 
 import p3d
-from p3d_kits._values import levels, number
+from p3d_core.checks import within
+from p3d_kits._values import levels
 
 
 def crosshair(color: Any = p3d.white, size: float = 18) -> p3d.Shape2d:
@@ -11,7 +12,7 @@ def crosshair(color: Any = p3d.white, size: float = 18) -> p3d.Shape2d:
 
     >>> aim = p3d.hud(crosshair())
     """
-    color, size = levels("crosshair", color), number("crosshair", "size", size, 0)
+    color, size = levels("crosshair", color), within("crosshair", "size", size, 0)
 
     def cross(paint: Any, long: float, short: float) -> p3d.Shape2d:
         arm = [(long, -short), (long, short), (short, short)]

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from p3d_kits._values import number, positive, whole
+from p3d_core.checks import finite, positive, whole
+from p3d_kits._values import positive_limit
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,13 @@ class Laps:
 
     def __post_init__(self) -> None:
         positive("Laps", "length", self.length)
-        number("Laps", "progress", self.progress)
-        positive("Laps", "longest_leap", self.longest_leap, endless=True)
-        whole("Laps", "done", self.done, 0)
+        finite("Laps", "progress", self.progress)
+        positive_limit("Laps", "longest_leap", self.longest_leap)
+        whole("Laps", "done", self.done)
 
     def after(self, distance: float) -> Self:
         """With the car now at this distance along the track."""
-        moved = math.remainder(number("Laps.after", "distance", distance) - self.progress, self.length)
+        moved = math.remainder(finite("Laps.after", "distance", distance) - self.progress, self.length)
         # Half a lap is the farthest that anything can seem to move, so a short loop needs a shorter limit.
         if abs(moved) > min(self.longest_leap, self.length / 4):
             return self

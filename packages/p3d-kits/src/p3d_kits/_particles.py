@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d_kits._values import Point, levels, number, positive, rgba, vector, whole
+from p3d_core.checks import finite, whole, within
+from p3d_kits._values import Point, levels, positive_limit, rgba, vector
 
 
 class Particles:
@@ -46,20 +47,20 @@ class Particles:
         sprite: p3d.Shape3d | None = None,
     ) -> None:
         self._capacity = whole("Particles", "capacity", capacity, 1)
-        lifetime = positive("Particles", "lifetime", lifetime, endless=True)
-        drag = number("Particles", "drag", drag, 0, 1)
+        lifetime = positive_limit("Particles", "lifetime", lifetime)
+        drag = within("Particles", "drag", drag, 0, 1)
         try:
             first, last = size
         except (TypeError, ValueError):
             raise TypeError(
                 f"Particles: size must be two sizes, at birth and at death, got {size!r}"
             ) from None
-        size = number("Particles", "size", first, 0), number("Particles", "size", last, 0)
+        size = within("Particles", "size", first, 0), within("Particles", "size", last, 0)
         if sprite is not None and not isinstance(sprite, p3d.Shape3d):
             raise TypeError(
                 f"Particles: sprite must be a 3D shape, got {sprite!r}: for an image, use texture"
             )
-        gravity = number("Particles", "gravity", gravity)
+        gravity = finite("Particles", "gravity", gravity)
         self._lifetime, self._size, self._gravity, self._drag = lifetime, size, gravity, drag
         self._color = levels("Particles", color)
         # White is the default, so it leaves a sprite its own colours.
@@ -76,7 +77,7 @@ class Particles:
         self._colors = np.zeros((capacity, 4), np.uint8)
         # How many of the sprite's channels each particle replaces: none, RGB or RGBA.
         self._channels = np.zeros(capacity, np.uint8)
-        # All live equally long, so the living are one run of the ring, from the oldest to the newest.
+        # All live equally long, so the live ones are one run of the ring buffer, from the oldest to the newest.
         self._clock, self._oldest, self._alive = 0.0, 0, 0
 
     @property
@@ -103,7 +104,7 @@ class Particles:
     def burst(self, position: Point, count: int, speed: float, color: Any = None) -> None:
         """Add `count`, flying off at `speed` in all directions."""
         count, ways = min(whole("Particles.burst", "count", count, 0), self._capacity), np.empty((0, 3))
-        speed = number("Particles.burst", "speed", speed)
+        speed = finite("Particles.burst", "speed", speed)
         while len(ways) < count:
             # Raw bits, sums and square roots are the same on every machine and in every numpy; sines are not.
             x, y, z = (self._random.random_raw((3, 2 * count + 4)) >> 11) * 2.0**-52 - 1
@@ -114,7 +115,7 @@ class Particles:
 
     def update(self, dt: float) -> None:
         """Let `dt` seconds pass. The paths are exact, so they do not depend on the frame rate."""
-        dt = number("Particles.update", "dt", dt, 0)
+        dt = within("Particles.update", "dt", dt, 0)
         self._clock += dt
         # The small term lets sixty steps of 1/60 end a life of one second.
         last = self._clock - self._lifetime * (1 - 1e-9)

@@ -1,4 +1,4 @@
-"""Moving an upright box through a world, so that it slides along walls and climbs steps."""
+"""Swept AABB collision: an upright box that slides along walls and climbs steps."""
 
 import math
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from p3d_kits._values import Point
 
 # Boxes that overlap by less than this only touch.
 _SKIN = 1e-7
-_MOST_PARTS = 64
+_MAX_SUBSTEPS = 64
 
 _Boxes = Sequence[tuple[Point, Point]]
 
 
 class Body(NamedTuple):
-    """Its place is the middle of its base."""
+    """Its position is the middle of its base."""
 
     width: float
     height: float
@@ -24,13 +24,13 @@ class Body(NamedTuple):
     def overlaps(self, place: Point, box: tuple[Point, Point]) -> bool:
         return all(self._overlap(place, box, axis) for axis in range(3))
 
-    def swept(self, world: World, start: Point, way: list[float]) -> tuple[list[float], list[bool]]:
-        """Where it ends, and along which axes it was stopped. Each axis is swept, so nothing is too thin."""
+    def swept(self, world: World, start: Point, motion: list[float]) -> tuple[list[float], list[bool]]:
+        """Where it ends, and along which axes it was stopped. Each axis is swept, so it never tunnels."""
         place, stopped = list(start), [False] * 3
-        # In short parts, so that one axis after another is close to the straight line.
-        parts = min(math.ceil(math.hypot(way[0], way[2]) / (self.width / 2)) or 1, _MOST_PARTS)
-        for _ in range(parts):
-            step = [0 if stop else each / parts for stop, each in zip(stopped, way, strict=True)]
+        # In substeps, so that moving along one axis after another stays close to the straight line.
+        substeps = min(math.ceil(math.hypot(motion[0], motion[2]) / (self.width / 2)) or 1, _MAX_SUBSTEPS)
+        for _ in range(substeps):
+            step = [0 if stop else each / substeps for stop, each in zip(stopped, motion, strict=True)]
             low = [at + self._extent(k)[0] + min(step[k], 0) for k, at in enumerate(place)]
             high = [
                 at + self._extent(k)[1] + max(step[k], 0) + self.step_height * (k == 1)
@@ -39,7 +39,7 @@ class Body(NamedTuple):
             boxes = list(world.boxes_in(low, high))
             stopped[1] |= self._slide(place, boxes, 1, step[1])
             for axis in (0, 2) if abs(step[0]) >= abs(step[2]) else (2, 0):
-                stopped[axis] |= self._walk(place, boxes, axis, step[axis], stopped[1] and way[1] < 0)
+                stopped[axis] |= self._walk(place, boxes, axis, step[axis], stopped[1] and motion[1] < 0)
         return place, stopped
 
     def _walk(self, place: list[float], boxes: _Boxes, axis: int, distance: float, standing: bool) -> bool:
@@ -54,7 +54,7 @@ class Body(NamedTuple):
         return blocked
 
     def _slide(self, place: list[float], boxes: _Boxes, axis: int, distance: float) -> bool:
-        """Move along one axis, and tell whether a box was in the way. One that it is already in lets it out."""
+        """Move along one axis, and tell whether a box was in the way. A box that it starts in is ignored."""
         if not distance:
             return False
         onward, start = bool(distance > 0), place[axis]

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import p3d
-from p3d_kits._values import Point, number, positive, vector
+from p3d_core.checks import finite, positive
+from p3d_kits._values import Point, vector
 
 _PIECES_FOR_A_POINT = 32
 
@@ -98,7 +99,7 @@ class Track:
     def at(self, distance: float) -> Station:
         """The middle of the road there. Distances go round."""
         x, y, z, east, south, rise, tilt, width, curvature = self._row(
-            number("Track.at", "distance", distance)
+            finite("Track.at", "distance", distance)
         )
         level, steep = math.hypot(east, south), math.sqrt(east * east + south * south + rise * rise)
         nx, nz = (tilt * south - rise * east) / level, -(tilt * east + rise * south) / level
@@ -111,8 +112,8 @@ class Track:
 
     def point(self, distance: float, offset: float = 0, height: float = 0) -> p3d.Vec3:
         """The point at a place: the reverse of `locate`."""
-        offset, height = number("Track.point", "offset", offset), number("Track.point", "height", height)
-        x, y, z, east, south, _, tilt, _, _ = self._row(number("Track.point", "distance", distance))
+        offset, height = finite("Track.point", "offset", offset), finite("Track.point", "height", height)
+        x, y, z, east, south, _, tilt, _, _ = self._row(finite("Track.point", "distance", distance))
         return p3d.Vec3(x - south * offset, y + tilt * offset + height, z + east * offset)
 
     def locate(self, position: Point, near: float | None = None) -> Place:
@@ -125,7 +126,7 @@ class Track:
         k = int(
             ((self._middle - position) ** 2).sum(axis=1).argmin()
             if near is None
-            else number("Track.locate", "near", near) // self._step % count
+            else finite("Track.locate", "near", near) // self._step % count
         )
         for _ in range(count):
             a, b = rows[k], rows[k + 1]
@@ -157,8 +158,8 @@ class Track:
         left edge to 1 at its right, and the other two are distances from there. So `[(1, 0, 0), (1, 0, 1)]` is a
         fence on the right. A texture spans the section, and comes again about every `repeat` units.
         """
-        start, repeat = number("Track.shape", "start", start), positive("Track.shape", "repeat", repeat)
-        end = start + self._length if end is None else number("Track.shape", "end", end)
+        start, repeat = finite("Track.shape", "start", start), positive("Track.shape", "repeat", repeat)
+        end = start + self._length if end is None else finite("Track.shape", "end", end)
         step = 2 * self._step if step is None else positive("Track.shape", "step", step)
         section = _array("Track.shape", "across", across)
         if section.ndim != 2 or section.shape[1] != 3 or len(section) < 2:
@@ -211,7 +212,7 @@ def _each(name: str, given: ArrayLike, count: int, low: float, high: float) -> N
 
 
 def _spline(knots: NDArray[np.float64], at: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The closed cubic spline whose knots are spaced by their distances, so that its curvature has no jumps."""
+    """A periodic cubic spline with chord-length knots. Its curvature has no jumps."""
     chords = np.roll(knots, -1, axis=0) - knots
     spans, same = np.linalg.norm(chords, axis=1, keepdims=True), np.eye(len(knots))
     earlier = np.roll(spans, 1, axis=0)

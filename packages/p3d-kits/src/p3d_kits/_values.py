@@ -1,53 +1,24 @@
-"""Users' numbers, points and colours, checked."""
+"""The arguments that only the kits take. `p3d_core.checks` has the rest."""
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any
 
 import p3d
+from p3d_core import parse_color
+from p3d_core.checks import positive, within
 
 Point = Sequence[float]
 
 
-def number(function: str, name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
-    try:
-        finite = math.isfinite(value)
-    except TypeError:
-        raise TypeError(f"{function}: {name} must be a number, got {value!r}") from None
-    if finite and least <= value <= most:
-        return float(value)
-    if not finite:
-        wanted = "finite"
-    elif most == math.inf:
-        wanted = f"{least} or more"
-    else:
-        wanted = f"{most} or less" if least == -math.inf else f"from {least} to {most}"
-    raise ValueError(f"{function}: {name} must be {wanted}, got {value}")
-
-
-def positive(function: str, name: str, value: Any, *, endless: bool = False) -> float:
-    """With `endless`, infinity passes too."""
-    if endless and isinstance(value, float) and value == math.inf:
-        return value
-    if number(function, name, value) <= 0:
-        raise ValueError(f"{function}: {name} must be more than 0, got {value}")
-    return float(value)
-
-
 def limit(function: str, name: str, value: Any) -> float:
-    """0 or more, or infinity for none."""
-    return value if isinstance(value, float) and value == math.inf else number(function, name, value, 0)
+    """0 or more, or infinity for no limit."""
+    return value if isinstance(value, float) and value == math.inf else within(function, name, value, 0)
 
 
-def whole(function: str, name: str, value: Any, least: float = -math.inf) -> int:
-    try:
-        result = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{function}: {name} must be a whole number, got {value!r}") from None
-    if result < least:
-        raise ValueError(f"{function}: {name} must be {least} or more, got {result}")
-    return result
+def positive_limit(function: str, name: str, value: Any) -> float:
+    """More than 0, or infinity for no limit."""
+    return value if isinstance(value, float) and value == math.inf else positive(function, name, value)
 
 
 def vector(function: str, name: str, value: Any) -> p3d.Vec3:
@@ -63,12 +34,9 @@ def vector(function: str, name: str, value: Any) -> p3d.Vec3:
 
 def levels(function: str, color: Any) -> tuple[float, ...]:
     """A `Color` of whole numbers; or if it is translucent, red, green, blue and alpha from 0 to 255."""
-    try:
-        face = p3d.square(color, 1).polygons()[0]
-    except (TypeError, ValueError) as error:
-        raise type(error)(str(error).replace("square", function)) from None
-    rgb = p3d.Color(*map(round, face.color))
-    return rgb if face.alpha == 1 else (*rgb, round(255 * face.alpha))
+    exact, alpha = parse_color(function, color)
+    rgb = p3d.Color(*map(round, exact))
+    return rgb if alpha is None else (*rgb, round(255 * alpha))
 
 
 def rgba(color: tuple[float, ...]) -> tuple[float, ...]:

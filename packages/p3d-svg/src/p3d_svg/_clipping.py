@@ -7,7 +7,7 @@ Point = tuple[float, float]
 
 
 def clipped(points: Sequence[Point], low: Point, high: Point) -> tuple[Point, ...]:
-    """A line through the points, pressed into a box. What lay outside runs along the box's sides.
+    """A polyline, clipped to a box. What lay outside runs along the box's sides.
 
     This is Sutherland and Hodgman's algorithm. The line is open, unless it ends at its first point.
     """

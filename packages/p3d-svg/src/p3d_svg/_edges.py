@@ -1,4 +1,4 @@
-"""The edges of flat polygons, and which of them meet."""
+"""The half-edges of flat polygons: their twins, and which lie on a mesh's outline."""
 
 from itertools import chain
 from typing import Any
@@ -19,7 +19,7 @@ _MOST_STEPS = 3
 
 
 class Edges:
-    """Those of some polygons, with points as complex numbers. `firsts` has each polygon's first edge."""
+    """The half-edges of some polygons, with points as complex numbers. `firsts` has each polygon's first edge."""
 
     def __init__(self, polygons: list[FlatPolygon]) -> None:
         self.counts = counts = np.array([len(polygon.points) for polygon in polygons])
@@ -44,24 +44,24 @@ class Edges:
         result: Array = ((np.maximum(a, b) <= 0) | (np.minimum(a, b) >= size)).any(axis=1)
         return result
 
-    def room(self, across: Array, bare: Array) -> Array:
-        """For each edge, how wide a stroke may be and stay inside the mesh's outline, which is the `bare` edges."""
+    def max_widths(self, across: Array, boundary: Array) -> Array:
+        """For each edge, how wide a stroke may be and stay inside the mesh's outline, which is the `boundary` edges."""
         longest = np.maximum.reduceat(self.lengths, self.firsts)
         thickness = np.abs(self.areas) / longest * np.where(self.counts == 3, 2, 1)
         neighbours = self.owners[np.where(across < 0, np.arange(len(across)), across)]
         depth = np.full(len(thickness), np.inf)
         for _ in range(_MOST_RINGS):
-            depth = thickness + np.minimum.reduceat(np.where(bare, 0, depth[neighbours]), self.firsts)
+            depth = thickness + np.minimum.reduceat(np.where(boundary, 0, depth[neighbours]), self.firsts)
         result: Array = 2 * np.minimum(depth[self.owners], depth[neighbours])
         return result
 
-    def trims(self, bare: Array, reach: float) -> Array:
+    def trims(self, boundary: Array, reach: float) -> Array:
         """(2, edges): how much to leave off each end of a stroke, whose corners would stick out of the outline.
 
         `reach` is half its width. Both outline edges at a vertex count, so one is traced from each of their ends.
         """
-        result = np.zeros((2, len(bare)))
-        points, outline = np.stack([self.start, self.end]), np.flatnonzero(bare & (self.lengths > 0))
+        result = np.zeros((2, len(boundary)))
+        points, outline = np.stack([self.start, self.end]), np.flatnonzero(boundary & (self.lengths > 0))
         along = (self.end - self.start) / self.lengths.clip(1e-9)
         sources, targets, places = self.vertices.ravel(), self.vertices[::-1].ravel(), points[::-1].ravel()
 
@@ -71,7 +71,7 @@ class Edges:
             return gap
 
         for ends in np.where(self.clockwise, self.vertices, self.vertices[::-1]):
-            nearest, gaps = np.full(len(bare), -1), np.full(len(bare), reach)
+            nearest, gaps = np.full(len(boundary), -1), np.full(len(boundary), reach)
             nearest[ends[outline]], gaps[ends[outline]] = outline, 0
             for _ in range(_MOST_STEPS):
                 steps = np.flatnonzero(nearest[sources] >= 0)
@@ -104,7 +104,7 @@ def _twins(a: Array, b: Array) -> Array:
     return np.where(forth[nearest] == back, nearest, -1)
 
 
-def partly_shared(start: Array, end: Array, clockwise: Array) -> list[tuple[int, int, float, float]]:
+def overlapping_edges(start: Array, end: Array, clockwise: Array) -> list[tuple[int, int, float, float]]:
     """Edges, later ones that run along them with their faces on the other side, and from where to where."""
     if not len(start):
         return []

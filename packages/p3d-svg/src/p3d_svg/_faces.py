@@ -5,18 +5,18 @@ from itertools import groupby
 import numpy as np
 
 from p3d.backend import FlatPolygon, FrameView, flat_polygons
-from p3d_svg._gradients import mixed
+from p3d_svg._gradients import vertex_colors
 from p3d_svg._markup import Definitions, number, paint
 from p3d_svg._polygons import outlines, polygon
-from p3d_svg._seams import Seam, seams, unbroken
+from p3d_svg._seams import Seam, seamless_batches, seams
 from p3d_svg._text import label_element
 from p3d_svg._textures import Textures
 
 # How far perspective may move a texel, as a share of the view's height.
-_SLIP = 1 / 1800
+_MAX_AFFINE_ERROR = 1 / 1800
 # In pixels.
 _SMALL = 12
-_ADDED = ' style="mix-blend-mode:screen"'
+_ADDITIVE = ' style="mix-blend-mode:screen"'
 _CRISP = ' shape-rendering="crispEdges"'
 
 
@@ -24,28 +24,31 @@ def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> lis
     """In pixels from the view's top left."""
     polygons = flat_polygons(view)
     stretches = {} if view.rendering.wireframe else seams(polygons, view.rect[2:])
-    crisp = set() if view.rendering.wireframe else unbroken(polygons)
+    crisp = set() if view.rendering.wireframe else seamless_batches(polygons)
     elements = []
     for _, run in groupby(range(len(polygons)), lambda k: polygons[k].face):
         numbers = list(run)
         batch = polygons[numbers[0]].batch
-        look = _CRISP * (id(batch) in crisp)
+        style = _CRISP * (id(batch) in crisp)
         if batch.texture is None:
             if batch.blend != "opaque" and len(numbers) > 1 and polygons[numbers[0]].detail is None:
-                elements.append(_rejoined([polygons[k] for k in numbers], look))
+                elements.append(_rejoined([polygons[k] for k in numbers], style))
             else:
-                elements += [_plain(polygons[k], stretches.get(k), look, defs) for k in numbers]
+                elements += [_untextured(polygons[k], stretches.get(k), style, defs) for k in numbers]
             continue
         if batch.texture.label is not None:
             own = [label_element([polygons[k] for k in numbers], defs, view.rect)]
         else:
-            own = [textures.element(polygons[k], stretches.get(k), _SLIP * view.rect[3]) for k in numbers]
-        look += _ADDED * (batch.blend == "add")
-        elements += [f"<g{look}>{each}</g>" for each in own] if look else own
+            own = [
+                textures.element(polygons[k], stretches.get(k), _MAX_AFFINE_ERROR * view.rect[3])
+                for k in numbers
+            ]
+        style += _ADDITIVE * (batch.blend == "add")
+        elements += [f"<g{style}>{each}</g>" for each in own] if style else own
     return elements
 
 
-def _plain(face: FlatPolygon, seam: Seam | None, look: str, defs: Definitions) -> str:
+def _untextured(face: FlatPolygon, seam: Seam | None, style: str, defs: Definitions) -> str:
     if face.detail is not None:
         spread = max([max(part) - min(part) for part in face.detail[:, 3:7].T.tolist()])
         size = max(max(axis) - min(axis) for axis in zip(*face.points, strict=True))
@@ -53,17 +56,17 @@ def _plain(face: FlatPolygon, seam: Seam | None, look: str, defs: Definitions) -
         if spread > (24 if size < _SMALL else 3) / 255:
             colors = face.detail[:, 3:7].copy()
             colors[:, :3] += face.detail[:, 7:]
-            fill = mixed(np.array(face.points), face.detail[:, 0], colors, defs)
-            return polygon(face.points, fill, seam, look + _ADDED * (face.batch.blend == "add"))
-    return polygon(face.points, paint(face.color), seam, look + _blending(face))
+            fill = vertex_colors(np.array(face.points), face.detail[:, 0], colors, defs)
+            return polygon(face.points, fill, seam, style + _ADDITIVE * (face.batch.blend == "add"))
+    return polygon(face.points, paint(face.color), seam, style + _blending(face))
 
 
-def _rejoined(pieces: list[FlatPolygon], look: str) -> str:
+def _rejoined(pieces: list[FlatPolygon], style: str) -> str:
     """Pieces of a translucent face as one path, in which the cuts between them don't show."""
-    return f'<path d="{outlines(pieces)}" fill="{paint(pieces[0].color)}"{look}{_blending(pieces[0])}/>'
+    return f'<path d="{outlines(pieces)}" fill="{paint(pieces[0].color)}"{style}{_blending(pieces[0])}/>'
 
 
 def _blending(face: FlatPolygon) -> str:
     if face.batch.blend in ("opaque", "cutout"):
         return ""
-    return f' fill-opacity="{number(face.color[3], 3)}"' + _ADDED * (face.batch.blend == "add")
+    return f' fill-opacity="{number(face.color[3], 3)}"' + _ADDITIVE * (face.batch.blend == "add")

@@ -5,25 +5,25 @@ import numpy as np
 from p3d.backend import Bitmap
 from p3d_svg._edges import Array
 from p3d_svg._markup import Definitions, number, paint
-from p3d_svg._polygons import SMOOTH, window
+from p3d_svg._polygons import SMOOTH, pattern_fill
 
-_UNSEEN = 1.5 / 255
+_TOLERANCE = 1.5 / 255
 _MOST_SAMPLES = 96
 
 
-def mixed(points: Array, nearness: Array, colors: Array, defs: Definitions) -> str:
-    """A paint with these RGBA colours at the points, mixed in perspective. `nearness` is 1 / w.
+def vertex_colors(points: Array, inverse_w: Array, colors: Array, defs: Definitions) -> str:
+    """A paint with these RGBA colours at the points, interpolated in perspective.
 
     It is a gradient where one will do. SVG has none that mixes three colours, so those are a small image.
     """
     centre = points.mean(axis=0)
     places = np.column_stack([points - centre, np.ones(len(points))])
     inverse = np.linalg.pinv(places)
-    planes = inverse @ np.column_stack([colors * nearness[:, None], nearness])
+    planes = inverse @ np.column_stack([colors * inverse_w[:, None], inverse_w])
 
     def at(offsets: Array) -> Array:
         values = offsets @ planes[:2] + planes[2]
-        result: Array = values[..., :4] / np.maximum(values[..., 4:], nearness.min() / 4)
+        result: Array = values[..., :4] / np.maximum(values[..., 4:], inverse_w.min() / 4)
         return result.clip(0, 1)
 
     probes = (places[:, None, :2] + places[:, :2]).reshape(-1, 2) / 2
@@ -36,7 +36,7 @@ def mixed(points: Array, nearness: Array, colors: Array, defs: Definitions) -> s
     slope = spread @ wanted / max(spread @ spread, 1e-12)
     fitted = wanted.mean(axis=0) + spread[:, None] * slope
     size = np.ptp(points, axis=0)
-    if size.max() < 6 or np.abs(fitted - wanted).max() <= _UNSEEN:
+    if size.max() < 6 or np.abs(fitted - wanted).max() <= _TOLERANCE:
         ends = [along.argmin(), along.argmax()]
         return _gradient(centre + along[ends, None] * direction, fitted[ends].clip(0, 1), defs)
 
@@ -44,7 +44,9 @@ def mixed(points: Array, nearness: Array, colors: Array, defs: Definitions) -> s
     step, origin = (size + 4) / counts, points.min(axis=0) - 2
     grid = np.stack(np.meshgrid(*map(np.arange, counts)), axis=-1)
     image = defs.image(Bitmap.of(np.rint(255 * at(origin - centre + (grid + 0.5) * step)).astype(np.uint8)))
-    return window(points, f'use xlink:href="#{image}" {SMOOTH}', (step[0], 0, 0, step[1], *origin), defs)
+    return pattern_fill(
+        points, f'use xlink:href="#{image}" {SMOOTH}', (step[0], 0, 0, step[1], *origin), defs
+    )
 
 
 def _gradient(ends: Array, colors: Array, defs: Definitions) -> str:

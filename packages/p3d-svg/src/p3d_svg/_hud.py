@@ -4,7 +4,7 @@ import math
 
 from p3d.backend import Figure, FrameView, Rect, Sampler, Sprite, hud_figures
 from p3d_svg._clipping import clipped
-from p3d_svg._markup import Definitions, colored, number, placed
+from p3d_svg._markup import Definitions, colored, number, transform
 from p3d_svg._polygons import SHARP
 from p3d_svg._text import text_element
 
@@ -19,7 +19,7 @@ def hud_elements(view: FrameView, defs: Definitions) -> list[str]:
 
 
 def _within_reach(figure: Figure, sprite: Sprite, rect: Rect) -> Figure:
-    """The same in the view, with nothing far beyond it."""
+    """A figure that looks the same inside the view, but has no huge coordinates."""
     a, b, x, c, d, y = figure.matrix
     points, (w, h) = figure.points, figure.size
     extent = max(w, h, figure.width, figure.text.size if figure.text else 0)
@@ -50,25 +50,25 @@ def _element(figure: Figure, defs: Definitions) -> str:
     if figure.kind == "image":
         return _image(figure, defs)
     if figure.text is not None:
-        return text_element(figure.text, placed(figure.matrix) + colored(figure.color))
+        return text_element(figure.text, transform(figure.matrix) + colored(figure.color))
     # The HUD has smooth edges even in a picture that is not antialiased.
-    place = placed(figure.matrix) + ' shape-rendering="geometricPrecision"'
+    place = transform(figure.matrix) + ' shape-rendering="geometricPrecision"'
     if figure.kind == "line":
         closed = figure.points[:1] == figure.points[-1:]
         stroke = (
             f'{colored(figure.color, "stroke")} stroke-width="{number(figure.width)}" stroke-linejoin="round"'
         )
         return f'<{"polygon" if closed else "polyline"}{_points(figure)}{place} fill="none"{stroke}/>'
-    look = place + colored(figure.color)
+    style = place + colored(figure.color)
     if figure.kind == "polygon":
-        return f"<polygon{_points(figure)}{look}/>"
+        return f"<polygon{_points(figure)}{style}/>"
     width, height = figure.size
     if figure.kind == "rectangle":
         corner = f'x="{number(-width / 2)}" y="{number(-height / 2)}"'
-        return f'<rect {corner} width="{number(width)}" height="{number(height)}"{look}/>'
+        return f'<rect {corner} width="{number(width)}" height="{number(height)}"{style}/>'
     if width == height:
-        return f'<circle r="{number(width / 2)}"{look}/>'
-    return f'<ellipse rx="{number(width / 2)}" ry="{number(height / 2)}"{look}/>'
+        return f'<circle r="{number(width / 2)}"{style}/>'
+    return f'<ellipse rx="{number(width / 2)}" ry="{number(height / 2)}"{style}/>'
 
 
 def _points(figure: Figure) -> str:
@@ -81,9 +81,9 @@ def _image(figure: Figure, defs: Definitions) -> str:
     rows, columns = figure.image.bitmap.pixels.shape[:2]
     x, y = x - (a * width + b * height) / 2, y - (c * width + d * height) / 2
     across, down = width / columns, height / rows
-    look = placed((a * across, b * down, x, c * across, d * down, y))
+    style = transform((a * across, b * down, x, c * across, d * down, y))
     if alpha < 1:
-        look += f' opacity="{number(alpha, 3)}"'
+        style += f' opacity="{number(alpha, 3)}"'
     if not figure.image.smooth:
-        look += f" {SHARP}"
-    return f'<use xlink:href="#{defs.image(figure.image.bitmap)}"{look}/>'
+        style += f" {SHARP}"
+    return f'<use xlink:href="#{defs.image(figure.image.bitmap)}"{style}/>'

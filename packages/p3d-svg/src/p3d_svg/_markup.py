@@ -25,7 +25,7 @@ def paint(rgb: Sequence[float]) -> str:
     return "#" + bytes([0 if x < 0 else 255 if x > 1 else int(x * 255 + 0.5) for x in rgb[:3]]).hex()
 
 
-def placed(matrix: Sequence[float]) -> str:
+def transform(matrix: Sequence[float]) -> str:
     """The `transform` attribute, with a space before it, for a matrix that is written row by row."""
     a, b, x, c, d, y = matrix
     linear = " ".join(number(each, 6) for each in (a, c, b, d))

@@ -1,6 +1,6 @@
-"""Cutting a textured face into patches, each of which SVG can map without perspective.
+"""Subdividing a textured face until affine mapping, which is all that SVG has, looks perspective-correct.
 
-A corner is a row (x, y, 1 / w, u / w, v / w), all of which run evenly across the screen.
+A corner is a row (x, y, 1 / w, u / w, v / w), all of which are linear in screen space.
 """
 
 import math
@@ -42,23 +42,23 @@ def patches(rows: Array, tolerance: float) -> list[Array]:
 
     Whether an edge is halved depends on that edge alone, so neighbours agree and lines stay unbroken.
     """
-    if _slips(rows[:, None], rows[None]).max() <= tolerance / 2:
+    if _affine_errors(rows[:, None], rows[None]).max() <= tolerance / 2:
         return [rows]
     triangles, done = np.array([rows[[0, k, k + 1]] for k in range(1, len(rows) - 1)]), []
     while len(triangles):
-        slips = _slips(triangles, triangles[:, [1, 2, 0]])
-        good = slips.max(axis=1) <= tolerance
+        errors = _affine_errors(triangles, triangles[:, [1, 2, 0]])
+        good = errors.max(axis=1) <= tolerance
         done += list(triangles[good])
-        turned = (slips[~good].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        turned = (errors[~good].argmax(axis=1)[:, None] + np.arange(3)) % 3
         a, b, c = np.take_along_axis(triangles[~good], turned[..., None], axis=1).swapaxes(0, 1)
-        # Here the two halves slip alike.
+        # Splitting here gives both halves the same error.
         middle = a + (b - a) / (1 + (b[:, 2:3] / a[:, 2:3]) ** 0.25)
         triangles = np.concatenate([np.stack([a, middle, c], axis=1), np.stack([middle, b, c], axis=1)])
     return done
 
 
-def grown(points: Array, by: float = 0.5) -> list[tuple[float, float]]:
-    """A convex polygon with its edges moved out by so many pixels, and its corners cut off."""
+def dilated(points: Array, by: float = 0.5) -> list[tuple[float, float]]:
+    """A convex polygon with its edges moved out by `by` pixels, and its corners cut off."""
     corners = [complex(x, y) for x, y in points.tolist()]
     edges = list(pairwise([*corners, corners[0]]))
     out = -1j * math.copysign(by, sum([(start.conjugate() * end).imag for start, end in edges]))
@@ -66,7 +66,7 @@ def grown(points: Array, by: float = 0.5) -> list[tuple[float, float]]:
     return [(each.real, each.imag) for each in moved]
 
 
-def _slips(a: Array, b: Array) -> Array:
+def _affine_errors(a: Array, b: Array) -> Array:
     """The most, in pixels, that a texel between two corners moves if perspective is left out."""
     p, q = np.sqrt(a[..., 2]), np.sqrt(b[..., 2])
     result: Array = np.hypot(a[..., 0] - b[..., 0], a[..., 1] - b[..., 1]) * np.abs(p - q) / (p + q)

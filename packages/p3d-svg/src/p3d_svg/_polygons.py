@@ -35,7 +35,7 @@ def polygon(points: Sequence[Sequence[float]], fill: str, seam: Seam | None = No
     return f'<polygon points="{corners(points)}" fill="{fill}"{more}/>'
 
 
-def window(points: Array, content: str, matrix: Sequence[float], defs: Definitions) -> str:
+def pattern_fill(points: Array, content: str, matrix: Sequence[float], defs: Definitions) -> str:
     """A paint that shows an element around `points`. `content` is the element from its name to its last attribute.
 
     `matrix` is SVG's, from the element to the view. The pattern is one tile on whole pixels and no larger than

@@ -1,6 +1,6 @@
-"""Where a face must reach under its neighbour.
+"""Hiding conflation artifacts: the hairline seams between antialiased faces.
 
-Two smoothed edges that meet let the background through. So the face that is painted first gets a stroke along the
+Two antialiased edges that meet let the background through. So the face that is painted first gets a stroke along the
 edge, which the other then covers. Outlines against the background get none, and stay where they are.
 """
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from p3d.backend import FlatPolygon
-from p3d_svg._edges import Edges, partly_shared
+from p3d_svg._edges import Edges, overlapping_edges
 
 Stretches = list[tuple[float, float]]
 """From and to, as distances along an outline, in rising order."""
@@ -42,19 +42,19 @@ def seams(polygons: list[FlatPolygon], size: tuple[int, int]) -> dict[int, Seam]
     single = np.flatnonzero((twins < 0) & (lengths > 0.5))
     across, beyond = twins.copy(), edges.beyond(size)
     parts = []
-    for a, b, low, high in partly_shared(edges.start[single], edges.end[single], edges.clockwise[single]):
+    for a, b, low, high in overlapping_edges(edges.start[single], edges.end[single], edges.clockwise[single]):
         across[single[a]], across[single[b]] = single[b], single[a]
         parts.append((int(single[a]), low, high))
-    bare = (across < 0) & ~beyond
-    heads, tails = edges.trims(bare, _WIDTH / 2)
-    room = edges.room(across, bare).clip(max=_WIDTH).round(1)
+    boundary = (across < 0) & ~beyond
+    heads, tails = edges.trims(boundary, _WIDTH / 2)
+    max_widths = edges.max_widths(across, boundary).clip(max=_WIDTH).round(1)
     # Within about half a pixel of the outline no seam shows, and a stroke would only make thin things bolder.
-    room[room < USUAL_WIDTH] = 0
+    max_widths[max_widths < USUAL_WIDTH] = 0
 
     inner = np.logical_and.reduceat((twins >= 0) | beyond, firsts) & (
         np.add.reduceat(lengths, firsts) < _SMALL
     )
-    inner &= np.logical_and.reduceat((room > 0) & (heads + tails < 0.1), firsts)
+    inner &= np.logical_and.reduceat((max_widths > 0) & (heads + tails < 0.1), firsts)
     later = twins > np.arange(len(twins))
     alone = np.logical_or.reduceat(later & ~inner[owners[twins]], firsts).tolist()
     narrow, wide = Seam(ALL_ROUND, USUAL_WIDTH), Seam(ALL_ROUND, _WIDTH)
@@ -66,15 +66,15 @@ def seams(polygons: list[FlatPolygon], size: tuple[int, int]) -> dict[int, Seam]
     found: dict[int, list[tuple[float, float, float]]] = defaultdict(list)
     for edge, low, high in parts:
         since, until = max(low, float(heads[edge])), min(high, float(lengths[edge] - tails[edge]))
-        if room[edge] and since + 0.1 < until and not inner[owners[edge]]:
+        if max_widths[edge] and since + 0.1 < until and not inner[owners[edge]]:
             at = float(travelled[edge])
-            found[solid[owners[edge]]].append((float(room[edge]), at + since, at + until))
+            found[solid[owners[edge]]].append((float(max_widths[edge]), at + since, at + until))
     for number, each in found.items():
         result[number] = Seam(_joined([(low, high) for _, low, high in each]), max(each)[0])
     return result
 
 
-def unbroken(polygons: list[FlatPolygon]) -> set[int]:
+def seamless_batches(polygons: list[FlatPolygon]) -> set[int]:
     """The `id`s of batches whose translucent faces join in a surface, on which a faint line would show.
 
     A stroke would show through there, so their edges must not be smoothed.

@@ -6,7 +6,7 @@ import numpy as np
 
 from p3d.backend import FlatPolygon, Rect, Text
 from p3d_svg._fonts import font_attributes
-from p3d_svg._markup import Definitions, colored, number, placed, writable
+from p3d_svg._markup import Definitions, colored, number, transform, writable
 from p3d_svg._polygons import outlines
 
 _ANCHORS = {"left": "", "center": ' text-anchor="middle"', "right": ' text-anchor="end"'}
@@ -38,7 +38,7 @@ def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect) -> s
     matrix = np.linalg.lstsq(texels, points)[0].T.ravel().tolist()
     color = [*(detail[0, 3:6] + detail[0, 7:]).tolist(), float(detail[0, 6])]
     text = Text.of(texture.label.lines, texture.label.size * height)
-    element = text_element(text, placed(matrix) + colored(color) + ' stroke="none"')
+    element = text_element(text, transform(matrix) + colored(color) + ' stroke="none"')
     if not any(_is_cut(piece, rect) for piece in pieces):
         return element
     clip = defs.define(lambda name: f'<clipPath id="{name}"><path d="{outlines(pieces)}"/></clipPath>')

@@ -7,12 +7,12 @@ import numpy as np
 
 from p3d.backend import Bitmap, FlatPolygon, Frame, Sampler
 from p3d_svg._edges import Array
-from p3d_svg._gradients import mixed
+from p3d_svg._gradients import vertex_colors
 from p3d_svg._markup import Definitions, number, paint
-from p3d_svg._patches import cut, grown, patches, texture_points
-from p3d_svg._polygons import SHARP, SMOOTH, corners, polygon, window
+from p3d_svg._patches import cut, dilated, patches, texture_points
+from p3d_svg._polygons import SHARP, SMOOTH, corners, pattern_fill, polygon
 from p3d_svg._seams import Seam
-from p3d_svg._sheet import Sheet
+from p3d_svg._texture_image import TextureImage
 
 # A face is cut between repeats, unless it has more than this in a row or they are finer than so many pixels.
 # Then it is filled with a repeating pattern, which viewers draw less exactly.
@@ -28,7 +28,7 @@ class Textures:
 
     def __init__(self, defs: Definitions, picture: Callable[[Frame], list[str]], cropped: bool) -> None:
         self._defs, self._picture, self._cropped = defs, picture, cropped
-        self._sheets: dict[tuple[str, bool, int, int], Sheet] = {}
+        self._images: dict[tuple[str, bool, int, int], TextureImage] = {}
 
     def element(self, face: FlatPolygon, seam: Seam | None, tolerance: float) -> str:
         """One element for the face, in which texels are within about `tolerance` pixels of their places."""
@@ -42,34 +42,34 @@ class Textures:
         factors, opaque = detail[:, 3:7], face.batch.blend == "opaque"
         shaded = opaque and np.ptp(factors[:, :3], axis=0).max() > 2 / 255
         factor = factors.max(axis=0) if shaded else factors.mean(axis=0)
-        look = self._look(face, factor, detail[0, 7:])
+        style = self._style(face, factor, detail[0, 7:])
         if len(parts) == 1 and not shaded:
-            return polygon(face.points, parts[0][1], seam, look)
+            return polygon(face.points, parts[0][1], seam, style)
         # Patches overlap, so that nothing shows between them; but not where the overlap itself would show.
         overlap = sampler.bitmap.opacity != "blend"
-        inner = [polygon(grown(part) if overlap else part.tolist(), fill) for part, fill in parts]
+        inner = [polygon(dilated(part) if overlap else part.tolist(), fill) for part, fill in parts]
         if seam and sampler.frame is None and sampler.tiles == (1, 1):
-            # The flaps are wider than the overlap of the patches, so the mean colour fills the rest.
+            # The seam quads are wider than the overlap of the patches, so the mean colour fills the rest.
             inner.insert(0, polygon(face.points, paint(sampler.bitmap.mean), seam))
         if shaded:
             shares = np.column_stack([factors[:, :3] / factor[:3].clip(1e-9), np.ones(len(points))])
-            fill = mixed(points, detail[:, 0], shares, self._defs)
+            fill = vertex_colors(points, detail[:, 0], shares, self._defs)
             inner.append(polygon(face.points, fill, seam, ' style="mix-blend-mode:multiply"'))
         outline = "".join(
-            f'<polygon points="{corners(each)}"/>' for each in (face.points, *_flaps(points, seam))
+            f'<polygon points="{corners(each)}"/>' for each in (face.points, *_seam_quads(points, seam))
         )
         clip = self._defs.define(lambda name: f'<clipPath id="{name}">{outline}</clipPath>')
-        start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges"{look}>'
+        start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges"{style}>'
         return "\n".join([start, *inner, "</g>"])
 
-    def _look(self, face: FlatPolygon, factor: Array, added: Array) -> str:
+    def _style(self, face: FlatPolygon, factor: Array, added: Array) -> str:
         """Attributes for light, tint, fog and alpha."""
         blend, sampler = face.batch.blend, face.batch.texture
-        look = f' opacity="{number(factor[3], 3)}"' if blend in ("blend", "add") and factor[3] < 1 else ""
+        style = f' opacity="{number(factor[3], 3)}"' if blend in ("blend", "add") and factor[3] < 1 else ""
         # A cut-out's edge lies where alpha passes a half.
         alpha = "64 -31.5" if blend == "cutout" and sampler and sampler.smooth else "1 0"
         if alpha == "1 0" and max(np.abs(factor[:3] - 1).max(), added.max()) < 0.002:
-            return look
+            return style
         r, g, b, x, y, z = (number(each, 3) for each in (*factor[:3], *added))
         name = self._defs.define(
             lambda name: (
@@ -77,7 +77,7 @@ class Textures:
                 f'values="{r} 0 0 0 {x} 0 {g} 0 0 {y} 0 0 {b} 0 {z} 0 0 0 {alpha}"/></filter>'
             )
         )
-        return f'{look} filter="url(#{name})"'
+        return f'{style} filter="url(#{name})"'
 
     def _filled(self, rows: Array, sampler: Sampler, tolerance: float) -> Iterator[tuple[Array, str]]:
         """The corners and the paint of each patch. In `rows`, a cell of the atlas is one unit of u and v."""
@@ -98,34 +98,34 @@ class Textures:
             cell = np.floor(uvs.mean(axis=0))
             if not sampler.repeat:
                 cell = cell.clip(0, np.subtract(sampler.tiles, 1))
-            sheet = self._sheet(sampler, *(cell % sampler.tiles).astype(int).tolist())
-            # What lies beyond the edge of a texture that does not repeat is squeezed into its rim.
+            image = self._image(sampler, *(cell % sampler.tiles).astype(int).tolist())
+            # What lies beyond the edge of a texture that does not repeat is squeezed into its margin.
             edge = (uvs.mean(axis=0) - cell).clip(0, 1)
-            beyond = (edge != uvs.mean(axis=0) - cell) * np.abs(uvs - cell - edge).max(axis=0) * sheet.size
-            if color := sheet.even_color((uvs - cell).clip(0, 1) * sheet.size + sheet.rim, 1.5):
+            beyond = (edge != uvs.mean(axis=0) - cell) * np.abs(uvs - cell - edge).max(axis=0) * image.size
+            if color := image.uniform_color((uvs - cell).clip(0, 1) * image.size + image.margin, 1.5):
                 yield part[:, :2], color
                 continue
             for patch in patches(part, tolerance):
-                texels = ((texture_points(patch) - cell - edge) / beyond.clip(1) + edge) * sheet.size
-                points, texels = patch[:, :2], texels + sheet.rim
-                yield points, self._mapped(points, texels, sheet, SMOOTH if sampler.smooth else SHARP)
+                texels = ((texture_points(patch) - cell - edge) / beyond.clip(1) + edge) * image.size
+                points, texels = patch[:, :2], texels + image.margin
+                yield points, self._mapped(points, texels, image, SMOOTH if sampler.smooth else SHARP)
 
-    def _mapped(self, points: Array, texels: Array, sheet: Sheet, look: str) -> str:
-        matrix, name = _matrix(texels, points), sheet.name
+    def _mapped(self, points: Array, texels: Array, image: TextureImage, style: str) -> str:
+        matrix, name = _matrix(texels, points), image.name
         a, b, c, d = matrix[:4]
         # Half a texel for smoothing, and half a pixel for the overlap of patches.
         reach = 0.5 + np.array([math.hypot(d, c), math.hypot(b, a)]) / (2 * abs(a * d - b * c) + 1e-12)
-        if color := sheet.even_color(texels, reach):
+        if color := image.uniform_color(texels, reach):
             return color
-        if self._cropped and sheet.pixels is not None and sheet.size.prod() > _CHEAP_TEXELS:
-            part, left, top = sheet.part(texels, 3 * reach)
-            if 0 < 4 * part.size < sheet.pixels.size:
-                name, look = self._defs.image(Bitmap.of(part.copy())), f'x="{left}" y="{top}" {look}'
-        return window(points, f'use xlink:href="#{name}" {look}', matrix, self._defs)
+        if self._cropped and image.pixels is not None and image.size.prod() > _CHEAP_TEXELS:
+            part, left, top = image.part(texels, 3 * reach)
+            if 0 < 4 * part.size < image.pixels.size:
+                name, style = self._defs.image(Bitmap.of(part.copy())), f'x="{left}" y="{top}" {style}'
+        return pattern_fill(points, f'use xlink:href="#{name}" {style}', matrix, self._defs)
 
     def _repeated(self, patch: Array, sampler: Sampler) -> str:
-        sheet, uvs = self._sheet(sampler, 0, 0), texture_points(patch)
-        texels, (width, height) = (uvs - np.floor(uvs.min(axis=0))) * sheet.size, sheet.size.tolist()
+        image, uvs = self._image(sampler, 0, 0), texture_points(patch)
+        texels, (width, height) = (uvs - np.floor(uvs.min(axis=0))) * image.size, image.size.tolist()
         matrix = _matrix(texels, patch[:, :2])
         a, b, c, d = matrix[:4]
         # The least width of one repeat, in pixels. Finer than that, it would only sparkle.
@@ -133,39 +133,41 @@ class Textures:
             *color, alpha = sampler.bitmap.mean
             content = f'rect width="9999" height="9999" fill="{paint(color)}" opacity="{number(alpha)}"'
             place = (1, 0, 0, 1, *(patch[:, :2].min(axis=0) - 4))
-            return paint(color) if alpha == 1 else window(patch[:, :2], content, place, self._defs)
+            return paint(color) if alpha == 1 else pattern_fill(patch[:, :2], content, place, self._defs)
         tile = self._defs.define(
             lambda name: (
                 f'<pattern id="{name}" width="{width}" height="{height}" patternUnits="userSpaceOnUse">'
-                f'<use xlink:href="#{sheet.name}" x="{-sheet.rim}" y="{-sheet.rim}" '
+                f'<use xlink:href="#{image.name}" x="{-image.margin}" y="{-image.margin}" '
                 f"{SMOOTH if sampler.smooth else SHARP}/></pattern>"
             )
         )
-        right, bottom = map(number, texels.max(axis=0) + 4 * sheet.size)
+        right, bottom = map(number, texels.max(axis=0) + 4 * image.size)
         content = (
             f'rect x="{-2 * width}" y="{-2 * height}" width="{right}" height="{bottom}" fill="url(#{tile})"'
         )
-        return window(patch[:, :2], content, matrix, self._defs)
+        return pattern_fill(patch[:, :2], content, matrix, self._defs)
 
-    def _sheet(self, sampler: Sampler, column: int, row: int) -> Sheet:
+    def _image(self, sampler: Sampler, column: int, row: int) -> TextureImage:
         key = (f"{sampler.bitmap.key}{sampler.tiles}", sampler.repeat, column, row)
-        if key in self._sheets:
-            return self._sheets[key]
+        if key in self._images:
+            return self._images[key]
         if sampler.frame is not None:
             content = "\n".join(self._picture(sampler.frame))
             name = self._defs.define(lambda name: f'<g id="{name}">\n{content}\n</g>')
-            sheet = Sheet(name, np.array(sampler.frame.size), 0)
+            image = TextureImage(name, np.array(sampler.frame.size), 0)
         else:
             pixels = sampler.bitmap.pixels
             for axis, (cell, cells) in enumerate(zip((row, column), sampler.tiles[::-1], strict=True)):
                 start, end = (round(k * pixels.shape[axis] / cells) for k in (cell, cell + 1))
                 pixels = pixels.take(range(start, max(end, start + 1)), axis, mode="clip")
-            rim = 2 + max(pixels.shape[:2]) // 32
-            margins = ((rim, rim), (rim, rim), (0, 0))
+            margin = 2 + max(pixels.shape[:2]) // 32
+            margins = ((margin, margin), (margin, margin), (0, 0))
             padded = np.pad(pixels, margins, "wrap" if sampler.repeat and sampler.tiles == (1, 1) else "edge")
-            sheet = Sheet(self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), rim, padded)
-        self._sheets[key] = sheet
-        return sheet
+            image = TextureImage(
+                self._defs.image(Bitmap.of(padded)), np.array(pixels.shape[1::-1]), margin, padded
+            )
+        self._images[key] = image
+        return image
 
 
 def _matrix(texels: Array, points: Array) -> list[float]:
@@ -180,7 +182,7 @@ def _matrix(texels: Array, points: Array) -> list[float]:
     return [*forth.round(9).ravel().tolist(), *(centre - middle @ forth).tolist()]
 
 
-def _flaps(points: Array, seam: Seam | None) -> Iterator[list[list[float]]]:
+def _seam_quads(points: Array, seam: Seam | None) -> Iterator[list[list[float]]]:
     """Thin rectangles along the stretches of an outline: what a stroke there would cover."""
     if seam is None:
         return

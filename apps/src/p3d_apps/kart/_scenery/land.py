@@ -29,7 +29,7 @@ def swell(x: Array, z: Array, span: float) -> Array:
 
 
 class Land:
-    """`relief(x, z, level, away)` gives heights, from the level of the road nearby and the way to its walls."""
+    """`relief(x, z, level, away)` gives heights, from the level of the road nearby and the distance to its walls."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class Land:
         )
 
     def scatter(self, count: int, near: float, far: float) -> Array:
-        """Up to `count` points on the ground, between these ways from the walls."""
+        """Up to `count` points on the ground, between these distances from the walls."""
         turns = self.random.uniform(0, 2 * np.pi, 3 * count)
         reach = self._edge + self.random.uniform(near, far, 3 * count)
         x, z = self.random.choice(self._middles, 3 * count).T + reach * [np.cos(turns), np.sin(turns)]
@@ -94,7 +94,7 @@ class Land:
         return painted(paint(triangles) * self.random.uniform(0.975, 1.025, (len(triangles), 1)), triangles)
 
     def _triangles_at(self, x: Array, z: Array) -> tuple[tuple[Array, Array], Array]:
-        """The indices of three corners for each point, and their weights."""
+        """The indices of three corners for each point, and their barycentric weights."""
         (i, u), (j, v) = (
             np.divmod(np.interp(values, axis, np.arange(len(axis))).clip(0, len(axis) - 1.001), 1)
             for values, axis in ((x, self._xs), (z, self._zs))

@@ -1,4 +1,4 @@
-"""What is driven on, and what holds it up."""
+"""The road, its markings and its embankments."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Scenery cut up along a grid."""
+"""Scenery cut up along a grid, for frustum culling."""
 
 import numpy as np
 

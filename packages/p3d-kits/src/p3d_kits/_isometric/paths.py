@@ -25,12 +25,12 @@ def _steps(cell: Cell, can_step: CanStep, diagonals: bool) -> Iterator[Cell]:
 def shortest(start: Cell, goal: Cell, can_step: CanStep, diagonals: bool) -> list[Cell] | None:
     """The cells from `start` to `goal`, with both."""
 
-    def least_left(cell: Cell) -> float:
+    def heuristic(cell: Cell) -> float:
         short, long = sorted((abs(cell[0] - goal[0]), abs(cell[1] - goal[1])))
         return long + short * (math.sqrt(2) - 1 if diagonals else 1)
 
     walked, before = {start: 0.0}, dict[Cell, Cell]()
-    # Of equal promise, the cell that is farther along goes first, so open ground is crossed without a search.
+    # Ties go to the cell that is farther along, so open ground is crossed without a search.
     waiting = [(0.0, 0.0, start)]
     while waiting:
         cell = heapq.heappop(waiting)[2]
@@ -43,5 +43,5 @@ def shortest(start: Cell, goal: Cell, can_step: CanStep, diagonals: bool) -> lis
             length = walked[cell] + math.dist(cell, to)
             if length < walked.get(to, math.inf) - 1e-9:
                 walked[to], before[to] = length, cell
-                heapq.heappush(waiting, (round(length + least_left(to), 9), -length, to))
+                heapq.heappush(waiting, (round(length + heuristic(to), 9), -length, to))
     return None

@@ -5,8 +5,9 @@ import math
 from collections.abc import Iterator
 
 import p3d
+from p3d_core.checks import finite, within
 from p3d_kits._isometric.tiles import TileMap
-from p3d_kits._values import Point, number, vector
+from p3d_kits._values import Point, vector
 
 Outline = list[tuple[float, float]]
 
@@ -30,9 +31,9 @@ def drop_shadow(
     >>> app = p3d.animation3d(view)
     """
     x, y, z = vector("drop_shadow", "position", position)
-    radius, alpha = number("drop_shadow", "radius", radius, 0), number("drop_shadow", "alpha", alpha, 0, 1)
+    radius, alpha = within("drop_shadow", "radius", radius, 0), within("drop_shadow", "alpha", alpha, 0, 1)
     if not isinstance(ground, TileMap):
-        ground = number("drop_shadow", "ground", ground)
+        ground = finite("drop_shadow", "ground", ground)
     disc = [(x + radius * dx, z + radius * dz) for dx, dz in _CIRCLE]
     parts = _on_tiles(disc, ground) if isinstance(ground, TileMap) else [(ground, disc)]
     return p3d.group3d(
@@ -56,7 +57,7 @@ def _on_tiles(outline: Outline, ground: TileMap) -> Iterator[tuple[float, Outlin
 
 
 def _clip(outline: Outline, depths: list[float]) -> Outline:
-    """The part of a convex outline that is inside a line, given how far inside each point is."""
+    """Sutherland–Hodgman clipping of a convex outline by one line, given each point's signed distance."""
     kept = []
     for k, ((x, z), depth) in enumerate(zip(outline, depths, strict=True)):
         if depth * depths[k - 1] < 0:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 import p3d
+from p3d_core.checks import finite
 from p3d_kits._collision import Box, BoxWorld
 from p3d_kits._isometric.paths import SIDES, Cell, shortest
 from p3d_kits._isometric.text import symbols
-from p3d_kits._values import levels, limit, number, rgba
+from p3d_kits._values import levels, limit, rgba
 
 # How far the colour of a top reaches down its sides.
 _RIM = 0.12
@@ -34,7 +35,7 @@ class Tile:
     blocked: bool = False
 
     def __post_init__(self) -> None:
-        number("Tile", "height", self.height)
+        finite("Tile", "height", self.height)
         object.__setattr__(self, "color", levels("Tile", self.color))
         object.__setattr__(self, "side", self.color if self.side is None else levels("Tile", self.side))
 
@@ -67,7 +68,7 @@ class TileMap(Mapping[Cell, Tile]):
         self._symbols = symbols(text, legend)
         self._tiles = {cell: legend[symbol] for cell, symbol in self._symbols.items()}
         lowest = min(tile.height for tile in self._tiles.values())
-        self._base = lowest - 0.5 if base is None else number("TileMap", "base", base)
+        self._base = lowest - 0.5 if base is None else finite("TileMap", "base", base)
         if self._base >= lowest:
             raise ValueError(f"TileMap: base must be below the lowest tile ({lowest:g}), got {base}")
 

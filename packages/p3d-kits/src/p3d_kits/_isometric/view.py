@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import p3d
+from p3d_core.checks import finite, positive
 from p3d_kits._cameras import orbit_camera
-from p3d_kits._values import Point, number, positive, vector
+from p3d_kits._values import Point, vector
 
 Thing = TypeVar("Thing")
 
@@ -27,7 +28,7 @@ def isometric_camera(
     ...     return isometric_camera((0, 0, 0), 3, turns=time), p3d.cube(p3d.red, 1)
     >>> app = p3d.animation3d(view)
     """
-    height, turns = positive("isometric_camera", "height", height), number("isometric_camera", "turns", turns)
+    height, turns = positive("isometric_camera", "height", height), finite("isometric_camera", "turns", turns)
     # Far enough back that the near plane cuts neither the ground nor a tower on it.
     distance = 100 + 4 * height
     return orbit_camera(
@@ -51,7 +52,7 @@ def ground_at(
     >>> [round(value, 6) for value in ground_at(camera, screen, x, y, height=1)]
     [3.0, 1.0, 2.0]
     """
-    height = number("ground_at", "height", height)
+    height = finite("ground_at", "height", height)
     origin, way = p3d.ray_at(camera, screen, x, y)
     if not way.y or (distance := (height - origin.y) / way.y) < 0:
         return None

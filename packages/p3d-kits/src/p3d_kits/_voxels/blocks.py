@@ -11,7 +11,8 @@ from PIL import Image
 
 import p3d
 from p3d.backend import image_pixels
-from p3d_kits._values import levels, number, rgba
+from p3d_core.checks import finite
+from p3d_kits._values import levels, rgba
 
 MOST_KINDS = 255
 
@@ -36,7 +37,7 @@ class Block:
     glowing: bool = False
 
     def __post_init__(self) -> None:
-        if not 0 < number("Block", "alpha", self.alpha) <= 1:
+        if not 0 < finite("Block", "alpha", self.alpha) <= 1:
             raise ValueError(f"Block: alpha must be more than 0 and at most 1, got {self.alpha}")
         self._pictures()
         if _is_color(self.look):

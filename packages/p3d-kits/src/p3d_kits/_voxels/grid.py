@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 import operator
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import p3d
+from p3d_core.checks import whole, within
 from p3d_kits._collision import checked_reach
-from p3d_kits._values import number, vector, whole
+from p3d_kits._values import vector
 from p3d_kits._voxels.blocks import MOST_KINDS, Block, Palette
 from p3d_kits._voxels.mesher import chunk_shapes
 
@@ -68,8 +70,8 @@ class Voxels:
         self._size = _cell("Voxels", "chunk", chunk)
         if min(self._size) < 1:
             raise ValueError(f"Voxels: each side of chunk must be 1 or more, got {self._size}")
-        shade = number("Voxels", "shade", shade, 0, 1)
-        floor = None if floor is None else whole("Voxels", "floor", floor)
+        shade = within("Voxels", "shade", shade, 0, 1)
+        floor = None if floor is None else whole("Voxels", "floor", floor, -sys.maxsize)
         self._palette, self._look, self._floor = Palette(self._blocks), (occlusion, shade), floor
         self._chunks: dict[Cell, NDArray[np.uint8]] = {}
         self._shapes: dict[Cell, p3d.Shape3d] = {}
@@ -102,13 +104,13 @@ class Voxels:
     def __setitem__(self, cell: Sequence[float], block: int) -> None:
         """Set the block at a cell, or at any point."""
         x, y, z = map(math.floor, vector("Voxels", "a cell", cell))
-        self._paste("Voxels", (x, y, z), np.full((1, 1, 1), whole("Voxels", "a block", block)))
+        self._paste("Voxels", (x, y, z), np.full((1, 1, 1), _block("Voxels", "a block", block)))
 
     def fill(self, low: Sequence[int], high: Sequence[int], block: int) -> None:
         """Set all cells from `low` up to, but not including, `high`."""
         first = _cell("Voxels.fill", "low", low)
         shape = np.subtract(_cell("Voxels.fill", "high", high), first).clip(0)
-        self._paste("Voxels.fill", first, np.broadcast_to(whole("Voxels.fill", "block", block), shape))
+        self._paste("Voxels.fill", first, np.broadcast_to(_block("Voxels.fill", "block", block), shape))
 
     def paste(self, low: Sequence[int], blocks: ArrayLike) -> None:
         """Copy in an array of block numbers, indexed [x, y, z], with its first at the cell `low`.
@@ -186,11 +188,11 @@ class Voxels:
         ]
 
     def cast(self, ray: p3d.Ray, within: float = math.inf) -> VoxelHit | None:
-        """The first solid block along a ray, found cell by cell, so that no corner is missed."""
+        """The first solid block along a ray, found cell by cell (a DDA), so that no corner is missed."""
         within = checked_reach("Voxels.cast", ray, within)
         origin, direction = ray
         cell, normal, distance = [math.floor(each) for each in origin], [0.0, 0.0, 0.0], 0.0
-        within = within if within <= _SHORT_RAY else min(within, self._last_chance(ray))
+        within = within if within <= _SHORT_RAY else min(within, self._max_distance(ray))
         while distance <= within:
             if self._palette.solid[block := self[cell]]:
                 return VoxelHit(
@@ -207,7 +209,7 @@ class Voxels:
             cell[axis], normal[axis] = cell[axis] + step, float(-step)
         return None
 
-    def _last_chance(self, ray: p3d.Ray) -> float:
+    def _max_distance(self, ray: p3d.Ray) -> float:
         """A distance beyond which the ray meets nothing."""
         if self._floor is not None and ray.direction.y < -1e-3:
             return max((self._floor - 1 - ray.origin.y) / ray.direction.y, 0)
@@ -247,6 +249,11 @@ class Voxels:
             *first
         )
         return shape
+
+
+def _block(function: str, name: str, value: object) -> int:
+    """`True` is block 1. `_paste` checks the range."""
+    return int(value) if isinstance(value, bool) else whole(function, name, value, -sys.maxsize)
 
 
 def _cell(function: str, name: str, value: Any) -> Cell:

@@ -1,4 +1,4 @@
-"""From the blocks of a chunk to the faces that can be seen, with no Python work for each."""
+"""Meshing a chunk's exposed faces in numpy, with ambient occlusion at each vertex."""
 
 from typing import Any
 
@@ -39,22 +39,26 @@ def chunk_shapes(padded: Array, palette: Palette, occlusion: bool, shade: float)
     padded = np.ascontiguousarray(padded[:, : used[-1] + 2])
     opaque = palette.opaque.take(padded)
     steps = np.array([padded.shape[1] * padded.shape[2], padded.shape[2], 1])
-    cells, sides = _open_faces(padded, opaque, steps)
+    cells, sides = _exposed_faces(padded, opaque, steps)
     kinds = padded.take(cells)
     places = np.column_stack(np.unravel_index(cells, padded.shape)) - 1
     layers, shapes = palette.layer.take(kinds), []
     for number in np.flatnonzero(np.bincount(layers)).tolist():
         layer, own = palette.layers[number], np.flatnonzero(layers == number)
         if layer.texture is None:
-            shape = _sheets(places[own], sides[own], layer)
+            shape = _greedy_quads(places[own], sides[own], layer)
         else:
-            light = None if layer.glowing else _light(opaque, cells[own], sides[own], steps, occlusion, shade)
-            shape = _tiles(places[own], sides[own], kinds[own], light, layer, palette.columns)
+            light = (
+                None
+                if layer.glowing
+                else _ambient_occlusion(opaque, cells[own], sides[own], steps, occlusion, shade)
+            )
+            shape = _textured_quads(places[own], sides[own], kinds[own], light, layer, palette.columns)
         shapes.append(shape.glowing() if layer.glowing else shape)
     return shapes
 
 
-def _open_faces(padded: Array, opaque: Array, steps: Array) -> tuple[Array, Array]:
+def _exposed_faces(padded: Array, opaque: Array, steps: Array) -> tuple[Array, Array]:
     """The index of the block, and its side. Those of one side come together, and are culled together."""
     inner = np.zeros(padded.shape, bool)
     inner[1:-1, 1:-1, 1:-1] = padded[1:-1, 1:-1, 1:-1] != 0
@@ -67,7 +71,9 @@ def _open_faces(padded: Array, opaque: Array, steps: Array) -> tuple[Array, Arra
     return np.concatenate(found), np.repeat(np.arange(6), [len(each) for each in found])
 
 
-def _light(opaque: Array, cells: Array, sides: Array, steps: Array, occlusion: bool, shade: float) -> Array:
+def _ambient_occlusion(
+    opaque: Array, cells: Array, sides: Array, steps: Array, occlusion: bool, shade: float
+) -> Array:
     """(faces, 4): at each corner, the mean of the four cells in front of it."""
     light = np.ones(opaque.shape, np.float32)
     if shade < 1:
@@ -85,7 +91,7 @@ def _light(opaque: Array, cells: Array, sides: Array, steps: Array, occlusion: b
     return total / 4
 
 
-def _tiles(
+def _textured_quads(
     places: Array, sides: Array, kinds: Array, light: Array | None, layer: Layer, columns: int
 ) -> p3d.Shape3d:
     row, column = np.divmod(3 * (kinds.astype(np.intp) - 1) + _PICTURES.take(sides), columns)
@@ -102,8 +108,8 @@ def _tiles(
     )
 
 
-def _sheets(places: Array, sides: Array, layer: Layer) -> p3d.Shape3d:
-    """Translucent faces are sorted in every frame, so neighbours are joined into rectangles."""
+def _greedy_quads(places: Array, sides: Array, layer: Layer) -> p3d.Shape3d:
+    """Translucent faces are sorted in every frame, so greedy meshing joins neighbours into rectangles."""
     sizes = np.ones_like(places)
     for axis in range(3):
         others = [k for k in range(3) if k != axis]

@@ -1,4 +1,4 @@
-"""What the patches of a textured face show."""
+"""The embedded image that the patches of a textured face sample."""
 
 import math
 from typing import NamedTuple
@@ -7,12 +7,12 @@ from p3d_svg._edges import Array
 from p3d_svg._markup import paint
 
 
-class Sheet(NamedTuple):
+class TextureImage(NamedTuple):
     """An image, a cell of an atlas or another camera's picture, in `<defs>`."""
 
     name: str
     size: Array
-    rim: int
+    margin: int
     """Texels added all round, which continue it as the sampler does."""
     pixels: Array | None = None
 
@@ -23,7 +23,7 @@ class Sheet(NamedTuple):
         right, bottom = map(math.ceil, (texels.max(axis=0) + reach).tolist())
         return self.pixels[top:bottom, left:right], left, top
 
-    def even_color(self, texels: Array, reach: Array | float) -> str | None:
+    def uniform_color(self, texels: Array, reach: Array | float) -> str | None:
         """The paint for a part in which all texels are alike, and opaque."""
         if self.pixels is None:
             return None

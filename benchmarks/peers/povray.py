@@ -11,14 +11,16 @@ from PIL import Image
 
 import p3d
 from benchmarks.scenes import Array
-from benchmarks.traced_scenes import Part
+from benchmarks.traced_scenes import Surface
 
 # A light fades as 2 / (1 + (d / _FADE)²), which is 2 _FADE² / d² at any distance well beyond _FADE.
 _FADE = 0.001
 
 
 class PovRay:
-    def __init__(self, folder: Path, parts: Sequence[Part], lamp: Sequence[float], strength: float) -> None:
+    def __init__(
+        self, folder: Path, parts: Sequence[Surface], lamp: Sequence[float], strength: float
+    ) -> None:
         self._folder = folder
         light = f"{_vector(lamp)} rgb {strength / (2 * _FADE**2)} fade_distance {_FADE} fade_power 2"
         self._scene = "\n".join([f"light_source {{ {light} }}", *map(_mesh, parts)])
@@ -45,7 +47,7 @@ class PovRay:
             return float(seconds[1]), np.array(image.convert("RGB"))
 
 
-def _mesh(part: Part) -> str:
+def _mesh(part: Surface) -> str:
     points, corners = np.unique(part.triangles.reshape(-1, 3), axis=0, return_inverse=True)
     lists = (
         f"{name} {{ {len(rows)},\n" + ",\n".join(map(_vector, rows.tolist())) + "}\n"

@@ -6,7 +6,7 @@ from typing import Any, cast
 import moderngl
 import numpy as np
 
-from benchmarks.plain_gl import upside_down
+from benchmarks.peers.plain_gl import upside_down
 from benchmarks.scenes import Array
 from benchmarks.timing import SIZE
 from p3d.backend import Batch, FrameView

@@ -9,11 +9,11 @@ import numpy as np
 
 import p3d
 from benchmarks.scenes import Array
-from benchmarks.traced_scenes import Part
+from benchmarks.traced_scenes import Surface
 
 
 def tracer(
-    parts: Sequence[Part],
+    parts: Sequence[Surface],
     camera: p3d.Camera,
     sampler: str,
     side: int,
@@ -37,7 +37,7 @@ def tracer(
     return lambda seed: np.array(mitsuba.render(scene, spp=samples, seed=seed))
 
 
-def _mesh(part: Part) -> Any:
+def _mesh(part: Surface) -> Any:
     properties, color = mitsuba.Properties(), np.array(part.color, float)
     matte = {"type": "diffuse", "reflectance": {"type": "rgb", "value": (color * (not part.glow)).tolist()}}
     properties["bsdf"] = mitsuba.load_dict({"type": "twosided", "bsdf": matte})

@@ -5,17 +5,22 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import p3d
+from p3d_core.checks import within
 from p3d_kits._cameras import heading
 from p3d_kits._collision import World, check_world
-from p3d_kits._values import Point, number, vector
+from p3d_kits._values import Point, vector
 
 
-def _trailing(place: p3d.Vec3, was: p3d.Vec3, goal: p3d.Vec3, dt: float, lag: float) -> p3d.Vec3:
-    """Exact for a goal that moved evenly from `was`, so the length of a step does not show."""
+def _smoothed(place: p3d.Vec3, old_goal: p3d.Vec3, goal: p3d.Vec3, dt: float, lag: float) -> p3d.Vec3:
+    """Exponential smoothing, exact for a goal that moves evenly, so the frame rate does not matter."""
     if not lag:
         return goal
     kept = math.exp(-dt / lag)
-    return goal + (place - was) * kept - (goal - was) * (-math.expm1(-dt / lag) * lag / dt if dt else 1)
+    return (
+        goal
+        + (place - old_goal) * kept
+        - (goal - old_goal) * (-math.expm1(-dt / lag) * lag / dt if dt else 1)
+    )
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,12 @@ class Follow:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "offset", vector("Follow", "offset", self.offset))
-        number("Follow", "lag", self.lag, 0)
+        within("Follow", "lag", self.lag, 0)
 
     def after(self, position: Point, dt: float) -> Self:
         """`dt` seconds later, when the point is at `position`. The first call jumps there."""
-        goal, dt = vector("Follow.after", "position", position), number("Follow.after", "dt", dt, 0)
-        target = goal if self._goal is None else _trailing(self._target, self._goal, goal, dt, self.lag)
+        goal, dt = vector("Follow.after", "position", position), within("Follow.after", "dt", dt, 0)
+        target = goal if self._goal is None else _smoothed(self._target, self._goal, goal, dt, self.lag)
         return replace(self, _goal=goal, _target=target)
 
     def camera(self, **lens: Any) -> p3d.Camera:
@@ -74,7 +79,7 @@ class Chase:
 
     def __post_init__(self) -> None:
         for name in ("distance", "height", "aim", "lag", "margin"):
-            number("Chase", name, getattr(self, name), 0 if name in ("lag", "margin") else -math.inf)
+            within("Chase", name, getattr(self, name), 0 if name in ("lag", "margin") else -math.inf)
 
     def after(self, position: Point, forward: Point, dt: float) -> Self:
         """`dt` seconds later, when the vehicle is there and faces that way. The first call jumps there."""
@@ -82,12 +87,12 @@ class Chase:
             vector("Chase.after", "position", position),
             vector("Chase.after", "forward", forward),
         )
-        dt = number("Chase.after", "dt", dt, 0)
+        dt = within("Chase.after", "dt", dt, 0)
         last = 0 if self._goal is None else self._goal.x
-        # The short way round; and with no heading, as it was.
+        # Turn the short way round. Facing straight up or down, keep the last yaw.
         yaw = last + math.remainder(math.degrees(math.atan2(-x, -z)) - last, 360) if x or z else last
         goal = p3d.Vec3(yaw, math.degrees(math.atan2(y, math.hypot(x, z))), position.y)
-        angles = goal if self._goal is None else _trailing(self._angles, self._goal, goal, dt, self.lag)
+        angles = goal if self._goal is None else _smoothed(self._angles, self._goal, goal, dt, self.lag)
         return replace(self, _position=position, _goal=goal, _angles=angles)
 
     def camera(self, world: World | None = None, **lens: Any) -> p3d.Camera:

@@ -1,0 +1,1 @@
+"""The other renderers that the benchmarks compare p3d with."""
