@@ -75,7 +75,7 @@ def test_fog_is_linear_in_distance(mode):
 @MODES
 @pytest.mark.parametrize("cells", [1, 12])
 @pytest.mark.parametrize("layers", [1, 2, 5])
-def test_each_of_coplanar_veils_dims_once(mode, cells, layers):
+def test_each_of_coplanar_translucent_faces_dims_once(mode, cells, layers):
     veils = [
         grid(p3d.black, cells).move(0.01 + 0.03 * k, 0.02, 0).rotate(25, 35, 0).fade(0.3)
         for k in range(layers)
@@ -133,7 +133,7 @@ def test_added_light_saturates_in_each_sample():
     assert picture([sparks, DARK], camera, (1, 1), antialias=True).tolist() == [[[85, 85, 85, 255]]]
 
 
-def test_a_veil_dims_the_light_of_a_path_by_its_alpha():
+def test_a_translucent_face_dims_the_light_of_a_path_by_its_alpha():
     veil = wall(p3d.black, 1, 1).move_x(3).fade(0.3)
     assert light([wall(p3d.white), veil, p3d.sun((3, 0, 1), strength=10**0.5)]) == pytest.approx(
         0.7, abs=0.003
@@ -141,7 +141,7 @@ def test_a_veil_dims_the_light_of_a_path_by_its_alpha():
 
 
 @MODES
-def test_a_veil_over_no_background_keeps_its_colour_and_alpha(mode):
+def test_a_translucent_face_over_no_background_keeps_its_colour_and_alpha(mode):
     shapes = [wall((200, 100, 50)).glowing().fade(0.5), p3d.background(None)]
     assert picture(shapes, mode=mode, samples=4096).mean(axis=(0, 1)) == pytest.approx(
         [200, 100, 50, 127.5], abs=1

@@ -9,7 +9,7 @@ import p3d
 from p3d._assets.loading import LoadedAssets
 from p3d._plugins.selection import open_preview
 from p3d_core._frame.compiler import FrameCompiler
-from p3d_raytrace import _exposure
+from p3d_raytrace import _film
 
 SIZE = (96, 64)
 CAMERA = p3d.camera((3, 2, 4), (0, 0, 0))
@@ -48,8 +48,8 @@ def draw():
 @pytest.fixture
 def runs(monkeypatch):
     """Grows by one for each run of samples."""
-    runs, add = [], _exposure.Exposure.add
-    monkeypatch.setattr(_exposure.Exposure, "add", lambda *a, **k: runs.append(1) or add(*a, **k))
+    runs, add = [], _film.Film.add
+    monkeypatch.setattr(_film.Film, "add", lambda *a, **k: runs.append(1) or add(*a, **k))
     return runs
 
 

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d_raytrace import _options, _trees, radiance
+from p3d_raytrace import _bvh, _options, radiance
 from support.tracing import picture
 
 CAMERA = p3d.camera((2, 2, 4), (0, 0, 0))
@@ -36,9 +36,9 @@ def test_a_seed_gives_one_picture_on_any_number_of_threads(options):
 
 
 def test_moving_uploads_nothing_and_what_is_no_longer_drawn_is_freed(monkeypatch):
-    solids, build = [], _trees.Solid.__init__
+    solids, build = [], _bvh.MeshBvh.__init__
     monkeypatch.setattr(
-        _trees.Solid, "__init__", lambda self, mesh: (solids.append(weakref.ref(self)), build(self, mesh))[1]
+        _bvh.MeshBvh, "__init__", lambda self, mesh: (solids.append(weakref.ref(self)), build(self, mesh))[1]
     )
     cached = p3d.cached3d([p3d.torus(p3d.blue, 1, 0.2), p3d.textured_cube(p3d.checker("red", "blue"), 1)])
     places = np.random.default_rng(0).normal(0, 3, (200, 3))

@@ -1,4 +1,4 @@
-"""Filling the cache of kernels."""
+"""Compiles kernels and stores them in the cache."""
 
 import atexit
 import contextlib
@@ -36,7 +36,7 @@ def build(names: Sequence[str], cache: Path) -> dict[str, bytes]:
 
 
 def _store(path: Path, code: bytes) -> None:
-    """Whole or not at all. `tempfile` would hide the file from the other users of a shared cache."""
+    """Writes atomically. A `tempfile` would be unreadable to the other users of a shared cache."""
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
     try:
         partial.write_bytes(hashlib.sha256(code).digest() + code)
@@ -46,7 +46,7 @@ def _store(path: Path, code: bytes) -> None:
 
 
 def _compile(names: Sequence[str]) -> dict[str, bytes]:
-    """In other processes, since numba uses one core, and its settings belong to the user's program."""
+    """Compiles in subprocesses, since numba uses one core and its settings belong to the user's program."""
     if not sys.executable or getattr(sys, "frozen", False):
         from p3d_cpu.compiler import machine_code
 

@@ -16,6 +16,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
 
+from p3d.backend import MAP_SLOTS, MESH_ATTRIBUTES
 from p3d_cpu._machine import ENTRY, file_name, processor, target_machine
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -48,7 +49,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def load_kernels(package: str, names: Sequence[str]) -> list[Kernel]:
-    """The functions `module:name` of a package, the slowest to compile first. Its files name the cache."""
+    """Loads `module:name` functions of a package, given slowest to compile first. Its sources key the cache."""
     names = [f"{package}.{name}" for name in names]
     with _lock:
         if wanted := [name for name in names if name not in _loaded]:
@@ -65,16 +66,17 @@ def load_kernels(package: str, names: Sequence[str]) -> list[Kernel]:
 def _cache_folder(package: str) -> Path:
     spec = find_spec(package)
     assert spec is not None and spec.origin is not None
-    stamp = hashlib.sha256(repr((llvmlite.__version__, processor())).encode())
+    # The core's slots and attributes decide the layout of records.
+    stamp = hashlib.sha256(repr((llvmlite.__version__, processor(), MAP_SLOTS, MESH_ATTRIBUTES)).encode())
     for folder in (Path(spec.origin).parent, Path(__file__).parent):
-        for path in sorted(folder.glob("*.py")):
+        for path in sorted(folder.rglob("*.py")):
             stamp.update(path.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("p3d", appauthor=False)
     return Path(root, f"kernels-{stamp.hexdigest()[:16]}")
 
 
 def _read(path: Path) -> bytes:
-    """Nothing if it is missing or damaged, since running half a kernel would crash."""
+    """The cached code, or no bytes if it is missing or damaged, since half a kernel would crash."""
     try:
         stored = path.read_bytes()
     except OSError:

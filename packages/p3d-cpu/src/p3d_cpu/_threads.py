@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from numbers import Integral
+
+from p3d.backend import Option
 
 _MOST_THREADS = 256
 # A frame has too little work for more threads than this to be worth waking.
@@ -28,17 +29,10 @@ def default_threads() -> int:
     return min(cores or 1, _MOST_BY_DEFAULT)
 
 
-def whole_option(name: str, value: object, low: float, high: float) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"the option {name} must be a whole number, got {value!r}")
-    if not low <= int(value) <= high:
-        raise ValueError(f"the option {name} must be from {low:,} to {high:,}, got {value}")
-    return int(value)
-
-
-def thread_count(option: object) -> int:
+def thread_count(option: int | None) -> int:
     """The option `threads`, checked, or the default for `None`."""
-    return default_threads() if option is None else whole_option("threads", option, 1, _MOST_THREADS)
+    Option.whole("threads", 1, _MOST_THREADS, optional=True).check("threads", option)
+    return int(option or default_threads())
 
 
 def run_on_threads(work: Callable[[int], object], threads: int) -> None:
@@ -60,3 +54,4 @@ def run_on_threads(work: Callable[[int], object], threads: int) -> None:
                     interrupt = error
         if interrupt:
             raise interrupt
+

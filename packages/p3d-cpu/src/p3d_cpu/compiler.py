@@ -26,7 +26,7 @@ float32 = cast(Callable[[float], float], np.float32)
 
 
 def inline(function: F) -> F:
-    """A part of kernels. It can't be called from Python."""
+    """Marks a function that is inlined into kernels. It can't be called from Python."""
     jitted = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(
         function
     )

@@ -1,4 +1,4 @@
-"""Functions that kernels can't take from the C library."""
+"""Approximations of functions that kernels can't take from the C library."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.vector import Vec, as_float, as_int, clamp, floor, maximum, to_float, to_int
@@ -6,7 +6,7 @@ from p3d_cpu.vector import Vec, as_float, as_int, clamp, floor, maximum, to_floa
 
 @inline
 def power(base: Vec, exponent: Vec) -> Vec:
-    """For a base from 0 to 1, to four digits."""
+    """exp2(exponent × log2(base)) by polynomials, for a base from 0 to 1, to four digits."""
     pattern = as_int(clamp(base, 1e-30, 1))
     whole = (pattern - 0x3F3504F3) >> 23
     near_one = as_float(pattern - (whole << 23))

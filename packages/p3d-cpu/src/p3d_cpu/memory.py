@@ -29,9 +29,11 @@ _SCALARS = {"i": types.int32, "q": types.int64, "f": types.float32, "d": types.f
 
 
 class _RecordType(types.Type):  # type: ignore[misc]
-    def __init__(self, record: type[Record]) -> None:
-        self.record = record
-        super().__init__(f"{record.__module__}.{record.__name__}")
+    """A pointer to a record. With a `pitch`, it stands for 16 records that lie so many bytes apart."""
+
+    def __init__(self, record: type[Record], pitch: int = 0) -> None:
+        self.record, self.pitch = record, pitch
+        super().__init__(f"{record.__module__}.{record.__name__}_{pitch}")
 
 
 register_model(_RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BYTE.as_pointer()))
@@ -43,19 +45,31 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
 
     def generic_resolve(self, kind: _RecordType, name: str) -> Any:
         field, _ = kind.record.offsets[name]
-        return _SCALARS[field.code] if field.count == 1 else types.CPointer(_SCALARS[field.code])
+        scalar = _SCALARS[field.code]
+        if field.record:
+            return _RecordType(field.record, kind.pitch)
+        if kind.pitch:
+            return VecType(scalar) if field.count == 1 else types.UniTuple(VecType(scalar), field.count)
+        return scalar if field.count == 1 else types.CPointer(scalar)
 
 
 def _field_place(target: Any, builder: Any, kind: _RecordType, value: Any, name: str) -> Any:
     field, offset = kind.record.offsets[name]
-    element = target.get_value_type(_SCALARS[field.code])
+    element = _BYTE if field.record else target.get_value_type(_SCALARS[field.code])
     stored = element if field.count else element.as_pointer()
     return builder.bitcast(builder.gep(value, [I64(offset)], inbounds=True), stored.as_pointer())
 
 
 def _get_field(target: Any, builder: Any, kind: _RecordType, value: Any, name: str) -> Any:
-    place = _field_place(target, builder, kind, value, name)
-    return place if kind.record.offsets[name][0].count > 1 else builder.load(place)
+    place, (field, offset) = _field_place(target, builder, kind, value, name), kind.record.offsets[name]
+    if field.record or not kind.pitch:
+        return place if field.count > 1 or (field.record and field.count) else builder.load(place)
+    # Fields are transposed in aligned groups of four, so LLVM shares the work between neighbours.
+    column = offset // 4 % 4
+    starts = [I64(k * kind.pitch + offset - 4 * column) for k in range(LANES)]
+    group = _columns(builder, value, starts, types.float32)[column : column + field.count]
+    found = [builder.bitcast(each, VecType(_SCALARS[field.code]).llvm) for each in group]
+    return found[0] if field.count == 1 else cgutils.pack_array(builder, found)
 
 
 def _set_field(target: Any, builder: Any, call: Any, values: Any, name: str) -> None:
@@ -77,9 +91,9 @@ type_callable(operator.getitem)(
 lower_builtin(operator.getitem, _RecordType, types.Integer)(_step)
 
 
-def reader(record: type[Record]) -> Callable[[int], Any]:
-    """A kernel function from an address to the record that lies there."""
-    kind = _RecordType(record)
+def reader(record: type[Record], per_lane: bool = False) -> Callable[[int], Any]:
+    """A kernel function from an address to the record there; or to 16, whose fields then read as vectors."""
+    kind = _RecordType(record, record.size * per_lane)
     return primitive(lambda address: (kind, [types.int64], lambda b, at: b.inttoptr(at, _BYTE.as_pointer())))
 
 
@@ -89,10 +103,13 @@ def address_of(pointer: Any) -> Any:
     return types.int64, [pointer], lambda b, pointer: b.ptrtoint(pointer, I64)
 
 
-@primitive
-def as_ints(pointer: Any) -> Any:
-    """The same place, read as int32."""
-    return types.CPointer(types.int32), [pointer], lambda b, pointer: b.bitcast(pointer, I32.as_pointer())
+def _cast(element: Any, target: Any) -> Callable[..., Any]:
+    kind = types.CPointer(element)
+    return primitive(lambda pointer: (kind, [pointer], lambda b, at: b.bitcast(at, target.as_pointer())))
+
+
+# These reinterpret a pointer or a record as an array of int32 or float32.
+as_ints, as_floats = _cast(types.int32, I32), _cast(types.float32, ir.FloatType())
 
 
 @primitive
@@ -242,19 +259,6 @@ def gather_quads(pointer: Any, index: Any) -> Any:
 
 
 @primitive
-def load_quads(pointer: Any, pitch: Any) -> Any:
-    """The first four values of each of 16 records that lie `pitch` apart."""
-    kind = VecType(pointer.dtype)
-    return (
-        types.UniTuple(kind, 4),
-        [pointer, types.int64],
-        lambda b, start, pitch: _columns(
-            b, start, [b.mul(pitch, I64(k)) for k in range(LANES)], kind.element
-        ),
-    )
-
-
-@primitive
 def load_column(pointer: Any) -> Any:
     """The first value of each of 16 vectors that lie one after another."""
     kind = VecType(pointer.dtype)
@@ -278,7 +282,7 @@ def prefetch(pointer: Any) -> Any:
 
 @primitive
 def take_ticket(counter: Any) -> Any:
-    """`counter[0]`, which is raised by one, atomically."""
+    """An atomic fetch-and-add: returns `counter[0]`, and raises it by one."""
     return types.int32, [counter], lambda b, counter: b.atomic_rmw("add", counter, I32(1), "monotonic")
 
 

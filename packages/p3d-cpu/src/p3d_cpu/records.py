@@ -16,16 +16,25 @@ _CACHE_LINE = 64
 
 
 class Field(NamedTuple):
-    """How a field is stored: a code of `struct`, and how many. A count of 0 is the address of some."""
+    """How a field is stored: a `struct` code, and how many values. A count of 0 means a pointer."""
 
     code: str
     count: int = 1  # type: ignore[assignment]
+    record: Any = None
+    """The `Record` subclass that the field embeds or points to, if any."""
 
+
+POINTER = Field("q", 0)
+"""`Annotated[Light, POINTER]` is the address of an array of `Light` records."""
 
 Int: TypeAlias = Annotated[int, Field("i")]
 Long: TypeAlias = Annotated[int, Field("q")]
 Float: TypeAlias = Annotated[float, Field("f")]
 Double: TypeAlias = Annotated[float, Field("d")]
+Float3: TypeAlias = Annotated[Any, Field("f", 3)]
+Float4: TypeAlias = Annotated[Any, Field("f", 4)]
+Row: TypeAlias = Annotated[Any, Field("f", LANES)]
+Row3: TypeAlias = Annotated[Any, Field("f", 3 * LANES)]
 IntsAt: TypeAlias = Annotated[Any, Field("i", 0)]
 LongsAt: TypeAlias = Annotated[Any, Field("q", 0)]
 FloatsAt: TypeAlias = Annotated[Any, Field("f", 0)]
@@ -33,24 +42,26 @@ DoublesAt: TypeAlias = Annotated[Any, Field("d", 0)]
 
 
 class Record:
-    """Subclass it with annotated fields. `memory.reader(Subclass)` gives a kernel the one at an address."""
+    """Subclass it with annotated fields. A field of a `Record` type is embedded, and packed from its bytes."""
 
     size: ClassVar[int]
     offsets: ClassVar[dict[str, tuple[Field, int]]]
     _struct: ClassVar[struct.Struct]
-    _zeros: ClassVar[dict[str, int]]
+    _zeros: ClassVar[dict[str, int | bytes]]
     _vectors: ClassVar[list[tuple[int, int]]]
     """The position and the count of each field of several numbers, the last one first."""
 
     def __init_subclass__(cls) -> None:
-        cls.offsets, codes = {}, "@"
+        cls.offsets, cls._zeros, codes = {}, {}, "@"
         for name, hint in cls.__annotations__.items():
-            field = hint.__metadata__[0]
-            code = field.code if field.count else "q"
+            field = Field("q", 1, hint) if isinstance(hint, type) else hint.__metadata__[0]
+            field = field._replace(record=hint.__origin__) if field is POINTER else field
+            code, embedded = field.code if field.count else "q", field.record and field.count
             cls.offsets[name] = field, struct.calcsize(f"{codes}0{code}")
-            codes += f"{field.count or 1}{code}"
+            codes += f"0q{field.record.size}s" if embedded else f"{field.count or 1}{code}"
+            cls._zeros[name] = b"" if embedded else 0
         cls._struct = struct.Struct(codes + "0q")
-        cls.size, cls._zeros = cls._struct.size, dict.fromkeys(cls.offsets, 0)
+        cls.size = cls._struct.size
         counts = [field.count for field, _ in cls.offsets.values()]
         cls._vectors = [(k, count) for k, count in enumerate(counts) if count > 1][::-1]
 
@@ -68,7 +79,7 @@ class Record:
     def dtype(cls) -> np.dtype[Any]:
         """For numpy to fill a table of them."""
         fields, offsets = zip(*cls.offsets.values(), strict=True)
-        formats = [f"{count if count > 1 else ''}{code if count else 'q'}" for code, count in fields]
+        formats = [f"{count if count > 1 else ''}{code if count else 'q'}" for code, count, _ in fields]
         return np.dtype(
             {"names": list(cls.offsets), "formats": formats, "offsets": offsets, "itemsize": cls.size}
         )
@@ -76,6 +87,11 @@ class Record:
     def __getitem__(self, index: int) -> Self:
         """In a kernel: the record that many further on."""
         raise NotImplementedError
+
+
+def record_type(name: str, fields: dict[str, Any]) -> Any:
+    """A `Record` subclass whose fields are computed."""
+    return type(name, (Record,), {"__annotations__": fields})
 
 
 def address(array: NDArray[Any] | None) -> int:

@@ -1,16 +1,27 @@
 """Sixteen 3D vectors at once, as three SIMD values."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, load, store_rows
+from p3d_cpu.memory import Pointer, load, store_where
 from p3d_cpu.records import LANES
-from p3d_cpu.vector import Vec, floats, inverse_sqrt, maximum, sqrt, where
+from p3d_cpu.vector import Vec, clamp, floats, inverse_sqrt, maximum, sqrt, where
 
 Triple = tuple[Vec, Vec, Vec]
 
 
 @inline
 def repeated(v: Pointer) -> Triple:
+    """One vector from memory, in every lane."""
     return floats(v[0]), floats(v[1]), floats(v[2])
+
+
+@inline
+def zeros() -> Triple:
+    return floats(0), floats(0), floats(0)
+
+
+@inline
+def clamped(v: Triple, high: float) -> Triple:
+    return clamp(v[0], 0, high), clamp(v[1], 0, high), clamp(v[2], 0, high)
 
 
 @inline
@@ -25,18 +36,19 @@ def scaled(v: Triple, scale: Vec) -> Triple:
 
 @inline
 def along(start: Triple, step: Triple, count: Vec) -> Triple:
+    """start + step × count."""
     return start[0] + step[0] * count, start[1] + step[1] * count, start[2] + step[2] * count
 
 
 @inline
 def unit(v: Triple) -> Triple:
-    """To five digits."""
+    """Normalized quickly, to five digits."""
     return scaled(v, inverse_sqrt(dot(v, v)))
 
 
 @inline
 def normalized(v: Triple) -> Triple:
-    """To all digits. A zero vector stays zero."""
+    """Normalized at full precision. A zero vector stays zero."""
     return scaled(v, 1 / sqrt(maximum(dot(v, v), 1e-36)))
 
 
@@ -56,5 +68,7 @@ def load_triple(rows: Pointer) -> Triple:
 
 
 @inline
-def store_triple(rows: Pointer, v: Triple) -> None:
-    store_rows(rows, v)
+def store_triple_where(rows: Pointer, mask: Vec, v: Triple) -> None:
+    store_where(rows, 0, mask, v[0])
+    store_where(rows, LANES, mask, v[1])
+    store_where(rows, 2 * LANES, mask, v[2])

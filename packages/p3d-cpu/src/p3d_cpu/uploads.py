@@ -4,15 +4,17 @@ The kernels check no bounds, so everything that they index is checked here, even
 frame: a frame may also come from a file or be made by hand.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Mesh, Sampler
-from p3d_cpu.records import Int, Record, address
+from p3d.backend import MAP_SLOTS, MESH_ATTRIBUTES, Batch, Mesh, Residency, Sampler
+from p3d_cpu.records import POINTER, Field, FloatsAt, Int, IntsAt, Record, address, record_type
 
-_LARGEST_FLOAT = 1e30
+LARGEST_FLOAT = 1e30
 # Texels are indexed by int32, and float32 must find one to a 256th of its width.
 _MOST_TEXELS, _MOST_TEXELS_ON_A_SIDE = 1 << 30, 1 << 20
 
@@ -26,11 +28,31 @@ class Level(Record):
     cell_size: Int
 
 
+class Texture(Record):
+    """A mipmapped grid of cells. `texels` is 0 in a slot that has no texture."""
+
+    texels: IntsAt
+    levels: Annotated[Level, POINTER]
+    level_count: Int
+    columns: Int
+    rows: Int
+    repeat: Int
+    smooth: Int
+    has_alpha: Int
+
+
+# Kernels read these by the core's names, as in `draw.maps.color` and `draw.mesh.normals`.
+Maps: TypeAlias = Annotated[Any, Field("q", 1, record_type("Maps", dict.fromkeys(MAP_SLOTS, Texture)))]
+_VERTICES = record_type("Mesh", {"faces": IntsAt, **dict.fromkeys(["positions", *MESH_ATTRIBUTES], FloatsAt)})
+MeshArrays: TypeAlias = Annotated[Any, Field("q", 1, _VERTICES)]
+_NO_TEXTURE = Texture.pack()
+
+
 class Upload(NamedTuple):
-    fields: dict[str, int]
-    """Its share of the record for a batch."""
+    fields: dict[str, Any]
+    """Values for the fields of a record."""
     arrays: tuple[Any, ...]
-    """What the addresses among them point into."""
+    """The arrays that those fields point into, which must stay alive."""
 
 
 def checked(name: str, array: Any, dtype: type[np.generic], *shape: int) -> NDArray[Any]:
@@ -50,22 +72,38 @@ def checked_indices(name: str, array: Any, count: int, *shape: int) -> NDArray[A
 
 def in_range(value: float) -> float:
     """Small enough for float32."""
-    return min(max(value, -_LARGEST_FLOAT), _LARGEST_FLOAT)
+    return min(max(value, -LARGEST_FLOAT), LARGEST_FLOAT)
 
 
-def mesh_arrays(mesh: Mesh) -> dict[str, NDArray[Any]]:
-    """Those that it has, by the names of its fields."""
+def mesh_arrays(mesh: Mesh) -> tuple[bytes, dict[str, NDArray[Any]]]:
+    """A `MeshArrays` field, and the arrays that it points to, by name."""
     positions = checked("positions", mesh.positions, np.float32, -1, 3)
-    faces = checked_indices("faces", mesh.faces, len(positions), -1, 3)
-    arrays: dict[str, NDArray[Any]] = {"positions": positions, "faces": faces}
-    for name, width in (("normals", 3), ("uvs", 2), ("colors", 4)):
-        if getattr(mesh, name) is not None:
-            arrays[name] = checked(name, getattr(mesh, name), np.float32, len(positions), width)
-    return arrays
+    arrays = {"positions": positions, "faces": checked_indices("faces", mesh.faces, len(positions), -1, 3)}
+    for name, array in mesh.attributes.items():
+        arrays[name] = checked(name, array, np.float32, len(positions), MESH_ATTRIBUTES[name])
+    return _VERTICES.pack(**{name: address(array) for name, array in arrays.items()}), arrays
+
+
+def resource_keys(batch: Batch) -> tuple[Hashable, ...]:
+    """The keys of a batch's mesh and textures in a `Residency`."""
+    if maps := batch.maps:
+        return batch.mesh.key, *[(sampler.key, sampler.repeat) for sampler in maps.values()]
+    return (batch.mesh.key,)
+
+
+def upload_maps(
+    batch: Batch, held: Residency, upload: Callable[[Sampler], tuple[Upload, int]]
+) -> tuple[bytes, list[Upload]]:
+    """A `Maps` field, and the textures that it points to. `upload` makes those that `held` lacks."""
+    records, textures = dict.fromkeys(MAP_SLOTS, _NO_TEXTURE), []
+    for slot, sampler in batch.maps.items() if batch.mesh.uvs is not None else ():
+        textures.append(held.get((sampler.key, sampler.repeat), partial(upload, sampler)))
+        records[slot] = Texture.pack(**textures[-1].fields, smooth=sampler.smooth)
+    return b"".join(records.values()), textures
 
 
 def upload_texture(sampler: Sampler) -> tuple[Upload, int]:
-    """All levels in one array. Each cell gets a border: the far edge if it repeats, else its own."""
+    """All mipmap levels in one array. Each cell's border copies the opposite edge if it repeats, else its own."""
     checked("pixels", sampler.bitmap.pixels, np.uint8, -1, -1, 4)
     levels = [np.ascontiguousarray(level).view(np.int32)[..., 0] for level in sampler.levels()]
     rows, columns = levels[0].shape[:2]

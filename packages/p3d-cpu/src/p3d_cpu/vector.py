@@ -290,10 +290,10 @@ def _folded(sign: str) -> Callable[..., Any]:
 least, greatest = _folded("<"), _folded(">")
 
 
-@primitive
-def bits(mask: Any) -> Any:
-    """A mask as a number, with lane 0 in its lowest bit."""
-    return types.int64, [mask], lambda b, x: b.zext(b.bitcast(x, ir.IntType(mask.lanes)), I64)
+bits: Callable[[Vec], int] = primitive(
+    lambda mask: (types.int64, [mask], lambda b, x: b.zext(b.bitcast(x, ir.IntType(mask.lanes)), I64))
+)
+"""A mask as a number, with lane 0 in its lowest bit."""
 
 
 @primitive

@@ -8,7 +8,6 @@ from numbers import Real
 
 from p3d import BackendUnavailable
 from p3d.backend import Option, install_advice
-from p3d_raytrace._linear import Linear
 
 # A sample's index is an int32, and a ray packs its count of bounces together with its pixel.
 _MOST_SAMPLES, _MOST_BOUNCES = 1 << 30, 1 << 20
@@ -65,11 +64,6 @@ class Options:
     shadows: bool
     aperture: float
     focus: float | None
-
-    @property
-    def linear(self) -> Linear | None:
-        """Where to leave the light, for `radiance`."""
-        return self.mode if isinstance(self.mode, Linear) else None
 
     def __post_init__(self) -> None:
         for option in OPTIONS:

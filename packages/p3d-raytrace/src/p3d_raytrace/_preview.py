@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from p3d.backend import Frame, FrameView, Memory
-from p3d_raytrace._exposure import Exposure
+from p3d_raytrace._film import Film
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._renderer import Tracer
 from p3d_raytrace._scene import Scene
-from p3d_raytrace._setting import Setting, setting_of
+from p3d_raytrace._view_setup import ViewSetup, view_setup
 
 _SECONDS_A_FRAME = 1 / 30
 _FINAL_SAMPLES = {"ray": 17, "path": 1024}
@@ -22,9 +22,9 @@ _FINAL_SAMPLES = {"ray": 17, "path": 1024}
 @dataclass(slots=True)
 class _Picture:
     scene: Scene
-    setting: Setting
+    setup: ViewSetup
     pixels: NDArray[np.uint8]
-    exposure: Exposure | None = None
+    film: Film | None = None
     still_for: int = 0
 
 
@@ -44,14 +44,12 @@ class Preview:
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         (view,) = frame.views
-        scene, setting = self._tracer.scene_of(view), setting_of(view, self._tracer.options, frame.size)
+        scene, setup = self._tracer.scene_of(view), view_setup(view, self._tracer.options, frame.size)
         # A view of nothing but a HUD is no work.
         seconds = _SECONDS_A_FRAME / max(sum(bool(each.scene.batches) for each in self._earlier), 1)
-        picture = next(
-            (each for each in self._earlier if each.scene is scene and each.setting == setting), None
-        )
+        picture = next((each for each in self._earlier if each.scene is scene and each.setup == setup), None)
         if picture is None:
-            picture = _Picture(scene, setting, self._sketch(view, scene, seconds))
+            picture = _Picture(scene, setup, self._coarse(view, scene, seconds))
         else:
             picture.still_for += 1
             if scene.batches:
@@ -68,7 +66,7 @@ class Preview:
         self._earlier, self._pictures = [], []
         self._tracer.close()
 
-    def _sketch(self, view: FrameView, scene: Scene, seconds: float) -> NDArray[np.uint8]:
+    def _coarse(self, view: FrameView, scene: Scene, seconds: float) -> NDArray[np.uint8]:
         """One ray for each of as many pixels as there is time for."""
         width, height = view.rect[2:]
         if not scene.batches:
@@ -76,26 +74,26 @@ class Preview:
         else:
             step = math.ceil(math.sqrt(width * height / (self._rays_a_second * seconds)))
             size = -(-width // step), -(-height // step)
-        sketch = Exposure(scene, setting_of(view, self._tracer.options, size), self._tracer.workers)
+        coarse = Film(scene, view_setup(view, self._tracer.options, size), self._tracer.workers)
         started = time.perf_counter()
-        sketch.add(1, centred=True)
+        coarse.add(1, centred=True)
         if scene.batches:
             self._rays_a_second = math.sqrt(
                 self._rays_a_second * math.prod(size) / (time.perf_counter() - started)
             )
-        return np.asarray(Image.fromarray(sketch.pixels).resize((width, height), Image.Resampling.NEAREST))
+        return np.asarray(Image.fromarray(coarse.pixels).resize((width, height), Image.Resampling.NEAREST))
 
     def _refine(self, picture: _Picture, deadline: float) -> None:
         options = self._tracer.options
-        denoises = options.denoise and picture.setting.fields["paths"]
-        if picture.exposure is None:
-            channels = layout.GUIDED if denoises else layout.ALBEDO
-            picture.exposure = Exposure(picture.scene, picture.setting, self._tracer.workers, channels)
-            picture.exposure.pixels[:] = picture.pixels
-            picture.pixels = picture.exposure.pixels
-        exposure = picture.exposure
-        final = options.samples or _FINAL_SAMPLES["path" if exposure.paths or options.aperture else "ray"]
-        while exposure.samples < final and time.perf_counter() < deadline:
-            exposure.add(1, centred=not exposure.paths and not exposure.samples, deadline=deadline)
-            if denoises and exposure.samples == final:
-                exposure.denoise()
+        denoises = options.denoise and picture.setup.fields["paths"]
+        if picture.film is None:
+            channels = layout.WITH_GUIDES if denoises else layout.ALBEDO
+            picture.film = Film(picture.scene, picture.setup, self._tracer.workers, channels)
+            picture.film.pixels[:] = picture.pixels
+            picture.pixels = picture.film.pixels
+        film = picture.film
+        final = options.samples or _FINAL_SAMPLES["path" if film.paths or options.aperture else "ray"]
+        while film.samples < final and time.perf_counter() < deadline:
+            film.add(1, centred=not film.paths and not film.samples, deadline=deadline)
+            if denoises and film.samples == final:
+                film.denoise()

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d_raytrace._linear import Linear
 
 _BOTH_SIDES = p3d.Rendering(backface_culling=False)
 _OPTIONS = ("denoise", "threads", "shadows", "aperture", "focus")
+
+light_sink: ContextVar[list[NDArray[np.float32]] | None] = ContextVar("light_sink", default=None)
+"""A canvas returns only pixels, so a renderer that is made while this is set appends each view's linear light."""
 
 
 def radiance(
@@ -39,10 +42,11 @@ def radiance(
         raise TypeError(f"radiance has no option {unknown[0]!r} (its options: {', '.join(_OPTIONS)})")
     if samples is None:
         raise TypeError("radiance: samples must be a whole number, got None")
-    mode = Linear("path")
+    lights: list[NDArray[np.float32]] = []
+    token = light_sink.set(lights)
     try:
         with p3d.Canvas(
-            size, "raytrace", mode=mode, samples=samples, bounces=bounces, seed=seed, **options
+            size, "raytrace", mode="path", samples=samples, bounces=bounces, seed=seed, **options
         ) as canvas:
             canvas.draw([p3d.background(None), shapes], camera, rendering=_BOTH_SIDES)
     except (TypeError, ValueError) as error:
@@ -50,4 +54,7 @@ def radiance(
         if start := re.match("Canvas: |draw: |the option ", str(error)):
             error.args = (f"radiance: {str(error)[start.end() :]}",)
         raise
-    return mode.light
+    finally:
+        light_sink.reset(token)
+    # View textures are drawn before the view that shows them.
+    return lights[-1]

@@ -6,13 +6,14 @@ from numpy.typing import NDArray
 from p3d.backend import Frame, FrameView, Memory, progress
 from p3d_cpu import thread_count
 from p3d_cpu.records import aligned
-from p3d_raytrace._draws import Draws, look_alike, whole_batches
-from p3d_raytrace._exposure import Exposure
+from p3d_raytrace._draws import Draws, same_batches, whole_batches
+from p3d_raytrace._film import Film
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._options import Options
+from p3d_raytrace._radiance import light_sink
 from p3d_raytrace._scene import Scene
-from p3d_raytrace._setting import setting_of
 from p3d_raytrace._stages import kernels
+from p3d_raytrace._view_setup import view_setup
 
 _USUAL_SAMPLES = 64
 # More would lose digits in a tile's float32 sums.
@@ -27,38 +28,38 @@ class Tracer:
         for worker in self.workers:
             worker.fill(0)
         self.antialiases = options.mode == "path" or options.samples is not None or options.aperture > 0
-        """With one ray through each centre, the core smooths its pictures as it does a rasterizer's."""
-        self._draws = Draws()
+        """If not, each pixel gets one centred ray, and p3d supersamples as it does for a rasterizer."""
+        self._draws, self._sink = Draws(), light_sink.get()
         self._earlier: list[Scene] = []
         self._scenes: list[Scene] = []
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         (view,), options = frame.views, self.options
-        setting, linear = setting_of(view, options, frame.size), options.linear
-        paths = setting.fields["paths"]
+        setup = view_setup(view, options, frame.size, self._sink is not None)
+        paths = setup.fields["paths"]
         samples = options.samples or (_USUAL_SAMPLES if self.antialiases else 1)
         centred = samples == 1 and not paths
         scene = self.scene_of(view)
         # Added light saturates in each sample, not in their mean, so the film takes them one at a time.
         run = 1 if scene.fields["has_added"] and not paths else _LONGEST_RUN
-        denoises, films = paths and options.denoise, samples > run or linear is not None
-        channels = layout.GUIDED if denoises else layout.ALBEDO * films
-        exposure = Exposure(scene, setting, self.workers, channels)
+        denoises, accumulates = paths and options.denoise, samples > run or self._sink is not None
+        channels = layout.WITH_GUIDES if denoises else layout.ALBEDO * accumulates
+        film = Film(scene, setup, self.workers, channels)
         with progress("Tracing", samples) as tick:
-            while exposure.samples < samples:
-                exposure.add(min(samples - exposure.samples, run), centred, tick=tick)
-                tick(exposure.samples)
+            while film.samples < samples:
+                film.add(min(samples - film.samples, run), centred, tick=tick)
+                tick(film.samples)
         if denoises:
-            exposure.denoise()
-        if linear is not None:
-            linear.light = exposure.mean(layout.LIGHT)
-        return exposure.pixels
+            film.denoise()
+        if self._sink is not None:
+            self._sink.append(film.mean(layout.LIGHT))
+        return film.pixels
 
     def scene_of(self, view: FrameView) -> Scene:
         """The same object as in the last frame, if nothing has changed."""
         batches, eye = whole_batches(view), view.camera.eye
         scene = next(
-            (each for each in self._earlier if each.eye == eye and look_alike(each.batches, batches)), None
+            (each for each in self._earlier if each.eye == eye and same_batches(each.batches, batches)), None
         )
         if scene is None:
             scene = Scene(batches, [self._draws.of(batch) for batch in batches], eye)

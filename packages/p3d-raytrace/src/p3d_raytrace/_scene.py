@@ -1,4 +1,4 @@
-"""A view's instances under one tree, as seen from the eye, so that float32 is finest near the camera."""
+"""A view's instances under a top-level BVH, relative to the eye, so that float32 is finest near the camera."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,23 +10,23 @@ from p3d import LimitExceeded, Vec3
 from p3d.backend import Batch
 from p3d_cpu.records import address
 from p3d_cpu.uploads import checked
+from p3d_raytrace._bvh import build_bvh
 from p3d_raytrace._draws import Draw
-from p3d_raytrace._few import facet_tables, target_table
 from p3d_raytrace._kernels import layout
-from p3d_raytrace._trees import grow_tree
+from p3d_raytrace._small_scene import emitter_table, facet_tables
 
-# The triangles of a few small shapes go straight into the top tree. That is quicker than entering each, and
+# The triangles of a few small shapes go straight into the top-level BVH. That is quicker than entering each, and
 # walls that meet leave no crack, as they share their corners.
 _MOST_LOOSE_IN_A_MESH, _MOST_LOOSE_IN_A_BATCH, _MOST_LOOSE = 128, 512, 4096
 # So do those of flattened shapes, whatever their number: they have no inverse.
 _MOST_FLATTENED = 20_000_000
-# What a whole instance counts for, in a scene of few things.
+# How many triangles an instance counts as, in deciding whether a scene is small.
 _TRIANGLES_FOR_AN_INSTANCE = 4
 _FARTHEST = 1e18
 
 
 class Scene:
-    """It holds every array that its `fields`, which are its share of a `layout.View`, point into."""
+    """Its `fields` are values for a `layout.View`. It owns every array that they point into."""
 
     def __init__(self, batches: Sequence[Batch], draws: Sequence[Draw], eye: Vec3) -> None:
         self.batches, self.eye, self._draws = batches, eye, draws
@@ -43,18 +43,18 @@ class Scene:
         columns = np.concatenate([np.empty((0, 3, 4)), *matrices]).swapaxes(1, 2)
         columns[:, 3] -= eye
         with np.errstate(all="ignore"):
-            sizes, flat, mirrored = self._place(columns)
-            self._paint()
-            self._grow(columns, sizes > 0, flat, mirrored)
+            sizes, flat, mirrored = self._set_transforms(columns)
+            self._set_materials()
+            self._build_top_level(columns, sizes > 0, flat, mirrored)
             self._list_emitters(sizes)
-            self._list_targets()
+            self._tabulate_emitters()
 
-    def _each(self, values: Any) -> NDArray[Any]:
+    def _per_instance(self, values: Any) -> NDArray[Any]:
         """From one value for each batch to one for each instance."""
         return np.repeat(values, self._counts, axis=0)
 
-    def _place(self, columns: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        """What each one's normal matrix was divided by, or 0 if it can't be seen; and which are flat, and mirrored."""
+    def _set_transforms(self, columns: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """Fills in the matrices. Returns each normal matrix's scale (0 if unseen), and which are flat and mirrored."""
         table, axes = self._table, columns[:, :3]
         cofactors = np.cross(axes[:, [1, 2, 0]], axes[:, [2, 0, 1]])
         volumes = np.einsum("ni,ni->n", axes[:, 0], cofactors[:, 0])
@@ -72,32 +72,34 @@ class Scene:
         table["place"][:, :3], table["thickness"] = columns[:, 3], thickness
         return sizes, skewed | (thickness < 1e-12 * np.sqrt(sizes)), volumes < 0
 
-    def _paint(self) -> None:
+    def _set_materials(self) -> None:
         table, draws = self._table, self._draws
         for batch, start, count in zip(self.batches, self._starts, self._counts, strict=True):
             table["tint"][start : start + count] = checked(
                 "instance colors", batch.instances.colors, np.float32, count, 4
             )
-        table["draw"] = self._each([address(self._records) + k * layout.Draw.size for k in range(len(draws))])
-        table["kind"] = self._each([draw.kind for draw in draws])
-        plain = table["kind"] & (layout.SHEER | layout.GLASS) == 0
-        table["floods"] = plain & (
-            self._each([draw.solid.face_count for draw in draws]) <= layout.MOST_FLOODED_FACES
+        table["draw"] = self._per_instance(
+            [address(self._records) + k * layout.Draw.size for k in range(len(draws))]
         )
-        table["flip"] = self._each([draw.flip for draw in draws])
-        table["back"] = self._each([not batch.material.two_sided for batch in self.batches])
-        table["nodes"] = self._each([address(draw.solid.tree.nodes) for draw in draws])
-        table["leaves"] = self._each([address(draw.solid.tree.leaves) for draw in draws])
+        table["kind"] = self._per_instance([draw.kind for draw in draws])
+        plain = table["kind"] & (layout.TRANSLUCENT | layout.GLASS) == 0
+        table["streams"] = plain & (
+            self._per_instance([draw.mesh.face_count for draw in draws]) <= layout.MOST_STREAMED_FACES
+        )
+        table["flip"] = self._per_instance([draw.flip for draw in draws])
+        table["back"] = self._per_instance([not batch.material.two_sided for batch in self.batches])
+        table["nodes"] = self._per_instance([address(draw.mesh.bvh.nodes) for draw in draws])
+        table["leaves"] = self._per_instance([address(draw.mesh.bvh.leaves) for draw in draws])
 
-    def _grow(
+    def _build_top_level(
         self, columns: NDArray[Any], seen: NDArray[Any], flat: NDArray[Any], mirrored: NDArray[Any]
     ) -> None:
-        face_counts = np.array([draw.solid.face_count for draw in self._draws], np.intp)
+        face_counts = np.array([draw.mesh.face_count for draw in self._draws], np.intp)
         totals = face_counts * self._counts
         small = (face_counts <= _MOST_LOOSE_IN_A_MESH) & (totals <= _MOST_LOOSE_IN_A_BATCH)
-        is_loose = seen & (flat | self._each(small & ((totals * small).cumsum() <= _MOST_LOOSE)))
+        is_loose = seen & (flat | self._per_instance(small & ((totals * small).cumsum() <= _MOST_LOOSE)))
         loose, whole = np.flatnonzero(is_loose), np.flatnonzero(seen & ~is_loose)
-        counts = self._each(face_counts)[loose]
+        counts = self._per_instance(face_counts)[loose]
         if counts.sum() > _MOST_FLATTENED:
             raise LimitExceeded(
                 f"the ray tracer's limit is {_MOST_FLATTENED:,} triangles in shapes that are scaled flat, and "
@@ -106,48 +108,46 @@ class Scene:
         corners, edges = [np.empty((0, 3, 3))], np.searchsorted(loose, [*self._starts, len(seen)])
         for k in np.flatnonzero(np.diff(edges)).tolist():
             own = columns[loose[edges[k] : edges[k + 1]]]
-            points = self._draws[k].solid.corners().reshape(-1, 3) @ own[:, :3] + own[:, 3:]
+            points = self._draws[k].mesh.corners().reshape(-1, 3) @ own[:, :3] + own[:, 3:]
             corners.append(points.reshape(-1, 3, 3).clip(-_FARTHEST, _FARTHEST))
         firsts = counts.cumsum() - counts
         faces = (np.arange(counts.sum()) - firsts.repeat(counts)).astype(np.int32)
 
-        own, own_boxes = (
-            columns[whole],
-            self._each([draw.solid.box for draw in self._draws]).reshape(-1, 2, 3)[whole],
-        )
+        own = columns[whole]
+        own_boxes = self._per_instance([draw.mesh.box for draw in self._draws]).reshape(-1, 2, 3)[whole]
         centres = np.einsum("nj,nji->ni", own_boxes[:, 0], own[:, :3]) + own[:, 3]
         halves = np.einsum("nj,nji->ni", own_boxes[:, 1], np.abs(own[:, :3]))
         halves += 1e-6 * (np.abs(centres) + np.abs(own[:, 3]) + halves)
         boxes = np.stack([centres - halves, centres + halves], axis=1)
-        # The tree's builder trusts that no box is NaN.
+        # The BVH's builder trusts that no box is NaN.
         boxes = np.where(np.isfinite(boxes), boxes, [[-np.inf], [np.inf]]).clip(-_FARTHEST, _FARTHEST)
 
         owners = np.concatenate([loose.repeat(counts), whole]).astype(np.int32)
         triangles = np.concatenate(corners, dtype=np.float32)
-        self._tree = grow_tree(triangles, boxes, owners, faces)
-        self._table["loose"][loose] = address(self._tree.planes) + 16 * firsts
+        self._bvh = build_bvh(triangles, boxes, owners, faces)
+        self._table["loose"][loose] = address(self._bvh.planes) + 16 * firsts
         self._table["back"][is_loose & mirrored] *= -1
-        self.fields |= {"nodes": address(self._tree.nodes), "leaves": address(self._tree.leaves)}
+        self.fields |= {"nodes": address(self._bvh.nodes), "leaves": address(self._bvh.leaves)}
         self._loose = triangles, owners[: len(triangles)], faces
-        if len(triangles) + _TRIANGLES_FOR_AN_INSTANCE * len(whole) <= layout.FEW:
-            self._few = facet_tables(triangles, self._tree.planes, *self._loose[1:], self._table)
-            self._few |= {"whole": whole.astype(np.int32), "boxes": boxes.astype(np.float32)}
-            self.fields |= {name: address(array) for name, array in self._few.items()}
+        if len(triangles) + _TRIANGLES_FOR_AN_INSTANCE * len(whole) <= layout.SMALL_SCENE:
+            self._small_tables = facet_tables(triangles, self._bvh.planes, *self._loose[1:], self._table)
+            self._small_tables |= {"whole": whole.astype(np.int32), "boxes": boxes.astype(np.float32)}
+            self.fields |= {name: address(array) for name, array in self._small_tables.items()}
             self.fields |= {
-                "has_few": True,
-                "point_count": len(self._few["points"]),
-                "facet_count": len(self._few["facets"]),
+                "is_small": True,
+                "point_count": len(self._small_tables["points"]),
+                "facet_count": len(self._small_tables["facets"]),
                 "whole_count": len(whole),
             }
 
     def _list_emitters(self, sizes: NDArray[Any]) -> None:
-        """Each is aimed at about as often as its share of the light deserves."""
+        """Builds the distribution that picks each glowing instance in proportion to its power."""
         table, powers, areas = self._table, np.zeros(len(sizes)), np.ones(len(sizes))
         for batch, draw, start, count in zip(
             self.batches, self._draws, self._starts, self._counts, strict=True
         ):
             if batch.material.glow and batch.blend != "add":
-                rows, glow = slice(start, start + count), draw.solid.glow
+                rows, glow = slice(start, start + count), draw.mesh.emitter
                 normals, tints = table["normal_matrix"][rows].reshape(-1, 3, 4), table["tint"][rows]
                 stretch = np.sqrt(np.einsum("nik,ij,njk->n", normals, glow.facing, normals).clip(0))
                 areas[rows] = glow.area * sizes[rows]
@@ -163,17 +163,23 @@ class Scene:
             "emitter_count": len(self._emitters),
         }
 
-    def _list_targets(self) -> None:
-        """Only if all that glows is in the top tree."""
+    def _tabulate_emitters(self) -> None:
+        """Lists the glowing triangles, if they are few and all in the top-level BVH."""
         corners, owners, faces = self._loose
-        if not 0 < len(self._emitters) <= layout.FEW or not self._table["loose"][self._emitters].all():
+        if (
+            not 0 < len(self._emitters) <= layout.SMALL_SCENE
+            or not self._table["loose"][self._emitters].all()
+        ):
             return
         draws = [self._draws[k] for k in np.searchsorted(self._starts, self._emitters, "right") - 1]
         shares = [
-            share * np.diff(draw.solid.glow.shares)
+            share * np.diff(draw.mesh.emitter.shares)
             for share, draw in zip(np.diff(self._shares), draws, strict=True)
         ]
         rows = np.isin(owners, self._emitters)
-        self._targets = target_table(corners[rows], owners[rows], faces[rows], np.concatenate(shares))
-        if self._targets is not None:
-            self.fields |= {"targets": address(self._targets), "target_count": len(self._targets)}
+        self._emitter_table = emitter_table(corners[rows], owners[rows], faces[rows], np.concatenate(shares))
+        if self._emitter_table is not None:
+            self.fields |= {
+                "emitter_table": address(self._emitter_table),
+                "emitter_table_size": len(self._emitter_table),
+            }

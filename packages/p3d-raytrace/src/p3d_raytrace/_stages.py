@@ -1,31 +1,28 @@
 """The compiled kernels."""
 
 import functools
-from typing import NamedTuple
 
 from p3d_cpu import Kernel, load_kernels
 
-
-class Kernels(NamedTuple):
-    paths: Kernel
-    formula: Kernel
-    packet: Kernel
-    search: Kernel
-    describe: Kernel
-    nearest: Kernel
-    shadow: Kernel
-    flood: Kernel
-    trace: Kernel
-    grow: Kernel
-    cover: Kernel
-    aim: Kernel
-    fill: Kernel
+# Each function's module, the slowest to compile first.
+_MODULES = {
+    "shade_paths": "paths",
+    "shade_whitted": "whitted",
+    "packet": "traverse.packet",
+    "traverse": "traverse.dispatch",
+    "describe": "surfaces",
+    "closest_hit": "traverse.single",
+    "shadow": "traverse.single",
+    "stream": "traverse.stream",
+    "trace": "tiles",
+    "build_nodes": "bvh_build",
+    "alpha_at": "base_color",
+    "sample_emitters": "surfaces",
+    "fill_leaves": "bvh_build",
+}
 
 
 @functools.cache
-def kernels() -> Kernels:
-    names = (
-        "paths:shade formula:shade packets:packet search:search surfaces:describe cast:nearest cast:shadow"
-    )
-    names += " flood:flood tiles:trace build:grow texture:cover surfaces:aim build:fill"
-    return Kernels(*load_kernels("p3d_raytrace._kernels", names.split()))
+def kernels() -> dict[str, Kernel]:
+    names = [f"{module}:{name}" for name, module in _MODULES.items()]
+    return dict(zip(_MODULES, load_kernels("p3d_raytrace._kernels", names), strict=True))

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from p3d.backend import Batch, Bitmap, Frame, Memory, Residency, Sampler
 from p3d_cpu.records import LANES, address
-from p3d_cpu.uploads import checked, checked_indices, in_range, upload_texture
+from p3d_cpu.shading import pack_material
+from p3d_cpu.uploads import checked, checked_indices, resource_keys, upload_maps, upload_texture
 from p3d_software._kernels import layout
 from p3d_software._uploads import upload_mesh
-
-_BLENDS = {"opaque": layout.OPAQUE, "cutout": layout.CUTOUT, "blend": layout.BLEND, "add": layout.ADD}
 
 Render = Callable[[Frame], NDArray[np.uint8]]
 """Draws a view texture."""
@@ -28,7 +27,7 @@ class _Row(NamedTuple):
 
 
 class DrawTable(NamedTuple):
-    """Valid until the end of the frame."""
+    """The `layout.Draw` records of a view. They are valid until the end of the frame."""
 
     records: NDArray[np.uint8]
     block_ends: NDArray[np.int64]
@@ -37,30 +36,30 @@ class DrawTable(NamedTuple):
 
 class Draws:
     def __init__(self) -> None:
-        self._held = Residency()
-        self._old: dict[Batch, _Row] = {}
-        self._new: dict[Batch, _Row] = {}
+        self._held, self._rows = Residency(), Residency()
 
     def table(self, batches: Sequence[Batch], render: Render) -> DrawTable:
-        old, new = self._old, self._new
-        rows = [old.get(batch) or new.get(batch) or self._row(batch, render) for batch in batches]
-        new.update(zip(batches, rows, strict=True))
+        def new_row() -> tuple[_Row, int]:
+            return self._row(batch, render), 0
+
+        rows = []
+        for batch in batches:
+            rows.append(self._rows.get(batch, new_row))
         records, blocks, keys, _, highlights = zip(*rows, strict=True) if rows else [()] * 5
         self._held.keep([key for each in keys for key in each])
         return DrawTable(np.frombuffer(b"".join(records), np.uint8), np.cumsum((*blocks, 0)), any(highlights))
 
     def keep(self, batches: Sequence[Batch]) -> None:
-        """Hold on to what is there for batches that are culled."""
-        self._new.update({batch: self._old[batch] for batch in batches if batch in self._old})
-        self._held.keep([key for batch in batches for key in _keys(batch)])
+        """Keeps the uploads of batches that are culled in this frame."""
+        self._rows.keep(batches)
+        self._held.keep([key for batch in batches for key in resource_keys(batch)])
 
     def end_frame(self) -> Memory:
-        self._old, self._new = self._new, {}
+        self._rows.end_frame()
         return self._held.end_frame()
 
     def _row(self, batch: Batch, render: Render) -> _Row:
-        sampler, material = batch.texture, batch.material
-        keys = _keys(batch)
+        keys, material = resource_keys(batch), batch.material
         mesh = self._held.get(keys[0], lambda: upload_mesh(batch.mesh))
         matrices = checked("matrices", batch.instances.matrices, np.float64, -1, 3, 4)
         tints = checked("instance colors", batch.instances.colors, np.float32, len(matrices), 4)
@@ -69,30 +68,21 @@ class Draws:
             order = checked_indices("order", batch.order, fields["face_count"], -1)
             fields.update(order=address(order), face_count=len(order), boxes=0)
             arrays.append(order)
-        if sampler is not None and "uvs" in fields:
-            texture = self._held.get(keys[1], lambda: upload_texture(_with_pixels(sampler, render)))
-            fields.update(texture.fields, smooth=sampler.smooth)
-            arrays.append(texture)
+        maps, textures = upload_maps(
+            batch, self._held, lambda each: upload_texture(_with_pixels(each, render))
+        )
         record = layout.Draw.pack(
             matrices=address(matrices),
             tints=address(tints),
             transform=batch.transform.ravel().tolist(),
-            blend=_BLENDS[batch.blend],
+            material=pack_material(batch),
+            maps=maps,
             two_sided=material.two_sided,
-            glows=material.glow > 0,
-            ambient=in_range(material.ambient),
-            diffuse=in_range(material.diffuse),
-            specular=in_range(material.specular),
             exponent=batch.exponent,
             **fields,
         )
         blocks = -(-fields["face_count"] // LANES) * len(matrices)
-        return _Row(record, blocks, keys, tuple(arrays), material.specular > 0)
-
-
-def _keys(batch: Batch) -> tuple[Hashable, ...]:
-    sampler = batch.texture
-    return (batch.mesh.key,) if sampler is None else (batch.mesh.key, (sampler.key, sampler.repeat))
+        return _Row(record, blocks, keys, (*arrays, *textures), material.specular > 0)
 
 
 def _with_pixels(sampler: Sampler, render: Render) -> Sampler:

@@ -16,7 +16,7 @@ _BLOCKS_IN_A_PASS = 1 << 16
 _BLOCKS_FOR_A_THREAD, _TILES_FOR_A_THREAD = 256, 16
 _JOBS_FOR_A_THREAD = 4
 _MOST_ITEMS = 1 << 26
-_KERNELS = {name: f"{name}:{name}" for name in ("geometry", "shade", "light", "tiles", "clip", "exchange")}
+_KERNELS = {name: f"{name}:{name}" for name in ("geometry", "shade", "light", "tiles", "clip", "tile_copy")}
 _JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
 
 

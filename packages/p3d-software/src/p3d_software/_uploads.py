@@ -12,8 +12,8 @@ _FEWEST_FACES_BOXED = 2 * LANES
 
 
 def upload_mesh(mesh: Mesh) -> tuple[Upload, int]:
-    """Corners are laid out by coordinate, so that 16 triangles load with no gather."""
-    arrays = mesh_arrays(mesh)
+    """Corners are stored as a structure of arrays, so that 16 triangles load with no gather."""
+    record, arrays = mesh_arrays(mesh)
     positions, faces = arrays["positions"], arrays["faces"]
 
     unit = LANES * CLUSTER if len(faces) > _FEWEST_FACES_BOXED else LANES
@@ -27,8 +27,8 @@ def upload_mesh(mesh: Mesh) -> tuple[Upload, int]:
     if unit > LANES:
         ends = [extreme.reduce(corners).reshape(3, -1, unit) for extreme in (np.minimum, np.maximum)]
         arrays["boxes"] = np.concatenate([ends[0].min(axis=2), ends[1].max(axis=2)]).T.copy()
-    fields = {name: address(array) for name, array in arrays.items()} | {
-        "stride": stride,
-        "face_count": len(faces),
-    }
-    return Upload(fields, tuple(arrays.values())), sum(array.nbytes for array in arrays.values())
+    fields = {name: address(arrays.get(name)) for name in ("corners", "boxes")}
+    upload = Upload(
+        {**fields, "mesh": record, "stride": stride, "face_count": len(faces)}, (*arrays.values(),)
+    )
+    return upload, sum(array.nbytes for array in arrays.values())

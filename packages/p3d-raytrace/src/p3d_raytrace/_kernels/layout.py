@@ -1,34 +1,38 @@
-"""The records that the stages hand to each other. Places are measured from the eye, and colours run from 0 to 1."""
+"""The records that the stages hand to each other. Positions are relative to the eye, and colours run from 0 to 1."""
 
 from typing import Annotated, Any, TypeAlias
 
 from p3d_cpu.records import (
     LANES,
+    POINTER,
     DoublesAt,
     Field,
     Float,
+    Float3,
+    Float4,
     FloatsAt,
     Int,
     IntsAt,
     Long,
     Record,
+    Row,
+    Row3,
 )
+from p3d_cpu.shading import Fog, Light, Material
+from p3d_cpu.uploads import Maps, MeshArrays
 
-Quad: TypeAlias = Annotated[Any, Field("f", 4)]
-Row: TypeAlias = Annotated[Any, Field("f", LANES)]
-Rows: TypeAlias = Annotated[Any, Field("f", 3 * LANES)]
 IntRow: TypeAlias = Annotated[Any, Field("i", LANES)]
 
 # The children of a node, and the triangles of a leaf.
 WIDTH = 8
 # A node's rows: the lowest and the highest x, y and z of each child, and its link.
 LINKS, NODE = 6 * WIDTH, 8 * WIDTH
-# A leaf's rows: x, y and z of the three corners and of the normal; the face; and in the top tree its instance.
+# A leaf's rows: x, y and z of the three corners and of the normal; the face; and in the top-level BVH its instance.
 SECOND, THIRD, NORMAL, FACE, OWNER, LEAF = (row * WIDTH for row in (3, 6, 9, 12, 13, 14))
 # A link is 4 × an index + one of these.
 TO_NODE, TO_LEAF, TO_INSTANCE, TO_WORLD = range(4)
-# Below this depth spans are halved, so no tree is deeper than this + 31, and two fit on the stack.
-DEEPEST_CHOICE = 24
+# Deeper nodes are split in the middle, so no BVH is deeper than this + 31, and both levels fit on the stack.
+DEEPEST_SAH = 24
 STACK = 1024
 BINS = 16
 FAR = 1e30
@@ -36,50 +40,54 @@ FAR = 1e30
 TIE = 1e-6
 # For a ray that has bounced, glass counts as farther by this share of the ray's coordinates. The floor under it
 # then always wins, although the rounding of both may be far more than a tie of so short a ray.
-GLASS_YIELDS = 2.0**-15
+GLASS_BIAS = 2.0**-15
 
 TILE = 16
 TILE_PIXELS = TILE * TILE
 # A tile's sums: light, transparency, and the two guides of the denoiser.
-LIGHT, CLEAR, ALBEDO, FACING, GUIDED = (row * TILE_PIXELS for row in (0, 3, 4, 7, 10))
+LIGHT, TRANSPARENCY, ALBEDO, NORMALS, WITH_GUIDES = (row * TILE_PIXELS for row in (0, 3, 4, 7, 10))
 QUEUE = 2048 + LANES
 
-OPAQUE, CUTOUT, BLEND, ADD = range(4)
-# What an instance is to rays: it is seen, hides suns and lamps, hides glowing shapes, has holes, lets light by,
-# refracts.
-SEEN, CASTS, BLOCKS, HOLED, SHEER, GLASS = (1 << bit for bit in range(6))
+# The flags of `Instance.kind`.
+VISIBLE, BLOCKS_LIGHTS, BLOCKS_EMITTERS, ALPHA_TESTED, TRANSLUCENT, GLASS = (1 << bit for bit in range(6))
 # What the camera sees where there is no shape.
 BACKGROUND, NOTHING, SKY = range(3)
 # What a thread is told: go on, take no new tile, or drop the one that it has.
 GO, FINISH, ABANDON = range(3)
 
-# A scene of no more triangles than this is searched without its top tree.
-FEW = 64
-# The quads of one of those: its corners, which end in the bits of its instance, face and kind; and its normal.
+# A scene of no more triangles than this is traversed by brute force.
+SMALL_SCENE = 64
+# Floats in a row of `View.triangles`: four for each corner, the last being instance, face or kind; then the normal.
 TRIANGLE = 16
-# The quads of a glowing one: its first corner and two edges, which end in the bits of its instance, the bits of its
-# face, and the share of all aims that come before it; then 1 / its own share.
-TARGET = 16
-# How many steps down a tree are taken side by side, and the room for those that wait. A step is 16 × a link + a ray.
-ABREAST = 16
-STEPS = ABREAST * WIDTH * (DEEPEST_CHOICE + 33)
-MOST_FLOODED_FACES = 1 << 24
+# Floats in a row of `View.emitter_table`: a corner and two edges, followed in turn by the instance, the face and the
+# cumulative probability; then 1 / the triangle's own probability.
+EMITTER_ROW = 16
+# How many steps `stream` interleaves, and the size of its stack. A step is 16 × a link + a ray.
+STREAM_WIDTH = 16
+STEPS = STREAM_WIDTH * WIDTH * (DEEPEST_SAH + 33)
+MOST_STREAMED_FACES = 1 << 24
 
-# The quads that describe a hit.
-PLANE = 0
-"""The face's normal, of any length; and how far off its plane may be, × that length, in float32 steps."""
-SMOOTH = 4
-"""The normal to light it by; and how far it lies below the curve that it stands for, × the length of PLANE."""
-COLOR = 8
-RESPONSE = 12
-"""`glow`, `diffuse`, the blend, and `ambient`; or for paths the chance to aim here, per area × that length."""
-FINISH_OF = 16
-"""`shiny`, `glassy` or 0, `specular` and `roughness`."""
-SURFACE = 20
+
+class Hit(Record):
+    """What shading needs to know about the point that one ray hit."""
+
+    normal: Float3
+    """The geometric normal. It is not normalized, and `error`, `lift` and `density` are scaled by its length."""
+    error: Float
+    """The size of the coordinates along the normal, which bounds the rounding error of the plane."""
+    shading_normal: Float3
+    lift: Float
+    """How far the point lies below the curved surface that the mesh stands for."""
+    color: Float3
+    alpha: Float
+    material: Material
+    density: Float
+    """The probability density, per area, that light sampling picks this point."""
+    padding: Float3
 
 
 class Build(Record):
-    """The making of one tree, whose items are triangles and then instances."""
+    """The state of one BVH build, whose items are triangles and then instances."""
 
     corners: FloatsAt
     triangle_count: Long
@@ -87,7 +95,7 @@ class Build(Record):
     """For each triangle its unit normal, and how far its corners reach along that."""
     faces: IntsAt
     owners: IntsAt
-    """For each item, if this is the top tree."""
+    """For each item, if this is the top-level BVH."""
     count: Long
     boxes: FloatsAt
     """(x, y, z, 0) of the lowest corner and −(x, y, z, 0) of the highest, so that a union is one minimum."""
@@ -112,61 +120,48 @@ class Build(Record):
 class Draw(Record):
     """A batch."""
 
-    response: Quad
-    finish: Quad
     planes: FloatsAt
-    faces: IntsAt
-    positions: FloatsAt
-    normals: FloatsAt
-    uvs: FloatsAt
-    colors: FloatsAt
+    mesh: MeshArrays
+    material: Material
+    maps: Maps
     varies: Int
     """Whether it has vertex colours or a texture."""
     face_count: Int
     shares: DoublesAt
     """If it glows: the share of the area that lies before each face, and then 1."""
 
-    texels: IntsAt
-    levels: Long
-    level_count: Int
-    columns: Int
-    rows: Int
-    repeat: Int
-    smooth: Int
-    has_alpha: Int
-
 
 class Instance(Record):
-    """They stand in the order in which they win ties."""
+    """Instances are sorted so that the earlier wins a tie in distance."""
 
     kind: Int
     back: Float
     """The camera misses a face whose normal · the ray × this is positive."""
     flip: Int
     """Face numbers are XORed with this for ties, since of translucent ones the last is on top."""
-    floods: Int
-    """Whether it is plain enough for `flood`."""
+    streams: Int
+    """Whether `stream` can traverse it."""
     thickness: Float
-    """A height over a face in the mesh's space, × this, is that in the world × the length of PLANE."""
+    """A height over a face in the mesh's space, × this, is that in the world × the length of `Hit.normal`."""
     nodes: FloatsAt
     leaves: FloatsAt
-    place: Quad
+    place: Float4
     inverse: Annotated[Any, Field("f", 12)]
     """The three matrices are columns of four."""
     normal_matrix: Annotated[Any, Field("f", 12)]
-    tint: Quad
-    draw: Long
+    tint: Float4
+    draw: Annotated[Draw, POINTER]
     loose: FloatsAt
-    """If its triangles are in the top tree: their planes in the world."""
+    """If its triangles are in the top-level BVH: their planes in the world."""
     matrix: Annotated[Any, Field("f", 12)]
     density: Float
 
 
 class Facet(Record):
-    """In a scene of few things: a triangle, or two that make a flat and convex quadrilateral."""
+    """In a small scene: a triangle, or two that make a flat and convex quadrilateral."""
 
-    normal: Quad
-    point: Quad
+    normal: Float4
+    point: Float4
     corners: Annotated[Any, Field("i", 4)]
     """Places in `Worker.seen`. A triangle has its third twice."""
     first: Int
@@ -176,50 +171,42 @@ class Facet(Record):
     back: Float
 
 
-class Light(Record):
-    color: Quad
-    direction: Quad
-    position: Quad
-    is_lamp: Int
-    least_cosine: Float
-
-
 class View(Record):
     """One run over all tiles of one view."""
 
     nodes: FloatsAt
     leaves: FloatsAt
-    instances: Long
+    instances: Annotated[Instance, POINTER]
     emitters: IntsAt
     emitter_shares: DoublesAt
     emitter_count: Int
     has_added: Int
-    has_few: Int
-    """Whether the top tree has so few items that they are listed here too."""
+    is_small: Int
+    """Whether the top-level BVH has so few items that they are listed here too."""
     point_count: Int
     points: FloatsAt
     facet_count: Int
-    facets: Long
+    facets: Annotated[Facet, POINTER]
     triangles: FloatsAt
     whole_count: Int
     whole: IntsAt
     boxes: FloatsAt
     """Of the `whole` instances."""
-    target_count: Int
-    """If not 0, the glowing triangles are so few that `targets` has them all."""
-    targets: FloatsAt
+    emitter_table_size: Int
+    """If not 0, the glowing triangles are so few that `emitter_table` has them all."""
+    emitter_table: FloatsAt
 
     width: Int
     height: Int
     tiles_across: Int
     tile_count: Int
-    first_ray: Quad
+    first_ray: Float4
     """From the eye to the top left corner of the view, one unit ahead if in perspective."""
-    step_x: Quad
-    step_y: Quad
-    forward: Quad
-    right: Quad
-    up: Quad
+    step_x: Float4
+    step_y: Float4
+    forward: Float4
+    right: Float4
+    up: Float4
     perspective: Int
     near: Float
     far: Float
@@ -237,16 +224,13 @@ class View(Record):
     smooth: Int
     shadows: Int
     bounces: Int
-    ambient: Quad
-    lights: Long
+    ambient: Float4
+    lights: Annotated[Light, POINTER]
     light_count: Int
     behind: Int
-    bottom: Quad
-    top: Quad
-    fog_color: Quad
-    fog_start: Float
-    fog_slope: Float
-    """0 for no fog."""
+    bottom: Float4
+    top: Float4
+    fog: Fog
 
     seed: Int
     centred: Int
@@ -261,30 +245,30 @@ class View(Record):
     ticket: IntsAt
     stop: IntsAt
 
-    search: Long
+    traverse: Long
     packet: Long
-    nearest: Long
+    closest_hit: Long
     shadow: Long
-    flood: Long
-    cover: Long
+    stream: Long
+    alpha_at: Long
     describe: Long
-    aim: Long
+    sample_emitters: Long
     shade: Long
     """The addresses of those stages."""
 
 
 class Rays(Record):
-    """Sixteen rays, and what they hit. Directions are one long."""
+    """Sixteen rays, and what they hit. Directions are unit vectors."""
 
-    origin: Rows
-    direction: Rows
+    origin: Row3
+    direction: Row3
     near: Row
     far: Row
-    weight: Rows
-    veil: Row
+    weight: Row3
+    transmittance: Row
     """A factor of the weight: what translucent faces let by, or for paths what refraction does to radiance."""
     history: Row
-    """The way that it has come; or for paths the density of its direction, which is 0 for a sharp one."""
+    """The distance travelled so far; or for paths the density of its direction, which is 0 for a specular one."""
     state: IntRow
     """Its pixel in the tile + 256 × its bounces."""
     sample: IntRow
@@ -307,28 +291,28 @@ QUEUED_ROWS = Rays.offsets["distance"][1] // (4 * LANES)
 class Worker(Record):
     """One thread's scratch space."""
 
-    rays: Annotated[Any, Field("f", Rays.size // 4)]
-    probes: Annotated[Any, Field("f", Rays.size // 4)]
+    rays: Rays
+    shadow_rays: Rays
     """Rays towards lights, and rays on their way into the queue."""
-    surfaces: Annotated[Any, Field("f", SURFACE * LANES)]
-    lamps: Annotated[Any, Field("f", SURFACE * LANES)]
+    hits: Annotated[Any, Field("f", Hit.size // 4 * LANES)]
+    emitter_hits: Annotated[Any, Field("f", Hit.size // 4 * LANES)]
     local: Annotated[Any, Field("f", 6 * LANES)]
     limits: Row
     depths: Annotated[Any, Field("f", 10 * WIDTH)]
-    sums: Annotated[Any, Field("f", GUIDED)]
+    sums: Annotated[Any, Field("f", WITH_GUIDES)]
     stack: Annotated[Any, Field("q", STACK)]
     queue: Annotated[Any, Field("f", QUEUED_ROWS * QUEUE)]
-    seen: Annotated[Any, Field("f", 3 * FEW * 2 * LANES)]
+    seen: Annotated[Any, Field("f", 3 * SMALL_SCENE * 2 * LANES)]
     """x and y of each of `View.points`, as each ray sees it."""
-    courses: Annotated[Any, Field("f", 32 * LANES)]
-    """The rays as `flood` needs them."""
+    stream_rays: Annotated[Any, Field("f", 32 * LANES)]
+    """The rays as `stream` needs them."""
     steps: Annotated[Any, Field("i", STEPS)]
-    abreast: Annotated[Any, Field("i", ABREAST)]
-    arrivals: Annotated[Any, Field("i", 2 * ABREAST * WIDTH)]
-    found: Annotated[Any, Field("i", 2 * ABREAST * WIDTH)]
+    active: Annotated[Any, Field("i", STREAM_WIDTH)]
+    arrivals: Annotated[Any, Field("i", 2 * STREAM_WIDTH * WIDTH)]
+    found: Annotated[Any, Field("i", 2 * STREAM_WIDTH * WIDTH)]
     lines: Annotated[Any, Field("i", 4 * TILE)]
-    weights: Quad
-    """Where `cover` finds u and v, and leaves the alpha."""
+    weights: Float4
+    """Where `alpha_at` finds u and v, and leaves the alpha."""
     queued: Long
     unfinished: Long
     """The lanes that `packet` left."""

@@ -1,12 +1,11 @@
-"""Where rays wait until there are 16 of them, and where the light that they find is added up."""
+"""The queue where rays wait until there are 16, and the sums where their light is accumulated."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, address_of, load, offset, store, store_rows
+from p3d_cpu.memory import Pointer, as_floats, load, offset, store, store_rows
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import Triple, store_triple
+from p3d_cpu.triples import Triple
 from p3d_cpu.vector import Vec, bits, count_bits, iota, lowest_bit, mask_of, where
 from p3d_raytrace._kernels.layout import QUEUE, QUEUED_ROWS, TILE_PIXELS, Worker
-from p3d_raytrace._kernels.readers import rays_at
 
 _ALL = 0xFFFF
 
@@ -19,7 +18,7 @@ def push(worker: Worker, block: Pointer, lanes: int) -> None:
         return
     for row in range(QUEUED_ROWS):
         store(worker.queue, row * QUEUE + count, load(block, row * LANES))
-    # Those beyond the new end fill the holes before it.
+    # Compaction: live rays beyond the new end move into the unused lanes before it.
     kept = count_bits(lanes)
     holes, movers = ~lanes & (1 << kept) - 1, lanes >> kept << kept
     while holes:
@@ -36,47 +35,53 @@ def pop(worker: Worker) -> int:
     count = min(worker.queued, LANES)
     worker.queued -= count
     for row in range(QUEUED_ROWS):
-        store(worker.rays, row * LANES, load(worker.queue, row * QUEUE + worker.queued))
+        store(as_floats(worker.rays), row * LANES, load(worker.queue, row * QUEUE + worker.queued))
     return (1 << count) - 1
 
 
 @inline
 def spawn(
-    worker: Worker, lanes: int, origin: Triple, direction: Triple, weight: Triple, veil: Vec, history: Vec
+    worker: Worker,
+    lanes: int,
+    origin: Triple,
+    direction: Triple,
+    weight: Triple,
+    transmittance: Vec,
+    history: Vec,
 ) -> None:
     """Queue rays that have bounced once more than the worker's."""
-    rays, new = rays_at(address_of(worker.rays)), rays_at(address_of(worker.probes))
-    store_triple(new.origin, origin)
-    store_triple(new.direction, direction)
-    store_triple(new.weight, weight)
+    rays, new = worker.rays, worker.shadow_rays
+    store_rows(new.origin, origin)
+    store_rows(new.direction, direction)
+    store_rows(new.weight, weight)
     store(new.near, 0, 0)
     store(new.far, 0, 1e30)
-    store(new.veil, 0, veil)
+    store(new.transmittance, 0, transmittance)
     store(new.history, 0, history)
     store(new.state, 0, load(rays.state, 0) + TILE_PIXELS)
     store(new.sample, 0, load(rays.sample, 0))
     store(new.after_owner, 0, -1)
-    push(worker, worker.probes, lanes)
+    push(worker, as_floats(worker.shadow_rays), lanes)
 
 
 @inline
-def pass_through(worker: Worker, lanes: int, veil: Vec) -> None:
+def pass_through(worker: Worker, lanes: int, transmittance: Vec) -> None:
     """Queue the worker's rays again, to go on behind what they hit. This changes them, so it comes last."""
-    rays, last = rays_at(address_of(worker.rays)), 0x7FFFFFFF
+    rays, last = worker.rays, 0x7FFFFFFF
     u, v, distance, near = load(rays.u, 0), load(rays.v, 0), load(rays.distance, 0), load(rays.near, 0)
     # On an edge, the neighbour is hit too, and must not count again.
     on_edge = (u < 1e-6) | (v < 1e-6) | (u + v > 1 - 1e-6)
     store(rays.near, 0, where(distance > near, distance, near))
-    store(rays.veil, 0, veil)
+    store(rays.transmittance, 0, transmittance)
     store(rays.after_owner, 0, load(rays.owner, 0))
     store(rays.after_face, 0, where(on_edge, last, load(rays.face, 0) ^ last))
-    push(worker, worker.rays, lanes)
+    push(worker, as_floats(worker.rays), lanes)
 
 
 @inline
-def deposit(worker: Worker, channel: int, lanes: int, values: tuple[Vec, ...]) -> None:
+def accumulate(worker: Worker, channel: int, lanes: int, values: tuple[Vec, ...]) -> None:
     """Add to the pixels of the worker's rays, in this channel of the sums and those after it."""
-    rays, sums = rays_at(address_of(worker.rays)), offset(worker.sums, channel)
+    rays, sums = worker.rays, offset(worker.sums, channel)
     first = rays.state[0] & TILE_PIXELS - LANES
     store_rows(worker.local, values)
     if bits(load(rays.state, 0) & TILE_PIXELS - 1 == iota() + first) == _ALL:

@@ -1,4 +1,4 @@
-"""Random numbers that spread evenly, and the directions that are made of them."""
+"""Low-discrepancy random numbers, and directions made from them."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.triples import Triple, along, scaled
@@ -6,7 +6,7 @@ from p3d_cpu.vector import Vec, floats, maximum, reverse_bits, sqrt, to_float, w
 
 
 @inline
-def mixed(x: Vec) -> Vec:
+def hashed(x: Vec) -> Vec:
     """A hash of 32 bits."""
     x = (x ^ x >> 16 & 0xFFFF) * 0x21F0AAAD
     x = (x ^ x >> 15 & 0x1FFFF) * 0x735A2D97
@@ -25,14 +25,14 @@ def _scrambled(x: Vec, seed: Vec) -> Vec:
 @inline
 def sobol_bits(index: Vec, key: Vec) -> tuple[Vec, Vec]:
     """A point of the shuffled, Owen-scrambled 2D Sobol sequence that the key names (Burley, 2020)."""
-    seed = mixed(key)
+    seed = hashed(key)
     x = y = reverse_bits(_scrambled(reverse_bits(index), seed))
     y ^= y >> 1 & 0x55555555
     y ^= y >> 2 & 0x33333333
     y ^= y >> 4 & 0x0F0F0F0F
     y ^= y >> 8 & 0x00FF00FF
     y ^= y >> 16 & 0xFFFF
-    seed = mixed(seed + 1)
+    seed = hashed(seed + 1)
     return reverse_bits(_scrambled(x, seed)), reverse_bits(_scrambled(y, seed * 0x2C1B3C6D + key))
 
 
@@ -60,7 +60,7 @@ def on_circle(turn: Vec) -> tuple[Vec, Vec]:
 
 @inline
 def tangents(axis: Triple) -> tuple[Triple, Triple]:
-    """Two unit vectors square to one and to each other (Duff and others, 2017)."""
+    """An orthonormal basis around a unit vector (Duff and others, 2017)."""
     x, y, z = axis
     sign = where(z < 0, floats(-1), 1)
     a = -1 / (sign + z)
@@ -77,4 +77,4 @@ def around(axis: Triple, cosine: Vec, turn: Vec) -> Triple:
 
 @inline
 def key_of(seed: int, pixel: tuple[Vec, Vec]) -> Vec:
-    return mixed(mixed(pixel[0] + (pixel[1] << 16)) + seed)
+    return hashed(hashed(pixel[0] + (pixel[1] << 16)) + seed)

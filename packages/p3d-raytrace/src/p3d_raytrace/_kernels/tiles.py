@@ -4,7 +4,7 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.curves import power
 from p3d_cpu.memory import address_of, call, load, offset, store, store_rows, take_ticket
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import along, dot, repeated, scaled, store_triple
+from p3d_cpu.triples import along, dot, repeated, scaled
 from p3d_cpu.vector import (
     Vec,
     bits,
@@ -19,10 +19,19 @@ from p3d_cpu.vector import (
     transpose_quarters,
     where,
 )
-from p3d_raytrace._kernels.layout import ABANDON, CLEAR, LIGHT, SEEN, TILE, TILE_PIXELS, View, Worker
+from p3d_raytrace._kernels.layout import (
+    ABANDON,
+    LIGHT,
+    TILE,
+    TILE_PIXELS,
+    TRANSPARENCY,
+    VISIBLE,
+    View,
+    Worker,
+)
 from p3d_raytrace._kernels.optics import pixel_of
 from p3d_raytrace._kernels.queue import pop
-from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
+from p3d_raytrace._kernels.readers import view_at, worker_at
 from p3d_raytrace._kernels.sampling import key_of, on_circle, sobol
 
 _BLOCKS = TILE_PIXELS // LANES
@@ -31,9 +40,9 @@ _CENTRE_X, _CENTRE_Y = 0.5 + 2.0**-10, 0.5 + 2.0**-12
 
 
 @inline
-def _from_camera(view: View, worker: Worker, block: int, sample: int) -> int:
+def _camera_rays(view: View, worker: Worker, block: int, sample: int) -> int:
     """Start the rays of 4×4 pixels, and return the lanes that lie in the view."""
-    rays, state = rays_at(address_of(worker.rays)), iota() + block * LANES
+    rays, state = worker.rays, iota() + block * LANES
     x, y = pixel_of(worker, state)
     # Without other noise, edges are smoothest if all pixels have one pattern.
     key = ints(view.seed)
@@ -59,18 +68,17 @@ def _from_camera(view: View, worker: Worker, block: int, sample: int) -> int:
     length = sqrt(dot(direction, direction))
     # Only what lies behind the eye needs an earlier start.
     start = min(start, 0.0)
-    store_triple(rays.origin, along(origin, direction, floats(start)))
-    store_triple(rays.direction, scaled(direction, 1 / length))
-    store_triple(rays.weight, (floats(1), floats(1), floats(1)))
+    store_rows(rays.origin, along(origin, direction, floats(start)))
+    store_rows(rays.direction, scaled(direction, 1 / length))
+    store_rows(rays.weight, (floats(1), floats(1), floats(1)))
     store(rays.near, 0, length * (view.near - start))
     store(rays.far, 0, length * (view.far - start))
-    store(rays.veil, 0, 1)
+    store(rays.transmittance, 0, 1)
     store(rays.history, 0, 0)
     store(rays.state, 0, state)
     store(rays.sample, 0, sample)
     store(rays.after_owner, 0, -1)
-    lanes: int = bits((x < view.width) & (y < view.height))
-    return lanes
+    return bits((x < view.width) & (y < view.height))
 
 
 @inline
@@ -82,10 +90,10 @@ def _to_byte(view: View, level: Vec) -> Vec:
 
 
 @inline
-def _developed(view: View, worker: Worker, block: int) -> Vec:
+def _resolve_block(view: View, worker: Worker, block: int) -> Vec:
     """4×4 pixels, with straight alpha."""
     sums, count = offset(worker.sums, block * LANES), view.first_sample + view.sample_count
-    alpha = clamp(1 - load(sums, CLEAR) * (1 / count), 0, 1)
+    alpha = clamp(1 - load(sums, TRANSPARENCY) * (1 / count), 0, 1)
     scale, pixels = 1 / (maximum(alpha, 1e-6) * count), to_int(alpha * 255 + 0.5) << 24
     for channel in range(3):
         pixels |= _to_byte(view, load(sums, LIGHT + channel * TILE_PIXELS) * scale) << 8 * channel
@@ -93,14 +101,16 @@ def _developed(view: View, worker: Worker, block: int) -> Vec:
 
 
 @inline
-def _show(view: View, worker: Worker) -> None:
+def _write_pixels(view: View, worker: Worker) -> None:
     width, lines = min(view.width - worker.left, TILE), worker.lines
     for y in range(min(view.height - worker.top, TILE)):
         if not y & 3:
-            a, b = _developed(view, worker, y), _developed(view, worker, y + 1)
+            a, b = _resolve_block(view, worker, y), _resolve_block(view, worker, y + 1)
             store_rows(
                 lines,
-                transpose_quarters(a, b, _developed(view, worker, y + 2), _developed(view, worker, y + 3)),
+                transpose_quarters(
+                    a, b, _resolve_block(view, worker, y + 2), _resolve_block(view, worker, y + 3)
+                ),
             )
         target = offset(view.pixels, (worker.top + y) * view.width + worker.left)
         if width == TILE:
@@ -126,10 +136,10 @@ def trace(view_address: int, worker_address: int) -> None:
                 lanes = pop(worker)
             else:
                 block, sample = started // view.sample_count, started % view.sample_count
-                lanes, started = _from_camera(view, worker, block, view.first_sample + sample), started + 1
+                lanes, started = _camera_rays(view, worker, block, view.first_sample + sample), started + 1
             if not lanes:
                 continue
-            call(view.search, view_address, worker_address, address_of(worker.rays), lanes, SEEN)
+            call(view.traverse, view_address, worker_address, address_of(worker.rays), lanes, VISIBLE)
             call(view.shade, view_address, worker_address, lanes)
             if view.stop[0] == ABANDON:
                 return
@@ -140,4 +150,4 @@ def trace(view_address: int, worker_address: int) -> None:
                 found = load(worker.sums, at)
                 store(film, at, load(film, at) + (clamp(found, 0, 1) if saturates else found))
                 store(worker.sums, at, load(film, at))
-        _show(view, worker)
+        _write_pixels(view, worker)

@@ -1,4 +1,4 @@
-"""Clipping at the near plane and the guard band. Few triangles need it, so it is scalar, in doubles."""
+"""Sutherland-Hodgman clipping at the near plane and the guard band. It is rare, so it is scalar, in doubles."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, offset
@@ -15,7 +15,7 @@ _CORNER, _ROW, _MOST = 5, 6, 16
 def _load_triangle(draw: Draw, stage: Stage, face: int, polygon: Pointer) -> None:
     """Transformed afresh, since float32 would misplace the near edge of a very large floor."""
     for k in range(3):
-        point = offset(draw.positions, 3 * draw.faces[3 * face + k])
+        point = offset(draw.mesh.positions, 3 * draw.mesh.faces[3 * face + k])
         for axis in range(3):
             row = offset(stage.exact, 4 * axis)
             polygon[k * _ROW + axis] = row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3]

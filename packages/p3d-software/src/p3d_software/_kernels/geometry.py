@@ -1,18 +1,9 @@
 """The first stage: instances and meshes to triangles on the screen, sorted into tiles."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import (
-    Pointer,
-    address_of,
-    call,
-    gather,
-    load,
-    load4,
-    offset,
-    store,
-    take_ticket,
-)
+from p3d_cpu.memory import Pointer, address_of, call, gather, load, load4, offset, store, take_ticket
 from p3d_cpu.records import LANES
+from p3d_cpu.shading import OPAQUE
 from p3d_cpu.vector import (
     Vec,
     absolute,
@@ -33,16 +24,15 @@ from p3d_software._kernels.layout import (
     FORWARD,
     GEOMETRY_TICKET,
     GUARD,
-    OPAQUE,
     STAGED,
     SUBPIXELS,
     Draw,
+    InstanceData,
     Job,
-    Placed,
     Stage,
     View,
 )
-from p3d_software._kernels.readers import draw_at, job_at, placed_at, stage_at, triangle_at, view_at
+from p3d_software._kernels.readers import instance_at, stage_at, view_at
 from p3d_software._kernels.setup import set_up
 
 _ALL = (1 << LANES) - 1
@@ -58,7 +48,7 @@ def _compose(outer: Pointer, inner: Pointer, result: Pointer) -> None:
 
 
 @inline
-def _place(view: View, draw: Draw, instance: int, stage: Stage) -> None:
+def _load_matrices(view: View, draw: Draw, instance: int, stage: Stage) -> None:
     _compose(draw.transform, offset(draw.matrices, 12 * instance), stage.world)
     _compose(view.matrix, stage.world, stage.exact)
     for row in range(0, 12, 4):
@@ -72,8 +62,8 @@ def _place(view: View, draw: Draw, instance: int, stage: Stage) -> None:
 
 
 @inline
-def _describe(draw: Draw, instance: int, stage: Stage, placed: Placed) -> None:
-    """Normals go through the cofactors, scaled so that they neither overflow nor vanish in float32."""
+def _store_instance(draw: Draw, instance: int, stage: Stage, placed: InstanceData) -> None:
+    """Fills in the instance's record. Its normal matrix is the cofactor matrix, scaled to fit float32."""
     m, cofactors, total = stage.world, stage.polygons, 1e-300
     for i in range(3):
         for j in range(3):
@@ -93,7 +83,7 @@ def _transform(m: Pointer, x: Vec, y: Vec, z: Vec) -> Vec:
 
 @inline
 def _outcode(view: View, x: Vec, y: Vec, distance: Vec) -> Vec:
-    """A bit for each side of the view that a point lies beyond."""
+    """The Cohen-Sutherland outcode: a bit for each side of the frustum that a point lies beyond."""
     w = where(view.perspective != 0, distance, 1) * (SUBPIXELS // 2)
     right, bottom, none = w * view.width, w * view.height, ints(0)
     sides = where(x > right, 1, none) | where(x + right < 0, 2, none) | where(y > bottom, 4, none)
@@ -123,11 +113,9 @@ def _stage_block(view: View, draw: Draw, stage: Stage, first: int) -> tuple[int,
     for corner in range(3):
         xs, stride = offset(draw.corners, 3 * corner * draw.stride), draw.stride
         if ordered:
-            x, y, z = (
-                gather(xs, faces),
-                gather(offset(xs, stride), faces),
-                gather(offset(xs, 2 * stride), faces),
-            )
+            x = gather(xs, faces)
+            y = gather(offset(xs, stride), faces)
+            z = gather(offset(xs, 2 * stride), faces)
         else:
             x, y, z = load(xs, first), load(xs, stride + first), load(xs, 2 * stride + first)
         x, y, z = _transform(m, x, y, z), _transform(offset(m, 4), x, y, z), _transform(offset(m, 8), x, y, z)
@@ -158,10 +146,10 @@ def _draw_instance(
     view: View, job: Job, stage: Stage, index: int, instance: int, first: int, end: int
 ) -> bool:
     """Blocks `first` to `end` of one instance. False if the job has no more room for records."""
-    draw = draw_at(view.draws)[index]
-    _place(view, draw, instance, stage)
+    draw = view.draws[index]
+    _load_matrices(view, draw, instance, stage)
     record, two_sided = stage.records, draw.two_sided != 0 or not view.culling
-    flags = record << FLAG_BITS | (0 if draw.blend == OPAQUE else FORWARD)
+    flags = record << FLAG_BITS | (0 if draw.material.blend == OPAQUE else FORWARD)
     has_boxes = address_of(draw.boxes) != 0
     stage.records = record + 1
     block = first
@@ -179,8 +167,8 @@ def _draw_instance(
     if stage.records == record + 1:
         stage.records = record
     else:
-        placed = placed_at(address_of(triangle_at(view.triangles)[record]))
-        _describe(draw, instance, stage, placed)
+        placed = instance_at(address_of(view.triangles[record]))
+        _store_instance(draw, instance, stage, placed)
         placed.draw = index
     return True
 
@@ -191,7 +179,7 @@ def _draw_job(view: View, job: Job, stage: Stage) -> bool:
     block, index, start = job.first_block, 0, 0
     while block < job.end_block:
         if view.block_ends[index] > block:
-            each = (draw_at(view.draws)[index].face_count + LANES - 1) // LANES
+            each = (view.draws[index].face_count + LANES - 1) // LANES
             instance, first = divmod(block - start, each)
             while block < min(view.block_ends[index], job.end_block):
                 end = min(each, first + job.end_block - block)
@@ -234,5 +222,5 @@ def geometry(view_address: int, stage_address: int) -> None:
         ticket = take_ticket(offset(view.tickets, GEOMETRY_TICKET))
         if ticket >= view.job_count:
             return
-        job = job_at(view.jobs)[ticket]
+        job = view.jobs[ticket]
         job.items_needed = _bin(view, job, stage.span_count) if _draw_job(view, job, stage) else -1

@@ -8,17 +8,24 @@ from typing import Annotated, Any
 
 from p3d_cpu.records import (
     LANES,
+    POINTER,
     Double,
     DoublesAt,
     Field,
     Float,
+    Float3,
+    Float4,
     FloatsAt,
     Int,
     IntsAt,
     Long,
     LongsAt,
     Record,
+    Row,
+    Row3,
 )
+from p3d_cpu.shading import Fog, Light, Material
+from p3d_cpu.uploads import Maps, MeshArrays
 
 SUBPIXELS = 256
 TILE = 64
@@ -31,79 +38,7 @@ CLUSTER = 8
 STAGED = 7 * LANES
 MOST_FRAGMENTS = 4096
 
-OPAQUE, CUTOUT, BLEND, ADD = range(4)
 UNLIT, FLAT, SMOOTH = range(3)
-
-
-class View(Record):
-    """One pass over one view."""
-
-    width: Int
-    height: Int
-    tiles_across: Int
-    tile_count: Int
-    matrix: Annotated[Any, Field("d", 12)]
-    """From the world to (x × w, y × w, distance): subpixels from the centre; w is 1 or the distance."""
-    perspective: Int
-    near: Float
-    far: Float
-    culling: Int
-    shading: Int
-
-    draws: Long
-    block_ends: LongsAt
-    """For each draw, the blocks of 16 triangles in it and in all before it."""
-    jobs: Long
-    job_count: Int
-    triangles: Long
-
-    pixels: IntsAt
-    """The view's first pixel, premultiplied; or 0 for a shadow map, which has only depths."""
-    pitch: Long
-    bgra: Int
-    clears: Int
-    """Whether tiles start as the background, not as what `pixels` holds."""
-    bottom: Annotated[Any, Field("f", 3)]
-    top: Annotated[Any, Field("f", 3)]
-    depths: IntsAt
-    """Where the bits of the depths are kept between passes, `width` to a row; or 0."""
-    continues: Int
-
-    clip: Long
-    exchange: Long
-    shade: Long
-    light: Long
-    """The addresses of those stages."""
-    plain: Int
-    """Whether `shade` can do without `light`, as there is at most one sun, and no shadow or highlight."""
-    ambient: Annotated[Any, Field("f", 4)]
-    lights: Long
-    light_count: Int
-    rays: Annotated[Any, Field("f", 9)]
-    """From the eye to pixel (0, 0), one unit ahead if in perspective; and its steps in x and y."""
-    forward: Annotated[Any, Field("f", 3)]
-    fog_color: Annotated[Any, Field("f", 3)]
-    fog_free: Float
-    """A depth above this is too near for fog, at every pixel."""
-    fog_start: Float
-    fog_slope: Float
-    """0 for no fog."""
-
-    tickets: Annotated[Any, Field("i", 2)]
-
-
-GEOMETRY_TICKET, TILE_TICKET = range(2)
-
-
-class Light(Record):
-    color: Annotated[Any, Field("f", 4)]
-    direction: Annotated[Any, Field("f", 4)]
-    position: Annotated[Any, Field("f", 3)]
-    """From the eye."""
-    is_lamp: Int
-    least_cosine: Float
-    map_count: Int
-    maps: Long
 
 
 class Shadow(Record):
@@ -133,35 +68,19 @@ class Draw(Record):
     """The low and the high corner of each cluster."""
     order: IntsAt
     face_count: Long
-    faces: IntsAt
-    positions: FloatsAt
-    normals: FloatsAt
-    uvs: FloatsAt
-    colors: FloatsAt
+    mesh: MeshArrays
+    material: Material
+    maps: Maps
     matrices: DoublesAt
     tints: FloatsAt
     transform: Annotated[Any, Field("d", 12)]
 
-    texels: IntsAt
-    levels: Long
-    level_count: Int
-    columns: Int
-    rows: Int
-    smooth: Int
-    repeat: Int
-    has_alpha: Int
-
-    blend: Int
     two_sided: Int
-    glows: Int
-    ambient: Float
-    diffuse: Float
-    specular: Float
     exponent: Float
 
 
 class Job(Record):
-    """A run of blocks, and the room for what comes of it. All fields are int64, so numpy can fill a table."""
+    """A range of blocks, and the buffers for its output. All fields are int64, so numpy can fill a table."""
 
     first_block: Long
     end_block: Long
@@ -191,7 +110,7 @@ class Triangle(Record):
     """The corners of its box, as y << 16 | x."""
     face: Int
     placed: Int
-    """The record of its `Placed`, << FLAG_BITS, with the flags below."""
+    """The index of its `InstanceData` << FLAG_BITS, with the flags below."""
     za: Float
     zb: Float
     zc: Float
@@ -202,22 +121,79 @@ class Triangle(Record):
 
 FLAG_BITS = 4
 SWAPPED, BACK, CLIPPED, FORWARD = 1, 2, 4, 8
-"""A CLIPPED triangle is followed by a `Cut`. A FORWARD one is not opaque, so it is shaded in order."""
+"""A CLIPPED triangle is followed by a `ClipWeights`. A FORWARD one is not opaque, so it is shaded in order."""
 
 
-class Cut(Record):
-    """Where each corner lies in the triangle that it was clipped from."""
+class View(Record):
+    """One pass over one view."""
 
-    s: Annotated[Any, Field("f", 3)]
-    t: Annotated[Any, Field("f", 3)]
+    width: Int
+    height: Int
+    tiles_across: Int
+    tile_count: Int
+    matrix: Annotated[Any, Field("d", 12)]
+    """From the world to (x × w, y × w, distance): subpixels from the centre; w is 1 or the distance."""
+    perspective: Int
+    near: Float
+    far: Float
+    culling: Int
+    shading: Int
+
+    draws: Annotated[Draw, POINTER]
+    block_ends: LongsAt
+    """For each draw, the blocks of 16 triangles in it and in all before it."""
+    jobs: Annotated[Job, POINTER]
+    job_count: Int
+    triangles: Annotated[Triangle, POINTER]
+
+    pixels: IntsAt
+    """The view's first pixel, premultiplied; or 0 for a shadow map, which has only depths."""
+    pitch: Long
+    bgra: Int
+    clears: Int
+    """Whether tiles start as the background, not as what `pixels` holds."""
+    bottom: Float3
+    top: Float3
+    depths: IntsAt
+    """Where the bits of the depths are kept between passes, `width` to a row; or 0."""
+    continues: Int
+
+    clip: Long
+    tile_copy: Long
+    shade: Long
+    light: Long
+    """The addresses of those stages."""
+    plain: Int
+    """Whether `shade` can do without `light`, as there is at most one sun, and no shadow or highlight."""
+    ambient: Float4
+    lights: Annotated[Light, POINTER]
+    light_count: Int
+    rays: Annotated[Any, Field("f", 9)]
+    """From the eye to pixel (0, 0), one unit ahead if in perspective; and its steps in x and y."""
+    forward: Float3
+    fog: Fog
+    fog_free: Float
+    """A depth above this is too near for fog, at every pixel."""
+
+    tickets: Annotated[Any, Field("i", 2)]
 
 
-class Placed(Record):
+GEOMETRY_TICKET, TILE_TICKET = range(2)
+
+
+class ClipWeights(Record):
+    """The barycentric coordinates of each corner in the triangle that it was clipped from."""
+
+    s: Float3
+    t: Float3
+
+
+class InstanceData(Record):
     """An instance that has triangles on the screen."""
 
     normal_matrix: Annotated[Any, Field("f", 9)]
     """By columns."""
-    tint: Annotated[Any, Field("f", 4)]
+    tint: Float4
     draw: Int
 
 
@@ -225,7 +201,7 @@ X, Y, DISTANCE, S, T = range(5)
 
 
 class Stage(Record):
-    """What one thread needs for geometry."""
+    """One thread's scratch space for geometry."""
 
     corners: Annotated[Any, Field("f", 15 * STAGED)]
     """Rows of STAGED, for each corner in turn: X, Y, DISTANCE, S, T."""
@@ -244,32 +220,35 @@ class Stage(Record):
     span_count: Long
 
 
-RED, GREEN, BLUE, NX, NY, NZ, AMBIENT, DIFFUSE, SPECULAR, EXPONENT, DEPTH = range(0, 11 * LANES, LANES)
-SURFACE = 11 * LANES
+class GBuffer(Record):
+    """The surfaces in a block of pixels, waiting for the `light` stage, which replaces their colour."""
 
-
-class Surface(Record):
-    """What `light` needs for a block, at the places above. A negative AMBIENT marks what is unlit."""
-
-    values: Annotated[Any, Field("f", SURFACE)]
+    color: Row3
+    normal: Row3
+    ambient: Row
+    """Negative where the surface is unlit."""
+    diffuse: Row
+    specular: Row
+    exponent: Row
+    depth: Row
 
 
 class Tile(Record):
-    """What one thread needs for tiles. Pixels lie block by block."""
+    """One thread's scratch space for a tile. Pixels are stored in blocks of 4×4."""
 
     # A little longer than needed, since loads wait for stores that lie a multiple of 4 KB away.
     depths: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
     colors: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
     owners: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
     unread: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
-    """Takes the stores that are not wanted, which spares the scan a branch."""
+    """Receives unwanted stores, which saves the inner loop a branch."""
     fragments: Annotated[Any, Field("q", MOST_FRAGMENTS)]
     """Each is record << 32 | mask << 16 | the block's first pixel."""
-    surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * SURFACE)]
+    surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * GBuffer.size // 4)]
     owned: Annotated[Any, Field("i", TILE_PIXELS // LANES)]
     """For each block, the mask of its opaque fragments << 16, and of those that are yet to be shaded."""
     planes: Annotated[Any, Field("f", 64)]
     hidden: Double
-    """No pixel is farther than this."""
+    """The farthest depth in the tile, for hierarchical depth culling."""
     left: Long
     top: Long

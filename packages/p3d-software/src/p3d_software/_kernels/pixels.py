@@ -1,4 +1,4 @@
-"""What several stages do with a block of 4×4 pixels."""
+"""Coordinates, depths and packed colours for a block of 4×4 pixels."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.vector import Vec, clamp, fma, iota, to_float, to_int

@@ -1,4 +1,4 @@
-"""From 16 staged triangles to the records of those that can cover a pixel."""
+"""Triangle setup: projects 16 triangles, culls back faces, and writes the records of those that cover a pixel."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, as_ints, load, load_column, offset, store, store_rows
@@ -38,7 +38,7 @@ from p3d_software._kernels.layout import (
     X,
     Y,
 )
-from p3d_software._kernels.readers import cut_at, triangle_at
+from p3d_software._kernels.readers import clip_weights_at
 
 _TILE_BITS = TILE.bit_length() - 1
 _FLAGS_FIELD, _SPAN_FIELD = 9, 16
@@ -93,7 +93,7 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
     store_rows(stage.fields, fields)
 
     record, spans = stage.records, offset(job.spans, 2 * stage.span_count)
-    triangles, count = triangle_at(view.triangles), 0
+    triangles, count = view.triangles, 0
     while live:
         lane = lowest_bit(live)
         live &= live - 1
@@ -101,7 +101,7 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
         spans[2 * count], spans[2 * count + 1] = record, stage.fields[_SPAN_FIELD * LANES + lane]
         record, count = record + 1, count + 1
         if stage.fields[_FLAGS_FIELD * LANES + lane] & CLIPPED:
-            cut = cut_at(address_of(triangles[record]))
+            cut = clip_weights_at(address_of(triangles[record]))
             for k in range(3):
                 corner = 3 - k if k and stage.fields[_FLAGS_FIELD * LANES + lane] & SWAPPED else k
                 cut.s[k] = stage.corners[(5 * corner + S) * STAGED + at + lane]

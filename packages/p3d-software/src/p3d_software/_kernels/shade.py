@@ -1,59 +1,56 @@
 """The third stage: the colour of each listed fragment, written or blended into the tile."""
 
+from p3d_cpu.brdf import lambert
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
 from p3d_cpu.records import LANES
+from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
+from p3d_cpu.triples import Triple, clamped, dot, load_triple, repeated, scaled, store_triple_where
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, sqrt, where
-from p3d_software._kernels import layout as slot
-from p3d_software._kernels.layout import (
-    ADD,
-    CUTOUT,
-    FLAG_BITS,
-    OPAQUE,
-    SURFACE,
-    TILE,
-    TILE_PIXELS,
-    UNLIT,
-    Draw,
-    Tile,
-    View,
+from p3d_software._kernels.interpolants import (
+    COLOR,
+    COLOR_VARIES,
+    NORMAL,
+    NORMAL_VARIES,
+    TEXTURED,
+    Q,
+    evaluate,
+    prepare,
+    sample_map,
 )
-from p3d_software._kernels.light import fogged, position
+from p3d_software._kernels.layout import FLAG_BITS, TILE, TILE_PIXELS, UNLIT, Draw, GBuffer, Tile, View
+from p3d_software._kernels.light import position, with_fog
 from p3d_software._kernels.pixels import depth_at, from_first_corner, pack, to_byte, unpack
-from p3d_software._kernels.planes import COLOR, CURVED, NORMAL, TEXTURED, TINTED, Q, evaluate, prepare
-from p3d_software._kernels.readers import draw_at, light_at, placed_at, tile_at, triangle_at, view_at
-from p3d_software._kernels.texture import sample
+from p3d_software._kernels.readers import gbuffer_at, instance_at, tile_at, view_at
 
 _SOLID = -0x1000000
 _WHOLE_BLOCK = 0xFFFF
 _AHEAD = 8
 
-Color = tuple[Vec, Vec, Vec]
-
 
 @inline
-def _surface_color(draw: Draw, planes: Pointer, varies: int, x: Vec, y: Vec, mask: Vec) -> tuple[Color, Vec]:
+def _surface_color(draw: Draw, planes: Pointer, varies: int, x: Vec, y: Vec, mask: Vec) -> tuple[Triple, Vec]:
     """From 0 to 255, and the alpha from 0 to 1."""
     color = offset(planes, COLOR)
     r, g, b, alpha = floats(color[0]), floats(color[1]), floats(color[2]), floats(color[3])
-    if varies & (TINTED | TEXTURED):
+    if varies & (COLOR_VARIES | TEXTURED):
         w = 1 / (planes[Q] + x * planes[Q + 1] + y * planes[Q + 2])
-        if varies & TINTED:
+        if varies & COLOR_VARIES:
             r, g = evaluate(color, 0, x, y) * w, evaluate(color, 1, x, y) * w
             b, alpha = evaluate(color, 2, x, y) * w, evaluate(color, 3, x, y) * w
         if varies & TEXTURED:
-            red, green, blue, cover = unpack(sample(draw, planes, x, y, w, mask))
+            red, green, blue, cover = unpack(sample_map(draw.maps.color, planes, x, y, w, mask))
             scale = floats(1 / 255)
-            if draw.has_alpha:
+            if draw.maps.color.has_alpha:
                 scale, alpha = 1 / maximum(cover, 1), alpha * cover * (1 / 255)
             r, g, b = r * scale * red, g * scale * green, b * scale * blue
     return (r, g, b), alpha
 
 
 @inline
-def _normal(planes: Pointer, varies: int, x: Vec, y: Vec) -> tuple[Vec, Vec, Vec]:
+def _normal(planes: Pointer, varies: int, x: Vec, y: Vec) -> Triple:
     plane = offset(planes, NORMAL)
-    if not varies & CURVED:
+    if not varies & NORMAL_VARIES:
         return floats(plane[0]), floats(plane[1]), floats(plane[2])
     nx, ny, nz = evaluate(plane, 0, x, y), evaluate(plane, 1, x, y), evaluate(plane, 2, x, y)
     scale = 1 / sqrt(nx * nx + ny * ny + nz * nz + 1e-36)
@@ -61,40 +58,32 @@ def _normal(planes: Pointer, varies: int, x: Vec, y: Vec) -> tuple[Vec, Vec, Vec
 
 
 @inline
-def _in_plain_sun(view: View, draw: Draw, color: Color, normal: tuple[Vec, Vec, Vec]) -> Color:
-    sun, ambient = light_at(view.lights), view.ambient
-    facing = normal[0] * sun.direction[0] + normal[1] * sun.direction[1] + normal[2] * sun.direction[2]
-    facing = maximum(facing, 0) * draw.diffuse
+def _in_plain_sun(view: View, draw: Draw, color: Triple, normal: Triple) -> Triple:
+    sun, ambient = view.lights, view.ambient
+    cosine = dot(normal, repeated(sun.direction))
     return (
-        color[0] * (facing * sun.color[0] + ambient[0] * draw.ambient),
-        color[1] * (facing * sun.color[1] + ambient[1] * draw.ambient),
-        color[2] * (facing * sun.color[2] + ambient[2] * draw.ambient),
+        color[0] * lambert(draw.material, cosine, sun.color[0], ambient[0]),
+        color[1] * lambert(draw.material, cosine, sun.color[1], ambient[1]),
+        color[2] * lambert(draw.material, cosine, sun.color[2], ambient[2]),
     )
 
 
 @inline
-def _keep_surface(view: View, draw: Draw, surface: Pointer, mask: Vec, color: Color, normal: Color) -> None:
-    store_where(surface, slot.RED, mask, color[0])
-    store_where(surface, slot.GREEN, mask, color[1])
-    store_where(surface, slot.BLUE, mask, color[2])
-    store_where(surface, slot.NX, mask, normal[0])
-    store_where(surface, slot.NY, mask, normal[1])
-    store_where(surface, slot.NZ, mask, normal[2])
-    store_where(surface, slot.AMBIENT, mask, -1 if draw.glows or view.shading == UNLIT else draw.ambient)
-    store_where(surface, slot.DIFFUSE, mask, draw.diffuse)
-    store_where(surface, slot.SPECULAR, mask, draw.specular)
-    store_where(surface, slot.EXPONENT, mask, draw.exponent)
+def _keep_surface(view: View, draw: Draw, out: GBuffer, mask: Vec, color: Triple, normal: Triple) -> None:
+    material = draw.material
+    store_triple_where(out.color, mask, color)
+    store_triple_where(out.normal, mask, normal)
+    store_where(out.ambient, 0, mask, -1 if material.glow > 0 or view.shading == UNLIT else material.ambient)
+    store_where(out.diffuse, 0, mask, material.diffuse)
+    store_where(out.specular, 0, mask, material.specular)
+    store_where(out.exponent, 0, mask, draw.exponent)
 
 
 @inline
-def _blend(tile: Tile, at: int, mask: Vec, color: Color, alpha: Vec, additive: bool) -> None:
+def _blend(tile: Tile, at: int, mask: Vec, color: Triple, alpha: Vec, additive: bool) -> None:
     """The tile is premultiplied. Added light covers as much as its brightest channel."""
     alpha = clamp(alpha, 0, 1)
-    r, g, b = (
-        clamp(color[0], 0, 255) * alpha,
-        clamp(color[1], 0, 255) * alpha,
-        clamp(color[2], 0, 255) * alpha,
-    )
+    r, g, b = scaled(clamped(color, 255), alpha)
     cover, rest = where(additive, maximum(maximum(r, g), b), alpha * 255), where(additive, 1, 1 - alpha)
     red, green, blue, covered = unpack(load(tile.colors, at))
     mixed = pack(r + red * rest, g + green * rest, b + blue * rest) | to_byte(cover + covered * rest) << 24
@@ -103,18 +92,21 @@ def _blend(tile: Tile, at: int, mask: Vec, color: Color, alpha: Vec, additive: b
 
 def shade(view_address: int, tile_address: int, count: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    triangles, planes, k = triangle_at(view.triangles), tile.planes, 0
+    triangles, planes, k = view.triangles, tile.planes, 0
+    gbuffers = gbuffer_at(address_of(tile.surfaces))
     while k < count:
         record = tile.fragments[k] >> 32
         t = triangles[record]
-        placed = placed_at(address_of(triangles[t.placed >> FLAG_BITS]))
-        draw = draw_at(view.draws)[placed.draw]
-        blend = draw.blend if address_of(view.pixels) else CUTOUT
-        # A face some way ahead is mostly of the same mesh.
-        prefetch(offset(draw.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, count - 1)] >> 32].face))
+        placed = instance_at(address_of(triangles[t.placed >> FLAG_BITS]))
+        draw = view.draws[placed.draw]
+        blend = draw.material.blend if address_of(view.pixels) else CUTOUT
+        # A fragment further down the list usually belongs to the same mesh.
+        prefetch(
+            offset(draw.mesh.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, count - 1)] >> 32].face)
+        )
         varies = prepare(view, t, placed, draw, planes)
 
-        if view.plain and not varies and blend == OPAQUE and not view.fog_slope:
+        if view.plain and not varies and blend == OPAQUE and not view.fog.slope:
             even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | _SOLID
             while k < count and tile.fragments[k] >> 32 == record:
                 store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
@@ -142,23 +134,23 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
 
             if not view.plain:
                 # Opaque fragments that share a block wait for each other, so that lighting fills its lanes.
-                surface, shares = offset(tile.surfaces, TILE_PIXELS // LANES * SURFACE), False
+                surface, shares = gbuffers[TILE_PIXELS // LANES], False
                 if blend == OPAQUE and bits(mask) != _WHOLE_BLOCK:
-                    surface, shares = offset(tile.surfaces, at // LANES * SURFACE), True
+                    surface, shares = gbuffers[at // LANES], True
                 _keep_surface(view, draw, surface, mask, color, normal)
                 if shares:
                     tile.owned[at // LANES] &= ~bits(mask)
                     if tile.owned[at // LANES] & _WHOLE_BLOCK:
                         continue
                     mask = mask_of(tile.owned[at // LANES] >> 16)
-                store(surface, slot.DEPTH, z)
+                store(surface.depth, 0, z)
                 call(view.light, view_address, address_of(surface), left, top, bits(mask), blend == ADD)
-                color = load(surface, slot.RED), load(surface, slot.GREEN), load(surface, slot.BLUE)
+                color = load_triple(surface.color)
             else:
-                if varies & CURVED:
+                if varies & NORMAL_VARIES:
                     color = _in_plain_sun(view, draw, color, normal)
-                if view.fog_slope and bits(mask & (z <= view.fog_free)):
-                    color = fogged(view, color, position(view, left, top, z)[0], blend == ADD)
+                if view.fog.slope and bits(mask & (z <= view.fog_free)):
+                    color = with_fog(view, color, position(view, left, top, z)[0], blend == ADD)
 
             if blend <= CUTOUT:
                 store_where(tile.colors, at, mask, pack(color[0], color[1], color[2]) | _SOLID)

@@ -1,20 +1,10 @@
-"""The second stage: each tile's triangles are scanned in order, 4×4 pixels at a time.
+"""The second stage: each tile's triangles are rasterized in order, 4×4 pixels at a time.
 
-Opaque triangles only write depth and their number, and are shaded once it is known what stays visible.
+Opaque triangles write only their depth and number, a visibility buffer, and are shaded once all are in.
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import (
-    address_of,
-    as_ints,
-    call,
-    load,
-    offset,
-    prefetch,
-    store,
-    store_where,
-    take_ticket,
-)
+from p3d_cpu.memory import address_of, as_ints, call, load, offset, prefetch, store, store_where, take_ticket
 from p3d_cpu.records import LANES
 from p3d_cpu.vector import as_float, as_int, bits, floats, fma, iota, to_float
 from p3d_software._kernels.layout import (
@@ -30,7 +20,7 @@ from p3d_software._kernels.layout import (
     View,
 )
 from p3d_software._kernels.pixels import from_first_corner, pack
-from p3d_software._kernels.readers import job_at, tile_at, triangle_at, view_at
+from p3d_software._kernels.readers import tile_at, view_at
 
 _BLOCKS = TILE_PIXELS // LANES
 _AHEAD = 6
@@ -84,7 +74,7 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
     row_a, row_b, row_c = lx * ax + ly * ay + a, lx * bx + ly * by + b, lx * cx + ly * cy + c
     first, down = from_first_corner(t, x0, y0)
     ea, eb, ec, across, x, y = row_a, row_b, row_c, first, x0, y0
-    # What is not opaque leaves no trace yet.
+    # Triangles that are not opaque write no depth here.
     depths, owners = (tile.unread, as_ints(tile.unread)) if t.placed & FORWARD else (tile.depths, tile.owners)
     z_dx, z_dy, za = floats(t.z_dx), floats(t.z_dy), floats(t.za)
     row_z, at = fma(down, z_dy, za), (y0 - top) * TILE + (x0 - left) * 4
@@ -140,14 +130,14 @@ def _begin(view: View, tile: Tile) -> None:
             # The image will be written when the tile is done, and is by then in the cache.
             prefetch(offset(view.pixels, (tile.top + at // TILE) * view.pitch + tile.left + at % TILE))
     if address_of(view.pixels) and not view.clears:
-        call(view.exchange, address_of(view), address_of(tile), False, False)
+        call(view.tile_copy, address_of(view), address_of(tile), False, False)
     if view.continues:
-        call(view.exchange, address_of(view), address_of(tile), True, False)
+        call(view.tile_copy, address_of(view), address_of(tile), True, False)
 
 
 def tiles(view_address: int, tile_address: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    jobs, triangles = job_at(view.jobs), triangle_at(view.triangles)
+    jobs, triangles = view.jobs, view.triangles
     while True:
         number = take_ticket(offset(view.tickets, TILE_TICKET))
         if number >= view.tile_count:
@@ -172,6 +162,6 @@ def tiles(view_address: int, tile_address: int) -> None:
                 count = _scan(t, items[k], tile, count)
         _flush(view, tile, count, forward)
         if address_of(view.pixels):
-            call(view.exchange, view_address, tile_address, False, True)
+            call(view.tile_copy, view_address, tile_address, False, True)
         if address_of(view.depths):
-            call(view.exchange, view_address, tile_address, True, True)
+            call(view.tile_copy, view_address, tile_address, True, True)

@@ -1,19 +1,8 @@
-"""What single rays and packets share: the step down a tree, and the edges of a triangle."""
+"""What the traversals share: the slab test on a BVH node, the stack, and the watertight triangle test."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, as_ints, load8
-from p3d_cpu.vector import (
-    Vec,
-    absolute,
-    as_int,
-    bits,
-    clamp,
-    lane,
-    lowest_bit,
-    maximum,
-    minimum,
-    vec4,
-)
+from p3d_cpu.vector import Vec, absolute, as_int, bits, clamp, lane, lowest_bit, maximum, minimum, vec4
 from p3d_raytrace._kernels.layout import LINKS, WIDTH
 
 Slabs = tuple[Vec, Vec, Vec, Vec, int, int, int]
@@ -116,13 +105,12 @@ def inside(a: tuple[Vec, Vec], b: tuple[Vec, Vec], c: tuple[Vec, Vec]) -> int:
     Neighbours compare the same two products, which are never fused, so no ray slips between them.
     """
     p, q, r, s, t, u = b[0] * c[1], b[1] * c[0], c[0] * a[1], c[1] * a[0], a[0] * b[1], a[1] * b[0]
-    lanes: int = bits((p >= q) & (r >= s) & (t >= u)) ^ bits((p <= q) & (r <= s) & (t <= u))
-    return lanes
+    return bits((p >= q) & (r >= s) & (t >= u)) ^ bits((p <= q) & (r <= s) & (t <= u))
 
 
 @inline
 def weights(a: tuple[Vec, Vec], b: tuple[Vec, Vec], c: tuple[Vec, Vec]) -> tuple[Vec, Vec]:
-    """The shares of the second and third corner in the point (0, 0)."""
+    """The barycentric coordinates of the point (0, 0): the weights of the second and third corners."""
     ex, ey, fx, fy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
     scale = 1 / (ex * fy - ey * fx)
     return clamp((fx * a[1] - fy * a[0]) * scale, 0, 1), clamp((ey * a[0] - ex * a[1]) * scale, 0, 1)

@@ -1,33 +1,42 @@
-"""One ray at a time through both levels of the tree."""
+"""Single-ray traversal of both BVH levels: one ray is tested against eight boxes or triangles at once."""
 
 from p3d_cpu.compiler import float32, inline
 from p3d_cpu.memory import address_of, as_ints, call, load4, offset
+from p3d_cpu.vec4 import dot3, from_lane, transform
 from p3d_cpu.vector import Vec, absolute, bits, lane, lowest_bit, vec4
 from p3d_raytrace._kernels.layout import (
+    ALPHA_TESTED,
     FACE,
     GLASS,
-    GLASS_YIELDS,
-    HOLED,
+    GLASS_BIAS,
     LEAF,
     NODE,
     OWNER,
-    SEEN,
-    SHEER,
     TIE,
     TO_INSTANCE,
     TO_LEAF,
     TO_NODE,
     TO_WORLD,
+    TRANSLUCENT,
+    VISIBLE,
     WIDTH,
     Instance,
     Rays,
     View,
     Worker,
 )
-from p3d_raytrace._kernels.leaves import Shear, corners_seen, to_planes
-from p3d_raytrace._kernels.quads import inner, mapped, of_lane
-from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
-from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs, weights
+from p3d_raytrace._kernels.readers import view_at, worker_at
+from p3d_raytrace._kernels.traverse.leaves import Shear, projected_corners, to_planes
+from p3d_raytrace._kernels.traverse.nodes import (
+    NOWHERE,
+    axes_of,
+    descend,
+    inside,
+    inverse_of,
+    resume,
+    slabs,
+    weights,
+)
 
 _LAST_RANK = 1 << 62
 
@@ -46,16 +55,16 @@ def _shear(origin: Vec, direction: Vec, inverse: Vec) -> Shear:
 @inline
 def _alpha(view: View, worker: Worker, instance: Instance, face: int, u: float, v: float) -> float:
     worker.weights[0], worker.weights[1] = u, v
-    call(view.cover, address_of(instance), face, address_of(worker))
+    call(view.alpha_at, address_of(instance), face, address_of(worker))
     alpha: float = worker.weights[2]
     return alpha
 
 
 @inline
-def _cast(
+def _trace_ray(
     view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool, only: int
 ) -> None:
-    """With the number of an instance, it goes on from what the ray has met so far, in that alone."""
+    """If `only` is an instance's number, it searches that alone, for a hit nearer than the ray's best so far."""
     near, far, after, culls = float32(0), rays.far[k], -1, False
     best = _LAST_RANK
     if towards_light:
@@ -68,24 +77,18 @@ def _cast(
     clearly_nearer = far
     if only >= 0:
         far = worker.limits[k]
-        clearly_nearer, best = (
-            far * float32(1 - 2 * TIE),
-            _LAST_RANK if rays.owner[k] < 0 else rays.owner[k] << 32,
-        )
-    instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, only
+        clearly_nearer = far * float32(1 - 2 * TIE)
+        best = _LAST_RANK if rays.owner[k] < 0 else rays.owner[k] << 32
+    instances, stack, top, link, entered = view.instances, worker.stack, 0, 0, only
     while link != NOWHERE:
-        origin, direction, nodes, leaves = (
-            of_lane(rays.origin, k),
-            of_lane(rays.direction, k),
-            view.nodes,
-            view.leaves,
-        )
+        origin = from_lane(rays.origin, k)
+        direction = from_lane(rays.direction, k)
+        nodes = view.nodes
+        leaves = view.leaves
         if entered >= 0:
             shape = instances[entered]
-            origin, direction = (
-                mapped(shape.inverse, origin - load4(shape.place, 0)),
-                mapped(shape.inverse, direction),
-            )
+            origin = transform(shape.inverse, origin - load4(shape.place, 0))
+            direction = transform(shape.inverse, direction)
             nodes, leaves = shape.nodes, shape.leaves
         inverse = inverse_of(direction)
         boxes, shear = slabs(origin, inverse, origin, inverse), _shear(origin, direction, inverse)
@@ -98,7 +101,7 @@ def _cast(
                     continue
             elif link & 3 == TO_LEAF:
                 leaf = offset(leaves, (link >> 2) * LEAF)
-                a, b, c = corners_seen(leaf, shear)
+                a, b, c = projected_corners(leaf, shear)
                 hits = inside(a, b, c)
                 if hits:
                     distances, slopes = to_planes(leaf, origin, direction)
@@ -112,10 +115,10 @@ def _cast(
                         if not instance.kind & wanted:
                             continue
                         alpha = 1.0
-                        if instance.kind & SHEER:
+                        if instance.kind & TRANSLUCENT:
                             u, v = weights(a, b, c)
                             alpha = _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot))
-                            if instance.kind & HOLED or not view.paths:
+                            if instance.kind & ALPHA_TESTED or not view.paths:
                                 alpha = 1.0 if alpha >= 0.5 else 0.0
                         if alpha >= 1:
                             rays.distance[k], worker.limits[k] = 0, -1
@@ -125,8 +128,8 @@ def _cast(
                     distance, rank = lane(distances, slot), owner << 32 | face ^ instance.flip
                     counted = distance
                     if instance.kind & GLASS and rays.state[k] >= 256:
-                        size = inner(absolute(of_lane(rays.origin, k)), vec4(1, 1, 1, 0))
-                        counted += size * float32(GLASS_YIELDS)
+                        size = dot3(absolute(from_lane(rays.origin, k)), vec4(1, 1, 1, 0))
+                        counted += size * float32(GLASS_BIAS)
                     if counted > far or (counted >= clearly_nearer and rank > best):
                         continue
                     if culls and lane(slopes, slot) * instance.back > 0:
@@ -135,7 +138,7 @@ def _cast(
                         continue
                     u, v = weights(a, b, c)
                     if (
-                        instance.kind & HOLED
+                        instance.kind & ALPHA_TESTED
                         and _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot)) < 0.5
                     ):
                         continue
@@ -156,17 +159,17 @@ def _cast(
                 return
 
 
-def nearest(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
+def closest_hit(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
     """Find what these lanes of the worker's rays hit."""
     view, worker = view_at(view_address), worker_at(worker_address)
     while lanes:
-        _cast(view, worker, rays_at(address_of(worker.rays)), lowest_bit(lanes), SEEN, False, only)
+        _trace_ray(view, worker, worker.rays, lowest_bit(lanes), VISIBLE, False, only)
         lanes &= lanes - 1
 
 
 def shadow(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
-    """Find how much light gets along these lanes of the worker's probes, past the instances of that kind."""
+    """Finds how much light gets along these lanes of the shadow rays, past instances of the `wanted` kind."""
     view, worker = view_at(view_address), worker_at(worker_address)
     while lanes:
-        _cast(view, worker, rays_at(address_of(worker.probes)), lowest_bit(lanes), wanted, True, only)
+        _trace_ray(view, worker, worker.shadow_rays, lowest_bit(lanes), wanted, True, only)
         lanes &= lanes - 1

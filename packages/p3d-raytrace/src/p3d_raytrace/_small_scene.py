@@ -1,4 +1,4 @@
-"""The tables by which a scene of few things is searched, and few lamps are aimed at, 16 rays at a time."""
+"""The tables for brute-force traversal of a small scene, and for sampling a few emitters 16 rays at a time."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from p3d_raytrace._kernels import layout
 # leaves a face.
 _FLAT = 2.0**-22
 # A rarer triangle would get too few of float32's random numbers to be covered evenly.
-_MOST_TARGETS, _RAREST_TARGET = 32, 1e-3
+_MOST_EMITTERS, _RAREST_EMITTER = 32, 1e-3
 
 Array = NDArray[Any]
 
@@ -49,9 +49,9 @@ def facet_tables(
     return {"points": points, "facets": facets, "triangles": triangles}
 
 
-def target_table(corners: Array, owners: Array, faces: Array, shares: Array) -> Array | None:
-    """The `targets` of a `layout.View`, if these triangles suit it. `shares` are their chances, which add up to 1."""
-    if len(shares) > _MOST_TARGETS or not shares.min() >= _RAREST_TARGET:
+def emitter_table(corners: Array, owners: Array, faces: Array, shares: Array) -> Array | None:
+    """That field of a `layout.View`, if these triangles suit it. `shares` are their probabilities."""
+    if len(shares) > _MOST_EMITTERS or not shares.min() >= _RAREST_EMITTER:
         return None
     table = np.zeros((len(shares), 4, 4), np.float32)
     table[:, 0, :3], table[:, 1:3, :3] = corners[:, 0], corners[:, 1:] - corners[:, :1]

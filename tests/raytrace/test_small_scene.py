@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d_raytrace import _few, radiance
+from p3d_raytrace import _small_scene, radiance
 from p3d_raytrace._kernels import layout
 from support.tracing import NIGHT, picture
 
@@ -32,9 +32,9 @@ def scene(seed, finish):
 
 @pytest.mark.parametrize("finish", FINISHES)
 @pytest.mark.parametrize("seed", range(3))
-def test_a_picture_is_the_same_without_them(monkeypatch, seed, finish):
+def test_brute_force_and_streams_draw_the_same_picture_as_the_bvh(monkeypatch, seed, finish):
     quick = picture(scene(seed, FINISHES[finish]), CAMERA, (48, 36))
-    monkeypatch.setattr(layout, "FEW", -1)
+    monkeypatch.setattr(layout, "SMALL_SCENE", -1)
     walked = picture(scene(seed, FINISHES[finish]), CAMERA, (48, 36))
     assert len(np.unique(walked)) > 50
     assert (np.abs(quick - walked).max(axis=-1) > 1).mean() < 0.003
@@ -47,7 +47,7 @@ def scattered(count):
 
 
 EXTREMES = {
-    "as many corners as fit": lambda: scattered(layout.FEW),
+    "as many corners as fit": lambda: scattered(layout.SMALL_SCENE),
     "no loose triangle": lambda: p3d.sphere(p3d.red, 1),
     "one triangle many times": lambda: p3d.mesh(p3d.red, 2 * np.eye(3), [(0, 1, 2)] * 5000),
     "triangles with no area": lambda: p3d.mesh(p3d.red, 2 * np.eye(3), [(0, 0, 0), (0, 1, 2), (0, 2, 2)]),
@@ -59,13 +59,13 @@ def test_scenes_at_the_edge_of_their_tables_give_the_same_light(monkeypatch, nam
     shape = EXTREMES[name]()
     # Sides that are no multiples of four leave lanes idle.
     quick = radiance(shape, CAMERA, size=(19, 13), samples=8, bounces=3)
-    monkeypatch.setattr(layout, "FEW", -1)
+    monkeypatch.setattr(layout, "SMALL_SCENE", -1)
     walked = radiance(shape, CAMERA, size=(19, 13), samples=8, bounces=3)
     assert np.ptp(walked) > 0.1
     assert np.isclose(quick, walked, rtol=1e-3, atol=1e-4).mean() > 0.99
 
 
-def test_unequal_lamps_are_aimed_at_as_without_their_table(monkeypatch):
+def test_unequal_emitters_are_sampled_the_same_without_their_table(monkeypatch):
     lamps = [
         p3d.plane(p3d.red, 1, 2).rotate(180, 0, 0).move(-1, 2, 0).glowing(3),
         p3d.box(p3d.blue, 0.2, 1, 0.5).move(1, 1, 0).glowing(8),
@@ -76,6 +76,6 @@ def test_unequal_lamps_are_aimed_at_as_without_their_table(monkeypatch):
         return radiance(shapes, CAMERA, size=(24, 24), samples=16, bounces=2)
 
     quick = light()
-    monkeypatch.setattr(_few, "_MOST_TARGETS", 0)
+    monkeypatch.setattr(_small_scene, "_MOST_EMITTERS", 0)
     assert quick.mean() > 0.01
     assert np.isclose(quick, light(), rtol=1e-3, atol=1e-4).mean() > 0.99

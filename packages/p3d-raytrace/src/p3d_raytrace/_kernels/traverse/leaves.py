@@ -1,25 +1,25 @@
-"""One ray against the eight triangles of a leaf."""
+"""One ray against a leaf's eight triangles, by the watertight test of Woop, Benthin and Wald."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, load8, offset
 from p3d_cpu.vector import Vec, fma, lane
-from p3d_raytrace._kernels.hits import Corner
 from p3d_raytrace._kernels.layout import NORMAL, SECOND, THIRD, WIDTH
+from p3d_raytrace._kernels.traverse.hits import Corner
 
 Shear = tuple[int, int, int, float, float, float, float, float]
 """The rows of three axes, the origin along them, and the slopes that turn the ray into the third."""
 
 
 @inline
-def _seen(corners: Pointer, by: Shear) -> tuple[Vec, Vec]:
+def _project(corners: Pointer, by: Shear) -> tuple[Vec, Vec]:
     depth = load8(corners, by[2]) - by[5]
     return fma(depth, by[6], load8(corners, by[0]) - by[3]), fma(depth, by[7], load8(corners, by[1]) - by[4])
 
 
 @inline
-def corners_seen(leaf: Pointer, by: Shear) -> tuple[Corner, Corner, Corner]:
-    """Looking along the ray."""
-    return _seen(leaf, by), _seen(offset(leaf, SECOND), by), _seen(offset(leaf, THIRD), by)
+def projected_corners(leaf: Pointer, by: Shear) -> tuple[Corner, Corner, Corner]:
+    """The corners in a sheared space where the ray runs through (0, 0)."""
+    return _project(leaf, by), _project(offset(leaf, SECOND), by), _project(offset(leaf, THIRD), by)
 
 
 @inline

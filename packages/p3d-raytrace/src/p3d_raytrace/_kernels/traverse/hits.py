@@ -4,18 +4,16 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import load, store, store_where
 from p3d_cpu.triples import load_triple
 from p3d_cpu.vector import Vec, absolute, bits, mask_of, where
-from p3d_raytrace._kernels.layout import GLASS, GLASS_YIELDS, SHEER, TIE, Rays, View, Worker
-from p3d_raytrace._kernels.readers import instance_at
-from p3d_raytrace._kernels.walk import weights
+from p3d_raytrace._kernels.layout import GLASS, GLASS_BIAS, TIE, TRANSLUCENT, Rays, View, Worker
+from p3d_raytrace._kernels.traverse.nodes import weights
 
 Corner = tuple[Vec, Vec]
 
 
 @inline
-def going_on(rays: Rays) -> int:
-    """The lanes that have passed through a face. Only single rays tell it from others in its plane."""
-    lanes: int = bits(load(rays.after_owner, 0) >= 0)
-    return lanes
+def continuing(rays: Rays) -> int:
+    """The lanes that have passed through a face. Only `single` can tell that face from others in its plane."""
+    return bits(load(rays.after_owner, 0) >= 0)
 
 
 @inline
@@ -32,14 +30,13 @@ def begin(view: View, worker: Worker, rays: Rays, lanes: int, towards_light: boo
 
 @inline
 def in_reach(worker: Worker, rays: Rays, distance: Vec) -> int:
-    lanes: int = bits((distance > load(rays.near, 0)) & (distance <= load(worker.limits, 0)))
-    return lanes
+    return bits((distance > load(rays.near, 0)) & (distance <= load(worker.limits, 0)))
 
 
 @inline
-def yielding(rays: Rays) -> Vec:
+def glass_bias(rays: Rays) -> Vec:
     x, y, z = load_triple(rays.origin)
-    return where(load(rays.state, 0) < 256, 0, (absolute(x) + absolute(y) + absolute(z)) * GLASS_YIELDS)
+    return where(load(rays.state, 0) < 256, 0, (absolute(x) + absolute(y) + absolute(z)) * GLASS_BIAS)
 
 
 @inline
@@ -47,8 +44,7 @@ def _winners(rays: Rays, worker: Worker, counted: Vec, owner: int, face: int) ->
     """The hits that replace the best so far."""
     other, limit = load(rays.owner, 0), load(worker.limits, 0)
     earlier = (other < 0) | (other > owner) | (other == owner) & (load(rays.face, 0) > face)
-    lanes: int = bits(earlier & (counted <= limit) | (counted < limit * (1 - 2 * TIE)))
-    return lanes
+    return bits(earlier & (counted <= limit) | (counted < limit * (1 - 2 * TIE)))
 
 
 @inline
@@ -73,13 +69,13 @@ def record(
     face: int,
     corners: tuple[Corner, Corner, Corner],
 ) -> int:
-    """Return the lanes that need go no further: those in shadow, and those that met something sheer."""
-    kind = instance_at(view.instances)[owner].kind
-    if kind & SHEER or towards_light:
+    """Return the lanes that need go no further: those in shadow, and those that met something translucent."""
+    kind = view.instances[owner].kind
+    if kind & TRANSLUCENT or towards_light:
         store_where(worker.limits, 0, mask_of(hits), -1)
         store_where(rays.distance, 0, mask_of(hits), 0)
         return hits
-    counted = distance + yielding(rays) if kind & GLASS else distance
+    counted = distance + glass_bias(rays) if kind & GLASS else distance
     hits &= _winners(rays, worker, counted, owner, face)
     store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))
     _keep(rays, hits, distance, owner, face, weights(corners[0], corners[1], corners[2]))

@@ -1,36 +1,23 @@
-"""Sixteen rays against each facet of a scene of few things, with no branch that depends on a hit."""
+"""Brute-force traversal of a small scene: 16 rays against each facet, with no branch that depends on a hit."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, gather_quads, load, offset, store, store_where
 from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, along, dot, load_triple, repeated
-from p3d_cpu.vector import (
-    Vec,
-    as_int,
-    bits,
-    difference,
-    floats,
-    fma,
-    ints,
-    mask_of,
-    maximum,
-    minimum,
-    where,
-)
-from p3d_raytrace._kernels.hits import Corner, begin, yielding
-from p3d_raytrace._kernels.layout import GLASS, SHEER, TIE, Facet, Rays, View, Worker
-from p3d_raytrace._kernels.readers import facet_at
+from p3d_cpu.vector import Vec, as_int, bits, difference, floats, fma, ints, mask_of, maximum, minimum, where
+from p3d_raytrace._kernels.layout import GLASS, TIE, TRANSLUCENT, Facet, Rays, View, Worker
 from p3d_raytrace._kernels.sampling import tangents
-from p3d_raytrace._kernels.walk import inside, weights
+from p3d_raytrace._kernels.traverse.hits import Corner, begin, glass_bias
+from p3d_raytrace._kernels.traverse.nodes import inside, weights
 
-Sight = tuple[Triple, Triple, Vec, Vec]
+RayFrame = tuple[Triple, Triple, Vec, Vec]
 """Two axes across each ray, and where they see the origin of the world."""
 
 _NEVER = 3e38
 
 
 @inline
-def _seen(point: Triple, sight: Sight) -> Corner:
+def _project(point: Triple, sight: RayFrame) -> Corner:
     right, up, x, y = sight
     return (
         fma(right[0], point[0], fma(right[1], point[1], fma(right[2], point[2], x))),
@@ -39,11 +26,11 @@ def _seen(point: Triple, sight: Sight) -> Corner:
 
 
 @inline
-def _look(view: View, worker: Worker, rays: Rays) -> Sight:
+def _project_points(view: View, worker: Worker, rays: Rays) -> RayFrame:
     origin, (right, up) = load_triple(rays.origin), tangents(load_triple(rays.direction))
     sight = right, up, 0 - dot(origin, right), 0 - dot(origin, up)
     for k in range(view.point_count):
-        x, y = _seen(repeated(offset(view.points, 3 * k)), sight)
+        x, y = _project(repeated(offset(view.points, 3 * k)), sight)
         store(worker.seen, 2 * LANES * k, x)
         store(worker.seen, 2 * LANES * k + LANES, y)
     return sight
@@ -76,18 +63,18 @@ def _to_plane(rays: Rays, normal: Triple, point: Triple) -> tuple[Vec, Vec]:
 
 @inline
 def nearest_facet(view: View, worker: Worker, rays: Rays, lanes: int) -> int:
-    """Note the hits, and return the lanes that have to go singly, as those do that hit something sheer."""
-    culled, sight = begin(view, worker, rays, lanes, False), _look(view, worker, rays)
+    """Records the hits. Returns the lanes that need single-ray traversal, such as those on translucent faces."""
+    culled, sight = begin(view, worker, rays, lanes, False), _project_points(view, worker, rays)
     # Facets stand in the order in which they win ties, so a later one has to be clearly nearer.
     bar, best = load(worker.limits, 0), ints(-1)
     for k in range(view.facet_count):
-        facet = facet_at(view.facets)[k]
+        facet = view.facets[k]
         distance, slope = _to_plane(rays, repeated(facet.normal), repeated(facet.point))
         distance = where(distance > load(rays.near, 0), distance, _NEVER)
         if culled:
             distance = where(mask_of(culled) & (slope * facet.back > 0), _NEVER, distance)
         if facet.kind & GLASS:
-            distance += yielding(rays)
+            distance += glass_bias(rays)
         low, high = _sides(worker.seen, facet)
         distance = where(minimum(0 - low, high) > 0, _NEVER, distance)
         diagonal = _edge(worker.seen, facet.corners[2], facet.corners[0])
@@ -100,10 +87,10 @@ def nearest_facet(view: View, worker: Worker, rays: Rays, lanes: int) -> int:
     best = maximum(best, 0)
     a, b = gather_quads(view.triangles, best), gather_quads(offset(view.triangles, 4), best)
     c, normal = gather_quads(offset(view.triangles, 8), best), gather_quads(offset(view.triangles, 12), best)
-    p, q, r = _seen(a[:3], sight), _seen(b[:3], sight), _seen(c[:3], sight)
+    p, q, r = _project(a[:3], sight), _project(b[:3], sight), _project(c[:3], sight)
     distance = _to_plane(rays, normal[:3], a[:3])[0]
     # A facet that is seen as a line or a point has no edge that tells a miss.
-    sure = found & inside(p, q, r) & bits((distance > load(rays.near, 0)) & (as_int(c[3]) & SHEER == 0))
+    sure = found & inside(p, q, r) & bits((distance > load(rays.near, 0)) & (as_int(c[3]) & TRANSLUCENT == 0))
     mask, (u, v) = mask_of(sure), weights(p, q, r)
     store(rays.distance, 0, distance)
     store(rays.u, 0, u)
@@ -111,29 +98,28 @@ def nearest_facet(view: View, worker: Worker, rays: Rays, lanes: int) -> int:
     store(rays.face, 0, as_int(b[3]))
     store_where(rays.owner, 0, mask, as_int(a[3]))
     store_where(worker.limits, 0, mask, bar * (1 + 2 * TIE))
-    unsure: int = found & ~sure
-    return unsure
+    return found & ~sure
 
 
 @inline
 def blocking_facets(view: View, worker: Worker, rays: Rays, lanes: int, wanted: int) -> tuple[int, int]:
-    """Put rays in shadow. Return the lanes that are still open, and those that have to go singly."""
+    """Marks blocked shadow rays. Returns the lanes still unblocked, and those that need single-ray traversal."""
     begin(view, worker, rays, lanes, True)
     blocked = unsure = 0
     looked = False
     for k in range(view.facet_count):
-        facet = facet_at(view.facets)[k]
+        facet = view.facets[k]
         distance = _to_plane(rays, repeated(facet.normal), repeated(facet.point))[0]
-        # No ray gets as far as the walls around a scene, so this branch is easy to foresee.
+        # No ray gets as far as the walls around a scene, so this branch is easy to predict.
         hits = bits(where(distance > 0, distance, _NEVER) <= load(worker.limits, 0))
         if not hits or not facet.kind & wanted:
             continue
         if not looked:
             looked = True
-            _look(view, worker, rays)
+            _project_points(view, worker, rays)
         low, high = _sides(worker.seen, facet)
         hits &= bits(minimum(0 - low, high) <= 0)
-        plain = 0 if facet.kind & SHEER else bits(low < high)
+        plain = 0 if facet.kind & TRANSLUCENT else bits(low < high)
         blocked, unsure = blocked | hits & plain, unsure | hits & ~plain
     store_where(rays.distance, 0, mask_of(blocked), 0)
     return lanes & ~blocked & ~unsure, unsure & ~blocked

@@ -1,24 +1,14 @@
-"""A tree of boxes, 8 wide, divided where the surface-area heuristic says."""
+"""Builds an 8-wide bounding volume hierarchy (BVH), split by the binned surface area heuristic (SAH)."""
 
 import math
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, as_ints, load4, load8, offset, store
-from p3d_cpu.vector import (
-    Vec,
-    absolute,
-    clamp,
-    floats8,
-    lane,
-    maximum,
-    minimum,
-    to_double,
-    to_int,
-    vec4,
-)
+from p3d_cpu.vec4 import dot3, load_point, with_w
+from p3d_cpu.vector import Vec, absolute, clamp, floats8, lane, maximum, minimum, to_double, to_int, vec4
 from p3d_raytrace._kernels.layout import (
     BINS,
-    DEEPEST_CHOICE,
+    DEEPEST_SAH,
     FACE,
     FAR,
     LEAF,
@@ -32,7 +22,6 @@ from p3d_raytrace._kernels.layout import (
     WIDTH,
     Build,
 )
-from p3d_raytrace._kernels.quads import corner, inner, with_last
 from p3d_raytrace._kernels.readers import build_at
 
 # Boxes are widened by this share of their coordinates, for the rounding in the test of a triangle.
@@ -41,7 +30,9 @@ _PADDING = 2.0**-21
 
 @inline
 def _measure(job: Build, k: int) -> None:
-    a, b, c = corner(job.corners, 3 * k), corner(job.corners, 3 * k + 1), corner(job.corners, 3 * k + 2)
+    a = load_point(job.corners, 3 * k)
+    b = load_point(job.corners, 3 * k + 1)
+    c = load_point(job.corners, 3 * k + 2)
     low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
     reach = maximum(absolute(low), absolute(high))
     store(job.boxes, 8 * k, clamp(low - reach * _PADDING, -FAR, FAR))
@@ -53,7 +44,7 @@ def _measure(job: Build, k: int) -> None:
     z = lane(e, 0) * lane(f, 1) - lane(e, 1) * lane(f, 0)
     scale = 1 / max(math.sqrt(x * x + y * y + z * z), 1e-300)
     normal = vec4(x * scale, y * scale, z * scale, 0)
-    store(job.planes, 4 * k, with_last(normal, inner(absolute(normal), reach)))
+    store(job.planes, 4 * k, with_w(normal, dot3(absolute(normal), reach)))
 
 
 @inline
@@ -66,33 +57,29 @@ def _area(box: Vec) -> float:
 
 @inline
 def _weight(job: Build, k: int) -> int:
-    """An instance fills a leaf."""
+    """How many of a leaf's places an item takes. An instance takes all."""
     return 1 if job.order[k] < job.triangle_count else WIDTH
 
 
 @inline
-def _centre(job: Build, k: int) -> Vec:
+def _centroid(job: Build, k: int) -> Vec:
     return load4(job.boxes, 8 * k) - load4(job.boxes, 8 * k + 4)
 
 
 @inline
-def _cheapest_cut(job: Build, total: int) -> tuple[int, int]:
+def _best_sah_split(job: Build, total: int) -> tuple[int, int]:
     """The axis, or −1, and the last bin before the cut. A leaf costs the same, full or not."""
     best, best_axis, best_bin = math.inf, -1, 0
     for axis in range(3):
         box, weight = floats8(FAR), 0
         for k in range(BINS - 1, 0, -1):
-            box, weight = (
-                minimum(box, load8(job.bins, 8 * (axis * BINS + k))),
-                weight + job.weights[axis * BINS + k],
-            )
+            box = minimum(box, load8(job.bins, 8 * (axis * BINS + k)))
+            weight = weight + job.weights[axis * BINS + k]
             job.costs[k] = _area(box) * (weight + WIDTH - 1 >> 3)
         box, weight = floats8(FAR), 0
         for k in range(BINS - 1):
-            box, weight = (
-                minimum(box, load8(job.bins, 8 * (axis * BINS + k))),
-                weight + job.weights[axis * BINS + k],
-            )
+            box = minimum(box, load8(job.bins, 8 * (axis * BINS + k)))
+            weight = weight + job.weights[axis * BINS + k]
             cost = _area(box) * (weight + WIDTH - 1 >> 3) + job.costs[k + 1]
             if 0 < weight < total and cost < best:
                 best, best_axis, best_bin = cost, axis, k
@@ -100,32 +87,30 @@ def _cheapest_cut(job: Build, total: int) -> tuple[int, int]:
 
 
 @inline
-def _divide(job: Build, start: int, end: int) -> int:
-    """Put the items of a span on two sides of a cut, and return where the second side starts."""
+def _partition(job: Build, start: int, end: int) -> int:
+    """Partitions a range of items at the best split, and returns where the second half starts."""
     boxes, order = job.boxes, job.order
-    low = high = _centre(job, start)
+    low = high = _centroid(job, start)
     for k in range(start, end):
-        low, high = minimum(low, _centre(job, k)), maximum(high, _centre(job, k))
+        low, high = minimum(low, _centroid(job, k)), maximum(high, _centroid(job, k))
     scale, total = BINS / maximum(high - low, 1e-30), 0
     for k in range(3 * BINS):
         store(job.bins, 8 * k, floats8(FAR))
         job.weights[k] = 0
     for k in range(start, end):
-        bins, box, weight = (
-            to_int(clamp((_centre(job, k) - low) * scale, 0, BINS - 1)),
-            load8(boxes, 8 * k),
-            _weight(job, k),
-        )
+        bins = to_int(clamp((_centroid(job, k) - low) * scale, 0, BINS - 1))
+        box = load8(boxes, 8 * k)
+        weight = _weight(job, k)
         total += weight
         for each in range(3):
             at = each * BINS + lane(bins, each)
             store(job.bins, 8 * at, minimum(load8(job.bins, 8 * at), box))
             job.weights[at] += weight
-    axis, last = _cheapest_cut(job, total)
+    axis, last = _best_sah_split(job, total)
     middle = start
     for k in range(start, end if axis >= 0 else start):
-        # Swapping always is cheaper than a branch that can't be foreseen.
-        goes_first = lane((_centre(job, k) - low) * scale, axis) < last + 1
+        # Swapping always is cheaper than an unpredictable branch.
+        goes_first = lane((_centroid(job, k) - low) * scale, axis) < last + 1
         box = load8(boxes, 8 * k)
         store(boxes, 8 * k, load8(boxes, 8 * middle))
         store(boxes, 8 * middle, box)
@@ -163,7 +148,7 @@ def _link(job: Build, child: int, depth: int) -> int:
     return 4 * (job.leaf_count - 1) + TO_LEAF
 
 
-def grow(job_address: int) -> None:
+def build_nodes(job_address: int) -> None:
     """Fill in the planes and the nodes, and list the leaves."""
     job = build_at(job_address)
     for k in range(job.triangle_count):
@@ -177,7 +162,7 @@ def grow(job_address: int) -> None:
             children[2 * child] = job.waiting[3 * node]
             children[2 * child + 1] = job.waiting[3 * node + (child == 0)]
         for child in range(WIDTH):
-            # The largest child so far gives up a part, and is measured again.
+            # The largest child so far is split in two, and both get new boxes.
             largest = 0
             for other in range(child):
                 if job.areas[other] > job.areas[largest]:
@@ -185,7 +170,7 @@ def grow(job_address: int) -> None:
             changed = 1
             if child and job.areas[largest] >= 0:
                 start, end, changed = children[2 * largest], children[2 * largest + 1], 2
-                middle = _divide(job, start, end) if depth < DEEPEST_CHOICE else start + end >> 1
+                middle = _partition(job, start, end) if depth < DEEPEST_SAH else start + end >> 1
                 children[2 * largest + 1], children[2 * child], children[2 * child + 1] = middle, middle, end
             for k in range(changed):
                 _enclose(job, node, largest if k else child)
@@ -194,7 +179,7 @@ def grow(job_address: int) -> None:
         node += 1
 
 
-def fill(job_address: int) -> None:
+def fill_leaves(job_address: int) -> None:
     """Copy the triangles into the leaves. Places left over hold NaN, which no ray hits."""
     job = build_at(job_address)
     for index in range(job.leaf_count):

@@ -1,4 +1,4 @@
-"""Running the kernels, while the calling thread stays awake for Ctrl-C, a deadline and a progress bar."""
+"""Runs kernels on other threads, while the caller watches for Ctrl-C and a deadline, and reports progress."""
 
 import math
 import threading

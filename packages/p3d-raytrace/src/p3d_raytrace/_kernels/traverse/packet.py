@@ -1,9 +1,10 @@
-"""Sixteen rays that run side by side, through the tree as one. They find what `cast` would."""
+"""Packet traversal: 16 coherent rays go down the BVH together. They find the same hits as `single`."""
 
 from p3d_cpu.compiler import float32, inline
-from p3d_cpu.memory import Pointer, as_ints, load, load8, offset, store
+from p3d_cpu.memory import Pointer, as_ints, load, load8, offset, store, store_rows
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import Triple, along, dot, load_triple, repeated, store_triple
+from p3d_cpu.triples import Triple, along, dot, load_triple, repeated
+from p3d_cpu.vec4 import dot3, from_lane, transform_rows
 from p3d_cpu.vector import (
     Vec,
     bits,
@@ -19,7 +20,6 @@ from p3d_cpu.vector import (
     vec4,
     where,
 )
-from p3d_raytrace._kernels.hits import begin, going_on, in_reach, record
 from p3d_raytrace._kernels.layout import (
     FACE,
     LEAF,
@@ -27,27 +27,27 @@ from p3d_raytrace._kernels.layout import (
     NORMAL,
     OWNER,
     SECOND,
-    SEEN,
-    SHEER,
     THIRD,
     TO_INSTANCE,
     TO_LEAF,
     TO_NODE,
     TO_WORLD,
+    TRANSLUCENT,
+    VISIBLE,
     WIDTH,
     Instance,
     Rays,
     View,
     Worker,
 )
-from p3d_raytrace._kernels.quads import inner, mapped_rows, of_lane
-from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
-from p3d_raytrace._kernels.walk import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs
+from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
+from p3d_raytrace._kernels.traverse.hits import begin, continuing, in_reach, record
+from p3d_raytrace._kernels.traverse.nodes import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs
 
 # Rays are a packet if they part by at most this angle, and start at most so many pixels apart.
 _WIDEST, _FARTHEST = 0.05, 40
 # After so many leaves and triangles, single rays are the quicker way.
-_PATIENCE = 120
+_BUDGET = 120
 
 Side = tuple[int, float, Vec, Vec, float, float, float, float]
 """One axis across the packet: its row and origin, each ray's slope and offset, and the extremes of those."""
@@ -57,13 +57,13 @@ Side = tuple[int, float, Vec, Vec, float, float, float, float]
 def _filled(rows: Pointer, lanes: int) -> Triple:
     """Idle lanes copy the first ray."""
     x, y, z = load_triple(rows)
-    first, used = of_lane(rows, lowest_bit(lanes)), mask_of(lanes)
+    first, used = from_lane(rows, lowest_bit(lanes)), mask_of(lanes)
     return where(used, x, lane(first, 0)), where(used, y, lane(first, 1)), where(used, z, lane(first, 2))
 
 
 @inline
 def _within(rows: Pointer, lanes: int, reach: float) -> bool:
-    first, (x, y, z) = of_lane(rows, lowest_bit(lanes)), load_triple(rows)
+    first, (x, y, z) = from_lane(rows, lowest_bit(lanes)), load_triple(rows)
     gap = x - lane(first, 0), y - lane(first, 1), z - lane(first, 2)
     return not lanes & ~bits(dot(gap, gap) <= reach)
 
@@ -96,7 +96,7 @@ def _reached(leaf: Pointer, depths: Pointer, side: Side) -> int:
 
 
 @inline
-def _seen(leaf: Pointer, depths: Pointer, at: int, x: Side, y: Side) -> tuple[Vec, Vec]:
+def _project(leaf: Pointer, depths: Pointer, at: int, x: Side, y: Side) -> tuple[Vec, Vec]:
     return fma(x[2], depths[at], leaf[at + x[0]] - x[1] - x[3]), fma(
         y[2], depths[at], leaf[at + y[0]] - y[1] - y[3]
     )
@@ -115,28 +115,28 @@ def _plane(leaf: Pointer, slot: int, local: Pointer) -> tuple[Vec, Vec]:
 def _enter(worker: Worker, rays: Rays, lanes: int, instance: Instance, moved: bool) -> None:
     origin, direction = _filled(rays.origin, lanes), _filled(rays.direction, lanes)
     if moved:
-        origin = mapped_rows(instance.inverse, along(origin, repeated(instance.place), floats(-1)))
-        direction = mapped_rows(instance.inverse, direction)
-    store_triple(worker.local, origin)
-    store_triple(offset(worker.local, 3 * LANES), direction)
+        origin = transform_rows(instance.inverse, along(origin, repeated(instance.place), floats(-1)))
+        direction = transform_rows(instance.inverse, direction)
+    store_rows(worker.local, origin)
+    store_rows(offset(worker.local, 3 * LANES), direction)
 
 
 @inline
-def _side_by_side(view: View, rays: Rays, lanes: int) -> bool:
-    start = of_lane(rays.origin, lowest_bit(lanes))
-    reach = (view.pixel * _FARTHEST) ** 2 * (inner(start, start) if view.perspective else 1)
+def _is_coherent(view: View, rays: Rays, lanes: int) -> bool:
+    start = from_lane(rays.origin, lowest_bit(lanes))
+    reach = (view.pixel * _FARTHEST) ** 2 * (dot3(start, start) if view.perspective else 1)
     return _within(rays.direction, lanes, _WIDEST**2) and _within(rays.origin, lanes, reach)
 
 
 def packet(view_address: int, worker_address: int, rays_address: int, lanes: int, wanted: int) -> None:
-    """Do what `nearest` does, or `shadow` for the probes, and list the lanes that they still have to do."""
+    """Does the work of `closest_hit` or `shadow`, and leaves the lanes that it gave up on in `unfinished`."""
     view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
-    worker.unfinished, towards_light = lanes, wanted != SEEN
-    if not _side_by_side(view, rays, lanes) or (not towards_light and going_on(rays) & lanes):
+    worker.unfinished, towards_light = lanes, wanted != VISIBLE
+    if not _is_coherent(view, rays, lanes) or (not towards_light and continuing(rays) & lanes):
         return
     culled = begin(view, worker, rays, lanes, towards_light)
-    far, open_lanes, sheer, patience = greatest(load(worker.limits, 0)), lanes, 0, _PATIENCE
-    instances, stack, top, link, entered = instance_at(view.instances), worker.stack, 0, 0, -1
+    far, open_lanes, translucent, budget = greatest(load(worker.limits, 0)), lanes, 0, _BUDGET
+    instances, stack, top, link, entered = view.instances, worker.stack, 0, 0, -1
     local, depths = worker.local, worker.depths
     while link != NOWHERE:
         _enter(worker, rays, lanes, instances[entered], entered >= 0)
@@ -155,7 +155,7 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
             where(backwards, high, low),
             where(backwards, slowest, fastest),
         )
-        i, j, k = axes_of(of_lane(offset(local, 3 * LANES), 0))
+        i, j, k = axes_of(from_lane(offset(local, 3 * LANES), 0))
         x, y = _side(local, i, k), _side(local, j, k)
         while link != NOWHERE:
             if link & 3 == TO_NODE:
@@ -165,17 +165,17 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
                 if link != NOWHERE:
                     continue
             elif link & 3 == TO_LEAF:
-                leaf, patience = offset(leaves, (link >> 2) * LEAF), patience - 1
-                if patience < 0:
+                leaf, budget = offset(leaves, (link >> 2) * LEAF), budget - 1
+                if budget < 0:
                     return
                 for row in range(3):
                     store(depths, row * SECOND, load8(leaf, row * SECOND + k * WIDTH) - local[k * LANES])
                 slots = _reached(leaf, depths, x) & _reached(leaf, depths, y)
                 while slots:
                     slot = lowest_bit(slots)
-                    slots, patience = slots & slots - 1, patience - 1
-                    a, b = _seen(leaf, depths, slot, x, y), _seen(leaf, depths, SECOND + slot, x, y)
-                    c = _seen(leaf, depths, THIRD + slot, x, y)
+                    slots, budget = slots & slots - 1, budget - 1
+                    a, b = _project(leaf, depths, slot, x, y), _project(leaf, depths, SECOND + slot, x, y)
+                    c = _project(leaf, depths, THIRD + slot, x, y)
                     hits = inside(a, b, c) & open_lanes
                     if not hits:
                         continue
@@ -185,8 +185,8 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
                     hits &= ~(culled & bits(slope * instances[owner].back > 0))
                     if not hits or not instances[owner].kind & wanted:
                         continue
-                    if instances[owner].kind & SHEER:
-                        sheer |= hits
+                    if instances[owner].kind & TRANSLUCENT:
+                        translucent |= hits
                     face = as_ints(leaf)[FACE + slot]
                     open_lanes &= ~record(
                         view, worker, rays, hits, towards_light, distance, owner, face, (a, b, c)
@@ -197,11 +197,11 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
             elif link & 3 == TO_INSTANCE:
                 if instances[link >> 2].kind & wanted:
                     stack[top] = TO_WORLD
-                    link, top, entered, patience = 0, top + 1, link >> 2, patience - 2
+                    link, top, entered, budget = 0, top + 1, link >> 2, budget - 2
                     break
             else:
                 link, top = resume(stack, top, far)
                 entered = -1
                 break
             link, top = resume(stack, top, far)
-    worker.unfinished = sheer
+    worker.unfinished = translucent

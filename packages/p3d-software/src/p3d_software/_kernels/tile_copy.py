@@ -13,8 +13,8 @@ def _swapped(pixels: Vec) -> Vec:
     return pixels & -0xFF0100 | pixels >> 16 & 255 | (pixels & 255) << 16
 
 
-def exchange(view_address: int, tile_address: int, of_depths: int, writing: int) -> None:
-    """The tile's colours or depths, where it lies inside the view."""
+def tile_copy(view_address: int, tile_address: int, of_depths: int, writing: int) -> None:
+    """Copies the tile's colours or depths, where it lies inside the view."""
     view, tile = view_at(view_address), tile_at(tile_address)
     own, image = (as_ints(tile.depths), view.depths) if of_depths else (tile.colors, view.pixels)
     pitch, swaps = view.width if of_depths else view.pitch, view.bgra and not of_depths
@@ -37,9 +37,7 @@ def exchange(view_address: int, tile_address: int, of_depths: int, writing: int)
             store(target, 3 * stride, d)
         for row in range(min(4, high - y)):
             for x in range(whole, wide):
-                in_tile, in_image = (
-                    offset(blocks, x // 4 * LANES + 4 * row + x % 4),
-                    offset(rows, row * pitch + x),
-                )
+                in_tile = offset(blocks, x // 4 * LANES + 4 * row + x % 4)
+                in_image = offset(rows, row * pitch + x)
                 source, target = (in_tile, in_image) if writing else (in_image, in_tile)
                 target[0] = _swapped(source[0]) if swaps else source[0]

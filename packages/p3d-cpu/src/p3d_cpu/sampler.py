@@ -1,0 +1,126 @@
+"""Texture sampling: nearest or bilinear within a mipmap level, and linear between two levels.
+
+`sample_block` reads one texture for 16 pixels, in fixed point. `sample_point` reads it for one ray, in floats, since
+neighbouring rays may hit different textures. Both give premultiplied texels, and never read outside the texture.
+"""
+
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import Pointer, gather, gather_square, offset
+from p3d_cpu.uploads import Level, Texture
+from p3d_cpu.vector import (
+    Vec,
+    absolute,
+    as_float,
+    as_int,
+    clamp,
+    floor,
+    ints,
+    lane,
+    largest,
+    maximum,
+    minimum,
+    mix_bytes,
+    smallest,
+    to_float,
+    to_int,
+    vec4,
+    where,
+)
+
+
+@inline
+def uv_bounds(a: Vec, b: Vec, c: Vec) -> tuple[Vec, Vec]:
+    """Just inside a triangle's coordinates. Clamping to this keeps its edges out of the next cell of an atlas."""
+    low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
+    margin = minimum((absolute(high) + 1) * 4e-6, (high - low) * 0.5)
+    return low + margin, high - margin
+
+
+@inline
+def is_atlas(texture: Texture) -> bool:
+    return texture.columns * texture.rows > 1
+
+
+@inline
+def _wrapped(texture: Texture, t: Vec) -> Vec:
+    return clamp(t - floor(t) if texture.repeat else t, 0, 1)
+
+
+@inline
+def _in_cell(t: Vec, cells: Vec) -> tuple[Vec, Vec]:
+    """The coordinate within a cell of the atlas, and that cell's column or row."""
+    index = minimum(floor(t * cells), cells - 1)
+    return t * cells - index, to_int(index)
+
+
+@inline
+def _level_of_detail(texture: Texture, squared_span: Vec) -> Vec:
+    """The mipmap level for a pixel that spans so many texels, squared."""
+    # A float's exponent is the whole part of its log2, and a parabola gives the rest to two digits.
+    rest = as_float(as_int(squared_span) & 0x7FFFFF | 0x3F800000) - 1
+    log = to_float((as_int(squared_span) >> 23) - 127) + rest * (1.3466 - 0.3466 * rest)
+    return clamp(log * 0.5, 0, texture.level_count - 1)
+
+
+@inline
+def _filter_block(texture: Texture, level: Level, cell: Vec, u: Vec, v: Vec) -> Vec:
+    """`u` and `v` run from 0 to 1 across the cell."""
+    texels, pitch = offset(texture.texels, level.start), level.width + 2
+    if texture.smooth:
+        x, y = to_int(u * (256 * level.width) + 128.5), to_int(v * (256 * level.height) + 128.5)
+        at = cell * level.cell_size + (y >> 8) * pitch + (x >> 8)
+        a, b, c, d = gather_square(texels, at, pitch)
+        return mix_bytes(mix_bytes(a, b, x & 255), mix_bytes(c, d, x & 255), y & 255)
+    x = minimum(to_int(u * level.width), level.width - 1)
+    y = minimum(to_int(v * level.height), level.height - 1)
+    return gather(offset(texels, pitch + 1), cell * level.cell_size + y * pitch + x)
+
+
+@inline
+def sample_block(texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec) -> Vec:
+    """RGBA bytes, packed in each lane."""
+    detail, first, last = ints(0), 0, 0
+    if texture.level_count > 1:
+        detail = to_int(_level_of_detail(texture, squared_span) * 256)
+        last = (largest(where(mask, detail, 0)) + 255) >> 8
+        first = smallest(where(mask, detail, 256 * last)) >> 8
+    u, v, cell, texels = _wrapped(texture, u), _wrapped(texture, v), ints(0), ints(0)
+    if is_atlas(texture):
+        (u, column), (v, row) = _in_cell(u, texture.columns), _in_cell(v, texture.rows)
+        cell = row * texture.columns + column
+    for level in range(first, last + 1):
+        found = _filter_block(texture, texture.levels[level], cell, u, v)
+        share = clamp(detail - 256 * (level - 1), 0, 256)
+        texels = found if level == first else mix_bytes(texels, found, share)
+    return texels
+
+
+@inline
+def _texel(texels: Pointer, at: int) -> Vec:
+    return to_float((to_int(vec4(0, 0, 0, 0)) + texels[at]) >> to_int(vec4(0, 8, 16, 24)) & 255)
+
+
+@inline
+def _filter_point(texture: Texture, level: Level, cell: int, uv: Vec) -> Vec:
+    """`uv` runs from 0 to 1 across the cell, which has a border of one texel."""
+    texels, pitch = offset(texture.texels, level.start + cell * level.cell_size), level.width + 2
+    size = vec4(level.width, level.height, 1, 1)
+    place = uv * size + 0.5 if texture.smooth else minimum(floor(uv * size), size - 1) + 1
+    whole = floor(place)
+    at, rest = lane(to_int(whole), 1) * pitch + lane(to_int(whole), 0), place - whole
+    a, b = _texel(texels, at), _texel(texels, at + 1)
+    c, d = _texel(texels, at + pitch), _texel(texels, at + pitch + 1)
+    above, below = a + (b - a) * lane(rest, 0), c + (d - c) * lane(rest, 0)
+    return above + (below - above) * lane(rest, 1)
+
+
+@inline
+def sample_point(texture: Texture, uv: Vec, squared_span: float) -> Vec:
+    """RGBA in four lanes, from 0 to 255."""
+    uv, index = _in_cell(_wrapped(texture, uv), vec4(texture.columns, texture.rows, 1, 1))
+    cell = lane(index, 1) * texture.columns + lane(index, 0)
+    detail = lane(_level_of_detail(texture, clamp(vec4(squared_span, 0, 0, 0), 1, 1e30)), 0)
+    found, first = vec4(0, 0, 0, 0), int(detail)
+    for level in range(first, first + 1 + (detail > first)):
+        found += _filter_point(texture, texture.levels[level], cell, uv) * (1 - abs(detail - level))
+    return found

@@ -1,0 +1,78 @@
+"""The material, light and fog records that both CPU backends hand to `brdf`."""
+
+from collections.abc import Iterable
+
+from p3d import Vec3
+from p3d.backend import Batch, FrameView
+from p3d.backend import Light as FrameLight
+from p3d_cpu.records import Float, Float4, Int, Long, Record
+from p3d_cpu.uploads import LARGEST_FLOAT, in_range
+
+OPAQUE, CUTOUT, BLEND, ADD = range(4)
+_BLENDS = {"opaque": OPAQUE, "cutout": CUTOUT, "blend": BLEND, "add": ADD}
+
+
+class Material(Record):
+    """The numbers of a `p3d.Material`, under the same names, and the batch's blend mode."""
+
+    blend: Int
+    glow: Float
+    ambient: Float
+    diffuse: Float
+    specular: Float
+    roughness: Float
+    shiny: Float
+    glassy: Float
+    """The index of refraction, or 0."""
+
+
+_NUMBERS = [name for name in Material.offsets if name != "blend"]
+
+
+class Light(Record):
+    color: Float4
+    direction: Float4
+    position: Float4
+    """Relative to the eye."""
+    is_lamp: Int
+    least_cosine: Float
+    shadow_map_count: Long
+    shadow_maps: Long
+    """The address of the rasterizer's records for them."""
+
+
+class Fog(Record):
+    color: Float4
+    start: Float
+    slope: Float
+    """0 for no fog."""
+
+
+def float4(values: Iterable[float]) -> list[float]:
+    """Three numbers as a `Float4` field."""
+    return [*map(in_range, values), 0]
+
+
+def pack_material(batch: Batch) -> bytes:
+    numbers = {name: min(getattr(batch.material, name) or 0, LARGEST_FLOAT) for name in _NUMBERS}
+    return Material.pack(blend=_BLENDS[batch.blend], **numbers)
+
+
+def pack_light(light: FrameLight, eye: Vec3, linear: bool = False, shadow_maps: int = 0) -> bytes:
+    return Light.pack(
+        color=float4(light.linear_color if linear else light.color),
+        direction=(*light.direction, 0),
+        position=float4(a - b for a, b in zip(light.position, eye, strict=True)),
+        is_lamp=light.kind != "sun",
+        least_cosine=light.least_cosine,
+        shadow_map_count=len(light.shadow_maps) if shadow_maps else 0,
+        shadow_maps=shadow_maps,
+    )
+
+
+def pack_fog(view: FrameView, white: float) -> bytes:
+    """The backend's colours run from 0 to `white`."""
+    if (fog := view.fog) is None:
+        return b""
+    color, slope = float4(level * white / 255 for level in fog.color), 1 / (fog.end - fog.start)
+    return Fog.pack(color=color, start=in_range(fog.start), slope=in_range(slope))

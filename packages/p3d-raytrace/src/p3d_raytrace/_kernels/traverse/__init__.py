@@ -1,0 +1,1 @@
+"""Ray traversal: four ways to find what 16 rays hit. `dispatch` chooses among them."""
