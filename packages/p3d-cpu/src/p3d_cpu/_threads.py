@@ -54,4 +54,3 @@ def run_on_threads(work: Callable[[int], object], threads: int) -> None:
                     interrupt = error
         if interrupt:
             raise interrupt
-

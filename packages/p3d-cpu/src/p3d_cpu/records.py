@@ -46,7 +46,8 @@ class Record:
 
     size: ClassVar[int]
     offsets: ClassVar[dict[str, tuple[Field, int]]]
-    _struct: ClassVar[struct.Struct]
+    packer: ClassVar[struct.Struct]
+    """Packs all the values in the order of the fields, which is faster than `pack`."""
     _zeros: ClassVar[dict[str, int | bytes]]
     _vectors: ClassVar[list[tuple[int, int]]]
     """The position and the count of each field of several numbers, the last one first."""
@@ -60,8 +61,8 @@ class Record:
             cls.offsets[name] = field, struct.calcsize(f"{codes}0{code}")
             codes += f"0q{field.record.size}s" if embedded else f"{field.count or 1}{code}"
             cls._zeros[name] = b"" if embedded else 0
-        cls._struct = struct.Struct(codes + "0q")
-        cls.size = cls._struct.size
+        cls.packer = struct.Struct(codes + "0q")
+        cls.size = cls.packer.size
         counts = [field.count for field, _ in cls.offsets.values()]
         cls._vectors = [(k, count) for k, count in enumerate(counts) if count > 1][::-1]
 
@@ -72,7 +73,7 @@ class Record:
         assert len(flat) == len(cls._zeros), f"{cls.__name__} has no {list(values.keys() - cls._zeros)}"
         for k, count in cls._vectors:
             flat[k : k + 1] = flat[k] or [0] * count
-        return cls._struct.pack(*flat)
+        return cls.packer.pack(*flat)
 
     @classmethod
     @functools.cache

@@ -1,6 +1,7 @@
 """The material, light and fog records that both CPU backends hand to `brdf`."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from p3d import Vec3
 from p3d.backend import Batch, FrameView
@@ -26,7 +27,7 @@ class Material(Record):
     """The index of refraction, or 0."""
 
 
-_NUMBERS = [name for name in Material.offsets if name != "blend"]
+_numbers_of = attrgetter(*list(Material.offsets)[1:])
 
 
 class Light(Record):
@@ -54,8 +55,8 @@ def float4(values: Iterable[float]) -> list[float]:
 
 
 def pack_material(batch: Batch) -> bytes:
-    numbers = {name: min(getattr(batch.material, name) or 0, LARGEST_FLOAT) for name in _NUMBERS}
-    return Material.pack(blend=_BLENDS[batch.blend], **numbers)
+    numbers = [LARGEST_FLOAT if n and n > LARGEST_FLOAT else n or 0 for n in _numbers_of(batch.material)]
+    return Material.packer.pack(_BLENDS[batch.blend], *numbers)
 
 
 def pack_light(light: FrameLight, eye: Vec3, linear: bool = False, shadow_maps: int = 0) -> bytes:

@@ -45,7 +45,6 @@ class Texture(Record):
 Maps: TypeAlias = Annotated[Any, Field("q", 1, record_type("Maps", dict.fromkeys(MAP_SLOTS, Texture)))]
 _VERTICES = record_type("Mesh", {"faces": IntsAt, **dict.fromkeys(["positions", *MESH_ATTRIBUTES], FloatsAt)})
 MeshArrays: TypeAlias = Annotated[Any, Field("q", 1, _VERTICES)]
-_NO_TEXTURE = Texture.pack()
 
 
 class Upload(NamedTuple):
@@ -95,8 +94,10 @@ def upload_maps(
     batch: Batch, held: Residency, upload: Callable[[Sampler], tuple[Upload, int]]
 ) -> tuple[bytes, list[Upload]]:
     """A `Maps` field, and the textures that it points to. `upload` makes those that `held` lacks."""
-    records, textures = dict.fromkeys(MAP_SLOTS, _NO_TEXTURE), []
-    for slot, sampler in batch.maps.items() if batch.mesh.uvs is not None else ():
+    if not (maps := batch.maps) or batch.mesh.uvs is None:
+        return b"", []
+    records, textures = dict.fromkeys(MAP_SLOTS, bytes(Texture.size)), []
+    for slot, sampler in maps.items():
         textures.append(held.get((sampler.key, sampler.repeat), partial(upload, sampler)))
         records[slot] = Texture.pack(**textures[-1].fields, smooth=sampler.smooth)
     return b"".join(records.values()), textures

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from p3d.backend import Batch, Bitmap, Frame, Memory, Residency, Sampler
 from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import pack_material
-from p3d_cpu.uploads import checked, checked_indices, resource_keys, upload_maps, upload_texture
+from p3d_cpu.uploads import Upload, checked, checked_indices, resource_keys, upload_maps, upload_texture
 from p3d_software._kernels import layout
 from p3d_software._uploads import upload_mesh
 
@@ -22,7 +24,7 @@ class _Row(NamedTuple):
     record: bytes
     blocks: int
     keys: tuple[Hashable, ...]
-    arrays: tuple[Any, ...]
+    arrays: list[Any]
     highlights: bool
 
 
@@ -46,7 +48,7 @@ class Draws:
         for batch in batches:
             rows.append(self._rows.get(batch, new_row))
         records, blocks, keys, _, highlights = zip(*rows, strict=True) if rows else [()] * 5
-        self._held.keep([key for each in keys for key in each])
+        self._held.keep(chain.from_iterable(keys))
         return DrawTable(np.frombuffer(b"".join(records), np.uint8), np.cumsum((*blocks, 0)), any(highlights))
 
     def keep(self, batches: Sequence[Batch]) -> None:
@@ -68,24 +70,23 @@ class Draws:
             order = checked_indices("order", batch.order, fields["face_count"], -1)
             fields.update(order=address(order), face_count=len(order), boxes=0)
             arrays.append(order)
-        maps, textures = upload_maps(
-            batch, self._held, lambda each: upload_texture(_with_pixels(each, render))
-        )
+        if len(keys) > 1:
+            fields["maps"], textures = upload_maps(batch, self._held, partial(_upload_texture, render))
+            arrays.append(textures)
         record = layout.Draw.pack(
             matrices=address(matrices),
             tints=address(tints),
             transform=batch.transform.ravel().tolist(),
             material=pack_material(batch),
-            maps=maps,
             two_sided=material.two_sided,
             exponent=batch.exponent,
             **fields,
         )
         blocks = -(-fields["face_count"] // LANES) * len(matrices)
-        return _Row(record, blocks, keys, (*arrays, *textures), material.specular > 0)
+        return _Row(record, blocks, keys, arrays, material.specular > 0)
 
 
-def _with_pixels(sampler: Sampler, render: Render) -> Sampler:
-    if sampler.frame is None:
-        return sampler
-    return replace(sampler, bitmap=Bitmap(render(sampler.frame), sampler.bitmap.key), frame=None)
+def _upload_texture(render: Render, sampler: Sampler) -> tuple[Upload, int]:
+    if sampler.frame is not None:
+        sampler = replace(sampler, bitmap=Bitmap(render(sampler.frame), sampler.bitmap.key), frame=None)
+    return upload_texture(sampler)
