@@ -17,7 +17,7 @@ from p3d_gl._textures import GpuTexture, upload_texture
 from p3d_gl._uniform_blocks import Doubles, draw_block
 from p3d_gl._variants import shader_of, variant_of
 from p3d_gpu.instances import single_matrix
-from p3d_gpu.layout import LAYOUTS, MAP_FIELDS, material_uniforms
+from p3d_gpu.layout import MAP_FIELDS, map_uniforms, material_uniforms
 from p3d_gpu.variants import Mode, maps_of
 
 # The mesh's own key, whether it is shaded flat, and whether it shows an atlas.
@@ -157,7 +157,7 @@ class Draws:
         whole = sampler.tiles == (1, 1)
         key = "filter", sampler.smooth, whole and held.levels > 1, whole and sampler.repeat
         keys.append(key)
-        uniforms = LAYOUTS["Map"].pack(
+        uniforms = map_uniforms(
             tiles=sampler.tiles,
             cell_size=held.cell_size,
             level_span=held.level_span,

@@ -15,10 +15,12 @@ from p3d_gl._passes import Passes
 from p3d_gl._shadows import Shadows
 from p3d_gl._targets import Target, clear, select
 from p3d_gl._uniform_blocks import view_block
+from p3d_gpu.shaders import source
 from p3d_gpu.variants import Mode
 
 # Larger frames are drawn in tiles, which also bounds the memory that samples take.
 _LARGEST_TILE = 8192
+_PRESENT = (resources.files("p3d_gl") / "glsl" / "present.frag").read_text("utf-8")
 
 
 class GlRenderer:
@@ -27,7 +29,7 @@ class GlRenderer:
     def __init__(self, context: Context, *, msaa: int | None = None) -> None:
         self.memory = Memory()
         self._context, self._closed = context, False
-        self._fullscreen_passes: dict[str, Any] = {}
+        self._quads: dict[str, Any] = {}
         with context:
             info = context.gl.info
             limit = info["GL_MAX_TEXTURE_SIZE"]
@@ -82,7 +84,7 @@ class GlRenderer:
             self._shadows.end_frame()
             self._passes.release()
             self._draws.release()
-            for vertex_array in self._fullscreen_passes.values():
+            for vertex_array in self._quads.values():
                 vertex_array.program.release()
                 vertex_array.release()
 
@@ -151,7 +153,7 @@ class GlRenderer:
             first, last = (
                 np.add(top, np.subtract(bottom, top) * at) / 255 for at in (part[1], part[1] + part[3])
             )
-            self._draw_fullscreen("sky.frag", top=tuple(first), bottom=tuple(last))
+            self._draw_fullscreen(source("quad.frag"), top=(*first, 1), bottom=(*last, 1))
         self._passes.run(calls, view_block(view, part, self._passes.signed), view.camera.eye, depth=True)
         if view.sprites:
             hud = overlay(view)
@@ -162,20 +164,19 @@ class GlRenderer:
         select(self._context.gl.screen, tile._replace(y=height - tile.y - tile.height))
         texture.filter = (self._context.gl.NEAREST,) * 2
         self._passes.use_texture(0, texture)
-        self._draw_fullscreen("present.frag", straight=straight, size=tile[2:])
+        self._draw_fullscreen(_PRESENT, straight=straight, size=tile[2:])
 
     def _draw_fullscreen(self, shader: str, **uniforms: object) -> None:
-        """Fill the viewport with what a fragment shader gives."""
+        """Fill the viewport with what the text of a fragment shader gives."""
         gl = self._context.gl
-        if shader not in self._fullscreen_passes:
-            folder = resources.files("p3d_gl") / "glsl"
-            vertex, fragment = ((folder / name).read_text("utf-8") for name in ("fullscreen.vert", shader))
-            program = gl.program(vertex_shader=vertex, fragment_shader=fragment)
-            self._fullscreen_passes[shader] = gl.vertex_array(program, [])
+        if shader not in self._quads:
+            program = gl.program(*(f"#version 330 core\n{each}" for each in (source("quad.vert"), shader)))
+            program["to_x"], program["to_y"] = (2, 0, -1), (0, 2, -1)
+            self._quads[shader] = gl.vertex_array(program, [])
         for name, value in uniforms.items():
-            self._fullscreen_passes[shader].program[name] = value
+            self._quads[shader].program[name] = value
         gl.enable_only(gl.NOTHING)
-        self._fullscreen_passes[shader].render(gl.TRIANGLES, 3)
+        self._quads[shader].render(gl.TRIANGLE_STRIP, 4)
 
 
 def _within(rect: Rect, tile: Rect) -> Rect | None:

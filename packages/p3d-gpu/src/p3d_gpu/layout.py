@@ -1,5 +1,6 @@
 """The std140 layout of the uniforms, read from uniforms.glsl. Offsets and sizes count floats."""
 
+import functools
 import re
 from typing import Any, NamedTuple
 
@@ -48,10 +49,14 @@ BLOCK_BINDINGS = {"View": 0, "Shadows": 1, "Draw": 2}
 MAP_FIELDS = {slot: f"{slot}_map" for slot in MAP_SLOTS}
 """The field of `Draw` that describes each slot's texture."""
 
+# Many batches have equal values for these, so their results are shared and must not be changed.
+map_uniforms = functools.lru_cache(1024, typed=True)(LAYOUTS["Map"].pack)
+_pack_material = functools.lru_cache(1024, typed=True)(LAYOUTS["Material"].pack)
+
 
 def material_uniforms(batch: Batch) -> list[float]:
     material = batch.material
-    return LAYOUTS["Material"].pack(
+    return _pack_material(
         ambient=material.ambient,
         diffuse=material.diffuse,
         specular=material.specular,

@@ -1,17 +1,15 @@
 """The shaders and their layouts, as the page's constant `GPU`."""
 
-from importlib import resources
-
 from p3d.backend import MESH_ATTRIBUTES
 from p3d_gpu.instances import MATRIX_ATTRIBUTES
 from p3d_gpu.layout import BLOCK_BINDINGS, LAYOUTS, MAP_FIELDS
-from p3d_gpu.shaders import TEXTURE_UNITS, fragment_shader, vertex_inputs, vertex_shader
+from p3d_gpu.shaders import TEXTURE_UNITS, fragment_shader, source, vertex_inputs, vertex_shader
 
 _PRECISION = "precision highp float;\nprecision highp int;\n"
 
 
 def gpu_constants() -> dict[str, object]:
-    draw, folder = LAYOUTS["Draw"], resources.files("p3d_web") / "glsl"
+    draw = LAYOUTS["Draw"]
     header = [
         _PRECISION,
         # P3D_FLAT_VARYINGS is left out: Direct3D and Metal take a flat value from another corner, and emulating
@@ -25,7 +23,7 @@ def gpu_constants() -> dict[str, object]:
     return {
         "shaders": {
             "surface": ["\n".join([*header, stage]) for stage in (vertex_shader(), fragment_shader())],
-            "quad": [(folder / name).read_text("utf-8") for name in ("quad.vert", "quad.frag")],
+            "quad": [_PRECISION + source(name) for name in ("quad.vert", "quad.frag")],
         },
         "layouts": {name: {"offsets": each.offsets, "size": each.size} for name, each in LAYOUTS.items()},
         "blockBindings": {name: binding for name, binding in BLOCK_BINDINGS.items() if name != "Draw"},

@@ -1,4 +1,3 @@
-#version 330 core
 // Turns a picture whose first row is its top the right way up, over black.
 
 uniform sampler2D picture;

@@ -17,10 +17,11 @@ vec3 p3d_unit(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-36));
 }
 
-// The shares of one light that reach the eye, before the material's weights. The cosine term is included.
+// The shares of one light that reach the eye, cosine term included. Only the diffuse one takes the surface's colour.
 p3d_Reflectance p3d_brdf(p3d_Surface surface, vec3 to_light, vec3 to_eye) {
     // n.h is found from the difference of the vectors, which stays precise in a sharp highlight.
     vec3 gap = surface.normal - p3d_unit(to_light + to_eye);
-    float specular = pow(max(1.0 - 0.5 * dot(gap, gap), 1e-30), surface.material.exponent);
-    return p3d_Reflectance(max(dot(surface.normal, to_light), 0.0), specular);
+    float highlight = pow(max(1.0 - 0.5 * dot(gap, gap), 1e-30), surface.material.exponent);
+    float lambert = max(dot(surface.normal, to_light), 0.0);
+    return p3d_Reflectance(lambert * surface.material.diffuse, highlight * surface.material.specular);
 }

@@ -39,7 +39,6 @@ vec3 p3d_shade(p3d_Surface surface) {
 #endif
         }
     }
-    vec3 scattered = p3d_view.ambient * surface.material.ambient + diffuse * surface.material.diffuse;
-    return surface.color.rgb * scattered + specular * surface.material.specular;
+    return surface.color.rgb * (p3d_view.ambient * surface.material.ambient + diffuse) + specular;
 #endif
 }

@@ -7,11 +7,8 @@ vec4 p3d_custom(vec2 uv, vec3 position, vec3 normal, vec3 eye, vec4 color);
 #endif
 
 void p3d_alpha_test(float alpha) {
-#if defined(P3D_CUTOUT) && defined(P3D_FLAT_VARYINGS)
-    if (alpha < 0.5) discard;
-#elif defined(P3D_CUTOUT)
-    // An alpha of exactly a half may come out a little less when it is interpolated.
-    if (alpha < 0.49999) discard;
+#ifdef P3D_CUTOUT
+    if (alpha < P3D_LEAST_ALPHA) discard;
 #endif
 }
 

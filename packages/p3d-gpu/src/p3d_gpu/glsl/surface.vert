@@ -35,6 +35,8 @@ void main() {
     normal = p3d_view.swivel * normal;
 #endif
     gl_Position = p3d_view.to_clip * vec4(position, 1);
+    p3d_position = position;
+    p3d_normal = normal;
 
 #ifdef P3D_LIT_PER_FACE
     p3d_color.rgb = p3d_shade(p3d_Surface(p3d_color, position, p3d_unit(normal), p3d_material));
@@ -43,12 +45,6 @@ void main() {
     p3d_vertex_color = colors;
 #elif defined(P3D_HAS_COLORS)
     p3d_color *= colors;
-#endif
-#ifdef P3D_NEEDS_POSITION
-    p3d_position = position;
-#endif
-#ifdef P3D_NEEDS_NORMAL
-    p3d_normal = normal;
 #endif
 #ifdef P3D_HAS_UVS
     p3d_uv = uvs;

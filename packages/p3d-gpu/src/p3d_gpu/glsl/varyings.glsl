@@ -2,27 +2,18 @@
 
 #ifdef P3D_FLAT_VARYINGS
 #define P3D_FLAT flat
+#define P3D_LEAST_ALPHA 0.5
 #else
 #define P3D_FLAT
+#define P3D_LEAST_ALPHA 0.49999 // an alpha of a half may come out a little less when it is interpolated
 #endif
 
-#if defined(P3D_CUSTOM) || defined(P3D_EDGES) || defined(P3D_LIT) && !defined(P3D_LIT_PER_FACE)
-#define P3D_NEEDS_NORMAL
+// The linker drops these two from a variant that does not read them.
+P3D_VARYING vec3 p3d_position;
 #ifdef P3D_FACETED
 P3D_FLAT
 #endif
 P3D_VARYING vec3 p3d_normal;
-#endif
-
-#if defined(P3D_CUSTOM) || defined(P3D_EDGES) || defined(P3D_FOG)
-#define P3D_NEEDS_POSITION
-#elif defined(P3D_LAMPS) || defined(P3D_SHADOWS) || defined(P3D_HIGHLIGHTS)
-#define P3D_NEEDS_POSITION
-#endif
-#ifdef P3D_NEEDS_POSITION
-P3D_VARYING vec3 p3d_position;
-#endif
-
 P3D_FLAT P3D_VARYING vec4 p3d_color;
 #if defined(P3D_HAS_COLORS) && defined(P3D_FLAT_VARYINGS)
 P3D_VARYING vec4 p3d_vertex_color;

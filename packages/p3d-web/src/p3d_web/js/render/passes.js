@@ -92,13 +92,8 @@ export class Passes {
         corners: 3 * count,
         offset: 12 * next,
       });
-      this.#draw(
-        batch,
-        mode,
-        eye,
-        pieces.map(({ number }) => number),
-        order && ordered,
-      );
+      const skipped = pieces.map(({ number }) => number);
+      this.#draw(batch, mode, eye, skipped, order && ordered);
       for (const piece of pieces) if (piece.batch.mesh.faces.length) this.#draw(piece.batch, mode, eye, []);
       next += count ?? 0;
     });
@@ -127,7 +122,8 @@ export class Passes {
       const needs = Object.values(layout);
       // An upload binds its texture to unit 0, so that unit's map comes last.
       const maps = mode.kind === "depth" && batch.material.blend === "opaque" ? [] : [...batch.material.maps].reverse();
-      const plan = { layout, tag: needs.join(), loose: needs.some(Boolean), maps };
+      const blend = mode.kind === "depth" ? "opaque" : batch.material.blend;
+      const plan = { blend, layout, tag: needs.join(), loose: needs.some(Boolean), maps };
       plans.set(mode.key, { ...plan, ...this.#programs.get("surface", flags) });
     }
     return plans.get(mode.key);
@@ -146,12 +142,7 @@ export class Passes {
     if (indices) gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, indices.buffer);
     const draw = (mirroring, copies) => {
       const mirrored = drawBlock(batch, mirroring, eye, this.#numbers);
-      this.#enter(
-        mode.kind === "depth" ? "opaque" : material.blend,
-        mode.culling && !material.twoSided,
-        mirrored,
-        true,
-      );
+      this.#enter(plan.blend, mode.culling && !material.twoSided, mirrored, true);
       gl.uniform4fv(plan.at.p3d_draw, this.#numbers);
       if (indices) gl.drawElementsInstanced(outline ? gl.LINES : gl.TRIANGLES, corners, indices.type, offset, copies);
       else gl.drawArraysInstanced(gl.TRIANGLES, 0, corners, copies);

@@ -1,4 +1,4 @@
-precision highp float;
+// A vertical gradient, times a texture if there is one.
 
 uniform highp sampler2D image;
 uniform vec4 top, bottom; // premultiplied

@@ -1,4 +1,4 @@
-// A parallelogram with no buffers: a sky, or a sprite.
+// A parallelogram, drawn as a strip of four vertices with no buffers: a sky, a sprite or a whole picture.
 
 uniform vec3 to_x, to_y;
 out vec2 share;
