@@ -268,7 +268,7 @@ def test_what_a_frame_does_not_draw_is_freed_in_the_browser(window, visit):
         ball = p3d.instances(p3d.sphere(RED, 1, segments=8 + k), [(0, 0, k), (1, 0, 0)])
         return [
             ball,
-            p3d.textured_cube(p3d.checker((k, 0, 0), RED), 1).fade(0.5),
+            p3d.textured_cube(p3d.checker((10 * k, 0, 0), RED), 1).fade(0.5),
             p3d.hud(p3d.words(RED, str(k))),
         ]
 
