@@ -1,8 +1,6 @@
 """Loading a model beside `trimesh.load`, and how time and memory grow with the file."""
 
-import statistics
 import tempfile
-import timeit
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +12,7 @@ import trimesh
 import p3d
 from benchmarks import scenes
 from benchmarks.scenes import Array
-from benchmarks.timing import print_table
+from benchmarks.timing import median_seconds, print_table
 
 _COPIES = 10
 
@@ -100,16 +98,10 @@ def main() -> None:
 def _measure(small: Path, large: Path) -> tuple[float, ...]:
     assert len(p3d.load_model(small).triangles()) == len(trimesh.load(small).faces)
     loads = partial(p3d.load_model, small), partial(trimesh.load, small), partial(p3d.load_model, large)
-    ours, theirs, longer = _in_turns(*loads)
+    ours, theirs, longer = (1000 * each for each in median_seconds(*loads, turns=5))
     size = small.stat().st_size
     growth = longer / ours * _COPIES * size / large.stat().st_size
     return size / 1e6, ours, theirs, theirs / ours, growth, max(map(_memory, (small, large)))
-
-
-def _in_turns(*loads: Callable[[], object]) -> list[float]:
-    """The median milliseconds of each. These are too slow for the many frames of `interleaved`."""
-    rounds = [[timeit.timeit(load, "gc.enable()", number=1) for load in loads] for _ in range(5)]
-    return [1000 * statistics.median(own) for own in zip(*rounds, strict=True)]
 
 
 def _memory(file: Path) -> float:

@@ -1,9 +1,6 @@
 """Writing a mesh as SVG, beside matplotlib's mplot3d; and how the time grows with the faces."""
 
-import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +10,7 @@ from mpl_toolkits import mplot3d
 
 import p3d
 from benchmarks import scenes
-from benchmarks.timing import SIZE, print_table
+from benchmarks.timing import SIZE, median_seconds, print_table
 
 
 def main() -> None:
@@ -21,7 +18,7 @@ def main() -> None:
         ours, theirs = Path(folder, "p3d.svg"), Path(folder, "mplot3d.svg")
         if scenes.BUNNY.exists():
             bunny = scenes.bunny()
-            a, b = _seconds(partial(_p3d, bunny, ours), partial(_mplot3d, bunny, theirs))
+            a, b = median_seconds(partial(_p3d, bunny, ours), partial(_mplot3d, bunny, theirs), turns=3)
             x, y = (path.stat().st_size / 1e6 for path in (ours, theirs))
             print_table(
                 ["Stanford bunny", "p3d", "mplot3d", "p3d / mplot3d"],
@@ -33,23 +30,11 @@ def main() -> None:
             )
         rows = []
         for name, make in (("A torus", _torus), ("Cubes that cut through each other", _cubes)):
-            few, many = _seconds(
-                *(partial(p3d.save, ours, make(faces), size=SIZE) for faces in (6_000, 60_000))
-            )
+            saves = [partial(p3d.save, ours, make(faces), size=SIZE) for faces in (6_000, 60_000)]
+            few, many = median_seconds(*saves, turns=3)
             rows.append((name, few, many, many / few))
         print()
         print_table(["Scene", "6,000 faces, s", "60,000 faces, s", "× the time"], rows)
-
-
-def _seconds(*rivals: Callable[[], object]) -> list[float]:
-    """The median of three turns each."""
-    times: list[list[float]] = [[] for _ in rivals]
-    for _ in range(3):
-        for rival, own in zip(rivals, times, strict=True):
-            start = time.perf_counter()
-            rival()
-            own.append(time.perf_counter() - start)
-    return [statistics.median(own) for own in times]
 
 
 def _p3d(scene: scenes.Scene, path: Path) -> None:

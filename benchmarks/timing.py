@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import timeit
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -37,3 +38,9 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
         print(
             "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |"
         )
+
+
+def median_seconds(*rivals: Callable[[], object], turns: int) -> list[float]:
+    """For work that is too slow for the many frames of `interleaved`."""
+    rounds = [[timeit.timeit(rival, "gc.enable()", number=1) for rival in rivals] for _ in range(turns)]
+    return [statistics.median(own) for own in zip(*rounds, strict=True)]

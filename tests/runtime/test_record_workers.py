@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import p3d
-from p3d._output.worker import CanvasSettings
+from p3d._output.canvas import CanvasSettings
 
 SOFT = {"backend": "software", "size": (64, 48), "seconds": 1}
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))

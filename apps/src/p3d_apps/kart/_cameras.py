@@ -52,10 +52,8 @@ class Rig:
         """Circling slowly, with the kart where no menu covers it: to the right, and if `low` in the corner."""
         behind = self.chase.camera()
         back, turn = behind.eye - behind.target, 0.55 * math.sin(time / 3.5 + 0.6)
-        x, z = (
-            back.x * math.cos(turn) + back.z * math.sin(turn),
-            back.z * math.cos(turn) - back.x * math.sin(turn),
-        )
+        x = back.x * math.cos(turn) + back.z * math.sin(turn)
+        z = back.z * math.cos(turn) - back.x * math.sin(turn)
         eye = behind.target + p3d.Vec3(1.45 * x, back.y - 0.3, 1.45 * z)
         aside, above = (0.56 * screen.width / screen.height, 3.3) if low else (0.42, -0.5)
         target = behind.target + p3d.Vec3(-aside * z, above, aside * x)

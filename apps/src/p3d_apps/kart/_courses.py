@@ -64,10 +64,8 @@ class Course:
         distances = np.linspace(0, self.track.length, round(self.track.length / _LINE_STEP), endpoint=False)
         middles = np.array([self.track.point(each)[::2] for each in distances])
         rights = np.array([self.track.point(each, 1)[::2] for each in distances]) - middles
-        room, offsets = (
-            np.array([self.track.at(each).width / 2 - 3 for each in distances]),
-            np.zeros(len(distances)),
-        )
+        room = np.array([self.track.at(each).width / 2 - 3 for each in distances])
+        offsets = np.zeros(len(distances))
         for _ in range(40):
             points = middles + rights * offsets[:, None]
             pulled = (np.roll(points, 1, axis=0) + np.roll(points, -1, axis=0) + points) / 3

@@ -52,10 +52,8 @@ def _karts(race: Race) -> list[p3d.Shape3d]:
     if lit := [k for k, kart in enumerate(karts) if kart.boost]:
         power = np.array([min(0.4 + 3 * karts[k].boost, 1.05) for k in lit]).repeat(2)
         flicker = 1 + 0.25 * np.sin(70 * time + 2 * np.arange(len(power)))
-        pipes, angles = (
-            carried(_kart_meshes.PIPES, places[lit], bodies[lit]),
-            angles_of(bodies[lit]).repeat(2, axis=0),
-        )
+        pipes = carried(_kart_meshes.PIPES, places[lit], bodies[lit])
+        angles = angles_of(bodies[lit]).repeat(2, axis=0)
         shapes.append(p3d.instances(_kart_meshes.FLAME, pipes, rotations=angles, scales=power * flicker))
     return shapes
 

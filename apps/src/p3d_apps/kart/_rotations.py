@@ -17,13 +17,11 @@ def about(axis: int, degrees: Array) -> Array:
     """X is axis 0."""
     turns, a, b = np.zeros((len(degrees), 3, 3)), (axis + 1) % 3, (axis + 2) % 3
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    turns[:, axis, axis], turns[:, a, a], turns[:, b, b], turns[:, b, a], turns[:, a, b] = (
-        1,
-        cos,
-        cos,
-        sin,
-        -sin,
-    )
+    turns[:, axis, axis] = 1
+    turns[:, a, a] = cos
+    turns[:, b, b] = cos
+    turns[:, b, a] = sin
+    turns[:, a, b] = -sin
     return turns
 
 

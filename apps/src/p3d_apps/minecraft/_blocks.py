@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from p3d_apps.minecraft._noise import Array, white_noise
+from p3d_apps._paint import Array
+from p3d_apps.minecraft._noise import white_noise
 from p3d_kits import Block
 
 AIR, BEDROCK, GRASS, DIRT, STONE, SAND, WATER, LOG, LEAVES, PLANKS, BRICKS, GLASS, LAMP, SNOW, GOLD = range(

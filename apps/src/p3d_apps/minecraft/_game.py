@@ -104,10 +104,8 @@ def _move(computer: p3d.Computer, game: Game) -> None:
 def _use(computer: p3d.Computer, game: Game) -> bool:
     """Break or build, at a click and then every so often while the button is held."""
     mouse, pad = computer.mouse, computer.gamepads[0]
-    breaks, builds = (
-        mouse.click or mouse.down or pad.right_trigger > 0.5,
-        mouse.right_click or mouse.right_down or "x" in pad.buttons,
-    )
+    breaks = mouse.click or mouse.down or pad.right_trigger > 0.5
+    builds = mouse.right_click or mouse.right_down or "x" in pad.buttons
     game.cooldown = 0 if mouse.click or mouse.right_click else game.cooldown - computer.dt
     hit = game.target() if game.cooldown <= 0 and (breaks or builds) else None
     if hit is None:

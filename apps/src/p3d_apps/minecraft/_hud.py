@@ -6,8 +6,8 @@ import textwrap
 import numpy as np
 
 import p3d
+from p3d_apps._paint import Array
 from p3d_apps.minecraft._blocks import BLOCKS, HOTBAR, NAMES
-from p3d_apps.minecraft._noise import Array
 from p3d_kits import Block, crosshair
 
 # The layout needs this much room, and is scaled to suit the window.

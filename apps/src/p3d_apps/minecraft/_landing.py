@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 import p3d
-from p3d_apps.minecraft._noise import Array
+from p3d_apps._paint import Array
 from p3d_apps.minecraft._terrain import SEA, SIDE, chunk, heights, trunks
 from p3d_kits import Character, heading
 

@@ -1,11 +1,8 @@
 """Noise that depends only on the seed and the place, and is the same on every machine, as saved worlds need."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from p3d_apps._paint import Array
 
 _ODD = (0x8DA6B343, 0xD8163841, 0xCB1AB31F)
 

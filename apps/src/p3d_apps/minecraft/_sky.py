@@ -6,7 +6,8 @@ import math
 import numpy as np
 
 import p3d
-from p3d_apps.minecraft._noise import Array, white_noise
+from p3d_apps._paint import Array
+from p3d_apps.minecraft._noise import white_noise
 
 # Each table has a row for each of these heights of the sun.
 _HOURS = (-0.3, -0.08, 0.06, 0.35)

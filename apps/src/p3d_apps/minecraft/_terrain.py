@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from p3d_apps._paint import Array
 from p3d_apps.minecraft import _blocks as b
-from p3d_apps.minecraft._noise import Array, value_noise, white_noise
+from p3d_apps.minecraft._noise import value_noise, white_noise
 
 SIDE, HEIGHT = 16, 96
 SEA = 24
@@ -49,10 +50,8 @@ def chunk(seed: int, column: tuple[int, int]) -> Array:
         [depth > 4, depth > 1, depth == 1, ys[:, None] < SEA], [rock, soil, top, np.uint8(b.WATER)]
     )
     # Tunnels run where two fields are both near zero. They keep clear of the sea, and of the roots of trees.
-    p, q = (
-        value_noise(seed + 7, axes, (34, 19, 34)),
-        value_noise(seed + 8, (axes[0] + 11, axes[1] + 5, axes[2] + 17), (29, 23, 29)),
-    )
+    p = value_noise(seed + 7, axes, (34, 19, 34))
+    q = value_noise(seed + 8, (axes[0] + 11, axes[1] + 5, axes[2] + 17), (29, 23, 29))
     trees = trunks(seed, xs, zs, around)
     roof = np.where(ground <= SEA + 3, 7, np.where(trees[inner, None, inner] > 0, 2, 0))
     low[(p * p + q * q < 0.012) & (depth > roof) & (ys[:, None] > 5)] = b.AIR

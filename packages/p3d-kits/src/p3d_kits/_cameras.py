@@ -81,8 +81,6 @@ def top_down_camera(target: Point, height: float, yaw: float = 0, **lens: Any) -
 
     >>> minimap = top_down_camera((0, 0, 0), 50, ortho=40)
     """
-    target, height = (
-        vector("top_down_camera", "target", target),
-        positive("top_down_camera", "height", height),
-    )
+    target = vector("top_down_camera", "target", target)
+    height = positive("top_down_camera", "height", height)
     return orbit_camera(target, finite("top_down_camera", "yaw", yaw), 90, height, **lens)

@@ -124,10 +124,8 @@ class Character:
     ) -> Self:
         """`dt` seconds later. `right` and `forward` run from −1 to 1. In flight and in water, `jump` rises."""
         check_world("Character.moved", world)
-        right, forward = (
-            finite("Character.moved", "right", right),
-            finite("Character.moved", "forward", forward),
-        )
+        right = finite("Character.moved", "right", right)
+        forward = finite("Character.moved", "forward", forward)
         if not within("Character.moved", "dt", dt, 0):
             return self
         speed = self.sprint_speed if sprint else self.speed
@@ -136,10 +134,8 @@ class Character:
             speed / max(math.hypot(right, forward), 1)
         )
         grip = _WATER_GRIP if swimming else _GRIP if self.on_ground else _AIR_GRIP
-        (vx, dx), (vz, dz) = (
-            _eased(self.velocity.x, wish.x, grip, dt),
-            _eased(self.velocity.z, wish.z, grip, dt),
-        )
+        vx, dx = _eased(self.velocity.x, wish.x, grip, dt)
+        vz, dz = _eased(self.velocity.z, wish.z, grip, dt)
         launch = math.sqrt(-2 * self.gravity * self.jump_height)
         if self.flying:
             vy, dy = _eased(self.velocity.y, (jump - sink) * speed * 0.7, _GRIP, dt)

@@ -106,10 +106,8 @@ class BoxWorld:
         with np.errstate(all="ignore"):
             ends = (np.array([self._low, self._high]) - origin) / direction
         # The slab test. A ray that runs along a side gives NaN, and that axis is then ignored.
-        enters, leaves = (
-            np.nan_to_num(ends.min(axis=0), nan=-np.inf),
-            np.nan_to_num(ends.max(axis=0), nan=np.inf),
-        )
+        enters = np.nan_to_num(ends.min(axis=0), nan=-np.inf)
+        leaves = np.nan_to_num(ends.max(axis=0), nan=np.inf)
         first = enters.max(axis=1)
         met = np.flatnonzero((first >= 0) & (first <= leaves.min(axis=1)) & (first <= min(within, 1e300)))
         if not len(met):

@@ -83,10 +83,8 @@ class Chase:
 
     def after(self, position: Point, forward: Point, dt: float) -> Self:
         """`dt` seconds later, when the vehicle is there and faces that way. The first call jumps there."""
-        position, (x, y, z) = (
-            vector("Chase.after", "position", position),
-            vector("Chase.after", "forward", forward),
-        )
+        position = vector("Chase.after", "position", position)
+        x, y, z = vector("Chase.after", "forward", forward)
         dt = within("Chase.after", "dt", dt, 0)
         last = 0 if self._goal is None else self._goal.x
         # Turn the short way round. Facing straight up or down, keep the last yaw.

@@ -166,10 +166,8 @@ class Particles:
         return slice(self._oldest, min(end, self._capacity)), slice(0, max(end - self._capacity, 0))
 
     def _add(self, function: str, position: Point, speeds: NDArray[np.float64], color: Any) -> None:
-        place, paint = (
-            vector(function, "position", position),
-            self._color if color is None else levels(function, color),
-        )
+        place = vector(function, "position", position)
+        paint = self._color if color is None else levels(function, color)
         total = self._alive + len(speeds)
         slots = (self._oldest + np.arange(self._alive, total)) % self._capacity
         self._places[:, slots], self._speeds[:, slots] = np.reshape(place, (3, 1)), speeds.T

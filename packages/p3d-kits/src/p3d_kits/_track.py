@@ -65,10 +65,8 @@ class Track:
             )
         if not (np.roll(knots, 1, axis=0) != knots)[:, ::2].any(axis=1).all():
             raise ValueError("Track: two points in a row are at one place, seen from above")
-        widths, banks = (
-            _each("width", width, len(knots), 0, math.inf),
-            _each("banking", banking, len(knots), -80, 80),
-        )
+        widths = _each("width", width, len(knots), 0, math.inf)
+        banks = _each("banking", banking, len(knots), -80, 80)
         count = _PIECES_FOR_A_POINT * len(knots)
         fine = np.linspace(0, len(knots), 8 * count + 1)
         ways = np.append(0, np.linalg.norm(np.diff(_spline(knots, fine), axis=0), axis=1).cumsum())
@@ -104,10 +102,8 @@ class Track:
         level, steep = math.hypot(east, south), math.sqrt(east * east + south * south + rise * rise)
         nx, nz = (tilt * south - rise * east) / level, -(tilt * east + rise * south) / level
         size = math.sqrt(nx * nx + nz * nz + 1)
-        forward, up = (
-            p3d.Vec3(east / steep, rise / steep, south / steep),
-            p3d.Vec3(nx / size, 1 / size, nz / size),
-        )
+        forward = p3d.Vec3(east / steep, rise / steep, south / steep)
+        up = p3d.Vec3(nx / size, 1 / size, nz / size)
         return Station(p3d.Vec3(x, y, z), forward, up, width, curvature)
 
     def point(self, distance: float, offset: float = 0, height: float = 0) -> p3d.Vec3:

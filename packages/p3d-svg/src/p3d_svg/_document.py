@@ -35,7 +35,7 @@ def document(frame: Frame, cropped: bool = False) -> str:
 def _view(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
     x, y, width, height = view.rect
     area = f'width="{width}" height="{height}"'
-    clip = defs.define(lambda name: f'<clipPath id="{name}"><rect {area}/></clipPath>')
+    clip = defs.define(f'<clipPath id=""><rect {area}/></clipPath>')
     moved = f' transform="translate({x} {y})"' if x or y else ""
     sky = _sky(view.background, defs)
     return [
@@ -57,9 +57,7 @@ def _sky(background: Background, defs: Definitions) -> str | None:
         return bottom
     top = paint([part / 255 for part in background.top])
     name = defs.define(
-        lambda name: (
-            f'<linearGradient id="{name}" x2="0" y2="1"><stop stop-color="{top}"/>'
-            f'<stop offset="1" stop-color="{bottom}"/></linearGradient>'
-        )
+        f'<linearGradient id="" x2="0" y2="1"><stop stop-color="{top}"/>'
+        f'<stop offset="1" stop-color="{bottom}"/></linearGradient>'
     )
     return f"url(#{name})"

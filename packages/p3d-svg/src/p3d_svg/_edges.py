@@ -82,11 +82,9 @@ class Edges:
                 better &= gap == gaps[to]
                 nearest[to[better]] = offered[better]
             side, edge = np.nonzero(nearest[self.vertices] >= 0)
-            rim, point, away = (
-                nearest[self.vertices[side, edge]],
-                points[side, edge],
-                along[edge] * (1 - 2 * side),
-            )
+            rim = nearest[self.vertices[side, edge]]
+            point = points[side, edge]
+            away = along[edge] * (1 - 2 * side)
             # In the outline edge's frame, with the mesh above the real axis.
             turn, inwards = away * along[rim].conj(), np.where(self.clockwise[rim], 1, -1)
             height = ((point - self.start[rim]) * along[rim].conj()).imag * inwards

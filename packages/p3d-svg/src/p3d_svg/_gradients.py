@@ -57,9 +57,7 @@ def _gradient(ends: Array, colors: Array, defs: Definitions) -> str:
         for k, color in enumerate(colors.tolist())
     )
     name = defs.define(
-        lambda name: (
-            f'<linearGradient id="{name}" gradientUnits="userSpaceOnUse" x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}">'
-            f"{stops}</linearGradient>"
-        )
+        f'<linearGradient id="" gradientUnits="userSpaceOnUse" x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}">'
+        f"{stops}</linearGradient>"
     )
     return f"url(#{name})"

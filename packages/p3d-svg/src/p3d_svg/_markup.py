@@ -4,7 +4,7 @@ import base64
 import hashlib
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PIL import Image
 
@@ -54,11 +54,11 @@ class Definitions:
         self._markup: dict[str, str] = {}
         self._images: dict[str, str] = {}
 
-    def define(self, markup_for_id: Callable[[str], str]) -> str:
-        """Keep the element that `markup_for_id(id)` writes, and return its id."""
-        name = "p" + hashlib.blake2b(markup_for_id("").encode(), digest_size=5).hexdigest()
+    def define(self, element: str) -> str:
+        """Keep an element whose first attribute is `id=""`, fill that in, and return the id."""
+        name = "p" + hashlib.blake2b(element.encode(), digest_size=5).hexdigest()
         if name not in self._markup:
-            self._markup[name] = markup_for_id(name)
+            self._markup[name] = element.replace('id=""', f'id="{name}"', 1)
         return name
 
     def image(self, bitmap: Bitmap) -> str:
@@ -71,7 +71,7 @@ class Definitions:
             )
             address = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
             self._images[bitmap.key] = self.define(
-                lambda name: f'<image id="{name}" width="{width}" height="{height}" xlink:href="{address}"/>'
+                f'<image id="" width="{width}" height="{height}" xlink:href="{address}"/>'
             )
         return self._images[bitmap.key]
 

@@ -47,9 +47,7 @@ def pattern_fill(points: Array, content: str, matrix: Sequence[float], defs: Def
         [*(f"{each:.6g}" for each in matrix[:4]), number(matrix[4] - x, 3), number(matrix[5] - y, 3)]
     )
     name = defs.define(
-        lambda name: (
-            f'<pattern id="{name}" x="{x}" y="{y}" width="{right - x}" height="{bottom - y}" '
-            f'patternUnits="userSpaceOnUse"><{content} transform="matrix({moved})"/></pattern>'
-        )
+        f'<pattern id="" x="{x}" y="{y}" width="{right - x}" height="{bottom - y}" '
+        f'patternUnits="userSpaceOnUse"><{content} transform="matrix({moved})"/></pattern>'
     )
     return f"url(#{name})"

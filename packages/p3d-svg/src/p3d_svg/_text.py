@@ -41,7 +41,7 @@ def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect) -> s
     element = text_element(text, transform(matrix) + colored(color) + ' stroke="none"')
     if not any(_is_cut(piece, rect) for piece in pieces):
         return element
-    clip = defs.define(lambda name: f'<clipPath id="{name}"><path d="{outlines(pieces)}"/></clipPath>')
+    clip = defs.define(f'<clipPath id=""><path d="{outlines(pieces)}"/></clipPath>')
     return f'<g clip-path="url(#{clip})">{element}</g>'
 
 

@@ -58,7 +58,7 @@ class Textures:
         outline = "".join(
             f'<polygon points="{corners(each)}"/>' for each in (face.points, *_seam_quads(points, seam))
         )
-        clip = self._defs.define(lambda name: f'<clipPath id="{name}">{outline}</clipPath>')
+        clip = self._defs.define(f'<clipPath id="">{outline}</clipPath>')
         start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges"{style}>'
         return "\n".join([start, *inner, "</g>"])
 
@@ -72,10 +72,8 @@ class Textures:
             return style
         r, g, b, x, y, z = (number(each, 3) for each in (*factor[:3], *added))
         name = self._defs.define(
-            lambda name: (
-                f'<filter id="{name}" color-interpolation-filters="sRGB"><feColorMatrix '
-                f'values="{r} 0 0 0 {x} 0 {g} 0 0 {y} 0 0 {b} 0 {z} 0 0 0 {alpha}"/></filter>'
-            )
+            f'<filter id="" color-interpolation-filters="sRGB"><feColorMatrix '
+            f'values="{r} 0 0 0 {x} 0 {g} 0 0 {y} 0 0 {b} 0 {z} 0 0 0 {alpha}"/></filter>'
         )
         return f'{style} filter="url(#{name})"'
 
@@ -135,11 +133,9 @@ class Textures:
             place = (1, 0, 0, 1, *(patch[:, :2].min(axis=0) - 4))
             return paint(color) if alpha == 1 else pattern_fill(patch[:, :2], content, place, self._defs)
         tile = self._defs.define(
-            lambda name: (
-                f'<pattern id="{name}" width="{width}" height="{height}" patternUnits="userSpaceOnUse">'
-                f'<use xlink:href="#{image.name}" x="{-image.margin}" y="{-image.margin}" '
-                f"{SMOOTH if sampler.smooth else SHARP}/></pattern>"
-            )
+            f'<pattern id="" width="{width}" height="{height}" patternUnits="userSpaceOnUse">'
+            f'<use xlink:href="#{image.name}" x="{-image.margin}" y="{-image.margin}" '
+            f"{SMOOTH if sampler.smooth else SHARP}/></pattern>"
         )
         right, bottom = map(number, texels.max(axis=0) + 4 * image.size)
         content = (
@@ -153,7 +149,7 @@ class Textures:
             return self._images[key]
         if sampler.frame is not None:
             content = "\n".join(self._picture(sampler.frame))
-            name = self._defs.define(lambda name: f'<g id="{name}">\n{content}\n</g>')
+            name = self._defs.define(f'<g id="">\n{content}\n</g>')
             image = TextureImage(name, np.array(sampler.frame.size), 0)
         else:
             pixels = sampler.bitmap.pixels
@@ -194,10 +190,8 @@ def _seam_quads(points: Array, seam: Seam | None) -> Iterator[list[list[float]]]
         for low, high in seam.stretches:
             if (since := max(low - at, 0)) + 0.1 < (until := min(high - at, length)):
                 along = (end - start) / length
-                a, b, aside = (
-                    start + (since - 0.25) * along,
-                    start + (until + 0.25) * along,
-                    along[::-1] * (0.5, -0.5) * seam.width,
-                )
+                a = start + (since - 0.25) * along
+                b = start + (until + 0.25) * along
+                aside = along[::-1] * (0.5, -0.5) * seam.width
                 yield np.array([a + aside, b + aside, b - aside, a - aside])[::turn].tolist()
         at += length

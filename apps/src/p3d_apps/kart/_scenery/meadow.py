@@ -110,10 +110,8 @@ def _paint(course: Course, triangles: Array) -> Array:
 
 def _mountains(land: Land) -> Iterator[Array]:
     profile = np.array([(1.2, -0.1), (0.72, 0.36), (0.45, 0.6), (0.27, 0.77), (0, 1)])
-    colors, uniform = (
-        np.array([(66, 140, 92), (84, 134, 124), (132, 146, 172), (255, 255, 255)]),
-        land.random.uniform,
-    )
+    colors = np.array([(66, 140, 92), (84, 134, 124), (132, 146, 172), (255, 255, 255)])
+    uniform = land.random.uniform
     for k in range(24):
         size, turn = uniform(95, 135), k * np.pi / 12
         peak = lathe(

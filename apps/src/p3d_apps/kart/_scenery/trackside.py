@@ -103,10 +103,8 @@ def clouds(centre: Array, count: int, top: Rgb, under: Rgb, stretch: Sequence[fl
     cloud = copies(
         puff, [(0, 0, 0), (1.2, 0, 0.2), (-1.1, 0, 0), (2, -0.05, 0)], 0, np.c_[[1, 0.75, 0.65, 0.4]]
     )
-    turns, reach = (
-        (np.arange(count) + random.uniform(0, 0.7, count)) * 2 * np.pi / count,
-        random.uniform(290, 420, count),
-    )
+    turns = (np.arange(count) + random.uniform(0, 0.7, count)) * 2 * np.pi / count
+    reach = random.uniform(290, 420, count)
     at = np.c_[
         centre[0] + reach * np.sin(turns), random.uniform(70, 150, count), centre[1] + reach * np.cos(turns)
     ]

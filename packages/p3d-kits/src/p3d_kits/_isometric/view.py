@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import p3d
-from p3d_core.checks import finite, positive
+from p3d_core.checks import finite, instance, positive
 from p3d_kits._cameras import orbit_camera
 from p3d_kits._values import Point, vector
 
@@ -72,10 +72,7 @@ def back_to_front(
     [(0, 5, 0), (1, 0, 1)]
     >>> sprites = [p3d.hud(p3d.circle(p3d.red, 40).move(*p3d.project(camera, screen, at))) for at in places]
     """
-    if not isinstance(camera, p3d.Camera):
-        raise TypeError(
-            f"back_to_front: camera must be a p3d.camera(eye, target), got a {type(camera).__name__}"
-        )
+    instance("back_to_front", "camera", camera, p3d.Camera, "a p3d.camera(eye, target)")
     ahead = (camera.target - camera.eye).normalized()
 
     def order(thing: Thing) -> tuple[float, float]:

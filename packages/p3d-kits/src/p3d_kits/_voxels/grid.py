@@ -177,10 +177,8 @@ class Voxels:
     def boxes_in(self, low: Sequence[float], high: Sequence[float]) -> list[tuple[Cell, Cell]]:
         """The lowest and highest corner of each solid block that touches a box. Characters collide with these."""
         low, high = vector("Voxels.boxes_in", "low", low), vector("Voxels.boxes_in", "high", high)
-        spans, solid = (
-            [range(math.ceil(a) - 1, math.floor(b) + 1) for a, b in zip(low, high, strict=True)],
-            self._palette.solid,
-        )
+        spans = [range(math.ceil(a) - 1, math.floor(b) + 1) for a, b in zip(low, high, strict=True)]
+        solid = self._palette.solid
         return [
             ((x, y, z), (x + 1, y + 1, z + 1))
             for x, y, z in itertools.product(*spans)

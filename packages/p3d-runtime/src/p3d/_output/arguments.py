@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from p3d_core import checks
 from p3d_core._app.apps import DEFAULT_SIZE, DEFAULT_TITLE, App, window_size
 from p3d_core._app.simulation import views_at
+from p3d_core._errors import LimitExceeded
 from p3d_core._geometry.area import whole
 from p3d_core._geometry.camera import A_CAMERA, Camera
 from p3d_core._scene.fit_camera import fit_camera
@@ -16,6 +17,8 @@ from p3d_core._scene.shape3d import Shapes, shape_tuple
 from p3d_core._scene.view import View
 
 Drawable: TypeAlias = "Shapes | View | Iterable[View] | App[Any]"
+
+_LONGEST_WEBP_SIDE = 16_383
 
 
 def views_of(
@@ -64,6 +67,14 @@ def file_of(function: str, path: object, example: str) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"{function}: path must be a file name, got {checks.describe(path)}: write {example}")
     return Path(path).expanduser()
+
+
+def check_size(function: str, path: Path, size: tuple[int, int]) -> None:
+    """Raise before drawing if the file's format can't hold a picture of this size."""
+    if path.suffix.lower() == ".webp" and max(size) > _LONGEST_WEBP_SIDE:
+        raise LimitExceeded(
+            f"{function}: {path.suffix} has a limit of {_LONGEST_WEBP_SIDE:,} pixels a side: use .png"
+        )
 
 
 def _refuse_camera(function: str, camera: Camera | None, owner: str) -> None:

@@ -2,8 +2,8 @@
 
 import threading
 import weakref
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 from p3d._assets.loading import LoadedAssets
 from p3d._output.arguments import Drawable, rendering_of, views_of
@@ -95,3 +95,16 @@ class Canvas:
     def _check_open(self) -> None:
         if not self._close_renderer.alive:
             raise InvalidState("this Canvas is closed: draw inside its `with` block, or make a new one")
+
+
+class CanvasSettings(NamedTuple):
+    """How to draw a picture, or every frame of a recording."""
+
+    size: tuple[int, int]
+    backend: str | None
+    rendering: Rendering
+    antialias: bool
+    options: Mapping[str, object]
+
+    def canvas(self) -> Canvas:
+        return Canvas(self.size, self.backend, antialias=self.antialias, **self.options)

@@ -19,12 +19,12 @@ from p3d_core._scene.groups import cached3d
 from p3d_core._scene.shape3d import Shape3d
 from p3d_core._scene.view import View
 
-Take = tuple[View, ...]
+Scene = tuple[View, ...]
 
 
 def played(
     app: App[Any], size: tuple[int, int], count: int, fps: float, events: Mapping[int, Iterable[Event]]
-) -> Iterator[Take]:
+) -> Iterator[Scene]:
     """Frame n is what `render` shows at n / fps seconds. The one in which the app stops is the last."""
     state = start_on_copy(app, size)
     for number in range(count):
@@ -34,8 +34,8 @@ def played(
             return
 
 
-def take_at(app: App[Any], size: tuple[int, int], at: float) -> Iterator[Take]:
-    """The one take after `at` seconds. If `update` exits before, it is the last state, and the exit follows."""
+def scene_at(app: App[Any], size: tuple[int, int], at: float) -> Iterator[Scene]:
+    """The one scene after `at` seconds. If `update` exits before, it is the last state, and the exit follows."""
     state, steps = start_on_copy(app, size), round(STEPS_PER_SECOND * at)
     try:
         if app.update is None:
@@ -49,16 +49,16 @@ def take_at(app: App[Any], size: tuple[int, int], at: float) -> Iterator[Take]:
 
 
 @contextlib.contextmanager
-def until_exit(function: str, takes: Iterable[Take]) -> Iterator[Iterator[Take]]:
-    """The takes end where the app calls `sys.exit`. The exit waits for the block, which can finish its file."""
+def until_exit(function: str, scenes: Iterable[Scene]) -> Iterator[Iterator[Scene]]:
+    """The scenes end where the app calls `sys.exit`. The exit waits for the block, which can finish its file."""
     exits: list[SystemExit] = []
 
-    def before_exit() -> Iterator[Take]:
+    def before_exit() -> Iterator[Scene]:
         shown = False
         try:
-            for take in takes:
+            for scene in scenes:
                 shown = True
-                yield take
+                yield scene
         except SystemExit as ending:
             if shown:
                 exits.append(ending)
@@ -73,7 +73,7 @@ def until_exit(function: str, takes: Iterable[Take]) -> Iterator[Iterator[Take]]
         raise exits[0]
 
 
-def turntable(shapes: tuple[Shape3d, ...], size: tuple[int, int], count: int) -> Iterator[Take]:
+def turntable(shapes: tuple[Shape3d, ...], size: tuple[int, int], count: int) -> Iterator[Scene]:
     """One whole turn about the upright through the shapes' centre, so that the clip loops."""
     model = cached3d(shapes)
     low, high = model.bounds() or (Vec3(0, 0, 0), Vec3(0, 0, 0))

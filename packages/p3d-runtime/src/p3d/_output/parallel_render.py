@@ -15,8 +15,9 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
 
+from p3d._output.canvas import CanvasSettings
 from p3d._output.scene_pickle import Pickled
-from p3d._output.worker import CanvasSettings, FrameTask, draw
+from p3d._output.worker import FrameTask, draw
 from p3d_core._errors import P3dError
 from p3d_core._geometry.arrays import Bytes
 

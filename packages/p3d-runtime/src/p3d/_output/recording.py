@@ -7,17 +7,15 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from p3d._formats.capacity import check_size
-from p3d._output.arguments import file_of, rendering_of, size_of, title_of
+from p3d._output.arguments import check_size, file_of, rendering_of, size_of, title_of
+from p3d._output.canvas import CanvasSettings
 from p3d._output.export import frames_for, writer_of
-from p3d._output.frame_source import Take, played, turntable, until_exit
+from p3d._output.frame_source import Scene, played, turntable, until_exit
 from p3d._output.parallel_render import render_parallel
 from p3d._output.scene_pickle import Pickled, ScenePickler
-from p3d._output.worker import CanvasSettings
 from p3d._plugins.selection import chosen_name
 from p3d._system.atomic import check_writable, replacing
 from p3d._system.inputs import FileSet, Inputs, inputs_of
@@ -83,18 +81,18 @@ def record(
     fps = fps if kind is None else min(fps, kind.highest_fps)
     count = max(round(seconds * fps), 1)
     if isinstance(app, App):
-        takes = played(app, size, count, fps, script)
+        scenes = played(app, size, count, fps, script)
     else:
-        takes = turntable(shape_tuple("record", app), size, count)
+        scenes = turntable(shape_tuple("record", app), size, count)
     if executor is not None:
         an_executor = "a concurrent.futures.Executor, such as ProcessPoolExecutor() or client.get_executor()"
         checks.instance("record", "executor", executor, Executor, an_executor)
-    with inputs_of(file) as inputs, until_exit("record", takes) as takes:
+    with inputs_of(file) as inputs, until_exit("record", scenes) as scenes:
         if writer is not None:
             export = writer.exporter(file.suffix.lower(), options, clip=True)
             check_writable("record", file)
             with progress("Recording", count) as tick:
-                compiled = frames_for(writer, takes, size, rendering, antialias, title_of(app))
+                compiled = frames_for(writer, scenes, size, rendering, antialias, title_of(app))
                 contents = export(_counted(_guarded(compiled, file, inputs), tick), fps)
             with replacing(file) as stream:
                 stream.write(contents)
@@ -106,12 +104,12 @@ def record(
         with progress("Recording", count) as tick:
             if kind is None:
                 with numbered_frames(file, inputs) as files:
-                    _record_numbered(files, takes, settings, executor, tick)
+                    _record_numbered(files, scenes, settings, executor, tick)
                 return
             check_writable("record", file)
-            scenes = map(ScenePickler().dump, takes)
+            pickles = map(ScenePickler().dump, scenes)
             frames = (
-                _drawn(settings, takes) if executor is None else render_parallel(executor, settings, scenes)
+                _drawn(settings, scenes) if executor is None else render_parallel(executor, settings, pickles)
             )
             with contextlib.closing(frames):
                 kind.write(file, _counted(_guarded(frames, file, inputs), tick), fps, seconds)
@@ -119,7 +117,7 @@ def record(
 
 def _record_numbered(
     files: "NumberedFrames",
-    takes: Iterable[Take],
+    scenes: Iterable[Scene],
     settings: CanvasSettings,
     executor: Executor | None,
     tick: Callable[[float], None],
@@ -127,20 +125,20 @@ def _record_numbered(
     pickler, count = ScenePickler(), 0
     # The number of threads changes no pixel.
     options = {key: value for key, value in sorted(settings.options.items()) if key != "threads"}
-    settings_digest = pickler.dump(replace(settings, options=options)).digest
+    settings_digest = pickler.dump(settings._replace(options=options)).digest
     waiting: deque[tuple[int, str]] = deque()
 
-    def missing() -> Iterator[tuple[Take, Pickled]]:
+    def missing() -> Iterator[tuple[Scene, Pickled]]:
         nonlocal count
-        for count, take in enumerate(takes, 1):
-            pickled = pickler.dump(take)
+        for count, scene in enumerate(scenes, 1):
+            pickled = pickler.dump(scene)
             stamp = hashlib.sha256(f"{settings_digest} {pickled.digest}".encode()).hexdigest()
             if not files.has(count - 1, stamp):
                 waiting.append((count - 1, stamp))
-                yield take, pickled
+                yield scene, pickled
 
     if executor is None:
-        frames = _drawn(settings, (take for take, _ in missing()))
+        frames = _drawn(settings, (scene for scene, _ in missing()))
     else:
         frames = render_parallel(executor, settings, (pickled for _, pickled in missing()))
     with contextlib.closing(frames):
@@ -153,10 +151,10 @@ def _record_numbered(
         warnings.warn(message, P3dWarning, stacklevel=3)
 
 
-def _drawn(settings: CanvasSettings, takes: Iterable[Take]) -> Generator[Bytes, None, None]:
+def _drawn(settings: CanvasSettings, scenes: Iterable[Scene]) -> Generator[Bytes, None, None]:
     with settings.canvas() as canvas:
-        for take in takes:
-            yield canvas._draw_views(take, settings.rendering)
+        for scene in scenes:
+            yield canvas._draw_views(scene, settings.rendering)
 
 
 def _guarded(frames: Iterable[T], file: Path, inputs: Inputs) -> Iterator[T]:

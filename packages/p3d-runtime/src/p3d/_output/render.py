@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from p3d._formats.capacity import check_size
 from p3d._formats.pillow_image import on_white
-from p3d._output.arguments import Drawable, file_of, rendering_of, size_of, title_of, views_of
-from p3d._output.canvas import Canvas
+from p3d._output.arguments import Drawable, check_size, file_of, rendering_of, size_of, title_of, views_of
+from p3d._output.canvas import CanvasSettings
 from p3d._output.export import frames_for, writer_of
-from p3d._output.frame_source import Take, take_at, until_exit
+from p3d._output.frame_source import Scene, scene_at, until_exit
 from p3d._system.atomic import check_writable, replacing, writing
 from p3d._system.inputs import FileSet, inputs_of
 from p3d_core import checks
@@ -56,8 +55,11 @@ def render(
     >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
     (64, 48)
     """
-    request = _Request.checked("render", what, camera, size, rendering, at, antialias)
-    return request.image(request.takes, backend, options)
+    size = size_of("render", what, size)
+    scenes = _scenes("render", what, camera, size, checked_time("render", "at", at))
+    antialias = checks.flag("render", "antialias", antialias)
+    rendering = rendering_of("render", what, rendering)
+    return _image(CanvasSettings(size, backend, rendering, antialias, options), scenes)
 
 
 def save(
@@ -82,65 +84,45 @@ def save(
         p3d.save("cube.png", p3d.cube(p3d.red, 1))
     """
     file = file_of("save", path, "save('picture.png', shapes)")
-    request = _Request.checked("save", what, camera, size, rendering, at, antialias)
+    size = size_of("save", what, size)
+    scenes = _scenes("save", what, camera, size, checked_time("save", "at", at))
+    antialias = checks.flag("save", "antialias", antialias)
+    rendering = rendering_of("save", what, rendering)
     kind = _FORMATS.get(file.suffix.lower())
-    with inputs_of(file) as inputs, until_exit("save", request.takes) as takes:
+    with inputs_of(file) as inputs, until_exit("save", scenes) as scenes:
         if kind is None:
             writer = writer_of("save", file, backend, _FORMATS)
             export = writer.exporter(file.suffix.lower(), options)
             check_writable("save", file)
-            (frame,) = frames_for(
-                writer, takes, request.size, request.rendering, request.antialias, title_of(what)
-            )
+            (frame,) = frames_for(writer, scenes, size, rendering, antialias, title_of(what))
             inputs.check("save", FileSet([file]))
             contents = export(frame)
             with replacing(file) as stream:
                 stream.write(contents)
             return
-        check_size("save", file, request.size)
+        check_size("save", file, size)
         check_writable("save", file)
-        image = request.image(takes, backend, options)
+        image = _image(CanvasSettings(size, backend, rendering, antialias, options), scenes)
         inputs.check("save", FileSet([file]))
         with replacing(file) as stream, writing(file):
             (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
 
 
-def _takes(
+def _scenes(
     function: str, what: Drawable, camera: Camera | None, size: tuple[int, int], at: float
-) -> Iterator[Take]:
+) -> Iterator[Scene]:
+    """Lazy, so that the file and the backend are checked before an app plays for long."""
     if isinstance(what, App) and camera is None:
-        yield from take_at(what, size, at)
+        yield from scene_at(what, size, at)
     else:
         yield views_of(function, what, camera, size)
 
 
-class _Request(NamedTuple):
-    takes: Iterator[Take]
-    """The only take. It waits until the file and the backend are known to be good, since it may play for long."""
-    size: tuple[int, int]
-    rendering: Rendering
-    antialias: bool
+def _image(settings: CanvasSettings, scenes: Iterator[Scene]) -> "Image":
+    from PIL import Image
 
-    @staticmethod
-    def checked(
-        function: str,
-        what: Drawable,
-        camera: Camera | None,
-        size: Sequence[int] | None,
-        rendering: Rendering | None,
-        at: float,
-        antialias: bool,
-    ) -> "_Request":
-        size = size_of(function, what, size)
-        takes = _takes(function, what, camera, size, checked_time(function, "at", at))
-        antialias = checks.flag(function, "antialias", antialias)
-        return _Request(takes, size, rendering_of(function, what, rendering), antialias)
-
-    def image(self, takes: Iterator[Take], backend: str | None, options: Mapping[str, object]) -> "Image":
-        from PIL import Image
-
-        with Canvas(self.size, backend, antialias=self.antialias, **options) as canvas:
-            (take,) = takes
-            pixels = canvas._draw_views(take, self.rendering)
-        # A copy, since an image that shares an array's memory is read-only.
-        return Image.fromarray(pixels).copy()
+    with settings.canvas() as canvas:
+        (scene,) = scenes
+        pixels = canvas._draw_views(scene, settings.rendering)
+    # A copy, since an image that shares an array's memory is read-only.
+    return Image.fromarray(pixels).copy()

@@ -6,30 +6,15 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from p3d._output.canvas import Canvas
+from p3d._output.canvas import CanvasSettings
 from p3d._output.scene_pickle import unpickle
 from p3d._system.progress import progress_hidden
 from p3d_core._geometry.arrays import Bytes
-from p3d_core._scene.rendering import Rendering
 
 # Blobs that the last frame did not show are kept up to this size, for clips that come back to them.
 _SPARE_BYTES = 64_000_000
 
 _local = threading.local()
-
-
-@dataclass(frozen=True, slots=True)
-class CanvasSettings:
-    """What all the frames of a recording share."""
-
-    size: tuple[int, int]
-    backend: str | None
-    rendering: Rendering
-    antialias: bool
-    options: Mapping[str, object]
-
-    def canvas(self) -> Canvas:
-        return Canvas(self.size, self.backend, antialias=self.antialias, **self.options)
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,11 +67,8 @@ def lay_out(words: Words, size: float) -> list[Glyph]:
                 glyph = Glyph(
                     char, x, y, x + left * size, y + top * size, x + right * size, y + bottom * size
                 )
-                if (
-                    letter
-                    and unicodedata.combining(char) in (_ABOVE, _BELOW)
-                    and _has_glyph(words.font, char)
-                ):
+                is_accent = unicodedata.combining(char) in (_ABOVE, _BELOW)
+                if letter and is_accent and _has_glyph(words.font, char):
                     glyph = _accent(words.font, char, letter, size)
                     letter.append(glyph)
                 else:

@@ -111,11 +111,9 @@ def _decimals(text: bytes, count: int) -> Array | None:
     codes = np.frombuffer(b" " + text + b" ", np.uint8)
     exponent = (codes | 32) == ord("e")
     inked = (codes > ord(" ")) & ~exponent
-    ends, dots, marks = (
-        np.flatnonzero(inked[:-1] > inked[1:]),
-        np.flatnonzero(codes == ord(".")),
-        np.flatnonzero(exponent),
-    )
+    ends = np.flatnonzero(inked[:-1] > inked[1:])
+    dots = np.flatnonzero(codes == ord("."))
+    marks = np.flatnonzero(exponent)
     dotted, raised = ends.searchsorted(dots), ends.searchsorted(marks) - 1
     well_placed = inked[marks - 1].all() and inked[marks + 1].all() and (np.diff(raised) > 1).all()
     signs = codes[dots + 1]

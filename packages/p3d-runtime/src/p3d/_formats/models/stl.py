@@ -135,11 +135,9 @@ def _text(data: bytes, tick: Tick) -> Array:
 
 def _check_facets(kinds: Array) -> None:
     """`kinds` has the place in `_KEYWORDS` for each line, or −1."""
-    facets, vertices, written = (
-        np.flatnonzero(kinds == 1),
-        np.flatnonzero(kinds == 0),
-        np.flatnonzero(kinds >= 0),
-    )
+    facets = np.flatnonzero(kinds == 1)
+    vertices = np.flatnonzero(kinds == 0)
+    written = np.flatnonzero(kinds >= 0)
     if not len(written):
         raise BadModel("the file is empty")
     if _KEYWORDS[kinds[written[-1]]] not in (b"endso", b"end s"):

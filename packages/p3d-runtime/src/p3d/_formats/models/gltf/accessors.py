@@ -65,11 +65,9 @@ def _dtype(item: JsonObject) -> np.dtype[Any]:
 
 
 def _stored(document: Document, item: JsonObject, dtype: np.dtype[Any], count: int, width: int) -> Array:
-    view, start, size = (
-        document.view(item.whole("bufferView")),
-        item.whole("byteOffset", 0),
-        width * dtype.itemsize,
-    )
+    view = document.view(item.whole("bufferView"))
+    start = item.whole("byteOffset", 0)
+    size = width * dtype.itemsize
     stride = document.one("bufferViews", item.whole("bufferView")).whole("byteStride", 0) or size
     if not size <= stride <= 252:
         raise BadModel(f"{item.path} has elements of {size} bytes, which can't lie {stride} apart")

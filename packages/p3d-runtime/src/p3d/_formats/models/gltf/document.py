@@ -68,14 +68,8 @@ class JsonObject:
         return int(self._get(name, default, _is_whole, "a whole number of 0 or more"))
 
     def wholes(self, name: str) -> list[int]:
-        return list(
-            map(
-                int,
-                self._get(
-                    name, [], lambda v: isinstance(v, list) and all(map(_is_whole, v)), "a list of indices"
-                ),
-            )
-        )
+        values = self._get(name, [], _are_whole, "a list of indices")
+        return list(map(int, values))
 
     def number(self, name: str, default: float) -> float:
         return float(self._get(name, default, _is_number, "a finite number"))
@@ -112,6 +106,10 @@ def _is_number(value: object) -> bool:
 
 def _is_whole(value: Any) -> bool:
     return _is_number(value) and value >= 0 and value == math.floor(value)
+
+
+def _are_whole(values: object) -> bool:
+    return isinstance(values, list) and all(map(_is_whole, values))
 
 
 class Document:
@@ -166,11 +164,9 @@ class Document:
 
     def view(self, index: int) -> memoryview:
         view = self.one("bufferViews", index)
-        buffer, start, size = (
-            self._buffer(view.whole("buffer")),
-            view.whole("byteOffset", 0),
-            view.whole("byteLength"),
-        )
+        buffer = self._buffer(view.whole("buffer"))
+        start = view.whole("byteOffset", 0)
+        size = view.whole("byteLength")
         if start + size > len(buffer):
             raise BadModel(
                 f"{view.path} ends at byte {start + size:,}, but its buffer is truncated at {len(buffer):,}"

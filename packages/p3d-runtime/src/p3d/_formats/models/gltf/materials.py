@@ -91,11 +91,9 @@ class Materials:
         if "KHR_materials_pbrSpecularGlossiness" in extensions:
             surface, prefix = extensions.child("KHR_materials_pbrSpecularGlossiness"), "diffuse"
         *base, alpha = np.clip(surface.numbers(f"{prefix}Factor", 1, 1, 1, 1), 0, 1).tolist()
-        color, mapped, shining = (
-            to_srgb(np.array(base)),
-            surface.child(f"{prefix}Texture"),
-            material.child("emissiveTexture"),
-        )
+        color = to_srgb(np.array(base))
+        mapped = surface.child(f"{prefix}Texture")
+        shining = material.child("emissiveTexture")
         pixels, glow = self._pixels(mapped), float("KHR_materials_unlit" in extensions)
         emitted = np.clip(material.numbers("emissiveFactor", 0, 0, 0), 0, 1)
         if emitted.any() and not glow:

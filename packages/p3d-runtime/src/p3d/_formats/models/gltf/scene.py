@@ -26,10 +26,8 @@ def read_gltf(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     materials, nodes, submeshes, shown = Materials(document), Nodes(document), [], 0
     places = nodes.places()
     for done, (pose, matrices) in enumerate(places.items(), 1):
-        placed, primitives = (
-            np.concatenate(matrices),
-            document.one("meshes", pose.mesh).children("primitives"),
-        )
+        placed = np.concatenate(matrices)
+        primitives = document.one("meshes", pose.mesh).children("primitives")
         if not (np.abs(placed) < 1e38).all():
             raise BadModel(f"the transform of a node with meshes[{pose.mesh}] is infinite")
         if (shown := shown + len(placed) * len(primitives)) > _MOST_PLACED:
@@ -97,11 +95,9 @@ def _submesh(
         raise BadModel(f"{primitive.path} has {len(vertices.corners)} corners, which make no whole triangles")
     if len(vertices.corners) < 3:
         return None
-    faces, material, positions = (
-        _faces(vertices.corners, mode),
-        materials.of(primitive),
-        vertices.read("POSITION", 3),
-    )
+    faces = _faces(vertices.corners, mode)
+    material = materials.of(primitive)
+    positions = vertices.read("POSITION", 3)
     facing = vertices.read("NORMAL", 3) if "NORMAL" in given else None
     if joints is not None and "JOINTS_0" in given:
         matrices = _skinning_matrices(vertices, joints)

@@ -132,18 +132,12 @@ def _rows(text: bytes, lines: Array, name: str, fewest: int, most: int) -> Rows:
     if (widths < fewest).any():
         raise BadModel(f"a {name} has fewer than {fewest} numbers", int(lines[(widths < fewest).argmax()]))
     if len(widths) and (widths == widths[0]).all():
-        return Rows(
-            flat.reshape(len(widths), -1)[:, :most],
-            widths.clip(0, 99).astype(np.uint8),
-            lines.astype(np.int32),
-        )
-    columns = np.arange(min(widths.max(initial=fewest), most))
-    values = flat.take((widths.cumsum() - widths)[:, None] + columns, mode="clip")
-    return Rows(
-        np.where(columns < widths[:, None], values, 0),
-        widths.clip(0, 99).astype(np.uint8),
-        lines.astype(np.int32),
-    )
+        values = flat.reshape(len(widths), -1)[:, :most]
+    else:
+        columns = np.arange(min(widths.max(initial=fewest), most))
+        values = flat.take((widths.cumsum() - widths)[:, None] + columns, mode="clip")
+        values = np.where(columns < widths[:, None], values, 0)
+    return Rows(values, widths.clip(0, 99).astype(np.uint8), lines.astype(np.int32))
 
 
 def _faces(text: bytes, lines: Array) -> Faces:

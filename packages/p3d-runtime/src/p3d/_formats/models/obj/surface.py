@@ -44,19 +44,15 @@ def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     usable = np.append(np.abs(unit_rows(normals.values)).sum(axis=1) > 0.5, False)
     names = list(dict.fromkeys([None, *(name for _, name in found.materials)]))
     numbers = dict(zip(names, range(len(names)), strict=True))
-    lines, used = (
-        [line for line, _ in found.materials],
-        np.array([0, *(numbers[name] for _, name in found.materials)]),
-    )
+    lines = [line for line, _ in found.materials]
+    used = np.array([0, *(numbers[name] for _, name in found.materials)])
     firsts = faces.counts.cumsum() - faces.counts
     kinds = 4 * used[np.searchsorted(lines, faces.lines)]
     for flag, given in ((2, indices[1] >= 0), (1, usable[indices[2]])):
         kinds += flag * np.logical_and.reduceat(given, firsts) if given.any() else 0
-    kinds, library, colors = (
-        kinds[polygons],
-        MaterialLibrary(found.libraries, sidecars),
-        _colors(found, indices[0]),
-    )
+    kinds = kinds[polygons]
+    library = MaterialLibrary(found.libraries, sidecars)
+    colors = _colors(found, indices[0])
     order, submeshes = np.argsort(kinds, kind="stable"), []
     for own in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []:
         kind, at, whole = int(kinds[own[0]]), corners[own], len(own) == len(order)

@@ -40,16 +40,14 @@ def read_ply(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
 def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
     """Whether a text file seems to end inside its last number. The header's counts reveal any other cut."""
     last, vertex = list(tables.values())[-1], tables["vertex"]
-    if (
-        data[-1:] not in b"0123456789."
-        or last.element.count < 2
-        or last.element.name not in ("vertex", "face")
-    ):
+    if data[-1:] not in b"0123456789." or last.element.count < 2:
         return False
     if last.element.name == "face" and last.element.properties[-1].name in ("vertex_indices", "vertex_index"):
         corners, counts = _polygons(last, vertex.element.count)
         longer = truncation.longer_indices(int(corners[-1]) if len(corners) else 0, vertex.element.count - 1)
         return truncation.last_vertex_looks_cut(corners, counts, vertex.element.count, longer)
+    if last.element.name not in ("vertex", "face"):
+        return False
     rows = [row.split() for row in data[-_TAIL:].splitlines()[1:] if row.strip()][-last.element.count :]
     *others, number = [row[-1] for row in rows] or [b""]
     # A colour's blue or alpha is often that of the rows before it.
@@ -83,9 +81,8 @@ def _submeshes(tables: dict[str, Table], images: list[str], sidecars: SidecarFil
         if len(images) > 1 and "texnumber" in face.scalars:
             image_indices = face.scalars["texnumber"][owners]
     whole = Submesh(Indexed(positions, triangles), owners, normals, uvs, colors)
-    return _by_image(
-        whole, image_indices, [ImportedMaterial(pixels=sidecars.image(name)) for name in images if uvs]
-    )
+    materials = [ImportedMaterial(pixels=sidecars.image(name)) for name in images if uvs]
+    return _by_image(whole, image_indices, materials)
 
 
 def _polygons(face: Table, vertices: int) -> Lists:
@@ -234,9 +231,8 @@ def _by_image(submesh: Submesh, image_indices: Array, images: list[ImportedMater
     """`image_indices` says which of `images` each triangle shows."""
     if len(images) < 2:
         return [replace(submesh, material=images[0] if images else ImportedMaterial())]
-    image_indices = np.where((image_indices >= 0) & (image_indices < len(images)), image_indices, -1).astype(
-        np.intp
-    )
+    known = (image_indices >= 0) & (image_indices < len(images))
+    image_indices = np.where(known, image_indices, -1).astype(np.intp)
     submeshes = []
     for index in np.unique(image_indices):
         chosen = image_indices == index
@@ -245,14 +241,6 @@ def _by_image(submesh: Submesh, image_indices: Array, images: list[ImportedMater
             for item in (submesh.normals, submesh.uvs, submesh.colors)
         )
         positions = Indexed(submesh.positions.values, submesh.positions.corners[chosen])
-        submeshes.append(
-            Submesh(
-                positions,
-                submesh.polygons[chosen],
-                normals,
-                uvs,
-                colors,
-                images[index] if index >= 0 else ImportedMaterial(),
-            )
-        )
+        material = images[index] if index >= 0 else ImportedMaterial()
+        submeshes.append(Submesh(positions, submesh.polygons[chosen], normals, uvs, colors, material))
     return submeshes
