@@ -38,8 +38,9 @@ def install(empty_venv, pins, wheels):
 def dist(pins, tmp_path_factory):
     """A folder with each package's sdist, and the wheel that is built from that sdist."""
     folder = tmp_path_factory.mktemp("dist")
-    for source in FOLDERS.values():
-        subprocess.run(["uv", "build", "-q", "--no-sources", "-o", folder, ROOT / source], check=True)
+    subprocess.run(
+        ["uv", "build", "-q", "--all-packages", "--no-sources", "-o", folder], cwd=ROOT, check=True
+    )
     return folder
 
 

@@ -55,7 +55,7 @@ def test_a_package_states_its_version_and_a_closed_range_of_each_of_ours_that_it
     ours = {each.name: each.specifier for each in requirements(wheels[name]) if each.name in FOLDERS}
     assert bool(ours) == (name != "p3d-core")
     for other, allowed in ours.items():
-        # A package whose private modules it imports must be of exactly its own version.
+        # The packages that hold shared internals must match exactly.
         private = other in ("p3d-core", "p3d-cpu", "p3d-gpu")
         assert {bound.operator for bound in allowed} == ({"=="} if private else {">=", "<"})
         assert stated(wheels[other])["Version"] in allowed
