@@ -38,8 +38,10 @@ def test_all_lists_exactly_the_names_with_no_underscore(name):
 
 def test_each_kind_of_change_shows(monkeypatch):
     before = listing()
-    monkeypatch.delattr(p3d.Shape3d, "move_x")
-    monkeypatch.delattr(p3d.Screen, "top")
+    # Deleting and restoring a member would move it to the end of its class, and so reorder the reference.
+    monkeypatch.setattr(p3d.Shape3d, "move_x", None)
+    monkeypatch.setattr(p3d.Screen, "top", None)
+    monkeypatch.delattr(p3d, "blue")
     monkeypatch.setattr(p3d, "red", (1, 2, 3))
     monkeypatch.setattr(p3d, "Area", Swapped)
     monkeypatch.setattr(p3d.axes, "__defaults__", (2,))
@@ -53,6 +55,7 @@ def test_each_kind_of_change_shows(monkeypatch):
     assert set(changes(before, listing()).splitlines()) >= {
         "-    .move_x(d)",
         "-    .top",
+        "-blue = (52, 101, 164)",
         "+red = (1, 2, 3)",
         "+class Area(y, x)  [dataclass]",
         "+axes(length=2)",
