@@ -78,7 +78,7 @@ def test_an_app_keeps_its_title_size_and_rendering():
 
 
 @pytest.mark.parametrize(
-    ("result", "mend"),
+    ("result", "fix"),
     [
         (None, "got None: is `return` missing"),
         ([CUBE, CUBE], r"view must return \(camera, shapes\), got a list: add a camera"),
@@ -91,14 +91,14 @@ def test_an_app_keeps_its_title_size_and_rendering():
         ((CAMERA, [p3d.circle(p3d.red, 5)]), "hud"),
     ],
 )
-def test_a_wrong_result_of_view_is_explained(result, mend):
-    with pytest.raises(TypeError, match=mend):
+def test_a_wrong_result_of_view_is_explained(result, fix):
+    with pytest.raises(TypeError, match=fix):
         views_at(p3d.game3d(lambda computer, model: result, update, 0), 0, (10, 10))
 
 
-@pytest.mark.parametrize(("result", "mend"), [((CAMERA, CUBE), "or use game3d"), (None, "`return` missing")])
-def test_a_wrong_result_of_a_split_view_is_explained(result, mend):
-    with pytest.raises(TypeError, match=f"must return a list of View.*{mend}"):
+@pytest.mark.parametrize(("result", "fix"), [((CAMERA, CUBE), "or use game3d"), (None, "`return` missing")])
+def test_a_wrong_result_of_a_split_view_is_explained(result, fix):
+    with pytest.raises(TypeError, match=f"must return a list of View.*{fix}"):
         views_at(p3d.split3d(lambda computer, model: result, update, 0), 0, (10, 10))
 
 

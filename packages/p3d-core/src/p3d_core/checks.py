@@ -64,6 +64,8 @@ def number(function: str, name: str, value: object) -> float:
     """Any real number. NaN and infinity pass, since geometry that has them is skipped when drawn."""
     if type(value) is float:
         return value
+    if type(value) is int and -(2**53) < value < 2**53:
+        return float(value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = unmasked(value).item()
     if isinstance(value, int | numbers.Real | np.bool_):
