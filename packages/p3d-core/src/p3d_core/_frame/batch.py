@@ -105,6 +105,9 @@ class Batch:
     viewer that moves the camera itself needs to know."""
     material_maps: tuple[tuple[str, Sampler], ...] = ()
     """The material's own textures, each with its slot. `maps` has them too."""
+    depth_layer: int = 0
+    """Of faces that lie in one plane, that of the higher layer shows. A rasterizer draws each layer nearer by a
+    little more than its own rounding, as a polygon offset does. Shadows ignore it."""
     triangle_count: int = field(init=False)
     """Over all instances."""
 

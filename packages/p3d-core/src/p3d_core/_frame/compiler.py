@@ -1,42 +1,60 @@
 """Views to a `Frame`."""
 
+import math
 import uuid
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from p3d_core._errors import MAX_VIEW_NESTING, LimitExceeded, P3dWarning
+from p3d_core._errors import (
+    MAX_LAMPS,
+    MAX_MANY_LAMPS,
+    MAX_SHADOWED_LAMPS,
+    MAX_VIEW_NESTING,
+    LimitExceeded,
+    P3dWarning,
+)
 from p3d_core._frame.assets import Assets
 from p3d_core._frame.batch import Batch
 from p3d_core._frame.batch_cache import BatchCache, RenderQueue
 from p3d_core._frame.bitmap import Bitmap
+from p3d_core._frame.clip_planes import with_clip_planes
 from p3d_core._frame.culling import boxes_of, cull, frustum
-from p3d_core._frame.expand_instances import Expanded, alike
+from p3d_core._frame.expand_instances import Expanded, alike, look_key
 from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.memo import Memo
-from p3d_core._frame.settings import NOT_FINITE, settings_of
+from p3d_core._frame.settings import NOT_FINITE, lights_of, settings_of
 from p3d_core._frame.shadows import Shadows, VisibleVolume
 from p3d_core._frame.translucency import Translucent
 from p3d_core._frame.wireframe import wireframe
 from p3d_core._geometry.area import Rect, Screen, pixel_rect, uncovered
 from p3d_core._geometry.arrays import Doubles, sealed
-from p3d_core._geometry.camera import Camera, projection_matrix, view_matrix
+from p3d_core._geometry.camera import Camera, ClippedCamera, projection_matrix, view_matrix
 from p3d_core._scene.rendering import Rendering, Shading
 from p3d_core._scene.view import View
 from p3d_core._surface.texture import ViewSource
+
+
+class _Drawn(NamedTuple):
+    batches: list[Batch]
+    culled: list[Batch]
+    whole: list[Batch]
+    """`batches`, before the translucent ones were cut into runs."""
+    is_sorted: bool
 
 
 class FrameCompiler:
     """Compiles one frame after another, and keeps from each what the next may need."""
 
     def __init__(
-        self, assets: Assets, outer: "FrameCompiler | None" = None, counts_triangles: bool = True
+        self, assets: Assets, features: Set[str] = frozenset(), outer: "FrameCompiler | None" = None
     ) -> None:
-        """`outer` is the compiler whose view textures this one draws."""
-        self._assets, self._counts_triangles = assets, counts_triangles
+        """`features` are those of the backend. `outer` is the compiler whose view textures this one draws."""
+        self._assets, self.features = assets, features
         self._batches, self._expanded, self._shadows = BatchCache(assets), Expanded(), Shadows()
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned
@@ -62,7 +80,7 @@ class FrameCompiler:
         placed = [(view, pixel_rect(view.area, *size)) for view in views]
         placed = [(view, Rect._make(samples * n for n in rect)) for view, rect in placed if min(rect[2:]) > 0]
         scenes = [view.shapes for view, _ in placed]
-        check_scenes(scenes, self._counts_triangles)
+        check_scenes(scenes, "crowds" not in self.features)
         self._inner_count = 0
         queues = self._batches.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
@@ -91,65 +109,86 @@ class FrameCompiler:
         scale: float,
         antialiased: bool,
     ) -> FrameView:
-        camera, screen = view.camera, Screen(rect.width / scale, rect.height / scale)
-        to_camera, to_clip = view_matrix(camera), projection_matrix(camera, rect.width / rect.height)
-        settings = settings_of(view.shapes, camera.eye)
-        self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
+        screen, aspect = Screen(rect.width / scale, rect.height / scale), rect.width / rect.height
+        settings = settings_of(view.shapes)
         for batch_for_view in queue.view_dependent:
-            batch = batch_for_view(camera, screen)
+            batch = batch_for_view(view.camera, screen)
             getattr(queue, batch.blend).append(batch)
-        with np.errstate(all="ignore"):
-            planes = frustum(to_clip @ to_camera)
-        lights = settings.lights
-        culled: list[Batch] = []
         solids: list[Batch] = []
         if rendering.wireframe:
             sets = alike([*queue.opaque, *queue.cutout, *queue.blend, *queue.add], "wireframe")
             solids = [self._expanded.in_world(each) for each in sets]
-            batches = _edges(solids, camera, rendering, scale / rect.height)
+            camera = with_clip_planes(view.camera, aspect, boxes_of(solids))
+            drawn = _Drawn(_edges(solids, camera, rendering, scale / rect.height), [], solids, True)
             # The ribbons carry the normals to light them by, and are plain triangles to the backend.
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
             rendering = replace(rendering, shading=shading)
         else:
-            batches, culled, whole = self._in_order(queue, camera, planes)
-            if rendering.shading is not Shading.NO_LIGHTING and any(light.shadows for light in lights):
-                reach = camera.far if settings.fog is None else min(camera.far, settings.fog.end)
-                receivers = boxes_of([batch for batch in whole if not batch.material.glow])
-                scene = [*queue.opaque, *queue.cutout, *queue.blend]
-                lights = self._shadows.fitted(
-                    lights, scene, VisibleVolume(camera, screen, reach, receivers, antialiased)
-                )
+            drawn = self._in_order(queue, view.camera, aspect)
+            camera = with_clip_planes(view.camera, aspect, boxes_of(drawn.whole))
+
+        def receivers() -> Doubles:
+            return boxes_of([batch for batch in drawn.whole if not batch.material.glow])
+
+        lights = lights_of(settings, self._most_lamps, camera, aspect, receivers)
+        shadowed = sum([light.shadows for light in lights if light.kind != "sun"])
+        if shadowed > MAX_SHADOWED_LAMPS and "all_lamps" not in self.features:
+            settings.left_out.append(
+                f"only the {MAX_SHADOWED_LAMPS} lamps that add most to a view cast shadows"
+            )
+        is_lit = not rendering.wireframe and rendering.shading is not Shading.NO_LIGHTING
+        if is_lit and any(light.shadows for light in lights):
+            reach = camera.far if settings.fog is None else min(camera.far, settings.fog.end)
+            visible = VisibleVolume(camera, screen, reach, receivers(), antialiased)
+            lights = self._shadows.fitted(lights, [*queue.opaque, *queue.cutout, *queue.blend], visible)
+        self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
+        hud = settings.hud
         return FrameView(
             rect,
             screen,
             camera,
-            to_camera,
-            to_clip,
+            view_matrix(camera),
+            projection_matrix(camera, aspect),
             rendering,
             settings.background,
             settings.ambient,
             tuple(lights),
-            tuple(batches),
-            tuple(culled),
+            tuple(drawn.batches),
+            tuple(drawn.culled),
             settings.fog,
-            self._assets.sprites(settings.hud, rect[2:], scale, rendering.smooth_textures)
-            if settings.hud
-            else (),
-            tuple(settings.hud),
+            self._assets.sprites(hud, rect[2:], scale, rendering.smooth_textures) if hud else (),
+            tuple(hud),
             settings.linear_ambient,
             tuple(solids),
+            is_sorted=drawn.is_sorted,
+            given_camera=view.camera,
+            default_light=not (settings.suns or settings.lamps),
         )
 
-    def _in_order(
-        self, queue: RenderQueue, camera: Camera, planes: Doubles
-    ) -> tuple[list[Batch], list[Batch], list[Batch]]:
-        """What to draw; what is culled; and the first again, with translucent batches not yet cut into runs."""
+    @property
+    def _most_lamps(self) -> float:
+        if "all_lamps" in self.features:
+            return math.inf
+        return MAX_MANY_LAMPS if "many_lamps" in self.features else MAX_LAMPS
+
+    def _in_order(self, queue: RenderQueue, camera: Camera, aspect: float) -> _Drawn:
+        with np.errstate(all="ignore"):
+            planes = frustum(camera, aspect)
         solid, culled = cull([*queue.opaque, *queue.cutout], planes)
         added, unseen = cull(queue.add, planes)
-        sets = tuple([self._expanded.single(each) for each in alike(queue.blend, "translucent")])
-        translucent, hidden = cull(sets, planes)
-        runs = self._translucent.get(tuple(translucent), Translucent).batches(camera) if translucent else []
-        return [*solid, *runs, *added], [*culled, *hidden, *unseen], [*solid, *translucent, *added]
+        is_sorted = "pixel_order" not in self.features or _are_particles(queue.blend)
+        if is_sorted:
+            sets = [self._expanded.single(each) for each in alike(queue.blend, "translucent")]
+            translucent, hidden = cull(sets, planes)
+            runs = (
+                self._translucent.get(tuple(translucent), Translucent).batches(camera) if translucent else []
+            )
+        else:
+            translucent, hidden = cull(queue.blend, planes)
+            runs = translucent
+        return _Drawn(
+            [*solid, *runs, *added], [*culled, *hidden, *unseen], [*solid, *translucent, *added], is_sorted
+        )
 
     def _inner_view(self, source: ViewSource, rendering: Rendering) -> tuple[Bitmap, Frame]:
         """The frame of a view texture, and the bitmap that stands in for it."""
@@ -162,8 +201,9 @@ class FrameCompiler:
             # A program mostly makes its view textures in the same order, so each meets its own caches again.
             self._inner_count += 1
             compiler = self._inner_compilers.get(
-                self._inner_count, lambda _: FrameCompiler(self._assets, self, self._counts_triangles)
+                self._inner_count, lambda _: FrameCompiler(self._assets, self.features, self)
             )
+            compiler.features = self.features
             frame = compiler.compile([source.view], source.size, replace(rendering, wireframe=False))
             alpha = 128 if frame.views[0].background.color is None else 255
             return Bitmap(sealed(np.array([[(128, 128, 128, alpha)]]), np.uint8), uuid.uuid4().hex), frame
@@ -177,6 +217,13 @@ class FrameCompiler:
                 warnings.warn(message, P3dWarning, stacklevel=2)
 
 
-def _edges(solids: list[Batch], camera: Camera, rendering: Rendering, thickness: float) -> list[Batch]:
+def _are_particles(translucent: Sequence[Batch]) -> bool:
+    """Billboards never cross, so sorting them is exact. Those of one look are then a single draw call."""
+    return (
+        all(batch.billboard for batch in translucent) and len({look_key(batch) for batch in translucent}) <= 1
+    )
+
+
+def _edges(solids: list[Batch], camera: ClippedCamera, rendering: Rendering, thickness: float) -> list[Batch]:
     edges = [wireframe(each, camera, rendering, thickness) for each in solids]
     return sorted(filter(None, edges), key=lambda batch: ("opaque", "blend", "add").index(batch.blend))

@@ -7,8 +7,7 @@ import numpy as np
 
 from p3d_core._frame.batch import Batch
 from p3d_core._geometry.arrays import Doubles, Flags
-
-_SIDES = np.array([(*row, 1) for row in np.vstack([np.eye(3), -np.eye(3)])])
+from p3d_core._geometry.camera import Camera, half_height, view_matrix
 
 
 def boxes_of(batches: Sequence[Batch]) -> Doubles:
@@ -16,10 +15,19 @@ def boxes_of(batches: Sequence[Batch]) -> Doubles:
     return np.frombuffer(b"".join([batch._box for batch in batches])).reshape(-1, 2, 3)
 
 
-def frustum(to_clip: Doubles) -> Doubles:
-    """The six planes (a, b, c, d) of a 4×4 view and projection. Inside, a x + b y + c z + d is not negative."""
-    result: Doubles = _SIDES @ to_clip
-    return result
+def frustum(camera: Camera, aspect: float) -> Doubles:
+    """The planes (a, b, c, d) around what a camera sees. Inside, a x + b y + c z + d is not negative."""
+    right, up, back = view_matrix(camera)[:3]
+    depth, one, half = -back, np.array((0, 0, 0, 1)), half_height(camera)
+    edge = half * (one if camera.ortho else depth)
+    planes = [
+        aspect * edge + right,
+        aspect * edge - right,
+        edge + up,
+        edge - up,
+        depth - (camera.near or 0) * one,
+    ]
+    return np.array(planes if camera.far is None else [*planes, camera.far * one - depth])
 
 
 def touching(boxes: Doubles, planes: Doubles) -> Flags:

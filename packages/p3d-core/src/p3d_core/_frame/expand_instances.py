@@ -25,9 +25,14 @@ def alike(batches: Sequence[Batch], what: str) -> list[tuple[Batch, ...]]:
         )
     sets: dict[Any, list[Batch]] = defaultdict(list)
     for batch in batches:
-        image = tuple([(slot, each.key, each.smooth, each.repeat) for slot, each in batch.maps.items()])
-        sets[image, batch.material, batch.blend, batch.mesh.normals is None, batch.billboard].append(batch)
+        sets[look_key(batch)].append(batch)
     return [tuple(each) for each in sets.values()]
+
+
+def look_key(batch: Batch) -> tuple[Any, ...]:
+    """Equal for batches that can be drawn in one call."""
+    maps = tuple([(slot, each.key, each.smooth, each.repeat) for slot, each in batch.maps.items()])
+    return maps, batch.material, batch.blend, batch.mesh.normals is None, batch.billboard, batch.depth_layer
 
 
 def expand(batches: Sequence[Batch]) -> Batch:

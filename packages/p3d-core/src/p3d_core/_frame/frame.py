@@ -8,7 +8,7 @@ from p3d_core._frame.bitmap import Bitmap, Sampler
 from p3d_core._frame.light import Light
 from p3d_core._geometry.area import Rect, Screen
 from p3d_core._geometry.arrays import Doubles
-from p3d_core._geometry.camera import Camera
+from p3d_core._geometry.camera import Camera, ClippedCamera
 from p3d_core._scene.atmosphere import Background, Fog
 from p3d_core._scene.rendering import Rendering
 from p3d_core._scene2d.forms import Form
@@ -51,7 +51,8 @@ class FrameView:
     """The pixels to draw into. It lies inside the frame, and is never empty."""
     screen: Screen
     """The same in logical pixels, which `hud` is laid out in."""
-    camera: Camera
+    camera: ClippedCamera
+    """Its `near` and `far` are numbers. Where the program gave none, `far` may be a billion times `near`."""
     view_matrix: Doubles
     """float64 (4, 4): from the world to the camera's space, where it looks along −Z. Points are columns."""
     projection_matrix: Doubles
@@ -62,9 +63,9 @@ class FrameView:
     ambient: tuple[float, float, float]
     """Strength × colour / 255."""
     lights: tuple[Light, ...]
-    """At most 4 suns, then at most 16 lamps."""
+    """At most 4 suns, then at most 16 lamps: 256 with the feature `"many_lamps"`, and any number with `"all_lamps"`."""
     batches: tuple[Batch, ...]
-    """In drawing order: opaque, cut out, translucent from back to front, additive."""
+    """In drawing order: opaque, cut out, translucent from back to front if `is_sorted`, additive."""
     culled: tuple[Batch, ...] = ()
     """The rest of the scene, which lies outside the view. Mirrors show it, and what is held for it stays."""
     fog: Fog | None = None
@@ -77,6 +78,13 @@ class FrameView:
     """`ambient` for a path tracer, like `Light.linear_color`."""
     solids: tuple[Batch, ...] = ()
     """With `wireframe`, the faces whose edges `batches` show: for a viewer that moves the camera itself."""
+    is_sorted: bool = True
+    """If false, the translucent batches are in no order, and each pixel must blend its own from back to front. That
+    happens only with the feature `"pixel_order"`."""
+    given_camera: Camera | None = None
+    """The camera as the program gave it, for a viewer that moves it: a `near` or `far` of `None` cuts off nothing."""
+    default_light: bool = False
+    """Whether the scene has no sun or lamp of its own. A viewer then turns the one sun along with the camera."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

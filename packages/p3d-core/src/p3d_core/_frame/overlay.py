@@ -1,6 +1,7 @@
 """The HUD as one more view, so that a backend that can draw batches needs no code for sprites."""
 
 import functools
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from p3d_core._frame.bitmap import Sampler
 from p3d_core._frame.frame import FrameView, Sprite
 from p3d_core._geometry.affine import IDENTITY_MATRIX
 from p3d_core._geometry.arrays import Doubles
-from p3d_core._geometry.camera import Camera, camera, projection_matrix, view_matrix
+from p3d_core._geometry.camera import ClippedCamera, camera, projection_matrix, view_matrix
 from p3d_core._geometry.solids import unit_sheet
 from p3d_core._scene.atmosphere import Background
 from p3d_core._scene.rendering import Rendering, Shading
@@ -39,9 +40,12 @@ def overlay(view: FrameView) -> FrameView:
 
 
 @functools.lru_cache(16)
-def _pixel_camera(width: int, height: int) -> tuple[Camera, Doubles, Doubles]:
+def _pixel_camera(width: int, height: int) -> tuple[ClippedCamera, Doubles, Doubles]:
     """One unit is one pixel, and the view's top left corner is the origin."""
-    flat = camera((width / 2, -height / 2, 1), (width / 2, -height / 2, 0), ortho=height, near=0, far=2)
+    flat = cast(
+        ClippedCamera,
+        camera((width / 2, -height / 2, 1), (width / 2, -height / 2, 0), ortho=height, near=0, far=2),
+    )
     return flat, view_matrix(flat), projection_matrix(flat, width / height)
 
 

@@ -13,17 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from p3d_core._errors import MAX_SHADOWED_LAMPS
 from p3d_core._frame.batch import Batch
 from p3d_core._frame.culling import boxes_of, touching
 from p3d_core._frame.light import Light, ShadowMap
 from p3d_core._frame.memo import Memo
 from p3d_core._geometry.area import Screen
 from p3d_core._geometry.arrays import Doubles, Flags, sealed
-from p3d_core._geometry.camera import Camera, camera_axes, half_height
+from p3d_core._geometry.camera import ClippedCamera, camera_axes, half_height
 from p3d_core._geometry.vec import Vec3, upright_axes
 
 # A sun's maps cover the depths between powers of 3, and each blends into the next over its last part.
-_RATIO, _MOST_CASCADES, _BLEND_FROM = 3.0, 6, 0.85
+_RATIO, _MOST_CASCADES, _FINE_CASCADES, _BLEND_FROM = 3.0, 6, 3, 0.85
 # A texel is about this many logical pixels wide at the near end of a cascade; with no perspective, everywhere.
 _TEXEL_PIXELS, _ORTHO_TEXEL_PIXELS = 3.0, 1.2
 # With no perspective, a deep view is cut this many texels from the camera's target, and blends over the last few.
@@ -46,7 +47,7 @@ _FACES = [Vec3(*row) for row in np.vstack([np.eye(3), -np.eye(3)]).tolist()]
 class VisibleVolume(NamedTuple):
     """What a view can see."""
 
-    camera: Camera
+    camera: ClippedCamera
     screen: Screen
     reach: float
     """Nothing shows beyond this depth."""
@@ -119,7 +120,8 @@ class Shadows:
         # A flat floor under everything has nothing to cast a shadow on, if the light is above it.
         ground = min((each[:, 0, 1] - each[:, 1, 1]).min() for each in (boxes[sane], visible.receivers))
         raised = sane & (boxes[:, 0, 1] + boxes[:, 1, 1] > ground)
-        lamps = sum(light.shadows and light.kind != "sun" for light in lights)
+        lamps = [k for k, light in enumerate(lights) if light.shadows and light.kind != "sun"]
+        unmapped = set(lamps[MAX_SHADOWED_LAMPS:])
 
         def maps(light: Light) -> tuple[ShadowMap, ...]:
             above = light.direction.y > 0 if light.kind == "sun" else light.position.y > ground
@@ -127,7 +129,7 @@ class Shadows:
             if not chosen.any():
                 return ()
             own = _Casters(list(compress(casters, chosen.tolist())), boxes[chosen])
-            detail = _FINE_LAMP if lamps <= _FEW_LAMPS else _COARSE_LAMP
+            detail = _FINE_LAMP if len(lamps) <= _FEW_LAMPS else _COARSE_LAMP
             with np.errstate(all="ignore"):
                 plans = (
                     _cascades(light, own, visible)
@@ -136,7 +138,10 @@ class Shadows:
                 )
                 return tuple([self._maps.get(plan, _new_map) for plan in plans])
 
-        return [replace(light, shadow_maps=maps(light)) if light.shadows else light for light in lights]
+        return [
+            replace(light, shadow_maps=maps(light)) if light.shadows and k not in unmapped else light
+            for k, light in enumerate(lights)
+        ]
 
     def end_frame(self) -> None:
         self._maps.end_frame()
@@ -171,10 +176,12 @@ def _window(low: Doubles, high: Doubles) -> tuple[Doubles, Doubles]:
     return first, np.ceil((high + _MARGIN) / _STEP) * _STEP - first
 
 
-def _cascade_splits(visible: VisibleVolume) -> Iterator[tuple[float, float, float, tuple[float, float]]]:
-    """The near and far depth, texel and fade of each cascade, nearest first."""
+def _cascade_splits(
+    visible: VisibleVolume, reach: float
+) -> Iterator[tuple[float, float, float, tuple[float, float]]]:
+    """The near and far depth, texel and fade of each cascade, nearest first. No shadow falls beyond `reach`."""
     camera, pixel, (near, far) = visible.camera, visible.pixel, visible.depths()
-    if near > far:
+    if near > (far := min(far, reach)):
         return
     if camera.ortho:
         texel, focus = pixel * _ORTHO_TEXEL_PIXELS, math.dist(camera.eye, camera.target)
@@ -184,11 +191,31 @@ def _cascade_splits(visible: VisibleVolume) -> Iterator[tuple[float, float, floa
             yield max(start - blend, near), end, texel, (end - blend, end) if end < far else _ENDLESS
         return
     last = math.floor(math.log(far, _RATIO))
-    first = max(math.floor(math.log(near, _RATIO)), last - _MOST_CASCADES + 1)
-    for k in range(first, last + 1):
-        start, end = _RATIO**k, _RATIO ** (k + 1)
-        fade = (_BLEND_FROM * end, end) if k < last else _ENDLESS
-        yield near if k == first else _BLEND_FROM * start, min(end, far), pixel * _TEXEL_PIXELS * start, fade
+    # What the camera looks at gets a fine cascade, however deep the view is. The far ones then grow longer.
+    focus = math.floor(math.log(math.dist(camera.eye, camera.target), _RATIO))
+    first = min(max(math.floor(math.log(near, _RATIO)), min(last - _MOST_CASCADES + 1, focus - 1)), last)
+    powers = list(range(first, last + 2))
+    if len(powers) > _MOST_CASCADES + 1:
+        rest = np.linspace(powers[_FINE_CASCADES], last + 1, _MOST_CASCADES - _FINE_CASCADES + 1)
+        powers[_FINE_CASCADES:] = rest.astype(int).tolist()
+    for k, after in pairwise(powers):
+        start, end = _RATIO**k, _RATIO**after
+        fade = (_BLEND_FROM * end, end) if after <= last else _ENDLESS
+        texel = pixel * _TEXEL_PIXELS * _RATIO ** ((k + after - 1) / 2)
+        yield near if k == first else _BLEND_FROM * start, min(end, far), texel, fade
+
+
+def _shadow_reach(
+    light: Light, casters: _Casters, world: tuple[Doubles, Doubles], camera: ClippedCamera
+) -> float:
+    """The greatest depth at which a sun's shadow can fall, inside the box around all receivers."""
+    centres, halves, way = casters.boxes[:, 0], casters.boxes[:, 1], -np.array(light.direction)
+    walls = np.where(way > 0, world[1], world[0])
+    lengths = np.fmin.reduce((np.sign(way) * (walls - centres) + halves) / np.abs(way), axis=1).clip(0)
+    forward = np.array(camera_axes(camera)[2])
+    depths = (centres - camera.eye) @ forward + halves @ np.abs(forward) + lengths * max(way @ forward, 0)
+    # With room for the soft edge.
+    return float(depths.max() + 0.1 * abs(depths.max()))
 
 
 def _cascades(light: Light, casters: _Casters, visible: VisibleVolume) -> Iterator[_Plan]:
@@ -203,7 +230,9 @@ def _cascades(light: Light, casters: _Casters, visible: VisibleVolume) -> Iterat
         np.minimum(high.max(axis=0), highest.max(axis=0)),
     )
     world = world_low.min(axis=0), world_high.max(axis=0)
-    for near, far, texel, fade in _cascade_splits(visible):
+    for near, far, texel, fade in _cascade_splits(
+        visible, _shadow_reach(light, casters, world, visible.camera)
+    ):
         corners = visible.corners(near, far)
         a, b = np.maximum(corners.min(axis=0), world[0]), np.minimum(corners.max(axis=0), world[1])
         points, inner = corners @ axes.T, _ranges(np.array([[a + b, np.maximum(b - a, 0)]]) / 2, axes)

@@ -7,14 +7,14 @@ import numpy as np
 from p3d_core._frame.batch import Batch, Blend
 from p3d_core._geometry.affine import multiply_rows
 from p3d_core._geometry.arrays import Array, pair_keys, unit_rows
-from p3d_core._geometry.camera import Camera, camera_axes, half_height
+from p3d_core._geometry.camera import ClippedCamera, camera_axes, half_height
 from p3d_core._geometry.mesh import face_normals, make_mesh
 from p3d_core._scene.rendering import Rendering, Shading
 
 _RIBBON = np.array([(0, 2, 3), (0, 3, 1)])
 
 
-def wireframe(batch: Batch, camera: Camera, rendering: Rendering, thickness: float) -> Batch | None:
+def wireframe(batch: Batch, camera: ClippedCamera, rendering: Rendering, thickness: float) -> Batch | None:
     """The edges of an expanded batch, lit like their faces. `thickness` is a share of the view's height."""
     mesh, axes = batch.mesh, np.array(camera_axes(camera))
     points = mesh.positions + (batch.transform[:, 3] - camera.eye)
@@ -54,7 +54,7 @@ def wireframe(batch: Batch, camera: Camera, rendering: Rendering, thickness: flo
     )
 
 
-def _ribbons(ends: Array, camera: Camera, half_width: float) -> Array:
+def _ribbons(ends: Array, camera: ClippedCamera, half_width: float) -> Array:
     """(E, 2, 3) ends along the camera's right, up and forward, to (E, 4, 3) corners: right, left at each."""
     depth, other = ends[..., 2], ends[:, ::-1]
     with np.errstate(all="ignore"):

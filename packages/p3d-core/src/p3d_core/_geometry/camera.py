@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,8 +24,8 @@ class Camera:
     up: Vec3 = _UP
     fov: float = 60
     ortho: float = 0
-    near: float = 0.1
-    far: float = 1000
+    near: float | None = None
+    far: float | None = None
 
     def __post_init__(self) -> None:
         for name in ("eye", "target", "up"):
@@ -33,16 +34,29 @@ class Camera:
                 raise ValueError(f"camera: {name} must be finite, got {tuple(point)}")
             object.__setattr__(self, name, point)
         for name in ("fov", "ortho", "near", "far"):
-            object.__setattr__(self, name, checks.finite("camera", name, getattr(self, name)))
+            if getattr(self, name) is not None or name in ("fov", "ortho"):
+                object.__setattr__(self, name, checks.finite("camera", name, getattr(self, name)))
         direction("camera", "up", self.up)
         if self.eye == self.target:
             raise ValueError(f"camera: eye and target are both {tuple(self.eye)}: move the eye back")
         if not 0 < self.fov < 180:
             raise ValueError(f"camera: fov must be between 0 and 180 degrees, got {self.fov:g}")
-        if not checks.length("camera", "ortho", self.ortho):
+        if not checks.length("camera", "ortho", self.ortho) and self.near is not None:
             checks.positive("camera", "near", self.near)
-        if self.far <= self.near:
-            raise ValueError(f"camera: far must be more than near ({self.near:g}), got {self.far:g}")
+        if self.far is not None and self.far <= (near := self.near or 0):
+            raise ValueError(f"camera: far must be more than near ({near:g}), got {self.far:g}")
+
+
+if TYPE_CHECKING:
+
+    class ClippedCamera(Camera):
+        """A camera whose `near` and `far` are both numbers."""
+
+        near: float
+        far: float
+
+else:
+    ClippedCamera = Camera
 
 
 def camera(
@@ -52,13 +66,14 @@ def camera(
     up: Point = (0, 1, 0),
     fov: float = 60,
     ortho: float = 0,
-    near: float = 0.1,
-    far: float = 1000,
+    near: float | None = None,
+    far: float | None = None,
 ) -> Camera:
     """A camera at `eye` that looks at `target`.
 
     `fov` is the vertical angle of view. With `ortho` above 0 there is no perspective, and the view is that
-    many world units high. Only what lies between `near` and `far` is drawn.
+    many world units high. What is nearer than `near` or farther than `far` is cut off. With neither, all that
+    is in front of the camera is drawn, however small or large.
 
     >>> from_above = camera(eye=(0, 10, 0), target=(0, 0, 0), ortho=8)
     """
@@ -77,7 +92,7 @@ def half_height(camera: Camera) -> float:
 
 
 def project(camera: Camera, screen: Screen, point: Point) -> tuple[float, float] | None:
-    """Where a point shows on the screen, or `None` if it is at or behind the near plane.
+    """Where a point shows on the screen, or `None` if it is not in front of the camera and beyond `near`.
 
     >>> project(camera((0, 0, 5), (0, 0, 0), ortho=4), Screen(800, 600), (1, 1, 0))
     (150.0, 150.0)
@@ -86,7 +101,7 @@ def project(camera: Camera, screen: Screen, point: Point) -> tuple[float, float]
     checks.instance("project", "screen", screen, Screen, A_SCREEN)
     offset = vec3("project", "point", point) - camera.eye
     x, y, z = (offset.dot(axis) for axis in camera_axes(camera))
-    if not z > camera.near:
+    if not z > (camera.near or 0):
         return None
     scale = screen.top / half_height(camera) / (1 if camera.ortho else z)
     return x * scale, y * scale
@@ -99,7 +114,7 @@ def view_matrix(camera: Camera) -> Doubles:
     return np.array([*rows, (0, 0, 0, 1)], np.float64)
 
 
-def projection_matrix(camera: Camera, aspect: float) -> Doubles:
+def projection_matrix(camera: ClippedCamera, aspect: float) -> Doubles:
     """From the camera's space to OpenGL's clip space."""
     y, near, far = 1 / half_height(camera), camera.near, camera.far
     if camera.ortho:

@@ -38,7 +38,7 @@ class Canvas:
         self._lock = threading.Lock()
         self._assets = LoadedAssets()
         self._renderer, features = open_renderer(backend, options)
-        self._compiler = FrameCompiler(self._assets, counts_triangles="crowds" not in features)
+        self._compiler = FrameCompiler(self._assets, features)
         self._backend_smooths = antialias and "antialias" in features
         self._samples = sample_count(self._size) if antialias and not self._backend_smooths else 1
         self._close_renderer = weakref.finalize(self, self._renderer.close)
