@@ -71,6 +71,6 @@ def upside_down(camera: p3d.Camera) -> Array:
     forward = (camera.target - camera.eye).normalized()
     right = forward.cross(camera.up).normalized()
     x, y, w = (np.array([*axis, -axis.dot(camera.eye)]) for axis in (right, right.cross(forward), forward))
-    zoom, near, far = 1 / math.tan(math.radians(camera.fov) / 2), camera.near, camera.far
+    zoom, near, far = 1 / math.tan(math.radians(camera.fov) / 2), camera.near or 0.1, camera.far or 1000
     z = (w * (far + near) - np.array([0, 0, 0, 2 * far * near])) / (far - near)
     return np.array([x * zoom * SIZE[1] / SIZE[0], -y * zoom, z, w])

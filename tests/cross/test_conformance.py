@@ -8,7 +8,7 @@ from p3d_core._contract.backend import FEATURES
 
 class Complete(conformance.Conformance):
     def test_it_declares_every_feature_so_that_nothing_is_skipped(self, stage):
-        assert stage.features == FEATURES - {"antialias", "crowds"}
+        assert stage.features == FEATURES - {"antialias", "crowds", "all_lamps", "tinted_shadows"}
 
 
 class TestSoftware(Complete):

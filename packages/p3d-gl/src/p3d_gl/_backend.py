@@ -30,7 +30,17 @@ class GlBackend(FullBackend, WindowBackend):
     """Draws with OpenGL 3.3. `msaa` is the number of samples in a pixel, and `vsync` is for windows."""
 
     api_version = 1
-    features = all_features_except("antialias", "crowds")
+    features = all_features_except(
+        "pixel_order",
+        "many_lamps",
+        "coplanar",
+        "any_scale",
+        "cutout_coverage",
+        "antialias",
+        "crowds",
+        "all_lamps",
+        "tinted_shadows",
+    )
     options = (Option("msaa", _sample_count), Option.flag("vsync"))
 
     @property

@@ -16,7 +16,17 @@ class SoftwareBackend(FullBackend, WindowBackend):
 
     api_version = 1
     priority = 20
-    features = all_features_except("antialias", "crowds")
+    features = all_features_except(
+        "pixel_order",
+        "many_lamps",
+        "coplanar",
+        "any_scale",
+        "cutout_coverage",
+        "antialias",
+        "crowds",
+        "all_lamps",
+        "tinted_shadows",
+    )
     options = (Option.whole("threads", 1, 256, optional=True),)
 
     def renderer(self, threads: int | None = None) -> "SoftwareRenderer":

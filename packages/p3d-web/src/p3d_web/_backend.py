@@ -25,7 +25,17 @@ class WebBackend(FullBackend, PageBackend, ClipExporter):
     api_version = 1
     # The lowest, since it must start a browser to draw pixels.
     priority = 0.5
-    features = all_features_except("antialias", "crowds")
+    features = all_features_except(
+        "pixel_order",
+        "many_lamps",
+        "coplanar",
+        "any_scale",
+        "cutout_coverage",
+        "antialias",
+        "crowds",
+        "all_lamps",
+        "tinted_shadows",
+    )
     options = (
         Option.whole("port", 0, 65535, optional=True, only="window", example=0),
         Option.flag("open", only="window"),

@@ -3,12 +3,16 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from p3d_core._app.computer import Computer
 from p3d_core._geometry.area import Screen
 from p3d_core._geometry.camera import Camera, camera_axes, half_height
 from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.fit_camera import fit_camera
+from p3d_core._scene.lights import LightNode, sun
 from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.walk import walk
 
 _DEGREES_PER_PIXEL = 0.4
 _ZOOM_PER_NOTCH = 0.87
@@ -38,11 +42,17 @@ class OrbitControls:
     def __init__(self, shape: Shape3d) -> None:
         self._shape = shape
         self._bounds = shape.bounds()
+        self._has_lights = any(isinstance(leaf.node, LightNode) for leaf in walk([shape], settings=True))
         # Fitting may read every vertex, so the last fit is kept.
         self._fit: tuple[Screen, Camera] | None = None
 
-    def view(self, computer: Computer, orbit: Orbit) -> tuple[Camera, Shape3d]:
-        return self._camera(computer.screen, orbit), self._shape
+    def view(self, computer: Computer, orbit: Orbit) -> tuple[Camera, list[Shape3d]]:
+        """Without lights of their own, the shapes get the default sun, which turns along with the camera."""
+        camera = self._camera(computer.screen, orbit)
+        if self._has_lights:
+            return camera, [self._shape]
+        turn = np.transpose(camera_axes(camera)) @ camera_axes(self._fitted(computer.screen))
+        return camera, [self._shape, sun(shadows=False).transform(turn)]
 
     def update(self, computer: Computer, orbit: Orbit) -> Orbit:
         """Drag or arrows turn; right drag, middle drag or Shift pans; wheel, + and − zoom; R resets."""

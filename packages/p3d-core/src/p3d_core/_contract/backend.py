@@ -17,6 +17,7 @@ FEATURES = frozenset(
     {"compose", "antialias", "crowds", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular"}
     | {"lamps", "shadows", "soft_shadows", "chosen_shadows", "textures", "mipmaps"}
     | {"translucency", "additive", "fog", "gradient"}
+    | {"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "cutout_coverage", "tinted_shadows"}
 )
 
 
@@ -83,17 +84,23 @@ class Backend(Protocol):
     - `"antialias"`: it smooths edges itself where `Frame.antialias` is true. Without it, p3d asks for a
       larger frame and averages that.
     - `"crowds"`: its work hardly grows with the number of instances, so a `Canvas` does not limit their
-      triangles. Only these first three change what a backend is handed.
+      triangles.
+    - `"pixel_order"`: translucent faces are blended in each pixel's own order, so p3d need not sort them: see
+      `FrameView.is_sorted`.
+    - `"many_lamps"`: a view may have 256 lamps, and not only 16. `"all_lamps"`: it may have any number, all with
+      shadows. Only the features up to here change what a backend is handed.
     - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.
+    - `"coplanar"`: of faces in one plane, that with the higher `Batch.depth_layer` shows.
+    - `"any_scale"`: depth stays exact for scenes from 10⁻⁹ to 10⁹ units wide, with `far` a billion times `near`.
     - `"sharp_edges"`: a pixel shows what lies at its centre. Without it, edges may be smoothed.
     - `"vertex_colors"`: they are mixed across a face. Without it, a face takes the mean of its corners.
     - `"smooth_shading"`: so are normals.
     - `"specular"`: highlights.
     - `"lamps"`: point and spot lights.
     - `"shadows"`; `"soft_shadows"` if their edges are blurred; and `"chosen_shadows"` if only the lights that ask
-      for them cast them.
+      for them cast them. `"tinted_shadows"` if glass and translucent faces let coloured light through.
     - `"textures"`: in perspective, nearest and bilinear, with cut-outs and atlases. `"mipmaps"` if they are
-      averaged where they shrink.
+      averaged where they shrink. `"cutout_coverage"` if cut-outs then still cover as much: see `Sampler`.
     - `"translucency"` and `"additive"`: batches whose `blend` is `"blend"` and `"add"`.
     - `"fog"`.
     - `"gradient"`: a background with a `top`.

@@ -95,7 +95,8 @@ class Batch:
     transform: Doubles
     """float64 (3, 4), applied after each instance's matrix. Moving a cached shape changes only this."""
     blend: Blend = "opaque"
-    """`"opaque"` ignores alpha. `"cutout"` is opaque where alpha is at least a half, and absent elsewhere.
+    """`"opaque"` ignores alpha. `"cutout"` is opaque where alpha is at least a half, and absent elsewhere;
+    but see `Sampler` for a texture that shrinks.
     `"blend"` mixes by alpha. `"add"` adds colour × alpha, and to the frame's alpha the largest channel of
     that; fog dims it, but adds no colour. These two test depth, but write none."""
     order: Indices | None = None

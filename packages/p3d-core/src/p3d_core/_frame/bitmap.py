@@ -54,7 +54,13 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Sampler:
-    """A bitmap, and how a batch reads it. (0, 0) is the top left corner, and (1, 1) the bottom right."""
+    """A bitmap, and how a batch reads it. (0, 0) is the top left corner, and (1, 1) the bottom right.
+
+    A shrunken cut-out would vanish, as its alpha averages to less than a half. So with the feature
+    `"cutout_coverage"` the test is hashed. At mipmap level λ, let (i, j) be the texel of level floor(λ) in which the
+    point lies, and r the fractional part of 0.5 + 0.7548777 i + 0.5698403 j. The point is drawn where its alpha is at
+    least 0.5 + 0.99 × (r − 0.5) × min(λ, 1).
+    """
 
     bitmap: Bitmap
     smooth: bool = True

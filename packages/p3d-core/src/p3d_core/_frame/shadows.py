@@ -26,7 +26,8 @@ from p3d_core._geometry.vec import Vec3, upright_axes
 # A sun's maps cover the depths between powers of 3, and each blends into the next over its last part.
 _RATIO, _MOST_CASCADES, _FINE_CASCADES, _BLEND_FROM = 3.0, 6, 3, 0.85
 # A texel is about this many logical pixels wide at the near end of a cascade; with no perspective, everywhere.
-_TEXEL_PIXELS, _ORTHO_TEXEL_PIXELS = 3.0, 1.2
+# A sun's is finer, or the steps along its long, straight edges would show.
+_LAMP_TEXEL_PIXELS, _SUN_TEXEL_PIXELS, _ORTHO_TEXEL_PIXELS = 3.0, 1.5, 1.2
 # With no perspective, a deep view is cut this many texels from the camera's target, and blends over the last few.
 _ORTHO_CUTS, _ORTHO_BLEND = (-2800, -700, 700, 2800, 9100), 64
 # Below this height a view gets no coarser shadows, since their error in the world would show.
@@ -54,7 +55,7 @@ class VisibleVolume(NamedTuple):
     receivers: Doubles
     """(B, 2, 3) boxes of what is in view and lit."""
     antialiased: bool
-    """Then texels are half as wide, or their steps would show beside the smooth edges of shapes."""
+    """Then the coarser texels are half as wide, or their steps would show beside the smooth edges of shapes."""
 
     @property
     def half(self) -> Doubles:
@@ -201,7 +202,7 @@ def _cascade_splits(
     for k, after in pairwise(powers):
         start, end = _RATIO**k, _RATIO**after
         fade = (_BLEND_FROM * end, end) if after <= last else _ENDLESS
-        texel = pixel * _TEXEL_PIXELS * _RATIO ** ((k + after - 1) / 2)
+        texel = pixel * 2**visible.antialiased * _SUN_TEXEL_PIXELS * _RATIO ** ((k + after - 1) / 2)
         yield near if k == first else _BLEND_FROM * start, min(end, far), texel, fade
 
 
@@ -264,10 +265,10 @@ def _lamp_maps(light: Light, casters: _Casters, visible: VisibleVolume, detail: 
     own, seen = casters.boxes - shift, visible.receivers - shift
     corners = own[:, None, 0] + _SIGNS * own[:, None, 1]
     in_view = visible.corners(visible.camera.near, min(visible.reach, _FARTHEST)) - light.position
-    # For each caster, the texel that is as sharp on the screen as a sun's.
+    # For each caster, the texel that looks sharp on the screen.
     radii = np.linalg.norm(own[:, 1], axis=1)
     from_eye = np.linalg.norm(casters.boxes[:, 0] - visible.camera.eye, axis=1) + radii
-    sharp = _TEXEL_PIXELS * visible.pixel * (1 if visible.camera.ortho else from_eye)
+    sharp = _LAMP_TEXEL_PIXELS * visible.pixel * (1 if visible.camera.ortho else from_eye)
     sharp /= np.linalg.norm(own[:, 0], axis=1) + radii
     reach = math.sqrt(max(light.color) / _FAINTEST)
     edge = slope + _MARGIN * coarsest

@@ -59,7 +59,7 @@ def frames_for(
     title: str,
 ) -> Iterator[Frame]:
     scale, assets = writer.export_scale if antialias else 1, LoadedAssets()
-    compiler = FrameCompiler(assets)
+    compiler = FrameCompiler(assets, writer.features)
     for views in frame_views:
         frame = compiler.compile(
             views, (size[0] * scale, size[1] * scale), rendering, scale=scale, antialias=antialias

@@ -1,5 +1,6 @@
 """Tests of suns, lamps, shading and specular highlights."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,37 @@ class Lighting:
         hits = stage.cast(FLOOR.triangles(), camera)
         pixels = stage.draw([FLOOR, NIGHT, *(lamp.shape() for lamp in lamps)], camera)
         hits.check(pixels, lit(COLOR, UP, lights=lamps, points=hits.point), 2)
+
+    @pytest.mark.parametrize(("feature", "side"), [("many_lamps", 16), ("all_lamps", 24)])
+    def test_hundreds_of_lamps_all_shine(self, stage: Stage, feature: str, side: int) -> None:
+        stage.needs(feature)
+        colors, spots = np.random.default_rng(0).integers(2, 256, (side**2, 3)), np.linspace(-3, 3, side)
+        lamps = [
+            Source(
+                12 / side**2,
+                (spots[k % side], 0.3, spots[k // side]),
+                (0, -1, 0) if k % 5 == 0 else None,
+                color,
+                60,
+            )
+            for k, color in enumerate(colors.tolist())
+        ]
+        camera = p3d.camera((0, 5, 2), (0, 0, 0))
+        hits = stage.cast(FLOOR.triangles(), camera)
+        expected = lit(COLOR, UP, lights=lamps, points=hits.point)
+        pixels = stage.draw([FLOOR, NIGHT, *(lamp.shape() for lamp in lamps)], camera)
+        # A pixel on the rim of a beam may be in it or not.
+        errors = np.abs(pixels[..., :3] - expected).max(axis=2)[(hits.face >= 0) & hits.sure]
+        assert (errors > 4).mean() < 0.005
+
+    def test_faint_lamps_near_the_eye_do_not_put_out_the_one_that_matters(self, stage: Stage) -> None:
+        stage.needs("lamps")
+        faint = p3d.instances(p3d.point_light("white", 1e-4), [(k / 300, 9, 0) for k in range(300)])
+        lamp, camera = Source(0.7, (0, 1, 0)), p3d.camera((0, 8, 0.1), (0, 0, 0), fov=20)
+        hits = stage.cast(FLOOR.triangles(), camera)
+        with warnings.catch_warnings(action="ignore", category=p3d.P3dWarning):
+            pixels = stage.draw([FLOOR, NIGHT, faint, lamp.shape()], camera)
+        hits.check(pixels, lit(COLOR, UP, lights=[lamp], points=hits.point), 3)
 
     @pytest.mark.parametrize("angle", [15, 40, 100])
     def test_a_spot_lights_only_its_cone(self, stage: Stage, angle: float) -> None:

@@ -85,7 +85,7 @@ def cast(
     triangles = np.asarray(triangles, float)
 
     def through(shift: tuple[float, ...]) -> tuple[Array, Array]:
-        return nearest(triangles, *rays(camera, size, shift), camera.near, camera.far, cull)
+        return nearest(triangles, *rays(camera, size, shift), camera.near or 0, camera.far or np.inf, cull)
 
     face, weights = through((0, 0))
     sure = np.all([through(shift)[0] == face for shift in (_ROUNDING if sharp else _SMOOTHING)], axis=0)

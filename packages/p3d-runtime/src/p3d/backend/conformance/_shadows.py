@@ -195,3 +195,37 @@ class Shadows:
         for n in (1, 4, 11):
             moved = stage.draw(shapes, _from_above(n * 4 / 72, n * 4 / 72, ortho))
             expect(moved[:-n, :-n], first[n:, n:], 3, off_the_rim[n:, n:])
+
+    @pytest.mark.parametrize("thickness", [0, 1])
+    def test_a_small_thing_on_a_huge_floor_has_a_sharp_shadow(self, stage: Stage, thickness: float) -> None:
+        stage.needs("any_scale")
+        floor = p3d.box(COLOR, 1e4, 1, 1e4).move_y(-0.5) if thickness else p3d.plane(COLOR, 1e4, 1e4)
+        things = [p3d.box(COLOR, 0.06, 0.1, 0.06).move_y(0.05), p3d.cube(COLOR, 50).move(900, 25, -3000)]
+        _check(stage, [floor, *things], SUN, p3d.camera((-0.1, 0.12, 0.3), (-0.03, 0.03, 0)), (160, 200), 3)
+
+    @pytest.mark.parametrize("distance", [1e4, 1e6])
+    def test_the_far_end_of_a_cached_shape_does_not_shadow_itself(
+        self, stage: Stage, distance: float
+    ) -> None:
+        stage.needs("any_scale", "shadows")
+
+        def drawn(place: p3d.Vec3) -> Array:
+            part = p3d.group3d([FLOOR, p3d.cube("red", 1).move_y(0.5)]).move(place)
+            shapes = p3d.cached3d([part, p3d.cube("red", 1).move_y(-3)])
+            return stage.draw([shapes, p3d.sun()], p3d.camera(place + CAMERA.eye, place))
+
+        near, far = drawn(p3d.Vec3(0, 0, 0)), drawn(p3d.Vec3(1, 1, 1) * distance)
+        assert (np.abs(near - far).max(axis=2) > 40).mean() < 0.01
+
+    def test_a_translucent_face_casts_a_tinted_shadow(self, stage: Stage) -> None:
+        stage.needs("tinted_shadows")
+        pane = p3d.plane((255, 0, 0), 2, 2).move(-3, 3, 0)
+        scene = [p3d.plane("white", 12, 12), p3d.sun((-1, 1, 0), strength=1), p3d.ambient(0)]
+        camera, full = p3d.camera((0, 2, 0), (0, 0, 0), ortho=1), 255 * np.sqrt(0.5)
+        # The share 1 − alpha passes as it is. Of the rest, a clearer pane lets more of its own colour through.
+        red, green, blue, _ = stage.draw([scene, pane.fade(0.6)], camera)[36, 48]
+        assert green == blue == pytest.approx(0.4 * full, abs=2)
+        assert 0.5 * full < red < 0.9 * full
+        red, green, blue, _ = stage.draw([scene, pane.glassy(1.5)], camera)[36, 48]
+        assert green == blue == 0
+        assert 0.7 * full < red < full

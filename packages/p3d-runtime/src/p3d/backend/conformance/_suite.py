@@ -8,15 +8,18 @@ from typing import ClassVar
 import pytest
 
 from p3d.backend.conformance._atmosphere import Atmosphere
+from p3d.backend.conformance._coplanar import Coplanar
 from p3d.backend.conformance._geometry import Geometry
 from p3d.backend.conformance._lighting import Lighting
+from p3d.backend.conformance._pixel_order import PixelOrder
+from p3d.backend.conformance._scale import Scale
 from p3d.backend.conformance._shadows import Shadows
 from p3d.backend.conformance._stage import Stage
 from p3d.backend.conformance._textures import Textures
 from p3d.backend.conformance._views import Views
 
 
-class Conformance(Geometry, Views, Lighting, Atmosphere, Textures, Shadows):
+class Conformance(Geometry, Views, Lighting, Atmosphere, Textures, Shadows, Coplanar, PixelOrder, Scale):
     """The suite, to subclass in a test file.
 
     >>> class TestSoftware(Conformance):

@@ -140,3 +140,14 @@ class Textures:
             monitor = _filling(p3d.view_texture(camera, [cube.glowing(), p3d.background("blue")], (96, 72)))
             pixels = stage.draw(monitor.glowing(), PIXELS)
             stage.cast(cube.triangles(), camera).check(pixels, COLOR, 2, background=(0, 0, 255))
+
+    @pytest.mark.parametrize("wire", [2, 12])
+    @pytest.mark.parametrize("pixels", [64, 24])
+    def test_a_cut_out_covers_as_much_in_the_distance(self, stage: Stage, pixels: int, wire: int) -> None:
+        stage.needs("cutout_coverage")
+        fence = np.zeros((512, 512, 4), np.uint8)
+        fence[..., 3] = 255 * (np.indices((512, 512)) % 16 < wire).any(axis=0)
+        quad = p3d.textured_quad(fence, (-1, 1, 0), (1, 1, 0), (1, -1, 0), (-1, -1, 0))
+        drawn = stage.draw(quad, p3d.camera((0, 0, 3), (0, 0, 0), ortho=2 * 72 / pixels), UNLIT)
+        covered = (255 - drawn[..., 0]).sum() / 255 / pixels**2
+        assert covered == pytest.approx(fence[..., 3].mean() / 255, abs=0.04)
