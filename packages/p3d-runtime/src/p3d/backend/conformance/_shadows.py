@@ -200,7 +200,7 @@ class Shadows:
     def test_a_small_thing_on_a_huge_floor_has_a_sharp_shadow(self, stage: Stage, thickness: float) -> None:
         stage.needs("any_scale")
         floor = p3d.box(COLOR, 1e4, 1, 1e4).move_y(-0.5) if thickness else p3d.plane(COLOR, 1e4, 1e4)
-        things = [p3d.box(COLOR, 0.06, 0.1, 0.06).move_y(0.05), p3d.cube(COLOR, 50).move(900, 25, -3000)]
+        things = [p3d.box(COLOR, 0.09, 0.03, 0.09).move_y(0.07), p3d.cube(COLOR, 50).move(900, 25, -3000)]
         _check(stage, [floor, *things], SUN, p3d.camera((-0.1, 0.12, 0.3), (-0.03, 0.03, 0)), (160, 200), 3)
 
     @pytest.mark.parametrize("distance", [1e4, 1e6])
