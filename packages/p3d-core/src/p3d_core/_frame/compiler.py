@@ -54,7 +54,7 @@ class FrameCompiler:
         self, assets: Assets, features: Set[str] = frozenset(), outer: "FrameCompiler | None" = None
     ) -> None:
         """`features` are those of the backend. `outer` is the compiler whose view textures this one draws."""
-        self._assets, self.features = assets, features
+        self._assets, self._features = assets, features
         self._batches, self._expanded, self._shadows = BatchCache(assets), Expanded(), Shadows()
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned
@@ -80,7 +80,7 @@ class FrameCompiler:
         placed = [(view, pixel_rect(view.area, *size)) for view in views]
         placed = [(view, Rect._make(samples * n for n in rect)) for view, rect in placed if min(rect[2:]) > 0]
         scenes = [view.shapes for view, _ in placed]
-        check_scenes(scenes, "crowds" not in self.features)
+        check_scenes(scenes, "crowds" not in self._features)
         self._inner_count = 0
         queues = self._batches.of_views(scenes, rendering, self._inner_view)
         compiled = tuple(
@@ -132,7 +132,7 @@ class FrameCompiler:
 
         lights = lights_of(settings, self._most_lamps, camera, aspect, receivers)
         shadowed = sum([light.shadows for light in lights if light.kind != "sun"])
-        if shadowed > MAX_SHADOWED_LAMPS and "all_lamps" not in self.features:
+        if shadowed > MAX_SHADOWED_LAMPS and "all_lamps" not in self._features:
             settings.left_out.append(
                 f"only the {MAX_SHADOWED_LAMPS} lamps that add most to a view cast shadows"
             )
@@ -167,16 +167,16 @@ class FrameCompiler:
 
     @property
     def _most_lamps(self) -> float:
-        if "all_lamps" in self.features:
+        if "all_lamps" in self._features:
             return math.inf
-        return MAX_MANY_LAMPS if "many_lamps" in self.features else MAX_LAMPS
+        return MAX_MANY_LAMPS if "many_lamps" in self._features else MAX_LAMPS
 
     def _in_order(self, queue: RenderQueue, camera: Camera, aspect: float) -> _Drawn:
         with np.errstate(all="ignore"):
             planes = frustum(camera, aspect)
         solid, culled = cull([*queue.opaque, *queue.cutout], planes)
         added, unseen = cull(queue.add, planes)
-        is_sorted = "pixel_order" not in self.features or _are_particles(queue.blend)
+        is_sorted = "pixel_order" not in self._features or _are_particles(queue.blend)
         if is_sorted:
             sets = [self._expanded.single(each) for each in alike(queue.blend, "translucent")]
             translucent, hidden = cull(sets, planes)
@@ -201,9 +201,8 @@ class FrameCompiler:
             # A program mostly makes its view textures in the same order, so each meets its own caches again.
             self._inner_count += 1
             compiler = self._inner_compilers.get(
-                self._inner_count, lambda _: FrameCompiler(self._assets, self.features, self)
+                self._inner_count, lambda _: FrameCompiler(self._assets, self._features, self)
             )
-            compiler.features = self.features
             frame = compiler.compile([source.view], source.size, replace(rendering, wireframe=False))
             alpha = 128 if frame.views[0].background.color is None else 255
             return Bitmap(sealed(np.array([[(128, 128, 128, alpha)]]), np.uint8), uuid.uuid4().hex), frame

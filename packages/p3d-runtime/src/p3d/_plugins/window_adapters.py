@@ -1,10 +1,10 @@
 """Adapts a plugin's window to `FullWindow`, for its own backend or for one that borrows it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import cast
 
 from p3d._plugins.checked_renderer import memory_of
-from p3d._plugins.loaded_backend import Options
+from p3d._plugins.loaded_backend import LoadedBackend, Options
 from p3d_core._app.events import Event
 from p3d_core._contract.backend import Renderer
 from p3d_core._contract.window import PageWindow, Window
@@ -16,8 +16,9 @@ from p3d_core._geometry.arrays import Bytes
 class PluginWindow:
     """A plugin's window with its optional members filled in."""
 
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    def __init__(self, window: Window, features: Set[str] = frozenset()) -> None:
+        """`features` are those of the backend that draws in it."""
+        self._window, self.features = window, features
         self._renderer: Renderer = window
         self.trace_key: str = getattr(window, "trace_key", "")
 
@@ -71,9 +72,9 @@ class PluginWindow:
 class BorrowedWindow(PluginWindow):
     """One backend's window, showing the pixels that `backend` draws with `options`."""
 
-    def __init__(self, window: Window, renderer: Renderer, backend: str, options: Options) -> None:
-        super().__init__(window)
-        self._renderer, self.backend, self.options = renderer, backend, options
+    def __init__(self, window: Window, renderer: Renderer, backend: LoadedBackend, options: Options) -> None:
+        super().__init__(window, backend.features)
+        self._renderer, self.backend, self.options = renderer, backend.name, options
         self.trace_key, self._open = "", True
 
     def show(self, frame: Frame) -> None:
@@ -91,8 +92,10 @@ class BorrowedWindow(PluginWindow):
 class FileWindow(PluginWindow):
     """A page that shows each frame as the file that another backend exports. It takes screenshots itself."""
 
-    def __init__(self, page: Window, export: Callable[[Frame], bytes], suffix: str) -> None:
-        super().__init__(page)
+    def __init__(
+        self, page: Window, export: Callable[[Frame], bytes], suffix: str, features: Set[str]
+    ) -> None:
+        super().__init__(page, features)
         self._show_file, self._export, self._suffix = cast(PageWindow, page).show_file, export, suffix
 
     def show(self, frame: Frame) -> None:

@@ -25,7 +25,7 @@ def open_window(name: str | None, spec: WindowSpec, options: Options) -> FullWin
 
     def start(backend: LoadedBackend) -> FullWindow:
         if backend.window and "compose" in backend.features:
-            return PluginWindow(_open(backend, spec, options))
+            return PluginWindow(_open(backend, spec, options), backend.features)
         if backend.window:
             return _borrowed(backend, options, lambda: _open(backend, spec, {}))
         page = next((each for each in loadable() if each.page is not None), None)
@@ -61,7 +61,7 @@ def _on_page_or_desktop(
             with contextlib.suppress(BackendUnavailable):
                 return _on_best_lender(backend, spec, options)
         export = backend.exporter(suffix, for_backend)
-        return FileWindow(_open(page, spec, for_page), export, suffix)
+        return FileWindow(_open(page, spec, for_page), export, suffix, backend.features)
     if for_page:
         return _borrowed(backend, for_backend, lambda: _open(page, spec, for_page))
     try:
@@ -80,7 +80,7 @@ def _on_best_lender(backend: LoadedBackend, spec: WindowSpec, options: Options) 
 def _borrowed(backend: LoadedBackend, options: Options, lend: Callable[[], Window]) -> FullWindow:
     with contextlib.ExitStack() as on_failure:
         renderer = on_failure.enter_context(contextlib.closing(live_renderer(backend, options)))
-        window = BorrowedWindow(lend(), renderer, backend.name, options)
+        window = BorrowedWindow(lend(), renderer, backend, options)
         on_failure.pop_all()
     return window
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from p3d._assets.loading import LoadedAssets
 from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.frame_stats import Timing
+from p3d._plugins.window_adapters import PluginWindow
 from p3d._system.clock import Clock
 from p3d_core._contract.window import FullWindow
 from p3d_core._frame.compiler import FrameCompiler
@@ -24,7 +25,9 @@ class Presenter:
     ) -> None:
         self._window, self._debug, self._clock = window, debug, clock
         self._assets = LoadedAssets(forgiving=True)
-        self._compiler = FrameCompiler(self._assets)
+        features = window.features if isinstance(window, PluginWindow) else frozenset()
+        # A window always limits its triangles, since F7 may hand its frames to another backend.
+        self._compiler = FrameCompiler(self._assets, features - {"crowds"})
         self._pause_panel = pause_panel
 
     @property
