@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import p3d
-from support.frames import CAMERA, drawn, new_compiler
+from p3d_core._frame.compiler import FrameCompiler
+from support.frames import CAMERA, ArrayAssets, drawn, new_compiler
 
 FLOOR = p3d.plane("white", 40, 40)
 BLOCK = p3d.cube("red", 2).move_y(1)
@@ -53,23 +54,41 @@ def test_the_colours_of_instances_replace_those_of_their_lights():
     assert view.ambient == pytest.approx((0.5, 0.5, 0.1))
 
 
-def test_an_antialiased_picture_gets_finer_shadows():
-    views = [p3d.View(CAMERA, p3d.whole, [FLOOR, BLOCK, p3d.sun()])]
+def test_an_antialiased_picture_with_no_perspective_gets_finer_shadows():
+    views = [p3d.View(p3d.camera((4, 5, 6), (0, 0, 0), ortho=8), p3d.whole, [FLOOR, BLOCK, p3d.sun()])]
     frames = [new_compiler().compile(views, (640, 480), p3d.default_rendering, samples=n) for n in (1, 3)]
     plain, fine = (frame.views[0].lights[0].shadow_maps[0].texel for frame in frames)
     assert fine == pytest.approx(plain / 2)
 
 
 @pytest.mark.parametrize("instanced", [False, True])
-def test_past_sixteen_lamps_the_nearest_win_with_one_warning(instanced):
-    places = np.random.default_rng(1).uniform(-30, 30, (100, 3))
-    lamp, compiler = p3d.point_light("white"), new_compiler()
-    lamps = p3d.instances(lamp, places) if instanced else [lamp.move(*place) for place in places]
-    with pytest.warns(p3d.P3dWarning, match="more than 16") as caught:
-        views = [compiled(lamps, compiler=compiler) for _ in range(3)]
-    nearest = places[np.argsort(np.linalg.norm(places - CAMERA.eye, axis=1))[:16]]
+@pytest.mark.parametrize(("features", "limit"), [(set(), 16), ({"many_lamps"}, 256)])
+def test_past_the_limit_the_lamps_nearest_to_what_is_seen_win_with_one_warning(instanced, features, limit):
+    heights = np.random.default_rng(1).permutation(np.linspace(3, 40, 300))
+    lamp, compiler = p3d.point_light("white"), FrameCompiler(ArrayAssets(), features)
+    lamps = (
+        p3d.instances(lamp, heights[:, None] * (0, 1, 0)) if instanced else [lamp.move_y(y) for y in heights]
+    )
+    camera = p3d.camera((0, 45, 0), (0, 0, 0), fov=5)
+    with pytest.warns(p3d.P3dWarning, match=f"more than {limit} lamps") as caught:
+        views = [compiled([FLOOR, lamps], camera, compiler) for _ in range(3)]
     assert len(caught) == 1
-    assert np.array([light.position for light in views[-1].lights[1:]]) == pytest.approx(nearest)
+    assert [light.position.y for light in views[-1].lights[1:]] == pytest.approx(np.sort(heights)[:limit])
+
+
+def test_a_spot_that_shines_away_is_the_first_to_go():
+    away = p3d.spot_light("white", (0, 1, 0), strength=2).move_y(1)
+    with pytest.warns(p3d.P3dWarning, match="more than 16"):
+        view = compiled([FLOOR, away, [p3d.point_light("white").move(k / 9, 1, 0) for k in range(16)]])
+    assert {light.kind for light in view.lights} == {"sun", "point"}
+
+
+def test_only_the_sixteen_strongest_lamps_get_shadow_maps():
+    lamps = [p3d.point_light("white", 1 + k, shadows=True).move_y(9) for k in range(20)]
+    with pytest.warns(p3d.P3dWarning, match="16 lamps .* cast shadows"):
+        view = compiled([FLOOR, BLOCK, lamps], compiler=FrameCompiler(ArrayAssets(), {"many_lamps"}))
+    assert len(view.lights) == 21
+    assert sorted(light.strength for light in view.lights if light.shadow_maps) == list(range(5, 21))
 
 
 def test_a_lamp_that_is_nowhere_is_skipped_with_a_warning():

@@ -133,7 +133,11 @@ def test_in_the_tracers_own_window_f7_switches_the_mode_and_keeps_the_options(pl
             yield from window.showing(expected)
 
     options = {"mode": "path", "denoise": True, "bounces": 2}
-    play(BorrowedWindow(Window(script), Tracer(options), "raytrace", options))
+    play(
+        BorrowedWindow(
+            Window(script), Tracer(options), SimpleNamespace(name="raytrace", features=set()), options
+        )
+    )
     assert [tracer.options for tracer in tracers] == [{"mode": "ray", "bounces": 2}]
 
 

@@ -135,3 +135,18 @@ def test_a_notebook_gets_a_viewer_and_spyder_a_window(site, monkeypatch, shell, 
     monkeypatch.setitem(sys.modules, "IPython", ipython)
     p3d.show(BOX)
     assert (ipython.display.display.call_count, window.show.call_count) == (inline, 1 - inline)
+
+
+def middle_after_turning(shapes, pixels):
+    app = orbit_app(shapes)
+    turned = p3d.simulate(app, 3, {0: MouseDown("left"), 1: MouseMove(0, 0, *pixels)})
+    return p3d.render(dataclasses.replace(app, model=turned), size=(9, 9)).getpixel((4, 4))[0]
+
+
+@pytest.mark.parametrize("pixels", [(450, 0), (200, 150), (-300, -100)])
+def test_the_default_light_follows_the_camera_and_a_light_of_the_scene_stays(pixels):
+    ball = p3d.sphere("white", 1)
+    start = p3d.render(ball, size=(9, 9)).getpixel((4, 4))[0]
+    assert middle_after_turning(ball, (0, 0)) == start
+    assert middle_after_turning(ball, pixels) == pytest.approx(start, abs=6)
+    assert middle_after_turning([ball, p3d.sun(shadows=False)], pixels) != pytest.approx(start, abs=6)
