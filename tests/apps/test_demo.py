@@ -81,7 +81,7 @@ def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_pa
     monkeypatch.setattr("platformdirs.user_data_path", lambda *names, **options: tmp_path)
     keys, opened = iter(["1", "2", "3", "4", "escape"]), []
 
-    def window(app, *, backend, size, debug_keys):
+    def window(app, *, backend, size, debug_keys, frames):
         assert (backend, size) == ("software", (320, 200))
         opened.append(app.title)
         return p3d.simulate(app, 40, {30: tap(next(keys))}) if app.title == "p3d demos" else app.model

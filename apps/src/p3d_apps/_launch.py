@@ -2,12 +2,10 @@
 
 import argparse
 import io
-import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from importlib import metadata
 from typing import Any, TypeVar
 
 import p3d
@@ -64,12 +62,9 @@ def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = T
     options: dict[str, Any] = {} if given.port is None else {"port": given.port}
     if app.stop is None:
         app = _ending_on_escape(app)
-    if given.frames is not None:
-        app = _ending_after(given.frames, app)
-        # Nobody may be there to open the page.
-        if given.port is not None or _plays_in_a_page(given.backend):
-            options["wait"] = False
-    return p3d.run_app3d(app, backend=given.backend, size=given.size, debug_keys=debug_keys, **options)
+    return p3d.run_app3d(
+        app, backend=given.backend, size=given.size, debug_keys=debug_keys, frames=given.frames, **options
+    )
 
 
 def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> None:
@@ -84,12 +79,6 @@ def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> No
         ) from None
 
 
-def _plays_in_a_page(backend: str | None) -> bool:
-    """Whether web is named, or is the only installed backend that has a window."""
-    installed = metadata.entry_points(group="p3d.backends").names
-    return (backend or os.environ.get("P3D_BACKEND")) == "web" or installed - {"raytrace", "svg"} == {"web"}
-
-
 def _ending_on_escape(app: p3d.App[Model]) -> p3d.App[Model]:
     """For a game with no way out of its own: a page has no close button that leads back to the menu."""
     step, escaped = app.update, False
@@ -102,17 +91,6 @@ def _ending_on_escape(app: p3d.App[Model]) -> p3d.App[Model]:
         return step(computer, model)
 
     return replace(app, update=update, stop=lambda model: escaped)
-
-
-def _ending_after(frames: int, app: p3d.App[Model]) -> p3d.App[Model]:
-    drawn = 0
-
-    def view(*arguments: Any) -> Any:
-        nonlocal drawn
-        drawn += 1
-        return app.view(*arguments)
-
-    return replace(app, view=view, stop=lambda model: drawn >= frames or (app.stop and app.stop(model)))
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -18,13 +18,15 @@ def run_app3d(
     size: Sequence[int] | None = None,
     fullscreen: bool = False,
     debug_keys: bool = True,
+    frames: int | None = None,
     **options: object,
 ) -> Model:
     """Open a window and play the app, until the window is closed or `stop` ends it. Returns the last model.
 
     `update` runs 60 times a second whatever the frame rate; below 12 frames a second the game slows down.
     `rendering`, `title` and `size` replace the app's own. F1 in the window lists the debug keys, which the
-    app gets instead if `debug_keys` is false. `options` go to the backend, such as `msaa=4` for OpenGL.
+    app gets instead if `debug_keys` is false. With `frames` it ends after that many, and waits for no page to
+    open. `options` go to the backend, such as `msaa=0` for OpenGL.
 
     >>> app = p3d.picture3d(p3d.camera(eye=(2, 2, 3), target=(0, 0, 0)), p3d.cube(p3d.red, 1))
     >>> run_app3d(app)  # doctest: +SKIP
@@ -47,6 +49,7 @@ def run_app3d(
         backend=backend,
         fullscreen=checks.flag(function, "fullscreen", fullscreen),
         debug_keys=checks.flag(function, "debug_keys", debug_keys),
+        frames=None if frames is None else checks.whole(function, "frames", frames, 1),
         options=options,
     )
     return last
