@@ -124,3 +124,23 @@ def sample_point(texture: Texture, uv: Vec, squared_span: float) -> Vec:
     for level in range(first, first + 1 + (detail > first)):
         found += _filter_point(texture, texture.levels[level], cell, uv) * (1 - abs(detail - level))
     return found
+
+
+@inline
+def _texel_index(texture: Texture, t: Vec, cells: int, size: int, level: Vec) -> Vec:
+    """The column or row, within its cell, of the texel that holds a coordinate. `size` is that of level 0."""
+    count = to_float(maximum(size >> level, 1))
+    return minimum(floor(_in_cell(_wrapped(texture, t), cells)[0] * count), count - 1)
+
+
+@inline
+def cutout_threshold(texture: Texture, u: Vec, v: Vec, squared_span: Vec) -> Vec:
+    """The least alpha, from 0 to 1, at which a cut-out is drawn: the hashed test of `p3d.backend.Sampler`.
+
+    The arguments are those of `sample_block`, in any number of lanes. The texture must have texels.
+    """
+    detail, top = _level_of_detail(texture, squared_span), texture.levels
+    i = _texel_index(texture, u, texture.columns, top.width, to_int(detail))
+    j = _texel_index(texture, v, texture.rows, top.height, to_int(detail))
+    noise = 0.5 + 0.7548777 * i + 0.5698403 * j
+    return 0.5 + 0.99 * (noise - floor(noise) - 0.5) * minimum(detail, 1)
