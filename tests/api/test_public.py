@@ -5,6 +5,9 @@ import dataclasses
 import difflib
 import importlib
 import inspect
+import pickle
+import subprocess
+import sys
 
 import pytest
 
@@ -62,3 +65,9 @@ def test_each_kind_of_change_shows(monkeypatch):
         "+    .renderer(dpi=96)",
         "-    --watch",
     }
+
+
+def test_a_fresh_process_reaches_the_contract_and_unpickles_a_whole_p3d():
+    code = f"import pickle; texture = pickle.loads({pickle.dumps(p3d.texture)!r}); made = texture('a.png')\n"
+    code += "import p3d; assert made == p3d.texture('a.png') and p3d.backend.Frame"
+    subprocess.run([sys.executable, "-c", code], check=True)

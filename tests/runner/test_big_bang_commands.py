@@ -1,6 +1,7 @@
 """A big bang as the TARGET of `p3d run`, `render` and `record`, with replay, rewind and reload."""
 
 import json
+import subprocess
 import sys
 from functools import partial
 
@@ -119,3 +120,17 @@ def test_a_save_brings_new_callbacks_and_an_error_loses_no_frame(p3d, tmp_path, 
     log = p3d("run bang.py --watch --frames 16", window)
     assert [entry[:2] for entry in log] == [["frame" if n < 5 else "new", n] for n in range(1, 8)]
     assert capsys.readouterr().err.count("ZeroDivisionError") == 1
+
+
+def test_the_main_block_runs_only_for_a_real_call_and_keeps_its_future_imports(tmp_path):
+    start = "from __future__ import annotations\nimport p3d\nif __name__ == '__main__':\n    print('ran')\n"
+    (tmp_path / "remark.py").write_text(start + "    # big_bang3d()\n")
+    (tmp_path / "real.py").write_text(
+        start + "    def d(s: Later, n, t): return []\n    p3d.big_bang3d(0, on_draw=d)\n"
+    )
+    results = []
+    for name in ("remark.py", "real.py"):
+        command = [sys.executable, "-m", "p3d", "render", name, "-o", "a.png", "--size", "8x8"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        results.append((done.returncode, done.stdout))
+    assert results == [(2, ""), (0, "ran\n")]

@@ -5,14 +5,18 @@ import importlib
 import inspect
 import pkgutil
 
+import numpy as np
 import pytest
 
 import p3d
 import p3d.backend
+import p3d_core
 import p3d_kits
 
 MODULES = ["p3d", *(m.name for m in pkgutil.walk_packages(p3d.__path__, "p3d.") if m.name != "p3d.__main__")]
-MODULES += [m.name for m in pkgutil.walk_packages(p3d_kits.__path__, "p3d_kits.")]
+MODULES += [
+    m.name for top in (p3d_core, p3d_kits) for m in pkgutil.walk_packages(top.__path__, f"{top.__name__}.")
+]
 EXAMPLES = [
     test
     for name in MODULES
@@ -24,7 +28,7 @@ EXAMPLES = [
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_the_example_gives_what_it_shows(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    example.globs["p3d"] = p3d
+    example.globs.update(p3d=p3d, np=np)
     report = []
     assert not doctest.DocTestRunner(verbose=False).run(example, out=report.append).failed, "".join(report)
 

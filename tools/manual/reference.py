@@ -56,7 +56,7 @@ def _public(module: ModuleType) -> dict[str, Any]:
 def _by_topic() -> dict[str, dict[str, Any]]:
     topics: dict[str, dict[str, Any]] = {title: {} for title in _TOPICS}
     for name, value in _public(p3d).items():
-        home = value.__module__.partition(".")[2]
+        home = getattr(value, "__globals__", {}).get("__name__", value.__module__).partition(".")[2]
         titles = [title for title, starts in _TOPICS.items() if home.startswith(tuple(starts.split()))]
         if not titles:
             raise LookupError(f"p3d.{name} has no heading: add {home} to _TOPICS in {__file__}")

@@ -8,6 +8,8 @@
 `p3d.run_app3d(app)` shows it in a window, and `p3d.save("cube.png", app)` writes a picture.
 """
 
+import importlib as _importlib
+import types as _types
 import typing as _typing
 
 import p3d_core as _core
@@ -38,6 +40,8 @@ _remind_of_unused_app()
 if not _typing.TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "backend":
+            return _importlib.import_module("p3d.backend")
         raise _missing_name(name, __all__)
 
 
@@ -57,3 +61,8 @@ __all__ = [
     "show",
 ]
 __all__ += _core.__all__
+
+# A function is pickled by its module's name, and a worker that loads one needs the hooks that are set above.
+for _function in map(vars(_core).get, _core.__all__):
+    if isinstance(_function, _types.FunctionType):
+        _function.__module__ = __name__

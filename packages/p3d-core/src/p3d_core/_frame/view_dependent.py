@@ -19,15 +19,15 @@ class Search(NamedTuple):
     within: float
     """Only nearer hits count."""
     facing: Doubles
-    """(3, 2): the directions that billboards spread along, in the ray's terms."""
+    """(3, 2): the directions that billboards spread along, in ray space."""
 
 
 class Found(NamedTuple):
     distance: float
     normal: Doubles
-    """In the ray's terms, of any length."""
+    """In ray space, where the ray runs along +Z. It has any length."""
     ray: int
-    """Which of those that were given."""
+    """The index of the ray that hit."""
     face: int
     tag: Tag = ()
     instance: int | None = None
@@ -52,7 +52,7 @@ class ViewDependent(Surface):
         return type(self)
 
     def prepare(self, batch: Batch) -> BatchForView:
-        """From the instances of its mesh, to a function that each view calls. That is kept while they are."""
+        """Turn the batch of its instances into a function that each view calls. A cached shape keeps the result."""
         raise NotImplementedError
 
     def ray_target(self, triangles: Target) -> Target:

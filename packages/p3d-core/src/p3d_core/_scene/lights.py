@@ -108,7 +108,7 @@ def _source(
 
 
 def _brightness(function: str, color: object, strength: object) -> tuple[Brightness, float]:
-    # Only a lamp takes its colour first, and only the name "color" gets the hint that says so.
+    # An error about "color" adds that the colour comes first, which is true only of lamps.
     r, g, b = to_color(function, color, "color" if function.endswith("light") else "the color")
     scale = min(checks.within(function, "strength", strength, 0), _STRONGEST)
     return (r / 255 * scale, g / 255 * scale, b / 255 * scale), scale

@@ -80,8 +80,8 @@ def _run_script(path: Path, name: str) -> tuple[ModuleType, Program | None]:
     def run() -> None:
         exec(code, module.__dict__)
         # A big bang has no value to put in `app`, so its call is looked for under `__main__` too.
-        if b"big_bang3d" in source and not (name or hasattr(module, "app")):
-            exec(compile(_main_blocks(source), loader.path, "exec"), module.__dict__)
+        if not (name or any(isinstance(value, App) for value in vars(module).values())):
+            exec(compile(_big_bang_blocks(source), loader.path, "exec"), module.__dict__)
 
     try:
         return module, capture_program(run)
@@ -92,11 +92,19 @@ def _run_script(path: Path, name: str) -> tuple[ModuleType, Program | None]:
         return module, None
 
 
-def _main_blocks(source: bytes) -> ast.Module:
-    """What a script has under `if __name__ == "__main__":`."""
-    tests = (each for each in ast.parse(source).body if isinstance(each, ast.If))
-    blocks = (each.body for each in tests if ast.unparse(each.test) == "__name__ == '__main__'")
-    return ast.Module([statement for block in blocks for statement in block], [])
+def _big_bang_blocks(source: bytes) -> ast.Module:
+    """What a script has under `if __name__ == "__main__":`, if it calls `big_bang3d` anywhere."""
+    tree = ast.parse(source)
+    kept: list[ast.stmt] = []
+    if any(
+        ast.unparse(each.func).endswith("big_bang3d") for each in ast.walk(tree) if isinstance(each, ast.Call)
+    ):
+        for each in tree.body:
+            if isinstance(each, ast.ImportFrom) and each.module == "__future__":
+                kept.append(each)
+            elif isinstance(each, ast.If) and ast.unparse(each.test) == "__name__ == '__main__'":
+                kept += each.body
+    return ast.Module(kept, [])
 
 
 def _import(name: str) -> ModuleType:
@@ -120,7 +128,7 @@ def _import(name: str) -> ModuleType:
 def _app_in(module: ModuleType, source: str, name: str) -> App[Any]:
     if not hasattr(module, name):
         apps = [key for key, value in vars(module).items() if isinstance(value, App)]
-        fix = f"add `{name} = p3d.game3d(...)` or another app, outside `if __name__ == '__main__'`"
+        fix = f"add `{name} = p3d.game3d(...)` or another app, or call big_bang3d, outside `if __name__ == '__main__'`"
         raise UsageError(
             f"{source} has no module-level `{name}`: " + (f"try {source}:{apps[0]}" if apps else fix)
         )

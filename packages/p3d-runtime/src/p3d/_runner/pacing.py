@@ -20,8 +20,8 @@ class FixedTimestep:
     def wait_time(self, now: float, vsync: bool) -> float:
         if self._due is None:
             self._due = now + _STEP
-        # A 60 Hz screen returns now just before a step is due, now just after. Taking that step a little
-        # early gives one step to each frame, where there would be none and then two.
+        # With vsync at 60 Hz, a frame ends sometimes just before a step is due, and sometimes just after. Taking
+        # that step early gives one step to each frame, where there would be none and then two.
         return self._due - now - (_STEP / 2 if vsync else 0)
 
     def take_steps(self, now: float) -> int:

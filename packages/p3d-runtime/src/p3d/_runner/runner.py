@@ -43,7 +43,7 @@ class Runner:
         self._load(timeline.state)
 
     def wait_time(self, now: float) -> float:
-        """The seconds until a frame is due. It is 0 or less if one is due already."""
+        """The seconds that a driver should wait before the next `tick`. They may be 0 or less."""
         return self._pacing.wait_time(now, self._window.vsync)
 
     def tick(self, events: Iterable[Event], now: float) -> bool:

@@ -54,7 +54,7 @@ class Scrubber:
         start = timeline.current if self._wanted is None else self._wanted
         wanted = start + _DIRECTIONS[self._arrow] * steps * (_FAST if fast else 1)
         self._wanted = min(max(wanted, timeline.first), timeline.last)
-        # Coming from the past, a move stops at the present.
+        # Scrubbing forward stops at the latest step that was played.
         if start == timeline.last and self._arrow == "right":
             self._new_steps += wanted - start
 

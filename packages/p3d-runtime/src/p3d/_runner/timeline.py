@@ -30,7 +30,7 @@ class ReplayOptions:
 
 
 class Timeline:
-    """The observers of its steps are the replay writer and the rewind buffer."""
+    """A game's state through time. It gives each step its input, and tells the replay writer and rewind buffer."""
 
     def __init__(self, state: GameState, options: ReplayOptions, clock: Clock, started: float) -> None:
         self._player = state.computer
