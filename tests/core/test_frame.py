@@ -102,7 +102,10 @@ def test_random_trees_are_measured_and_drawn_as_if_every_point_were_moved(seed):
 
 
 def test_equal_solids_and_loose_polygons_are_one_batch_each():
-    shapes = [[p3d.box((k, 0, 9), 1, k, 1), p3d.polygon3d((k, 0, 9), TRIANGLE).move_x(k)] for k in range(50)]
+    shapes = [
+        [p3d.box((k, 0, 9), 1, k, 1).move_x(k), p3d.polygon3d((k, 0, 9), TRIANGLE).move_x(k)]
+        for k in range(50)
+    ]
     assert [batch.triangle_count for batch in view_of(shapes).batches] == [600, 50]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from p3d_core._frame.assets import Assets
 from p3d_core._frame.batch import Batch, Blend
-from p3d_core._frame.batching import Part
+from p3d_core._frame.batching import Overridden, Part
 from p3d_core._frame.bitmap import Bitmap, Label, Sampler
 from p3d_core._frame.flatten import Placement, flatten, place
 from p3d_core._frame.frame import Frame
@@ -94,11 +94,12 @@ class BatchCache:
     def _flattened(
         self, shapes: Sequence[Shape], inner_view: InnerView
     ) -> tuple[RenderQueue, list[Placement]]:
-        parts, placements = flatten(shapes)
+        overridden = Overridden(two_sided=not self._rendering.backface_culling)
+        parts, placements = flatten(shapes, overridden)
         queue = self._queue(parts, inner_view)
 
         def placed_queue(placement: Placement) -> RenderQueue:
-            return self._queue(list(place(placement)), inner_view)
+            return self._queue(list(place(placement, overridden)), inner_view)
 
         for placement in placements:
             queue.extend(self._placed.get(placement, placed_queue))
@@ -121,7 +122,16 @@ class BatchCache:
             for instances in filter(None, (solid, translucent)):
                 faded = instances is translucent or part.mesh._translucent
                 blend: Blend = "add" if material.additive else "blend" if faded else own
-                batch = Batch(part.mesh, sampler, material, instances, transform, blend, material_maps=maps)
+                batch = Batch(
+                    part.mesh,
+                    sampler,
+                    material,
+                    instances,
+                    transform,
+                    blend,
+                    material_maps=maps,
+                    depth_layer=part.layer,
+                )
                 if part.view_dependent:
                     queue.view_dependent.append(part.view_dependent.prepare(batch))
                 else:

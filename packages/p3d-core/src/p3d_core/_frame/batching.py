@@ -31,6 +31,7 @@ class Part(NamedTuple):
     instances: Instances
     transform: Affine = IDENTITY
     view_dependent: ViewDependent | None = None
+    layer: int = 0
 
 
 class Inherited(NamedTuple):
@@ -47,6 +48,8 @@ class Overridden(NamedTuple):
 
     color: bool = False
     alpha: bool = False
+    two_sided: bool = False
+    """Whether something further out shows the backs of all faces."""
 
 
 @dataclass(slots=True)
@@ -64,8 +67,8 @@ class Leaves:
             self.ends.append(len(self.shapes))
 
 
-def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
-    """One part for each mesh, texture and material."""
+def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Part, Any]]:
+    """One part for each mesh, texture and material, with the rows of its leaves."""
     matrices = _matrices(leaves)
     colors, finishes = _colors_and_finishes(leaves, overridden)
     nodes: list[Any] = [shape._node for shape in leaves.shapes]
@@ -78,7 +81,7 @@ def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
         node, finish, rows = alike[0]
         if len(alike) > 1:
             rows = sorted(row for _, _, more in alike for row in more)
-        yield Part(
+        part = Part(
             node.mesh,
             node.texture,
             finish,
@@ -86,10 +89,14 @@ def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
             IDENTITY,
             node if isinstance(node, ViewDependent) else None,
         )
+        yield part, rows
 
 
-def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
-    """One part for each texture and material, split further by what is translucent and what repeats."""
+def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Part, Array]]:
+    """One part for each texture and material, split further by what is translucent and what repeats.
+
+    Each comes with the row of each triangle's leaf.
+    """
     unmoved = all(inherited.m is IDENTITY for inherited in leaves.inherited_by_run)
     unmoved = unmoved and all([shape._m is IDENTITY for shape in leaves.shapes])  # noqa: C419 (a list is faster)
     matrices = None if unmoved else _matrices(leaves)
@@ -111,7 +118,10 @@ def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[Part]:
             chosen = kind == value
             picked = vertices if chosen.all() else vertices[chosen.repeat(counts)]
             mesh, shift = _polygon_mesh(picked, counts[chosen], colors[rows][chosen], layout)
-            yield Part(mesh, layout.texture, finish, ONCE, shift)
+            yield (
+                Part(mesh, layout.texture, finish, ONCE, shift),
+                np.arange(len(nodes))[rows][chosen][mesh.polygons],
+            )
 
 
 def _gather(kinds: Sequence[Any], finishes: Sequence[Finish]) -> list[tuple[tuple[Any, Finish], Any]]:

@@ -8,12 +8,21 @@ import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
+from p3d_core._frame.coplanar.bodies import (
+    MAX_COPIES,
+    Bodies,
+    GroupModel,
+    instance_bodies,
+    looks_of,
+    polygon_bodies,
+)
+from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_by_rank, split
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
 from p3d_core._scene.appearance import WHITE, fractions, tinted
 from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface, check_size
-from p3d_core._surface.material import Finish, over
+from p3d_core._surface.material import UNFINISHED, Finish, over
 
 # Cached groups inside this many others are walked like plain ones, which bounds the recursion.
 _MOST_NESTED_CACHES = 8
@@ -23,8 +32,8 @@ _AS_GIVEN = Overridden()
 
 Spot: TypeAlias = tuple[Affine, float | None, bytes]
 """The transform of a cached group, its alpha if it is faded, and its tint."""
-Placement: TypeAlias = tuple[Cached, Finish, tuple[Spot, ...]]
-"""A cached group, and everywhere it stands with one finish. Equal placements give equal parts."""
+Placement: TypeAlias = tuple[Cached, Finish, tuple[Spot, ...], int]
+"""A cached group, and everywhere it stands with one finish and in one layer. Equal placements give equal parts."""
 
 
 class Flattened(NamedTuple):
@@ -36,7 +45,11 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
     """Cached groups are not entered: they come back as placements, so that the caller can remember them."""
     surfaces, polygons = Leaves(), Leaves()
     add_surface, add_polygon = surfaces.shapes.append, polygons.shapes.append
-    spots: dict[tuple[Cached, Finish, bool], list[Spot]] = defaultdict(list)
+    spots: dict[tuple[Cached, Finish, bool], list[tuple[Spot, int]]] = defaultdict(list)
+    # For each polygon and cached group, how many surfaces come before it. That gives the order of all three.
+    marks: list[int] = []
+    groups: list[int] = []
+    surfaces_so_far, mark = surfaces.shapes, marks.append
     path = [(Inherited(), iter(shapes))]
     while path:
         inherited, children = path[-1]
@@ -46,13 +59,18 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
                 add_surface(child)
             elif type(node) is LoosePolygon:
                 add_polygon(child)
+                mark(len(surfaces_so_far))
             elif isinstance(node, Group):
                 tint, alpha, finish, _ = child._appearance
                 tint = tinted(tint, inherited.tint)
                 m, finish = compose(inherited.m, child._m), over(inherited.finish, finish)
                 alpha = alpha if inherited.alpha is None else inherited.alpha
                 if type(node) is Copies or (type(node) is Cached and nesting < _MOST_NESTED_CACHES):
-                    spots[node, finish, alpha is None].append((m, alpha, tint))
+                    spots[node, finish, alpha is None].append(
+                        ((m, alpha, tint), len(marks) + len(surfaces_so_far))
+                    )
+                    groups.append(len(marks))
+                    mark(len(surfaces_so_far))
                     continue
                 path.append((Inherited(m, alpha, finish, tint), iter(node.children)))
                 break
@@ -63,9 +81,78 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
             path.pop()
         surfaces.end_run(inherited)
         polygons.end_run(inherited)
-    parts = [*instance_surfaces(surfaces, overridden)] if surfaces.shapes else []
-    parts += merge_polygons(polygons, overridden) if polygons.shapes else []
-    return Flattened(parts, [(node, finish, tuple(places)) for (node, finish, _), places in spots.items()])
+    ranked: list[tuple[Part, Bodies | None]] = []
+    if surfaces.shapes:
+        ranks = np.arange(len(surfaces.shapes))
+        if marks:
+            ranks += np.searchsorted(marks, ranks, "right")
+        for part, rows in instance_surfaces(surfaces, overridden):
+            ranked.append((part, instance_bodies(part, ranks[rows], overridden.two_sided)))
+    if polygons.shapes:
+        ranks = np.delete(np.arange(len(marks)) + marks, groups)
+        for part, rows in merge_polygons(polygons, overridden):
+            ranked.append((part, polygon_bodies(part, ranks[rows], overridden.two_sided)))
+    standing = [
+        ((node, finish, tuple([spot for spot, _ in places]), 0), [rank for _, rank in places])
+        for (node, finish, _), places in spots.items()
+    ]
+    return _layered(ranked, standing, len(surfaces.shapes) + len(marks), overridden, nesting)
+
+
+def _layered(
+    ranked: list[tuple[Part, Bodies | None]],
+    standing: list[tuple[Placement, list[int]]],
+    count: int,
+    overridden: Overridden,
+    nesting: int,
+) -> Flattened:
+    """Parts and placements, split so that the later of faces in one plane is in the higher layer."""
+    scene = [bodies for _, bodies in ranked if bodies]
+    if count > 1:
+        scene += [_group_bodies(placement, ranks, overridden, nesting) for placement, ranks in standing]
+    layers = layers_by_rank(scene, count)
+    if layers is None:
+        return Flattened([part for part, _ in ranked], [placement for placement, _ in standing])
+    return Flattened(
+        [
+            each
+            for part, bodies in ranked
+            for each in (split(part, layers[bodies.ranks]) if bodies else [part])
+        ],
+        [
+            (node, finish, tuple([spots[row] for row in rows]), layer)
+            for (node, finish, spots, _), ranks in standing
+            for layer, rows in by_layer(layers[ranks])
+        ],
+    )
+
+
+def _group_bodies(placement: Placement, ranks: list[int], overridden: Overridden, nesting: int) -> Bodies:
+    node, finish, spots, _ = placement
+    within = _within(placement, overridden)
+    if (GroupModel, within) not in node.prepared:
+        node.prepared[GroupModel, within] = GroupModel(_prepared(node, within, nesting + 1))
+    colors = np.ones((len(spots), 4))
+    colors[:, :3] = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3)
+    if spots[0][1] is not None:
+        colors[:, 3] = [spot[1] for spot in spots]
+    matrices = affine.stack([spot[0] for spot in spots])
+    return Bodies(
+        node.prepared[GroupModel, within],
+        matrices,
+        np.array(ranks),
+        looks_of(colors, finish),
+        within.two_sided,
+    )
+
+
+def _within(placement: Placement, overridden: Overridden) -> Overridden:
+    _, finish, spots, _ = placement
+    return Overridden(
+        overridden.color,
+        overridden.alpha or spots[0][1] is not None,
+        overridden.two_sided or finish.material.two_sided,
+    )
 
 
 def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
@@ -78,13 +165,13 @@ def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> N
 
 def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:
     """The parts of a cached group. Large ones keep their arrays, and get only a new transform."""
-    node, finish, spots = placement
+    node, finish, spots, layer = placement
     faded = spots[0][1] is not None
     alphas = np.array([spot[1] for spot in spots]) if faded and not overridden.alpha else None
     has_tint = not overridden.color and any(spot[2] != WHITE for spot in spots)
     tints = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3) if has_tint else None
-    for part in _prepared(node, overridden._replace(alpha=overridden.alpha or faded), nesting + 1):
-        part = part._replace(finish=over(finish, part.finish))
+    for part in _prepared(node, _within(placement, overridden), nesting + 1):
+        part = part._replace(finish=over(finish, part.finish), layer=min(part.layer + layer, MAX_LAYER))
         if len(spots) > 1 and len(part.instances.colors) <= _MOST_COPIED:
             yield _copied(part, affine.stack([spot[0] for spot in spots]), tints, alphas)
             continue
@@ -105,10 +192,27 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
         given = 0 if colors is None else colors.shape[1]
         tints = colors[:, :3] if colors is not None and not overridden.color else None
         alphas = colors[:, 3] if colors is not None and given == 4 and not overridden.alpha else None
-        inner = _all_parts(
-            node.children, Overridden(overridden.color or given > 0, overridden.alpha or given == 4), nesting
+        within = overridden._replace(
+            color=overridden.color or given > 0, alpha=overridden.alpha or given == 4
         )
-        parts = [_copied(part, matrices, tints, alphas) for part in inner]
+        inner, layers = _all_parts(node.children, within, nesting), None
+        if 1 < len(matrices) <= MAX_COPIES:
+            rgba = np.ones((len(matrices), 4))
+            rgba[:, :given] = 1 if colors is None else colors
+            ranks, looks = np.arange(len(matrices)), looks_of(rgba, UNFINISHED)
+            layers = layers_by_rank(
+                [Bodies(GroupModel(inner), matrices, ranks, looks, within.two_sided)], len(ranks)
+            )
+        parts = [
+            _copied(
+                part._replace(layer=min(part.layer + layer, MAX_LAYER)),
+                matrices[rows],
+                None if tints is None else tints[rows],
+                None if alphas is None else alphas[rows],
+            )
+            for layer, rows in ([(0, slice(None))] if layers is None else by_layer(layers))
+            for part in inner
+        ]
     else:
         parts = _all_parts(node.children, overridden, nesting)
     node.prepared[overridden] = parts

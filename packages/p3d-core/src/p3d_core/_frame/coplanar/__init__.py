@@ -1,0 +1,1 @@
+"""Depth layers: of faces that overlap in one plane, the later in the list goes in a higher layer."""

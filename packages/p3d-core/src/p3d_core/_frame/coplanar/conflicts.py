@@ -1,0 +1,141 @@
+"""Which bodies have faces that overlap in one plane.
+
+Three tests each pass on only what the next must look at: boxes that overlap, facets that share a plane, and
+triangles that no line separates.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from p3d_core._frame.coplanar.bodies import Bodies, Facets, boxes_of, common_look, errors_of, joined, placed
+from p3d_core._frame.coplanar.sweep import overlapping
+from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows, unit_rows
+
+
+class Conflicts(NamedTuple):
+    """The ranks of pairs of bodies, and by how many layers at least the later must be above the earlier."""
+
+    earlier: Array
+    later: Array
+    gaps: Array
+
+
+def conflicts_in(scene: Sequence[Bodies]) -> Conflicts | None:
+    if not scene or (len(scene) == len(scene[0].ranks) == 1):
+        return None
+    with np.errstate(all="ignore"):
+        if not np.isnan(common_look(scene)):
+            return None
+        crowded = _crowded(scene)
+        return _in_shared_planes(crowded) if crowded else None
+
+
+def _crowded(scene: Sequence[Bodies]) -> list[tuple[Bodies, Array]]:
+    """The copies whose boxes overlap another's. Boxes that only touch do so if a face can show there."""
+    low, high, inward, errors = boxes_of(scene)
+    rows = np.flatnonzero(errors < np.inf)
+    if len(rows) < 2:
+        return []
+    margins = np.where(inward, 4 * errors[rows].max(), -1e-3 * errors)
+    low, high = low - margins[:3], high + margins[3:]
+    a, b = overlapping(*((low, high) if len(rows) == len(errors) else (low[:, rows], high[:, rows])))
+    if not len(a):
+        return []
+    a, b = rows[a], rows[b]
+    ranks = np.concatenate([each.ranks for each in scene])
+    apart, chosen = ranks[a] != ranks[b], np.zeros(len(ranks), bool)
+    chosen[a[apart]] = chosen[b[apart]] = True
+    crowded, start = [], 0
+    for each in scene:
+        copies = chosen[start : (start := start + len(each.ranks))].nonzero()[0]
+        if len(copies) and len(each.model.facets.starts):
+            crowded.append((each, copies))
+    return crowded
+
+
+def _in_shared_planes(crowded: list[tuple[Bodies, Array]]) -> Conflicts | None:
+    frames, errors, owners = [], [], []
+    for bodies, copies in crowded:
+        matrices, facets = bodies.matrices[copies], bodies.model.facets
+        frames.append((matrices.transpose(1, 0, 2) @ bodies.model.frames[:, None]).reshape(3, 3, -1))
+        errors.append(errors_of(bodies, matrices[:, None], facets.errors).ravel())
+        owners.append(bodies.ranks[copies].repeat(len(facets.starts)))
+    ranks = np.concatenate(owners)
+    planes = _planes(np.concatenate(frames, axis=2), np.concatenate(errors), ranks)
+    tables, start = [], 0
+    for (bodies, copies), own in zip(crowded, owners, strict=True):
+        rows = (planes[start : (start := start + len(own))] >= 0).nonzero()[0]
+        if len(rows):
+            copy, facet = np.divmod(rows, len(bodies.model.facets.starts))
+            tables.append(placed(bodies, copies[copy], facet))
+    return _overlaps(joined(tables), planes[planes >= 0], ranks[planes >= 0]) if tables else None
+
+
+def _planes(frames: Doubles, errors: Doubles, ranks: Array) -> Array:
+    """A number that facets in one plane share, as may a few others; or −1 where no other body has that plane.
+
+    It comes from the plane's distance to one point, which is known to lie in an interval.
+    """
+    corner, u, v = frames
+    normals = cross_rows(u.T, v.T).T
+    areas = np.sqrt(_dot(normals, normals))
+    # Any point would do. One that is near keeps the intervals short, and one off the axes tells more planes apart.
+    arms = corner - (corner[:, :1] + np.abs(u[:, :1]).max() * np.sqrt([[0.2], [0.3], [0.7]]))
+    distances = np.abs(_dot(normals, arms)) / areas
+    doubts = errors * (1 + 2 * np.sqrt(_dot(arms, arms) * (_dot(u, u) + _dot(v, v))) / areas)
+    order = np.flatnonzero(distances + doubts < np.inf)
+    order = order[(distances - doubts)[order].argsort()]
+    planes = np.full(len(ranks), -1)
+    if len(order):
+        distances, doubts, owners = distances[order], doubts[order], ranks[order]
+        opens = (distances - doubts)[1:] > np.maximum.accumulate(distances + doubts)[:-1]
+        numbers = np.append(0, opens.cumsum())
+        shared = np.zeros(len(order), bool)
+        shared[numbers[1:][~opens & (owners[1:] != owners[:-1])]] = True
+        planes[order] = np.where(shared, shared.cumsum() - 1, -1)[numbers]
+    return planes
+
+
+def _overlaps(facets: Facets, planes: Array, ranks: Array) -> Conflicts | None:
+    facet = np.arange(len(ranks)).repeat(facets.counts)
+    p, q, r = facets.corners.transpose(1, 2, 0)
+    normals = cross_rows((q - p).T, (r - p).T)
+    areas, errors = np.einsum("ti,ti->t", normals, normals), facets.errors[facet]
+    low, high = np.minimum(np.minimum(p, q), r), np.maximum(np.maximum(p, q), r)
+    # The boxes grow only across the plane, so that faces which lie side by side stay apart.
+    margins = np.where(high - low <= 2 * errors, 2 * errors, -1e-3 * errors)
+    a, b = overlapping(low - margins, high + margins, planes[facet])
+    f, g = facet[a], facet[b]
+    seen = facets.two_sided[f] | facets.two_sided[g] | (np.einsum("ti,ti->t", normals[a], normals[b]) > 0)
+    kept = seen & (ranks[f] != ranks[g]) & (facets.looks[f] != facets.looks[g])
+    a, b = a[kept], b[kept]
+    a, b = np.where(areas[a] >= areas[b], (a, b), (b, a))
+    kept = _coincide(facets.corners[a], facets.corners[b], errors[a], errors[b])
+    f, g = facet[a[kept]], facet[b[kept]]
+    f, g = np.where(ranks[f] < ranks[g], (f, g), (g, f))
+    return Conflicts(ranks[f], ranks[g], facets.layers[f] + 1 - facets.layers[g]) if len(f) else None
+
+
+def _coincide(large: Doubles, small: Doubles, large_errors: Doubles, small_errors: Doubles) -> Flags:
+    """Whether (N, 3, 3) triangles lie in the planes of larger ones, and share more than an edge with them."""
+    large, small = large - large[:, :1], small - large[:, :1]
+    normals = unit_rows(cross_rows(large[:, 1], large[:, 2]))
+    heights = np.abs(np.einsum("nki,ni->kn", small, normals)).max(axis=0)
+    result: Flags = heights <= 2 * (large_errors + small_errors)
+    rows = np.flatnonzero(result)
+    large, small, normals = large[rows], small[rows], normals[rows, None]
+    slack = np.minimum(large_errors + small_errors, 1000 * small_errors)[rows]
+    for own, other in ((large, small), (small, large)):
+        # The separating axis test: no edge has the whole other triangle outside it.
+        inwards = unit_rows(cross_rows(normals, own[:, [1, 2, 0]] - own))
+        inwards *= np.sign(np.einsum("ni,ni->n", inwards[:, 0], own[:, 2] - own[:, 0]))[:, None, None]
+        x, y, z = np.einsum("nei,nki->ken", inwards, other) - np.einsum("nei,nei->en", inwards, own)
+        result[rows] &= (np.maximum(np.maximum(x, y), z) > slack).all(axis=0)
+    return result
+
+
+def _dot(a: Doubles, b: Doubles) -> Doubles:
+    result: Doubles = np.einsum("in,in->n", a, b)
+    return result

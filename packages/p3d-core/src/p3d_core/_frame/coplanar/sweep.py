@@ -1,0 +1,71 @@
+"""The broad phase: which of many boxes overlap, by sweep and prune within strips."""
+
+import numpy as np
+
+from p3d_core._geometry.arrays import Array, Doubles
+
+MAX_PAIRS = 1_000_000
+"""How many pairs of neighbours one sweep tries."""
+_MOST_TRIED_DENSELY = 96
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """`range(start, start + count)` for each, joined."""
+    ends = counts.cumsum()
+    joined: Array = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+    return joined
+
+
+def overlapping(low: Doubles, high: Doubles, groups: Array | None = None) -> tuple[Array, Array]:
+    """Pairs of (3, N) finite boxes that overlap, and are in one group. A pair may come more than once."""
+    count = low.shape[1]
+    if count <= _MOST_TRIED_DENSELY:
+        before = (low[:, :, None] < high[:, None]).all(axis=0)
+        a, b = np.nonzero(before & np.transpose(before))
+        kept = a < b if groups is None else (a < b) & (groups[a] == groups[b])
+        return a[kept], b[kept]
+    # A sample sets the scale, so that a few huge or distant boxes do not.
+    sample = slice(None, None, count // 64 | 1)
+    starts, sizes = np.sort(low[:, sample]), np.sort(high[:, sample] - low[:, sample])
+    size = sizes[:, sizes.shape[1] // 2]
+    if groups is None:
+        spread = starts[:, -2] - starts[:, 1]
+        _, across, along = np.argsort(spread / np.maximum(size, 1e-3 * size.max()))
+        width = max(2 * size[across], spread[across] / np.sqrt(count))
+        return _sweep(low, high, (low[along], high[along]), (low[across], high[across]), width, 0)
+    # A group is flat, so it is swept on the two axes that its boxes are longest on.
+    thin = np.stack([np.bincount(groups, sides) for sides in high - low]).argmin(axis=0)[groups]
+    u, v = ((np.where(thin == k, low[1], low[k]), np.where(thin == k, high[1], high[k])) for k in (0, 2))
+    return _sweep(low, high, u, v, 2 * np.median((v[1] - v[0])[sample]), groups)
+
+
+def _sweep(
+    low: Doubles,
+    high: Doubles,
+    along: tuple[Doubles, Doubles],
+    across: tuple[Doubles, Doubles],
+    width: float,
+    groups: Array | int,
+) -> tuple[Array, Array]:
+    """Each box goes in all strips that it crosses. There it meets those that start before it ends."""
+    count, bottom, left = low.shape[1], across[0].min(), along[0].min()
+    width = max(width, (across[1] - across[0]).mean(), (across[1].max() - bottom) / count)
+    first, last = (((side - bottom) / width).astype(np.intp) for side in across)
+    crossed = last - first + 1
+    boxes = np.arange(count).repeat(crossed)
+    strips = ranges(first + groups * (count + 1.0), crossed)
+    scale = 0.5 / (along[1].max() - left)
+    starts = strips + ((along[0] - left) * scale)[boxes]
+    order = starts.argsort()
+    starts, boxes = starts[order], boxes[order]
+    ends = strips[order] + ((along[1] - left) * scale)[boxes]
+    # Most boxes meet none, which the next in line shows without a search.
+    meeting = np.flatnonzero(starts[1:] <= ends[:-1])
+    counts = starts.searchsorted(ends[meeting], "right") - meeting - 1
+    while counts.sum() > max(MAX_PAIRS, len(counts)):
+        counts = np.minimum(counts, counts.max() // 2)
+    a, b = boxes[meeting].repeat(counts), boxes[ranges(meeting + 1, counts)]
+    for lows, highs in zip(low, high, strict=True):
+        kept = np.flatnonzero((lows[a] < highs[b]) & (lows[b] < highs[a]))
+        a, b = a[kept], b[kept]
+    return a, b
