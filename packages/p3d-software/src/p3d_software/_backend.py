@@ -19,9 +19,6 @@ class SoftwareBackend(FullBackend, WindowBackend):
     features = all_features_except(
         "pixel_order",
         "many_lamps",
-        "coplanar",
-        "any_scale",
-        "cutout_coverage",
         "antialias",
         "crowds",
         "all_lamps",

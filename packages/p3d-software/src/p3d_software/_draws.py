@@ -80,6 +80,7 @@ class Draws:
             material=pack_material(batch),
             two_sided=material.two_sided,
             exponent=batch.exponent,
+            depth_layer=batch.depth_layer,
             **fields,
         )
         blocks = -(-fields["face_count"] // LANES) * len(matrices)

@@ -152,6 +152,7 @@ def _draw_instance(
     flags = record << FLAG_BITS | (0 if draw.material.blend == OPAQUE else FORWARD)
     has_boxes = address_of(draw.boxes) != 0
     stage.records = record + 1
+    stage.depth_layer = draw.depth_layer if address_of(view.pixels) else 0
     block = first
     while block < end:
         cluster, is_new = block // CLUSTER, block == first or block % CLUSTER == 0

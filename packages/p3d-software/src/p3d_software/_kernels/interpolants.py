@@ -7,7 +7,7 @@ by the depth, which is 1 / distance, and divided by the depth's own plane at eac
 from p3d_cpu.brdf import lambert
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, address_of, load4, offset, store, store_rows
-from p3d_cpu.sampler import is_atlas, sample_block, uv_bounds
+from p3d_cpu.sampler import is_atlas, uv_bounds
 from p3d_cpu.uploads import Texture
 from p3d_cpu.vec4 import dot3, load_uv
 from p3d_cpu.vector import Vec, bits, clamp, floats, inverse_sqrt, lane, maximum, vec4
@@ -39,8 +39,7 @@ def _barycentrics(view: View, t: Triangle) -> tuple[Vec, Vec, Vec]:
     q = vec4(1, 0, 0, 0)
     if view.perspective:
         # Only the ratios of the depths matter, and near 1 they are safe to square.
-        scale = 1 / t.za
-        b, c, q = b * (t.zb * scale), c * (t.zc * scale), vec4(1, t.z_dx * scale, t.z_dy * scale, 0)
+        b, c, q = b * t.b_ratio, c * t.c_ratio, q + b * (t.b_ratio - 1) + c * (t.c_ratio - 1)
     if t.placed & CLIPPED:
         cut = clip_weights_at(address_of(t[1]))
         return q, a * cut.s[0] + b * cut.s[1] + c * cut.s[2], a * cut.t[0] + b * cut.t[1] + c * cut.t[2]
@@ -129,8 +128,8 @@ def evaluate(plane: Pointer, column: int, x: Vec, y: Vec) -> Vec:
 
 
 @inline
-def sample_map(texture: Texture, planes: Pointer, x: Vec, y: Vec, w: Vec, mask: Vec) -> Vec:
-    """Packed texels for a block. The screen-space derivatives of u and v choose the mipmap level."""
+def footprint(texture: Texture, planes: Pointer, x: Vec, y: Vec, w: Vec) -> tuple[Vec, Vec, Vec]:
+    """u and v for a block, and the texels that a pixel spans, squared, from their screen-space derivatives."""
     uv, squared_span = offset(planes, UV), floats(0)
     u, v = evaluate(uv, 0, x, y) * w, evaluate(uv, 1, x, y) * w
     if texture.level_count > 1:
@@ -140,4 +139,4 @@ def sample_map(texture: Texture, planes: Pointer, x: Vec, y: Vec, w: Vec, mask: 
         squared_span = maximum(ux * ux + vx * vx, uy * uy + vy * vy)
     if is_atlas(texture):
         u, v = clamp(u, planes[UV_LOW], planes[UV_HIGH]), clamp(v, planes[UV_LOW + 1], planes[UV_HIGH + 1])
-    return sample_block(texture, u, v, squared_span, mask)
+    return u, v, squared_span

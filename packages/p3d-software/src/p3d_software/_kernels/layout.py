@@ -77,6 +77,7 @@ class Draw(Record):
 
     two_sided: Int
     exponent: Float
+    depth_layer: Float
 
 
 class Job(Record):
@@ -112,11 +113,13 @@ class Triangle(Record):
     placed: Int
     """The index of its `InstanceData` << FLAG_BITS, with the flags below."""
     za: Float
-    zb: Float
-    zc: Float
+    """The depth of the first corner, with the polygon offset."""
     z_dx: Float
     z_dy: Float
     inverse_area: Float
+    b_ratio: Float
+    c_ratio: Float
+    """The true depths of the other corners over that of the first, for perspective correction."""
 
 
 FLAG_BITS = 4
@@ -216,6 +219,7 @@ class Stage(Record):
     world: Annotated[Any, Field("d", 12)]
     polygons: Annotated[Any, Field("d", 2 * 16 * 6)]
     determinant: Double
+    depth_layer: Float
     records: Long
     span_count: Long
 

@@ -42,6 +42,9 @@ from p3d_software._kernels.readers import clip_weights_at
 
 _TILE_BITS = TILE.bit_length() - 1
 _FLAGS_FIELD, _SPAN_FIELD = 9, 16
+# The polygon offset of one layer, in pixels of slope and as a share of the depth. Snapping the corners of two
+# faces to subpixels can part them by one subpixel, and float32 by a few of its last places.
+_SLOPE_OFFSET, _DEPTH_OFFSET = 1.5 / SUBPIXELS, 2.0**-20
 
 
 @inline
@@ -84,11 +87,17 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
     zb, zc, inverse = where(swapped, zc, zb), where(swapped, zb, zc), SUBPIXELS / absolute(area)
     z_dx = ((zb - za) * to_float(ay - cy) + (zc - za) * to_float(by - ay)) * inverse
     z_dy = ((zb - za) * to_float(cx - ax) + (zc - za) * to_float(ax - bx)) * inverse
+    b_ratio, c_ratio = zb / za, zc / za
+    if stage.depth_layer:
+        deepest = maximum(maximum(absolute(za), absolute(zb)), absolute(zc))
+        za += (
+            (absolute(z_dx) + absolute(z_dy)) * _SLOPE_OFFSET + deepest * _DEPTH_OFFSET
+        ) * stage.depth_layer
     placed = load(stage.flags, at) | flags | where(swapped, ints(SWAPPED), 0) | where(back, ints(BACK), 0)
     span = x0 >> _TILE_BITS | x1 >> _TILE_BITS << 8 | y0 >> _TILE_BITS << 16 | y1 >> _TILE_BITS << 24
     fields = (
         ax, ay, bx, by, cx, cy, y0 << 16 | x0, y1 << 16 | x1, load(stage.faces, at), placed,
-        as_int(za), as_int(zb), as_int(zc), as_int(z_dx), as_int(z_dy), as_int(inverse), span,
+        as_int(za), as_int(z_dx), as_int(z_dy), as_int(inverse), as_int(b_ratio), as_int(c_ratio), span,
     )  # fmt: skip
     store_rows(stage.fields, fields)
 

@@ -4,6 +4,7 @@ from p3d_cpu.brdf import lambert
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
 from p3d_cpu.records import LANES
+from p3d_cpu.sampler import cutout_threshold, sample_block
 from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
 from p3d_cpu.triples import Triple, clamped, dot, load_triple, repeated, scaled, store_triple_where
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, sqrt, where
@@ -15,8 +16,8 @@ from p3d_software._kernels.interpolants import (
     TEXTURED,
     Q,
     evaluate,
+    footprint,
     prepare,
-    sample_map,
 )
 from p3d_software._kernels.layout import FLAG_BITS, TILE, TILE_PIXELS, UNLIT, Draw, GBuffer, Tile, View
 from p3d_software._kernels.light import position, with_fog
@@ -30,8 +31,8 @@ _AHEAD = 8
 
 @inline
 def _surface_color(draw: Draw, planes: Pointer, varies: int, x: Vec, y: Vec, mask: Vec) -> tuple[Triple, Vec]:
-    """From 0 to 255, and the alpha from 0 to 1."""
-    color = offset(planes, COLOR)
+    """From 0 to 255, and the alpha from 0 to 1. A cut-out's alpha is shifted so that its threshold is a half."""
+    color, texture = offset(planes, COLOR), draw.maps.color
     r, g, b, alpha = floats(color[0]), floats(color[1]), floats(color[2]), floats(color[3])
     if varies & (COLOR_VARIES | TEXTURED):
         w = 1 / (planes[Q] + x * planes[Q + 1] + y * planes[Q + 2])
@@ -39,10 +40,13 @@ def _surface_color(draw: Draw, planes: Pointer, varies: int, x: Vec, y: Vec, mas
             r, g = evaluate(color, 0, x, y) * w, evaluate(color, 1, x, y) * w
             b, alpha = evaluate(color, 2, x, y) * w, evaluate(color, 3, x, y) * w
         if varies & TEXTURED:
-            red, green, blue, cover = unpack(sample_map(draw.maps.color, planes, x, y, w, mask))
+            u, v, squared_span = footprint(texture, planes, x, y, w)
+            red, green, blue, cover = unpack(sample_block(texture, u, v, squared_span, mask))
             scale = floats(1 / 255)
-            if draw.maps.color.has_alpha:
+            if texture.has_alpha:
                 scale, alpha = 1 / maximum(cover, 1), alpha * cover * (1 / 255)
+            if draw.material.blend == CUTOUT and bits(mask & (squared_span > 1)):
+                alpha += 0.5 - cutout_threshold(texture, u, v, squared_span)
             r, g, b = r * scale * red, g * scale * green, b * scale * blue
     return (r, g, b), alpha
 
