@@ -166,11 +166,11 @@ def test_hexagons_that_only_touch_stay_in_one_batch():
         for x in range(9)
         for z in range(9)
     ]
-    assert layers([p3d.plane(color(99), 50, 50).move_y(-0.5), tiles]) == [0] * 82
+    assert layers(tiles) == [0] * 81
 
 
 def test_faces_of_one_look_need_no_order():
-    scene = [p3d.plane(color(0), 2, 2), p3d.plane(color(0), 1, 1), p3d.cube(color(1), 1).move_y(0.25)]
+    scene = [p3d.plane(color(0), 2, 2), p3d.plane(color(0), 1, 1), p3d.plane(color(1), 1, 1).move_y(1)]
     assert layers(scene) == [0, 0]
 
 

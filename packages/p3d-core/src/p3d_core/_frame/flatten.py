@@ -8,19 +8,12 @@ import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
-from p3d_core._frame.coplanar.bodies import (
-    MAX_COPIES,
-    Bodies,
-    GroupModel,
-    instance_bodies,
-    looks_of,
-    polygon_bodies,
-)
-from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_by_rank, split
+from p3d_core._frame.coplanar.bodies import ADDED, Bodies, GroupModel, Model, instance_bodies, polygon_bodies
+from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
-from p3d_core._scene.appearance import WHITE, fractions, tinted
+from p3d_core._scene.appearance import WHITE, fractions, tinted, unpack_color
 from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface, check_size
 from p3d_core._surface.material import UNFINISHED, Finish, over
 
@@ -28,6 +21,10 @@ from p3d_core._surface.material import UNFINISHED, Finish, over
 _MOST_NESTED_CACHES = 8
 # A part with no more instances than this is copied out when its group stands in several places.
 _MOST_COPIED = 128
+# More copies of one `instances` than this are not ordered among themselves.
+_MOST_COPIES_ORDERED = 10_000
+# The depth layers that may be spent to avoid a search of the faces. A cached group is searched only once.
+_SPARE_IN_VIEW, _SPARE_IN_GROUP = 12, 3
 _AS_GIVEN = Overridden()
 
 Spot: TypeAlias = tuple[Affine, float | None, bytes]
@@ -45,7 +42,7 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
     """Cached groups are not entered: they come back as placements, so that the caller can remember them."""
     surfaces, polygons = Leaves(), Leaves()
     add_surface, add_polygon = surfaces.shapes.append, polygons.shapes.append
-    spots: dict[tuple[Cached, Finish, bool], list[tuple[Spot, int]]] = defaultdict(list)
+    spots: dict[tuple[Cached, Finish, bool], tuple[list[Spot], list[int]]] = defaultdict(lambda: ([], []))
     # For each polygon and cached group, how many surfaces come before it. That gives the order of all three.
     marks: list[int] = []
     groups: list[int] = []
@@ -66,9 +63,9 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
                 m, finish = compose(inherited.m, child._m), over(inherited.finish, finish)
                 alpha = alpha if inherited.alpha is None else inherited.alpha
                 if type(node) is Copies or (type(node) is Cached and nesting < _MOST_NESTED_CACHES):
-                    spots[node, finish, alpha is None].append(
-                        ((m, alpha, tint), len(marks) + len(surfaces_so_far))
-                    )
+                    places, group_ranks = spots[node, finish, alpha is None]
+                    places.append((m, alpha, tint))
+                    group_ranks.append(len(marks) + len(surfaces_so_far))
                     groups.append(len(marks))
                     mark(len(surfaces_so_far))
                     continue
@@ -82,68 +79,76 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
         surfaces.end_run(inherited)
         polygons.end_run(inherited)
     ranked: list[tuple[Part, Bodies | None]] = []
-    if surfaces.shapes:
-        ranks = np.arange(len(surfaces.shapes))
-        if marks:
-            ranks += np.searchsorted(marks, ranks, "right")
-        for part, rows in instance_surfaces(surfaces, overridden):
-            ranked.append((part, instance_bodies(part, ranks[rows], overridden.two_sided)))
-    if polygons.shapes:
-        ranks = np.delete(np.arange(len(marks)) + marks, groups)
-        for part, rows in merge_polygons(polygons, overridden):
-            ranked.append((part, polygon_bodies(part, ranks[rows], overridden.two_sided)))
-    standing = [
-        ((node, finish, tuple([spot for spot, _ in places]), 0), [rank for _, rank in places])
-        for (node, finish, _), places in spots.items()
-    ]
-    return _layered(ranked, standing, len(surfaces.shapes) + len(marks), overridden, nesting)
+    with np.errstate(all="ignore"):
+        if surfaces.shapes:
+            ranks = np.arange(len(surfaces.shapes))
+            if marks:
+                ranks += np.searchsorted(marks, ranks, "right")
+            for part, rows in instance_surfaces(surfaces, overridden):
+                ranked.append((part, instance_bodies(part, ranks[rows], overridden.two_sided)))
+        if polygons.shapes:
+            ranks = np.delete(np.arange(len(marks)) + np.fromiter(marks, np.intp, len(marks)), groups)
+            for part, rows in merge_polygons(polygons, overridden):
+                ranked.append((part, polygon_bodies(part, ranks[rows], overridden.two_sided)))
+        placements = [(node, finish, tuple(places), 0) for (node, finish, _), (places, _) in spots.items()]
+        if len(surfaces.shapes) + len(marks) < 2:
+            return Flattened([part for part, _ in ranked], placements)
+        standing = [
+            (placement, _group_bodies(placement, group_ranks, overridden, nesting))
+            for placement, (_, group_ranks) in zip(placements, spots.values(), strict=True)
+        ]
+        return _layered(ranked, standing, _SPARE_IN_GROUP if nesting else _SPARE_IN_VIEW)
 
 
 def _layered(
-    ranked: list[tuple[Part, Bodies | None]],
-    standing: list[tuple[Placement, list[int]]],
-    count: int,
-    overridden: Overridden,
-    nesting: int,
+    ranked: list[tuple[Part, Bodies | None]], standing: list[tuple[Placement, Bodies | None]], spare: int
 ) -> Flattened:
     """Parts and placements, split so that the later of faces in one plane is in the higher layer."""
-    scene = [bodies for _, bodies in ranked if bodies]
-    if count > 1:
-        scene += [_group_bodies(placement, ranks, overridden, nesting) for placement, ranks in standing]
-    layers = layers_by_rank(scene, count)
-    if layers is None:
-        return Flattened([part for part, _ in ranked], [placement for placement, _ in standing])
-    return Flattened(
-        [
-            each
-            for part, bodies in ranked
-            for each in (split(part, layers[bodies.ranks]) if bodies else [part])
-        ],
-        [
-            (node, finish, tuple([spots[row] for row in rows]), layer)
-            for (node, finish, spots, _), ranks in standing
-            for layer, rows in by_layer(layers[ranks])
-        ],
-    )
+    found = iter(layers_of([bodies for _, bodies in (*ranked, *standing) if bodies], spare))
+    parts = [each for part, bodies in ranked for each in split(part, next(found) if bodies else 0)]
+    placements = [
+        (node, finish, spots if isinstance(rows, slice) else tuple([spots[row] for row in rows]), layer)
+        for (node, finish, spots, _), bodies in standing
+        for layer, rows in by_layer(next(found) if bodies else 0)
+    ]
+    return Flattened(parts, placements)
 
 
-def _group_bodies(placement: Placement, ranks: list[int], overridden: Overridden, nesting: int) -> Bodies:
+def _group_bodies(
+    placement: Placement, ranks: list[int], overridden: Overridden, nesting: int
+) -> Bodies | None:
     node, finish, spots, _ = placement
+    # Most groups stand where they stood.
+    last: tuple[object, Bodies | None] | None = node.prepared.get(Bodies)
+    if last is not None and last[0] == (finish, spots, overridden, ranks):
+        return last[1]
     within = _within(placement, overridden)
-    if (GroupModel, within) not in node.prepared:
-        node.prepared[GroupModel, within] = GroupModel(_prepared(node, within, nesting + 1))
-    colors = np.ones((len(spots), 4))
-    colors[:, :3] = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3)
-    if spots[0][1] is not None:
-        colors[:, 3] = [spot[1] for spot in spots]
-    matrices = affine.stack([spot[0] for spot in spots])
-    return Bodies(
-        node.prepared[GroupModel, within],
-        matrices,
-        np.array(ranks),
-        looks_of(colors, finish),
-        within.two_sided,
-    )
+    if (Model, within) not in node.prepared:
+        node.prepared[Model, within] = GroupModel(_prepared(node, within, nesting + 1))
+    model, bodies = node.prepared[Model, within], None
+    if model.triangles:
+        colors = np.array([(*unpack_color(tint), 1 if alpha is None else alpha) for _, alpha, tint in spots])
+        matrices = affine.stack([spot[0] for spot in spots])
+        box = affine.box_of_copies(matrices, model.box)
+        bodies = Bodies(model, matrices, ranks, box, colors, finish, within.two_sided)
+    node.prepared[Bodies] = (finish, spots, overridden, ranks), bodies
+    return bodies
+
+
+def _layers_of_copies(
+    inner: list[Part], matrices: Doubles, colors: Array | None, two_sided: bool
+) -> int | Array:
+    if not 1 < len(matrices) <= _MOST_COPIES_ORDERED:
+        return 0
+    with np.errstate(all="ignore"):
+        model, rgba = GroupModel(inner), np.ones((len(matrices), 4))
+        if not model.triangles:
+            return 0
+        if colors is not None and model.look != ADDED:
+            rgba[:, : colors.shape[1]] = colors
+        return layers_of(
+            [Bodies(model, matrices, np.arange(len(matrices)), [], rgba, UNFINISHED, two_sided)], 0
+        )[0]
 
 
 def _within(placement: Placement, overridden: Overridden) -> Overridden:
@@ -195,14 +200,7 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
         within = overridden._replace(
             color=overridden.color or given > 0, alpha=overridden.alpha or given == 4
         )
-        inner, layers = _all_parts(node.children, within, nesting), None
-        if 1 < len(matrices) <= MAX_COPIES:
-            rgba = np.ones((len(matrices), 4))
-            rgba[:, :given] = 1 if colors is None else colors
-            ranks, looks = np.arange(len(matrices)), looks_of(rgba, UNFINISHED)
-            layers = layers_by_rank(
-                [Bodies(GroupModel(inner), matrices, ranks, looks, within.two_sided)], len(ranks)
-            )
+        inner = _all_parts(node.children, within, nesting)
         parts = [
             _copied(
                 part._replace(layer=min(part.layer + layer, MAX_LAYER)),
@@ -210,7 +208,7 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
                 None if tints is None else tints[rows],
                 None if alphas is None else alphas[rows],
             )
-            for layer, rows in ([(0, slice(None))] if layers is None else by_layer(layers))
+            for layer, rows in by_layer(_layers_of_copies(inner, matrices, colors, within.two_sided))
             for part in inner
         ]
     else:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3d_core._frame.coplanar.bodies import Bodies, Facets, boxes_of, common_look, errors_of, joined, placed
+from p3d_core._frame.coplanar.bodies import Bodies, boxes_of
+from p3d_core._frame.coplanar.facets import Facets, joined
 from p3d_core._frame.coplanar.sweep import overlapping
 from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows, unit_rows
 
@@ -22,54 +23,53 @@ class Conflicts(NamedTuple):
     gaps: Array
 
 
-def conflicts_in(scene: Sequence[Bodies]) -> Conflicts | None:
-    if not scene or (len(scene) == len(scene[0].ranks) == 1):
-        return None
-    with np.errstate(all="ignore"):
-        if not np.isnan(common_look(scene)):
-            return None
-        crowded = _crowded(scene)
-        return _in_shared_planes(crowded) if crowded else None
-
-
-def _crowded(scene: Sequence[Bodies]) -> list[tuple[Bodies, Array]]:
-    """The copies whose boxes overlap another's. Boxes that only touch do so if a face can show there."""
+def neighbours(scene: Sequence[Bodies]) -> tuple[Array, Array]:
+    """Pairs of bodies whose boxes overlap. Boxes that only touch do so if a face can show there."""
     low, high, inward, errors = boxes_of(scene)
-    rows = np.flatnonzero(errors < np.inf)
-    if len(rows) < 2:
-        return []
-    margins = np.where(inward, 4 * errors[rows].max(), -1e-3 * errors)
+    good = errors < np.inf
+    margins = np.where(inward, 4 * errors.max(where=good, initial=0), -1e-3 * errors)
     low, high = low - margins[:3], high + margins[3:]
-    a, b = overlapping(*((low, high) if len(rows) == len(errors) else (low[:, rows], high[:, rows])))
+    if good.all():
+        a, b = overlapping(low, high)
+    else:
+        a, b = np.flatnonzero(good).take(overlapping(low[:, good], high[:, good]))
     if not len(a):
-        return []
-    a, b = rows[a], rows[b]
+        return a, b
     ranks = np.concatenate([each.ranks for each in scene])
-    apart, chosen = ranks[a] != ranks[b], np.zeros(len(ranks), bool)
-    chosen[a[apart]] = chosen[b[apart]] = True
-    crowded, start = [], 0
-    for each in scene:
-        copies = chosen[start : (start := start + len(each.ranks))].nonzero()[0]
-        if len(copies) and len(each.model.facets.starts):
-            crowded.append((each, copies))
-    return crowded
+    apart = ranks[a] != ranks[b]
+    return a[apart], b[apart]
+
+
+def conflicts_among(scene: Sequence[Bodies], numbers: Array) -> Conflicts | None:
+    """Only the bodies with these numbers are searched. They are counted through the whole scene."""
+    if not len(numbers):
+        return None
+    ends = np.cumsum([0, *[len(each.ranks) for each in scene]])
+    chosen = np.flatnonzero(np.bincount(numbers))
+    cuts = chosen.searchsorted(ends).tolist()
+    crowded = [
+        (each, chosen[cuts[k] : cuts[k + 1]] - ends[k])
+        for k, each in enumerate(scene)
+        if cuts[k] < cuts[k + 1] and len(each.model.starts)
+    ]
+    return _in_shared_planes(crowded) if crowded else None
 
 
 def _in_shared_planes(crowded: list[tuple[Bodies, Array]]) -> Conflicts | None:
     frames, errors, owners = [], [], []
     for bodies, copies in crowded:
-        matrices, facets = bodies.matrices[copies], bodies.model.facets
-        frames.append((matrices.transpose(1, 0, 2) @ bodies.model.frames[:, None]).reshape(3, 3, -1))
-        errors.append(errors_of(bodies, matrices[:, None], facets.errors).ravel())
-        owners.append(bodies.ranks[copies].repeat(len(facets.starts)))
+        matrices, model = bodies.matrices[copies], bodies.model
+        frames.append((matrices.transpose(1, 0, 2) @ model.frames[:, None]).reshape(3, 3, -1))
+        errors.append(bodies.errors(matrices[:, None], model.facets.errors).ravel())
+        owners.append(np.asarray(bodies.ranks)[copies].repeat(len(model.starts)))
     ranks = np.concatenate(owners)
     planes = _planes(np.concatenate(frames, axis=2), np.concatenate(errors), ranks)
     tables, start = [], 0
     for (bodies, copies), own in zip(crowded, owners, strict=True):
         rows = (planes[start : (start := start + len(own))] >= 0).nonzero()[0]
         if len(rows):
-            copy, facet = np.divmod(rows, len(bodies.model.facets.starts))
-            tables.append(placed(bodies, copies[copy], facet))
+            copy, facet = np.divmod(rows, len(bodies.model.starts))
+            tables.append(bodies.placed(copies[copy], facet))
     return _overlaps(joined(tables), planes[planes >= 0], ranks[planes >= 0]) if tables else None
 
 
@@ -82,7 +82,8 @@ def _planes(frames: Doubles, errors: Doubles, ranks: Array) -> Array:
     normals = cross_rows(u.T, v.T).T
     areas = np.sqrt(_dot(normals, normals))
     # Any point would do. One that is near keeps the intervals short, and one off the axes tells more planes apart.
-    arms = corner - (corner[:, :1] + np.abs(u[:, :1]).max() * np.sqrt([[0.2], [0.3], [0.7]]))
+    first = np.argmax(areas < np.inf)
+    arms = corner - (corner[:, first, None] + np.abs(u[:, first]).max() * np.sqrt([[0.2], [0.3], [0.7]]))
     distances = np.abs(_dot(normals, arms)) / areas
     doubts = errors * (1 + 2 * np.sqrt(_dot(arms, arms) * (_dot(u, u) + _dot(v, v))) / areas)
     order = np.flatnonzero(distances + doubts < np.inf)

@@ -1,28 +1,130 @@
-"""From conflicts to the fewest layers, and parts split by layer."""
+"""From a scene to its layers, and parts split by layer.
 
+A layer too many is a hundredth of a pixel, while a search of the faces may take longer than drawing them. So where
+that gives only a few layers, things whose boxes overlap are taken to have a face in common.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Part
-from p3d_core._frame.coplanar.bodies import Bodies
-from p3d_core._frame.coplanar.conflicts import conflicts_in
+from p3d_core._frame.coplanar.bodies import Bodies, MeshModel, common_look
+from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among, neighbours
+from p3d_core._frame.coplanar.facets import ROUNDING
 from p3d_core._geometry.arrays import Array, sealed
 from p3d_core._geometry.mesh import Mesh
 
 MAX_LAYER = 100
 """A rasterizer draws this layer about a pixel too near, and each costs a draw call."""
+# More sets of bodies than this are quicker in numpy.
+_MOST_STACKED = 32
+# Models with more triangles are not searched if that can be helped, and those with fewer than a cylinder's are cheap.
+_HEAVY, _LIGHT = 2000, 128
 
 
-def layers_by_rank(scene: Sequence[Bodies], count: int) -> Array | None:
-    """The lowest layer that each of `count` ranks can have, or None if that is 0 for all."""
-    conflicts = conflicts_in(scene)
-    if conflicts is None:
+def layers_of(scene: Sequence[Bodies], spare: int) -> Sequence[int | Array]:
+    """For each set of bodies, the layer of all or of each. Up to `spare` layers may be spent to avoid a search."""
+    most = max([each.model.top for each in scene], default=0) + spare
+    stacked = _stacked(scene, most) if len(scene) <= _MOST_STACKED else None
+    if stacked is not None and all(map(_needs_no_order, scene)):
+        return stacked
+    layers = None if not math.isnan(common_look(scene)) else _searched(scene, most)
+    return [0 if layers is None else layers[each.ranks] for each in scene]
+
+
+def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
+    """Each set as a whole, above the earlier ones that it meets. None if that is too high, or no order is clear."""
+    layers = [0] * len(scene)
+    if len(scene) == 1:
+        return layers
+    # The box of a set is widened by the rounding of those that it may meet.
+    reach = [ROUNDING * max(each.box[3:]) + 1e-15 * max(map(abs, each.box)) + each.error for each in scene]
+    margin = 4 * max([*reach, *[ROUNDING * _off_centre(each) for each in scene]], default=0)
+    below: list[tuple[int, int, list[float]]] = []
+    for first, k in sorted([(each.ranks[0], k) for k, each in enumerate(scene)]):
+        bodies = scene[k]
+        if not math.isfinite(sum(bodies.box)):
+            return None
+        x0, y0, z0, x1, y1, z1 = own = _padded(bodies, margin, reach[k])
+        for last, above, (u0, v0, w0, u1, v1, w1) in below:
+            if x0 < u1 and u0 < x1 and z0 < w1 and w0 < z1 and y0 < v1 and v0 < y1:
+                if last > first:
+                    return None
+                layers[k] = max(layers[k], above)
+        if layers[k] + bodies.model.top > most:
+            return None
+        below.append((bodies.ranks[-1], layers[k] + bodies.model.top + 1, own))
+    return layers
+
+
+def _off_centre(bodies: Bodies) -> float:
+    """About how far the vertices lie from their own origin, in the world's units."""
+    model = bodies.model.box
+    return max(map(abs, model[:3])) * max(bodies.box[3:]) / (max(model[3:]) or 1)
+
+
+def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
+    """The low and high corners of their box. A lone simple shape's is drawn in where touching it is harmless."""
+    x, y, z, u, v, w = bodies.box
+    model, inward = bodies.model, [True] * 6
+    if (
+        len(bodies.ranks) == 1
+        and type(bodies) is Bodies
+        and type(model) is MeshModel
+        and model.triangles <= _LIGHT
+    ):
+        if bodies.two_sided:
+            pass
+        elif not any(model.inward):
+            inward = [min(u, v, w) <= error] * 6
+        else:
+            (a, b, c, _), (d, e, f, _), (g, h, i, _) = bodies.matrices[0].tolist()
+            inward = inward if b or c or d or f or g or h or min(a, e, i) <= 0 else model.inward
+    a, b, c, d, e, f = [margin if each else -1e-3 * error for each in inward]
+    return [x - u - a, y - v - b, z - w - c, x + u + d, y + v + e, z + w + f]
+
+
+def _needs_no_order(bodies: Bodies) -> bool:
+    """Among themselves. A set that a view rebuilds the same in each frame is searched only once."""
+    if bodies.ranks[0] == bodies.ranks[-1] or not math.isnan(bodies.look):
+        return True
+    key = bodies.matrices.tobytes(), bodies.looks.tobytes(), bodies.two_sided
+    remembered = type(bodies) is Bodies
+    if remembered and bodies.model.last_apart == key:
+        return True
+    apart = conflicts_among([bodies], np.concatenate(neighbours([bodies]))) is None
+    if remembered and apart:
+        bodies.model.last_apart = key
+    return apart
+
+
+def _searched(scene: Sequence[Bodies], most: int) -> Array | None:
+    """The layer of each rank, or None if that is 0 for all."""
+    a, b = neighbours(scene)
+    if not len(a):
         return None
-    earlier, later, gaps = conflicts
-    layers = np.zeros(count, np.intp)
-    # Longest paths, by Bellman-Ford. Every edge points to a later rank, so there is no cycle.
+    ranks = np.concatenate([each.ranks for each in scene])
+    traits = [(k, each.model.top, each.model.triangles > _HEAVY) for k, each in enumerate(scene)]
+    sets, tops, heavy = np.array(traits).repeat([len(each.ranks) for each in scene], axis=0).T
+    guessed = (sets[a] != sets[b]) & (heavy[a] + heavy[b] > 0)
+    known = []
+    if guessed.any():
+        first, second = np.where(ranks[a] < ranks[b], (a, b), (b, a))[:, guessed]
+        guess = Conflicts(ranks[first], ranks[second], tops[first] + 1)
+        if (_longest_paths(guess, ranks.max() + 1)[ranks] + tops).max() <= most:
+            known, a, b = [guess], a[~guessed], b[~guessed]
+    known += filter(None, [conflicts_among(scene, np.append(a, b))])
+    if not known:
+        return None
+    return _longest_paths(Conflicts(*map(np.concatenate, zip(*known, strict=True))), ranks.max() + 1)
+
+
+def _longest_paths(conflicts: Conflicts, count: int) -> Array:
+    """The lowest layer that each rank can have, by Bellman-Ford. Edges point to later ranks, so none form a cycle."""
+    (earlier, later, gaps), layers = conflicts, np.zeros(count, np.intp)
     while True:
         wanted = np.minimum(layers[earlier] + gaps, MAX_LAYER)
         low = wanted > layers[later]
@@ -31,17 +133,17 @@ def layers_by_rank(scene: Sequence[Bodies], count: int) -> Array | None:
         np.maximum.at(layers, later[low], wanted[low])
 
 
-def by_layer(layers: Array) -> Iterator[tuple[int, Array]]:
+def by_layer(layers: int | Array) -> list[tuple[int, Array | slice]]:
     """Each layer that is used, with its rows."""
-    for layer in np.flatnonzero(np.bincount(layers)).tolist():
-        yield layer, np.flatnonzero(layers == layer)
+    used = [layers] if isinstance(layers, int) else np.flatnonzero(np.bincount(layers)).tolist()
+    return [(layer, slice(None) if len(used) == 1 else np.flatnonzero(layers == layer)) for layer in used]
 
 
-def split(part: Part, layers: Array) -> Iterator[Part]:
+def split(part: Part, layers: int | Array) -> Iterator[Part]:
     """`layers` has one for each instance; or for each triangle, if the part is merged polygons."""
     for layer, rows in by_layer(layers):
-        if len(rows) == len(layers):
-            yield part._replace(layer=layer)
+        if isinstance(rows, slice):
+            yield part._replace(layer=layer) if layer else part
         elif len(part.instances.colors) > 1:
             instances = instances_of(part.instances.matrices[rows], part.instances.colors[rows])
             yield part._replace(instances=instances, layer=layer)
