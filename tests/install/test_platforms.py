@@ -56,7 +56,7 @@ def installed(clone, system, python, *flags):
 
 
 def promised(system):
-    """The Pythons on which the install page says that there is software and raytrace, gl, and the denoiser."""
+    """The Pythons on which the install page says that there is each column of its table."""
     [row] = re.findall(rf"^\| {system} \|(.*)\|$", (ROOT / "docs/install.md").read_text("utf-8"), re.M)
     spans = [{"yes": f"{PYTHONS[0]} {PYTHONS[-1]}"}.get(cell.strip(), cell) for cell in row.split("|")]
     ends = [re.findall(r"3\.\d+", span) for span in spans]
@@ -67,11 +67,13 @@ def promised(system):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_the_demo_installs_from_wheels_with_the_backends_that_the_manual_says(clone, system, python):
     names = installed(clone, system, python)
-    on_the_processor, with_opengl, _ = (python in pythons for pythons in promised(system))
+    on_the_processor, with_opengl = (python in pythons for pythons in promised(system)[:2])
+    shaped = promised(system)[3]
     assert len(names & {"mapbox-earcut", "earcut-py"}) == 1
     assert names >= {"numpy", "websockets", "resvg-py"}
     assert ("numba" in names) == len(names & {"pygame", "pygame-ce"}) == on_the_processor
     assert ("moderngl" in names) == ("glfw" in names) == with_opengl
+    assert names & {"uharfbuzz", "fonttools"} == {"uharfbuzz" if python in shaped else "fonttools"}
     assert not names & NOT_FOR_THE_DEMO
 
 

@@ -61,7 +61,7 @@ def venv(request, empty_venv, find_python, everything, pins):
     if resolution == "lowest-direct":
         found = venv.versions()
         assert {each.name: Version(found[each.name]) for each in floors} == lowest(floors)
-    venv.pip("install", "-c", pins, "playwright")
+    venv.pip("install", "-c", pins, "playwright", "fonttools")
     venv.pip("check")
     # A shared cache would hide whether this Python and this numba can compile the kernels.
     venv.variables = {"NUMBA_CACHE_DIR": venv.folder / "cache"}

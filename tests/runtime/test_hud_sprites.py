@@ -178,7 +178,7 @@ def test_what_is_not_finite_is_skipped_with_one_warning(bad):
     assert len(caught) == 1
 
 
-@pytest.mark.filterwarnings("ignore:the built-in font has no glyph")
+@pytest.mark.filterwarnings("ignore:no font has a glyph")
 def test_any_size_of_any_shape_is_drawn_in_its_colour():
     rng = np.random.default_rng(2)
     for _ in range(40):

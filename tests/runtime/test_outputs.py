@@ -20,7 +20,7 @@ from p3d._cli.overwrite_guard import guarding
 from p3d._devtools.screenshots import write_screenshot
 from p3d._formats.replays import ReplayWriter, read_replay
 from p3d._system import atomic
-from p3d._text.layout import load_font
+from p3d._text.font_files import load_font
 from support.disk import full_after
 
 CAMERA = p3d.camera((2, 2, 3), (0, 0, 0))
@@ -294,7 +294,7 @@ def test_the_command_refuses_in_one_line(command, capsys):
 @pytest.mark.parametrize("source", ["model.obj", "model.mtl", "font.ttf"])
 def test_a_link_to_a_model_or_a_font_is_refused(source):
     make_model()
-    shutil.copy(load_font(None, 10).path, "font.ttf")
+    shutil.copy(load_font(None).path, "font.ttf")
     Path("a.png").symlink_to(source)
     with refused(source):
         write("save", "a.png", [p3d.load_model("model.obj"), p3d.hud(p3d.words("red", "A", font="font.ttf"))])

@@ -17,7 +17,7 @@ import p3d
 from p3d._assets import loading
 from p3d._cli.main import main
 from p3d._formats import replays
-from p3d._text.layout import load_font
+from p3d._text.font_files import load_font
 
 SIZE = (41, 31)
 CAMERA = p3d.camera((0, 2, 5), (0, 0, 0))
@@ -323,7 +323,7 @@ def test_a_changed_font_is_a_different_recording(tmp_path, workers):
     def title(font):
         return p3d.picture3d(CAMERA, p3d.hud(p3d.words("black", "Ag", font=tmp_path / font)))
 
-    fonts = Path(load_font(None, 10).path).read_bytes(), ImageFont.load_default().font_bytes
+    fonts = Path(load_font(None).path).read_bytes(), ImageFont.load_default().font_bytes
     with ThreadPoolExecutor(1) as pool:
         for number, font in enumerate(fonts):
             for name in "title.ttf", f"{number}.ttf":

@@ -1,4 +1,4 @@
-"""Words and labels in SVG: real text, where the software backend draws it."""
+"""Words and labels in SVG: outlines where the software backend draws them, and real text over them."""
 
 import random
 import unicodedata
@@ -10,7 +10,9 @@ import pytest
 
 import p3d
 from p3d.backend import Text, flat_polygons
+from p3d_svg._markup import Definitions
 from p3d_svg._text import text_element
+from support.fonts import SCRIPTS, needs_system_fonts
 
 CAMERA = p3d.camera((0, 0, 5), (0, 0, 0))
 SVG = "{http://www.w3.org/2000/svg}"
@@ -46,7 +48,7 @@ def test_words_and_labels_are_text(tmp_path):
     assert texts(saved(tmp_path, shapes)) == [["Mars"], [" a  b", '<script>&"]]>']]
 
 
-@pytest.mark.filterwarnings("ignore:the built-in font has no glyph")
+@pytest.mark.filterwarnings("ignore:no font has a glyph")
 def test_any_string_stays_text(tmp_path):
     parts = [
         *"<>&\"' \0\1\x1b\x7f\ud800\udfff\ufffe\uffffé😀\\",
@@ -67,7 +69,8 @@ def test_any_string_stays_text(tmp_path):
 
 def test_a_font_family_stays_one_css_string():
     text = Text.of(("a",), 10)._replace(family="'\"><x>&\\\0", style="SemiBold Italic")
-    element = ElementTree.fromstring(text_element(text, ""))
+    markup = text_element(text, (1, 0, 0, 0, 1, 0), (0, 0, 0, 1), Definitions())
+    element = ElementTree.fromstring(f'<g xmlns:xlink="xlink">{markup}</g>').find(".//text")
     assert element.get("font-family") == "'\\27 \"><x>&\\5c \ufffd', sans-serif"
     assert (element.get("font-weight"), element.get("font-style")) == ("600", "italic")
 
@@ -77,6 +80,13 @@ def test_a_font_family_stays_one_css_string():
 def test_words_are_where_the_software_backend_draws_them(align, angle):
     words = p3d.words(p3d.black, "AVATAR To\n\n  a   b  ", size=16, align=align)
     assert_same_ink(p3d.hud(words.scale(1.4).rotate(angle).move(7.3, -4.6)))
+
+
+@needs_system_fonts
+@pytest.mark.parametrize("line", SCRIPTS)
+def test_every_script_is_drawn_as_the_software_backend_draws_it(line):
+    assert_same_ink(p3d.hud(p3d.words(p3d.black, line, size=28).fade(0.8)))
+    assert_same_ink(p3d.label3d(p3d.black, line, 0.8))
 
 
 def test_words_are_rasterized_in_their_own_font():
@@ -89,7 +99,7 @@ def test_a_label_is_in_place_and_unclipped_even_at_the_edge(tmp_path, x):
     label = p3d.label3d(p3d.black, "Mars\nand more", 1).move(x, 0.3, 0)
     assert_same_ink(label)
     clipped = [group for group in saved(tmp_path, label).iter(SVG + "g") if group.get("clip-path")]
-    assert not [group for group in clipped if [child.tag for child in group] == [SVG + "text"]]
+    assert not [group for group in clipped if len(group) == 1 and group[0].find(SVG + "text") is not None]
 
 
 def test_a_face_through_a_label_hides_its_part():

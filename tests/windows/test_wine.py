@@ -5,6 +5,8 @@ import re
 import pytest
 from PIL import Image
 
+from support.fonts import block_font
+
 pytestmark = pytest.mark.slow
 
 GAME = """
@@ -41,6 +43,20 @@ time.sleep(1)
 print(*canvas.draw(cube, camera)[16, 16])
 """
     assert windows.run("-c", GAME + program) == "200 0 0 255\n"
+
+
+def test_text_falls_back_to_a_font_that_the_user_installed(windows, tmp_path):
+    data = block_font(tmp_path / "blocks.ttf", "\U0010fff0", 700).read_bytes()
+    program = f"""
+import os, pathlib
+from p3d.backend import Text
+folder = pathlib.Path(os.environ["LOCALAPPDATA"], "Microsoft", "Windows", "Fonts")
+folder.mkdir(parents=True, exist_ok=True)
+(folder / "\\u9f8d.TTF").write_bytes({data!r})
+left, top, right, bottom = Text.of(("\\U0010fff0",), 1000).glyphs()[0].box
+print(round(right - left), round(bottom - top), len(Text.of(("\\u2192fi",), 20).glyphs()))
+"""
+    assert windows.run("-c", program) == "700 600 2\n"
 
 
 def test_a_closed_opengl_canvas_leaves_no_thread(windows):

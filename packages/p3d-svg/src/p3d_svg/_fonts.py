@@ -1,10 +1,9 @@
-"""The fonts of a frame: their files, and their names in markup."""
+"""A font's name and style in markup."""
 
 import re
-from collections.abc import Iterator
 from xml.sax.saxutils import quoteattr
 
-from p3d.backend import Frame, Text, hud_figures
+from p3d.backend import Text
 from p3d_svg._markup import number, writable
 
 _ENDS_CSS_STRING = re.compile(r"['\\\n\r]")
@@ -19,19 +18,6 @@ _WEIGHTS = {
     "bold": 700,
     "black": 900,
 }
-
-
-def font_files(frame: Frame) -> list[str]:
-    """The built-in font, then those of the frame's own words."""
-    return list(dict.fromkeys([Text.of((), 1).file, *_fonts(frame)]))
-
-
-def _fonts(frame: Frame) -> Iterator[str]:
-    for view in frame.views:
-        yield from (figure.text.file for figure in hud_figures(view) if figure.text)
-        for batch in view.batches:
-            if batch.texture and batch.texture.frame:
-                yield from _fonts(batch.texture.frame)
 
 
 def font_attributes(text: Text) -> str:

@@ -1,4 +1,4 @@
-"""The HUD as shapes, images and text that an editor can change."""
+"""The HUD as shapes, images and text."""
 
 import math
 
@@ -50,7 +50,7 @@ def _element(figure: Figure, defs: Definitions) -> str:
     if figure.kind == "image":
         return _image(figure, defs)
     if figure.text is not None:
-        return text_element(figure.text, transform(figure.matrix) + colored(figure.color))
+        return text_element(figure.text, figure.matrix, figure.color, defs)
     # The HUD has smooth edges even in a picture that is not antialiased.
     place = transform(figure.matrix) + ' shape-rendering="geometricPrecision"'
     if figure.kind == "line":

@@ -10,21 +10,18 @@ from PIL.PngImagePlugin import PngImageFile
 from p3d import P3dError
 from p3d.backend import Frame
 from p3d_svg._document import document
-from p3d_svg._fonts import font_files
 
 
 class SvgRenderer:
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         markup = document(frame, cropped=True)
-        fonts = font_files(frame) if "<text" in markup else None
         try:
             png = resvg_py.svg_to_bytes(
                 markup,
                 width=frame.size[0],
                 height=frame.size[1],
-                # The machine's own fonts are slow to scan, and differ from one machine to the next.
+                # Text is drawn as outlines, so it needs no fonts, which are slow to scan.
                 skip_system_fonts=True,
-                font_files=fonts,
                 shape_rendering="geometric_precision" if frame.antialias else "crisp_edges",
             )
         except BaseException as error:

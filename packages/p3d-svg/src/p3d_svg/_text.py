@@ -1,28 +1,60 @@
-"""Words and labels as `<text>`."""
+"""Words and labels as outlines, which need no font, under invisible text that can be selected."""
 
+from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
 import numpy as np
 
-from p3d.backend import FlatPolygon, Rect, Text
+from p3d.backend import Bitmap, FlatPolygon, Rect, Text
 from p3d_svg._fonts import font_attributes
-from p3d_svg._markup import Definitions, colored, number, transform, writable
+from p3d_svg._markup import Definitions, number, paint, transform, writable
 from p3d_svg._polygons import outlines
 
-_ANCHORS = {"left": "", "center": ' text-anchor="middle"', "right": ' text-anchor="end"'}
+_ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
+# The size of the font in the units of `Glyph.outline`.
+_EM = 1000
 
 
-def text_element(text: Text, attributes: str) -> str:
-    """One `<text>` with a `<tspan>` for each line. `attributes` start with a space."""
+def text_element(
+    text: Text, matrix: Sequence[float], color: Sequence[float], defs: Definitions, tinted: bool = False
+) -> str:
+    """A group of the glyphs, with the text over them. If `tinted`, the colour also multiplies that of emoji."""
+    letters, images = [], []
+    for glyph in text.glyphs():
+        if glyph.image is not None:
+            images.append(_emoji(_tint(glyph.image, color) if tinted else glyph.image, glyph.box, defs))
+        elif text.size > 0:
+            name = defs.define(f'<path id="" d="{glyph.outline}"/>')
+            x, y = (number(place * _EM / text.size, 1) for place in (glyph.x, glyph.y))
+            letters.append(f'<use xlink:href="#{name}" x="{x}" y="{y}"/>')
+    # The group fades as one, so that letters which overlap are no darker there.
+    opacity = f' opacity="{number(color[3], 3)}"' if color[3] < 1 else ""
+    return (
+        f'<g{transform(matrix)} fill="{paint(color)}"{opacity} stroke="none">'
+        f'<g transform="scale({text.size / _EM:.6g})" shape-rendering="geometricPrecision">{"".join(letters)}</g>'
+        f"{''.join(images)}{_selectable(text)}</g>"
+    )
+
+
+def _selectable(text: Text) -> str:
+    """An invisible `<text>` with a `<tspan>` for each line, stretched to its glyphs in whatever font shows it."""
     lines = "".join(
-        f'<tspan x="0" y="{number(y)}">{escape(writable(line))}</tspan>'
-        for line, y in zip(text.lines, text.baselines, strict=True)
+        f'<tspan x="{number(-_ALIGN[text.align] * width)}" y="{number(y)}" textLength="{number(width)}"'
+        f' lengthAdjust="spacingAndGlyphs" style="unicode-bidi:plaintext">{escape(writable(line))}</tspan>'
+        for line, y, width in zip(text.lines, text.baselines, text.widths(), strict=True)
         if line
     )
-    return (
-        f'<text{attributes}{font_attributes(text)}{_ANCHORS[text.align]} xml:space="preserve"'
-        f' style="font-kerning:none;font-variant-ligatures:none;white-space:pre">{lines}</text>'
-    )
+    return f'<text{font_attributes(text)} fill-opacity="0" xml:space="preserve" style="white-space:pre">{lines}</text>'
+
+
+def _emoji(image: Bitmap, box: Sequence[float], defs: Definitions) -> str:
+    (left, top, right, bottom), (rows, columns) = box, image.pixels.shape[:2]
+    matrix = ((right - left) / columns, 0, left, 0, (bottom - top) / rows, top)
+    return f'<use xlink:href="#{defs.image(image)}"{transform(matrix)}/>'
+
+
+def _tint(image: Bitmap, color: Sequence[float]) -> Bitmap:
+    return Bitmap.of(np.rint(image.pixels * np.clip([*color[:3], 1], 0, 1)).astype(np.uint8))
 
 
 def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect) -> str:
@@ -38,7 +70,7 @@ def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect) -> s
     matrix = np.linalg.lstsq(texels, points)[0].T.ravel().tolist()
     color = [*(detail[0, 3:6] + detail[0, 7:]).tolist(), float(detail[0, 6])]
     text = Text.of(texture.label.lines, texture.label.size * height)
-    element = text_element(text, transform(matrix) + colored(color) + ' stroke="none"')
+    element = text_element(text, matrix, color, defs, tinted=True)
     if not any(_is_cut(piece, rect) for piece in pieces):
         return element
     clip = defs.define(f'<clipPath id=""><path d="{outlines(pieces)}"/></clipPath>')

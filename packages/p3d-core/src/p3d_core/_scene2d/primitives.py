@@ -145,7 +145,7 @@ def words(
     """Text of one or more lines, in a font `size` pixels high.
 
     With `align="left"` each line starts at the shape's position, and with `"right"` it ends there. `font` is
-    the path of a font file. The built-in font has Latin, Greek and Cyrillic letters.
+    the path of a font file. Characters that it lacks come from the built-in fonts, and then from the system's.
 
     >>> score = words(p3d.black, f"Score: {12}", size=32, align="left").move(-480, 320)
     """

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from p3d._text.layout import Text
+from p3d._text.vector_text import Text
 from p3d_core._frame.bitmap import Sampler
 from p3d_core._frame.frame import FrameView, Leaf
 from p3d_core._scene2d.forms import Oval, Picture, Point2d, Polygon, Rectangle, Words

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
-from p3d._assets.scanline_fill import fill
+from p3d._assets.glyph_raster import draw_color_glyph, text_coverage
+from p3d._assets.scanline_fill import Box, fill
 from p3d._assets.strokes import line_outline, oval_outline
-from p3d._text.glyphs import Box, lay_out, text_coverage
+from p3d._text.font_files import load_font
+from p3d._text.layout import baselines, lay_out
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._geometry.arrays import Bytes
 from p3d_core._scene2d.forms import Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, corners
@@ -66,15 +67,22 @@ def shape_raster(form: Oval | Rectangle | Polygon | Line, scale: float, origin: 
 def words_raster(words: Words, scale: float) -> Raster:
     size = words.size * scale
     check_finite(size)
-    glyphs = lay_out(words, size)
+    font = load_font(words.font)
+    glyphs, _ = lay_out(font, words.lines, baselines(font, len(words.lines), size), size, words.align)
     box = (0, 0, 1, 1)
     if glyphs:
         *_, lefts, tops, rights, bottoms = zip(*glyphs, strict=True)
-        # Hinting may move a glyph's edge by a pixel.
+        # A glyph is moved by part of a pixel, to a place for which its mask is kept.
         box = _padded_box(min(lefts) - 1, min(tops) - 1, max(rights) + 1, max(bottoms) + 1)
 
     def draw(window: Box) -> Bytes:
-        return _paint(words.color, text_coverage(words.font, size, glyphs, window))
+        pictures = [(glyph, glyph.font.picture(glyph.number, size)) for glyph in glyphs]
+        plain = [glyph for glyph, picture in pictures if picture is None]
+        pixels = _paint(words.color, text_coverage(plain, size, window))
+        for glyph, picture in pictures:
+            if picture is not None:
+                draw_color_glyph(pixels, window, glyph, picture)
+        return pixels
 
     return Raster((0, 0), box, draw, 1500 + 300 * len(glyphs))
 
@@ -95,6 +103,8 @@ def is_smooth(picture: Picture, bitmap: Bitmap, scale: float) -> bool:
 
 
 def picture_raster(picture: Picture, bitmap: Bitmap, scale: float) -> Raster:
+    from PIL import Image
+
     check_finite((picture.width + picture.height) * scale)
     width, height = (max(math.floor(side * scale + 0.5), 1) for side in (picture.width, picture.height))
     rows, columns = bitmap.pixels.shape[:2]

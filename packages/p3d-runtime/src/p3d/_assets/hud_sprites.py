@@ -19,8 +19,8 @@ from p3d._assets.hud_raster import (
     shape_raster,
     words_raster,
 )
+from p3d._assets.scanline_fill import Box
 from p3d._system.cache import SharedCache
-from p3d._text.glyphs import Box
 from p3d_core._errors import AssetError, P3dWarning
 from p3d_core._frame.bitmap import Bitmap, Sampler
 from p3d_core._frame.frame import Leaf, Sprite

@@ -1,5 +1,6 @@
 """Textures and HUD sprites, loaded when they are first drawn and kept while they are in use."""
 
+import functools
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -110,8 +111,18 @@ def _load(texture: Texture) -> Bitmap:
         )
     if isinstance(source, FileSource):
         return _load_file(source)
-    cache = _labels if isinstance(source, TextSource) else _decoded
-    return cache.fetch(source, lambda: _decode(source)).bitmap
+    if not isinstance(source, TextSource):
+        return _decoded.fetch(source, lambda: _decode(source)).bitmap
+    fonts = () if all(map(str.isascii, source.lines)) else _fallbacks(source.lines)
+    return _labels.fetch((source, *map(file_tracking.stamp, fonts)), lambda: _decode(source)).bitmap
+
+
+@functools.lru_cache(4096)
+def _fallbacks(lines: tuple[str, ...]) -> list[str]:
+    """The fonts of a label that may change, after which it is drawn again."""
+    from p3d._text.itemize import fallback_paths
+
+    return fallback_paths(lines, None)
 
 
 def _load_file(source: FileSource) -> Bitmap:
@@ -128,12 +139,12 @@ def _load_file(source: FileSource) -> Bitmap:
 
 
 def _decode(source: UrlSource | EncodedSource | TextSource) -> _Decoded:
-    from p3d._formats.images import decode_image
-
     if isinstance(source, TextSource):
         from p3d._assets.hud_raster import label_pixels
 
         return _Decoded(Bitmap.of(label_pixels(source)))
+    from p3d._formats.images import decode_image
+
     if isinstance(source, EncodedSource):
         return _Decoded(Bitmap.of(decode_image(source.data, source.name)))
     return _Decoded(_download(source)[1])

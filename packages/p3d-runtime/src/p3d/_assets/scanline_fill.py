@@ -1,8 +1,13 @@
 """Antialiased scanline filling: how much of each pixel a set of polygons covers."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from p3d_core._geometry.arrays import Array, Bytes, Doubles
+
+# Left, top, right and bottom, in whole pixels with Y down.
+Box: TypeAlias = tuple[int, int, int, int]
 
 # Coverage is exact along a scanline, and each row of pixels gets as many scanlines as this much work allows.
 _FEWEST_SCANLINES, _MOST_SCANLINES = 8, 32

@@ -25,7 +25,14 @@ from p3d_core._scene.nodes import Cached, Group
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._scene2d.forms import Words
 from p3d_core._surface.material import Finish, _finish
-from p3d_core._surface.texture import EncodedSource, FileSource, PixelSource, UrlSource, ViewSource
+from p3d_core._surface.texture import (
+    EncodedSource,
+    FileSource,
+    PixelSource,
+    TextSource,
+    UrlSource,
+    ViewSource,
+)
 
 _BLOB_TYPES = (Mesh, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
 _MANY_LEAVES = 64
@@ -103,8 +110,10 @@ class _Pickler(pickle.Pickler):
             return Mesh, tuple(getattr(value, field.name) for field in fields(Mesh))
         if isinstance(value, Finish):
             return _finish_of, (sorted(value.names), value.material)
-        if isinstance(value, Words) and value.font is not None:
-            return _words_of, (tuple(value), _font_checksum(value.font, file_tracking.stamp(value.font)))
+        if isinstance(value, Words) and (checksums := _font_checksums(value.lines, value.font)):
+            return _with_fonts, (Words, tuple(value), checksums)
+        if isinstance(value, TextSource) and (checksums := _font_checksums(value.lines, None)):
+            return _with_fonts, (TextSource, (value.lines,), checksums)
         return NotImplemented
 
     def _is_blob(self, value: object) -> bool:
@@ -121,16 +130,30 @@ def _finish_of(names: list[str], material: Any) -> Finish:
     return _finish(frozenset(names), material)
 
 
-def _words_of(values: tuple[Any, ...], checksum: str) -> Words:
-    """The checksum is there only to change the digest when the font changes."""
-    return Words(*values)
+def _with_fonts(kind: Callable[..., object], values: tuple[Any, ...], checksums: list[str]) -> object:
+    """The checksums are there only to change the digest when a font changes."""
+    return kind(*values)
+
+
+def _font_checksums(lines: tuple[str, ...], font: str | None) -> list[str]:
+    """Of a text's own font, and of each that stands in for it. The built-in font has none."""
+    if font is None and all(map(str.isascii, lines)):
+        return []
+    from p3d._text.itemize import fallback_paths
+
+    paths = [] if font is None else [font]
+    # If the font can't be loaded, drawing gives the usual message.
+    with contextlib.suppress(P3dError):
+        paths += fallback_paths(lines, font)
+    return [_font_checksum(path, file_tracking.stamp(path)) for path in paths]
 
 
 @functools.lru_cache(64)
 def _font_checksum(path: str, stamp: file_tracking.Stamp) -> str:
     protect(path)
     try:
-        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
 

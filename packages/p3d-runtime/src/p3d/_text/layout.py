@@ -1,66 +1,78 @@
-"""Fonts, and where lines of text stand: what rasterizers and vector backends must agree on."""
+"""Where each glyph of a text stands. Nothing is hinted, so a text is as wide at every scale."""
 
-import functools
-from importlib import resources
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+import warnings
+from typing import NamedTuple
 
-from p3d_core._errors import AssetError
+from p3d._text.font import Edges, Font
+from p3d._text.itemize import runs, visible
+from p3d_core._errors import P3dWarning
 from p3d_core._scene2d.forms import LINE_SPACING, Align
 
-if TYPE_CHECKING:
-    from PIL.ImageFont import FreeTypeFont
+ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
 
-# The size at which glyphs are measured, and the largest at which they are drawn: larger ones are magnified.
-EM = 2048
+_reported: set[tuple[str, str]] = set()
 
 
-class Text(NamedTuple):
-    """Lines of text about (0, 0), in pixels with Y down. They are set without kerning or ligatures."""
+class PlacedGlyph(NamedTuple):
+    """A glyph, the start of its baseline, and the edges of its ink, in pixels with Y down."""
 
-    lines: tuple[str, ...]
-    baselines: tuple[float, ...]
-    """The Y of each line."""
-    size: float
-    align: Align
-    """Which part of each line is at X = 0: `"left"`, `"center"` or `"right"`."""
-    file: str
-    """The path of the font."""
-    family: str
-    style: str
-    """As the font names it, such as `"Regular"` or `"Bold Italic"`."""
-
-    @staticmethod
-    def of(lines: tuple[str, ...], size: float, align: Align = "center", font: str | None = None) -> "Text":
-        """Place lines as `words` does. `font` is a path, or `None` for the built-in font.
-
-        >>> Text.of(("Mars",), 20).family
-        'Noto Sans'
-        """
-        face = load_font(font, EM)
-        family, style = face.getname()
-        return Text(
-            lines, baselines(font, len(lines), size), size, align, str(face.path), family or "", style or ""
-        )
+    font: Font
+    number: int
+    x: float
+    y: float
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
-def baselines(font: str | None, count: int, size: float) -> tuple[float, ...]:
+def baselines(font: Font, count: int, size: float) -> tuple[float, ...]:
     """The Y of each of `count` lines, as a block that is centred on 0."""
-    ascent, descent = load_font(font, EM).getmetrics()
-    first = (ascent - descent) / 2 / EM - LINE_SPACING * (count - 1) / 2
+    first = font.middle - LINE_SPACING * (count - 1) / 2
     # A baseline on the edge of a pixel is crisp.
     return tuple([((first + LINE_SPACING * row) * size + 0.5) // 1 for row in range(count)])
 
 
-@functools.lru_cache(16)
-def load_font(path: str | None, size: float) -> "FreeTypeFont":
-    from PIL import ImageFont
+def lay_out(
+    font: Font, lines: tuple[str, ...], ys: tuple[float, ...], size: float, align: Align
+) -> tuple[list[PlacedGlyph], list[float]]:
+    """The glyphs that have ink, about the text's position, and the width of each line."""
+    glyphs, widths, missing = [], [], ""
+    for line, baseline in zip(lines, ys, strict=True):
+        inked: list[tuple[Font, int, float, float, Edges]] = []
+        codes, pen = list(map(ord, line)), 0.0
+        for face, start, end, level in runs(line, font):
+            lacking = False
+            for number, advance, x, y in face.shape(codes, start, end, level % 2 == 1):
+                if edges := face.edges(number):
+                    inked.append((face, number, pen + x, y, edges))
+                pen += advance
+                lacking = lacking or not number
+            if lacking:
+                missing += "".join([char for char in visible(line[start:end]) if not face.has(char)])
+        shift = ALIGN[align] * pen
+        widths.append(pen * size)
+        for face, number, x, y, (left, top, right, bottom) in inked:
+            x, y = (x - shift) * size, baseline + y * size
+            glyphs.append(
+                PlacedGlyph(
+                    face, number, x, y, x + left * size, y + top * size, x + right * size, y + bottom * size
+                )
+            )
+    if missing:
+        _report(font.path, missing)
+    return glyphs, widths
 
-    path = path or str(resources.files("fontpkg_noto_sans") / "files" / "NotoSans[wdth,wght].ttf")
-    try:
-        # `truetype` would search the system's fonts, and the other layout is not on every platform.
-        return ImageFont.FreeTypeFont(path, size, layout_engine=ImageFont.Layout.BASIC)
-    except (OSError, ValueError) as error:
-        cause = str(error) if Path(path).is_file() else "there is no such file"
-        fix = "font must be the path of a .ttf or .otf file"
-        raise AssetError(f"can't load the font {path}: {cause} ({fix})") from None
+
+def _report(font: str, chars: str) -> None:
+    missing = [char for char in dict.fromkeys(chars) if (font, char) not in _reported]
+    if missing:
+        _reported.update((font, char) for char in missing)
+        names = ", ".join(f"{char!r} (U+{ord(char):04X})" for char in missing[:5])
+        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
+        warnings.warn(
+            f"no font has a glyph for {names}{more}: install a font that has, "
+            'or name one, as in p3d.words(color, text, font="my_font.ttf")',
+            P3dWarning,
+            stacklevel=2,
+        )

@@ -26,7 +26,7 @@ from p3d._assets.hud_figures import Figure, hud_figures
 from p3d._formats.pillow_image import image_pixels
 from p3d._system.install_advice import install_advice
 from p3d._system.progress import progress
-from p3d._text.layout import Text
+from p3d._text.vector_text import Glyph, Text
 from p3d_core._app.callback_events import MouseCrossing
 from p3d_core._app.events import Event
 from p3d_core._contract.backend import (
@@ -77,6 +77,7 @@ __all__ = [
     "FullBackend",
     "FullRenderer",
     "FullWindow",
+    "Glyph",
     "Instances",
     "Label",
     "Light",
