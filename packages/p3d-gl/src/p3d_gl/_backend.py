@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _ON_A_GPU, _ON_THE_PROCESSOR = 30, 10
 _GPU_DEVICES = ("/dev/dri", "/dev/nvidiactl", "/dev/dxg")
 _SAMPLE_COUNTS = (0, 1, 2, 4, 8, 16, 32)
+_WINDOW_SAMPLES = 4
 
 
 def _sample_count(name: str, value: object) -> int | None:
@@ -30,17 +31,7 @@ class GlBackend(FullBackend, WindowBackend):
     """Draws with OpenGL 3.3. `msaa` is the number of samples in a pixel, and `vsync` is for windows."""
 
     api_version = 1
-    features = all_features_except(
-        "pixel_order",
-        "many_lamps",
-        "coplanar",
-        "any_scale",
-        "cutout_coverage",
-        "antialias",
-        "crowds",
-        "all_lamps",
-        "tinted_shadows",
-    )
+    features = all_features_except("antialias", "crowds", "all_lamps", "tinted_shadows")
     options = (Option("msaa", _sample_count), Option.flag("vsync"))
 
     @property
@@ -65,7 +56,7 @@ class GlBackend(FullBackend, WindowBackend):
         return GlRenderer(headless(), msaa=msaa)
 
     def window(self, spec: WindowSpec, msaa: int | None = None, vsync: bool = True) -> Window:
-        """Only one can be open at a time."""
+        """Only one can be open at a time. It has 4 samples in a pixel, unless `msaa` says otherwise."""
         from p3d_gl._window import GlWindow
 
-        return GlWindow(spec, msaa=msaa, vsync=vsync)
+        return GlWindow(spec, msaa=_WINDOW_SAMPLES if msaa is None else msaa, vsync=vsync)

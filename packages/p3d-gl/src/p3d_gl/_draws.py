@@ -25,8 +25,8 @@ _MeshKey = tuple[str, bool, bool]
 
 
 class Call(NamedTuple):
-    state: tuple[str, bool, bool]
-    """The blend, whether backs are drawn, and whether it is mirrored."""
+    state: tuple[str, bool, bool, int]
+    """The blend, whether backs are drawn, whether it is mirrored, and its depth layer."""
     textures: list[tuple[int, Any, Any]]
     """For each map: its texture unit, texture and sampler object."""
     uniforms: tuple[tuple[Any, bytes], ...]
@@ -117,7 +117,8 @@ class Draws:
         variant = variant_of(batch, maps, mode, faceted=mesh.faceted, spread=spread is not None, backs=backs)
         program, shader = self._programs.get(variant), shader_of(batch)
         uniforms = uniform_bytes(program, shader) if shader and variant.custom else ()
-        fields: dict[str, Sequence[float]] = {"tint": instances.colors[0].tolist()}
+        layer = 0 if depth_only else batch.depth_layer
+        fields: dict[str, object] = {"tint": instances.colors[0].tolist(), "depth_layer": layer}
         fields["material"], textures = material_uniforms(batch), []
         if not (depth_only and batch.blend == "opaque"):
             for slot, sampler in maps.items():
@@ -129,14 +130,14 @@ class Draws:
             textures.append((MAP_SLOTS.index("color"), white, None))
         indices = None if batch.order is None else mesh.faces.take(batch.order, axis=0).tobytes()
         corners = 3 * batch.triangle_count // len(instances.colors)
-        blend, calls = "opaque" if depth_only else batch.blend, []
+        blend, calls = "opaque" if depth_only or mode.peeling == "PEEL" else batch.blend, []
         keys.append(variant)
         for mirrored, count, inputs in groups:
             key = variant, mesh_key, copies_key, mirrored, indices is None
             index_buffer = mesh.indices if indices is None else self.ordered
             vertex_array = self._vertex_array(key, program, mesh.inputs + inputs, index_buffer)
             block, flipped = draw_block(place.ravel().tolist(), mirrored, fields)
-            state = blend, backs, flipped
+            state = blend, backs, flipped, layer
             calls.append(
                 Call(state, textures, uniforms, vertex_array, corners, count, block, indices, spread)
             )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from p3d_gl._context import Context
 from p3d_gl._draws import Call
 from p3d_gl._uniform_blocks import DRAW_STRIDE, draw_blocks
+from p3d_gpu.depth import LAYER_SUBPIXELS
 from p3d_gpu.layout import BLOCK_BINDINGS, LAYOUTS
 
 _LOWER_LEFT, _ZERO_TO_ONE = 0x8CA1, 0x935F
@@ -19,27 +20,30 @@ class Passes:
         """`ordered` is the index buffer of the calls that bring their own indices."""
         gl = self._gl = context.gl
         self._context, self._ordered = context, ordered
-        self._view, self._draws, self._shadows = (gl.buffer(reserve=4, dynamic=True) for _ in range(3))
+        self._blocks = {name: gl.buffer(reserve=4, dynamic=True) for name in BLOCK_BINDINGS}
         self.signed = "GL_ARB_clip_control" not in gl.extensions
-        """Whether clip space keeps z from −w to w, as on macOS, where depth is then good to 24 bits."""
+        """Whether clip space keeps z from −w to w, as on macOS."""
+        self.layer_slope = LAYER_SUBPIXELS / 2 ** gl.info["GL_SUBPIXEL_BITS"]
+        """The polygon offset of one depth layer, in pixels."""
         if not self.signed:
             context.calls.ClipControl(_LOWER_LEFT, _ZERO_TO_ONE)
         gl.depth_func = ">"
 
-    def set_shadows(self, block: NDArray[np.float32]) -> None:
-        _set_block("Shadows", self._shadows, block)
+    def set_block(self, name: str, numbers: NDArray[np.float32]) -> None:
+        _refill(self._blocks[name], numbers, 4 * LAYOUTS[name].size)
+        self._blocks[name].bind_to_uniform_block(BLOCK_BINDINGS[name])
 
     def run(self, calls: list[Call], view: NDArray[np.float32], eye: Sequence[float], *, depth: bool) -> None:
         if not calls:
             return
-        _set_block("View", self._view, view)
+        self.set_block("View", view)
         spreads = {k: call.spread for k, call in enumerate(calls) if call.spread is not None}
         blocks = draw_blocks([call.block for call in calls], spreads, eye)
-        _refill(self._draws, blocks, blocks.nbytes)
+        _refill(self._blocks["Draw"], blocks, blocks.nbytes)
         if indices := b"".join([call.indices for call in calls if call.indices]):
             _refill(self._ordered, indices, len(indices))
 
-        bind, triangles = self._draws.bind_to_uniform_block, self._gl.TRIANGLES
+        bind, triangles = self._blocks["Draw"].bind_to_uniform_block, self._gl.TRIANGLES
         binding = BLOCK_BINDINGS["Draw"]
         last_state = last_textures = None
         start = first = 0
@@ -69,21 +73,17 @@ class Passes:
             sampler.use(unit)
 
     def release(self) -> None:
-        for buffer in (self._view, self._draws, self._shadows):
+        for buffer in self._blocks.values():
             buffer.release()
 
-    def _enter(self, blend: str, backs: bool, mirrored: bool, depth: bool) -> None:
+    def _enter(self, blend: str, backs: bool, mirrored: bool, layer: int, depth: bool) -> None:
         gl, mixes = self._gl, blend in ("blend", "add")
         gl.enable_only(gl.DEPTH_TEST * depth | gl.CULL_FACE * (not backs) | gl.BLEND * mixes)
         gl.blend_func = gl.ONE, gl.ONE if blend == "add" else gl.ONE_MINUS_SRC_ALPHA
         # Drawing upside down is itself a mirroring.
         gl.front_face = "ccw" if mirrored else "cw"
+        gl.polygon_offset = layer * self.layer_slope, 0
         self._context.calls.DepthMask(not mixes)
-
-
-def _set_block(name: str, buffer: Any, numbers: NDArray[np.float32]) -> None:
-    _refill(buffer, numbers, 4 * LAYOUTS[name].size)
-    buffer.bind_to_uniform_block(BLOCK_BINDINGS[name])
 
 
 def _refill(buffer: Any, data: object, size: int) -> None:

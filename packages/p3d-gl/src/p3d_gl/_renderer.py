@@ -1,20 +1,24 @@
 """The renderer: a `Frame` in, and pixels out or onto a window."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Frame, FrameView, Memory, Rect, overlay
+from p3d.backend import Batch, Frame, FrameView, Memory, Rect, overlay
 from p3d_gl._context import Context
 from p3d_gl._draws import Draws
 from p3d_gl._passes import Passes
+from p3d_gl._peels import Peels
 from p3d_gl._shadows import Shadows
 from p3d_gl._targets import Target, clear, select
-from p3d_gl._uniform_blocks import view_block
+from p3d_gl._uniform_blocks import lamps_block, view_block
+from p3d_gpu.depth import WIDEST_SIGNED_RANGE
+from p3d_gpu.lamp_clusters import split_lights
+from p3d_gpu.peeling import depth_complexity
 from p3d_gpu.shaders import source
 from p3d_gpu.variants import Mode
 
@@ -41,6 +45,7 @@ class GlRenderer:
             self._draws = Draws(context, limit, self._view_texture)
             self._passes = Passes(context, self._draws.ordered)
             self._shadows = Shadows(context, self._draws, self._passes, limit)
+            self._query = context.gl.query(samples=True)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = np.empty((frame.size[1], frame.size[0], 4), np.uint8)
@@ -142,7 +147,12 @@ class GlRenderer:
         self, view: FrameView, target: Target, viewport: Rect, part: tuple[float, float, float, float]
     ) -> None:
         """`part` is what the viewport shows of the view, in shares of its size."""
-        calls = self._draws.calls(view.batches, Mode.of(view))
+        camera, passes, mode = view.camera, self._passes, Mode.of(view)
+        if passes.signed and not camera.ortho and camera.far > WIDEST_SIGNED_RANGE * camera.near:
+            mode = mode._replace(frag_depth=True)
+        before, unsorted, after = _around_unsorted(view)
+        # Even the calls that go unused draw their view textures now, before the target is selected.
+        first, _, last = (self._draws.calls(each, mode) for each in (before, unsorted, after))
         self._draws.keep(view.culled, view.rendering.shading)
         self._shadows.prepare(view)
         select(target.framebuffer, viewport)
@@ -154,7 +164,23 @@ class GlRenderer:
                 np.add(top, np.subtract(bottom, top) * at) / 255 for at in (part[1], part[1] + part[3])
             )
             self._draw_fullscreen(source("quad.frag"), top=(*first, 1), bottom=(*last, 1))
-        self._passes.run(calls, view_block(view, part, self._passes.signed), view.camera.eye, depth=True)
+        if lamps := split_lights(view.lights)[1]:
+            passes.set_block("Lamps", lamps_block(lamps, camera.eye))
+        block = view_block(view, part, passes.signed and not mode.frag_depth, passes.layer_slope)
+
+        def draw_unsorted(flag: str) -> None:
+            passes.run(self._draws.calls(unsorted, mode.for_peeling(flag)), block, camera.eye, depth=True)
+
+        passes.run(first, block, camera.eye, depth=True)
+        if (complexity := sum(map(depth_complexity, unsorted))) > 1:
+            size = target.texture.size
+            peels = self._draws.scratch.get(
+                ("peels", size), lambda: (Peels(self._context, size, self._query), 0)
+            )
+            peels.blend(target, viewport, complexity, draw_unsorted)
+        elif unsorted:
+            draw_unsorted("")
+        passes.run(last, block, camera.eye, depth=True)
         if view.sprites:
             hud = overlay(view)
             calls = self._draws.calls(hud.batches, Mode.of(hud))
@@ -177,6 +203,14 @@ class GlRenderer:
             self._quads[shader].program[name] = value
         gl.enable_only(gl.NOTHING)
         self._quads[shader].render(gl.TRIANGLE_STRIP, 4)
+
+
+def _around_unsorted(view: FrameView) -> tuple[Sequence[Batch], Sequence[Batch], Sequence[Batch]]:
+    """The batches before the translucent ones that are in no order, those, and the batches after them."""
+    found = [] if view.is_sorted else [k for k, batch in enumerate(view.batches) if batch.blend == "blend"]
+    if not found:
+        return view.batches, (), ()
+    return view.batches[: found[0]], view.batches[found[0] : found[-1] + 1], view.batches[found[-1] + 1 :]
 
 
 def _within(rect: Rect, tile: Rect) -> Rect | None:

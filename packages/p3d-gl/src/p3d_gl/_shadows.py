@@ -69,7 +69,7 @@ class Shadows:
                 self._passes.run(calls, caster_block(each, eye, self._passes.signed), eye, depth=True)
                 atlas.drawn[each.key] = places[each.key]
         atlas.texture.use(SHADOW_UNIT)
-        self._passes.set_shadows(shadows_block(list(zip(maps, windows, strict=True)), eye))
+        self._passes.set_block("Shadows", shadows_block(list(zip(maps, windows, strict=True)), eye))
 
     def end_frame(self) -> None:
         for atlas in self._spare:

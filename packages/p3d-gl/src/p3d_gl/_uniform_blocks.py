@@ -7,7 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import FrameView, Rect, ShadowMap
+from p3d.backend import FrameView, Light, Rect, ShadowMap
+from p3d_gpu.depth import LAYER_STEPS
+from p3d_gpu.lamp_clusters import lamp_records, split_lights
 from p3d_gpu.layout import LAYOUTS
 
 Doubles: TypeAlias = NDArray[np.float64]
@@ -25,9 +27,7 @@ def floats(numbers: Sequence[float] | Doubles) -> NDArray[np.float32]:
     return np.clip(numbers, -4 * _LARGEST, 4 * _LARGEST).astype(np.float32)
 
 
-def draw_block(
-    model: Sequence[float], mirrored: bool, fields: dict[str, Sequence[float]]
-) -> tuple[bytes, bool]:
+def draw_block(model: Sequence[float], mirrored: bool, fields: dict[str, object]) -> tuple[bytes, bool]:
     """A `p3d_Draw` as doubles, and whether faces end up mirrored. `mirrored` is about the instances alone."""
     a, b, c, _, d, e, f, _, g, h, i, _ = model
     s = 1 / (max(abs(a), abs(b), abs(c), abs(d), abs(e), abs(f), abs(g), abs(h), abs(i)) or 1)
@@ -77,7 +77,9 @@ def _to_clip(
     return result
 
 
-def view_block(view: FrameView, part: tuple[float, float, float, float], signed: bool) -> NDArray[np.float32]:
+def view_block(
+    view: FrameView, part: tuple[float, float, float, float], signed: bool, layer_slope: float = 0
+) -> NDArray[np.float32]:
     """`part` is the left, top, width and height of what the viewport shows, as shares of the view."""
     camera, fog, eye = view.camera, view.fog, view.camera.eye
     to_camera = view.view_matrix.copy()
@@ -86,14 +88,17 @@ def view_block(view: FrameView, part: tuple[float, float, float, float], signed:
     left, top, width, height = part
     across = np.array([(x + (1 - 2 * left - width) * w) / width, ((1 - 2 * top - height) * w - y) / height])
     fields: dict[str, object] = {"eye": eye, "ortho": bool(camera.ortho), "ambient": view.ambient}
-    fields["to_clip"] = _to_clip(across, -to_camera[2], (not camera.ortho, camera.near, camera.far), signed)
+    reach = not camera.ortho, camera.near, camera.far
+    fields["to_clip"] = _to_clip(across, -to_camera[2], reach, signed)
+    fields["layer_step"] = LAYER_STEPS["signed " * signed + ("ortho" if camera.ortho else "perspective")]
+    fields["layer_slope"], fields["depth_shift"] = layer_slope, _depth(*reach)[1]
     fields["forward"] = (-to_camera[2, :3]).tolist()
     if fog is not None:
         fields["fog_color"] = [each / 255 for each in fog.color]
         fields["fog_start"], fields["fog_slope"] = fog.start, 1 / (fog.end - fog.start)
     lights: list[float] = []
-    start = 0
-    for light in view.lights:
+    start, single = 0, split_lights(view.lights)[0]
+    for light in single:
         lights += _LIGHT.pack(
             color=light.color,
             is_lamp=light.kind != "sun",
@@ -104,7 +109,13 @@ def view_block(view: FrameView, part: tuple[float, float, float, float], signed:
             shadow_end=(start := start + len(light.shadow_maps)),
         )
     # With no light at all, the first is black.
-    return floats(_VIEW.pack(**fields, light_count=len(view.lights), lights=lights or _LIGHT.pack()))
+    return floats(_VIEW.pack(**fields, light_count=len(single), lights=lights or _LIGHT.pack()))
+
+
+def lamps_block(lamps: tuple[Light, ...], eye: Sequence[float]) -> NDArray[np.float32]:
+    records = lamp_records(lamps).copy()
+    records[:, LAYOUTS["Lamp"].places["position"]] -= eye
+    return floats(np.append(LAYOUTS["Lamps"].pack(lamp_count=len(records), lamps=[]), records))
 
 
 def _from_eye(shadow: ShadowMap, eye: Sequence[float]) -> Doubles:

@@ -33,6 +33,9 @@ def variant_of(
     per_face = lit and plain_sun and faceted and not (backs or shader or batch.material_maps)
     needs_normal = (lit and not per_face) or shader is not None
     own = {
+        "FRAG_DEPTH": mode.frag_depth,
+        "PEEL": mode.peeling == "PEEL",
+        "SLAB": mode.peeling == "SLAB",
         "INSTANCES": len(batch.instances.colors) > 1,
         "SPREAD": spread,
         "FOG": mode.fog,

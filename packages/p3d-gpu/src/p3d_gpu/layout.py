@@ -45,7 +45,7 @@ def _read_layouts() -> dict[str, Layout]:
 
 
 LAYOUTS = _read_layouts()
-BLOCK_BINDINGS = {"View": 0, "Shadows": 1, "Draw": 2}
+BLOCK_BINDINGS = {"View": 0, "Shadows": 1, "Draw": 2, "Lamps": 3}
 MAP_FIELDS = {slot: f"{slot}_map" for slot in MAP_SLOTS}
 """The field of `Draw` that describes each slot's texture."""
 

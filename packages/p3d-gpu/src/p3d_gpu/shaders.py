@@ -9,6 +9,8 @@ from p3d.backend import MAP_SLOTS
 
 TEXTURE_UNITS = {f"p3d_{slot}_image": unit for unit, slot in enumerate(MAP_SLOTS)}
 TEXTURE_UNITS["p3d_shadow_atlas"] = SHADOW_UNIT = len(MAP_SLOTS)
+PEEL_UNITS = SHADOW_UNIT + 1, SHADOW_UNIT + 2, SHADOW_UNIT + 3
+TEXTURE_UNITS.update(zip(("p3d_nearer_peel", "p3d_own_peel", "p3d_farther_peel"), PEEL_UNITS, strict=True))
 
 _PER_SLOT = re.compile(r"#pragma for_each_slot\n(.*?)#pragma end\n", re.S)
 
@@ -37,7 +39,7 @@ def vertex_inputs() -> list[str]:
 
 def fragment_shader() -> str:
     lighting = "brdf.glsl", "shadows.glsl", "lighting.glsl"
-    return _stage("in", *lighting, "maps.glsl", "material.glsl", "surface.frag")
+    return _stage("in", *lighting, "maps.glsl", "material.glsl", "depth.glsl", "surface.frag")
 
 
 def _stage(varying: str, *names: str) -> str:

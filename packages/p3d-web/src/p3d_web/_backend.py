@@ -14,28 +14,21 @@ from p3d.backend import (
     all_features_except,
 )
 
+_WINDOW_SAMPLES = 4
+
 
 class WebBackend(FullBackend, PageBackend, ClipExporter):
     """Draws with WebGL 2 in a browser.
 
     `port` is where a live page is served, with 0 for any that is free, and `open` says whether to open it.
-    With `wait`, a game starts only once that page has opened. `msaa` is the number of samples in a pixel.
+    With `wait`, a game starts only once that page has opened. `msaa` is the number of samples in a pixel,
+    which is 4 in a window unless it is given.
     """
 
     api_version = 1
     # The lowest, since it must start a browser to draw pixels.
     priority = 0.5
-    features = all_features_except(
-        "pixel_order",
-        "many_lamps",
-        "coplanar",
-        "any_scale",
-        "cutout_coverage",
-        "antialias",
-        "crowds",
-        "all_lamps",
-        "tinted_shadows",
-    )
+    features = all_features_except("antialias", "crowds", "all_lamps", "tinted_shadows")
     options = (
         Option.whole("port", 0, 65535, optional=True, only="window", example=0),
         Option.flag("open", only="window"),
@@ -61,7 +54,9 @@ class WebBackend(FullBackend, PageBackend, ClipExporter):
     ) -> PageWindow:
         from p3d_web._tab import window_in_tab
 
-        return window_in_tab(spec, port or 0, msaa or 0, opening=open, waits=wait)
+        return window_in_tab(
+            spec, port or 0, _WINDOW_SAMPLES if msaa is None else msaa, opening=open, waits=wait
+        )
 
     def export(self, frame: Frame, suffix: str) -> bytes:
         return self.export_clip([frame], 0, suffix)

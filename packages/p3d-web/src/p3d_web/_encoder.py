@@ -28,7 +28,9 @@ from p3d.backend import (
     Sprite,
 )
 from p3d_gpu.instances import single_matrix
+from p3d_gpu.lamp_clusters import lamp_records, split_lights
 from p3d_gpu.layout import material_uniforms
+from p3d_gpu.peeling import depth_complexity
 from p3d_gpu.variants import Mode, PassKind, maps_of, material_flags
 from p3d_web._arrays import Fields, indices, instances_fields, mesh_fields, size_of, texture_fields
 from p3d_web._wire import pack
@@ -106,11 +108,13 @@ class Encoder:
             "far": camera.far,
         }
         if self._for_viewer:
+            given = view.given_camera or camera
             projection |= {
+                "fits": {"near": given.near is None, "far": given.far is None},
                 "distance": math.dist(camera.eye, camera.target),
                 "up": tuple(camera.up.normalized()),
             }
-        mode = Mode.of(view)
+        mode, (lights, lamps) = Mode.of(view), split_lights(view.lights)
         environment = self._value(
             "environment",
             shading=mode.shading.name,
@@ -127,7 +131,10 @@ class Encoder:
             rect=tuple(view.rect),
             camera=projection,
             environment=environment,
-            lights=[self._light(light) for light in view.lights],
+            lights=[self._light(light) for light in lights],
+            lamps=self._remembered(lamps, self._lamps) if lamps else None,
+            defaultLight=view.default_light,
+            sorted=view.is_sorted,
             batches=self._list(view.batches),
             culled=self._list(view.culled),
             solids=[self._solid(each) for each in view.solids if self._for_viewer],
@@ -147,6 +154,10 @@ class Encoder:
             shadows=light.shadows,
             maps=[self._remembered(each, self._map) for each in light.shadow_maps],
         )
+
+    def _lamps(self, lamps: tuple[Light, ...]) -> int:
+        records = lamp_records(lamps)
+        return self._resource("lamps", _digest(records), lambda: {"records": records.ravel().tolist()})
 
     def _map(self, shadow: ShadowMap) -> int:
         return self._value(
@@ -187,6 +198,7 @@ class Encoder:
             instances=copies,
             place=(single_matrix(batch) if copies is None else batch.transform).ravel().tolist(),
             tint=instances.colors[0].tolist() if copies is None else None,
+            complexity=depth_complexity(batch) if batch.blend == "blend" else 0,
         )
 
     def _material(self, batch: Batch) -> int:
@@ -196,6 +208,7 @@ class Encoder:
             "glows": bool(material.glow),
             "twoSided": material.two_sided,
             "blend": batch.blend,
+            "layer": batch.depth_layer,
             "billboard": batch.billboard and self._for_viewer,
             "maps": [self._sampler(slot, sampler) for slot, sampler in maps.items()],
         }

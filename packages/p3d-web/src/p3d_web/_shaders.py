@@ -1,9 +1,11 @@
 """The shaders and their layouts, as the page's constant `GPU`."""
 
 from p3d.backend import MESH_ATTRIBUTES
+from p3d_gpu.depth import LAYER_STEPS, LAYER_SUBPIXELS, WIDEST_SIGNED_RANGE
 from p3d_gpu.instances import MATRIX_ATTRIBUTES
 from p3d_gpu.layout import BLOCK_BINDINGS, LAYOUTS, MAP_FIELDS
-from p3d_gpu.shaders import TEXTURE_UNITS, fragment_shader, source, vertex_inputs, vertex_shader
+from p3d_gpu.peeling import ENDS, MOST_PEELS, PEEL_TEXELS
+from p3d_gpu.shaders import PEEL_UNITS, TEXTURE_UNITS, fragment_shader, source, vertex_inputs, vertex_shader
 
 _PRECISION = "precision highp float;\nprecision highp int;\n"
 
@@ -32,6 +34,12 @@ def gpu_constants() -> dict[str, object]:
         "vertexInputs": vertex_inputs(),
         "meshAttributes": {"positions": 3, **MESH_ATTRIBUTES},
         "matrixAttributes": MATRIX_ATTRIBUTES,
+        "depth": {
+            "layerSteps": LAYER_STEPS,
+            "layerSubpixels": LAYER_SUBPIXELS,
+            "widestSignedRange": WIDEST_SIGNED_RANGE,
+        },
+        "peeling": {"most": MOST_PEELS, "texels": PEEL_TEXELS, "ends": ENDS, "units": PEEL_UNITS},
     }
 
 

@@ -6,13 +6,23 @@ out vec4 p3d_pixel;
 vec4 p3d_custom(vec2 uv, vec3 position, vec3 normal, vec3 eye, vec4 color);
 #endif
 
-void p3d_alpha_test(float alpha) {
-#ifdef P3D_CUTOUT
-    if (alpha < P3D_LEAST_ALPHA) discard;
+// The hashed alpha test of p3d.backend.Sampler, which keeps a shrunken cut-out from vanishing.
+float p3d_least_alpha() {
+#if defined(P3D_CUTOUT) && defined(P3D_HASHED_ALPHA)
+    p3d_Map map = p3d_color_map;
+    float detail = p3d_mip_level(map, p3d_uv);
+    vec2 size = map.tiles * max(floor(map.cell_size * exp2(-floor(detail))), 1.0);
+    vec2 texel = clamp(floor((p3d_uv - floor(p3d_uv) * map.repeats) * size), vec2(0), size - 1.0);
+    float noise = fract(0.5 + dot(texel, vec2(0.7548777, 0.5698403)));
+    return P3D_LEAST_ALPHA + 0.99 * (noise - 0.5) * min(detail, 1.0);
+#else
+    return P3D_LEAST_ALPHA;
 #endif
 }
 
 void main() {
+    // These take derivatives, so they come before anything is discarded.
+    float depth = p3d_depth(), least_alpha = p3d_least_alpha();
     p3d_Surface surface = p3d_surface();
 #ifdef P3D_EDGES
     // Lines have no winding, so the normal says which side is seen.
@@ -32,13 +42,18 @@ void main() {
     uv = p3d_uv;
 #endif
     vec4 color = p3d_custom(uv, surface.position + p3d_view.eye, surface.normal, p3d_view.eye, surface.color);
-    p3d_alpha_test(color.a);
 #else
     vec4 color = surface.color;
-    p3d_alpha_test(color.a);
-#ifndef P3D_LIT_PER_FACE
-    color.rgb = p3d_shade(surface);
 #endif
+#ifdef P3D_CUTOUT
+    if (color.a < least_alpha) discard;
+#endif
+    p3d_peel_test(depth, color.a);
+#if defined(P3D_FRAG_DEPTH) || defined(P3D_PEEL)
+    gl_FragDepth = depth;
+#endif
+#if !defined(P3D_CUSTOM) && !defined(P3D_LIT_PER_FACE)
+    color.rgb = p3d_shade(surface);
 #endif
 
 #if defined(P3D_FOG) || defined(P3D_BLEND) || defined(P3D_ADD)

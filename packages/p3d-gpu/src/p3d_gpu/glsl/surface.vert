@@ -35,6 +35,9 @@ void main() {
     normal = p3d_view.swivel * normal;
 #endif
     gl_Position = p3d_view.to_clip * vec4(position, 1);
+#if defined(P3D_LAYERED) && !defined(P3D_FRAG_DEPTH)
+    gl_Position.z += p3d_depth_layer * dot(p3d_view.layer_step, gl_Position.zw);
+#endif
     p3d_position = position;
     p3d_normal = normal;
 

@@ -12,6 +12,16 @@ struct p3d_Light {
     float shadow_end;
 };
 
+// A lamp with no shadow, or a cluster of them: see lamp_clusters.py.
+struct p3d_Lamp {
+    vec3 color;
+    float members;      // of a cluster: how many of the records after it are its lamps
+    vec3 direction;
+    float least_cosine;
+    vec3 position;
+    float reach;        // of a cluster: beyond this it shines as one lamp
+};
+
 struct p3d_ShadowMap {
     mat3x4 matrix;
     vec2 corner;        // in the shadow atlas, in texels
@@ -49,6 +59,9 @@ layout(std140) uniform p3d_View {
     float fog_start;
     vec3 fog_color;
     float fog_slope;    // 1 / (end - start)
+    vec2 layer_step;    // see depth.py
+    float layer_slope;
+    float depth_shift;  // the part of depth that does not vary with 1 / w
     mat3 swivel;        // turns billboards from the camera that they were built for to this one
     p3d_Light lights[20];
 } p3d_view;
@@ -56,6 +69,14 @@ layout(std140) uniform p3d_View {
 #ifdef P3D_SHADOWS
 layout(std140) uniform p3d_Shadows {
     p3d_ShadowMap p3d_shadow_maps[120];
+};
+#endif
+
+#ifdef P3D_CLUSTERS
+// 256 lamps and their 33 clusters fit the 16 KB that a block is sure to have.
+layout(std140) uniform p3d_Lamps {
+    float p3d_lamp_count;
+    p3d_Lamp p3d_lamps[289];
 };
 #endif
 
@@ -68,6 +89,7 @@ layout(std140) uniform p3d_Draw {
     p3d_Material p3d_material;
     vec3 p3d_origin;         // what P3D_SPREAD instances are measured from
     vec3 p3d_origin_rest;    // what float32 loses of that
+    float p3d_depth_layer;
 #pragma for_each_slot
     p3d_Map p3d_${slot}_map;
 #pragma end

@@ -5,6 +5,7 @@ import { largestSide } from "./render/targets.js";
 
 // How long the browser is given to restore a context, before a new canvas takes the old one's place.
 const RESTORE_MS = 1000;
+const CHECK_MS = 30;
 
 export const settings = JSON.parse(document.body.dataset.settings);
 export const stage = document.getElementById("stage");
@@ -31,6 +32,7 @@ export class Display {
   #renderer = null;
   #lostAt = 0;
   #changed;
+  #check = 0;
 
   /** `changed` is called when the picture must be drawn again: at another size, or in a restored context. */
   constructor(changed) {
@@ -63,10 +65,12 @@ export class Display {
     const [canvas, [width, height]] = [this.#canvas, frame.size];
     if (!canvas.isConnected) stage.replaceChildren(canvas);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    this.#using((renderer) => renderer.draw(frame).present());
+    this.#using((renderer) => renderer.draw(frame, true).present());
+    this.#checkLater(frame);
   }
 
   showSvg(bytes) {
+    clearTimeout(this.#check);
     const parsed = new DOMParser().parseFromString(new TextDecoder().decode(bytes), "image/svg+xml");
     stage.replaceChildren(parsed.documentElement);
   }
@@ -77,6 +81,16 @@ export class Display {
     const pixels = this.#using((renderer) => renderer.draw(frame).read());
     if (this.#gl.isContextLost()) throw new Error("WebGL was lost while it drew, perhaps for want of memory");
     return pixels;
+  }
+
+  /** A frame that stays on the screen is drawn again if it turns out to have had too few depth peels. */
+  #checkLater(frame) {
+    clearTimeout(this.#check);
+    this.#check = setTimeout(() => {
+      const wrong = this.#renderer?.guessedWrong;
+      if (wrong) this.show(frame);
+      else if (wrong === null) this.#checkLater(frame);
+    }, CHECK_MS);
   }
 
   #using(work) {

@@ -8,6 +8,7 @@ const LINKS = {
   view: {
     environment: ["environment"],
     lights: ["light"],
+    lamps: ["lamps"],
     batches: ["list"],
     culled: ["list"],
     solids: ["solid"],

@@ -26,6 +26,9 @@ export function rotated(a, axis, radians) {
   return plus(plus(along, minus(a, along), Math.cos(radians)), cross(axis, a), Math.sin(radians));
 }
 
+/** The vector that lies to the axes `to` as `a` does to the axes `from`. */
+export const carried = (a, from, to) => to.reduce((sum, axis, k) => plus(sum, axis, dot(a, from[k])), [0, 0, 0]);
+
 /** A function of one object that works out its result once for each. */
 export function remembered(work) {
   const known = new WeakMap();

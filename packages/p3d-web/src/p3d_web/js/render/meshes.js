@@ -57,7 +57,7 @@ function uvRanges({ uvs, faces }) {
 }
 
 /** The centre of the billboard that a vertex belongs to. */
-export function pivotOf({ positions }, vertex) {
+function pivotOf({ positions }, vertex) {
   const first = vertex - (vertex % 4);
   return times(
     [0, 1, 2, 3].map((k) => triple(positions, first + k)).reduce((a, b) => plus(a, b)),

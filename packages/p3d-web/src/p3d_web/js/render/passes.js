@@ -7,10 +7,12 @@ import { isAtlas, makeFilter } from "./textures.js";
 import { drawBlock, setMap } from "./uniforms.js";
 
 /** The `Mode` of p3d_gpu/variants.py. With `casting`, the pass draws a shadow map. */
-export function modeOf({ environment, lights, first }, casting = false) {
+export function modeOf({ environment, lights, first }, { casting, fragDepth, peeling }) {
   const { shading, kind, culling, fog, lightFlags } = environment;
   const shadows = lights.some((light) => light.maps.length);
-  const own = casting ? { kind: "depth" } : { kind, culling, fog: Boolean(fog), lightFlags, shadows };
+  // A peel needs only alpha, so it is neither lit nor fogged.
+  const look = peeling === "PEEL" ? { kind: "unlit" } : { kind, fog: Boolean(fog), lightFlags, shadows };
+  const own = casting ? { kind: "depth" } : { ...look, culling, fragDepth, peeling };
   const mode = { shading, swivels: Boolean(first), ...own };
   return { ...mode, key: JSON.stringify(mode) };
 }
@@ -35,6 +37,9 @@ function flagsOf({ material, instances, outline }, mode) {
     BACKS: (lit || outline) && (material.twoSided || !mode.culling),
     SHADOWS: lit && mode.shadows,
     FOG: mode.fog,
+    FRAG_DEPTH: mode.fragDepth,
+    PEEL: mode.peeling === "PEEL",
+    SLAB: mode.peeling === "SLAB",
   });
   return [...flags, ...(lit ? mode.lightFlags : []), ...own];
 }
@@ -55,8 +60,10 @@ export class Passes {
     [this.#gl, this.#held, this.#gpuTextureOf, this.#programs] = [gl, held, gpuTextureOf, new Programs(gl)];
     const control = gl.getExtension("EXT_clip_control");
     control?.clipControlEXT(control.LOWER_LEFT_EXT, control.ZERO_TO_ONE_EXT);
-    /** Whether clip space keeps z from -w to w, where depth is good to 24 bits. */
+    /** Whether clip space keeps z from -w to w. */
     this.signed = !control;
+    /** The polygon offset of one depth layer, in pixels. */
+    this.layerSlope = GPU.depth.layerSubpixels / 2 ** gl.getParameter(gl.SUBPIXEL_BITS);
     this.#roundsCoarsely = gl.getParameter(gl.SUBPIXEL_BITS) < 8;
     for (const [name, binding] of Object.entries(GPU.blockBindings)) {
       this.#blocks[name] = gl.createBuffer();
@@ -122,8 +129,9 @@ export class Passes {
       const needs = Object.values(layout);
       // An upload binds its texture to unit 0, so that unit's map comes last.
       const maps = mode.kind === "depth" && batch.material.blend === "opaque" ? [] : [...batch.material.maps].reverse();
-      const blend = mode.kind === "depth" ? "opaque" : batch.material.blend;
-      const plan = { blend, layout, tag: needs.join(), loose: needs.some(Boolean), maps };
+      const blend = mode.kind === "depth" || mode.peeling === "PEEL" ? "opaque" : batch.material.blend;
+      const layer = mode.kind === "depth" ? 0 : batch.material.layer;
+      const plan = { blend, layer, layout, tag: needs.join(), loose: needs.some(Boolean), maps };
       plans.set(mode.key, { ...plan, ...this.#programs.get("surface", flags) });
     }
     return plans.get(mode.key);
@@ -142,7 +150,7 @@ export class Passes {
     if (indices) gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, indices.buffer);
     const draw = (mirroring, copies) => {
       const mirrored = drawBlock(batch, mirroring, eye, this.#numbers);
-      this.#enter(plan.blend, mode.culling && !material.twoSided, mirrored, true);
+      this.#enter(plan.blend, mode.culling && !material.twoSided, mirrored, true, plan.layer);
       gl.uniform4fv(plan.at.p3d_draw, this.#numbers);
       if (indices) gl.drawElementsInstanced(outline ? gl.LINES : gl.TRIANGLES, corners, indices.type, offset, copies);
       else gl.drawArraysInstanced(gl.TRIANGLES, 0, corners, copies);
@@ -170,8 +178,8 @@ export class Passes {
     setMap(unit, uploaded.map, repeat, this.#numbers);
   }
 
-  #enter(blend, culling, mirrored, deep) {
-    const [gl, state] = [this.#gl, `${blend} ${culling} ${mirrored} ${deep}`];
+  #enter(blend, culling, mirrored, deep, layer = 0) {
+    const [gl, state] = [this.#gl, `${blend} ${culling} ${mirrored} ${deep} ${layer}`];
     if (state === this.#state) return;
     this.#state = state;
     const mixes = blend === "blend" || blend === "add";
@@ -179,6 +187,8 @@ export class Passes {
     turn(gl.DEPTH_TEST, deep);
     turn(gl.CULL_FACE, culling);
     turn(gl.BLEND, mixes);
+    turn(gl.POLYGON_OFFSET_FILL, layer);
+    if (layer) gl.polygonOffset(layer * this.layerSlope, 0);
     gl.blendFunc(gl.ONE, blend === "add" ? gl.ONE : gl.ONE_MINUS_SRC_ALPHA);
     // Drawing upside down is itself a mirroring.
     gl.frontFace(mirrored ? gl.CCW : gl.CW);

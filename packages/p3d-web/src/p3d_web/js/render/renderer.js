@@ -1,11 +1,12 @@
 // Draws a frame into a render target.
 
 import { modeOf, Passes } from "./passes.js";
+import { blendPeeled, PeelCount } from "./peels.js";
 import { Residency } from "./residency.js";
 import { ShadowAtlas } from "./shadows.js";
 import { clearDepth, select, Target } from "./targets.js";
 import { uploadTexture } from "./textures.js";
-import { viewBlock } from "./uniforms.js";
+import { lampsBlock, viewBlock } from "./uniforms.js";
 
 const WHOLE = { toX: [2, 0, -1], toY: [0, 2, -1] };
 
@@ -15,6 +16,7 @@ export class Renderer {
   #held = new Residency();
   #passes;
   #atlases = 0;
+  #peelCounts = [];
 
   constructor(gl, samples) {
     this.#gl = gl;
@@ -22,16 +24,25 @@ export class Renderer {
     this.#passes = new Passes(gl, this.#held, (texture) => this.#gpuTextureOf(texture));
   }
 
-  /** A frame has `gaps` and `views`, or else `pixels`. The result is good until the next call. */
-  draw(frame) {
+  /**
+   * A frame has `gaps` and `views`, or else `pixels`. The result is good until the next call. With `guesses`, it
+   * takes only as many depth peels as earlier frames needed.
+   */
+  draw(frame, guesses = false) {
     const gl = this.#gl;
-    this.#atlases = 0;
+    [this.#atlases, this.#peelCounts] = [0, []];
     try {
       const target = this.#held.get(`target ${frame.size}`, "", () => new Target(gl, frame.size, this.#samples));
-      return this.#fill(target, frame);
+      return this.#fill(target, frame, guesses);
     } finally {
       this.#held.endFrame();
     }
+  }
+
+  /** Whether the last frame guessed too few peels, or `null` while that is not known. */
+  get guessedWrong() {
+    const answers = this.#peelCounts.map((count) => count.fellShort);
+    return answers.includes(null) ? null : answers.includes(true);
   }
 
   #gpuTextureOf(texture) {
@@ -40,7 +51,7 @@ export class Renderer {
     return this.#held.get(texture, "", texture.views ? drawn : () => uploadTexture(gl, texture));
   }
 
-  #fill(target, { size, gaps = [], views = [], pixels }) {
+  #fill(target, { size, gaps = [], views = [], pixels }, guesses = false) {
     const gl = this.#gl;
     select(gl, target.framebuffer, [0, 0, ...size]);
     gl.clearBufferfv(gl.COLOR, 0, [0, 0, 0, 0]);
@@ -52,12 +63,12 @@ export class Renderer {
       select(gl, target.framebuffer, gap);
       gl.clearBufferfv(gl.COLOR, 0, [0, 0, 0, 1]);
     }
-    for (const view of views) this.#drawView(view, target);
+    for (const view of views) this.#drawView(view, target, guesses);
     target.resolve();
     return target;
   }
 
-  #drawView(view, target) {
+  #drawView(view, target, guesses) {
     const [gl, passes, { bottom, top }] = [this.#gl, this.#passes, view.environment];
     const maps = view.lights.flatMap((light) => light.maps);
     // View textures have targets of their own, so they are drawn before another is selected.
@@ -74,8 +85,25 @@ export class Renderer {
     clearDepth(gl);
     if (top) passes.quad({ ...WHOLE, top: [...top, 1], bottom: [...bottom, 1] });
     else if (bottom) gl.clearBufferfv(gl.COLOR, 0, [...bottom, 1]);
-    passes.run(view.batches, modeOf(view), viewBlock(view, passes.signed), view.camera.eye);
+    this.#drawBatches(view, target, guesses);
     for (const sprite of view.hud.sprites) this.#drawSprite(sprite, view);
+  }
+
+  #drawBatches(view, target, guesses) {
+    const [gl, passes, { eye, ortho, near, far }] = [this.#gl, this.#passes, view.camera];
+    const fragDepth = passes.signed && !ortho && far > GPU.depth.widestSignedRange * near;
+    const block = viewBlock(view, passes.signed && !fragDepth, passes.layerSlope);
+    const run = (list, peeling = "") => passes.run(list, modeOf(view, { fragDepth, peeling }), block, eye);
+    if (view.lamps) passes.setBlock("Lamps", lampsBlock(view.lamps, eye));
+    const having = (...blends) => view.batches.batches.filter(({ material }) => blends.includes(material.blend));
+    const batches = view.sorted ? [] : having("blend");
+    const complexity = batches.reduce((sum, batch) => sum + batch.complexity, 0);
+    if (complexity < 2) return run(view.batches);
+    run({ batches: having("opaque", "cutout") });
+    const count = guesses ? this.#held.get(`peels ${this.#peelCounts.length}`, "", () => new PeelCount(gl)) : null;
+    if (count) this.#peelCounts.push(count);
+    blendPeeled(gl, this.#held, target, view.rect, complexity, count, (flag) => run({ batches }, flag));
+    run({ batches: having("add") });
   }
 
   #drawSprite({ texture, matrix, alpha }, { rect, hudScale = 1 }) {

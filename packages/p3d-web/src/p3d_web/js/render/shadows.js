@@ -40,7 +40,7 @@ export class ShadowAtlas {
 
   /** Draw the maps that are new, and bind all of them for the pass that follows. */
   prepare(view, maps, passes) {
-    const [gl, { eye }, mode] = [this.#gl, view.camera, modeOf(view, true)];
+    const [gl, { eye }, mode] = [this.#gl, view.camera, modeOf(view, { casting: true })];
     const { windows, size } = shelfPack(maps, this.#limit);
     if (size.some((side, k) => side > this.#size[k])) this.#grow(size);
     maps.forEach((map, k) => {

@@ -1,11 +1,12 @@
 // The values of the uniforms in uniforms.glsl, worked out in doubles.
 
-import { clamp, cross, dot, minus, placed, plus, remembered, rowsOf, shiftOf, times } from "../vectors.js";
+import { carried, clamp, cross, dot, minus, placed, plus, remembered, rowsOf, shiftOf, times } from "../vectors.js";
 
-const { View, Light, ShadowMap, Draw, Map: MapLayout } = GPU.layouts;
+const { View, Light, Lamp, Lamps, ShadowMap, Draw, Map: MapLayout } = GPU.layouts;
 const LARGEST = 1e30;
 const ONE = [0, 0, 0, 1];
 const NOWHERE = [0, 0, 0];
+const AXES = [0, 1, 2].map((k) => NOWHERE.map((_, n) => Number(n === k)));
 
 /** The floats of a struct or block. A field that is left out is zero. */
 function pack({ offsets, size }, fields) {
@@ -37,13 +38,12 @@ function toClip(x, y, distance, reach, signed) {
 }
 
 /** `view.first` is the camera that its billboards face, if that is another. */
-export function viewBlock({ camera, rect, environment, lights, first = camera }, signed) {
+export function viewBlock({ camera, rect, environment, lights, first = camera }, signed, layerSlope) {
   const [right, up, forward] = camera.axes;
   const x = [...times(right, rect[3] / rect[2] / camera.half), 0];
   const y = [...times(up, -1 / camera.half), 0];
   const reach = { ...camera, perspective: !camera.ortho };
   const { fog, ambient } = environment;
-  const swiveled = (k) => camera.axes.reduce((sum, axis, n) => plus(sum, axis, first.axes[n][k]), NOWHERE);
   const block = pack(View, {
     to_clip: toClip(x, y, [...forward, 0], reach, signed),
     ortho: camera.ortho,
@@ -51,7 +51,10 @@ export function viewBlock({ camera, rect, environment, lights, first = camera },
     light_count: lights.length,
     ambient,
     ...(fog && { fog_color: fog.color, fog_start: fog.start, fog_slope: 1 / (fog.end - fog.start) }),
-    swivel: [0, 1, 2].flatMap((k) => [...swiveled(k), 0]),
+    swivel: AXES.flatMap((axis) => [...carried(axis, first.axes, camera.axes), 0]),
+    layer_step: GPU.depth.layerSteps[(signed ? "signed " : "") + (camera.ortho ? "ortho" : "perspective")],
+    layer_slope: layerSlope,
+    depth_shift: depth(reach)[1],
   });
   let start = 0;
   lights.forEach(({ color, lamp, direction, cosine, position, maps }, k) => {
@@ -61,6 +64,15 @@ export function viewBlock({ camera, rect, environment, lights, first = camera },
     start += maps.length;
   });
   return block;
+}
+
+/** `records` are those of lamp_clusters.py, in the world. */
+export function lampsBlock({ records }, eye) {
+  const lamps = [...records];
+  for (let at = Lamp.offsets.position; at < lamps.length; at += Lamp.size) {
+    for (let k = 0; k < 3; k++) lamps[at + k] -= eye[k];
+  }
+  return pack(Lamps, { lamp_count: lamps.length / Lamp.size, lamps });
 }
 
 function fromEye({ matrix }, eye) {
@@ -103,7 +115,7 @@ const prepared = remembered(({ place, orientation = place, instances, tint, mate
   const cofactors = [cross(y, z), cross(z, x), cross(x, y)];
   const normals = cofactors.flatMap((row) => [...row, 0]);
   const fields = { model_matrix: place, normal_matrix: normals, tint: tint ?? ONE, material: material.uniforms };
-  const numbers = pack(Draw, fields).subarray(0, GPU.mapOffsets[0]);
+  const numbers = pack(Draw, { ...fields, depth_layer: material.layer }).subarray(0, GPU.mapOffsets[0]);
   const shift = instances ? placed(place, instances.origin) : shiftOf(place);
   return { numbers, shift, cofactors, determinant: dot(x, cofactors[0]), scale };
 });

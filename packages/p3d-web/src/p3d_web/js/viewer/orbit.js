@@ -38,8 +38,7 @@ export class Orbit {
     const target = plus(plus(first.eye, first.axes[2], first.distance), this.#pan);
     const distance = first.distance * (first.ortho ? 1 : zoom);
     const far = first.far * Math.max(zoom, 1) + distance + norm(this.#pan);
-    // With no perspective, the eye's place means nothing to the user, so what turns behind it stays in sight.
-    const lens = first.ortho ? { half: first.half * zoom, near: -far } : { near: first.near * Math.min(zoom, 1) };
+    const lens = first.ortho ? { half: first.half * zoom } : { near: first.near * Math.min(zoom, 1) };
     return { ...first, ...lens, far, axes, distance, target, eye: plus(target, axes[2], -distance) };
   }
 }

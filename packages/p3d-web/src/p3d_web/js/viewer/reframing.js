@@ -1,28 +1,30 @@
 // A stored frame at the page's size, and through cameras that the user has moved.
 
-import { sorterOf } from "./bsp_sort.js";
+import { carried } from "../vectors.js";
+import { withClipPlanes } from "./clip_planes.js";
 import { fitterOf } from "./shadow_fitting.js";
 
 // For the views that are shown now. A clip's other frames would hold far more than the clip itself.
 let prepared = new Map();
 
-/** What the program chose for its own camera is chosen again: what is in sight, in which order, and its shadows. */
+/** What the program chose for its own camera is chosen again: what is in sight, and its shadows. */
 function prepare(view) {
   const edges = view.solids.map(({ batch, outline, tint }) => ({ ...batch, outline, tint }));
-  if (edges.length) return { list: () => ({ batches: edges }), lights: () => view.lights };
+  if (edges.length) return { list: { batches: edges }, sorted: true, lights: () => view.lights };
   // A translucent batch is listed once for each run of its faces.
   const listed = [view.batches, view.culled].flatMap(({ batches, counts }) => {
     const ordered = new Set(batches.filter((_, k) => counts?.[k]));
     return [...batches.filter((_, k) => !counts?.[k]), ...ordered];
   });
-  const having = (...blends) => listed.filter(({ material }) => blends.includes(material.blend));
-  const [solid, added, sorter] = [having("opaque", "cutout"), having("add"), sorterOf(having("blend"))];
-  const list = (camera) => {
-    const { batches, counts, order } = sorter(camera);
-    return { batches: [...solid, ...batches, ...added], counts: [...solid.map(() => 0), ...counts], order };
-  };
-  const unlit = view.environment.kind === "unlit";
-  return { list, lights: fitterOf(view.lights, unlit ? [] : listed) };
+  const having = (blend) => listed.filter(({ material }) => material.blend === blend);
+  const list = { batches: ["opaque", "cutout", "blend", "add"].flatMap(having) };
+  return { list, sorted: false, lights: fitterOf(view.lights, view.environment.kind === "unlit" ? [] : listed) };
+}
+
+/** The default sun turns along with the camera, so that no side of a model is left in the dark. */
+function lightsOf(view, fitted, camera) {
+  if (!view.defaultLight) return fitted;
+  return fitted.map((sun) => ({ ...sun, direction: carried(sun.direction, view.camera.axes, camera.axes) }));
 }
 
 /**
@@ -46,14 +48,14 @@ export function reframed(frame, room, orbitOf, fills) {
     if (!orbitOf(k).moved && size.join() === fitted.join()) return scaled;
     const parts = before.get(view) ?? prepare(view);
     prepared.set(view, parts);
-    const camera = orbitOf(k).camera(view.camera);
+    const turned = orbitOf(k).camera(view.camera);
     // In a narrow window, all that the program's camera saw stays in sight.
     const widening = size[1] / fitted[1];
-    camera.half *= widening;
     const aspect = scaled.rect[2] / (scaled.rect[3] || 1);
+    const camera = withClipPlanes({ ...turned, half: turned.half * widening }, aspect, parts.list.batches);
     const radius = camera.half * (camera.ortho ? 1 : camera.distance) * Math.hypot(1, aspect);
-    const lights = parts.lights(camera.target, radius);
-    return { ...scaled, camera, widening, first: view.camera, batches: parts.list(camera), lights };
+    const lights = lightsOf(view, parts.lights(camera.target, radius), camera);
+    return { ...scaled, camera, widening, first: view.camera, batches: parts.list, sorted: parts.sorted, lights };
   });
   return { size, gaps: frame.gaps.map(placed), views };
 }

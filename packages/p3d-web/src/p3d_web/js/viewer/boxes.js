@@ -1,0 +1,35 @@
+// Boxes around batches, each a centre and a half size.
+
+import { dot, minus, placed, plus, remembered, rowsOf, shiftOf, times, triple } from "../vectors.js";
+
+/** The box around the `count` boxes that `boxAt` gives. */
+export function around(count, boxAt) {
+  const [low, high] = [Infinity, -Infinity].map((each) => [each, each, each]);
+  for (let n = 0; n < count; n++) {
+    const { centre, half } = boxAt(n);
+    for (let k = 0; k < 3; k++) {
+      low[k] = Math.min(low[k], centre[k] - half[k]);
+      high[k] = Math.max(high[k], centre[k] + half[k]);
+    }
+  }
+  return { centre: times(plus(low, high), 1 / 2), half: times(minus(high, low), 1 / 2) };
+}
+
+export const moved = ({ centre, half }, rows, shift) => ({
+  centre: plus(
+    rows.map((row) => dot(row, centre)),
+    shift,
+  ),
+  half: rows.map((row) => dot(row.map(Math.abs), half)),
+});
+
+const meshBox = remembered(({ positions, faces }) =>
+  around(faces.length, (k) => ({ centre: triple(positions, faces[k]), half: [0, 0, 0] })),
+);
+
+export const boxOf = remembered(({ mesh, instances, place }) => {
+  const [own, rows] = [meshBox(mesh), instances?.rows];
+  if (!instances) return moved(own, rowsOf(place), shiftOf(place));
+  const all = around(rows.length / 12, (k) => moved(own, rowsOf(rows, 12 * k), shiftOf(rows, 12 * k)));
+  return moved(all, rowsOf(place), placed(place, instances.origin));
+});
