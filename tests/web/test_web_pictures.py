@@ -81,7 +81,7 @@ class TestOnMesa(conformance.Conformance):
             yield stage
 
     def test_it_declares_what_gl_does(self, stage):
-        assert stage.features == FEATURES - {"antialias", "crowds"}
+        assert stage.features == FEATURES - {"antialias", "crowds", "all_lamps", "tinted_shadows"}
 
 
 @pytest.mark.parametrize(

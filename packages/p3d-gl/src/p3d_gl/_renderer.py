@@ -152,7 +152,7 @@ class GlRenderer:
             mode = mode._replace(frag_depth=True)
         before, unsorted, after = _around_unsorted(view)
         # Even the calls that go unused draw their view textures now, before the target is selected.
-        first, _, last = (self._draws.calls(each, mode) for each in (before, unsorted, after))
+        early, _, late = (self._draws.calls(each, mode) for each in (before, unsorted, after))
         self._draws.keep(view.culled, view.rendering.shading)
         self._shadows.prepare(view)
         select(target.framebuffer, viewport)
@@ -171,7 +171,7 @@ class GlRenderer:
         def draw_unsorted(flag: str) -> None:
             passes.run(self._draws.calls(unsorted, mode.for_peeling(flag)), block, camera.eye, depth=True)
 
-        passes.run(first, block, camera.eye, depth=True)
+        passes.run(early, block, camera.eye, depth=True)
         if (complexity := sum(map(depth_complexity, unsorted))) > 1:
             size = target.texture.size
             peels = self._draws.scratch.get(
@@ -180,7 +180,7 @@ class GlRenderer:
             peels.blend(target, viewport, complexity, draw_unsorted)
         elif unsorted:
             draw_unsorted("")
-        passes.run(last, block, camera.eye, depth=True)
+        passes.run(late, block, camera.eye, depth=True)
         if view.sprites:
             hud = overlay(view)
             calls = self._draws.calls(hud.batches, Mode.of(hud))

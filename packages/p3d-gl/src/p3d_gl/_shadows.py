@@ -12,6 +12,7 @@ from p3d_gl._passes import Passes
 from p3d_gl._targets import clear, select
 from p3d_gl._uniform_blocks import caster_block, shadows_block
 from p3d_gpu.shaders import SHADOW_UNIT
+from p3d_gpu.shadow_depths import with_tight_depths
 from p3d_gpu.variants import Mode
 
 # Slots are rounded up to this, so that a map that grows a little still fits its own.
@@ -25,6 +26,7 @@ class _Atlas:
         self.texture.compare_func, self.texture.filter = "<", (gl.LINEAR, gl.LINEAR)
         self.framebuffer = gl.framebuffer(depth_attachment=self.texture)
         self.drawn: dict[str, Rect] = {}
+        self.tightened: dict[str, ShadowMap] = {}
 
     def places(self, maps: Sequence[ShadowMap]) -> dict[str, Rect] | None:
         """A slot for each key, or `None` if some map has none. The largest come first."""
@@ -61,6 +63,8 @@ class Shadows:
         casters = [self._draws.calls(each.casters, mode) for each in maps]
         atlas, places = self._atlas(sorted(maps, key=lambda each: -math.prod(each.size)))
         atlas.drawn = {key: slot for key, slot in atlas.drawn.items() if key in places}
+        maps = [atlas.tightened.get(each.key) or with_tight_depths(each) for each in maps]
+        atlas.tightened = {each.key: each for each in maps}
         windows = [Rect(*places[each.key][:2], *each.size) for each in maps]
         for each, calls, window in zip(maps, casters, windows, strict=True):
             if each.key not in atlas.drawn:

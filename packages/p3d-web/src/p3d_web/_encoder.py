@@ -31,6 +31,7 @@ from p3d_gpu.instances import single_matrix
 from p3d_gpu.lamp_clusters import lamp_records, split_lights
 from p3d_gpu.layout import material_uniforms
 from p3d_gpu.peeling import depth_complexity
+from p3d_gpu.shadow_depths import with_tight_depths
 from p3d_gpu.variants import Mode, PassKind, maps_of, material_flags
 from p3d_web._arrays import Fields, indices, instances_fields, mesh_fields, size_of, texture_fields
 from p3d_web._wire import pack
@@ -160,6 +161,7 @@ class Encoder:
         return self._resource("lamps", _digest(records), lambda: {"records": records.ravel().tolist()})
 
     def _map(self, shadow: ShadowMap) -> int:
+        shadow = with_tight_depths(shadow)
         return self._value(
             "map",
             size=shadow.size,

@@ -30,7 +30,9 @@ float p3d_occlusion(int start, int end, vec3 position, vec3 normal) {
         vec2 at = seen.xy / w, margin = min(at, map.size - at);
         float weight = undecided * clamp((map.fade_end - ahead) / (map.fade_end - map.fade_start), 0.0, 1.0);
         if (weight > 0.0 && seen.z >= map.near && min(margin.x, margin.y) >= 2.0) {
-            blocked += weight * p3d_pcf(map.corner, at, max((map.depth.x + map.depth.y * seen.z) / w, 0.0));
+            // A huge caster makes a sun's map so deep that the rounding of its depths outgrows the normal offset.
+            float depth = (map.depth.x + map.depth.y * seen.z) / w + (perspective ? 0.0 : 5e-7);
+            blocked += weight * p3d_pcf(map.corner, at, max(depth, 0.0));
             undecided -= weight;
         }
     }

@@ -3,6 +3,7 @@
 import { cutterOf } from "./clipping.js";
 import { edgeCorners, orderedCorners, uploadIndices, uploadInstances, uploadMesh } from "./meshes.js";
 import { Programs } from "./programs.js";
+import { select, Target } from "./targets.js";
 import { isAtlas, makeFilter } from "./textures.js";
 import { drawBlock, setMap } from "./uniforms.js";
 
@@ -62,8 +63,6 @@ export class Passes {
     control?.clipControlEXT(control.LOWER_LEFT_EXT, control.ZERO_TO_ONE_EXT);
     /** Whether clip space keeps z from -w to w. */
     this.signed = !control;
-    /** The polygon offset of one depth layer, in pixels. */
-    this.layerSlope = GPU.depth.layerSubpixels / 2 ** gl.getParameter(gl.SUBPIXEL_BITS);
     this.#roundsCoarsely = gl.getParameter(gl.SUBPIXEL_BITS) < 8;
     for (const [name, binding] of Object.entries(GPU.blockBindings)) {
       this.#blocks[name] = gl.createBuffer();
@@ -71,6 +70,22 @@ export class Passes {
     }
     gl.depthFunc(gl.GREATER);
     gl.enable(gl.SCISSOR_TEST);
+    /** The polygon offset of one depth layer, in pixels. */
+    this.layerSlope = GPU.depth.layerSubpixels / 2 ** this.#subpixelBits();
+  }
+
+  /**
+   * Browsers report 4 on most drivers that have 8, so this draws two quads that miss a pixel's centre by 1/64, from
+   * either side. A driver that snaps to sixteenths draws one of them.
+   */
+  #subpixelBits() {
+    const [gl, pixel] = [this.#gl, new Uint8Array(4)];
+    const target = new Target(gl, [1, 1], 0);
+    select(gl, target.framebuffer, [0, 0, 1, 1]);
+    for (const side of [-1, 1]) this.quad({ toX: [side, 0, side / 32], toY: [0, 2, -1], top: [1, 1, 1, 1] });
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    target.release();
+    return pixel[0] ? 4 : 8;
   }
 
   setBlock(name, numbers) {

@@ -1,7 +1,7 @@
 // Fits shadow maps as the user moves the camera. A sun's cascades surround the target, so turning changes none.
 
 import { cross, dot, minus, norm, plus, times, unit } from "../vectors.js";
-import { around, boxOf, moved } from "./boxes.js";
+import { around, boxesOf, boxOf, moved } from "./boxes.js";
 
 const [RATIO, MOST_CASCADES, FINE_CASCADES] = [3, 6, 3];
 // The later cascades have half the side, so that all fit into a texture of 4096 texels a side.
@@ -33,7 +33,7 @@ function cascadeReaches(radius, widest) {
 function sunMaps(light, casters, target, radius, side) {
   const axes = axesAlong(times(light.direction, -1));
   const middle = axes.map((axis) => dot(axis, target));
-  const seen = casters.map((batch) => ({ batch, ...moved(boxOf(batch), axes, [0, 0, 0]) }));
+  const seen = casters.flatMap((batch) => boxesOf(batch).map((box) => ({ batch, ...moved(box, axes, [0, 0, 0]) })));
   const reachOf = ({ centre, half }, sign) =>
     Math.max(...[0, 1].map((k) => Math.abs(centre[k] - middle[k]) + sign * half[k]));
   const widest = seen.reduce((most, box) => Math.max(most, reachOf(box, 1)), 0);
@@ -49,7 +49,9 @@ function sunMaps(light, casters, target, radius, side) {
     const matrix = [0, 1].flatMap((n) => [...times(axes[n], 1 / texel), -first[n]]);
     matrix.push(...axes[2], texel + half[2] - centre[2]);
     const map = { size, matrix, texel, near: 0, far: 2 * (half[2] + texel), perspective: false };
-    return Math.min(...size) < 8 ? [] : [{ ...map, casters: { batches: chosen.map(({ batch }) => batch) } }];
+    return Math.min(...size) < 8
+      ? []
+      : [{ ...map, casters: { batches: [...new Set(chosen.map(({ batch }) => batch))] } }];
   });
 }
 
