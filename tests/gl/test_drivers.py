@@ -1,5 +1,6 @@
 """Contexts and what drivers differ in: threads, samples, the largest frame, depth, and being there at all."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -10,6 +11,10 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d.backend.conformance._coplanar import Coplanar
+from p3d.backend.conformance._pixel_order import PixelOrder
+from p3d.backend.conformance._scale import Scale
+from p3d.backend.conformance._stage import Stage
 from p3d_gl import _context, _renderer
 
 CAMERA, SIZE = p3d.camera((3, 3, 5), (0, 0, 0)), (150, 110)
@@ -151,3 +156,13 @@ def test_without_clip_control_both_planes_clip_and_the_nearer_wall_wins(gl, lose
         assert seen((1, 0.09), (2, 101)) == {255}
         assert seen((1, 0.11)) == seen((1, 99)) == {1}
         assert seen((1, 50), (2, 50.02)) == seen((2, 50.02), (1, 50)) == {1}
+
+
+class TestWithoutClipControl(Coplanar, PixelOrder, Scale):
+    @pytest.fixture(params=["as it chooses", "always in the shader"])
+    def stage(self, gl, lose_clip_control, monkeypatch, request):
+        lose_clip_control()
+        if request.param == "always in the shader":
+            monkeypatch.setattr(_renderer, "WIDEST_SIGNED_RANGE", 0)
+        with contextlib.closing(Stage(gl, {})) as stage:
+            yield stage

@@ -100,6 +100,11 @@ def turned(camera, degrees):
     return p3d.camera((x * cos - z * sin, y, z * cos + x * sin), (0, 0, 0))
 
 
+def following_sun(degrees):
+    """Where that drag takes the sun of a scene that has no lights."""
+    return p3d.sun(shadows=False).rotate_y(-degrees)
+
+
 PANES = [p3d.box(color, 3, 2, 0.1).fade(0.6).move_z(z) for color, z in [(RED, -1), (BLUE, 0), ("lime", 1)]]
 PICTURE = p3d.checker(p3d.red, p3d.yellow, 2)
 LAMP = [p3d.sun(strength=0), p3d.point_light(p3d.white, 9, shadows=True).move(1, 3, 0)]
@@ -119,7 +124,18 @@ SCENES = {
     "a sun's shadows": [*TABLE, p3d.sun()],
     "a lamp's shadows": [*TABLE, *LAMP],
     "a lamp among its casters": [*TABLE, *LAMP, p3d.box(BLUE, 0.5, 6, 0.5).move(3, 3, 2)],
+    "many lamps": [
+        *TABLE,
+        p3d.sun(strength=0),
+        p3d.instances(p3d.point_light("orange", 0.1), [(k % 8 - 4, 0.4, k // 8 - 4) for k in range(64)]),
+    ],
+    "instances far apart": [
+        p3d.sun(),
+        TABLE[0],
+        p3d.instances(p3d.cube(RED, 1), [(0, 0.5, 0), (-1e6, -1e6, -1e6)]),
+    ],
 }
+WITH_LIGHTS = {name for name in SCENES if "sun" in name or "lamp" in name or "far" in name}
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -127,12 +143,48 @@ def test_a_turned_page_shows_what_software_draws_from_there(view, scene):
     camera = p3d.camera((1, 3, 5), (0, 0, 0))
     page = view(SCENES[scene], camera)
     drag(page, 140 / DEGREES_PER_PIXEL, 0, start=(20, 60))
+    sun = [] if scene in WITH_LIGHTS else following_sun(140)
     expected, before = (
-        p3d.render(SCENES[scene], each, size=SIZE, backend="software", antialias=False)
-        for each in (turned(camera, 140), camera)
+        p3d.render(*each, size=SIZE, backend="software", antialias=False)
+        for each in (([SCENES[scene], sun], turned(camera, 140)), (SCENES[scene], camera))
     )
     shot = screenshot(page)
     assert agreement(shot, expected) >= 0.99 > agreement(shot, before)
+
+
+def test_with_no_lights_a_model_is_lit_alike_from_every_side(view):
+    page = view(p3d.cube(RED, 2), p3d.camera((1, 3, 5), (0, 0, 0)))
+    first = np.dstack([screenshot(page), np.full(SIZE[::-1], 255)])
+    drag(page, 180 / DEGREES_PER_PIXEL, 0, start=(20, 60))
+    page.get_by_text("Reset").wait_for()
+    assert agreement(screenshot(page), first) >= 0.999
+
+
+def test_a_camera_with_no_planes_cuts_nothing_off_as_it_turns(view):
+    camera = p3d.camera((0, 0, 5), (0, 0, 0))
+    # From behind, one is a speck at the eye, and the other is far beyond all that the first picture shows.
+    near, far = p3d.cube(RED, 0.002).move(0.003, 0, -4.99), p3d.cube(BLUE, 2e5).move(-3e5, 0, 1e6)
+    scene = p3d.group3d([p3d.cube("lime", 1), near, far]).glowing()
+    page = view(scene, camera)
+    drag(page, 180 / DEGREES_PER_PIXEL, 0, start=(20, 60))
+    expected = p3d.render(scene, turned(camera, 180), size=SIZE, backend="software", antialias=False)
+    assert all(box_of(np.array(expected)[..., :3], color) for color in (RED, BLUE))
+    assert agreement(screenshot(page), expected) >= 0.998
+
+
+def test_a_frame_with_more_translucent_depths_than_the_last_ends_in_order(view):
+    camera = p3d.camera((0, 0, 5), (0, 0, 0), ortho=3)
+    # Side by side at first, and then one behind another, with the nearest first in the list.
+    boxes = [p3d.cube(color, 0.5).move_x(0.6 * k - 1.5) for k, color in enumerate([RED, BLUE, "lime"] * 2)]
+    scene = p3d.group3d(boxes).fade(0.5).glowing()
+    page = view(scene, camera)
+    drag(page, 2, 0)
+    screenshot(page)
+    page.mouse.down()
+    page.mouse.move(50 + 90 / DEGREES_PER_PIXEL, 60)
+    side = p3d.camera((-5, 0, 0), (0, 0, 0), ortho=3)
+    expected = p3d.render(scene, side, size=SIZE, backend="software", antialias=False)
+    wait_for(lambda: agreement(screenshot(page), expected) >= 0.998, "all six boxes in order")
 
 
 @pytest.mark.parametrize("scale", [1e-15, 1e13])
@@ -156,7 +208,9 @@ def test_a_sideways_drag_takes_a_camera_of_the_kits_round_the_vertical(view, kin
     shapes, camera = [p3d.plane(p3d.green, 3, 2), *MARKS], KIT_CAMERAS[kind]
     page = view(shapes, camera(20))
     drag(page, 60 / DEGREES_PER_PIXEL, 0)
-    expected = p3d.render(shapes, camera(-40), size=SIZE, backend="software", antialias=False)
+    expected = p3d.render(
+        [shapes, following_sun(60)], camera(-40), size=SIZE, backend="software", antialias=False
+    )
     assert agreement(screenshot(page), expected) >= 0.99
 
 

@@ -1,5 +1,6 @@
 """Running a list of draw calls, changing only the state that differs from one to the next."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ class Passes:
         """`ordered` is the index buffer of the calls that bring their own indices."""
         gl = self._gl = context.gl
         self._context, self._ordered = context, ordered
-        self._blocks = {name: gl.buffer(reserve=4, dynamic=True) for name in BLOCK_BINDINGS}
+        self._blocks: dict[str, Any] = defaultdict(lambda: gl.buffer(reserve=4, dynamic=True))
         self.signed = "GL_ARB_clip_control" not in gl.extensions
         """Whether clip space keeps z from −w to w, as on macOS."""
         self.layer_slope = LAYER_SUBPIXELS / 2 ** gl.info["GL_SUBPIXEL_BITS"]

@@ -42,7 +42,8 @@ def lamp_records(lamps: tuple[Light, ...]) -> NDArray[np.float64]:
         .swapaxes(0, 1)
     )
     rows[:, _COSINE] = [lamp.least_cosine for lamp in lamps]
-    has_cone, parts = rows[:, _COSINE] > -1, []
+    has_cone = rows[:, _COSINE] > -1
+    parts: list[NDArray[np.float64]] = []
     for chosen, merge in ((rows[~has_cone], _merge_points), (rows[has_cone], _merge_spots)):
         for members in _neighbours(chosen) if len(chosen) else ():
             cluster = np.zeros(_LAMP.size)

@@ -1,9 +1,9 @@
 """Depth peeling, which blends translucent faces in each pixel's own order.
 
-Passes with the flag `PEEL` draw only depth: each finds the nearest face behind that of the pass before. Then passes with
-the flag `SLAB` blend the faces into the picture, from the last peel to the first. A slab reaches halfway to the peels on
-either side, so each fragment is blended exactly once: those at equal depth, those behind the last peel, and those that
-cover some of a pixel's samples but not its centre.
+Passes with the flag `PEEL` draw only depth: each finds the nearest face behind that of the pass before. Then passes
+with the flag `SLAB` blend the faces into the picture, from the last peel to the first. A slab reaches halfway to the
+peels on either side, so each fragment is blended exactly once: those at equal depth, those behind the last peel, and
+those that cover some of a pixel's samples but not its centre.
 """
 
 import numpy as np
