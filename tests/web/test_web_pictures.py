@@ -16,6 +16,7 @@ from p3d.backend import conformance
 from p3d.backend.conformance._stage import LIT, SIZE, Stage
 from p3d_core._contract.backend import FEATURES
 from p3d_core._frame.compiler import FrameCompiler
+from p3d_web import backend
 from support.display import wait_for
 from support.pages import agreement, live_window, screenshot
 
@@ -30,7 +31,8 @@ class Compared(Stage):
 
     def __init__(self, page, window):
         super().__init__("software", {})
-        self._page, self._window, self._compiler = page, window, FrameCompiler(LoadedAssets())
+        self._page, self._window = page, window
+        self._compiler = FrameCompiler(LoadedAssets(), backend.features)
 
     def draw(self, what, camera, rendering=LIT, size=SIZE):
         def has_size():
