@@ -152,6 +152,6 @@ def test_an_area_light_shines_by_its_texture(texel, share):
 @MODES
 def test_what_casts_a_shadow(mode):
     screen, lit = p3d.cube(p3d.white, 0.2).move(3, 0, 4), [WHITE, p3d.sun((3, 0, 4), strength=1)]
-    for shape, wanted in [(screen, 0), (screen.glassy(1.5), 0), (screen.glowing(0.01), 0.8)]:
+    for shape, wanted in [(screen, 0), (screen.glowing(0.01), 0.8)]:
         assert seen(mode, [lit, shape], PROBE, bounces=1) == pytest.approx(wanted, abs=0.003)
     assert seen(mode, [lit, screen], bounces=1, shadows=False) == pytest.approx(0.8, abs=0.003)

@@ -45,11 +45,19 @@ def _blinn_phong(surface: Surface, towards: Triple) -> Vec:
     return power(1 - 0.5 * dot(gap, gap), surface.exponent) * surface.specular
 
 
-def lighting(visibility: Callable[..., Vec], *, white: float, exact: bool) -> Callable[..., Triple]:
+@inline
+def _untinted(_context: Any, color: Triple) -> Triple:
+    return color
+
+
+def lighting(
+    visibility: Callable[..., Vec], *, white: float, exact: bool, tinted: Callable[..., Triple] = _untinted
+) -> Callable[..., Triple]:
     """A kernel function that gives the colour of a surface under all lights. It is valid in the lanes of `mask`.
 
     `visibility(context, light, towards, distance, mask)` is the backend's shadow test: the share of the light that
-    arrives. Colours run from 0 to `white`. Shadow rays need `exact` directions; otherwise five digits are enough.
+    arrives. `tinted(context, color)` follows it, and gives the light's colour behind what it shone through.
+    Colours run from 0 to `white`. Shadow rays need `exact` directions; otherwise five digits are enough.
     """
 
     def lit_color(
@@ -64,7 +72,7 @@ def lighting(visibility: Callable[..., Vec], *, white: float, exact: bool) -> Ca
             if not bits(lit):
                 continue
             share *= visibility(context, lights[k], towards, distance, lit)
-            share, color = where(lit, maximum(share, 0), 0), repeated(lights[k].color)
+            share, color = where(lit, maximum(share, 0), 0), tinted(context, repeated(lights[k].color))
             diffuse = along(diffuse, color, share * cosine * surface.diffuse)
             if bits(lit) & glossy:
                 specular = along(specular, color, share * (_blinn_phong(surface, towards) * white))

@@ -29,18 +29,7 @@ class RaytraceBackend(FullBackend, PreviewBackend):
     api_version = 1
     # Its pictures take longer than a rasterizer's, so it is chosen only where there is none.
     priority = 5
-    features = all_features_except(
-        "pixel_order",
-        "many_lamps",
-        "coplanar",
-        "any_scale",
-        "cutout_coverage",
-        "all_lamps",
-        "tinted_shadows",
-        "compose",
-        "soft_shadows",
-        "chosen_shadows",
-    )
+    features = all_features_except("compose", "soft_shadows", "chosen_shadows")
     options = OPTIONS
 
     def renderer(

@@ -47,10 +47,11 @@ class Draws:
 def whole_batches(view: FrameView) -> list[Batch]:
     """The whole scene, with runs of translucent faces as the batch that they were cut from.
 
-    Where faces coincide, the first of these is nearest: what is solid, then glass, then the last one blended.
+    Where faces coincide, the first of these is nearest: the higher layer, and within a layer what is solid, then
+    glass, then the last one blended.
     """
     once = {
-        (id(b.mesh), id(b.instances), id(b.transform), id(b.material), id(b.texture)): b
+        (id(b.mesh), id(b.instances), id(b.transform), id(b.material), id(b.texture), b.depth_layer): b
         for b in view.batches
         if b.order is not None
     }
@@ -58,7 +59,8 @@ def whole_batches(view: FrameView) -> list[Batch]:
     solid = sorted(
         (b for b in batches if not _is_translucent(b)), key=lambda b: b.material.glassy is not None
     )
-    return [b for b in (*solid, *filter(_is_translucent, reversed(batches))) if len(b.mesh.faces)]
+    ranked = sorted((*solid, *filter(_is_translucent, reversed(batches))), key=lambda b: -b.depth_layer)
+    return [b for b in ranked if len(b.mesh.faces)]
 
 
 def same_batches(these: Sequence[Batch], those: Sequence[Batch]) -> bool:
@@ -66,7 +68,8 @@ def same_batches(these: Sequence[Batch], those: Sequence[Batch]) -> bool:
 
     def alike(a: Batch, b: Batch) -> bool:
         return (
-            (resource_keys(a), a.material, a.blend) == (resource_keys(b), b.material, b.blend)
+            resource_keys(a) == resource_keys(b)
+            and (a.material, a.blend, a.depth_layer) == (b.material, b.blend, b.depth_layer)
             and [each.smooth for each in a.maps.values()] == [each.smooth for each in b.maps.values()]
             and np.array_equal(a.transform, b.transform)
             and np.array_equal(a.instances.matrices, b.instances.matrices)
@@ -87,6 +90,7 @@ def _is_translucent(batch: Batch) -> bool:
 
 def _kind(batch: Batch) -> int:
     kind = layout.VISIBLE | (layout.GLASS if batch.material.glassy else 0)
+    kind |= layout.LAYERED if batch.depth_layer else 0
     if batch.blend != "add":
         kind |= (
             layout.BLOCKS_EMITTERS if batch.material.glow else layout.BLOCKS_EMITTERS | layout.BLOCKS_LIGHTS

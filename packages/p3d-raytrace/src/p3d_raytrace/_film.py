@@ -34,6 +34,7 @@ class Film:
         self._tiles = -(-height // TILE), -(-width // TILE)
         self._sums = np.zeros((*self._tiles, channels), np.float32) if channels else None
         self._lights = np.frombuffer(setup.lights, np.uint8)
+        self._light_tree = np.frombuffer(setup.light_tree, np.uint8)
         self._ticket, self._stop = np.zeros(1, np.int32), np.zeros(1, np.int32)
         self.paths: bool = setup.fields["paths"]
         stages = kernels()
@@ -44,6 +45,7 @@ class Film:
                 "tiles_across": self._tiles[1],
                 "tile_count": math.prod(self._tiles),
                 "lights": address(self._lights),
+                "light_tree": address(self._light_tree),
                 "channels": channels or layout.ALBEDO,
                 "film": address(self._sums),
                 "pixels": address(self.pixels),

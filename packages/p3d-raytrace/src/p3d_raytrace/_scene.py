@@ -23,6 +23,8 @@ _MOST_FLATTENED = 20_000_000
 # How many triangles an instance counts as, in deciding whether a scene is small.
 _TRIANGLES_FOR_AN_INSTANCE = 4
 _FARTHEST = 1e18
+# Every hit is tested against each of these boxes.
+_MOST_LAYER_BOXES = 16
 
 
 class Scene:
@@ -31,13 +33,19 @@ class Scene:
     def __init__(self, batches: Sequence[Batch], draws: Sequence[Draw], eye: Vec3) -> None:
         self.batches, self.eye, self._draws = batches, eye, draws
         self._records = np.frombuffer(b"".join(draw.record for draw in draws), np.uint8)
-        matrices = [checked("matrices", batch.matrices(), np.float64, -1, 3, 4) for batch in batches]
+        # Of translucent instances the last is on top, so they are listed backwards.
+        self._steps = [-1 if draw.flip else 1 for draw in draws]
+        matrices = [
+            checked("matrices", batch.matrices(), np.float64, -1, 3, 4)[::step]
+            for batch, step in zip(batches, self._steps, strict=True)
+        ]
         self._counts = np.array([len(each) for each in matrices], np.intp)
         self._starts = self._counts.cumsum() - self._counts
         self._table = np.zeros(self._counts.sum(), layout.Instance.dtype())
         self.fields: dict[str, Any] = {
             "instances": address(self._table),
             "has_added": any(batch.blend == "add" for batch in batches),
+            "has_tints": any(batch.blend == "blend" or batch.material.glassy for batch in batches),
         }
         # The columns of each instance's matrix, the last being its place.
         columns = np.concatenate([np.empty((0, 3, 4)), *matrices]).swapaxes(1, 2)
@@ -46,6 +54,7 @@ class Scene:
             sizes, flat, mirrored = self._set_transforms(columns)
             self._set_materials()
             self._build_top_level(columns, sizes > 0, flat, mirrored)
+            self._bound_layers(columns, sizes > 0)
             self._list_emitters(sizes)
             self._tabulate_emitters()
 
@@ -74,10 +83,12 @@ class Scene:
 
     def _set_materials(self) -> None:
         table, draws = self._table, self._draws
-        for batch, start, count in zip(self.batches, self._starts, self._counts, strict=True):
+        for batch, start, count, step in zip(
+            self.batches, self._starts, self._counts, self._steps, strict=True
+        ):
             table["tint"][start : start + count] = checked(
                 "instance colors", batch.instances.colors, np.float32, count, 4
-            )
+            )[::step]
         table["draw"] = self._per_instance(
             [address(self._records) + k * layout.Draw.size for k in range(len(draws))]
         )
@@ -113,15 +124,7 @@ class Scene:
         firsts = counts.cumsum() - counts
         faces = (np.arange(counts.sum()) - firsts.repeat(counts)).astype(np.int32)
 
-        own = columns[whole]
-        own_boxes = self._per_instance([draw.mesh.box for draw in self._draws]).reshape(-1, 2, 3)[whole]
-        centres = np.einsum("nj,nji->ni", own_boxes[:, 0], own[:, :3]) + own[:, 3]
-        halves = np.einsum("nj,nji->ni", own_boxes[:, 1], np.abs(own[:, :3]))
-        halves += 1e-6 * (np.abs(centres) + np.abs(own[:, 3]) + halves)
-        boxes = np.stack([centres - halves, centres + halves], axis=1)
-        # The BVH's builder trusts that no box is NaN.
-        boxes = np.where(np.isfinite(boxes), boxes, [[-np.inf], [np.inf]]).clip(-_FARTHEST, _FARTHEST)
-
+        boxes = self._boxes(columns, whole, 1e-6)
         owners = np.concatenate([loose.repeat(counts), whole]).astype(np.int32)
         triangles = np.concatenate(corners, dtype=np.float32)
         self._bvh = build_bvh(triangles, boxes, owners, faces)
@@ -139,6 +142,29 @@ class Scene:
                 "facet_count": len(self._small_tables["facets"]),
                 "whole_count": len(whole),
             }
+
+    def _boxes(self, columns: NDArray[Any], chosen: NDArray[Any], padding: float) -> NDArray[Any]:
+        """The lowest and highest corners of these instances, padded by a share of their coordinates."""
+        own = columns[chosen]
+        own_boxes = self._per_instance([draw.mesh.box for draw in self._draws]).reshape(-1, 2, 3)[chosen]
+        centres = np.einsum("nj,nji->ni", own_boxes[:, 0], own[:, :3]) + own[:, 3]
+        halves = np.einsum("nj,nji->ni", own_boxes[:, 1], np.abs(own[:, :3]))
+        halves += padding * (np.abs(centres) + np.abs(own[:, 3]) + halves)
+        boxes = np.stack([centres - halves, centres + halves], axis=1)
+        # The BVH's builder trusts that no box is NaN.
+        return np.where(np.isfinite(boxes), boxes, [[-np.inf], [np.inf]]).clip(-_FARTHEST, _FARTHEST)
+
+    def _bound_layers(self, columns: NDArray[Any], seen: NDArray[Any]) -> None:
+        """A few boxes around all instances above the lowest layer. No layers meet outside them."""
+        layered = np.flatnonzero(seen & (self._table["kind"] & layout.LAYERED != 0))
+        if not len(layered):
+            return
+        boxes = self._boxes(columns, layered, 1e-5)
+        # A flat box needs a thickness, even where it passes through the eye.
+        boxes += 1e-5 * np.abs(boxes).max(axis=(1, 2), keepdims=True) * [[-1], [1]]
+        groups = np.array_split(boxes, min(len(boxes), _MOST_LAYER_BOXES))
+        self._layer_boxes = np.array([(g[:, 0].min(axis=0), g[:, 1].max(axis=0)) for g in groups], np.float32)
+        self.fields |= {"layer_boxes": address(self._layer_boxes), "layer_box_count": len(groups)}
 
     def _list_emitters(self, sizes: NDArray[Any]) -> None:
         """Builds the distribution that picks each glowing instance in proportion to its power."""

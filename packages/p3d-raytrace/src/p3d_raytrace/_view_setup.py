@@ -10,7 +10,12 @@ from p3d.backend import FrameView
 from p3d_cpu.shading import float4, pack_fog, pack_light
 from p3d_cpu.uploads import in_range
 from p3d_raytrace._kernels import layout
+from p3d_raytrace._light_tree import light_tree, neighbours_together
 from p3d_raytrace._options import Options
+
+# With more lights than this, faint lamps share shadow rays, and paths pick lamps from a tree.
+_FEW_LIGHTS = 20
+_SHARED_BELOW = 1 / 255
 
 
 class ViewSetup(NamedTuple):
@@ -19,6 +24,7 @@ class ViewSetup(NamedTuple):
     fields: dict[str, Any]
     """Values for a `layout.View`."""
     lights: bytes
+    light_tree: bytes
 
 
 def view_setup(
@@ -28,6 +34,13 @@ def view_setup(
     lit = view.rendering.shading is not Shading.NO_LIGHTING
     # Wires and unlit colours have no light to follow.
     paths = options.mode == "path" and lit and not view.rendering.wireframe
+    lights, tree, depth = list(view.lights), b"", 0
+    if len(lights) > _FEW_LIGHTS and (lamps := [light for light in lights if light.kind != "sun"]):
+        lights = [light for light in lights if light.kind == "sun"]
+        if paths:
+            tree, depth = light_tree(lamps, view.camera.eye)
+        else:
+            lights += neighbours_together(lamps)
     background = view.background
     # Where the background is transparent, mirrors show white.
     bottom = background.color or (255, 255, 255)
@@ -42,12 +55,14 @@ def view_setup(
         "seed": int(options.seed) * 0x2545F491 % (2**31 - 1),
         "ambient": float4(view.linear_ambient if paths else view.ambient),
         "fog": pack_fog(view, white=1),
-        "light_count": len(view.lights),
+        "light_count": len(lights),
+        "shared_below": _SHARED_BELOW if len(lights) > _FEW_LIGHTS else 0,
+        "light_tree_depth": depth,
         "behind": layout.BACKGROUND if background.color else layout.SKY if keeps_light else layout.NOTHING,
         "bottom": float4(np.divide(bottom, 255)),
         "top": float4(np.divide(background.top or bottom, 255)),
     }
-    return ViewSetup(fields, b"".join(pack_light(light, view.camera.eye, paths) for light in view.lights))
+    return ViewSetup(fields, b"".join(pack_light(light, view.camera.eye, paths) for light in lights), tree)
 
 
 def _camera(view: FrameView, options: Options, size: tuple[int, int]) -> dict[str, Any]:

@@ -49,7 +49,9 @@ LIGHT, TRANSPARENCY, ALBEDO, NORMALS, WITH_GUIDES = (row * TILE_PIXELS for row i
 QUEUE = 2048 + LANES
 
 # The flags of `Instance.kind`.
-VISIBLE, BLOCKS_LIGHTS, BLOCKS_EMITTERS, ALPHA_TESTED, TRANSLUCENT, GLASS = (1 << bit for bit in range(6))
+VISIBLE, BLOCKS_LIGHTS, BLOCKS_EMITTERS, ALPHA_TESTED, TRANSLUCENT, GLASS, LAYERED = (
+    1 << bit for bit in range(7)
+)
 # What the camera sees where there is no shape.
 BACKGROUND, NOTHING, SKY = range(3)
 # What a thread is told: go on, take no new tile, or drop the one that it has.
@@ -62,6 +64,9 @@ TRIANGLE = 16
 # Floats in a row of `View.emitter_table`: a corner and two edges, followed in turn by the instance, the face and the
 # cumulative probability; then 1 / the triangle's own probability.
 EMITTER_ROW = 16
+# Floats in a node of `View.light_tree`: the centre and radius of a sphere around its lamps; the axis and cosine of a
+# cone around their beams; a leaf's colour; and their power. The root is node 1, and node n has 2n and 2n + 1.
+LIGHT_NODE = 12
 # How many steps `stream` interleaves, and the size of its stack. A step is 16 × a link + a ray.
 STREAM_WIDTH = 16
 STEPS = STREAM_WIDTH * WIDTH * (DEEPEST_SAH + 33)
@@ -181,6 +186,11 @@ class View(Record):
     emitter_shares: DoublesAt
     emitter_count: Int
     has_added: Int
+    has_tints: Int
+    """Whether anything may tint a shadow."""
+    layer_box_count: Int
+    layer_boxes: FloatsAt
+    """Around the instances that are `LAYERED`."""
     is_small: Int
     """Whether the top-level BVH has so few items that they are listed here too."""
     point_count: Int
@@ -227,6 +237,11 @@ class View(Record):
     ambient: Float4
     lights: Annotated[Light, POINTER]
     light_count: Int
+    shared_below: Float
+    """Lamps in a row that together add less than this to a point share one shadow ray."""
+    light_tree_depth: Int
+    """If not 0, `lights` has only the suns."""
+    light_tree: FloatsAt
     behind: Int
     bottom: Float4
     top: Float4
@@ -248,9 +263,10 @@ class View(Record):
     traverse: Long
     packet: Long
     closest_hit: Long
+    layered_hit: Long
     shadow: Long
     stream: Long
-    alpha_at: Long
+    transmit: Long
     describe: Long
     sample_emitters: Long
     shade: Long
@@ -265,6 +281,7 @@ class Rays(Record):
     near: Row
     far: Row
     weight: Row3
+    """For a ray towards a light: the tint of what it crossed, if the view `has_tints`."""
     transmittance: Row
     """A factor of the weight: what translucent faces let by, or for paths what refraction does to radiance."""
     history: Row
@@ -275,6 +292,8 @@ class Rays(Record):
     after_owner: IntRow
     after_face: IntRow
     """If it goes on through a face at `near`, the rank of that. Else the owner is −1."""
+    margin: Row
+    """If several faces lie in the plane of its last hit: how far along the ray rounding may part them. Else 0."""
 
     distance: Row
     """For a ray towards a light: the share of light that gets through."""
@@ -311,8 +330,12 @@ class Worker(Record):
     arrivals: Annotated[Any, Field("i", 2 * STREAM_WIDTH * WIDTH)]
     found: Annotated[Any, Field("i", 2 * STREAM_WIDTH * WIDTH)]
     lines: Annotated[Any, Field("i", 4 * TILE)]
-    weights: Float4
-    """Where `alpha_at` finds u and v, and leaves the alpha."""
+    crossing: Float4
+    """Where `transmit` finds u, v and the distance of a face, and leaves what gets through it."""
+    unchecked: Row
+    shared_light: Row
+    shared_tint: Row3
+    """How much faint lamps have added since the last shadow ray to one, and what that ray found."""
     queued: Long
     unfinished: Long
     """The lanes that `packet` left."""

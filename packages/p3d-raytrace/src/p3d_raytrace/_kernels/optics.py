@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from p3d_cpu.brdf import fog_share
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, call, load, store, store_rows
-from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated, scaled
+from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, product, repeated, scaled
 from p3d_cpu.vector import Vec, absolute, clamp, floats, maximum, sqrt, to_float, where
 from p3d_raytrace._kernels.layout import BLOCKS_LIGHTS, TIE, TILE_PIXELS, Rays, View, Worker
 from p3d_raytrace._kernels.readers import hits_at
@@ -37,16 +37,29 @@ def max_component(v: Triple) -> Vec:
 
 
 @inline
+def srgb_to_linear(level: Vec) -> Vec:
+    """From sRGB to linear light, within 0.002%."""
+    x = (clamp(level, 0, 1) + 0.055) * (1 / 1.055)
+    s = sqrt(x) - 1
+    curve = 1 + s * (
+        0.799847 + s * (-0.083406 + s * (0.005941 + s * (-0.108336 + s * (-0.139336 - s * 0.109867))))
+    )
+    return where(level > 0.04045, x * x * curve, level * (1 / 12.92))
+
+
+@inline
 def hit_point(rays: Rays, hits: Any) -> HitPoint:
     origin = load_triple(rays.origin)
     direction = load_triple(rays.direction)
     distance = load(rays.distance, 0)
     plane = hits.normal
     scale = 1 / sqrt(maximum(dot(plane, plane), 1e-36))
-    side = where(dot(plane, direction) > 0, floats(-1), 1)
+    slope = dot(plane, direction)
+    side = where(slope > 0, floats(-1), 1)
     normal, point = scaled(plane, scale * side), along(origin, direction, distance)
     reach = along(magnitudes(origin), magnitudes(point), floats(1))
     gap = (hits.error * scale + dot(magnitudes(normal), reach)) * STEP + 1e-30
+    gap += load(rays.margin, 0) * absolute(slope * scale)
     # A little short of the face, or in a corner the point could lie behind the other wall.
     short = maximum(distance * (1 - 3 * TIE) - max_component(reach) * STEP, 0)
     before = along(along(origin, direction, short), normal, gap)
@@ -73,20 +86,23 @@ def mirrored(vertex: HitPoint, direction: Triple) -> Triple:
 
 
 @inline
+def fresnel(cosine: Vec, ratio: Vec) -> tuple[Vec, Vec]:
+    """The reflected share of unpolarised light, and the cosine of the refracted ray (Snell)."""
+    squared = 1 - ratio * ratio * (1 - cosine * cosine)
+    after = sqrt(maximum(squared, 0))
+    s = (ratio * cosine - after) / (ratio * cosine + after)
+    p = (cosine - ratio * after) / (cosine + ratio * after)
+    return where(squared > 0, (s * s + p * p) * 0.5, 1), after
+
+
+@inline
 def refracted(vertex: HitPoint, direction: Triple, index: Vec) -> tuple[Triple, Vec, Vec]:
-    """The refracted direction (Snell), the reflected share (Fresnel), and the ratio of the two indices."""
+    """The refracted direction, the reflected share, and the ratio of the two indices."""
     normal, ratio = facing_normal(vertex, direction), where(vertex.side > 0, 1 / index, index)
     before = 0 - dot(direction, normal)
-    squared = 1 - ratio * ratio * (1 - before * before)
-    after = sqrt(maximum(squared, 0))
-    s = (ratio * before - after) / (ratio * before + after)
-    p = (before - ratio * after) / (before + ratio * after)
+    reflected, after = fresnel(before, ratio)
     way = along(scaled(direction, ratio), normal, ratio * before - after)
-    return (
-        _leaving(way, scaled(vertex.normal, floats(-1))),
-        where(squared > 0, (s * s + p * p) * 0.5, 1),
-        ratio,
-    )
+    return _leaving(way, scaled(vertex.normal, floats(-1))), reflected, ratio
 
 
 @inline
@@ -112,10 +128,20 @@ def light_visibility(
         * maximum(vertex.side, 0)
         * clamp(2 - 6 * dot(vertex.normal, towards), 0, 1)
     )
+    if view.has_tints:
+        store_rows(worker.shadow_rays.weight, (floats(1), floats(1), floats(1)))
     # Stopping short lets a lamp sit on a wall.
     end = distance * (1 - 1e-5) - max_component(magnitudes(vertex.above)) * (4 * STEP) - lift
     return trace_shadows(
         view, worker, lanes, along(vertex.above, vertex.normal, lift), towards, maximum(end, 0), BLOCKS_LIGHTS
+    )
+
+
+@inline
+def tinted(view: View, worker: Worker, light: Triple) -> Triple:
+    """Light, after it has come along the rays of `light_visibility`."""
+    return (
+        product(light, load_triple(worker.shadow_rays.weight)) if view.has_tints and view.shadows else light
     )
 
 

@@ -8,7 +8,7 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, call, load, store
 from p3d_cpu.shading import ADD, BLEND, CUTOUT, OPAQUE
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, product, repeated, scaled, zeros
-from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, minimum, sqrt, where
+from p3d_cpu.vector import Vec, bits, floats, mask_of, maximum, minimum, sqrt, where
 from p3d_raytrace._kernels.bsdf import INVERSE_PI, Bsdf, bsdf_of, evaluate_bsdf, sample_bsdf
 from p3d_raytrace._kernels.layout import (
     ALBEDO,
@@ -22,6 +22,7 @@ from p3d_raytrace._kernels.layout import (
     View,
     Worker,
 )
+from p3d_raytrace._kernels.light_sampling import pick_lamp
 from p3d_raytrace._kernels.optics import (
     STEP,
     HitPoint,
@@ -36,6 +37,8 @@ from p3d_raytrace._kernels.optics import (
     mirrored,
     pixel_of,
     refracted,
+    srgb_to_linear,
+    tinted,
     trace_shadows,
 )
 from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
@@ -47,22 +50,13 @@ _DIRECTION, _EMITTER, _CHOICES, _LAMP, _LAYER = range(2, 7)
 _ROULETTE_FROM = 4
 # With more suns and lamps than this, each hit picks one at random.
 _MOST_SAMPLED_LIGHTS = 4
-
-
-@inline
-def _srgb_to_linear(level: Vec) -> Vec:
-    """From sRGB to linear light, within 0.002%."""
-    x = (clamp(level, 0, 1) + 0.055) * (1 / 1.055)
-    s = sqrt(x) - 1
-    curve = 1 + s * (
-        0.799847 + s * (-0.083406 + s * (0.005941 + s * (-0.108336 + s * (-0.139336 - s * 0.109867))))
-    )
-    return where(level > 0.04045, x * x * curve, level * (1 / 12.92))
+# The lamps that the light tree offers for that choice.
+_CANDIDATES = 4
 
 
 @inline
 def _linear(color: Triple) -> Triple:
-    return _srgb_to_linear(color[0]), _srgb_to_linear(color[1]), _srgb_to_linear(color[2])
+    return srgb_to_linear(color[0]), srgb_to_linear(color[1]), srgb_to_linear(color[2])
 
 
 @inline
@@ -114,15 +108,22 @@ def _direct_light(
     view: View, worker: Worker, lanes: int, vertex: HitPoint, surface: Bsdf, glossy: bool, key: Vec
 ) -> Triple:
     """The light of suns and lamps, whose strength is what a white surface that faces them would show."""
-    few, total, random = view.light_count <= _MOST_SAMPLED_LIGHTS, zeros(), floats(0)
+    count = view.light_count + (_CANDIDATES if view.light_tree_depth else 0)
+    few, total = count <= _MOST_SAMPLED_LIGHTS and not view.light_tree_depth, zeros()
+    random = stratum = floats(0)
     if not few:
-        random = sobol(load(worker.rays.sample, 0), key + _LAMP)[0]
+        random, stratum = sobol(load(worker.rays.sample, 0), key + _LAMP)
     chosen, way, end, total_weight = zeros(), zeros(), floats(0), floats(0)
-    for k in range(view.light_count):
-        light = view.lights[k]
-        towards, distance, share = incident(light, vertex.above, True)
+    for k in range(count):
+        if k < view.light_count:
+            towards, distance, share = incident(view.lights[k], vertex.above, True)
+            color = repeated(view.lights[k].color)
+        else:
+            place = (stratum + (k - view.light_count)) * (1 / _CANDIDATES)
+            towards, distance, share, color = pick_lamp(view, vertex.above, surface.normal, place)
+            share *= 1 / _CANDIDATES
         contribution = scaled(
-            product(evaluate_bsdf(surface, towards, glossy)[0], repeated(light.color)),
+            product(evaluate_bsdf(surface, towards, glossy)[0], color),
             share * (1 / INVERSE_PI),
         )
         if not few:
@@ -134,12 +135,13 @@ def _direct_light(
             random = minimum(where(taken, random / chance, (random - chance) / (1 - chance)), 0.9999999)
             chosen, way = choose(taken, scaled(contribution, 1 / size), chosen), choose(taken, towards, way)
             end = where(taken, distance, end)
-            if k < view.light_count - 1:
+            if k < count - 1:
                 continue
             contribution, towards, distance = scaled(chosen, total_weight), way, end
         lit, share = lanes & bits(max_component(contribution) > 0), floats(1)
         if lit and view.shadows:
             share = light_visibility(view, worker, lit, vertex, towards, distance)
+            contribution = tinted(view, worker, contribution)
         total = choose(mask_of(lit), along(total, contribution, share), total)
     return total
 
@@ -201,6 +203,7 @@ def shade_paths(view_address: int, worker_address: int, lanes: int) -> None:
     factor = color
     history = floats(0)
     next_transmittance = transmittance
+    crosses = 0
     if rough:
         glossy = rough & bits(specular > 0) != 0
         surface = bsdf_of(facing_normal(vertex, direction), direction, color, diffuse, specular, roughness)
@@ -208,7 +211,7 @@ def shade_paths(view_address: int, worker_address: int, lanes: int) -> None:
             light = along(
                 light, _emitter_light(view, worker, rough, vertex.above, surface, glossy, key), floats(1)
             )
-        if view.light_count:
+        if view.light_count or view.light_tree_depth:
             light = along(light, _direct_light(view, worker, rough, vertex, surface, glossy, key), floats(1))
         u, v = sobol(sample, key + _DIRECTION)
         way = sample_bsdf(surface, u, v, lobe, glossy)
@@ -223,6 +226,7 @@ def shade_paths(view_address: int, worker_address: int, lanes: int) -> None:
             through, fresnel, ratio = refracted(vertex, direction, index)
             enters = mask_of(glass) & (lobe >= fresnel)
             origin, way = choose(enters, vertex.below, origin), choose(enters, through, way)
+            crosses = bits(enters)
             factor = choose(enters & (vertex.side > 0), color, factor)
             next_transmittance = where(enters, transmittance * ratio * ratio, transmittance)
 
@@ -241,6 +245,6 @@ def shade_paths(view_address: int, worker_address: int, lanes: int) -> None:
     survival = where(state >> 8 >= _ROULETTE_FROM, minimum(max_component(weight), 1), 1)
     alive &= bits((roulette < survival) & (max_component(weight) > 0))
     if alive:
-        spawn(worker, alive, origin, way, scaled(weight, 1 / survival), next_transmittance, history)
+        spawn(worker, alive, origin, way, scaled(weight, 1 / survival), next_transmittance, history, crosses)
     if passed:
         pass_through(worker, passed, transmittance)

@@ -3,7 +3,7 @@
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, as_floats, load, offset, store, store_rows
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import Triple
+from p3d_cpu.triples import Triple, along, choose, load_triple
 from p3d_cpu.vector import Vec, bits, count_bits, iota, lowest_bit, mask_of, where
 from p3d_raytrace._kernels.layout import QUEUE, QUEUED_ROWS, TILE_PIXELS, Worker
 
@@ -48,8 +48,9 @@ def spawn(
     weight: Triple,
     transmittance: Vec,
     history: Vec,
+    crosses: int,
 ) -> None:
-    """Queue rays that have bounced once more than the worker's."""
+    """Queue rays that have bounced once more than the worker's. Those in `crosses` go through the face."""
     rays, new = worker.rays, worker.shadow_rays
     store_rows(new.origin, origin)
     store_rows(new.direction, direction)
@@ -61,6 +62,15 @@ def spawn(
     store(new.state, 0, load(rays.state, 0) + TILE_PIXELS)
     store(new.sample, 0, load(rays.sample, 0))
     store(new.after_owner, 0, -1)
+    store(new.margin, 0, 0)
+    # Behind glass, a ray may still hit the lower layers in the same plane.
+    tied = crosses & bits(load(rays.margin, 0) > 0)
+    if tied:
+        point = along(load_triple(rays.origin), load_triple(rays.direction), load(rays.distance, 0))
+        store_rows(new.origin, choose(mask_of(tied), point, origin))
+        store(new.after_owner, 0, where(mask_of(tied), load(rays.owner, 0), -1))
+        store(new.after_face, 0, 0x7FFFFFFF)
+        store(new.margin, 0, where(mask_of(tied), load(rays.margin, 0), 0))
     push(worker, as_floats(worker.shadow_rays), lanes)
 
 

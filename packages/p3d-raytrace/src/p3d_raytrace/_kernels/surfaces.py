@@ -16,9 +16,9 @@ from p3d_cpu.memory import (
 from p3d_cpu.records import LANES
 from p3d_cpu.shading import Material
 from p3d_cpu.triples import along
-from p3d_cpu.vec4 import cross3, dot3, from_lane, load_point, load_uv, transform, with_w
+from p3d_cpu.vec4 import dot3, from_lane, load_point, transform, with_w
 from p3d_cpu.vector import Vec, absolute, as_int, clamp, ints, lane, lowest_bit, maximum, sqrt, vec4, where
-from p3d_raytrace._kernels.base_color import color_at
+from p3d_raytrace._kernels.base_color import color_at, edges, squared_span_at
 from p3d_raytrace._kernels.layout import EMITTER_ROW, Draw, Instance, Rays, View
 from p3d_raytrace._kernels.readers import hit_at, rays_at, view_at
 from p3d_raytrace._kernels.sampling import fraction
@@ -27,54 +27,18 @@ _MATERIAL_FLOATS = Material.size // 4
 
 
 @inline
-def _edges(draw: Draw, corners: Pointer) -> tuple[Vec, Vec]:
-    first = load_point(draw.mesh.positions, corners[0])
-    return load_point(draw.mesh.positions, corners[1]) - first, load_point(
-        draw.mesh.positions, corners[2]
-    ) - first
-
-
-@inline
-def _shading_normal(view: View, instance: Instance, draw: Draw, corners: Pointer, u: float, v: float) -> Vec:
+def shading_normal(view: View, instance: Instance, draw: Draw, corners: Pointer, u: float, v: float) -> Vec:
     a = load_point(draw.mesh.normals, corners[0])
     b = load_point(draw.mesh.normals, corners[1])
     c = load_point(draw.mesh.normals, corners[2])
     w, lift = float32(1) - u - v, float32(0)
     if view.shadows:
         # The mean depth below the corners' tangent planes (Hanika, "Hacking the shadow terminator").
-        e, f = _edges(draw, corners)
+        e, f = edges(draw, corners)
         point = e * u + f * v
         depths = vec4(-dot3(point, a), dot3(e - point, b), dot3(f - point, c), 0)
         lift = dot3(maximum(depths, 0), vec4(w, u, v, 0)) * instance.thickness
     return with_w(transform(instance.normal_matrix, a * w + b * u + c * v), lift)
-
-
-@inline
-def _squared_span(view: View, rays: Rays, k: int, instance: Instance, draw: Draw, corners: Pointer) -> float:
-    """The square of how many texels a pixel spans at the hit, by ray differentials."""
-    direction = from_lane(rays.direction, k)
-    way = rays.history[k] + rays.distance[k]
-    if rays.state[k] < 256:
-        size = way * dot3(direction, load4(view.forward, 0)) if view.perspective else 1
-        across, down = load4(view.step_x, 0) * size, load4(view.step_y, 0) * size
-    else:
-        across = cross3(direction, vec4(0.36, 0.8, 0.48, 0))
-        across *= (
-            view.pixel * (way if view.perspective else 1) / lane(sqrt(vec4(dot3(across, across), 0, 0, 0)), 0)
-        )
-        down = cross3(direction, across)
-    e, f = _edges(draw, corners)
-    e, f = transform(instance.matrix, e), transform(instance.matrix, f)
-    to_u, to_v, texture = cross3(direction, f), cross3(e, direction), draw.maps.color
-    top = texture.levels
-    texels = vec4(top.width * texture.columns, top.height * texture.rows, 0, 0) * (
-        view.footprint / dot3(e, to_u)
-    )
-    first = load_uv(draw.mesh.uvs, corners[0])
-    p = (load_uv(draw.mesh.uvs, corners[1]) - first) * texels
-    q = (load_uv(draw.mesh.uvs, corners[2]) - first) * texels
-    x, y = p * dot3(across, to_u) + q * dot3(across, to_v), p * dot3(down, to_u) + q * dot3(down, to_v)
-    return max(dot3(x, x), dot3(y, y))
 
 
 def describe(view_address: int, rays_address: int, out_address: int, lanes: int) -> None:
@@ -96,13 +60,14 @@ def describe(view_address: int, rays_address: int, out_address: int, lanes: int)
             )
         store(out.normal, 0, with_w(normal, error))
         if view.smooth and address_of(draw.mesh.normals):
-            normal = _shading_normal(view, instance, draw, corners, rays.u[k], rays.v[k])
+            normal = shading_normal(view, instance, draw, corners, rays.u[k], rays.v[k])
         store(out.shading_normal, 0, normal)
         color = load4(instance.tint, 0)
         if draw.varies:
             span = 0.0
             if draw.maps.color.level_count > 1 and not view.paths:
-                span = _squared_span(view, rays, k, instance, draw, corners)
+                way, direct = rays.history[k] + rays.distance[k], rays.state[k] < 256
+                span = squared_span_at(view, instance, face, from_lane(rays.direction, k), way, direct)
             color = color_at(instance, face, rays.u[k], rays.v[k], span)
         store(out.color, 0, color)
         for at in range(0, _MATERIAL_FLOATS, 4):
@@ -154,7 +119,7 @@ def sample_emitters(view_address: int, rays_address: int, lanes: int) -> None:
         face, rest = _sample_cdf(draw.shares, draw.face_count, rest)
         root, corners = lane(sqrt(vec4(rest, 0, 0, 0)), 0), offset(draw.mesh.faces, 3 * face)
         v = root * rays.v[k]
-        e, f = _edges(draw, corners)
+        e, f = edges(draw, corners)
         point = transform(
             instance.matrix, load_point(draw.mesh.positions, corners[0]) + e * (root - v) + f * v
         )

@@ -78,6 +78,7 @@ def _camera_rays(view: View, worker: Worker, block: int, sample: int) -> int:
     store(rays.state, 0, state)
     store(rays.sample, 0, sample)
     store(rays.after_owner, 0, -1)
+    store(rays.margin, 0, 0)
     return bits((x < view.width) & (y < view.height))
 
 

@@ -2,9 +2,20 @@
 
 from p3d_cpu.brdf import Surface, fogged, lighting
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, call, load
+from p3d_cpu.memory import address_of, call, load, store, store_rows, store_where
 from p3d_cpu.shading import ADD, BLEND, Light
-from p3d_cpu.triples import Triple, choose, clamped, load_triple, product, repeated, scaled, zeros
+from p3d_cpu.triples import (
+    Triple,
+    choose,
+    clamped,
+    dot,
+    load_triple,
+    product,
+    repeated,
+    scaled,
+    store_triple_where,
+    zeros,
+)
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
 from p3d_raytrace._kernels.layout import LIGHT, NOTHING, TRANSPARENCY, Rays, View, Worker
 from p3d_raytrace._kernels.optics import (
@@ -17,6 +28,7 @@ from p3d_raytrace._kernels.optics import (
     max_component,
     mirrored,
     refracted,
+    tinted,
 )
 from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
 from p3d_raytrace._kernels.readers import hits_at, view_at, worker_at
@@ -24,16 +36,38 @@ from p3d_raytrace._kernels.readers import hits_at, view_at, worker_at
 # A ray that could change its pixel by less than this is not followed.
 _FAINTEST = 1 / 1024
 
+Context = tuple[View, Worker, HitPoint, Surface]
+
 
 @inline
-def _shadow_ray(
-    context: tuple[View, Worker, HitPoint], _light: Light, towards: Triple, distance: Vec, lit: Vec
-) -> Vec:
-    view, worker, vertex = context
-    return light_visibility(view, worker, bits(lit), vertex, towards, distance) if view.shadows else floats(1)
+def _shadow_ray(context: Context, light: Light, towards: Triple, distance: Vec, lit: Vec) -> Vec:
+    view, worker, vertex, surface = context
+    if not view.shadows:
+        return floats(1)
+    faint = False
+    if view.shared_below and light.is_lamp:
+        response = dot(surface.normal, towards) * surface.diffuse + surface.specular
+        added = where(lit, max_component(repeated(light.color)) * response / (distance * distance), 0)
+        faint = not bits(added >= view.shared_below)
+        if faint:
+            store(worker.unchecked, 0, load(worker.unchecked, 0) + added)
+            if not bits(lit & (load(worker.unchecked, 0) >= view.shared_below)):
+                store_rows(worker.shadow_rays.weight, load_triple(worker.shared_tint))
+                return load(worker.shared_light, 0)
+    share = light_visibility(view, worker, bits(lit), vertex, towards, distance)
+    if faint:
+        store_where(worker.unchecked, 0, lit, 0)
+        store_where(worker.shared_light, 0, lit, share)
+        store_triple_where(worker.shared_tint, lit, load_triple(worker.shadow_rays.weight))
+    return share
 
 
-_lit_color = lighting(_shadow_ray, white=1, exact=True)
+@inline
+def _tinted(context: Context, color: Triple) -> Triple:
+    return tinted(context[0], context[1], color)
+
+
+_lit_color = lighting(_shadow_ray, white=1, exact=True, tinted=_tinted)
 
 
 @inline
@@ -69,6 +103,7 @@ def _bounce(
             passes,
             transmittance,
             way,
+            lanes,
         )
     weight = scaled(weight, reflects)
     spawn(
@@ -79,6 +114,7 @@ def _bounce(
         weight,
         transmittance,
         way,
+        0,
     )
 
 
@@ -121,7 +157,8 @@ def shade_whitted(view_address: int, worker_address: int, lanes: int) -> None:
             specular=material.specular,
             exponent=2 / maximum(material.roughness * material.roughness, 1e-12) - 2,
         )
-        mask, context = mask_of(lit), (view, worker, vertex)
+        mask, context = mask_of(lit), (view, worker, vertex, surface)
+        store(worker.unchecked, 0, view.shared_below)
         own = choose(
             mask, _lit_color(surface, mask, view.ambient, view.lights, view.light_count, context), own
         )

@@ -7,7 +7,7 @@ from p3d_cpu.triples import Triple, along, dot, load_triple, repeated
 from p3d_cpu.vector import Vec, as_int, bits, difference, floats, fma, ints, mask_of, maximum, minimum, where
 from p3d_raytrace._kernels.layout import GLASS, TIE, TRANSLUCENT, Facet, Rays, View, Worker
 from p3d_raytrace._kernels.sampling import tangents
-from p3d_raytrace._kernels.traverse.hits import Corner, begin, glass_bias
+from p3d_raytrace._kernels.traverse.hits import Corner, begin, glass_bias, see_through
 from p3d_raytrace._kernels.traverse.nodes import inside, weights
 
 RayFrame = tuple[Triple, Triple, Vec, Vec]
@@ -119,7 +119,7 @@ def blocking_facets(view: View, worker: Worker, rays: Rays, lanes: int, wanted: 
             _project_points(view, worker, rays)
         low, high = _sides(worker.seen, facet)
         hits &= bits(minimum(0 - low, high) <= 0)
-        plain = 0 if facet.kind & TRANSLUCENT else bits(low < high)
+        plain = 0 if facet.kind & see_through(wanted) else bits(low < high)
         blocked, unsure = blocked | hits & plain, unsure | hits & ~plain
     store_where(rays.distance, 0, mask_of(blocked), 0)
     return lanes & ~blocked & ~unsure, unsure & ~blocked

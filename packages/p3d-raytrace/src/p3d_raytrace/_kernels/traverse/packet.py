@@ -32,7 +32,6 @@ from p3d_raytrace._kernels.layout import (
     TO_LEAF,
     TO_NODE,
     TO_WORLD,
-    TRANSLUCENT,
     VISIBLE,
     WIDTH,
     Instance,
@@ -41,7 +40,7 @@ from p3d_raytrace._kernels.layout import (
     Worker,
 )
 from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
-from p3d_raytrace._kernels.traverse.hits import begin, continuing, in_reach, record
+from p3d_raytrace._kernels.traverse.hits import begin, continuing, in_reach, record, see_through
 from p3d_raytrace._kernels.traverse.nodes import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs
 
 # Rays are a packet if they part by at most this angle, and start at most so many pixels apart.
@@ -185,7 +184,7 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
                     hits &= ~(culled & bits(slope * instances[owner].back > 0))
                     if not hits or not instances[owner].kind & wanted:
                         continue
-                    if instances[owner].kind & TRANSLUCENT:
+                    if instances[owner].kind & see_through(wanted):
                         translucent |= hits
                     face = as_ints(leaf)[FACE + slot]
                     open_lanes &= ~record(

@@ -1,14 +1,16 @@
 """Single-ray traversal of both BVH levels: one ray is tested against eight boxes or triangles at once."""
 
 from p3d_cpu.compiler import float32, inline
-from p3d_cpu.memory import address_of, as_ints, call, load4, offset
+from p3d_cpu.memory import address_of, as_ints, call, load4, offset, store
+from p3d_cpu.records import LANES
 from p3d_cpu.vec4 import dot3, from_lane, transform
-from p3d_cpu.vector import Vec, absolute, bits, lane, lowest_bit, vec4
+from p3d_cpu.vector import Vec, absolute, bits, lane, lowest_bit, maximum, minimum, vec4
 from p3d_raytrace._kernels.layout import (
     ALPHA_TESTED,
     FACE,
     GLASS,
     GLASS_BIAS,
+    LAYERED,
     LEAF,
     NODE,
     OWNER,
@@ -17,7 +19,6 @@ from p3d_raytrace._kernels.layout import (
     TO_LEAF,
     TO_NODE,
     TO_WORLD,
-    TRANSLUCENT,
     VISIBLE,
     WIDTH,
     Instance,
@@ -25,7 +26,9 @@ from p3d_raytrace._kernels.layout import (
     View,
     Worker,
 )
+from p3d_raytrace._kernels.optics import STEP
 from p3d_raytrace._kernels.readers import view_at, worker_at
+from p3d_raytrace._kernels.traverse.hits import see_through
 from p3d_raytrace._kernels.traverse.leaves import Shear, projected_corners, to_planes
 from p3d_raytrace._kernels.traverse.nodes import (
     NOWHERE,
@@ -39,6 +42,8 @@ from p3d_raytrace._kernels.traverse.nodes import (
 )
 
 _LAST_RANK = 1 << 62
+# As a share of a hit's distance.
+_MOST_ROUNDING = 1e-3
 
 
 @inline
@@ -53,18 +58,41 @@ def _shear(origin: Vec, direction: Vec, inverse: Vec) -> Shear:
 
 
 @inline
-def _alpha(view: View, worker: Worker, instance: Instance, face: int, u: float, v: float) -> float:
-    worker.weights[0], worker.weights[1] = u, v
-    call(view.alpha_at, address_of(instance), face, address_of(worker))
-    alpha: float = worker.weights[2]
-    return alpha
+def _transmitted(
+    view: View, worker: Worker, instance: Instance, face: int, k: int, wanted: int, at: Vec
+) -> Vec:
+    store(worker.crossing, 0, at)
+    call(view.transmit, address_of(view), address_of(worker), address_of(instance), face, k, wanted)
+    return load4(worker.crossing, 0)
+
+
+@inline
+def _rounding(rays: Rays, k: int, instance: Instance, face: int, distance: float) -> tuple[float, bool]:
+    """How far along the ray rounding may have moved a hit, and whether it is on the face's front."""
+    plane, origin, direction = (
+        load4(instance.draw.planes, 4 * face),
+        from_lane(rays.origin, k),
+        from_lane(rays.direction, k),
+    )
+    normal = transform(instance.normal_matrix, plane)
+    reach = absolute(origin) + absolute(origin + direction * distance) + absolute(load4(instance.place, 0))
+    if address_of(instance.loose):
+        reach += instance.loose[4 * face + 3]
+    error, slope = (
+        dot3(absolute(normal), reach) + lane(plane, 3) * instance.thickness,
+        dot3(normal, direction),
+    )
+    return error * float32(STEP) / abs(slope) + abs(distance) * float32(TIE), slope < 0
 
 
 @inline
 def _trace_ray(
-    view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool, only: int
+    view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool, layered: bool, only: int
 ) -> None:
-    """If `only` is an instance's number, it searches that alone, for a hit nearer than the ray's best so far."""
+    """If `only` is an instance's number, it searches that alone, for a hit nearer than the ray's best so far.
+
+    If `layered`, each hit is an interval as wide as its rounding error, and those that overlap are a tie.
+    """
     near, far, after, culls = float32(0), rays.far[k], -1, False
     best = _LAST_RANK
     if towards_light:
@@ -74,6 +102,16 @@ def _trace_ray(
         culls = view.culling != 0 and rays.state[k] < 256
         if rays.after_owner[k] >= 0:
             near, after = near * float32(1 - TIE), rays.after_owner[k] << 32 | rays.after_face[k]
+    start, end, margin = near, far, float32(0)
+    if layered:
+        if after >= 0:
+            # A face may have been rounded to before the one that the ray has passed.
+            start, margin = rays.near[k] - rays.margin[k], rays.margin[k]
+            near = start - abs(start) * float32(_MOST_ROUNDING)
+        rays.margin[k] = 0
+    # Glass tints once, so its fronts and backs are kept apart, and the darker of the two counts.
+    fronts = backs = vec4(1, 1, 1, 1)
+    last_owner, last_distance = -1, float32(0)
     clearly_nearer = far
     if only >= 0:
         far = worker.limits[k]
@@ -105,7 +143,9 @@ def _trace_ray(
                 hits = inside(a, b, c)
                 if hits:
                     distances, slopes = to_planes(leaf, origin, direction)
-                    hits &= bits((distances > near) & (distances <= far))
+                    hits &= (
+                        bits(distances <= end) if layered else bits((distances > near) & (distances <= far))
+                    )
                 while hits:
                     slot = lowest_bit(hits)
                     hits &= hits - 1
@@ -114,35 +154,64 @@ def _trace_ray(
                     if towards_light:
                         if not instance.kind & wanted:
                             continue
-                        alpha = 1.0
-                        if instance.kind & TRANSLUCENT:
+                        passed = vec4(0, 0, 0, 0)
+                        if instance.kind & see_through(wanted):
                             u, v = weights(a, b, c)
-                            alpha = _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot))
-                            if instance.kind & ALPHA_TESTED or not view.paths:
-                                alpha = 1.0 if alpha >= 0.5 else 0.0
-                        if alpha >= 1:
+                            p, q, distance = lane(u, slot), lane(v, slot), lane(distances, slot)
+                            # On an edge, the neighbour is hit too, and must not count again.
+                            if owner == last_owner and abs(distance - last_distance) <= distance * TIE:
+                                continue
+                            if min(p, q, 1 - p - q) < 1e-6:
+                                last_owner, last_distance = owner, distance
+                            passed = _transmitted(
+                                view, worker, instance, face, k, wanted, vec4(p, q, distance, 0)
+                            )
+                        if not lane(passed, 3) > 0:
                             rays.distance[k], worker.limits[k] = 0, -1
                             return
-                        rays.distance[k] *= 1 - alpha
+                        rays.distance[k] *= lane(passed, 3)
+                        if instance.kind & GLASS:
+                            before = minimum(fronts, backs)
+                            if lane(slopes, slot) < 0:
+                                fronts *= passed
+                            else:
+                                backs *= passed
+                            passed = minimum(fronts, backs) / maximum(before, 1e-30)
+                        for channel in range(3):
+                            rays.weight[channel * LANES + k] *= lane(passed, channel)
                         continue
                     distance, rank = lane(distances, slot), owner << 32 | face ^ instance.flip
-                    counted = distance
-                    if instance.kind & GLASS and rays.state[k] >= 256:
+                    counted, error, on_top = distance, float32(0), False
+                    if layered:
+                        error, in_front = _rounding(rays, k, instance, face, distance)
+                        on_top = in_front and instance.kind & LAYERED != 0
+                        if not (distance + error if after >= 0 else distance) > start:
+                            continue
+                    if instance.kind & GLASS and rays.state[k] >= 256 and not on_top:
                         size = dot3(absolute(from_lane(rays.origin, k)), vec4(1, 1, 1, 0))
                         counted += size * float32(GLASS_BIAS)
-                    if counted > far or (counted >= clearly_nearer and rank > best):
+                    nearest, farthest = (counted - error, counted + error) if layered else (counted, counted)
+                    ties = farthest >= clearly_nearer and best != _LAST_RANK
+                    if nearest > far or (ties and rank > best and not layered):
                         continue
                     if culls and lane(slopes, slot) * instance.back > 0:
                         continue
-                    if rank <= after and distance <= rays.near[k] * float32(1 + TIE):
+                    passed_by = rays.near[k] + margin + error if layered else rays.near[k] * float32(1 + TIE)
+                    if rank <= after and not distance > passed_by:
                         continue
                     u, v = weights(a, b, c)
-                    if (
-                        instance.kind & ALPHA_TESTED
-                        and _alpha(view, worker, instance, face, lane(u, slot), lane(v, slot)) < 0.5
-                    ):
-                        continue
-                    clearly_nearer, far, best = counted * float32(1 - TIE), counted * float32(1 + TIE), rank
+                    if instance.kind & ALPHA_TESTED:
+                        at = vec4(lane(u, slot), lane(v, slot), distance, 0)
+                        if lane(_transmitted(view, worker, instance, face, k, wanted, at), 3) > 0:
+                            continue
+                    if layered:
+                        span = max(far, farthest) - min(clearly_nearer, nearest)
+                        rays.margin[k] = max(rays.margin[k], span) if ties else 0
+                        if ties and rank > best:
+                            continue
+                    else:
+                        nearest, farthest = counted * float32(1 - TIE), counted * float32(1 + TIE)
+                    clearly_nearer, far, best = nearest, farthest, rank
                     rays.distance[k], rays.owner[k], rays.face[k] = distance, owner, face
                     rays.u[k], rays.v[k], worker.limits[k] = lane(u, slot), lane(v, slot), far
             elif link & 3 == TO_INSTANCE:
@@ -163,7 +232,15 @@ def closest_hit(view_address: int, worker_address: int, lanes: int, wanted: int,
     """Find what these lanes of the worker's rays hit."""
     view, worker = view_at(view_address), worker_at(worker_address)
     while lanes:
-        _trace_ray(view, worker, worker.rays, lowest_bit(lanes), VISIBLE, False, only)
+        _trace_ray(view, worker, worker.rays, lowest_bit(lanes), VISIBLE, False, False, only)
+        lanes &= lanes - 1
+
+
+def layered_hit(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
+    """`closest_hit` over the whole of a scene that has depth layers."""
+    view, worker = view_at(view_address), worker_at(worker_address)
+    while lanes:
+        _trace_ray(view, worker, worker.rays, lowest_bit(lanes), VISIBLE, False, True, -1)
         lanes &= lanes - 1
 
 
@@ -171,5 +248,5 @@ def shadow(view_address: int, worker_address: int, lanes: int, wanted: int, only
     """Finds how much light gets along these lanes of the shadow rays, past instances of the `wanted` kind."""
     view, worker = view_at(view_address), worker_at(worker_address)
     while lanes:
-        _trace_ray(view, worker, worker.shadow_rays, lowest_bit(lanes), wanted, True, only)
+        _trace_ray(view, worker, worker.shadow_rays, lowest_bit(lanes), wanted, True, False, only)
         lanes &= lanes - 1

@@ -154,7 +154,8 @@ class Shadows:
     def test_what_glows_or_is_faint_casts_no_shadow(self, stage: Stage) -> None:
         stage.needs("shadows")
         roof = p3d.box(COLOR, 30, 0.1, 30).move_y(3)
-        for clear in (roof.glowing(), roof.fade(0.3), roof.material(additive=True)):
+        faint = [] if "tinted_shadows" in stage.features else [roof.fade(0.3)]
+        for clear in (roof.glowing(), roof.material(additive=True), *faint):
             pixels = stage.draw([FLOOR, clear, SUN.shape(True)], _from_above(0, 0, 0))
             expect(pixels, lit(COLOR, np.array([0.0, 1, 0])), 1.5)
 
