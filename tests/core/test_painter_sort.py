@@ -1,12 +1,14 @@
 """The exact painter's order, against a ray caster, and `render3d_to_2d`."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import p3d
 from p3d.backend import flat_polygons
+from p3d_core._frame.painter_sort import bsp, occlusion, order
 from p3d_core._frame.painter_sort.broad_phase import overlapping
 from p3d_core._frame.painter_sort.graph import short_cycles, strong_components
 from support.frames import new_compiler
@@ -131,9 +133,60 @@ def test_a_bent_quad_is_two_triangles():
 
 
 @pytest.mark.parametrize("step", [1, -1])
-def test_of_two_faces_in_one_plane_the_smaller_shows(step):
+@pytest.mark.parametrize(("layers", "color"), [((0, 0), p3d.red), ((1, 0), p3d.red), ((2, 3), p3d.blue)])
+def test_of_two_faces_in_one_plane_the_higher_layer_shows_or_else_the_smaller(step, layers, color):
     shapes = [shape.rotate(10, 20, 30) for shape in (p3d.plane(p3d.red, 1, 1), p3d.plane(p3d.blue, 5, 5))]
-    assert painted(polygons_of(shapes[::step]))[36, 48] == pytest.approx(p3d.red)
+    views = [new_compiler().compile([p3d.View(CAMERA, p3d.whole, [s])], SIZE, UNLIT).views[0] for s in shapes]
+    batches = [replace(view.batches[0], depth_layer=k) for view, k in zip(views, layers, strict=True)]
+    polygons = flat_polygons(replace(views[0], batches=tuple(batches[::step])))
+    assert painted(polygons)[36, 48] == pytest.approx(color)
+
+
+def tangle(count, seed=0):
+    rng = np.random.default_rng(seed)
+    corners = rng.uniform(-2.5, 2.5, (count, 3, 3))
+    return [p3d.polygon3d(rng.uniform(0, 250, 3), each.tolist()) for each in corners]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tangle_of_triangles_through_a_ball_and_a_floor(seed):
+    camera = p3d.camera((3, 4, 7) if seed < 2 else (1, 1, 2), (0, 0, 0), ortho=7 * (seed == 1), near=0.1)
+    check([*tangle(90, seed), p3d.sphere(p3d.red, 1.5, segments=12), p3d.plane(p3d.gray, 7, 7)], camera)
+
+
+def test_a_decal_stays_on_its_face_in_a_tangle():
+    floor, rug = p3d.plane(p3d.gray, 7, 7), p3d.plane(p3d.red, 5, 5).rotate_y(20)
+    pixels = painted(polygons_of([*tangle(90), floor, rug]))
+    assert np.array_equal(pixels.round(), painted(check([*tangle(90), floor, rug.move_y(1e-4)])).round())
+    assert (pixels.round() == p3d.red).all(axis=2).sum() > 50
+
+
+def test_a_tangle_compares_no_pieces_in_pairs(monkeypatch):
+    compared, occlusions = [], order.occlusions
+    monkeypatch.setattr(order, "occlusions", lambda *args: compared.append(len(args[0])) or occlusions(*args))
+    assert len(polygons_of([each.material(two_sided=True) for each in tangle(100)])) > 1000
+    assert compared == [100]
+
+
+@pytest.mark.parametrize("edges", [1, 3000])
+def test_cutting_may_give_way_to_the_tree_at_any_round(monkeypatch, edges):
+    monkeypatch.setattr(order, "_FREE_EDGES", edges)
+    monkeypatch.setattr(order, "_EDGE_GROWTH", 0)
+    check([*tangle(30), *sticks(), p3d.torus(p3d.red, 1.6, 0.4, segments=10)])
+
+
+@pytest.mark.parametrize("module", [bsp, occlusion])
+def test_too_many_crossings_or_cuts_are_refused(monkeypatch, module):
+    monkeypatch.setattr(module, "MAX_FLAT_CUTS", 100)
+    with pytest.raises(p3d.LimitExceeded, match=r"cross .* 100 .* vector picture"):
+        polygons_of(tangle(90))
+
+
+def test_every_one_of_hundreds_of_lamps_lights_a_face():
+    lamps = p3d.instances(p3d.point_light(p3d.white, 2 / 400), [(0, 2, 0)] * 400)
+    floor = p3d.plane((200, 100, 0), 1, 1).material(specular=0)
+    (seen,) = p3d.render3d_to_2d(CAMERA, SCREEN, [floor, p3d.sun(strength=0), lamps]).polygons()
+    assert seen.color == pytest.approx(np.multiply((200, 100, 0), 0.25 + 2 / 4), abs=0.01)
 
 
 def test_glass_that_crosses_glass_blends_in_the_right_order_on_both_sides():

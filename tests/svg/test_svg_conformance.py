@@ -21,7 +21,7 @@ def _needs(test):
             asked.update(features)
 
     asked = set()
-    with contextlib.suppress(AttributeError, TypeError):
+    with contextlib.suppress(AttributeError, LookupError, TypeError):
         test(None, Asking(), *[None] * (test.__code__.co_argcount - 2))
     return asked
 

@@ -22,6 +22,8 @@ from p3d_core._surface.color import Color
 
 # So wide that a face keeps its own corners, unless it reaches nearly to the camera's side.
 _MARGIN = 1e6
+# `flat_polygons` orders the faces itself, and adds up any number of lamps.
+_FEATURES = frozenset({"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale"})
 
 
 class _Textures(LoadedAssets):
@@ -56,7 +58,7 @@ def render3d_to_2d(
     # A screen's sides need not be whole numbers, but a frame's are.
     scale = math.ceil(screen.height) / screen.height
     size = math.ceil(screen.width * scale), math.ceil(screen.height)
-    view = FrameCompiler(_Textures()).compile(views, size, rendering, scale=scale).views[0]
+    view = FrameCompiler(_Textures(), _FEATURES).compile(views, size, rendering, scale=scale).views[0]
     polygons = flat_polygons(view, _MARGIN)
     # A label that was cut is still written once.
     last = {polygon.face: polygon for polygon in polygons}

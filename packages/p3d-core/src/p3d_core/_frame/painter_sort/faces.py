@@ -30,6 +30,8 @@ class Faces(NamedTuple):
     tolerances: Array
     """How far from its plane a point may be, and still lie in it."""
     centres: Array
+    precedence: Array
+    """Of faces in one plane, that with the higher number shows."""
 
 
 def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
@@ -37,7 +39,8 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
     # Translucent faces come as many runs of one mesh, in an order that is not needed here.
     batches = list(
         {
-            (b.mesh, b.instances, b.transform.tobytes(), b.texture, b.material): b for b in view.batches
+            (b.mesh, b.instances, b.transform.tobytes(), b.texture, b.material, b.depth_layer): b
+            for b in view.batches
         }.values()
     )
     count = sum([len(batch.mesh.faces) * len(batch.instances.colors) for batch in batches])
@@ -57,7 +60,9 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
         parts.append(Loops(corners.reshape(-1, 9), counts, np.full(len(counts), number)))
         signs.append(np.where(affine.mirrored(matrices), -1, 1).repeat(len(loops)))
         reach = (np.abs(matrices[..., :3]) @ np.abs(batch.mesh.bounds).max(axis=0)).max(axis=1)
-        tolerances.append((_ROUNDING * reach + 1e-13 * np.abs(view.view_matrix).max()).repeat(len(loops)))
+        tolerances.append(
+            (_ROUNDING * reach + 1e-13 * np.abs(view.view_matrix[:3, 3]).max()).repeat(len(loops))
+        )
     loops = join(parts)
 
     normals, centres = loops.normals() * np.concatenate(signs)[:, None], loops.mean(loops.corners[:, :3])
@@ -67,7 +72,12 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
     side = np.sign(affine.multiply_rows(planes, projection.eye[:, None]))
     backs = np.array([b.material.two_sided or not view.rendering.backface_culling for b in batches], bool)
     shown = (side[:, 0] > 0) | ((side[:, 0] < 0) & backs[loops.origins])
-    faces = Faces(batches, loops.origins, planes * side, areas, np.concatenate(tolerances), centres)
+    # Within a layer, the smaller face is taken for a decal on the larger; of two alike, the first shows.
+    layers, precedence = np.array([b.depth_layer for b in batches], int), np.empty(len(loops), int)
+    precedence[np.lexsort((areas.astype(np.float32), -layers[loops.origins]))] = -np.arange(len(loops))
+    faces = Faces(
+        batches, loops.origins, planes * side, areas, np.concatenate(tolerances), centres, precedence
+    )
     return Loops(loops.corners, loops.counts, np.arange(len(loops))).take(shown & np.isfinite(areas)), faces
 
 

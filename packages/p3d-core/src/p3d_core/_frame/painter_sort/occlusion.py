@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3d_core._errors import MAX_FLAT_OVERLAPS, LimitExceeded
+from p3d_core._errors import MAX_FLAT_CUTS, MAX_FLAT_OVERLAPS, LimitExceeded
 from p3d_core._frame.painter_sort.broad_phase import overlapping
 from p3d_core._frame.painter_sort.faces import Faces
 from p3d_core._frame.painter_sort.loops import Loops
@@ -40,7 +40,7 @@ def occlusions(loops: Loops, new: Array, faces: Faces, projection: Projection) -
     # Light adds up in any order, so a cloud of sparks needs none.
     added = np.array([batch.blend == "add" for batch in faces.batches], bool)[faces.batch[triangles.faces]]
     wanted = new[triangles.loops] & ~added if new.all() else new[triangles.loops]
-    found, total = [np.empty(0, np.int64)], 0
+    found, total, crossings = [np.empty(0, np.int64)], 0, 0
     for a, b in overlapping(triangles.seen.min(axis=1), triangles.seen.max(axis=1), wanted):
         apart = (triangles.faces[a] != triangles.faces[b]) & ~(added[a] & added[b])
         a, b = _meeting(triangles, *_meeting(triangles, a[apart], b[apart]))
@@ -50,6 +50,10 @@ def occlusions(loops: Loops, new: Array, faces: Faces, projection: Projection) -
         if (total := total + len(found[-1])) > MAX_FLAT_OVERLAPS:
             raise LimitExceeded(
                 f"more than {MAX_FLAT_OVERLAPS:,} pairs of faces overlap, which is the limit for a vector picture"
+            )
+        if (crossings := crossings + np.count_nonzero(over & under)) > MAX_FLAT_CUTS:
+            raise LimitExceeded(
+                f"faces cross in more than {MAX_FLAT_CUTS:,} places, which is the limit for a vector picture"
             )
     pairs = _distinct(np.concatenate(found))
     return np.stack([pairs >> 32, pairs & 0xFFFFFFFF]).astype(np.intp)
@@ -104,10 +108,7 @@ def _sides(
         over[unsure] = under[unsure] = False
         over[which] = shared.total(heights, np.maximum) > tolerance[which]
         under[which] = shared.total(heights, np.minimum) < -tolerance[which]
-    # In one plane, the smaller face is taken for a decal on the larger; of two alike, the first shows.
-    first, second = triangles.faces[a], triangles.faces[b]
-    sizes = faces.areas[first].astype(np.float32), faces.areas[second].astype(np.float32)
-    decal = (sizes[0] < sizes[1]) | ((sizes[0] == sizes[1]) & (first < second))
+    decal = faces.precedence[triangles.faces[a]] > faces.precedence[triangles.faces[b]]
     return np.where(level, decal, over), np.where(level, ~decal, under)
 
 

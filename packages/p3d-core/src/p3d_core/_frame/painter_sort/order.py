@@ -2,12 +2,19 @@
 
 import numpy as np
 
+from p3d_core._frame.painter_sort.bsp import partitioned
 from p3d_core._frame.painter_sort.faces import Faces, with_area
 from p3d_core._frame.painter_sort.graph import short_cycles, strong_components
 from p3d_core._frame.painter_sort.loops import Loops, join
 from p3d_core._frame.painter_sort.occlusion import occlusions
 from p3d_core._frame.painter_sort.projection import Projection
 from p3d_core._geometry.arrays import Array, pair_keys
+
+# Cutting only what must be cut makes the fewest pieces, but in a tangle their overlaps multiply. So a BSP tree takes
+# over if the faces that cross have more crossings each than this,
+_TANGLED = 4
+# or once the edges that were worked on pass a fixed number and a multiple of those at the start.
+_FREE_EDGES, _EDGE_GROWTH = 200_000, 16
 
 
 def far_to_near(loops: Loops) -> Array:
@@ -24,11 +31,14 @@ def in_order(loops: Loops, faces: Faces, projection: Projection) -> Loops:
     edges = occlusions(loops, np.ones(len(loops), bool), faces, projection)
     # Pieces can be on a cycle only with pieces of faces that were, so each round looks at fewer edges.
     component = np.zeros(len(loops), int)
-    while True:
-        suspect = (component[edges[0]] == component[edges[1]]) & (component[edges[0]] >= 0)
-        to_cut, cutters = _crossings(edges[:, suspect], loops, faces, costly_to_cut)
+    budget = _FREE_EDGES + _EDGE_GROWTH * edges.shape[1]
+    suspects, crossing = edges, _mutual(edges)
+    tangled = crossing.shape[1] > _TANGLED * len(np.unique(crossing))
+    while not tangled and budget > 0:
+        to_cut, cutters = _crossings(crossing, loops, faces, costly_to_cut)
         if not len(to_cut):
-            nodes, own = np.unique(edges[:, suspect], return_inverse=True)
+            nodes, own = np.unique(suspects, return_inverse=True)
+            budget -= suspects.shape[1]
             own, component = own.reshape(2, -1), np.full(len(loops), -1)
             component[nodes] = strong_components(own, len(nodes))
             cycles = short_cycles(own[:, component[nodes[own[0]]] == component[nodes[own[1]]]], len(nodes))
@@ -50,11 +60,21 @@ def in_order(loops: Loops, faces: Faces, projection: Projection) -> Loops:
         lost, near = ~(spared[edges[0]] & spared[edges[1]]), new.copy()
         near[places[edges[:, lost][spared[edges[:, lost]]]]] = True
         near = np.flatnonzero(near)
-        edges = np.hstack(
-            [places[edges[:, ~lost]], near[occlusions(loops.take(near), new[near], faces, projection)]]
-        )
+        found = near[occlusions(loops.take(near), new[near], faces, projection)]
+        edges, budget = np.hstack([places[edges[:, ~lost]], found]), budget - found.shape[1]
+        suspects = edges[:, (component[edges[0]] == component[edges[1]]) & (component[edges[0]] >= 0)]
+        crossing = _mutual(suspects)
     order = far_to_near(loops)
-    return loops.take(order[np.argsort(strong_components(np.argsort(order)[edges], len(loops)))])
+    cells = strong_components(np.argsort(order)[edges], len(loops))
+    if cells.max(initial=-1) + 1 < len(loops):
+        return partitioned(loops.take(order), cells, faces, projection)
+    return loops.take(order[np.argsort(cells)])
+
+
+def _mutual(edges: Array) -> Array:
+    """(2, N): the pairs that are each in front of the other."""
+    pairs, counts = np.unique(pair_keys(edges.min(axis=0), edges.max(axis=0)), return_counts=True)
+    return np.stack([pairs[counts > 1] >> 32, pairs[counts > 1] & 0xFFFFFFFF])
 
 
 def _heights(loops: Loops, to_cut: Array, cutters: Array, faces: Faces) -> tuple[Loops, Array]:
@@ -78,10 +98,9 @@ def _cut(loops: Loops, to_cut: Array, cutters: Array, faces: Faces, projection: 
     return with_area(join([own.above(heights), own.above(-heights)]), projection)
 
 
-def _crossings(edges: Array, loops: Loops, faces: Faces, costly_to_cut: Array) -> tuple[Array, Array]:
+def _crossings(pairs: Array, loops: Loops, faces: Faces, costly_to_cut: Array) -> tuple[Array, Array]:
     """The polygons that pass through a larger one, and for each, one of those that it passes through."""
-    pairs, counts = np.unique(pair_keys(edges.min(axis=0), edges.max(axis=0)), return_counts=True)
-    a, b = pairs[counts > 1] >> 32, pairs[counts > 1] & 0xFFFFFFFF
+    a, b = pairs
     first, second = loops.origins[a], loops.origins[b]
     swap = np.where(
         costly_to_cut[first] == costly_to_cut[second],

@@ -34,8 +34,9 @@ def flat_polygons(view: FrameView, margin: float = 2) -> list[FlatPolygon]:
     """The faces of a view, such that painting them in this order hides exactly what a depth buffer would.
 
     They are clipped at the near and far planes, and `margin` pixels outside the view. Otherwise a face is cut
-    only if it passes through another, or faces cover each other in a ring. Of two in one plane, the smaller
-    is on top. There are no shadows. The ribbons of a wireframe are sorted by distance, and never cut.
+    only if it passes through another, or faces cover each other in a ring; in a dense tangle, its neighbours
+    are cut too. Of two in one plane, that of the higher `Batch.depth_layer` is on top, or else the smaller. There
+    are no shadows. The ribbons of a wireframe are sorted by distance, and never cut.
 
     >>> flat_polygons(frame.views[0])  # doctest: +SKIP
     """

@@ -28,7 +28,7 @@ def light_on(view: FrameView, faces: Faces, which: Array, points: Array) -> tupl
             beam, away = towards, turn @ (light.position - view.camera.eye) - points
             towards = unit_rows(away)
             in_beam = _dot(towards, -beam) >= light.least_cosine
-            strength = strength * in_beam / np.maximum(_dot(away, away), 1e-12)
+            strength = strength * in_beam / np.maximum(_dot(away, away), 1e-100)
         facing = _dot(normals, towards)
         scattered += strength * np.maximum(facing, 0)
         highlights += (
