@@ -12,7 +12,7 @@ def document(frame: Frame, cropped: bool = False) -> str:
     """The file's text. One unit is one of the frame's pixels, and the same frame gives the same text.
 
     `cropped` gives each patch only its own part of a texture. That is the same picture, and far faster in resvg,
-    which decodes an image wherever it is used.
+    which decodes an image wherever it is used. resvg has no mipmaps either, so it is given those of cut-outs.
     """
     defs = Definitions()
 

@@ -16,6 +16,15 @@ def texture_points(rows: Array) -> Array:
     return result
 
 
+def minification(rows: Array, size: tuple[int, ...]) -> float:
+    """How many texels lie across a pixel, on average, where one unit of u and v has `size` of them."""
+    pixels, texels = (
+        abs(x @ np.roll(y, 1) - y @ np.roll(x, 1))
+        for x, y in (rows[:, :2].T, (texture_points(rows) * size).T)
+    )
+    return math.sqrt(texels / max(pixels, 1e-9))
+
+
 def cut(rows: Array, axis: int, lines: list[int]) -> list[Array]:
     """The parts of a polygon between the places where u (axis 0) or v (axis 1) is one of the rising `lines`."""
     parts = []

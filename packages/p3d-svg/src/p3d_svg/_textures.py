@@ -9,7 +9,7 @@ from p3d.backend import Bitmap, FlatPolygon, Frame, Sampler
 from p3d_svg._edges import Array
 from p3d_svg._gradients import vertex_colors
 from p3d_svg._markup import Definitions, number, paint
-from p3d_svg._patches import cut, dilated, patches, texture_points
+from p3d_svg._patches import cut, dilated, minification, patches, texture_points
 from p3d_svg._polygons import SHARP, SMOOTH, corners, pattern_fill, polygon
 from p3d_svg._seams import Seam
 from p3d_svg._texture_image import TextureImage
@@ -28,7 +28,7 @@ class Textures:
 
     def __init__(self, defs: Definitions, picture: Callable[[Frame], list[str]], cropped: bool) -> None:
         self._defs, self._picture, self._cropped = defs, picture, cropped
-        self._images: dict[tuple[str, bool, int, int], TextureImage] = {}
+        self._images: dict[tuple[str, bool, int, int, int], TextureImage] = {}
 
     def element(self, face: FlatPolygon, seam: Seam | None, tolerance: float) -> str:
         """One element for the face, in which texels are within about `tolerance` pixels of their places."""
@@ -38,15 +38,17 @@ class Textures:
         rows = np.column_stack([points, detail[:, 0], detail[:, 1:3] * sampler.tiles * detail[:, :1]])
         # Viewers may decode the image again for each patch, so a large one is placed no finer than pixels show.
         tolerance = max(tolerance, 0.4 * min(1, max(sampler.bitmap.pixels.shape) / 512))
-        parts = list(self._filled(rows, sampler, tolerance))
+        # A shrunken cut-out would vanish at a threshold, so it keeps the alpha that the viewer averages.
+        soft = face.batch.blend == "cutout" and sampler.mipmaps and _level(rows, sampler) > 0
+        parts = list(self._filled(rows, sampler, tolerance, soft and self._cropped))
         factors, opaque = detail[:, 3:7], face.batch.blend == "opaque"
         shaded = opaque and np.ptp(factors[:, :3], axis=0).max() > 2 / 255
         factor = factors.max(axis=0) if shaded else factors.mean(axis=0)
-        style = self._style(face, factor, detail[0, 7:])
+        style = self._style(face, factor, detail[0, 7:], soft)
         if len(parts) == 1 and not shaded:
             return polygon(face.points, parts[0][1], seam, style)
         # Patches overlap, so that nothing shows between them; but not where the overlap itself would show.
-        overlap = sampler.bitmap.opacity != "blend"
+        overlap = sampler.bitmap.opacity != "blend" and not soft
         inner = [polygon(dilated(part) if overlap else part.tolist(), fill) for part, fill in parts]
         if seam and sampler.frame is None and sampler.tiles == (1, 1):
             # The seam quads are wider than the overlap of the patches, so the mean colour fills the rest.
@@ -62,12 +64,12 @@ class Textures:
         start = f'<g clip-path="url(#{clip})" shape-rendering="crispEdges"{style}>'
         return "\n".join([start, *inner, "</g>"])
 
-    def _style(self, face: FlatPolygon, factor: Array, added: Array) -> str:
+    def _style(self, face: FlatPolygon, factor: Array, added: Array, soft: bool) -> str:
         """Attributes for light, tint, fog and alpha."""
         blend, sampler = face.batch.blend, face.batch.texture
         style = f' opacity="{number(factor[3], 3)}"' if blend in ("blend", "add") and factor[3] < 1 else ""
         # A cut-out's edge lies where alpha passes a half.
-        alpha = "64 -31.5" if blend == "cutout" and sampler and sampler.smooth else "1 0"
+        alpha = "64 -31.5" if blend == "cutout" and sampler and sampler.smooth and not soft else "1 0"
         if alpha == "1 0" and max(np.abs(factor[:3] - 1).max(), added.max()) < 0.002:
             return style
         r, g, b, x, y, z = (number(each, 3) for each in (*factor[:3], *added))
@@ -77,14 +79,16 @@ class Textures:
         )
         return f'{style} filter="url(#{name})"'
 
-    def _filled(self, rows: Array, sampler: Sampler, tolerance: float) -> Iterator[tuple[Array, str]]:
+    def _filled(
+        self, rows: Array, sampler: Sampler, tolerance: float, mipmaps: bool
+    ) -> Iterator[tuple[Array, str]]:
         """The corners and the paint of each patch. In `rows`, a cell of the atlas is one unit of u and v."""
         uvs = texture_points(rows)
         low, high = np.floor(uvs.min(axis=0) + _ROUNDING), np.ceil(uvs.max(axis=0) - _ROUNDING)
         most = np.clip(np.ptp(rows[:, :2], axis=0).max() / _FINEST_REPEAT, 2, _MOST_REPEATS)
         if sampler.repeat and sampler.tiles == (1, 1) and (high - low).max() > most:
             for patch in patches(rows, tolerance):
-                yield patch[:, :2], self._repeated(patch, sampler)
+                yield patch[:, :2], self._repeated(patch, sampler, mipmaps)
             return
         if not sampler.repeat:
             low, high = low.clip(-1), np.minimum(high, np.add(sampler.tiles, 1))
@@ -96,7 +100,8 @@ class Textures:
             cell = np.floor(uvs.mean(axis=0))
             if not sampler.repeat:
                 cell = cell.clip(0, np.subtract(sampler.tiles, 1))
-            image = self._image(sampler, *(cell % sampler.tiles).astype(int).tolist())
+            column, row = (cell % sampler.tiles).astype(int).tolist()
+            image = self._image(sampler, column, row)
             # What lies beyond the edge of a texture that does not repeat is squeezed into its margin.
             edge = (uvs.mean(axis=0) - cell).clip(0, 1)
             beyond = (edge != uvs.mean(axis=0) - cell) * np.abs(uvs - cell - edge).max(axis=0) * image.size
@@ -104,6 +109,8 @@ class Textures:
                 yield part[:, :2], color
                 continue
             for patch in patches(part, tolerance):
+                if mipmaps:
+                    image = self._image(sampler, column, row, _level(patch, sampler))
                 texels = ((texture_points(patch) - cell - edge) / beyond.clip(1) + edge) * image.size
                 points, texels = patch[:, :2], texels + image.margin
                 yield points, self._mapped(points, texels, image, SMOOTH if sampler.smooth else SHARP)
@@ -121,8 +128,11 @@ class Textures:
                 name, style = self._defs.image(Bitmap.of(part.copy())), f'x="{left}" y="{top}" {style}'
         return pattern_fill(points, f'use xlink:href="#{name}" {style}', matrix, self._defs)
 
-    def _repeated(self, patch: Array, sampler: Sampler) -> str:
-        image, uvs = self._image(sampler, 0, 0), texture_points(patch)
+    def _repeated(self, patch: Array, sampler: Sampler, mipmaps: bool) -> str:
+        image, uvs = (
+            self._image(sampler, 0, 0, _level(patch, sampler) if mipmaps else 0),
+            texture_points(patch),
+        )
         texels, (width, height) = (uvs - np.floor(uvs.min(axis=0))) * image.size, image.size.tolist()
         matrix = _matrix(texels, patch[:, :2])
         a, b, c, d = matrix[:4]
@@ -143,8 +153,8 @@ class Textures:
         )
         return pattern_fill(patch[:, :2], content, matrix, self._defs)
 
-    def _image(self, sampler: Sampler, column: int, row: int) -> TextureImage:
-        key = (f"{sampler.bitmap.key}{sampler.tiles}", sampler.repeat, column, row)
+    def _image(self, sampler: Sampler, column: int, row: int, level: int = 0) -> TextureImage:
+        key = (f"{sampler.bitmap.key}{sampler.tiles}", sampler.repeat, column, row, level)
         if key in self._images:
             return self._images[key]
         if sampler.frame is not None:
@@ -156,6 +166,7 @@ class Textures:
             for axis, (cell, cells) in enumerate(zip((row, column), sampler.tiles[::-1], strict=True)):
                 start, end = (round(k * pixels.shape[axis] / cells) for k in (cell, cell + 1))
                 pixels = pixels.take(range(start, max(end, start + 1)), axis, mode="clip")
+            pixels = _mipmap(pixels, level) if level else pixels
             margin = 2 + max(pixels.shape[:2]) // 32
             margins = ((margin, margin), (margin, margin), (0, 0))
             padded = np.pad(pixels, margins, "wrap" if sampler.repeat and sampler.tiles == (1, 1) else "edge")
@@ -164,6 +175,19 @@ class Textures:
             )
         self._images[key] = image
         return image
+
+
+def _level(rows: Array, sampler: Sampler) -> int:
+    """The mipmap level whose texels are nearest in size to the pixels of a polygon."""
+    (height, width), (columns, tiers) = sampler.bitmap.pixels.shape[:2], sampler.tiles
+    return round(math.log2(max(1, minification(rows, (width // columns, height // tiers)))))
+
+
+def _mipmap(pixels: Array, level: int) -> Array:
+    from PIL import Image
+
+    height, width = (max(1, side >> level) for side in pixels.shape[:2])
+    return np.array(Image.fromarray(pixels).resize((width, height), Image.Resampling.BOX))
 
 
 def _matrix(texels: Array, points: Array) -> list[float]:
