@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from p3d_core._geometry.arrays import Array
+from p3d_core._geometry.components import components
 
 # Degrees. Just under the 41.8 between the faces of an icosahedron, the roundest solid meant to look faceted.
 _CREASE_ANGLE = 40
@@ -156,16 +157,4 @@ def _fans(corners: Array, at: Array, facing: Array, polygons: Array, crease: flo
     bend = np.einsum("ic,ic->c", facing, facing.take(neighbour, axis=1))
     gentle = (bend > math.cos(crease)) | (polygons == polygons[neighbour])
     joined = np.flatnonzero(gentle & (arriving[neighbour] == leaving))
-    lowest = _components(len(at), joined, neighbour[joined])
-    labels: Array = ((lowest == np.arange(len(at))).cumsum() - 1)[lowest]
-    return labels
-
-
-def _components(count: int, a: Array, b: Array) -> Array:
-    """The lowest member of each item's connected component, where `a[i]` is linked to `b[i]`."""
-    labels = np.arange(count)
-    while (labels[a] != labels[b]).any():
-        np.minimum.at(labels, np.maximum(labels[a], labels[b]), np.minimum(labels[a], labels[b]))
-        while (labels[labels] != labels).any():
-            labels = labels[labels]
-    return labels
+    return components(len(at), [joined, neighbour[joined]])

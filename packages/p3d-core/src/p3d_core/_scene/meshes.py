@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 from p3d_core import checks
 from p3d_core._geometry.affine import IDENTITY, Affine
 from p3d_core._geometry.arrays import Array, Flags, extent
-from p3d_core._geometry.mesh import make_mesh, vertex_normals
+from p3d_core._geometry.doubled_faces import first_copies, may_have_doubles
+from p3d_core._geometry.mesh import face_normals, make_mesh, vertex_normals
 from p3d_core._geometry.triangulate import triangulate
+from p3d_core._geometry.winding import backward_faces
 from p3d_core._scene.appearance import appearance_of
+from p3d_core._scene.groups import group3d
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import Color, ColorLike, color_table, parse_color
@@ -36,7 +39,8 @@ def mesh(
 
     `normals`, `uvs` and `colors` have a row per vertex; `colors` and `texture` multiply `color`.
     Without normals, `smooth` averages those of the triangles at each vertex. The arrays are copied.
-    A face is left out if one of its vertices has a masked value.
+    A face is left out if one of its vertices has a masked value. A face that is given twice counts once, and
+    two that lie back to back are one with two sides.
 
     >>> corners = [(0, 0, 1), (1, 0, -1), (-1, 0, -1), (0, 1, 0)]
     >>> tent = mesh(p3d.orange, corners, [(0, 1, 3), (1, 2, 3), (2, 0, 3)])
@@ -56,16 +60,29 @@ def mesh(
     if unpainted is not None:
         missing |= unpainted
     triangles, polygons = _triangles(positions, corners, present, missing)
-    shape = mesh_shape(
-        paint,
-        positions.astype(np.result_type(positions, np.float32)),
-        triangles,
-        normals=vertex_normals(positions, triangles) if averaged else own_normals,
-        uvs=own_uvs,
-        colors=tints,
-        polygons=polygons,
-        texture=None if texture is None else to_texture("mesh", texture, "texture"),
-    )
+    paired = None
+    if may_have_doubles(corners) and len(triangles):
+        triangles, polygons, paired = _without_doubles(positions, triangles, polygons, own_normals)
+    shading = vertex_normals(positions, triangles) if averaged else own_normals
+    image = None if texture is None else to_texture("mesh", texture, "texture")
+
+    def surface(which: Array | slice) -> Shape3d:
+        return mesh_shape(
+            paint,
+            positions.astype(np.result_type(positions, np.float32)),
+            triangles[which],
+            normals=shading,
+            uvs=own_uvs,
+            colors=tints,
+            polygons=None if polygons is None else polygons[which],
+            texture=image,
+        )
+
+    if paired is None or not paired.any():
+        shape = surface(slice(None))
+    else:
+        shape = surface(paired).material(two_sided=True)
+        shape = shape if paired.all() else group3d([surface(~paired), shape])
     return shape if alpha is None else shape.fade(alpha)
 
 
@@ -89,6 +106,11 @@ def mesh_shape(
 def recentred(positions: Array) -> tuple[Array, Affine]:
     """Doubles that lie far out, as map coordinates do, brought to the origin; and the move that undoes it."""
     if positions.dtype == np.float64 and len(positions):
+        # Two points nearly always show that it is near, which is much quicker than its extent.
+        first, other = positions[0].tolist(), positions[len(positions) // 2].tolist()
+        size = max([abs(a - b) for a, b in zip(first, other, strict=True)])
+        if max(map(abs, first)) < (_FAR - 1) * size:
+            return positions, IDENTITY
         low, high = extent(positions)
         if np.isnan(low).any() and (known := ~np.isnan(positions).any(axis=1)).any():
             low, high = extent(positions[known])
@@ -109,6 +131,27 @@ def _triangles(
     present = np.ones(corners.shape, bool) if present is None else present
     kept = (present.sum(axis=1) >= 3) & ~(missing[corners] & present).any(axis=1)
     return triangulate(positions, corners[present & kept[:, None]], present[kept].sum(axis=1))
+
+
+def _without_doubles(
+    positions: Array, triangles: Array, polygons: Array | None, normals: Array | None
+) -> tuple[Array, Array | None, Array]:
+    """Each face once, and which were back to back. Those are wound as their neighbours are."""
+    owners = np.arange(len(triangles)) if polygons is None else np.unique(polygons, return_inverse=True)[1]
+    first, opposed = first_copies(triangles, owners)
+    kept, paired = (first == np.arange(len(first)))[owners], np.isin(owners, first[opposed])
+    if (used := kept & (triangles != triangles[:, [1, 2, 0]]).all(axis=1)).any() and paired.any():
+        faces = triangles[used]
+        with np.errstate(all="ignore"):
+            given = np.zeros((len(faces), 3)) if normals is None else normals[faces].sum(axis=1)
+            votes = np.nan_to_num(np.sign(np.einsum("fi,fi->f", given, face_normals(positions, faces))))
+            backward, parts = backward_faces(positions, faces, votes)
+        # Faces that are not doubled keep their winding, so they say which way their part goes.
+        overruled = np.bincount(parts, (backward - 0.5) * ~paired[used]) > 0
+        backward = (backward != overruled[parts]) & paired[used]
+        triangles = triangles.copy()
+        triangles[used] = np.where(backward[:, None], faces[:, ::-1], faces)
+    return triangles[kept], None if polygons is None else polygons[kept], paired[kept]
 
 
 def _indices(faces: Any, count: int) -> tuple[Array, Flags | None]:

@@ -82,18 +82,22 @@ def submesh_shapes(
     """A shape for each instance, all sharing one mesh. `color` is used if the file gives none."""
     material = submesh.material
     attributes = (submesh.normals or _missing_normals(submesh, smooth, tick), submesh.uvs, submesh.colors)
-    faces, count = _vertices(submesh.positions, [item for item in attributes if item])
-    normals, uvs, colors = (_per_vertex(item, faces, count) if item else None for item in attributes)
+    faces, rows = _vertices(submesh.positions, [item for item in attributes if item])
+
+    def per_vertex(item: Indexed) -> Array:
+        shared = item.corners is submesh.positions.corners
+        return item.values.take(rows if shared else _row_numbers(item.corners, faces, len(rows)), axis=0)
+
+    normals, uvs, colors = (per_vertex(item) if item else None for item in attributes)
     if uvs is not None and material.uv_matrix is not None:
         uvs = uvs @ material.uv_matrix[:, :2].T + material.uv_matrix[:, 2]
     if material.color is not None:
         color = Color(*(255 * level for level in material.color))
     elif colors is not None or texture is not None:
         color = _WHITE
-    positions = _per_vertex(submesh.positions, faces, count)
     shape = mesh_shape(
         color,
-        positions,
+        per_vertex(submesh.positions),
         faces,
         normals=normals,
         uvs=uvs,
@@ -124,28 +128,29 @@ def _missing_normals(submesh: Submesh, smooth: bool | None, tick: Callable[[floa
     return None
 
 
-def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, int]:
-    """Faces, and a count of vertices: one for each used position, and more where its corners disagree."""
+def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, Array]:
+    """Faces, and each vertex's row in `positions`: one for each used position, and more where its corners disagree."""
     used = np.zeros(len(positions.values), bool)
     used[positions.corners] = True
-    faces, count = (used.cumsum(dtype=np.int32) - 1)[positions.corners], int(used.sum())
+    rows = np.flatnonzero(used)
+    faces = (
+        positions.corners.astype(np.int32)
+        if used.all()
+        else (used.cumsum(dtype=np.int32) - 1)[positions.corners]
+    )
     for values, corners in others:
         if corners is positions.corners:
             continue
-        differs = _row_numbers(corners, faces, count)[faces] != corners
+        differs = _row_numbers(corners, faces, len(rows))[faces] != corners
         pairs, new = np.unique(
             faces[differs].astype(np.int64) * len(values) + corners[differs], return_inverse=True
         )
-        faces[differs] = count + new
-        count += len(pairs)
-    return faces, count
+        faces[differs] = len(rows) + new
+        rows = np.concatenate([rows, rows[pairs // len(values)]])
+    return faces, rows
 
 
 def _row_numbers(corners: Array, faces: Array, count: int) -> Array:
     rows = np.zeros(count, np.int32)
     rows[faces] = corners
     return rows
-
-
-def _per_vertex(attribute: Indexed, faces: Array, count: int) -> Array:
-    return attribute.values.take(_row_numbers(attribute.corners, faces, count), axis=0)

@@ -12,6 +12,7 @@ import numpy as np
 
 from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sheet, submesh_shapes
 from p3d._formats.models.number_parser import Tick
+from p3d._formats.models.repair import repaired
 from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d._system.file_tracking import about_to_read
 from p3d._system.inputs import protect_only_when_shown
@@ -48,7 +49,8 @@ def load_model(
 
     `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are averaged
     except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. Side files
-    are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`.
+    are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`. Except in
+    glTF, faces that are wound backwards or doubled are mended.
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
@@ -64,8 +66,11 @@ def load_model(
             raise AssetError(f"can't load {file}: {error}") from None
         except OSError as error:
             raise AssetError(f"can't load {file}: {error.strerror or error}") from None
-        # Only glTF says which faces have a back. A lone sheet without one could give an empty picture.
-        if submeshes[0].instances is None and is_sheet(submeshes):
+        # Only glTF defines the winding, and says which faces have a back.
+        defined = submeshes[0].instances is not None
+        submeshes = submeshes if defined else repaired(submeshes)
+        # A lone sheet with no back could give an empty picture.
+        if not defined and is_sheet(submeshes):
             submeshes = [
                 replace(submesh, material=replace(submesh.material, two_sided=True)) for submesh in submeshes
             ]

@@ -11,6 +11,7 @@ from p3d.backend.conformance._atmosphere import Atmosphere
 from p3d.backend.conformance._coplanar import Coplanar
 from p3d.backend.conformance._geometry import Geometry
 from p3d.backend.conformance._lighting import Lighting
+from p3d.backend.conformance._models import Models
 from p3d.backend.conformance._pixel_order import PixelOrder
 from p3d.backend.conformance._scale import Scale
 from p3d.backend.conformance._shadows import Shadows
@@ -19,7 +20,9 @@ from p3d.backend.conformance._textures import Textures
 from p3d.backend.conformance._views import Views
 
 
-class Conformance(Geometry, Views, Lighting, Atmosphere, Textures, Shadows, Coplanar, PixelOrder, Scale):
+class Conformance(
+    Geometry, Views, Lighting, Atmosphere, Textures, Shadows, Coplanar, PixelOrder, Scale, Models
+):
     """The suite, to subclass in a test file.
 
     >>> class TestSoftware(Conformance):

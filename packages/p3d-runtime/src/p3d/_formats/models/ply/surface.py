@@ -13,7 +13,7 @@ from p3d._formats.models.ply.header import read_header
 from p3d._formats.models.ply.table import Lists, Table, row_of, runs
 from p3d._formats.models.ply.text import read_text
 from p3d._formats.models.sidecar_files import SidecarFiles
-from p3d_core._geometry.arrays import Array, unit_rows
+from p3d_core._geometry.arrays import Array
 from p3d_core._geometry.mesh import vertex_normals
 from p3d_core._geometry.triangulate import triangulate
 
@@ -154,9 +154,10 @@ def _normals(vertex: Table, positions: Array, triangles: Array) -> Indexed | Non
     found = _columns(vertex, _NORMALS)
     if found is None:
         return None
-    normals = unit_rows(found[1])
-    known = np.einsum("vi,vi->v", normals, normals) > 0.5
-    if not known[triangles].any():
+    normals = found[1]
+    squares = np.einsum("vi,vi->v", normals, normals)
+    known = (squares > 0) & (squares < np.inf)
+    if not (known.all() or known[triangles].any()):
         return None
     if not known.all():
         normals[~known] = vertex_normals(positions, triangles)[~known]
