@@ -22,7 +22,7 @@ _MOST_NESTED_CACHES = 8
 # A part with no more instances than this is copied out when its group stands in several places.
 _MOST_COPIED = 128
 # More copies of one `instances` than this are not ordered among themselves.
-_MOST_COPIES_ORDERED = 10_000
+_MOST_COPIES_ORDERED = 1000
 # The depth layers that may be spent to avoid a search of the faces. A cached group is searched only once.
 _SPARE_IN_VIEW, _SPARE_IN_GROUP = 12, 3
 _AS_GIVEN = Overridden()
@@ -124,7 +124,7 @@ def _group_bodies(
         return last[1]
     within = _within(placement, overridden)
     if (Model, within) not in node.prepared:
-        node.prepared[Model, within] = GroupModel(_prepared(node, within, nesting + 1))
+        node.prepared[Model, within] = GroupModel(_prepared(node, within, nesting + 1), within.two_sided)
     model, bodies = node.prepared[Model, within], None
     if model.triangles:
         colors = np.array([(*unpack_color(tint), 1 if alpha is None else alpha) for _, alpha, tint in spots])
@@ -141,7 +141,7 @@ def _layers_of_copies(
     if not 1 < len(matrices) <= _MOST_COPIES_ORDERED:
         return 0
     with np.errstate(all="ignore"):
-        model, rgba = GroupModel(inner), np.ones((len(matrices), 4))
+        model, rgba = GroupModel(inner, two_sided), np.ones((len(matrices), 4))
         if not model.triangles:
             return 0
         if colors is not None and model.look != ADDED:

@@ -5,10 +5,10 @@ in its own space. Most frames need only boxes, so everything else is worked out 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,6 +21,8 @@ from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows, unit_rows
 from p3d_core._geometry.mesh import Mesh, face_normals, make_mesh
 from p3d_core._surface.material import Finish, material_maps
+
+Answer = TypeVar("Answer")
 
 ADDED = -1.0
 """The look of light that is added, which needs no order among itself whatever its colour."""
@@ -40,16 +42,27 @@ class Model:
     triangles: int
     top: int = 0
     """Its highest layer."""
-    last_apart: tuple[bytes, bytes, bool] | None = None
-    """The latest of its sets of copies that proved to need no order: their matrices, looks, and `two_sided`."""
 
-    @cached_property
-    def inward(self) -> list[bool]:
+    def __init__(self) -> None:
+        self.token = object()
+        """Names it in a key without keeping it alive."""
+        self._latest: dict[str, tuple[object, Any]] = {}
+        """For each kind of search that began with this model, the last question and its answer."""
+
+    def inward(self, two_sided: bool) -> list[bool]:
         """For the three low sides of the box, then the high: whether a face in that side is seen from within.
 
         Without one, what only touches that side has no face in common with the model.
         """
         raise NotImplementedError
+
+    def remembered(self, search: str, question: object, answer: Callable[[], Answer]) -> Answer:
+        """Views rebuild much that did not change, and it need not be searched again."""
+        latest = self._latest.get(search)
+        if latest is None or latest[0] != question:
+            latest = self._latest[search] = question, answer()
+        result: Answer = latest[1]
+        return result
 
     @cached_property
     def look(self) -> float:
@@ -120,6 +133,11 @@ class Bodies:
         alike = not math.isnan(self.model.look) and (self.looks == self.looks[0]).all()
         return math.pi * self.model.look + float(self.looks[0]) if alike else math.nan
 
+    def key(self, copies: Array | slice) -> object:
+        """Equal for copies whose faces lie and look the same."""
+        own = self.matrices[copies].tobytes(), self.looks[copies].tobytes()
+        return self.model.token, own, self.two_sided, self.error
+
     def tighten(self, low: Doubles, high: Doubles) -> None:
         """Make their (3, N) boxes smaller than the model's box gives, if that is known."""
 
@@ -171,6 +189,7 @@ class _Triangles(Bodies):
 
 class MeshModel(Model):
     def __init__(self, mesh: Mesh) -> None:
+        super().__init__()
         # A twin, since a mesh that its own model held would never leave `_models`.
         self._mesh, self.box, self.triangles = replace(mesh), mesh._box, len(mesh.faces)
         vars(self._mesh)["_box"] = self.box
@@ -179,8 +198,11 @@ class MeshModel(Model):
     def look(self) -> float:
         return 0 if self._mesh.colors is None else math.nan
 
+    def inward(self, two_sided: bool) -> list[bool]:
+        return self._sides[two_sided]
+
     @cached_property
-    def inward(self) -> list[bool]:
+    def _sides(self) -> tuple[list[bool], list[bool]]:
         mesh, (centre, half) = self._mesh, np.reshape(self.box, (2, 3, 1))
         columns, reach = np.ascontiguousarray(mesh.positions.T) - centre, half - rounding_of(mesh)
         at = (np.vstack([columns <= -reach, columns >= reach]) * _SIDE_BITS[:, None]).sum(
@@ -190,9 +212,10 @@ class MeshModel(Model):
         sides = a & b & c
         flush = np.flatnonzero(sides)
         normals = face_normals(mesh.positions, mesh.faces[flush])
-        facing = np.hstack([normals > 0, normals < 0]) & (sides[flush, None] & _SIDE_BITS > 0)
-        inward: list[bool] = facing.any(axis=0).tolist()
-        return inward
+        within = sides[flush, None] & _SIDE_BITS > 0
+        return (np.hstack([normals > 0, normals < 0]) & within).any(axis=0).tolist(), within.any(
+            axis=0
+        ).tolist()
 
     @cached_property
     def facets(self) -> Facets:
@@ -202,8 +225,12 @@ class MeshModel(Model):
 class GroupModel(Model):
     """Parts whose layers among themselves are settled."""
 
-    def __init__(self, parts: Sequence[Part]) -> None:
-        found = [(instance_bodies(part, range(len(part.instances.colors))), part.layer) for part in parts]
+    def __init__(self, parts: Sequence[Part], two_sided: bool) -> None:
+        super().__init__()
+        found = [
+            (instance_bodies(part, range(len(part.instances.colors)), two_sided), part.layer)
+            for part in parts
+        ]
         self._members = [(bodies, layer) for bodies, layer in found if bodies]
         self.top = max([layer for _, layer in self._members], default=0)
         self.triangles = sum([each.model.triangles * len(each.ranks) for each, _ in self._members])
@@ -227,8 +254,11 @@ class GroupModel(Model):
     def look(self) -> float:
         return common_look([each for each, _ in self._members])
 
+    def inward(self, two_sided: bool) -> list[bool]:
+        return self._sides
+
     @cached_property
-    def inward(self) -> list[bool]:
+    def _sides(self) -> list[bool]:
         if sum([len(each.ranks) for each, _ in self._members]) > MAX_PLACED_FACETS // 6:
             return [True] * 6
         low, high, inward, errors = boxes_of([each for each, _ in self._members])
@@ -257,7 +287,7 @@ def common_look(scene: Sequence[Bodies]) -> float:
     return scene[0].look if all(each.look == scene[0].look for each in scene) else math.nan
 
 
-def instance_bodies(part: Part, ranks: Sequence[int] | Array, two_sided: bool = False) -> Bodies | None:
+def instance_bodies(part: Part, ranks: Sequence[int] | Array, two_sided: bool) -> Bodies | None:
     """None for what has no faces of its own."""
     mesh, matrices = part.mesh, part.instances.matrices
     if part.view_dependent or not len(mesh.faces) or not len(matrices):
@@ -298,7 +328,7 @@ def boxes_of(scene: Sequence[Bodies]) -> tuple[Doubles, Doubles, Flags, Doubles]
     counts = [len(each.ranks) for each in scene]
     matrices = scene[0].matrices if len(scene) == 1 else np.concatenate([each.matrices for each in scene])
     m = np.ascontiguousarray(matrices.transpose(1, 2, 0))
-    sides = [[True] * 6 if each.two_sided else each.model.inward for each in scene]
+    sides = [each.model.inward(each.two_sided) for each in scene]
     table = np.array([(*each.model.box, each.error, *own) for each, own in zip(scene, sides, strict=True)]).T
     linear, stretch = m[:, :3], np.abs(m[:, :3])
     if len(scene) == 1:

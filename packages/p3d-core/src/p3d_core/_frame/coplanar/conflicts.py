@@ -52,7 +52,12 @@ def conflicts_among(scene: Sequence[Bodies], numbers: Array) -> Conflicts | None
         for k, each in enumerate(scene)
         if cuts[k] < cuts[k + 1] and len(each.model.starts)
     ]
-    return _in_shared_planes(crowded) if crowded else None
+    if not crowded:
+        return None
+    question = [(each.key(copies), np.asarray(each.ranks)[copies].tobytes()) for each, copies in crowded]
+    return crowded[0][0].model.remembered(
+        "alone" if len(scene) == 1 else "together", question, lambda: _in_shared_planes(crowded)
+    )
 
 
 def _in_shared_planes(crowded: list[tuple[Bodies, Array]]) -> Conflicts | None:

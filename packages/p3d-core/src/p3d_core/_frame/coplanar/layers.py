@@ -21,6 +21,7 @@ MAX_LAYER = 100
 """A rasterizer draws this layer about a pixel too near, and each costs a draw call."""
 # More sets of bodies than this are quicker in numpy.
 _MOST_STACKED = 32
+_MOST_TRIED_ROUGHLY = 64
 # Models with more triangles are not searched if that can be helped, and those with fewer than a cylinder's are cheap.
 _HEAVY, _LIGHT = 2000, 128
 
@@ -70,35 +71,38 @@ def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
     """The low and high corners of their box. A lone simple shape's is drawn in where touching it is harmless."""
     x, y, z, u, v, w = bodies.box
     model, inward = bodies.model, [True] * 6
-    if (
-        len(bodies.ranks) == 1
-        and type(bodies) is Bodies
-        and type(model) is MeshModel
-        and model.triangles <= _LIGHT
-    ):
-        if bodies.two_sided:
-            pass
-        elif not any(model.inward):
+    if len(bodies.ranks) == 1 and type(model) is MeshModel and model.triangles <= _LIGHT and not bodies.error:
+        own = model.inward(bodies.two_sided)
+        if not any(own):
             inward = [min(u, v, w) <= error] * 6
         else:
             (a, b, c, _), (d, e, f, _), (g, h, i, _) = bodies.matrices[0].tolist()
-            inward = inward if b or c or d or f or g or h or min(a, e, i) <= 0 else model.inward
+            inward = inward if b or c or d or f or g or h or min(a, e, i) <= 0 else own
     a, b, c, d, e, f = [margin if each else -1e-3 * error for each in inward]
     return [x - u - a, y - v - b, z - w - c, x + u + d, y + v + e, z + w + f]
 
 
 def _needs_no_order(bodies: Bodies) -> bool:
-    """Among themselves. A set that a view rebuilds the same in each frame is searched only once."""
-    if bodies.ranks[0] == bodies.ranks[-1] or not math.isnan(bodies.look):
+    """Among themselves."""
+    if bodies.ranks[0] == bodies.ranks[-1] or _are_few_and_apart(bodies) or not math.isnan(bodies.look):
         return True
-    key = bodies.matrices.tobytes(), bodies.looks.tobytes(), bodies.two_sided
-    remembered = type(bodies) is Bodies
-    if remembered and bodies.model.last_apart == key:
-        return True
-    apart = conflicts_among([bodies], np.concatenate(neighbours([bodies]))) is None
-    if remembered and apart:
-        bodies.model.last_apart = key
-    return apart
+
+    def search() -> bool:
+        return conflicts_among([bodies], np.concatenate(neighbours([bodies]))) is None
+
+    question = bodies.key(slice(None)), np.asarray(bodies.ranks).tobytes() if bodies.error else None
+    return bodies.model.remembered("boxes", question, search)
+
+
+def _are_few_and_apart(bodies: Bodies) -> bool:
+    """A rough test in a few calls, for the small sets that a game moves in every frame."""
+    if len(bodies.ranks) > _MOST_TRIED_ROUGHLY or bodies.error:
+        return False
+    x, y, z, u, v, w = bodies.model.box
+    centres, reach = (bodies.matrices @ (x, y, z, 1)).T, (np.abs(bodies.matrices) @ (u, v, w, 0)).T
+    reach += 1e-3 * reach.max()
+    before = ((centres - reach)[:, :, None] <= (centres + reach)[:, None]).all(axis=0)
+    return np.count_nonzero(before & np.transpose(before)) == len(before)
 
 
 def _searched(scene: Sequence[Bodies], most: int) -> Array | None:
@@ -109,16 +113,16 @@ def _searched(scene: Sequence[Bodies], most: int) -> Array | None:
     ranks = np.concatenate([each.ranks for each in scene])
     traits = [(k, each.model.top, each.model.triangles > _HEAVY) for k, each in enumerate(scene)]
     sets, tops, heavy = np.array(traits).repeat([len(each.ranks) for each in scene], axis=0).T
-    guessed = (sets[a] != sets[b]) & (heavy[a] + heavy[b] > 0)
-    known = []
-    if guessed.any():
-        first, second = np.where(ranks[a] < ranks[b], (a, b), (b, a))[:, guessed]
-        guess = Conflicts(ranks[first], ranks[second], tops[first] + 1)
-        if (_longest_paths(guess, ranks.max() + 1)[ranks] + tops).max() <= most:
-            known, a, b = [guess], a[~guessed], b[~guessed]
-    known += filter(None, [conflicts_among(scene, np.append(a, b))])
-    if not known:
-        return None
+    a, b = np.where(ranks[a] < ranks[b], (a, b), (b, a))
+    weights = (heavy[a] + heavy[b]) * (sets[a] != sets[b])
+    # First all pairs with a heavy model are taken on trust, then only those with one, then none.
+    for guessed in (weights > 0, weights == 1, weights < 0):
+        guess = Conflicts(ranks[a[guessed]], ranks[b[guessed]], tops[a[guessed]] + 1)
+        if not guessed.any() or (_longest_paths(guess, ranks.max() + 1)[ranks] + tops).max() <= most:
+            break
+    # Heavy models mostly stand still, so a search of them alone is likely to be remembered.
+    searches = [~guessed & (weights == 0), ~guessed & (weights > 0)]
+    known = [guess, *filter(None, [conflicts_among(scene, np.append(a[own], b[own])) for own in searches])]
     return _longest_paths(Conflicts(*map(np.concatenate, zip(*known, strict=True))), ranks.max() + 1)
 
 
