@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import p3d
-from support.frames import new_compiler, view_of
+from support.frames import CAMERA, new_compiler, view_of
 
 SQUARE = [(-0.5, 0, 0.5), (0.5, 0, 0.5), (0.5, 0, -0.5), (-0.5, 0, -0.5)]
 # Each fills the unit square at Y = 0, seen from above; and the depth that it reaches down to.
@@ -185,3 +185,51 @@ def test_what_is_not_finite_leaves_the_rest_in_order():
             0,
             1,
         ]
+
+
+@pytest.mark.parametrize("own", [[0], [1], [2], [0, 2]])
+def test_a_view_s_own_shapes_are_ordered_against_those_that_views_share(own):
+    shared = [p3d.plane(color(k), 1, 1) for k in range(3)]
+    scenes = [[p3d.plane(color(k), 2, 2) if k in own else shared[k] for k in range(3)] for _ in range(2)]
+    views = [p3d.View(CAMERA, area, scene) for area, scene in zip(p3d.split(2), scenes, strict=True)]
+    for view in new_compiler().compile(views, (8, 8), p3d.default_rendering).views:
+        assert layers_in(view) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_later_is_higher_in_a_scene_of_few_shapes(seed):
+    rng = np.random.default_rng(seed)
+    leaves, faces = random_leaves(rng, 3, 2)
+    found = layers(randomly_placed(rng, p3d.group3d(leaves)))
+    assert max(found) <= 2
+    assert all(
+        found[a] < found[b] for a, b in itertools.combinations(range(3), 2) if overlap(faces[a], faces[b])
+    )
+
+
+def floor_of_tiles(paint, side):
+    """A mesh of `side` × `side` unit squares."""
+    x, z = np.divmod(np.arange(side * side), side)
+    points = (np.column_stack([x, 0 * x, z])[:, None] + SQUARE).reshape(-1, 3)
+    return p3d.mesh(paint, points, np.arange(len(points)).reshape(-1, 4))
+
+
+def test_large_meshes_that_lie_in_one_plane_are_ordered_however_many_they_are():
+    assert layers([floor_of_tiles(color(k), 32 + k % 2).move_x(25 * k) for k in range(40)]) == [*range(40)]
+
+
+def test_large_meshes_that_only_cross_get_few_layers():
+    crossing = [floor_of_tiles(color(k), 32 + k).move(-9, 0, -9).rotate(4 * k, 0, 0) for k in range(20)]
+    assert layers(crossing) == [0] * 20
+
+
+def test_chunks_that_only_touch_stay_in_one_layer():
+    def chunk(k):
+        water = p3d.plane(color(k), 1, 1).move_y(0.75).material(two_sided=True)
+        return p3d.cached3d([p3d.cube(color(k), 1), water]).move(k % 8, 0, k // 8)
+
+    assert layers([chunk(k) for k in range(64)]) == [0] * 64
+
+
+def test_a_shape_that_stands_on_the_ground_stays_in_its_layer():
+    assert layers([p3d.plane(color(0), 9, 9), p3d.cube(color(1), 1).rotate_y(20).move_y(0.5)]) == [0, 0]

@@ -2,14 +2,18 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import numpy as np
 
 from p3d_core._frame.assets import Assets
 from p3d_core._frame.batch import Batch, Blend
 from p3d_core._frame.batching import Overridden, Part
 from p3d_core._frame.bitmap import Bitmap, Label, Sampler
+from p3d_core._frame.coplanar.layers import MAX_LAYER
+from p3d_core._frame.culling import boxes_of
 from p3d_core._frame.flatten import Placement, flatten, place
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.memo import Memo
@@ -43,6 +47,10 @@ class RenderQueue:
     skipped: bool = False
     """Whether something was left out for holding NaN or infinity."""
 
+    @property
+    def batches(self) -> list[Batch]:
+        return [*self.opaque, *self.cutout, *self.blend, *self.add]
+
     def extend(self, other: "RenderQueue") -> None:
         self.opaque += other.opaque
         self.cutout += other.cutout
@@ -65,6 +73,7 @@ class BatchCache:
     def __init__(self, assets: Assets) -> None:
         self._assets, self._rendering = assets, default_rendering
         self._placed: Memo[Placement, RenderQueue] = Memo()
+        self._raised: Memo[tuple[Batch, int], Batch] = Memo()
         self._last: list[_Remembered] = []
 
     def of_views(
@@ -74,8 +83,8 @@ class BatchCache:
         if rendering != self._rendering:
             self._rendering, self._placed, self._last = rendering, Memo(), []
         last, self._last = self._last, []
-        queues = [RenderQueue() for _ in scenes]
-        for shapes, views in _shared(scenes):
+
+        def queue_of(shapes: tuple[Shape, ...]) -> RenderQueue:
             fingerprint = (len(shapes), shapes[:1], shapes[-1:])
             alike = [entry for entry in last if entry.fingerprint == fingerprint]
             known = next((entry for entry in alike if entry.shapes == shapes), None)
@@ -86,10 +95,54 @@ class BatchCache:
             else:
                 self._placed.keep(known.placements)
             self._last.append(known)
+            return known.queue
+
+        lists, sets = _shared(scenes)
+        pieces: list[list[tuple[tuple[Shape, ...], RenderQueue]]] = [[] for _ in scenes]
+        for shapes, views in sets:
+            queue = queue_of(shapes)
             for view in views:
-                queues[view].extend(known.queue)
+                pieces[view].append((shapes, queue))
+        queues = [RenderQueue() for _ in scenes]
+        for queue, own, shapes_in_order, scene in zip(queues, pieces, lists, scenes, strict=True):
+            stacked = self._stacked(own, shapes_in_order)
+            for piece in [queue_of(scene)] if stacked is None else stacked:
+                queue.extend(piece)
         self._placed.end_frame()
+        self._raised.end_frame()
         return queues
+
+    def _stacked(
+        self, pieces: list[tuple[tuple[Shape, ...], RenderQueue]], in_order: Sequence[Shape]
+    ) -> list[RenderQueue] | None:
+        """The sets of shapes of one view, each in layers above the earlier ones that its box meets.
+
+        None if two that meet are interleaved in the list, so that only flattening them together can order them.
+        """
+        drawn = [(shapes, queue) for shapes, queue in pieces if queue.batches]
+        if len(drawn) < 2:
+            return [queue for _, queue in pieces]
+        ranks = {shape: rank for rank, shape in enumerate(in_order) if shape._node.triangles}
+        spans = [[ranks[shape] for shape in shapes if shape in ranks] for shapes, _ in drawn]
+        stack = [queue for _, queue in pieces if not queue.batches]
+        below: list[tuple[int, RenderQueue]] = []
+        for span, (_, queue) in sorted(zip(spans, drawn, strict=True), key=lambda each: min(each[0])):
+            met = [(end, other) for end, other in below if _meet(queue, other)]
+            if any(end > min(span) for end, _ in met):
+                return None
+            rise = max([batch.depth_layer + 1 for _, other in met for batch in other.batches], default=0)
+            below.append((max(span), self._risen(queue, rise) if rise else queue))
+        return stack + [queue for _, queue in below]
+
+    def _risen(self, queue: RenderQueue, rise: int) -> RenderQueue:
+        def risen(key: tuple[Batch, int]) -> Batch:
+            return replace(key[0], depth_layer=min(key[0].depth_layer + rise, MAX_LAYER))
+
+        lists = queue.opaque, queue.cutout, queue.blend, queue.add
+        opaque, cutout, blend, add = (
+            [self._raised.get((each, rise), risen) for each in own] for own in lists
+        )
+        return replace(queue, opaque=opaque, cutout=cutout, blend=blend, add=add)
 
     def _flattened(
         self, shapes: Sequence[Shape], inner_view: InnerView
@@ -152,11 +205,21 @@ class BatchCache:
         return Sampler(bitmap, smooth, repeat, texture.mipmaps, tiles, label=label)
 
 
-def _shared(scenes: Sequence[tuple[Shape, ...]]) -> Iterator[tuple[tuple[Shape, ...], Sequence[int]]]:
-    """Sets of shapes, each with the views that show it."""
+def _meet(first: RenderQueue, second: RenderQueue) -> bool:
+    """Whether the boxes of any of their batches overlap or touch."""
+    a, b = boxes_of(first.batches)[:, None], boxes_of(second.batches)
+    with np.errstate(all="ignore"):
+        reach = a[..., 1, :] + b[:, 1]
+        reach += 1e-6 * (reach + np.abs(b[:, 0])).max(axis=-1, keepdims=True)
+        return bool((np.abs(a[..., 0, :] - b[:, 0]) <= reach).all(axis=-1).any())
+
+
+def _shared(
+    scenes: Sequence[tuple[Shape, ...]],
+) -> tuple[Sequence[Sequence[Shape]], list[tuple[tuple[Shape, ...], Sequence[int]]]]:
+    """The scenes with some groups opened; and sets of their shapes, each with the views that show it."""
     if all(scene == scenes[0] for scene in scenes[1:]):
-        yield from ((scene, range(len(scenes))) for scene in scenes[:1])
-        return
+        return scenes, [(scene, range(len(scenes))) for scene in scenes[:1]]
     lists: Sequence[Sequence[Shape]] = scenes
     for _ in range(_LEVELS_SEARCHED):
         counts = Counter(shape for shapes in lists for shape in shapes)
@@ -178,4 +241,4 @@ def _shared(scenes: Sequence[tuple[Shape, ...]]) -> Iterator[tuple[tuple[Shape, 
     sets: dict[tuple[int, ...], list[Shape]] = defaultdict(list)
     for shape, seen_in in views.items():
         sets[tuple(seen_in)].append(shape)
-    yield from ((tuple(shapes), seen_in) for seen_in, shapes in sets.items())
+    return lists, [(tuple(shapes), seen_in) for seen_in, shapes in sets.items()]

@@ -8,7 +8,7 @@ import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
-from p3d_core._frame.coplanar.bodies import ADDED, Bodies, GroupModel, Model, instance_bodies, polygon_bodies
+from p3d_core._frame.coplanar.bodies import Bodies, GroupModel, Model, instance_bodies, polygon_bodies
 from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
@@ -138,13 +138,16 @@ def _group_bodies(
 def _layers_of_copies(
     inner: list[Part], matrices: Doubles, colors: Array | None, two_sided: bool
 ) -> int | Array:
-    if not 1 < len(matrices) <= _MOST_COPIES_ORDERED:
+    if not 1 < len(matrices) <= _MOST_COPIES_ORDERED or all(part.finish.material.additive for part in inner):
+        return 0
+    # Where equal solids overlap in a plane, each face mostly meets its own twin.
+    if colors is None and not any(part.texture or min(part.mesh._box[3:]) == 0 for part in inner):
         return 0
     with np.errstate(all="ignore"):
         model, rgba = GroupModel(inner, two_sided), np.ones((len(matrices), 4))
         if not model.triangles:
             return 0
-        if colors is not None and model.look != ADDED:
+        if colors is not None:
             rgba[:, : colors.shape[1]] = colors
         return layers_of(
             [Bodies(model, matrices, np.arange(len(matrices)), [], rgba, UNFINISHED, two_sided)], 0

@@ -24,7 +24,7 @@ from p3d_core._surface.material import Finish, material_maps
 
 Answer = TypeVar("Answer")
 
-ADDED = -1.0
+_ADDED = -1.0
 """The look of light that is added, which needs no order among itself whatever its colour."""
 MAX_PLACED_FACETS = 300_000
 """Of all copies of one mesh in a cached group. Past this they are not searched."""
@@ -76,7 +76,8 @@ class Model:
     @cached_property
     def starts(self) -> Array:
         """The first triangle of each facet."""
-        return self.facets.counts.cumsum() - self.facets.counts
+        starts: Array = self.facets.counts.cumsum() - self.facets.counts
+        return starts
 
     @cached_property
     def frames(self) -> Doubles:
@@ -129,7 +130,7 @@ class Bodies:
     def look(self) -> float:
         """That of all their faces, or NaN."""
         if self.finish.material.additive:
-            return ADDED
+            return _ADDED
         alike = not math.isnan(self.model.look) and (self.looks == self.looks[0]).all()
         return math.pi * self.model.look + float(self.looks[0]) if alike else math.nan
 
@@ -174,7 +175,8 @@ class _Triangles(Bodies):
         """(corner, axis, N)."""
         mesh: Mesh = self.given.mesh
         corners: Doubles = mesh.positions.T.astype(np.float64).take(mesh.faces.T, axis=1).transpose(1, 0, 2)
-        return corners + np.array(self.given.transform[3::4])[:, None]
+        corners += np.array(self.given.transform[3::4])[:, None]
+        return corners
 
     @cached_property
     def matrices(self) -> Doubles:

@@ -68,6 +68,6 @@ def facets_of(mesh: Mesh, look: float) -> Facets:
     rows = np.flatnonzero(kept)
     if len(rows) > MAX_FACETS:
         rows = np.sort(rows[np.argsort(-sizes[rows], kind="stable")[:MAX_FACETS]])
-    zeros = np.zeros(len(rows), np.intp)
+    zeros: Array = np.zeros(len(rows), np.intp)
     own = corners[ranges(starts[rows], counts[rows])]
     return Facets(own, counts[rows], zeros + error, zeros + look, zeros > 0, zeros)

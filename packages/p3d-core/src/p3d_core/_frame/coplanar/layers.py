@@ -102,7 +102,7 @@ def _are_few_and_apart(bodies: Bodies) -> bool:
     centres, reach = (bodies.matrices @ (x, y, z, 1)).T, (np.abs(bodies.matrices) @ (u, v, w, 0)).T
     reach += 1e-3 * reach.max()
     before = ((centres - reach)[:, :, None] <= (centres + reach)[:, None]).all(axis=0)
-    return np.count_nonzero(before & np.transpose(before)) == len(before)
+    return bool(np.count_nonzero(before & np.transpose(before)) == len(bodies.ranks))
 
 
 def _searched(scene: Sequence[Bodies], most: int) -> Array | None:

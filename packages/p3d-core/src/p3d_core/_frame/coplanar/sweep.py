@@ -30,25 +30,34 @@ def overlapping(low: Doubles, high: Doubles, groups: Array | None = None) -> tup
     size = sizes[:, sizes.shape[1] // 2]
     if groups is None:
         spread = starts[:, -2] - starts[:, 1]
-        _, across, along = np.argsort(spread / np.maximum(size, 1e-3 * size.max()))
+        thin, across, along = np.argsort(spread / np.maximum(size, 1e-3 * size.max()))
         width = max(2 * size[across], spread[across] / np.sqrt(count))
-        return _sweep(low, high, (low[along], high[along]), (low[across], high[across]), width, 0)
+        pairs = _sweep((low[along], high[along]), (low[across], high[across]), width, 0)
+        return _checked(*pairs, low, high, (across, thin, along))
     # A group is flat, so it is swept on the two axes that its boxes are longest on.
     thin = np.stack([np.bincount(groups, sides) for sides in high - low]).argmin(axis=0)[groups]
     u, v = ((np.where(thin == k, low[1], low[k]), np.where(thin == k, high[1], high[k])) for k in (0, 2))
-    return _sweep(low, high, u, v, 2 * np.median((v[1] - v[0])[sample]), groups)
+    return _checked(*_sweep(u, v, 2 * np.median((v[1] - v[0])[sample]), groups), low, high, (2, 1, 0))
+
+
+def _checked(a: Array, b: Array, low: Doubles, high: Doubles, axes: tuple[int, ...]) -> tuple[Array, Array]:
+    """The first axis should be the one that parts most pairs."""
+    for axis in axes:
+        kept = np.flatnonzero(
+            (low[axis].take(a) < high[axis].take(b)) & (low[axis].take(b) < high[axis].take(a))
+        )
+        a, b = a.take(kept), b.take(kept)
+    return a, b
 
 
 def _sweep(
-    low: Doubles,
-    high: Doubles,
     along: tuple[Doubles, Doubles],
     across: tuple[Doubles, Doubles],
     width: float,
     groups: Array | int,
 ) -> tuple[Array, Array]:
     """Each box goes in all strips that it crosses. There it meets those that start before it ends."""
-    count, bottom, left = low.shape[1], across[0].min(), along[0].min()
+    count, bottom, left = len(along[0]), across[0].min(), along[0].min()
     width = max(width, (across[1] - across[0]).mean(), (across[1].max() - bottom) / count)
     first, last = (((side - bottom) / width).astype(np.intp) for side in across)
     crossed = last - first + 1
@@ -64,8 +73,4 @@ def _sweep(
     counts = starts.searchsorted(ends[meeting], "right") - meeting - 1
     while counts.sum() > max(MAX_PAIRS, len(counts)):
         counts = np.minimum(counts, counts.max() // 2)
-    a, b = boxes[meeting].repeat(counts), boxes[ranges(meeting + 1, counts)]
-    for lows, highs in zip(low, high, strict=True):
-        kept = np.flatnonzero((lows[a] < highs[b]) & (lows[b] < highs[a]))
-        a, b = a[kept], b[kept]
-    return a, b
+    return boxes[meeting].repeat(counts), boxes[ranges(meeting + 1, counts)]
