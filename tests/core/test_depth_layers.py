@@ -233,3 +233,17 @@ def test_chunks_that_only_touch_stay_in_one_layer():
 
 def test_a_shape_that_stands_on_the_ground_stays_in_its_layer():
     assert layers([p3d.plane(color(0), 9, 9), p3d.cube(color(1), 1).rotate_y(20).move_y(0.5)]) == [0, 0]
+
+
+def test_copies_of_a_box_are_ordered_among_themselves():
+    places = [(0, 0, 0), (0.5, 0, 0), (1.5, 0, 0)]
+    assert layers(p3d.instances(p3d.cube("white", 1), places, colors=[color(k) for k in range(3)])) == [
+        0,
+        1,
+        0,
+    ]
+
+
+def test_very_many_copies_are_still_ordered_against_the_ground():
+    places = np.column_stack([np.arange(60_000), np.zeros((60_000, 2))])
+    assert layers([p3d.plane(color(0), 9, 9), p3d.instances(p3d.plane(color(1), 1, 1), places)]) == [0, 1]

@@ -8,7 +8,14 @@ import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
-from p3d_core._frame.coplanar.bodies import Bodies, GroupModel, Model, instance_bodies, polygon_bodies
+from p3d_core._frame.coplanar.bodies import (
+    Bodies,
+    GroupModel,
+    Model,
+    instance_bodies,
+    model_of,
+    polygon_bodies,
+)
 from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
@@ -142,6 +149,9 @@ def _layers_of_copies(
         return 0
     # Where equal solids overlap in a plane, each face mostly meets its own twin.
     if colors is None and not any(part.texture or min(part.mesh._box[3:]) == 0 for part in inner):
+        return 0
+    # Shapes with no face along their own axes, such as balls and sparks, share a plane only by chance.
+    if not any(len(part.mesh.faces) and any(model_of(part.mesh).inward(True)) for part in inner):
         return 0
     with np.errstate(all="ignore"):
         model, rgba = GroupModel(inner, two_sided), np.ones((len(matrices), 4))

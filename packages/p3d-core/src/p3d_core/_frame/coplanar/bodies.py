@@ -284,6 +284,10 @@ _models: WeakKeyDictionary[Mesh, Model] = WeakKeyDictionary()
 _TRIANGLE = MeshModel(make_mesh(np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)]), np.array([(0, 1, 2)])))
 
 
+def model_of(mesh: Mesh) -> Model:
+    return _models.get(mesh) or _models.setdefault(mesh, MeshModel(mesh))
+
+
 def common_look(scene: Sequence[Bodies]) -> float:
     """The look of every face, or NaN if they differ."""
     return scene[0].look if all(each.look == scene[0].look for each in scene) else math.nan
@@ -298,7 +302,7 @@ def instance_bodies(part: Part, ranks: Sequence[int] | Array, two_sided: bool) -
     if part.transform is not IDENTITY:
         outer = affine.stack([part.transform])
         matrices, box = affine.compose_arrays(outer, matrices), affine.box_of_copies(outer, box)
-    model = _models.get(mesh) or _models.setdefault(mesh, MeshModel(mesh))
+    model = model_of(mesh)
     two_sided = two_sided or part.finish.material.two_sided
     return Bodies(
         model, matrices, ranks, box, part.instances.colors, part.finish, two_sided, part.texture is not None

@@ -27,8 +27,13 @@ def neighbours(scene: Sequence[Bodies]) -> tuple[Array, Array]:
     """Pairs of bodies whose boxes overlap. Boxes that only touch do so if a face can show there."""
     low, high, inward, errors = boxes_of(scene)
     good = errors < np.inf
-    margins = np.where(inward, 4 * errors.max(where=good, initial=0), -1e-3 * errors)
-    low, high = low - margins[:3], high + margins[3:]
+    shrink = 1e-3 * errors
+    low += shrink
+    high -= shrink
+    if inward.any():
+        margins = inward * (4 * errors.max(where=good, initial=0))
+        low -= margins[:3]
+        high += margins[3:]
     if good.all():
         a, b = overlapping(low, high)
     else:
