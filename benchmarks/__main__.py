@@ -9,6 +9,9 @@ import sys
 NAMES = (
     "raster",
     "shadows",
+    "translucency",
+    "lamps",
+    "edges",
     "cubes",
     "scaling",
     "startup",

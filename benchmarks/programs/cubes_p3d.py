@@ -51,7 +51,7 @@ class Unpaced:
 
 
 # As in raylib's window.
-options = {"vsync": False, "msaa": 0} if sys.argv[3] == "gl" else {}
+options = {"vsync": False, "msaa": 0} if sys.argv[3] == "gl" else {"antialias": False}
 app = p3d.animation3d(view, size=(1280, 720))
 run_window(app, backend=sys.argv[3], frames=FRAMES, clock=Unpaced(), options=options)
 report(starts)

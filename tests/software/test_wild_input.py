@@ -59,7 +59,8 @@ def wild_batch(rng):
     transform = wild(rng, 3, 4, dtype=float) if rng.random() < 0.3 else np.eye(3, 4)
     order = maybe(rng.integers(0, count, rng.integers(0, 50), np.uint32)) if count else None
     blend = rng.choice(["opaque", "cutout", "blend", "add"])
-    return Batch(mesh, maybe(sampler), material, instances, transform, blend, order)
+    layer = int(rng.choice([0, 0, 0, 1, 30, -1, 2**40]))
+    return Batch(mesh, maybe(sampler), material, instances, transform, blend, order, depth_layer=layer)
 
 
 def wild_shadow_map(rng):
@@ -73,9 +74,9 @@ def wild_shadow_map(rng):
     )
 
 
-def wild_light(rng):
+def wild_light(rng, shadows=True):
     color, direction, position = (p3d.Vec3(*row) for row in wild(rng, 3, 3).tolist())
-    maps = tuple(wild_shadow_map(rng) for _ in range(rng.choice([0, 0, 1, 2])))
+    maps = tuple(wild_shadow_map(rng) for _ in range(rng.choice([0, 0, 1, 2]) * shadows))
     kind, angle = rng.choice(["sun", "point", "spot"]), rng.choice([0, 30, 90, 180, np.nan])
     return Light(kind, color, direction, position, angle, bool(maps), maps)
 
@@ -95,7 +96,11 @@ def wild_frame(rng):
         lights=tuple(wild_light(rng) for _ in range(rng.choice([0, 1, 1, 2, 5]))),
         fog=wild_fog(rng) if rng.random() < 0.3 else None,
         batches=tuple(wild_batch(rng) for _ in range(rng.integers(2, 9))),
+        is_sorted=rng.random() < 0.5,
     )
+    if rng.random() < 0.15:
+        lamps = [wild_light(rng, shadows=False) for _ in range(rng.choice([24, 33, 267, 280]))]
+        view = replace(view, lights=(*view.lights, *lamps))
     if rng.random() < 0.1:
         view = replace(view, view_matrix=wild(rng, 4, 4, dtype=float))
     return Frame((width + 2, height + 2), 1, (view,))
@@ -112,14 +117,15 @@ def fenced_picture(renderer, frame):
     return inside
 
 
+@pytest.mark.parametrize("antialias", [False, True])
 @pytest.mark.parametrize("seed", range(4))
-def test_wild_frames_stay_inside_their_view_and_depend_on_nothing_left_in_memory(seed):
-    rng, used, drawn = np.random.default_rng(seed), SoftwareRenderer(3), 0
+def test_wild_frames_stay_inside_their_view_and_depend_on_nothing_left_in_memory(seed, antialias):
+    rng, used, drawn = np.random.default_rng(seed), SoftwareRenderer(3, antialias), 0
     with np.errstate(all="ignore"):
         for _ in range(100):
             frame = wild_frame(rng)
             pixels = fenced_picture(used, frame)
-            assert (pixels == fenced_picture(SoftwareRenderer(1), frame)).all()
+            assert (pixels == fenced_picture(SoftwareRenderer(1, antialias), frame)).all()
             assert (pixels[..., 3] == 255).all()
             drawn += (pixels != 255).any()
     assert drawn > 25

@@ -6,8 +6,10 @@ import pytest
 
 import p3d
 import p3d_software
+from p3d._assets.loading import LoadedAssets
 from p3d.backend import WindowSpec
 from p3d_core._app.keys import KEY_NAMES
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_software import _keys
 from support.display import SCREEN, wait_for
 from support.window_suite import InputSuite, LifeSuite
@@ -29,8 +31,10 @@ def open_window(display, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     opened = []
 
-    def open_window(**fields):
-        opened.append(p3d_software.backend.window(WindowSpec("borrowed", (64, 32), **fields)))
+    def open_window(options=(), **fields):
+        opened.append(
+            p3d_software.backend.window(WindowSpec("borrowed", (64, 32), **fields), **dict(options))
+        )
         return opened[-1]
 
     yield open_window
@@ -49,6 +53,20 @@ def test_borrowed_pixels_show_as_they_are_over_black(display, open_window, least
     window.show_pixels(pixels)
     shown = wait_for(lambda: display.find_window("borrowed"), "the window").screenshot()
     assert np.abs(shown - pixels[..., :3] * (pixels[..., 3:] / 255)).max() <= (0 if least_alpha else 2)
+
+
+@pytest.mark.parametrize(("options", "smooth"), [({}, True), ({"antialias": False}, False)])
+def test_edges_are_smooth_unless_turned_off_and_a_screenshot_shows_the_same(
+    display, open_window, options, smooth
+):
+    views = [p3d.View(p3d.camera((2, 2, 3), (0, 0, 0)), p3d.whole, p3d.cube("red", 2).glowing())]
+    frame = FrameCompiler(LoadedAssets()).compile(views, (64, 32), p3d.Rendering())
+    window = open_window(options)
+    window.poll()
+    window.show(frame)
+    shown = wait_for(lambda: display.find_window("borrowed"), "the window").screenshot()
+    assert (len(np.unique(shown[..., 1])) > 2) == smooth
+    assert (shown == window.render(frame)[..., :3]).all()
 
 
 def test_a_full_screen_window_has_the_screens_size(open_window):

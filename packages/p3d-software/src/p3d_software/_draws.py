@@ -34,13 +34,15 @@ class DrawTable(NamedTuple):
     records: NDArray[np.uint8]
     block_ends: NDArray[np.int64]
     highlights: bool
+    unsorted: range
+    """The blocks of the translucent batches, if each pixel must sort them."""
 
 
 class Draws:
     def __init__(self) -> None:
         self._held, self._rows = Residency(), Residency()
 
-    def table(self, batches: Sequence[Batch], render: Render) -> DrawTable:
+    def table(self, batches: Sequence[Batch], render: Render, is_sorted: bool = True) -> DrawTable:
         def new_row() -> tuple[_Row, int]:
             return self._row(batch, render), 0
 
@@ -49,7 +51,10 @@ class Draws:
             rows.append(self._rows.get(batch, new_row))
         records, blocks, keys, _, highlights = zip(*rows, strict=True) if rows else [()] * 5
         self._held.keep(chain.from_iterable(keys))
-        return DrawTable(np.frombuffer(b"".join(records), np.uint8), np.cumsum((*blocks, 0)), any(highlights))
+        blended = [] if is_sorted else [k for k, batch in enumerate(batches) if batch.blend == "blend"]
+        unsorted = range(sum(blocks[: blended[0]]), sum(blocks[: blended[-1] + 1])) if blended else range(0)
+        ends = np.cumsum((*blocks, 0))
+        return DrawTable(np.frombuffer(b"".join(records), np.uint8), ends, any(highlights), unsorted)
 
     def keep(self, batches: Sequence[Batch]) -> None:
         """Keeps the uploads of batches that are culled in this frame."""

@@ -4,11 +4,17 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from p3d.backend import FrameView
-from p3d_cpu.records import address
+from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import Light, float4, pack_fog, pack_light
+from p3d_cpu.uploads import in_range
+from p3d_software._kernels import layout
 from p3d_software._shadow_maps import Draw, ShadowMaps
+
+# Fewer lights than this are quicker to sum as they are.
+_FEWEST_CLUSTERED = 24
 
 
 class Lighting(NamedTuple):
@@ -21,7 +27,8 @@ class Lighting(NamedTuple):
 
 def lighting_of(view: FrameView, shadows: ShadowMaps, draw: Draw) -> Lighting:
     """Packs the lights, and draws the shadow maps that are new."""
-    records, arrays, fog = [], [], view.fog
+    arrays: list[NDArray[Any]] = []
+    records, fog = [], view.fog
     for light in view.lights:
         maps = b"".join([shadows.record(each, view.camera.eye, draw) for each in light.shadow_maps])
         arrays.append(np.frombuffer(maps, np.uint8))
@@ -34,6 +41,9 @@ def lighting_of(view: FrameView, shadows: ShadowMaps, draw: Draw) -> Lighting:
         "lights": address(arrays[-1]),
         "light_count": len(records),
     }
+    if _FEWEST_CLUSTERED <= len(records) <= layout.MOST_LIGHTS:
+        arrays.append(_lamps(arrays[-1].view(Light.dtype())[:-1]))
+        fields |= {"lamps": address(arrays[-1]), **_slicing(view)}
     if fog is not None:
         # The ray through a corner is the longest.
         longest = math.hypot(1, *(1 / view.projection_matrix.diagonal()[:2]))
@@ -42,3 +52,26 @@ def lighting_of(view: FrameView, shadows: ShadowMaps, draw: Draw) -> Lighting:
         )
     simple = all(light.kind == "sun" and not light.shadow_maps for light in view.lights)
     return Lighting(fields, arrays, simple and len(records) <= 1)
+
+
+def _lamps(lights: NDArray[Any]) -> NDArray[np.float32]:
+    """`layout.Lamps` records."""
+    merges = (lights["is_lamp"] != 0) & (lights["shadow_map_count"] == 0)
+    rows = np.zeros((layout.MOST_LIGHTS, layout.Lamps.size // (4 * LANES)), np.float32)
+    rows[: len(lights)] = np.column_stack(
+        [
+            lights["position"][:, :3],
+            lights["direction"][:, :3],
+            np.where(lights["is_lamp"], lights["least_cosine"], -2),
+            np.where(merges, lights["color"].max(axis=1), np.inf),
+        ]
+    )
+    return rows.reshape(-1, LANES, rows.shape[1]).transpose(0, 2, 1).copy()
+
+
+def _slicing(view: FrameView) -> dict[str, Any]:
+    """Slices of depth that are about twice as thick as a cluster is wide."""
+    # In perspective, this is a share of the distance.
+    thickness = 4 * layout.CELL / max(abs(view.projection_matrix[1, 1]) * view.rect.height, 1e-30)
+    mantissa_bits = min(max(1 - math.frexp(thickness * math.sqrt(2))[1], 0), 16)
+    return {"slice_shift": 23 - mantissa_bits, "slice_scale": in_range(1 / max(thickness, 1e-30))}

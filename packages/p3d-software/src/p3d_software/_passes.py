@@ -12,11 +12,15 @@ from p3d_software._kernels import layout
 
 # More blocks than this are drawn in several passes, which bounds the memory whatever the scene.
 _BLOCKS_IN_A_PASS = 1 << 16
+# Pixels sort and smooth only the triangles of one pass, which may then grow to this.
+_BLOCKS_IN_A_LONG_PASS = 1 << 19
 # Waking a thread takes as long as about this much work.
 _BLOCKS_FOR_A_THREAD, _TILES_FOR_A_THREAD = 256, 16
 _JOBS_FOR_A_THREAD = 4
-_MOST_ITEMS = 1 << 26
-_KERNELS = {name: f"{name}:{name}" for name in ("geometry", "shade", "light", "tiles", "clip", "tile_copy")}
+_MOST_ITEMS, _MOST_RECORDS = 1 << 26, 1 << 31 - layout.FLAG_BITS
+_STAGES = ("geometry", "shade", "light", "tiles", "clusters", "clip", "translucency", "tile_copy")
+_KERNELS = {name: f"{name}:{name}" for name in _STAGES}
+_ANTIALIASING = {name: f"antialias:{name}" for name in ("antialias", "antialias_seams")}
 _JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
 
 
@@ -32,32 +36,55 @@ class _Buffer:
             self._address = address(self._bytes)
         return self._address
 
+    def cleared(self, size: int) -> int:
+        at = self.of(size)
+        self._bytes[:size] = 0
+        return at
+
+
+def _end_of_pass(first: int, end: int, unsorted: range, longest: int) -> int:
+    """Moves an end that would part the unsorted blocks to before or after them."""
+    if end not in unsorted:
+        return end
+    return unsorted.start if unsorted.start > first else min(unsorted.stop, first + longest)
+
+
+def _tile_size(view: dict[str, Any]) -> int:
+    if view.get("lamps"):
+        return layout.Tile.size
+    return layout.Tile.offsets["clusters" if view["unsorted"] else "layers"][1]
+
 
 class Passes:
-    def __init__(self, threads: int) -> None:
-        kernels = dict(
-            zip(_KERNELS, load_kernels("p3d_software._kernels", list(_KERNELS.values())), strict=True)
-        )
+    def __init__(self, threads: int, antialias: bool) -> None:
+        names = _KERNELS | _ANTIALIASING if antialias else _KERNELS
+        kernels = dict(zip(names, load_kernels("p3d_software._kernels", list(names.values())), strict=True))
+        self._seams = kernels.pop("antialias_seams", None)
         self._geometry, self._scan = kernels.pop("geometry"), kernels.pop("tiles")
         self._addresses = {name: kernel.address for name, kernel in kernels.items()}
         self._threads = threads
         self._stages, self._tiles = [_Buffer() for _ in range(threads)], [_Buffer() for _ in range(threads)]
         self._triangles, self._spans, self._starts, self._items = _Buffer(), _Buffer(), _Buffer(), _Buffer()
-        self._depths = _Buffer()
+        self._depths, self._borders = _Buffer(), _Buffer()
         self._items_for_a_job = 1 << 14
 
-    def draw(self, table: DrawTable, view: dict[str, Any]) -> None:
+    def draw(self, table: DrawTable, view: dict[str, Any], antialias: bool = False) -> None:
         """`view` has the fields of a `layout.View` that say what to draw, and where."""
         across, down = -(-view["width"] // layout.TILE), -(-view["height"] // layout.TILE)
         view = view | self._addresses | {"tiles_across": across, "tile_count": across * down}
         view |= {"draws": address(table.records), "block_ends": address(table.block_ends)}
-        first, total, step = 0, int(table.block_ends[-1]), _BLOCKS_IN_A_PASS
+        view["unsorted"] = bool(table.unsorted)
+        first, total, longest = 0, int(table.block_ends[-1]), _BLOCKS_IN_A_LONG_PASS
+        step = longest if antialias else _BLOCKS_IN_A_PASS
         while True:
-            end = min(first + step, total)
+            end = _end_of_pass(first, min(first + step, total), table.unsorted, longest)
+            if antialias:
+                # An earlier pass would mix its edges with a background that a later one may cover.
+                view["borders"] = self._borders.cleared(across * down * layout.Border.size) * (end == total)
             if end < total and not view.get("depths"):
                 view["depths"] = self._depths.of(4 * view["width"] * view["height"])
             if not self._pass(view, first, end):
-                step = (end - first) // 2
+                step = longest = (end - first) // 2
             elif end == total:
                 return
             else:
@@ -72,6 +99,8 @@ class Passes:
             jobs = self._jobs(
                 view, first, end, 1 if threads == 1 else threads * _JOBS_FOR_A_THREAD, records_for_a_block
             )
+            if jobs["end_record"][-1] > _MOST_RECORDS:
+                return False
             triangles = self._triangles.of(int(jobs["end_record"][-1]) * layout.Triangle.size)
             record = layout.View.pack(jobs=address(jobs), job_count=len(jobs), triangles=triangles, **view)
             shared = np.frombuffer(bytearray(record), np.uint8)
@@ -86,7 +115,9 @@ class Passes:
             else:
                 break
         threads = min(self._threads, max(threads, 1 + view["tile_count"] // _TILES_FOR_A_THREAD))
-        self._run(self._scan, shared, self._tiles[:threads], layout.Tile.size)
+        self._run(self._scan, shared, self._tiles[:threads], _tile_size(view))
+        if self._seams and view.get("borders"):
+            self._run(self._seams, shared, self._tiles[:1], _tile_size(view))
         return True
 
     def _jobs(

@@ -24,15 +24,18 @@ _MOST_PIXELS_ON_A_SIDE = 256 * layout.TILE
 
 
 class SoftwareRenderer:
-    """Draws whole frames. Threads may share one; they then take turns."""
+    """Draws whole frames. Threads may share one; they then take turns.
 
-    def __init__(self, threads: int | None = None) -> None:
+    With `antialias` it smooths the edges of shapes, but not in the HUD or in view textures.
+    """
+
+    def __init__(self, threads: int | None = None, antialias: bool = False) -> None:
         self.memory = Memory()
-        self._threads = thread_count(threads)
+        self._threads, self._antialias = thread_count(threads), antialias
         self._lock = threading.Lock()
         self._old_sprites: dict[object, Batch] = {}
         self._sprites: dict[object, Batch] = {}
-        self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads)
+        self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads, antialias)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)
@@ -46,7 +49,7 @@ class SoftwareRenderer:
             raise ValueError(f"a frame of {width}×{height} does not fit an array of shape {out.shape}")
         with self._lock:
             try:
-                self._compose(frame, out, bgra)
+                self._compose(frame, out, bgra, self._antialias)
             finally:
                 self._shadows.end_frame()
                 self._old_sprites, self._sprites = self._sprites, {}
@@ -54,16 +57,19 @@ class SoftwareRenderer:
 
     def close(self) -> None:
         with self._lock:
-            self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads)
+            self._draws, self._shadows = Draws(), ShadowMaps()
+            self._passes = Passes(self._threads, self._antialias)
             self.memory, self._old_sprites = Memory(), {}
 
-    def _compose(self, frame: Frame, out: NDArray[np.uint8], bgra: bool) -> None:
+    def _compose(
+        self, frame: Frame, out: NDArray[np.uint8], bgra: bool = False, antialias: bool = False
+    ) -> None:
         if frame.see_through:
             out.fill(0)
         for x, y, w, h in frame.gaps:
             out.view("<u4")[y : y + h, x : x + w] = 0xFF000000
         for view in frame.views:
-            self._draw(view, out, bgra)
+            self._draw(view, out, bgra, antialias)
             if view.sprites:
                 self._draw(self._overlay(view), out, bgra)
 
@@ -79,18 +85,21 @@ class SoftwareRenderer:
 
     def _view_texture(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)
-        self._compose(frame, pixels, False)
+        self._compose(frame, pixels)
         return _straight(frame, pixels)
 
     def _draw_casters(self, batches: tuple[Batch, ...], fields: dict[str, Any]) -> None:
         self._passes.draw(self._draws.table(batches, self._view_texture), fields)
 
-    def _draw(self, view: FrameView, out: NDArray[np.uint8], bgra: bool) -> None:
+    def _draw(self, view: FrameView, out: NDArray[np.uint8], bgra: bool, antialias: bool = False) -> None:
         x, y, width, height = view.rect
         fits = x >= 0 and y >= 0 and x + width <= out.shape[1] and y + height <= out.shape[0]
         if not fits or not 0 < min(width, height) <= max(width, height) <= _MOST_PIXELS_ON_A_SIDE:
             raise ValueError(f"the view {view.rect} does not fit the frame")
-        table, background = self._draws.table(view.batches, self._view_texture), view.background
+        table, background = (
+            self._draws.table(view.batches, self._view_texture, view.is_sorted),
+            view.background,
+        )
         self._draws.keep(view.culled)
         lighting = lighting_of(view, self._shadows, self._draw_casters)
         fields = {
@@ -104,7 +113,7 @@ class SoftwareRenderer:
             "top": background.top or background.color,
             "plain": lighting.plain and not table.highlights,
         }
-        self._passes.draw(table, fields | lighting.fields | _camera_fields(view))
+        self._passes.draw(table, fields | lighting.fields | _camera_fields(view), antialias)
 
 
 def _new_pixels(frame: Frame) -> NDArray[np.uint8]:

@@ -3,7 +3,7 @@
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, address_of, call, gather, load, load4, offset, store, take_ticket
 from p3d_cpu.records import LANES
-from p3d_cpu.shading import OPAQUE
+from p3d_cpu.shading import BLEND, OPAQUE
 from p3d_cpu.vector import (
     Vec,
     absolute,
@@ -26,6 +26,7 @@ from p3d_software._kernels.layout import (
     GUARD,
     STAGED,
     SUBPIXELS,
+    UNSORTED,
     Draw,
     InstanceData,
     Job,
@@ -150,6 +151,7 @@ def _draw_instance(
     _load_matrices(view, draw, instance, stage)
     record, two_sided = stage.records, draw.two_sided != 0 or not view.culling
     flags = record << FLAG_BITS | (0 if draw.material.blend == OPAQUE else FORWARD)
+    flags |= UNSORTED if view.unsorted and draw.material.blend == BLEND else 0
     has_boxes = address_of(draw.boxes) != 0
     stage.records = record + 1
     stage.depth_layer = draw.depth_layer if address_of(view.pixels) else 0

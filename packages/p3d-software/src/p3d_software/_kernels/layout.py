@@ -37,6 +37,14 @@ CLUSTER = 8
 # Clipping at five planes turns a triangle into at most six.
 STAGED = 7 * LANES
 MOST_FRAGMENTS = 4096
+BLOCKS = TILE_PIXELS // LANES
+# Translucent fragments that a pixel keeps at once.
+LAYERS = 32
+# A light cluster is a square of so many pixels and a slice of depth. A tile keeps SLICES for each square.
+CELL, SLICES = 32, 16
+MOST_LIGHTS = 17 * LANES
+# Far lamps are merged by 96 directions and 2 ranges of distance.
+LAMP_BINS = 192
 
 UNLIT, FLAT, SMOOTH = range(3)
 
@@ -106,12 +114,12 @@ class Triangle(Record):
     by: Int
     cx: Int
     cy: Int
-    low: Int
-    high: Int
-    """The corners of its box, as y << 16 | x."""
     face: Int
     placed: Int
     """The index of its `InstanceData` << FLAG_BITS, with the flags below."""
+    low: Int
+    high: Int
+    """The corners of its box, as y << 16 | x."""
     za: Float
     """The depth of the first corner, with the polygon offset."""
     z_dx: Float
@@ -122,9 +130,28 @@ class Triangle(Record):
     """The true depths of the other corners over that of the first, for perspective correction."""
 
 
-FLAG_BITS = 4
-SWAPPED, BACK, CLIPPED, FORWARD = 1, 2, 4, 8
-"""A CLIPPED triangle is followed by a `ClipWeights`. A FORWARD one is not opaque, so it is shaded in order."""
+FLAG_BITS = 6
+SWAPPED, BACK, CLIPPED, FORWARD, UNSORTED, PAIRED = 1, 2, 4, 8, 16, 32
+"""A CLIPPED triangle is followed by a `ClipWeights`. A FORWARD one is not opaque, so it is shaded in order.
+If it is UNSORTED too, it is blended in each pixel's own order. A PAIRED one may be half of a quadrilateral: the
+other half is the next record if its face is even, else the one before."""
+
+
+class Lamps(Record):
+    """16 lights, field by field."""
+
+    position: Row3
+    direction: Row3
+    least_cosine: Row
+    brightness: Row
+    """Its largest channel; infinite for one that must not be merged, which is a sun or a lamp with shadows."""
+
+
+class Border(Record):
+    """The triangles that show along the sides of a tile."""
+
+    owners: Annotated[Any, Field("i", 8 * TILE)]
+    """Rows of TILE: the left, right, top and bottom of `Tile.owners`, then of `Tile.veils`."""
 
 
 class View(Record):
@@ -141,6 +168,8 @@ class View(Record):
     far: Float
     culling: Int
     shading: Int
+    unsorted: Int
+    """Whether blended triangles come in no order."""
 
     draws: Annotated[Draw, POINTER]
     block_ends: LongsAt
@@ -165,12 +194,22 @@ class View(Record):
     tile_copy: Long
     shade: Long
     light: Long
+    clusters: Long
+    translucency: Long
+    antialias: Long
     """The addresses of those stages."""
+    borders: Annotated[Border, POINTER]
+    """One for each tile if edges are smoothed, else 0."""
     plain: Int
     """Whether `shade` can do without `light`, as there is at most one sun, and no shadow or highlight."""
     ambient: Float4
     lights: Annotated[Light, POINTER]
     light_count: Int
+    lamps: Annotated[Lamps, POINTER]
+    """The lights again if they are clustered, else 0."""
+    slice_shift: Int
+    slice_scale: Float
+    """A depth's slice is its bits >> the shift in perspective, else the depth × the scale."""
     rays: Annotated[Any, Field("f", 9)]
     """From the eye to pixel (0, 0), one unit ahead if in perspective; and its steps in x and y."""
     forward: Float3
@@ -237,6 +276,33 @@ class GBuffer(Record):
     depth: Row
 
 
+class Layer(Record):
+    """A translucent fragment for each pixel of a block. Where there is none, the alpha is 0 and the depth −∞."""
+
+    depth: Row
+    record: Annotated[Any, Field("i", LANES)]
+    color: Annotated[Any, Field("i", LANES)]
+    alpha: Row
+
+
+class Peeled(Record):
+    """The fragments of a block that have been blended, while farther ones are still to come."""
+
+    color: Row3
+    transmittance: Row
+    depth: Row
+    record: Annotated[Any, Field("i", LANES)]
+    """Those of the farthest."""
+
+
+class Cluster(Record):
+    """The lights of one part of the view."""
+
+    slice: Int
+    count: Int
+    lights: Annotated[Any, Field("q", MOST_LIGHTS * Light.size // 8)]
+
+
 class Tile(Record):
     """One thread's scratch space for a tile. Pixels are stored in blocks of 4×4."""
 
@@ -244,6 +310,9 @@ class Tile(Record):
     depths: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
     colors: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
     owners: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
+    """The record of the solid triangle in each pixel. If edges are smoothed, it is 0 where there is none."""
+    veils: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
+    """The same for the nearest UNSORTED triangle, if the tile `is_veiled`."""
     unread: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
     """Receives unwanted stores, which saves the inner loop a branch."""
     fragments: Annotated[Any, Field("q", MOST_FRAGMENTS)]
@@ -252,7 +321,20 @@ class Tile(Record):
     owned: Annotated[Any, Field("i", TILE_PIXELS // LANES)]
     """For each block, the mask of its opaque fragments << 16, and of those that are yet to be shaded."""
     planes: Annotated[Any, Field("f", 64)]
+    layer_counts: Annotated[Any, Field("i", BLOCKS)]
+    unfinished: Annotated[Any, Field("i", BLOCKS)]
+    """While `peeling`, whether each block has a `Peeled`."""
+    has_cluster: Annotated[Any, Field("i", (TILE // CELL) ** 2 * SLICES)]
+    bins: Annotated[Any, Field("f", 8 * LAMP_BINS)]
+    """For each, the weighted sums of its lamps' positions, of 1, and of their colours."""
+    peeling: Long
+    is_veiled: Long
     hidden: Double
     """The farthest depth in the tile, for hierarchical depth culling."""
     left: Long
     top: Long
+    # The rest is large, and is allocated only as far as a view needs it.
+    layers: Annotated[Any, Field("f", BLOCKS * (LAYERS + 1) * Layer.size // 4)]
+    """For each block, its layers from the nearest on, and one spare to spread the blocks over the cache."""
+    peeled: Annotated[Any, Field("f", BLOCKS * Peeled.size // 4)]
+    clusters: Annotated[Any, Field("q", (TILE // CELL) ** 2 * SLICES * Cluster.size // 8)]

@@ -1,8 +1,10 @@
 """Coordinates, depths and packed colours for a block of 4×4 pixels."""
 
 from p3d_cpu.compiler import inline
+from p3d_cpu.memory import offset
+from p3d_cpu.triples import Triple, along, repeated, scaled
 from p3d_cpu.vector import Vec, clamp, fma, iota, to_float, to_int
-from p3d_software._kernels.layout import SUBPIXELS, Triangle
+from p3d_software._kernels.layout import SUBPIXELS, Triangle, View
 
 
 @inline
@@ -17,6 +19,16 @@ def from_first_corner(t: Triangle, x: int, y: int) -> tuple[Vec, Vec]:
 def depth_at(t: Triangle, x: int, y: int) -> Vec:
     across, down = from_first_corner(t, x, y)
     return fma(across, t.z_dx, fma(down, t.z_dy, t.za))
+
+
+@inline
+def point_at(view: View, x: Vec, y: Vec, z: Vec) -> tuple[Triple, Vec]:
+    """The position of a pixel relative to the eye, reconstructed from its depth; and its distance ahead."""
+    rays = view.rays
+    ray = along(along(repeated(rays), repeated(offset(rays, 3)), x), repeated(offset(rays, 6)), y)
+    if view.perspective:
+        return scaled(ray, 1 / z), 1 / z
+    return along(ray, repeated(view.forward), 0 - z), 0 - z
 
 
 @inline

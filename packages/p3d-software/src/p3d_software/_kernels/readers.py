@@ -1,6 +1,7 @@
 """From an address to the record that lies there."""
 
 from p3d_cpu.memory import reader
+from p3d_cpu.shading import Light
 from p3d_software._kernels import layout
 
 view_at = reader(layout.View)
@@ -11,3 +12,7 @@ stage_at = reader(layout.Stage)
 tile_at = reader(layout.Tile)
 gbuffer_at = reader(layout.GBuffer)
 shadow_at = reader(layout.Shadow)
+layer_at = reader(layout.Layer)
+peeled_at = reader(layout.Peeled)
+cluster_at = reader(layout.Cluster)
+light_at = reader(Light)

@@ -13,7 +13,9 @@ from p3d_cpu.vector import (
     floor,
     fma,
     ints,
+    iota,
     lowest_bit,
+    mask_of,
     maximum,
     minimum,
     to_double,
@@ -26,6 +28,7 @@ from p3d_software._kernels.layout import (
     CLIPPED,
     DISTANCE,
     GUARD,
+    PAIRED,
     STAGED,
     SUBPIXELS,
     SWAPPED,
@@ -41,7 +44,7 @@ from p3d_software._kernels.layout import (
 from p3d_software._kernels.readers import clip_weights_at
 
 _TILE_BITS = TILE.bit_length() - 1
-_FLAGS_FIELD, _SPAN_FIELD = 9, 16
+_FLAGS_FIELD, _SPAN_FIELD = 7, 16
 # The polygon offset of one layer, in pixels of slope and as a share of the depth. Snapping the corners of two
 # faces to subpixels can part them by one subpixel, and float32 by a few of its last places.
 _SLOPE_OFFSET, _DEPTH_OFFSET = 1.5 / SUBPIXELS, 2.0**-20
@@ -94,9 +97,13 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
             (absolute(z_dx) + absolute(z_dy)) * _SLOPE_OFFSET + deepest * _DEPTH_OFFSET
         ) * stage.depth_layer
     placed = load(stage.flags, at) | flags | where(swapped, ints(SWAPPED), 0) | where(back, ints(BACK), 0)
+    faces = load(stage.faces, at)
+    if address_of(view.borders):
+        whole = live & bits((faces ^ iota()) & 1 | placed & CLIPPED == 0)
+        placed |= where(mask_of((whole & whole >> 1 & 0x5555) * 3), ints(PAIRED), 0)
     span = x0 >> _TILE_BITS | x1 >> _TILE_BITS << 8 | y0 >> _TILE_BITS << 16 | y1 >> _TILE_BITS << 24
     fields = (
-        ax, ay, bx, by, cx, cy, y0 << 16 | x0, y1 << 16 | x1, load(stage.faces, at), placed,
+        ax, ay, bx, by, cx, cy, faces, placed, y0 << 16 | x0, y1 << 16 | x1,
         as_int(za), as_int(z_dx), as_int(z_dy), as_int(inverse), as_int(b_ratio), as_int(c_ratio), span,
     )  # fmt: skip
     store_rows(stage.fields, fields)

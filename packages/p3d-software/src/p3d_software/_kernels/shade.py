@@ -19,10 +19,21 @@ from p3d_software._kernels.interpolants import (
     footprint,
     prepare,
 )
-from p3d_software._kernels.layout import FLAG_BITS, TILE, TILE_PIXELS, UNLIT, Draw, GBuffer, Tile, View
+from p3d_software._kernels.layout import (
+    FLAG_BITS,
+    TILE,
+    TILE_PIXELS,
+    UNLIT,
+    UNSORTED,
+    Draw,
+    GBuffer,
+    Tile,
+    View,
+)
 from p3d_software._kernels.light import position, with_fog
 from p3d_software._kernels.pixels import depth_at, from_first_corner, pack, to_byte, unpack
 from p3d_software._kernels.readers import gbuffer_at, instance_at, tile_at, view_at
+from p3d_software._kernels.translucency import insert, wanted
 
 _SOLID = -0x1000000
 _WHOLE_BLOCK = 0xFFFF
@@ -126,6 +137,8 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                 # A cut-out earlier in this list may have come in front since the scan.
                 nearest, z = z, depth_at(t, left, top)
                 mask &= z > nearest
+                if t.placed & UNSORTED:
+                    mask &= wanted(tile, at // LANES, z, record)
                 if not bits(mask):
                     continue
             color, alpha = _surface_color(draw, planes, varies, x, y, mask)
@@ -134,6 +147,7 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                 store_where(tile.depths, at, mask, z)
                 if not bits(mask) or not address_of(view.pixels):
                     continue
+                store_where(tile.owners, at, mask, record)
             normal = _normal(planes, varies, x, y)
 
             if not view.plain:
@@ -148,7 +162,16 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                         continue
                     mask = mask_of(tile.owned[at // LANES] >> 16)
                 store(surface.depth, 0, z)
-                call(view.light, view_address, address_of(surface), left, top, bits(mask), blend == ADD)
+                call(
+                    view.light,
+                    view_address,
+                    tile_address,
+                    address_of(surface),
+                    left,
+                    top,
+                    bits(mask),
+                    blend == ADD,
+                )
                 color = load_triple(surface.color)
             else:
                 if varies & NORMAL_VARIES:
@@ -158,5 +181,7 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
 
             if blend <= CUTOUT:
                 store_where(tile.colors, at, mask, pack(color[0], color[1], color[2]) | _SOLID)
+            elif t.placed & UNSORTED:
+                insert(tile, at // LANES, mask, z, record, color, alpha)
             else:
                 _blend(tile, at, mask, color, alpha, blend == ADD)

@@ -8,13 +8,17 @@ from p3d_cpu.memory import address_of, as_ints, call, load, offset, prefetch, st
 from p3d_cpu.records import LANES
 from p3d_cpu.vector import as_float, as_int, bits, floats, fma, iota, to_float
 from p3d_software._kernels.layout import (
+    BLOCKS,
+    CELL,
     FLAG_BITS,
     FORWARD,
     MOST_FRAGMENTS,
+    SLICES,
     SUBPIXELS,
     TILE,
     TILE_PIXELS,
     TILE_TICKET,
+    UNSORTED,
     Tile,
     Triangle,
     View,
@@ -22,7 +26,6 @@ from p3d_software._kernels.layout import (
 from p3d_software._kernels.pixels import from_first_corner, pack
 from p3d_software._kernels.readers import tile_at, view_at
 
-_BLOCKS = TILE_PIXELS // LANES
 _AHEAD = 6
 
 
@@ -101,7 +104,7 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
 def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
     """Shade the listed fragments; of opaque ones, only the pixels that they still own."""
     if not forward:
-        for at in range(0, _BLOCKS, LANES):
+        for at in range(0, BLOCKS, LANES):
             store(tile.owned, at, 0)
         kept = 0
         for k in range(count if address_of(view.pixels) else 0):
@@ -129,15 +132,54 @@ def _begin(view: View, tile: Tile) -> None:
             store(tile.colors, at, sky)
             # The image will be written when the tile is done, and is by then in the cache.
             prefetch(offset(view.pixels, (tile.top + at // TILE) * view.pitch + tile.left + at % TILE))
+    tile.peeling = tile.is_veiled = 0
+    for at in range(0, BLOCKS if view.unsorted else 0, LANES):
+        store(tile.layer_counts, at, 0)
+    for at in range(0, (TILE // CELL) ** 2 * SLICES, LANES):
+        store(tile.has_cluster, at, 0)
     if address_of(view.pixels) and not view.clears:
         call(view.tile_copy, address_of(view), address_of(tile), False, False)
     if view.continues:
         call(view.tile_copy, address_of(view), address_of(tile), True, False)
 
 
+@inline
+def _draw_bin(view: View, tile: Tile, number: int) -> None:
+    """Scans and shades the tile's triangles, in runs of one kind. A run that is being peeled is gone over again."""
+    jobs, triangles = view.jobs, view.triangles
+    j, k, count, kind = 0, jobs[0].starts[number] + 0, 0, 0
+    run = j, k
+    while True:
+        items, end, following = jobs[j].items, jobs[j].starts[number + 1], -1
+        while k < end:
+            prefetch(triangles[items[min(k + _AHEAD, end - 1)]])
+            t = triangles[items[k]]
+            prefetch(triangles[t.placed >> FLAG_BITS])
+            if t.placed & (FORWARD | UNSORTED) != kind or count + BLOCKS >= MOST_FRAGMENTS:
+                following = t.placed & (FORWARD | UNSORTED)
+                break
+            count, k = _scan(t, items[k], tile, count), k + 1
+        if following < 0 and j + 1 < view.job_count:
+            j, k = j + 1, jobs[j + 1].starts[number]
+            continue
+        _flush(view, tile, count, kind)
+        count = 0
+        if following == kind:
+            continue
+        if kind & UNSORTED:
+            tile.is_veiled = address_of(view.borders) != 0
+            call(view.translucency, address_of(tile))
+        if tile.peeling:
+            j, k = run
+        elif following < 0:
+            return
+        else:
+            kind, run = following, (j, k)
+
+
 def tiles(view_address: int, tile_address: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    jobs, triangles = view.jobs, view.triangles
+    jobs = view.jobs
     while True:
         number = take_ticket(offset(view.tickets, TILE_TICKET))
         if number >= view.tile_count:
@@ -149,18 +191,12 @@ def tiles(view_address: int, tile_address: int) -> None:
             continue
         tile.left, tile.top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
         _begin(view, tile)
-        count = forward = 0
-        for j in range(view.job_count):
-            items, end = jobs[j].items, jobs[j].starts[number + 1]
-            for k in range(jobs[j].starts[number], end):
-                prefetch(triangles[items[min(k + _AHEAD, end - 1)]])
-                t = triangles[items[k]]
-                prefetch(triangles[t.placed >> FLAG_BITS])
-                if t.placed & FORWARD != forward or count + _BLOCKS >= MOST_FRAGMENTS:
-                    _flush(view, tile, count, forward)
-                    count, forward = 0, t.placed & FORWARD
-                count = _scan(t, items[k], tile, count)
-        _flush(view, tile, count, forward)
+        smooths = waiting != 0 and address_of(view.borders) != 0
+        for at in range(0, TILE_PIXELS if smooths else 0, LANES):
+            store(tile.owners, at, 0)
+        _draw_bin(view, tile, number)
+        if smooths:
+            call(view.antialias, view_address, tile_address, number)
         if address_of(view.pixels):
             call(view.tile_copy, view_address, tile_address, False, True)
         if address_of(view.depths):
