@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from support.installs import project
+from support.installs import PYODIDE, PYODIDE_PLATFORM, PYODIDE_PYTHON, project
 
 pytestmark = pytest.mark.slow
 
-PYODIDE, PYTHON, PLATFORM = "pyodide@314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
 PROGRAM = """
 import json, sys
 import numpy as np
@@ -46,14 +45,14 @@ def test_the_core_runs_under_pyodide(empty_venv, wheels):
     venv = empty_venv("--seed")
     venv.run(npm, "install", "--no-audit", "--no-fund", "--prefix", venv.folder, PYODIDE)
     # pip would evaluate the markers for this system, whichever platform it downloads for.
-    browser = {"sys_platform": "emscripten", "platform_machine": "wasm32", "python_version": PYTHON}
+    browser = {"sys_platform": "emscripten", "platform_machine": "wasm32", "python_version": PYODIDE_PYTHON}
     declared = map(Requirement, project("packages/p3d-core")["project"]["dependencies"])
     needed = [
         f"{each.name}{each.specifier}"
         for each in declared
         if not each.marker or each.marker.evaluate(browser)
     ]
-    target = ["--only-binary=:all:", f"--python-version={PYTHON}", f"--platform={PLATFORM}"]
+    target = ["--only-binary=:all:", f"--python-version={PYODIDE_PYTHON}", f"--platform={PYODIDE_PLATFORM}"]
     venv.run(venv.python, "-m", "pip", "download", *target, *needed)
     script = shutil.copy(Path(__file__).with_name("pyodide.mjs"), venv.folder)
     printed = venv.run("node", script, PROGRAM, wheels["p3d-core"], *venv.folder.glob("*.whl"))

@@ -14,6 +14,7 @@ from PIL import Image
 from support.display import headless_environment
 
 ROOT = Path(__file__).parents[2]
+PYODIDE, PYODIDE_PYTHON, PYODIDE_PLATFORM = "pyodide@314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
 BACKENDS = ("software", "gl", "svg", "raytrace", "web")
 # The folder of each package, from the root.
 FOLDERS = {path.name: f"packages/{path.name}" for path in sorted(ROOT.glob("packages/p3d-*"))}
