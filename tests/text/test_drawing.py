@@ -39,7 +39,7 @@ from p3d_core._surface.texture import TextSource
 text = {text!a}
 y = int(Text.of((text,), 40).baselines[0])
 numpy.save("ink.npy", words_raster(Words(p3d.black, (text,), 40, "left", None), 1).draw((0, y - 80, 120, y + 40)))
-assert LoadedAssets().sprites([p3d.words("red", text)], (99, 99), 1)
+assert LoadedAssets().sprites([p3d.words("red", text, size=size) for size in (0.01, 20, 900)], (99, 99), 1)
 assert label_pixels(TextSource((text,))).any()
 """
     subprocess.run([sys.executable, "-W", "error", "-c", program], cwd=tmp_path, check=True, timeout=120)

@@ -15,6 +15,8 @@ from p3d_core._geometry.arrays import Bytes, Doubles
 _LARGEST_MASK = 600
 # The places that a glyph may have across one pixel.
 _SUBPIXELS = 4
+# The sizes that a mask may have between two whole ones, so that text which pulses finds its masks again.
+_SIZES = 16
 
 _masks: SharedCache[Mask] = SharedCache(4_000_000, lambda mask: mask.coverage.nbytes + 500)
 
@@ -22,6 +24,7 @@ _masks: SharedCache[Mask] = SharedCache(4_000_000, lambda mask: mask.coverage.nb
 def text_coverage(glyphs: list[PlacedGlyph], size: float, window: Box) -> Bytes:
     """uint8 (height, width) for the part of the glyphs' outlines that is in `window`."""
     left, top, right, bottom = window
+    rounded = math.ceil(size * _SIZES - 0.5) / _SIZES
     # Coverage is summed, so that letters which join have no seam.
     canvas = np.zeros((bottom - top, right - left), np.uint16)
     for glyph in glyphs:
@@ -33,7 +36,7 @@ def text_coverage(glyphs: list[PlacedGlyph], size: float, window: Box) -> Bytes:
             mask, column, row = _filled(font, number, size, x, y, box), box[0] - left, box[1] - top
         else:
             column, shift = divmod(round(x * _SUBPIXELS), _SUBPIXELS)
-            key = (font, number, size, shift / _SUBPIXELS)
+            key = (font, number, rounded, shift / _SUBPIXELS)
             mask, across, down = _masks.get(key) or _masks.fetch(key, functools.partial(_rasterize, *key))
             column, row = column + across - left, round(y) + down - top
         if row < 0 or column < 0:
@@ -95,7 +98,7 @@ def _filled(font: Font, number: int, size: float, x: float, y: float, box: Box) 
     """The coverage in `box` of an outline that starts at (x, y)."""
     width, height = box[2] - box[0], box[3] - box[1]
     # With this many pieces, a curve as large as an em is within about a tenth of a pixel.
-    t = np.linspace(0, 1, min(math.ceil(2 * math.sqrt(size)) + 1, 1000))[1:, None]
+    t = np.linspace(0, 1, min(math.ceil(2 * math.sqrt(size)) + 2, 1000))[1:, None]
     loops = []
     for contour in font.outline(number):
         pieces = [np.array(contour[0])]

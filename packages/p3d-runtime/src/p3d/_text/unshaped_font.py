@@ -1,5 +1,6 @@
 """A font that fontTools reads, for systems with no HarfBuzz: one glyph for each character, in one colour."""
 
+import contextlib
 import io
 from collections.abc import Container
 from pathlib import Path
@@ -18,8 +19,9 @@ class UnshapedFont(Font):
         try:
             self._font = font = TTFont(io.BytesIO(data), fontNumber=index)
             self._glyphs = font.getGlyphSet(location={"wght": weight} if weight else None)
-            self._names = font.getBestCmap() or {}
-            self._units = font["head"].unitsPerEm
+            self._units, numbers = font["head"].unitsPerEm, font.getReverseGlyphMap()
+            self._numbers = {code: numbers[name] for code, name in font.getBestCmap().items()}
+            self._advances = [self._glyphs[name].width / self._units for name in font.getGlyphOrder()]
             self.family = font["name"].getBestFamilyName() or ""
             self.style = font["name"].getBestSubFamilyName() or ""
             self.middle = (font["hhea"].ascent + font["hhea"].descent) / 2 / self._units
@@ -39,16 +41,15 @@ class UnshapedFont(Font):
             return []
 
     def has(self, char: str) -> bool:
-        return ord(char) in self._names
+        return ord(char) in self._numbers
 
     def shape(self, line: list[int], start: int, end: int, right_to_left: bool) -> list[Shaped]:
         codes = [code for code in line[start:end] if not INVISIBLE.match(chr(code))]
         if right_to_left:
             codes = [mirrored(code) or code for code in reversed(codes)]
-        box = self._font.getGlyphName(0)
-        space = self._names.get(32, box)
-        names = [self._names.get(code, space if chr(code).isspace() else box) for code in codes]
-        return [(self._font.getGlyphID(name), self._glyphs[name].width / self._units, 0, 0) for name in names]
+        space = self._numbers.get(32, 0)
+        glyphs = [self._numbers.get(code, space if chr(code).isspace() else 0) for code in codes]
+        return [(glyph, self._advances[glyph], 0, 0) for glyph in glyphs]
 
     def edges(self, glyph: int) -> Edges | None:
         points = [point for contour in self.outline(glyph) for segment in contour for point in segment]
@@ -63,6 +64,8 @@ class UnshapedFont(Font):
             pen, splitter = OutlinePen(self._units), BasePen(self._glyphs)
             splitter._moveTo = pen.moveTo
             splitter._lineTo = splitter._curveToOne = splitter._qCurveToOne = pen.lineTo
-            self._glyphs[self._font.getGlyphName(glyph)].draw(splitter)
+            # A damaged glyph is left blank, as HarfBuzz leaves it.
+            with contextlib.suppress(Exception):
+                self._glyphs[self._font.getGlyphName(glyph)].draw(splitter)
             self._outlines[glyph] = pen.contours
         return self._outlines[glyph]
