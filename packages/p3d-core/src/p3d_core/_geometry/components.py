@@ -17,7 +17,9 @@ def components(count: int, links: Sequence[Array] | Array) -> Array:
         for ends in links:
             np.minimum.at(parents, ends, lowest)
         while not np.array_equal(parents, further := parents.take(parents)):
-            parents = further
+            parents = further.take(further)
+        if not parents.any():
+            return parents
         roots = [parents.take(ends) for ends in links]
         apart = np.flatnonzero(reduce(np.logical_or, [ends != roots[0] for ends in roots[1:]]))
         links = [ends.take(apart) for ends in roots]

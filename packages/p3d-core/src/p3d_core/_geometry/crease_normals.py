@@ -58,7 +58,7 @@ def creased_normals(
     Around a vertex, triangles share a normal as far as they are joined by edges that bend less than the
     crease angle, or that lie inside one of the `polygons`. `tick` is told what share of the work is done.
     """
-    corners = weld(positions)[faces]
+    corners = weld(positions).take(faces)
     # Weighting by angle makes a mean the same however a surface was cut into triangles.
     facing, angles = np.empty((3, len(faces)), np.float32), np.empty(faces.shape, np.float32)
     means = np.zeros((3, len(positions)), np.float32)
@@ -121,7 +121,10 @@ def _facing_and_angles(positions: Array, faces: Array) -> tuple[Array, Array]:
     ab, bc, ca = b - a, c - b, a - c
     across = np.array([ab[j] * bc[k] - ab[k] * bc[j] for j, k in ((1, 2), (2, 0), (0, 1))])
     area = _make_unit(across)
-    first, second = (np.arctan2(area, -np.einsum("if,if->f", u, v)) for u, v in ((ca, ab), (ab, bc)))
+    # Cotangents have no unit, so they suit float32, whose arctangent is several times quicker.
+    dots = np.array([np.einsum("if,if->f", u, v) for u, v in ((ca, ab), (ab, bc))])
+    with np.errstate(over="ignore"):
+        first, second = np.pi / 2 + np.arctan((dots / area.clip(1e-300)).astype(np.float32))
     return across, np.stack([first, second, np.abs(np.pi - first - second)], axis=1)
 
 

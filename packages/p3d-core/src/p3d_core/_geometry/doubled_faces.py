@@ -4,18 +4,18 @@ import numpy as np
 
 from p3d_core._geometry.arrays import Array
 
-_SAMPLE = 4096
+_SAMPLE = 512
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FACTOR, _OFFSET = np.uint32(0x9E3779B2), np.uint32(0x85EBCA6B)
 
 
 def may_have_doubles(faces: Array) -> bool:
     """A quick test of whether rows of indices recur, in any order. It overlooks a few among very many."""
-    if len(faces) > _SAMPLE:
+    if len(faces) > 4 * _SAMPLE:
         # The faces around every so many vertices, which have their copies among them.
         mask = (1 << (3 * len(faces) // _SAMPLE).bit_length()) - 1
         rows = np.flatnonzero(faces & mask == faces[0, 0] & mask) // faces.shape[1]
-        faces = faces.take(rows[np.diff(rows, prepend=-1) > 0], axis=0)
+        faces = faces.take(rows[1:][rows[1:] != rows[:-1]], axis=0)
     # A product ignores the order, and that of odd numbers loses no bits.
     factors = faces.astype(np.uint32, copy=False) * _FACTOR
     factors += _OFFSET

@@ -132,7 +132,8 @@ def _cavities(corners: Array, parts: Array, volumes: Array, doubtful: Array, inv
                 probes = points[[*points.argmin(axis=0), *points.argmax(axis=0), 0, -1]]
                 if all(_encloses(corners[starts[outer] : starts[outer] + sizes[outer]], p) for p in probes):
                     depth[inner] += 1
-    return depth % 2 == 1
+    result: Array = depth % 2 == 1
+    return result
 
 
 def _encloses(corners: Array, point: Array) -> bool:

@@ -28,8 +28,9 @@ def is_well_wound(positions: Array, faces: Array) -> bool:
         along = [columns[[k - 1, k]].compress(ends[k - 1] & ends[k], axis=1) for k in range(3)]
         if _has_conflict(*np.hstack(along)):
             return False
-    parts = components(len(positions), columns).take(columns[0])
-    sizes = np.bincount(parts)
+    labels = components(len(positions), columns)
+    parts = labels.take(columns[0]) if labels.any() else np.broadcast_to(0, len(faces))
+    sizes = np.bincount(parts) if labels.any() else np.array([len(faces)])
     unsure = sizes > 1
     for strides in (sizes // _SAMPLE | 1, np.ones_like(sizes)):
         if sizes.max() == len(parts):

@@ -63,7 +63,7 @@ def mesh(
     paired = None
     if may_have_doubles(corners) and len(triangles):
         triangles, polygons, paired = _without_doubles(positions, triangles, polygons, own_normals)
-    shading = vertex_normals(positions, triangles) if averaged else own_normals
+    shading = vertex_normals(positions.astype(np.float64, copy=False), triangles) if averaged else own_normals
     image = None if texture is None else to_texture("mesh", texture, "texture")
 
     def surface(which: Array | slice) -> Shape3d:
@@ -124,7 +124,7 @@ def _triangles(
     positions: Array, corners: Array, present: Flags | None, missing: Flags
 ) -> tuple[Array, Array | None]:
     """The faces that have no `missing` vertex, as triangles with the numbers of their polygons."""
-    if present is None and not missing.any():
+    if present is None and not np.count_nonzero(missing):
         if corners.shape[1] == 3:
             return corners, None
         return triangulate(positions, corners.ravel(), np.full(len(corners), 4))
@@ -163,7 +163,8 @@ def _indices(faces: Any, count: int) -> tuple[Array, Flags | None]:
     if corners.size:
         if corners.dtype.kind == "f" and (corners != np.floor(corners)).any():
             raise TypeError("mesh: faces must be whole numbers, the indices of vertices, which come first")
-        low, high = corners.min(), corners.max()
+        # The methods `min` and `max` cost a small mesh several times as much.
+        low, high = corners.flat[corners.argmin()], corners.flat[corners.argmax()]
         if low < 0 or high >= count:
             raise ValueError(
                 f"mesh: faces has the index {low if low < 0 else high}, but there are {count} vertices, "

@@ -51,7 +51,7 @@ def occlusions(loops: Loops, new: Array, faces: Faces, projection: Projection) -
             raise LimitExceeded(
                 f"more than {MAX_FLAT_OVERLAPS:,} pairs of faces overlap, which is the limit for a vector picture"
             )
-        if (crossings := crossings + np.count_nonzero(over & under)) > MAX_FLAT_CUTS:
+        if (crossings := crossings + int((over & under).sum())) > MAX_FLAT_CUTS:
             raise LimitExceeded(
                 f"faces cross in more than {MAX_FLAT_CUTS:,} places, which is the limit for a vector picture"
             )

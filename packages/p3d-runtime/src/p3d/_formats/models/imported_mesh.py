@@ -131,7 +131,7 @@ def _missing_normals(submesh: Submesh, smooth: bool | None, tick: Callable[[floa
 def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, Array]:
     """Faces, and each vertex's row in `positions`: one for each used position, and more where its corners disagree."""
     used = np.zeros(len(positions.values), bool)
-    used[positions.corners] = True
+    used[positions.corners.astype(np.intp, copy=False)] = True
     rows = np.flatnonzero(used)
     faces = (
         positions.corners.astype(np.int32)

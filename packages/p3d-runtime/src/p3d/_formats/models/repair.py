@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from p3d._formats.models.imported_mesh import Indexed, Submesh
-from p3d_core._geometry.arrays import Array, pair_keys, unit_rows
+from p3d_core._geometry.arrays import Array, pair_keys
 from p3d_core._geometry.crease_normals import weld
 from p3d_core._geometry.doubled_faces import first_copies, may_have_doubles, mixed
 from p3d_core._geometry.mesh import face_normals, vertex_normals
@@ -63,18 +63,14 @@ def _joined(parts: list[Indexed]) -> Indexed:
     return Indexed(np.concatenate([part.values for part in parts]), np.concatenate(corners))
 
 
-def _agreement(positions: Array, faces: Array, normals: Array) -> Array:
-    """(F, 3): the cosine between each corner's normal and its triangle's."""
-    result: Array = np.einsum("fci,fi->fc", unit_rows(normals), unit_rows(face_normals(positions, faces)))
-    return result
-
-
 def _votes(submesh: Submesh, step: int = 1) -> Array:
     """For every so many triangles: 1 if their normals are in front, −1 if behind, and 0 if there are none."""
     (positions, faces), normals = submesh.positions, submesh.normals
     if normals is None:
         return np.zeros(len(faces[::step]))
-    return np.sign(_agreement(positions, faces[::step], normals.values[normals.corners[::step]]).sum(axis=1))
+    given = normals.values.take(normals.corners[::step], axis=0)
+    result: Array = np.sign(np.einsum("fci,fi->f", given, face_normals(positions, faces[::step])))
+    return result
 
 
 def _looks(submesh: Submesh, number: int) -> Array:
@@ -110,7 +106,7 @@ def _facing_front(normals: Indexed, positions: Indexed, turned: Array) -> Indexe
         pair_keys(weld(positions.values)[positions.corners], normals.corners), return_inverse=True
     )
     values, corners = normals.values[keys & 0xFFFFFFFF], corners.reshape(-1, 3)
-    behind = _agreement(*positions, values[corners]) < 0
+    behind = np.einsum("fci,fi->fc", values[corners], face_normals(*positions)) < 0
     uses, turns, strays = (
         np.bincount(corners.ravel(), each) for each in (None, turned.repeat(3), behind.ravel())
     )

@@ -61,7 +61,7 @@ def _submeshes(tables: dict[str, Table], images: list[str], sidecars: SidecarFil
         raise BadModel("it has no faces, only points: make a surface from them first, as MeshLab can")
     polygons = _polygons(face, vertex.element.count)
     used = np.zeros(vertex.element.count, bool)
-    used[polygons.items] = True
+    used[polygons.items.astype(np.intp)] = True
     positions = _finite(vertex, ["x y z"], used)
     if positions is None:
         raise BadModel("its vertices need the properties x, y and z", vertex.element.line)
