@@ -125,7 +125,7 @@ def test_every_key_name_has_a_code():
     assert [BY_CODE[code] for code in last_of_runs] == ["up", "end", "pause", "numpad-enter", "menu"]
 
 
-@pytest.mark.parametrize(("msaa", "smoothed"), [(1, False), (4, True)])
+@pytest.mark.parametrize(("msaa", "smoothed"), [(0, False), (1, False), (None, True), (4, True)])
 def test_msaa_smooths_edges_on_the_screen(display, open_window, play, msaa, smoothed):
     shots = []
     square = p3d.cube((0, 0, 0), 2).rotate(0, 0, 20)

@@ -124,6 +124,11 @@ SCENES = {
     "a sun's shadows": [*TABLE, p3d.sun()],
     "a lamp's shadows": [*TABLE, *LAMP],
     "a lamp among its casters": [*TABLE, *LAMP, p3d.box(BLUE, 0.5, 6, 0.5).move(3, 3, 2)],
+    "translucent instances under a sun": [
+        p3d.sun(),
+        TABLE[0],
+        p3d.instances(p3d.cube(RED, 1).fade(0.6), [(0, 1, 0), (0.5, 1.3, 0.4)]),
+    ],
     "many lamps": [
         *TABLE,
         p3d.sun(strength=0),

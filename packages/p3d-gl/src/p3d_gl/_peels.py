@@ -11,6 +11,8 @@ from p3d_gpu.peeling import ENDS, MOST_PEELS, PEEL_TEXELS
 from p3d_gpu.shaders import PEEL_UNITS
 
 _TEXTURE_2D, _DEPTH_32F, _DEPTH, _FLOAT = 0x0DE1, 0x8CAC, 0x1902, 0x1406
+# A peel with no more than this share of the pixels is not worth its passes: faces that meet often overlap in a few.
+_NEGLIGIBLE = 2e-5
 
 
 class Peels:
@@ -32,7 +34,7 @@ class Peels:
             peels[-1].use(PEEL_UNITS[0])
             with self._query:
                 draw("PEEL")
-            if not self._query.samples:
+            if self._query.samples <= _NEGLIGIBLE * viewport.width * viewport.height:
                 break
             peels.append(framebuffer.depth_attachment)
         select(target.framebuffer, viewport)

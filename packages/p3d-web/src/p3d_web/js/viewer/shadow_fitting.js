@@ -72,8 +72,9 @@ function lampMaps({ position, direction, cosine }, box, detail) {
   });
 }
 
-function casts({ material, tint }) {
-  return !material.glows && material.blend !== "add" && (material.blend !== "blend" || tint[3] >= 0.5);
+function casts({ material, tint, instances }) {
+  const isDense = () => (instances ? instances.tints.some((each, k) => k % 4 === 3 && each >= 0x8000) : tint[3] >= 0.5);
+  return !material.glows && material.blend !== "add" && (material.blend !== "blend" || isDense());
 }
 
 /** A function that gives the lights their maps, for what is seen within `radius` of a target. */
