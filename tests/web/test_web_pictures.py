@@ -65,6 +65,11 @@ class TestScreenshots(conformance.Conformance):
         if request.node.name == "test_a_shadow_has_a_soft_edge[spot]":
             monkeypatch.setattr(stage, "least", 0.98)
 
+    def test_what_stands_a_little_above_a_later_face_still_shows(self, stage):
+        """The suite's own rug, which `TestOnMesa` draws, is lower than SwiftShader's grid of 1/16 of a pixel."""
+        scene = [p3d.plane("red", 2, 2).move_y(0.05), p3d.plane("lime", 4, 4), p3d.plane("blue", 3, 3)]
+        stage.draw(scene, p3d.camera((0.3, 3, 3), (0, 0, 0)))
+
 
 class TestOnMesa(conformance.Conformance):
     """SwiftShader, Chromium's own driver, rounds corners too coarsely for a few of the suite's pixels."""
