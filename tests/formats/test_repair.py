@@ -1,4 +1,4 @@
-"""Faces that are wound backwards or doubled are mended, and what is meant stays. The clean solids are the oracle."""
+"""Faces that are wound backwards or doubled are repaired, and what is meant stays. The clean solids are the oracle."""
 
 import numpy as np
 import pytest
@@ -215,3 +215,18 @@ def test_components_are_the_items_that_reach_each_other(seed):
     reach[links[0], links] = reach[links, links[0]] = 1
     labels = components(60, links)
     assert ((labels == labels[:, None]) == (np.linalg.matrix_power(reach, 60) > 0)).all()
+
+
+def test_a_room_with_no_normals_is_still_seen_from_inside(tmp_path):
+    corners = (CUBE[:, ::-1] * 5).reshape(-1, 3).tolist()
+    lines = [f"v {x} {y} {z}" for x, y, z in corners] + [
+        f"f {k + 1} {k + 2} {k + 3}" for k in range(0, 36, 3)
+    ]
+    (tmp_path / "room.obj").write_text("\n".join(lines) + "\n")
+    room = p3d.load_model(tmp_path / "room.obj", color="red").glowing()
+    assert p3d.render(room, p3d.camera((0, 0, 0.1), (0, 0, 0)), size=(4, 4)).getpixel((2, 2)) == (
+        255,
+        0,
+        0,
+        255,
+    )

@@ -50,7 +50,7 @@ def load_model(
     `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are averaged
     except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. Side files
     are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`. Except in
-    glTF, faces that are wound backwards or doubled are mended.
+    glTF, faces that are wound backwards or doubled are repaired.
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)

@@ -1,4 +1,4 @@
-"""Mending faces that are wound backwards or doubled, in the formats whose exporters often leave them so."""
+"""Repairing faces that are wound backwards or doubled, in the formats whose exporters often leave them so."""
 
 from dataclasses import replace
 
@@ -41,6 +41,9 @@ def repaired(submeshes: list[Submesh]) -> list[Submesh]:
         backward[polygons[used]], parts = backward_faces(positions, faces[used], votes[used])
         # A part that could be seen from behind still can. It stays whole, so that its normals have no seam.
         two_sided[polygons[used]] = (np.bincount(parts, two_sided[polygons[used]]) > 0)[parts]
+        # A part that is inside out as a whole may be a room, which must still be seen from within.
+        shares = np.bincount(parts, backward[polygons[used]]) / np.bincount(parts).clip(1)
+        two_sided[polygons[used]] |= (shares == 1)[parts]
     backward = backward[first] != opposed
     # A lining keeps its winding, in a submesh of its own so that its normals do not cancel those of the front.
     lining = backward & lined[first]

@@ -84,7 +84,7 @@ class Lighting:
 
     @pytest.mark.parametrize(("feature", "side"), [("many_lamps", 16), ("all_lamps", 24)])
     def test_hundreds_of_lamps_all_shine(self, stage: Stage, feature: str, side: int) -> None:
-        stage.needs(feature)
+        stage.needs("lamps", feature)
         colors, spots = np.random.default_rng(0).integers(2, 256, (side**2, 3)), np.linspace(-3, 3, side)
         lamps = [
             Source(

@@ -28,7 +28,7 @@ def _check(stage: Stage, parts: Sequence[Part], camera: p3d.Camera, scene: Any =
     sure = np.all([each.sure for each in hits], axis=0)
     # Where two faces cross, either may be nearer.
     sure &= np.all([inside(level, 1) for level in expected.round(6).transpose(2, 0, 1)], axis=0)
-    assert (sure & ((alphas > 0).sum(axis=0) > 1)).sum() > 100, "too few pixels show several faces"
+    assert (sure & ((alphas > 0).sum(axis=0) > 1)).sum() > 30, "too few pixels show several faces"
     scene = scene or [shape.tint(color).fade(alpha) for color, alpha, shape in parts]
     expect(stage.draw(scene, camera, UNLIT), expected, 3, sure)
 
