@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d_core._frame.coplanar.sweep import overlapping
 from support.frames import CAMERA, new_compiler, view_of
 
 SQUARE = [(-0.5, 0, 0.5), (0.5, 0, 0.5), (0.5, 0, -0.5), (-0.5, 0, -0.5)]
@@ -247,3 +248,14 @@ def test_copies_of_a_box_are_ordered_among_themselves():
 def test_very_many_copies_are_still_ordered_against_the_ground():
     places = np.column_stack([np.arange(60_000), np.zeros((60_000, 2))])
     assert layers([p3d.plane(color(0), 9, 9), p3d.instances(p3d.plane(color(1), 1, 1), places)]) == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_sweep_finds_every_pair_of_boxes_that_overlap(seed):
+    rng = np.random.default_rng(seed)
+    low = rng.uniform(0, 30, (3, 500)) * rng.choice([0.1, 1], (3, 1)) + rng.choice([0, -1e9])
+    high = low + rng.choice([0.01, 1, 2, 40], (3, 500), p=[0.2, 0.5, 0.28, 0.02])
+    groups = rng.integers(0, 4, 500) if seed % 2 else None
+    apart = ((low[:, :, None] >= high[:, None]) | (high[:, :, None] <= low[:, None])).any(axis=0)
+    expected = np.argwhere(np.triu(~apart, 1) & (True if groups is None else groups[:, None] == groups))
+    assert np.array_equal(np.unique(np.sort(overlapping(low, high, groups), axis=0).T, axis=0), expected)

@@ -62,15 +62,17 @@ def _sweep(
     first, last = (((side - bottom) / width).astype(np.intp) for side in across)
     crossed = last - first + 1
     boxes = np.arange(count).repeat(crossed)
-    strips = ranges(first + groups * (count + 1.0), crossed)
+    strips = ranges(first + groups * (last.max() + 1.0), crossed)
     scale = 0.5 / (along[1].max() - left)
-    starts = strips + ((along[0] - left) * scale)[boxes]
-    order = starts.argsort()
-    starts, boxes = starts[order], boxes[order]
-    ends = strips[order] + ((along[1] - left) * scale)[boxes]
+    starts, ends = (strips + ((side - left) * scale).take(boxes) for side in along)
+    # Sorting is far quicker than `argsort`, so each start carries its row in its last bits. That only adds pairs.
+    row_bits = (1 << len(boxes).bit_length()) - 1
+    keys = np.sort(starts.view(np.int64) & ~row_bits | np.arange(len(boxes)))
+    order = (keys & row_bits).astype(np.intp, copy=False)
+    boxes, reach = boxes.take(order), ends.view(np.int64).take(order) | row_bits
     # Most boxes meet none, which the next in line shows without a search.
-    meeting = np.flatnonzero(starts[1:] <= ends[:-1])
-    counts = starts.searchsorted(ends[meeting], "right") - meeting - 1
+    meeting = np.flatnonzero(keys[1:] <= reach[:-1])
+    counts = keys.searchsorted(reach.take(meeting), "right") - meeting - 1
     while counts.sum() > max(MAX_PAIRS, len(counts)):
         counts = np.minimum(counts, counts.max() // 2)
-    return boxes[meeting].repeat(counts), boxes[ranges(meeting + 1, counts)]
+    return boxes.take(meeting).repeat(counts), boxes.take(ranges(meeting + 1, counts))
