@@ -259,3 +259,19 @@ def test_the_sweep_finds_every_pair_of_boxes_that_overlap(seed):
     apart = ((low[:, :, None] >= high[:, None]) | (high[:, :, None] <= low[:, None])).any(axis=0)
     expected = np.argwhere(np.triu(~apart, 1) & (True if groups is None else groups[:, None] == groups))
     assert np.array_equal(np.unique(np.sort(overlapping(low, high, groups), axis=0).T, axis=0), expected)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_polygon_that_overlaps_is_found_among_many_that_touch(seed):
+    rng = np.random.default_rng(seed)
+    tiles = [p3d.polygon3d(color(k), SQUARE).move(k % 12, 0, k // 12) for k in range(144)]
+    assert layers(randomly_placed(rng, p3d.group3d(tiles))) == [0] * 144
+    patch = p3d.polygon3d(color(144), SQUARE[:3]).scale(0.3).move(*rng.integers(0, 12, 3) * (1, 0, 1))
+    assert layers(randomly_placed(rng, p3d.group3d([tiles, patch]))) == [0] * 144 + [1]
+
+
+def test_shapes_of_no_size_are_drawn_without_complaint():
+    dots = [p3d.polygon3d(color(k), [(0, 0, 0)] * 3) for k in range(120)]
+    specks = [p3d.cube(color(k + 120), 0) for k in range(120)]
+    assert layers(dots) == layers(specks) == [0] * 120
+    assert layers([dots, specks]) == [0] * 240

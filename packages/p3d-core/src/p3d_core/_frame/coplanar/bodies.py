@@ -15,7 +15,7 @@ import numpy as np
 
 from p3d_core._frame.batching import Part
 from p3d_core._frame.coplanar.facets import ROUNDING, Facets, facets_of, joined, rounding_of
-from p3d_core._frame.coplanar.sweep import ranges
+from p3d_core._frame.coplanar.sweep import overlapping, ranges
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows, unit_rows
@@ -31,6 +31,7 @@ MAX_PLACED_FACETS = 300_000
 
 # Their ratios are irrational, so that unequal colours get unequal sums.
 _COLOR_WEIGHTS = np.sqrt([2.0, 3.0, 5.0, 7.0])
+_MOST_TRIED_ROUGHLY = 64
 _SIDE_BITS = 1 << np.arange(6, dtype=np.uint8)
 
 
@@ -139,6 +140,16 @@ class Bodies:
         own = self.matrices[copies].tobytes(), self.looks[copies].tobytes()
         return self.model.token, own, self.two_sided, self.error
 
+    def are_plainly_apart(self) -> bool:
+        """A rough test in a few calls, for the small sets that a game moves in every frame."""
+        if len(self.ranks) > _MOST_TRIED_ROUGHLY:
+            return False
+        x, y, z, u, v, w = self.model.box
+        centres, reach = (self.matrices @ (x, y, z, 1)).T, (np.abs(self.matrices) @ (u, v, w, 0)).T
+        reach += 1e-3 * reach.max()
+        before = ((centres - reach)[:, :, None] <= (centres + reach)[:, None]).all(axis=0)
+        return bool(np.count_nonzero(before & np.transpose(before)) == len(self.ranks))
+
     def tighten(self, low: Doubles, high: Doubles) -> None:
         """Make their (3, N) boxes smaller than the model's box gives, if that is known."""
 
@@ -184,6 +195,21 @@ class _Triangles(Bodies):
         columns[:, 0], columns[:, 1], columns[:, 3] = b - a, c - a, a
         columns[:, 2] = unit_rows(cross_rows(columns[:, 0].T, columns[:, 1].T)).T
         return columns.transpose(2, 0, 1)
+
+    def are_plainly_apart(self) -> bool:
+        """By the boxes of whole polygons."""
+        mesh: Mesh = self.given.mesh
+        if mesh._skipped:
+            return False
+        firsts = np.flatnonzero(np.diff(self.ranks, prepend=-1))
+        # The corners of a polygon lie in a row.
+        starts = np.minimum.reduceat(mesh.faces.ravel(), 3 * firsts).astype(np.intp)
+        low, high = (
+            each.reduceat(mesh.positions, starts).T.astype(np.float64, order="C")
+            for each in (np.minimum, np.maximum)
+        )
+        margins = np.where(high - low <= 4 * self.error, 4 * self.error, -1e-3 * self.error)
+        return not len(overlapping(low - margins, high + margins)[0])
 
     def tighten(self, low: Doubles, high: Doubles) -> None:
         low[:], high[:] = self._corners.min(axis=0), self._corners.max(axis=0)

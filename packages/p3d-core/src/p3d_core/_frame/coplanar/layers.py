@@ -21,7 +21,6 @@ MAX_LAYER = 100
 """A rasterizer draws this layer about a pixel too near, and each costs a draw call."""
 # More sets of bodies than this are quicker in numpy.
 _MOST_STACKED = 32
-_MOST_TRIED_ROUGHLY = 64
 # Models with more triangles are not searched if that can be helped, and those with fewer than a cylinder's are cheap.
 _HEAVY, _LIGHT = 2000, 128
 
@@ -84,7 +83,7 @@ def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
 
 def _needs_no_order(bodies: Bodies) -> bool:
     """Among themselves."""
-    if bodies.ranks[0] == bodies.ranks[-1] or _are_few_and_apart(bodies) or not math.isnan(bodies.look):
+    if bodies.ranks[0] == bodies.ranks[-1] or not math.isnan(bodies.look) or bodies.are_plainly_apart():
         return True
 
     def search() -> bool:
@@ -92,17 +91,6 @@ def _needs_no_order(bodies: Bodies) -> bool:
 
     question = bodies.key(slice(None)), np.asarray(bodies.ranks).tobytes() if bodies.error else None
     return bodies.model.remembered("boxes", question, search)
-
-
-def _are_few_and_apart(bodies: Bodies) -> bool:
-    """A rough test in a few calls, for the small sets that a game moves in every frame."""
-    if len(bodies.ranks) > _MOST_TRIED_ROUGHLY or bodies.error:
-        return False
-    x, y, z, u, v, w = bodies.model.box
-    centres, reach = (bodies.matrices @ (x, y, z, 1)).T, (np.abs(bodies.matrices) @ (u, v, w, 0)).T
-    reach += 1e-3 * reach.max()
-    before = ((centres - reach)[:, :, None] <= (centres + reach)[:, None]).all(axis=0)
-    return bool(np.count_nonzero(before & np.transpose(before)) == len(bodies.ranks))
 
 
 def _searched(scene: Sequence[Bodies], most: int) -> Array | None:
