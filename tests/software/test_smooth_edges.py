@@ -60,11 +60,12 @@ def test_a_line_little_wider_than_a_pixel_is_evenly_dark():
     assert np.abs(weights - 1.3).max() < 0.15
 
 
-def test_the_line_where_two_faces_cross_is_smooth():
-    slope = p3d.plane("black", 400, 400).rotate_x(50).rotate_z(4)
+@pytest.mark.parametrize("alpha", [1, 0.6])
+def test_the_line_where_two_faces_cross_is_smooth(alpha):
+    slope = p3d.plane("black", 400, 400).rotate_x(50).rotate_z(4).fade(alpha)
     found = darkness(draw([band("white", -200, 200, 0), slope]))
     # The quadrilaterals' diagonals cross that line in the middle, where a pixel holds several edges.
-    assert (np.abs(found - coverage(-200, 0, 4)) > 0.04).sum() <= 4
+    assert (np.abs(found - alpha * coverage(-200, 0, 4)) > 0.04).sum() <= 4
 
 
 def test_a_translucent_edge_and_the_edge_behind_it_are_both_smooth():

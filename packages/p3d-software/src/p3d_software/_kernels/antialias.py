@@ -156,7 +156,10 @@ def _smooth(view: View, tile: Tile, owners: Pointer, rows: int, down: int) -> No
     for k in range(0, left, LANES):
         at, other, _, live = _read_pairs(again, k, left, down)
         x, y = _pixel(tile, at)
-        shares = shares_by_both(view, gather(owners, at), gather(owners, other), x, y, down)
+        first, second = gather(owners, at), gather(owners, other)
+        shares = shares_by_both(
+            view, first, second, gather(tile.owners, where(first == 0, at, other)), x, y, down
+        )
         _mix(tile.colors, at, other, shares, live, spare)
 
 
@@ -188,7 +191,7 @@ def antialias_seams(view_address: int, tile_address: int) -> None:
     for number in range(view.tile_count):
         left, top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
         for side in range(4):
-            down = side & 1
+            down, veiled = side & 1, (side >> 1) * 4 * TILE
             if (top + TILE >= view.height) if down else (left + TILE >= view.width):
                 continue
             near = offset(view.borders[number].owners, (2 * side + 1) * TILE)
@@ -207,11 +210,6 @@ def antialias_seams(view_address: int, tile_address: int) -> None:
                 other = at + (view.pitch if down else 1)
                 live &= bits(_contrasts(gather(pixels, at), gather(pixels, other)))
                 if live:
-                    _mix(
-                        pixels,
-                        at,
-                        other,
-                        shares_by_both(view, first, second, x + left, y + top, down),
-                        live,
-                        spare,
-                    )
+                    solid = where(first == 0, load(near, k - veiled), load(far, k - veiled))
+                    shares = shares_by_both(view, first, second, solid, x + left, y + top, down)
+                    _mix(pixels, at, other, shares, live, spare)

@@ -88,13 +88,17 @@ def shares_by_one(view: View, record: Vec, x: Vec, y: Vec, down: int, is_second:
 
 
 @inline
-def shares_by_both(view: View, first: Vec, second: Vec, x: Vec, y: Vec, down: int) -> Vec:
-    """The shares for any two triangles. The first pixel is (x, y)."""
+def shares_by_both(view: View, first: Vec, second: Vec, solid: Vec, x: Vec, y: Vec, down: int) -> Vec:
+    """The shares for any two triangles. The first pixel is (x, y).
+
+    Where one of the two is 0, `solid` is the opaque triangle in that pixel, which a translucent one may sink into.
+    """
     a, a_smooths = _end_of_face(view, first, x, y, down, 1)
     b, b_smooths = _end_of_face(view, second, x + (1 - down), y + down, down, -1)
     by_a, by_b = a <= 1, b <= 1
     boundary, smooths = where(by_a, a, 1 - b), where(by_a, a_smooths, by_b & b_smooths)
     # If both end, the nearer decides. If neither does, they meet where their depths are equal.
+    first, second = where(first != 0, first, solid), where(second != 0, second, solid)
     open_ = (by_a == by_b) & (first != 0) & (second != 0)
     if bits(open_):
         p, q = _plane(view, first, x, y, down), _plane(view, second, x, y, down)
