@@ -20,7 +20,7 @@ TOWN = kits.BoxWorld(
         ),
     ]
 )
-LINES = p3d.cached3d(p3d.box(p3d.white, 0.15, 0.02, 1.5).move(1.5, 0.01, z) for z in range(-24, 25, 3))
+LINES = p3d.cached3d(p3d.plane(p3d.white, 0.15, 1.5).move(1.5, 0, z) for z in range(-24, 25, 3))
 WHEEL = p3d.cylinder(p3d.dark_charcoal, 0.3, 0.25, segments=12).rotate(0, 0, 90)
 CAR = p3d.cached3d(
     [

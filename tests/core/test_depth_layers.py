@@ -275,3 +275,17 @@ def test_shapes_of_no_size_are_drawn_without_complaint():
     specks = [p3d.cube(color(k + 120), 0) for k in range(120)]
     assert layers(dots) == layers(specks) == [0] * 120
     assert layers([dots, specks]) == [0] * 240
+
+
+@pytest.mark.filterwarnings("ignore::p3d.P3dWarning")
+@pytest.mark.parametrize("seed", range(30))
+def test_extreme_numbers_leave_the_layers_in_range(seed):
+    rng = np.random.default_rng(seed)
+    leaves, _ = random_leaves(rng, rng.choice([4, 150]), 6)
+    extremes = [0, 1e-300, 1e-30, 1e30, -1e150, 1.7e308, -1.7e308, np.inf, np.nan]
+    for row in rng.integers(len(leaves), size=rng.choice([2, 200])):
+        numbers = np.where(rng.random(3) < 0.5, rng.choice(extremes, 3), 1).tolist()
+        leaves[row] = leaves[row].move(*numbers) if rng.random() < 0.5 else leaves[row].scale(*numbers)
+    view = view_of([leaves, p3d.cached3d(leaves[:20]), p3d.cube("red", 1)])
+    assert {batch.depth_layer for batch in (*view.batches, *view.culled)} <= {*range(101)}
+    assert view.batches

@@ -88,11 +88,11 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
     ranked: list[tuple[Part, Bodies | None]] = []
     with np.errstate(all="ignore"):
         if surfaces.shapes:
-            ranks = np.arange(len(surfaces.shapes))
-            if marks:
-                ranks += np.searchsorted(marks, ranks, "right")
+            count = len(surfaces.shapes)
+            ranks = np.arange(count) + np.searchsorted(marks, np.arange(count), "right") if marks else None
             for part, rows in instance_surfaces(surfaces, overridden):
-                ranked.append((part, instance_bodies(part, ranks[rows], overridden.two_sided)))
+                own = ranks[rows] if ranks is not None else range(count) if isinstance(rows, slice) else rows
+                ranked.append((part, instance_bodies(part, own, overridden.two_sided)))
         if polygons.shapes:
             ranks = np.delete(np.arange(len(marks)) + np.fromiter(marks, np.intp, len(marks)), groups)
             for part, rows in merge_polygons(polygons, overridden):

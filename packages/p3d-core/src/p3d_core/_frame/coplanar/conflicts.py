@@ -26,7 +26,7 @@ class Conflicts(NamedTuple):
 def neighbours(scene: Sequence[Bodies]) -> tuple[Array, Array]:
     """Pairs of bodies whose boxes overlap. Boxes that only touch do so if a face can show there."""
     low, high, inward, errors = boxes_of(scene)
-    good = errors < np.inf
+    good = errors < 1e100  # Finite, and small enough that differences are too.
     shrink = 1e-3 * errors
     low += shrink
     high -= shrink

@@ -41,8 +41,8 @@ def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
     if len(scene) == 1:
         return layers
     # The box of a set is widened by the rounding of those that it may meet.
-    reach = [ROUNDING * max(each.box[3:]) + 1e-15 * max(map(abs, each.box)) + each.error for each in scene]
-    margin = 4 * max([*reach, *[ROUNDING * _off_centre(each) for each in scene]], default=0)
+    reach = [_rounding(each) for each in scene]
+    margin = 4 * max(reach, default=0)
     below: list[tuple[int, int, list[float]]] = []
     for first, k in sorted([(each.ranks[0], k) for k, each in enumerate(scene)]):
         bodies = scene[k]
@@ -60,10 +60,11 @@ def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
     return layers
 
 
-def _off_centre(bodies: Bodies) -> float:
-    """About how far the vertices lie from their own origin, in the world's units."""
-    model = bodies.model.box
-    return max(map(abs, model[:3])) * max(bodies.box[3:]) / (max(model[3:]) or 1)
+def _rounding(bodies: Bodies) -> float:
+    """About how far their faces may miss their planes. That grows as a model lies further from its own origin."""
+    (x, y, z, u, v, w), (a, b, c, d, e, f) = bodies.model.box, bodies.box
+    off_centre = (abs(x) + abs(y) + abs(z)) / (u + v + w or 1)
+    return ROUNDING * (d + e + f) * (1 + off_centre) + 1e-15 * (abs(a) + abs(b) + abs(c)) + bodies.error
 
 
 def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
@@ -127,7 +128,9 @@ def _longest_paths(conflicts: Conflicts, count: int) -> Array:
 
 def by_layer(layers: int | Array) -> list[tuple[int, Array | slice]]:
     """Each layer that is used, with its rows."""
-    used = [layers] if isinstance(layers, int) else np.flatnonzero(np.bincount(layers)).tolist()
+    if isinstance(layers, int):
+        return [(layers, slice(None))]
+    used = np.flatnonzero(np.bincount(layers)).tolist()
     return [(layer, slice(None) if len(used) == 1 else np.flatnonzero(layers == layer)) for layer in used]
 
 
