@@ -105,3 +105,14 @@ def test_text_and_emoji_need_no_pillow(tmp_path):
 def test_with_no_harfbuzz_text_that_needs_no_shaping_looks_the_same(tmp_path, text):
     expected = drawn(text, 40)[..., 3]
     assert abs(elsewhere(tmp_path, "uharfbuzz", text) - expected).sum() < 0.05 * expected.sum()
+
+
+@needs_system_fonts
+@pytest.mark.parametrize("backend", ["software", "svg", "2d"])
+def test_a_label_has_its_colour_and_its_emoji_their_own(backend):
+    label, camera = p3d.label3d((0, 0, 200), "H😀", 2), p3d.camera((0, 0, 5), (0, 0, 0), ortho=4)
+    if backend == "2d":
+        label, backend = p3d.hud(p3d.render3d_to_2d(camera, p3d.Screen(200, 200), label)), "software"
+    pixels = np.asarray(p3d.render(label, camera, size=(200, 200), backend=backend))[..., :3].astype(int)
+    assert (np.abs(pixels - (0, 0, 200)).max(axis=2) < 3).sum() > 500
+    assert ((pixels[..., 0] > 230) & (pixels[..., 1] > 170) & (pixels[..., 2] < 90)).sum() > 2000

@@ -16,13 +16,17 @@ _EM = 1000
 
 
 def text_element(
-    text: Text, matrix: Sequence[float], color: Sequence[float], defs: Definitions, tinted: bool = False
+    text: Text,
+    matrix: Sequence[float],
+    color: Sequence[float],
+    defs: Definitions,
+    tint: Sequence[float] = (1, 1, 1),
 ) -> str:
-    """A group of the glyphs, with the text over them. If `tinted`, the colour also multiplies that of emoji."""
+    """A group of the glyphs, with the text over them. `tint` multiplies the colours of emoji."""
     letters, images = [], []
     for glyph in text.glyphs():
         if glyph.image is not None:
-            images.append(_emoji(_tint(glyph.image, color) if tinted else glyph.image, glyph.box, defs))
+            images.append(_emoji(_tint(glyph.image, tint), glyph.box, defs))
         elif text.size > 0:
             name = defs.define(f'<path id="" d="{glyph.outline}"/>')
             x, y = (number(place * _EM / text.size, 1) for place in (glyph.x, glyph.y))
@@ -68,9 +72,10 @@ def label_element(pieces: list[FlatPolygon], defs: Definitions, rect: Rect) -> s
     # A label faces the camera, so its texture lies evenly on the screen.
     texels = np.column_stack([(detail[:, 1:3] - 0.5) * (width, height), np.ones(len(points))])
     matrix = np.linalg.lstsq(texels, points)[0].T.ravel().tolist()
-    color = [*(detail[0, 3:6] + detail[0, 7:]).tolist(), float(detail[0, 6])]
+    tint, haze = detail[0, 3:6], detail[0, 7:]
+    color = [*(tint * texture.label.color / 255 + haze).tolist(), float(detail[0, 6])]
     text = Text.of(texture.label.lines, texture.label.size * height)
-    element = text_element(text, matrix, color, defs, tinted=True)
+    element = text_element(text, matrix, color, defs, (tint + haze).tolist())
     if not any(_is_cut(piece, rect) for piece in pieces):
         return element
     clip = defs.define(f'<clipPath id=""><path d="{outlines(pieces)}"/></clipPath>')

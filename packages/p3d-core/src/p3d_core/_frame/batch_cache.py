@@ -201,7 +201,11 @@ class BatchCache:
         height, width = bitmap.pixels.shape[:2]
         tiles = min(texture.tiles[0], width), min(texture.tiles[1], height)
         source = texture._source
-        label = Label(source.lines, source.font_pixels / height) if isinstance(source, TextSource) else None
+        label = (
+            Label(source.lines, source.font_pixels / height, source.color)
+            if isinstance(source, TextSource)
+            else None
+        )
         return Sampler(bitmap, smooth, repeat, texture.mipmaps, tiles, label=label)
 
 

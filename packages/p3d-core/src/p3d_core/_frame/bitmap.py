@@ -50,6 +50,8 @@ class Label(NamedTuple):
     lines: tuple[str, ...]
     size: float
     """The font's size, as a share of the bitmap's height."""
+    color: tuple[float, float, float] = (255, 255, 255)
+    """That of the letters in the bitmap, from 0 to 255. It is white unless they stand beside emoji."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -60,7 +60,7 @@ class Light:
     angle: float = 180
     """A lamp lights only what is at most this many degrees from its direction."""
     shadows: bool = False
-    """Shapes that glow, are additive or have an alpha below a half cast none."""
+    """Shapes that glow or are additive cast none. Without `"tinted_shadows"`, nor does an alpha below a half."""
     shadow_maps: tuple[ShadowMap, ...] = ()
     """Fitted to the view. There are at most six, and none if no shadow can fall in it."""
     strength: float = 1

@@ -1,5 +1,6 @@
 """Pictures and words in the world that are unlit, and face the camera of each view."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from p3d_core._geometry.area import Screen
 from p3d_core._geometry.arrays import Doubles
 from p3d_core._geometry.camera import Camera, camera_axes
 from p3d_core._geometry.solids import unit_sheet
-from p3d_core._scene.appearance import PLAIN, Appearance, appearance_of
+from p3d_core._scene.appearance import PLAIN, WHITE, Appearance, appearance_of, unpack_color
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._scene2d.primitives import text_lines
 from p3d_core._surface.color import ColorLike
@@ -20,6 +21,7 @@ from p3d_core._surface.material import finish_of
 from p3d_core._surface.texture import TextSource, Texture, TextureLike, to_texture
 
 _SHEET = unit_sheet()
+_EMOJI = "[\u231a-\u23ff\u25fd-\u27bf\u2b1b-\u2b55\ufe0f\U0001f000-\U0001faff]"
 _UNLIT = finish_of("billboard", glow=1, two_sided=True)
 
 
@@ -89,6 +91,9 @@ def label3d(color: ColorLike, text: str, height: float) -> Shape3d:
     """
     look = appearance_of("label3d", color)
     words = TextSource(text_lines("label3d", text) or ("",))
+    if not text.isascii() and re.search(_EMOJI, text):
+        # The shape's colour would multiply that of the emoji, so the letters are drawn in it instead.
+        words, look = replace(words, color=unpack_color(look[0])), (WHITE, *look[1:])
     node = Billboard("label3d", _SHEET, Texture(words, smooth=True))
     size = checks.length("label3d", "height", height)
     return _facing(node, look, *(size * side for side in words.rough_size))

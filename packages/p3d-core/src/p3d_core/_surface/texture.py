@@ -4,12 +4,14 @@ import functools
 from dataclasses import dataclass, field, replace
 from os import PathLike, fsdecode
 from typing import Any, Protocol, TypeAlias
+from unicodedata import east_asian_width
 
 import numpy as np
 
 from p3d_core import _hooks, checks
 from p3d_core._geometry.arrays import Array, Bytes, content_key, sealed
 from p3d_core._surface.color import ColorLike, parse_color
+from p3d_core._surface.palette import Color, white
 from p3d_core._surface.pixels import array_pixels
 
 
@@ -41,14 +43,20 @@ class PixelSource:
 
 @dataclass(frozen=True, slots=True)
 class TextSource:
-    """White lines of text, centred in their image."""
+    """Lines of text, centred in their image."""
 
     lines: tuple[str, ...]
+    color: Color = white
 
     @property
     def rough_size(self) -> tuple[float, float]:
         """Width and height in font sizes, as well as they can be told with no font."""
-        return max(0.55 * max(map(len, self.lines)), 0.5), 1.2 * len(self.lines)
+        # CJK characters and emoji are about square.
+        widths = [
+            0.55 * len(line) + 0.45 * (0 if line.isascii() else [*map(east_asian_width, line)].count("W"))
+            for line in self.lines
+        ]
+        return max(*widths, 0.5), 1.2 * len(self.lines)
 
     @property
     def font_pixels(self) -> float:

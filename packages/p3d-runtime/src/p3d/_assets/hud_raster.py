@@ -16,7 +16,6 @@ from p3d_core._frame.bitmap import Bitmap
 from p3d_core._geometry.arrays import Bytes
 from p3d_core._scene2d.forms import Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, corners
 from p3d_core._surface.color import Color
-from p3d_core._surface.palette import white
 from p3d_core._surface.texture import TextSource
 
 # Past this many pixels, a float no longer tells one pixel from the next.
@@ -88,8 +87,8 @@ def words_raster(words: Words, scale: float) -> Raster:
 
 
 def label_pixels(text: TextSource) -> Bytes:
-    """The text in white, with its position at the centre of the image."""
-    raster = words_raster(Words(white, text.lines, text.font_pixels, "center", None), 1)
+    """The text, with its position at the centre of the image."""
+    raster = words_raster(Words(text.color, text.lines, text.font_pixels, "center", None), 1)
     left, top, right, bottom = raster.box
     # A wide margin, so that shrunken mipmaps do not reach the edge.
     x, y = (-(-max(-low, high) // 16) * 16 + 16 for low, high in ((left, right), (top, bottom)))

@@ -113,7 +113,7 @@ class _Pickler(pickle.Pickler):
         if isinstance(value, Words) and (checksums := _font_checksums(value.lines, value.font)):
             return _with_fonts, (Words, tuple(value), checksums)
         if isinstance(value, TextSource) and (checksums := _font_checksums(value.lines, None)):
-            return _with_fonts, (TextSource, (value.lines,), checksums)
+            return _with_fonts, (TextSource, (value.lines, value.color), checksums)
         return NotImplemented
 
     def _is_blob(self, value: object) -> bool:

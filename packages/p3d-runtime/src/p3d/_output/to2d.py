@@ -81,6 +81,12 @@ def _shape(polygon: FlatPolygon, size: tuple[int, int], scale: float) -> Shape2d
         # A label faces the camera, so its texture lies evenly on the screen.
         places = np.column_stack([polygon.detail[:, 1:3] - 0.5, np.ones(len(points))])
         _, down, centre = np.linalg.lstsq(places, np.array(points))[0].tolist()
+        if texture.label.color != (255, 255, 255):
+            color = Color(
+                *(polygon.detail[0, 3:6] * texture.label.color + 255 * polygon.detail[0, 7:])
+                .clip(0, 255)
+                .tolist()
+            )
         words = Words(color, texture.label.lines, texture.label.size * math.hypot(*down), "center", None)
         form, alpha = Shape2d(words).move(*centre), float(polygon.detail[0, 6])
     return form if alpha == 1 else form.fade(alpha)
