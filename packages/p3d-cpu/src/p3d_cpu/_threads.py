@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from p3d.backend import Option
 
@@ -41,8 +41,19 @@ def run_on_threads(work: Callable[[int], object], threads: int) -> None:
     Each call must take tasks from a shared counter until none is left, since one that has not started when
     the first returns is cancelled. No call is still running when this returns or raises.
     """
-    others = [_pool.submit(work, k) for k in range(1, threads)]
+    # Made here, since Ctrl-C inside `submit` would lose the pool's own future, though its call still runs.
+    others: list[Future[object]] = [Future() for _ in range(1, threads)]
+
+    def run(k: int, future: Future[object]) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work(k))
+            except BaseException as error:
+                future.set_exception(error)
+
     try:
+        for k, future in enumerate(others, 1):
+            _pool.submit(run, k, future)
         work(0)
     finally:
         interrupt = None
