@@ -80,8 +80,8 @@ def test_keys_and_the_mouse_steer_a_game_that_is_resized_and_ended(game):
 
 
 def test_a_screenshot_of_a_page_that_goes_does_not_end_the_game(visit, tmp_path):
-    # The page leaves at the very frame whose pixels are asked for.
-    leaving = "WebGL2RenderingContext.prototype.readPixels = () => socket.close();"
+    # The page leaves at the very frame whose pixels are asked for. The one pixel that it reads at its start is a probe.
+    leaving = "WebGL2RenderingContext.prototype.readPixels = (x, y, width) => width > 1 && socket.close();"
     noting = "WebSocket = class extends WebSocket { constructor(url) { super(url); window.socket = this; } };"
     with serving(tmp_path, GAME, "web") as program:
         page = visit(program.address, prepare=lambda page: page.add_init_script(noting + leaving))

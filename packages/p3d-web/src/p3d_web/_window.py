@@ -155,7 +155,7 @@ class WebWindow:
 
 def _traceback(error: Exception) -> str:
     """From the first frame of the program's own code. With none, it is only the message."""
-    ours, entry = {"p3d", "p3d_web", *sys.stdlib_module_names}, error.__traceback__
+    ours, entry = {"p3d", "p3d_core", "p3d_web", *sys.stdlib_module_names}, error.__traceback__
     while entry and str(entry.tb_frame.f_globals.get("__name__")).partition(".")[0] in ours:
         entry = entry.tb_next
     return "".join(traceback.format_exception(type(error), error, entry))
