@@ -110,7 +110,7 @@ class FrameCompiler:
         antialiased: bool,
     ) -> FrameView:
         screen, aspect = Screen(rect.width / scale, rect.height / scale), rect.width / rect.height
-        settings = settings_of(view.shapes)
+        settings, to_camera = settings_of(view.shapes), view_matrix(view.camera)
         for batch_for_view in queue.view_dependent:
             batch = batch_for_view(view.camera, screen)
             getattr(queue, batch.blend).append(batch)
@@ -124,7 +124,7 @@ class FrameCompiler:
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
             rendering = replace(rendering, shading=shading)
         else:
-            drawn = self._in_order(queue, view.camera, aspect)
+            drawn = self._in_order(queue, view.camera, frustum(view.camera, aspect, to_camera))
             camera = with_clip_planes(view.camera, aspect, boxes_of(drawn.whole))
 
         def receivers() -> Doubles:
@@ -147,7 +147,7 @@ class FrameCompiler:
             rect,
             screen,
             camera,
-            view_matrix(camera),
+            to_camera,
             projection_matrix(camera, aspect),
             rendering,
             settings.background,
@@ -171,9 +171,7 @@ class FrameCompiler:
             return math.inf
         return MAX_MANY_LAMPS if "many_lamps" in self._features else MAX_LAMPS
 
-    def _in_order(self, queue: RenderQueue, camera: Camera, aspect: float) -> _Drawn:
-        with np.errstate(all="ignore"):
-            planes = frustum(camera, aspect)
+    def _in_order(self, queue: RenderQueue, camera: Camera, planes: Doubles) -> _Drawn:
         solid, culled = cull([*queue.opaque, *queue.cutout], planes)
         added, unseen = cull(queue.add, planes)
         is_sorted = "pixel_order" not in self._features or _are_particles(queue.blend)

@@ -7,7 +7,7 @@ import numpy as np
 
 from p3d_core._frame.batch import Batch
 from p3d_core._geometry.arrays import Doubles, Flags
-from p3d_core._geometry.camera import Camera, half_height, view_matrix
+from p3d_core._geometry.camera import Camera, half_height
 
 
 def boxes_of(batches: Sequence[Batch]) -> Doubles:
@@ -15,19 +15,17 @@ def boxes_of(batches: Sequence[Batch]) -> Doubles:
     return np.frombuffer(b"".join([batch._box for batch in batches])).reshape(-1, 2, 3)
 
 
-def frustum(camera: Camera, aspect: float) -> Doubles:
+def frustum(camera: Camera, aspect: float, to_camera: Doubles) -> Doubles:
     """The planes (a, b, c, d) around what a camera sees. Inside, a x + b y + c z + d is not negative."""
-    right, up, back = view_matrix(camera)[:3]
-    depth, one, half = -back, np.array((0, 0, 0, 1)), half_height(camera)
-    edge = half * (one if camera.ortho else depth)
-    planes = [
-        aspect * edge + right,
-        aspect * edge - right,
-        edge + up,
-        edge - up,
-        depth - (camera.near or 0) * one,
-    ]
-    return np.array(planes if camera.far is None else [*planes, camera.far * one - depth])
+    half, near, far = half_height(camera), camera.near or 0, camera.far
+    slope, offset = (0, half) if camera.ortho else (half, 0)
+    # In the camera's space, where it looks along −Z.
+    planes = [(side, 0, -aspect * slope, aspect * offset) for side in (1, -1)]
+    planes += [(0, 1, -slope, offset), (0, -1, -slope, offset), (0, 0, -1, -near)]
+    if far is not None:
+        planes.append((0, 0, 1, far))
+    with np.errstate(all="ignore"):
+        return np.array(planes, np.float64) @ to_camera
 
 
 def touching(boxes: Doubles, planes: Doubles) -> Flags:

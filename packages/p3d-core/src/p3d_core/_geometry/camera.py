@@ -1,5 +1,6 @@
 """Cameras, and where they put a point on the screen."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -46,6 +47,15 @@ class Camera:
         if self.far is not None and self.far <= (near := self.near or 0):
             raise ValueError(f"camera: far must be more than near ({near:g}), got {self.far:g}")
 
+    def _clipped(self, near: float, far: float) -> "ClippedCamera":
+        """A copy with these planes. `replace` would check every field again, for every view of every frame."""
+        result = object.__new__(ClippedCamera)
+        for name, value in zip(
+            Camera.__slots__, (self.eye, self.target, self.up, self.fov, self.ortho, near, far), strict=True
+        ):
+            object.__setattr__(result, name, value)
+        return result
+
 
 if TYPE_CHECKING:
 
@@ -82,8 +92,13 @@ def camera(
 
 def camera_axes(camera: Camera) -> tuple[Vec3, Vec3, Vec3]:
     """Right, up and forward, each one long."""
-    forward = (camera.target - camera.eye).normalized()
-    return *upright_axes(forward, camera.up), forward
+    return _axes(camera.eye, camera.target, camera.up)
+
+
+@functools.lru_cache(16)
+def _axes(eye: Vec3, target: Vec3, up: Vec3) -> tuple[Vec3, Vec3, Vec3]:
+    forward = (target - eye).normalized()
+    return *upright_axes(forward, up), forward
 
 
 def half_height(camera: Camera) -> float:
