@@ -362,3 +362,18 @@ def test_show_puts_the_viewer_in_a_notebook(visit, tmp_path):
     assert page.locator("iframe").get_attribute("title") == HOSTILE
     drag(page, 20, 0, "right")
     wait_for(lambda: box_of(screenshot(page), RED)[0] > before[0] + 15, "the cube to move")
+
+
+def test_without_clip_control_far_faces_keep_their_order_behind_a_speck_at_the_eye(view):
+    hiding = """{
+      const { prototype } = WebGL2RenderingContext, get = prototype.getExtension;
+      prototype.getExtension = function (name) { return name === "EXT_clip_control" ? null : get.call(this, name); };
+    }"""
+    panes = [p3d.box(color, 3, 2, 0.1).rotate_y(turn).fade(0.6) for color, turn in [(RED, 40), (BLUE, -40)]]
+    ground = [p3d.plane("lime", 9, 9).move_y(-0.5), p3d.plane("black", 1, 9).move_y(-0.5)]
+    far = p3d.group3d([panes, ground]).rotate_x(20).scale(1e6).move_z(-5e6)
+    scene = p3d.group3d([p3d.cube("gold", 0.002).move(-0.004, 0.003, -0.008), far]).glowing()
+    camera = p3d.camera((0, 0, 0), (0, 0, -1))
+    page = view(scene, camera, prepare=lambda page: page.add_init_script(hiding))
+    expected = p3d.render(scene, camera, size=SIZE, backend="software", antialias=False)
+    assert agreement(screenshot(page), expected) >= 0.995
