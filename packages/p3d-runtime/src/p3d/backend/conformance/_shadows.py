@@ -213,7 +213,7 @@ class Shadows:
         def drawn(place: p3d.Vec3) -> Array:
             part = p3d.group3d([FLOOR, p3d.cube("red", 1).move_y(0.5)]).move(place)
             shapes = p3d.cached3d([part, p3d.cube("red", 1).move_y(-3)])
-            return stage.draw([shapes, p3d.sun()], p3d.camera(place + CAMERA.eye, place))
+            return stage.draw([shapes, p3d.sun()], p3d.camera(place + p3d.Vec3(-2, 2.5, -3), place))
 
         near, far = drawn(p3d.Vec3(0, 0, 0)), drawn(p3d.Vec3(1, 1, 1) * distance)
         assert (np.abs(near - far).max(axis=2) > 40).mean() < 0.01
