@@ -181,3 +181,27 @@ def test_the_mouse_is_placed_in_the_view_that_it_is_over():
 def test_a_wrong_argument_is_named(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call()
+
+
+def test_of_shapes_in_one_plane_the_later_is_hit():
+    square = [(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)]
+    kinds = [
+        p3d.plane("red", 2, 2),
+        p3d.plane("red", 30, 7).rotate_y(20),
+        p3d.box("red", 3, 0.3, 3).move_y(-0.15),
+        p3d.polygon3d("red", square),
+        p3d.polygon3d("red", square).scale(3),
+        p3d.cached3d([p3d.plane("red", 5, 5), p3d.polygon3d("red", square)]),
+    ]
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        shapes = [kinds[k].tag(n) for n, k in enumerate(random.integers(len(kinds), size=5))]
+        tilt, eye = random.uniform(0, 360, 3), p3d.Vec3(*random.uniform(1, 6, 3))
+        start = p3d.polygon3d("red", [eye, (0, 0, 0), (1, 0, 0)]).rotate(tilt).triangles()[0, 0]
+        scene = p3d.group3d([*shapes, p3d.plane("red", 9, 9).move_y(-0.001).tag("under")]).rotate(tilt)
+        assert p3d.cast(p3d.Ray(start, -start), scene).tag == 4
+
+
+def test_of_copies_in_one_place_the_last_is_hit():
+    copies = p3d.instances(p3d.cube("red", 1), np.zeros((5000, 3)))
+    assert p3d.pick(FRONT, SCREEN, copies, 3, 2).instance == 4999

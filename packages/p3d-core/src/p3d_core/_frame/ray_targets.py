@@ -18,6 +18,8 @@ from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Node, Sha
 # A cached shape that is deeper is opened like a plain group, which takes no recursion.
 _DEEPEST_SHARED = 32
 _FIRST_BATCH = 8
+_TIE = 1 + 1e-6
+"""Faces whose distances differ by less than this factor lie in one plane, where the later one shows."""
 
 
 class _Triangles:
@@ -40,18 +42,29 @@ class _Triangles:
         k = np.lexsort((triangles, which, distances))[0]
         if not distances[k] < search.within:
             return None
+        if self._tags is not None:
+            k = np.where(distances <= distances[k] * _TIE, triangles, -1).argmax()
         face = int(triangles[k] if self._faces is None else self._faces[triangles[k]])
         found = Found(float(distances[k]), normals[k], int(which[k]), face)
-        return found if self._tags is None else found._replace(face=0, tag=self._tags[face])
+        return found if self._tags is None else found._replace(tag=self._tags[face])
 
 
 class Table:
-    """Targets, each in its places. With no `tags` they are numbered: the copies of `instances`."""
+    """Targets, each in its places. With no `tags` they are numbered: the copies of `instances`.
+
+    If there are loose polygons, they are the last row, and `rows_before` has the number of rows listed before each.
+    """
 
     def __init__(
-        self, targets: Sequence[Target], kinds: Array, matrices: Doubles, tags: Sequence[Tag] | None
+        self,
+        targets: Sequence[Target],
+        kinds: Array,
+        matrices: Doubles,
+        tags: Sequence[Tag] | None,
+        rows_before: Sequence[int] = (),
     ) -> None:
         self._targets, self._kinds, self._matrices, self._tags = targets, kinds, matrices, tags
+        self._rows_before, self._loose = rows_before, len(kinds) - 1 if rows_before else None
         own = np.reshape([target.box for target in targets], (-1, 2, 3))[kinds]
         centres = np.einsum("nij,nj->ni", matrices[..., :3], own[:, 0]) + matrices[..., 3]
         halves = np.einsum("nij,nj->ni", np.abs(matrices[..., :3]), own[:, 1])
@@ -60,24 +73,41 @@ class Table:
 
     def nearest(self, rays: Doubles, search: Search) -> Found | None:
         which, rows, entries = self._index.met(rays, search.within)
-        order, best, count = np.argsort(entries, kind="stable"), None, _FIRST_BATCH
+        order = np.lexsort((-rows, entries))
+        best, rank = None, -1.0
+        # After the first hit, only later rows are searched, for a face in the same plane.
+        while hit := self._first(rays, search, which[order], rows[order], entries[order]):
+            found, row = hit
+            if best is None:
+                search = search._replace(within=min(search.within, found.distance * _TIE))
+            own = self._rows_before[found.face] - 0.5 if row == self._loose else row
+            if own > rank:
+                best, rank = self._named(found, row), own
+            order = order[(rows[order] > rank) & (rows[order] != row)]
+        return best
+
+    def _first(
+        self, rays: Doubles, search: Search, which: Array, rows: Array, entries: Array
+    ) -> tuple[Found, int] | None:
+        """The nearest hit and its row, among pairs of a ray and a row that are sorted by their entries."""
+        best, start, count = None, 0, _FIRST_BATCH
         # The nearest few mostly hold a hit, which rules out the rest.
-        while len(order := order[entries[order] < search.within]):
-            batch, order, count = order[:count], order[count:], 4 * count
-            kinds = self._kinds[rows[batch]]
+        while start < len(entries) and entries[start] < search.within:
+            batch = np.arange(start, min(start + count, len(entries)))
+            start, count, kinds = start + count, 4 * count, self._kinds[rows[batch]]
             for kind in dict.fromkeys(kinds.tolist()):
                 own = batch[(kinds == kind) & (entries[batch] < search.within)]
                 if not len(own):
                     continue
                 inner = affine.compose_arrays(rays[which[own]], self._matrices[rows[own]])
                 if (found := self._targets[kind].nearest(inner, search)) is not None:
-                    best = self._named(found, int(rows[own[found.ray]]))._replace(
-                        ray=int(which[own[found.ray]])
-                    )
+                    best = found._replace(ray=int(which[own[found.ray]])), int(rows[own[found.ray]])
                     search = search._replace(within=found.distance)
         return best
 
     def _named(self, found: Found, row: int) -> Found:
+        if row == self._loose:
+            return found._replace(face=0)
         if self._tags is not None:
             return found._replace(tag=found.tag or self._tags[row])
         return found if found.instance is not None else found._replace(instance=row)
@@ -91,9 +121,11 @@ def table_of(shapes: Sequence[Shape]) -> Table:
     targets: list[Target] = []
     placed: list[tuple[int, Affine, Tag]] = []
     polygons: list[tuple[LoosePolygon, Affine, Tag]] = []
+    rows_before: list[int] = []
     for node, m, tag in _leaves(shapes):
         if isinstance(node, LoosePolygon):
             polygons.append((node, m, tag))
+            rows_before.append(len(placed))
             continue
         key = (node.mesh, kind_of(node)) if isinstance(node, Surface) else node
         if key not in numbers:
@@ -104,7 +136,7 @@ def table_of(shapes: Sequence[Shape]) -> Table:
         placed.append((len(targets), IDENTITY, ()))
         targets.append(_merged(polygons))
     kinds, matrices, tags = zip(*placed, strict=True) if placed else ((), (), ())
-    return Table(targets, np.array(kinds, np.intp), affine.stack(matrices), tags)
+    return Table(targets, np.array(kinds, np.intp), affine.stack(matrices), tags, rows_before)
 
 
 def _leaves(shapes: Sequence[Shape]) -> Iterator[tuple[Node, Affine, Tag]]:
