@@ -45,7 +45,7 @@ FAULTS = {
     "flipped": (painting(lambda frame: scan(frame.views[0])[::-1]), "camera_puts", "shapes_show_where"),
     "mirrored": (painting(lambda frame: scan(frame.views[0])[:, ::-1]), "camera_puts", "shapes_show_where"),
     "no depth test": (scanning((), depth=False), "nearer_shape", "the_nearer_shape_hides"),
-    "sorted, but declares depth": (scanning(depth=False, sort=True), "that_cross", "faces_that_cross"),
+    "sorted, but declares depth": (scanning(depth=False, sort=True), "faces_that_cross", "faces_that_cross"),
     "affine textures": (scanning(affine=True), "nearest_texels", "nearest_texels_are_right"),
     "no near clipping": (scanning((), clip=False), "behind_the_eye", "a_floor_that_runs_behind"),
     "a misspelt feature": (scanning({"texture"}), "known_one", "every_declared_feature"),

@@ -1,5 +1,6 @@
 import os
 import stat
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -68,7 +69,7 @@ def test_a_camera_is_fitted_to_the_shapes_and_the_aspect(fake):
 @pytest.mark.parametrize("views", [VIEW, [VIEW], (VIEW,), iter([VIEW]), {1: VIEW}.values()])
 def test_views_come_alone_or_in_any_iterable(fake, views):
     p3d.render(views, size=(4, 4))
-    assert last_view(fake).camera == CAMERA
+    assert replace(last_view(fake).camera, near=None, far=None) == CAMERA
 
 
 @pytest.mark.parametrize(

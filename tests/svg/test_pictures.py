@@ -17,7 +17,6 @@ from p3d._assets.loading import LoadedAssets
 from p3d._output.arguments import views_of
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_svg._document import document
-from p3d_svg._fonts import font_files
 
 APPS = Path(__file__).parents[2] / "apps"
 # A shader is for GL alone.
@@ -60,9 +59,7 @@ def software(frame):
 
 
 def rasterized(frame, cropped=False):
-    png = resvg_py.svg_to_bytes(
-        document(frame, cropped), skip_system_fonts=True, font_files=font_files(frame)
-    )
+    png = resvg_py.svg_to_bytes(document(frame, cropped), skip_system_fonts=True)
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"), int)
 
 

@@ -49,7 +49,12 @@ class Compared(Stage):
         return expected
 
 
-class TestScreenshots(conformance.Conformance):
+class Rasterizer(conformance.Conformance):
+    # These are for the ray tracer. The suite would skip them, and in CI a skip is a failure.
+    test_576_lamps_all_shine = test_a_translucent_face_casts_a_tinted_shadow = None
+
+
+class TestScreenshots(Rasterizer):
     @pytest.fixture(scope="class")
     @classmethod
     def stage(cls, browser):
@@ -76,7 +81,7 @@ class TestScreenshots(conformance.Conformance):
         stage.draw(scene, p3d.camera((0.3, 3, 3), (0, 0, 0)))
 
 
-class TestOnMesa(conformance.Conformance):
+class TestOnMesa(Rasterizer):
     """SwiftShader, Chromium's own driver, rounds corners too coarsely for a few of the suite's pixels."""
 
     @pytest.fixture(scope="class")

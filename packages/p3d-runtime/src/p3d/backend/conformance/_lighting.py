@@ -82,9 +82,15 @@ class Lighting:
         pixels = stage.draw([FLOOR, NIGHT, *(lamp.shape() for lamp in lamps)], camera)
         hits.check(pixels, lit(COLOR, UP, lights=lamps, points=hits.point), 2)
 
-    @pytest.mark.parametrize(("feature", "side"), [("many_lamps", 16), ("all_lamps", 24)])
-    def test_hundreds_of_lamps_all_shine(self, stage: Stage, feature: str, side: int) -> None:
-        stage.needs("lamps", feature)
+    def test_256_lamps_all_shine(self, stage: Stage) -> None:
+        stage.needs("lamps", "many_lamps")
+        self._check_grid_of_lamps(stage, 16)
+
+    def test_576_lamps_all_shine(self, stage: Stage) -> None:
+        stage.needs("lamps", "all_lamps")
+        self._check_grid_of_lamps(stage, 24)
+
+    def _check_grid_of_lamps(self, stage: Stage, side: int) -> None:
         colors, spots = np.random.default_rng(0).integers(2, 256, (side**2, 3)), np.linspace(-3, 3, side)
         lamps = [
             Source(
