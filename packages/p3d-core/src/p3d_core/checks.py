@@ -77,7 +77,7 @@ def number(function: str, name: str, value: object) -> float:
 
 
 def finite(function: str, name: str, value: object) -> float:
-    result = number(function, name, value)
+    result = value if type(value) is float else number(function, name, value)
     if not math.isfinite(result):
         raise ValueError(f"{function}: {name} must be a finite number, got {result}")
     return result
@@ -85,7 +85,7 @@ def finite(function: str, name: str, value: object) -> float:
 
 def length(function: str, name: str, value: object) -> float:
     """A size. Zero passes, so that things can grow from nothing."""
-    result = number(function, name, value)
+    result = value if type(value) is float else number(function, name, value)
     if result < 0:
         raise ValueError(f"{function}: {name} must be 0 or more, got {result:g}")
     return result
@@ -137,7 +137,7 @@ def instance(function: str, name: str, value: object, kind: type[T], made_by: st
 def coordinates(function: str, name: str, value: Any, axes: str = "xyz") -> tuple[float, ...]:
     """One number for each letter of `axes`."""
     error: type[Exception] = TypeError
-    if not isinstance(value, str | bytes | set | dict):
+    if not isinstance(value, (str, bytes, set, dict)):
         try:
             if len(value) == len(axes):
                 return tuple([number(function, name, item) for item in value])
@@ -149,7 +149,7 @@ def coordinates(function: str, name: str, value: Any, axes: str = "xyz") -> tupl
 
 def is_masked(value: object) -> bool:
     """Whether this is a masked array, or a list with one in it. Asking does not import `numpy.ma`."""
-    if (module := sys.modules.get("numpy.ma")) is None:
+    if type(value) is np.ndarray or value is None or (module := sys.modules.get("numpy.ma")) is None:
         return False
     kinds = set(map(type, value)) if isinstance(value, list | tuple) else {type(value)}
     return any(issubclass(kind, module.MaskedArray) for kind in kinds)
@@ -179,6 +179,14 @@ def table(function: str, name: str, value: Any, *widths: int) -> NDArray[Any]:
 
     It may be no copy. Masked values become NaN.
     """
+    if (
+        type(value) is np.ndarray
+        and value.ndim == 2
+        and value.size
+        and value.dtype.kind in "biuf"
+        and value.shape[1] in widths
+    ):
+        return value
     wanted = " or ".join(f"(N, {width})" if width else "(N,)" for width in widths)
     if isinstance(value, Iterable) and not hasattr(value, "__len__"):
         value = list(value)

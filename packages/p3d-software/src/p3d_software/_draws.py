@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +53,7 @@ class Draws:
         self._held.keep(chain.from_iterable(keys))
         blended = [] if is_sorted else [k for k, batch in enumerate(batches) if batch.blend == "blend"]
         unsorted = range(sum(blocks[: blended[0]]), sum(blocks[: blended[-1] + 1])) if blended else range(0)
-        ends = np.cumsum((*blocks, 0))
+        ends = np.array([*accumulate((*blocks, 0))], np.int64)
         return DrawTable(np.frombuffer(b"".join(records), np.uint8), ends, any(highlights), unsorted)
 
     def keep(self, batches: Sequence[Batch]) -> None:

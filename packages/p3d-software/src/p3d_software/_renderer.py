@@ -1,5 +1,6 @@
 """The renderer: a `Frame` in, pixels out."""
 
+import math
 import threading
 from dataclasses import replace
 from typing import Any
@@ -130,20 +131,24 @@ def _straight(frame: Frame, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def _camera_fields(view: FrameView) -> dict[str, Any]:
-    (_, _, width, height), camera, to_camera = view.rect, view.camera, view.view_matrix[:3]
+    (_, _, width, height), camera = view.rect, view.camera
+    right, up, back = view.view_matrix[:3].tolist()
     # Pixels to one unit: one unit ahead of the eye, or anywhere if there is no perspective.
-    across, down = view.projection_matrix[0, 0] * width / 2, view.projection_matrix[1, 1] * height / 2
-    right, up, back = to_camera[:, :3]
-    step_x, step_y = right / across, up / -down
-    first_ray = step_x * (0.5 - width / 2) + step_y * (0.5 - height / 2) - (0 if camera.ortho else back)
-    scales = [[across * layout.SUBPIXELS], [-down * layout.SUBPIXELS], [-1]]
+    across = view.projection_matrix.item(0, 0) * width / 2 or math.nan
+    down = view.projection_matrix.item(1, 1) * height / 2 or math.nan
+    step_x, step_y = [each / across for each in right[:3]], [each / -down for each in up[:3]]
+    first_ray = [
+        step_x[k] * (0.5 - width / 2) + step_y[k] * (0.5 - height / 2) - (0 if camera.ortho else back[k])
+        for k in range(3)
+    ]
+    scaled = (right, across * layout.SUBPIXELS), (up, -down * layout.SUBPIXELS), (back, -1)
     return {
         "width": width,
         "height": height,
-        "matrix": (to_camera * scales).ravel().tolist(),
+        "matrix": [each * scale for row, scale in scaled for each in row],
         "perspective": not camera.ortho,
         "near": in_range(camera.near if camera.ortho else max(camera.near, _NEAREST)),
         "far": in_range(camera.far),
-        "rays": np.concatenate([first_ray, step_x, step_y]).tolist(),
-        "forward": (-back).tolist(),
+        "rays": first_ray + step_x + step_y,
+        "forward": [-each for each in back[:3]],
     }

@@ -4,7 +4,6 @@ import struct
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from p3d_core._frame.bitmap import Sampler
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, Doubles, Flags, Floats, Indices, content_key, sealed
+from p3d_core._geometry.cached import cached_property
 from p3d_core._geometry.mesh import Mesh
 from p3d_core._surface.material import Material
 
@@ -19,7 +19,7 @@ Blend = Literal["opaque", "cutout", "blend", "add"]
 
 # Hashing more instances than this would cost more than uploading them again.
 _MOST_HASHED = 1024
-_BOX = struct.Struct("6d")
+BOX = struct.Struct("6d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,7 @@ class Batch:
         """Six doubles: the centre and the half size of a box around it, in the world."""
         box = self.instances._box_of(self.mesh)
         moved = self.transform is not affine.IDENTITY_MATRIX
-        return _BOX.pack(*(affine.box_of_copies(self.transform[None], box) if moved else box))
+        return BOX.pack(*(affine.box_of_copies(self.transform[None], box) if moved else box))
 
     def faces(self) -> Indices:
         """uint32 (F, 3): the triangles to draw, in order."""

@@ -33,6 +33,12 @@ class Part(NamedTuple):
     view_dependent: ViewDependent | None = None
     layer: int = 0
 
+    def placed(self, instances: Instances, transform: Affine) -> "Part":
+        """The same with these two replaced, and quicker than `_replace`."""
+        return Part(
+            self.mesh, self.texture, self.finish, instances, transform, self.view_dependent, self.layer
+        )
+
 
 class Inherited(NamedTuple):
     """What the groups around a leaf do to it."""
@@ -81,11 +87,14 @@ def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[
         node, finish, rows = alike[0]
         if len(alike) > 1:
             rows = sorted(row for _, _, more in alike for row in more)
+        if isinstance(rows, list):
+            # A slice costs far less than a list of indices, which numpy would convert each time.
+            rows = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else np.array(rows)
         part = Part(
             node.mesh,
             node.texture,
             finish,
-            instances_of(matrices[rows], colors[rows]),
+            instances_of(_take(matrices, rows), _take(colors, rows)),
             IDENTITY,
             node if isinstance(node, ViewDependent) else None,
         )
@@ -105,7 +114,7 @@ def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Par
     for (layout, finish), rows in _gather([node.layout for node in nodes], finishes):
         own = nodes[rows] if isinstance(rows, slice) else [nodes[row] for row in rows]
         vertices = np.frombuffer(b"".join([node.data for node in own])).reshape(-1, layout.width)
-        counts = np.array([node.triangles for node in own]) + 2
+        counts = np.fromiter([node.triangles for node in own], np.intp, len(own)) + 2
         if matrices is not None:
             vertices = _placed(vertices, counts, matrices[rows], layout)
         kind = (colors[rows, 3] < 1).astype(np.uint8)
@@ -114,9 +123,10 @@ def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Par
                 overflowing(vertices[:, 3:]).any(axis=1), counts.cumsum() - counts
             )
             kind[repeats] += 2
-        for value in np.flatnonzero(np.bincount(kind)):
-            chosen = kind == value
-            picked = vertices if chosen.all() else vertices[chosen.repeat(counts)]
+        values = np.flatnonzero(np.bincount(kind))
+        for value in values:
+            chosen: Any = slice(None) if len(values) == 1 else kind == value
+            picked = vertices if len(values) == 1 else vertices[chosen.repeat(counts)]
             mesh, shift = _polygon_mesh(picked, counts[chosen], colors[rows][chosen], layout)
             yield (
                 Part(mesh, layout.texture, finish, ONCE, shift),
@@ -126,12 +136,17 @@ def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Par
 
 def _gather(kinds: Sequence[Any], finishes: Sequence[Finish]) -> list[tuple[tuple[Any, Finish], Any]]:
     """The rows that have each pair of kind and finish, in order of first appearance."""
-    if kinds.count(kinds[0]) == finishes.count(finishes[0]) == len(kinds):
+    one_finish = finishes.count(finishes[0]) == len(finishes)
+    if one_finish and kinds[0] == kinds[-1] and kinds.count(kinds[0]) == len(kinds):
         return [((kinds[0], finishes[0]), slice(None))]
-    rows: dict[tuple[Any, Finish], list[int]] = defaultdict(list)
-    for row, pair in enumerate(zip(kinds, finishes, strict=True)):
-        rows[pair].append(row)
-    return list(rows.items())
+    rows: dict[Any, list[int]] = defaultdict(list)
+    for row, key in enumerate(kinds if one_finish else zip(kinds, finishes, strict=True)):
+        rows[key].append(row)
+    return [((key, finishes[0]) if one_finish else key, own) for key, own in rows.items()]
+
+
+def _take(table: Array, rows: slice | Array) -> Array:
+    return table[rows] if isinstance(rows, slice) else table.take(rows, axis=0)
 
 
 def _matrices(leaves: Leaves) -> Doubles:
@@ -143,11 +158,15 @@ def _matrices(leaves: Leaves) -> Doubles:
 
 
 def _colors_and_finishes(leaves: Leaves, overridden: Overridden) -> tuple[Floats, list[Finish]]:
-    looks = [shape._appearance for shape in leaves.shapes]
-    alphas, finishes = [look[1] for look in looks], [look[2] for look in looks]
-    colors = np.ones((len(looks), 4), np.float32)
+    # One flat list is sliced into columns sooner than each could be gathered.
+    looks: list[Any] = []
+    for shape in leaves.shapes:
+        looks += shape._appearance
+    alphas, finishes = looks[1::4], looks[2::4]
+    colors = np.empty((len(alphas), 4), np.float32)
+    colors.fill(1)
     if not overridden.color:
-        colors[:, :3] = np.frombuffer(b"".join([look[0] for look in looks])).reshape(-1, 3) / 255
+        colors[:, :3] = np.frombuffer(b"".join(looks[::4])).reshape(-1, 3) / 255
     start = 0
     for inherited, end in zip(leaves.inherited_by_run, leaves.ends, strict=True):
         if inherited.alpha is not None:

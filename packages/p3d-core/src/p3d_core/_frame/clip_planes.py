@@ -35,12 +35,13 @@ def with_clip_planes(camera: Camera, aspect: float, boxes: Doubles) -> ClippedCa
         floor = least(_OF_TARGET * target, _OF_BOX * most(most(u, v), w))
         return most(floor, most(gap, depth - reach)), depth + reach
 
-    if len(boxes) > _FEW_BOXES or not np.isfinite(boxes).all():
+    few = boxes.reshape(-1, 6).tolist() if len(boxes) <= _FEW_BOXES else None
+    if few is None or not math.isfinite(sum(map(sum, few))):
         with np.errstate(all="ignore"):
             nearer, farther = depths(boxes.reshape(-1, 6).T, np.fmin, np.fmax)
         nearest, farthest = float(np.fmin.reduce(nearer)), float(np.fmax.reduce(farther))
     else:
-        found = [depths(box, min, max) for box in boxes.reshape(-1, 6).tolist()] or [(target, target)]
+        found = [depths(box, min, max) for box in few] or [(target, target)]
         nearest, farthest = min([each[0] for each in found]), max([each[1] for each in found])
     if near is None:
         near = 0.0 if camera.ortho else _power_of_2(min(nearest, far or math.inf)) / 2

@@ -22,7 +22,7 @@ from p3d_core._frame.batch import Batch
 from p3d_core._frame.batch_cache import BatchCache, RenderQueue
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.clip_planes import with_clip_planes
-from p3d_core._frame.culling import boxes_of, cull, frustum
+from p3d_core._frame.culling import Planes, boxes_of, cull, frustum
 from p3d_core._frame.expand_instances import Expanded, alike, look_key
 from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
@@ -171,7 +171,7 @@ class FrameCompiler:
             return math.inf
         return MAX_MANY_LAMPS if "many_lamps" in self._features else MAX_LAMPS
 
-    def _in_order(self, queue: RenderQueue, camera: Camera, planes: Doubles) -> _Drawn:
+    def _in_order(self, queue: RenderQueue, camera: Camera, planes: Planes) -> _Drawn:
         solid, culled = cull([*queue.opaque, *queue.cutout], planes)
         added, unseen = cull(queue.add, planes)
         is_sorted = "pixel_order" not in self._features or _are_particles(queue.blend)

@@ -2,21 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
-from p3d_core._frame.coplanar.bodies import (
-    Bodies,
-    GroupModel,
-    Model,
-    instance_bodies,
-    model_of,
-    polygon_bodies,
-)
+from p3d_core._frame.coplanar.bodies import Bodies, instance_bodies, polygon_bodies
+from p3d_core._frame.coplanar.groups import GroupModel
 from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
+from p3d_core._frame.coplanar.models import Model, model_of
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
@@ -48,22 +43,21 @@ class Flattened(NamedTuple):
 def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Flattened:
     """Cached groups are not entered: they come back as placements, so that the caller can remember them."""
     surfaces, polygons = Leaves(), Leaves()
-    add_surface, add_polygon = surfaces.shapes.append, polygons.shapes.append
+    surface_list, polygon_list = surfaces.shapes, polygons.shapes
     spots: dict[tuple[Cached, Finish, bool], tuple[list[Spot], list[int]]] = defaultdict(lambda: ([], []))
     # For each polygon and cached group, how many surfaces come before it. That gives the order of all three.
     marks: list[int] = []
     groups: list[int] = []
-    surfaces_so_far, mark = surfaces.shapes, marks.append
     path = [(Inherited(), iter(shapes))]
     while path:
         inherited, children = path[-1]
         for child in children:
             node = child._node
             if type(node) is Surface:
-                add_surface(child)
+                surface_list.append(child)
             elif type(node) is LoosePolygon:
-                add_polygon(child)
-                mark(len(surfaces_so_far))
+                polygon_list.append(child)
+                marks.append(len(surface_list))
             elif isinstance(node, Group):
                 tint, alpha, finish, _ = child._appearance
                 tint = tinted(tint, inherited.tint)
@@ -72,15 +66,15 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
                 if type(node) is Copies or (type(node) is Cached and nesting < _MOST_NESTED_CACHES):
                     places, group_ranks = spots[node, finish, alpha is None]
                     places.append((m, alpha, tint))
-                    group_ranks.append(len(marks) + len(surfaces_so_far))
+                    group_ranks.append(len(marks) + len(surface_list))
                     groups.append(len(marks))
-                    mark(len(surfaces_so_far))
+                    marks.append(len(surface_list))
                     continue
                 path.append((Inherited(m, alpha, finish, tint), iter(node.children)))
                 break
             elif not isinstance(node, Setting):
                 # Any other kind must be a `Surface`. One that is not fails there, and is never dropped.
-                add_surface(child)
+                surface_list.append(child)
         else:
             path.pop()
         surfaces.end_run(inherited)
@@ -88,13 +82,19 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
     ranked: list[tuple[Part, Bodies | None]] = []
     with np.errstate(all="ignore"):
         if surfaces.shapes:
-            count = len(surfaces.shapes)
-            ranks = np.arange(count) + np.searchsorted(marks, np.arange(count), "right") if marks else None
+            ranks: Any = range(len(surface_list))
+            if marks:
+                own = np.arange(len(surface_list))
+                ranks = own + np.array(marks).searchsorted(own, "right")
             for part, rows in instance_surfaces(surfaces, overridden):
-                own = ranks[rows] if ranks is not None else range(count) if isinstance(rows, slice) else rows
+                own = ranks[rows] if marks or isinstance(rows, slice) else rows
                 ranked.append((part, instance_bodies(part, own, overridden.two_sided)))
         if polygons.shapes:
-            ranks = np.delete(np.arange(len(marks)) + np.fromiter(marks, np.intp, len(marks)), groups)
+            ranks = np.arange(len(marks))
+            if surface_list:
+                ranks += np.fromiter(marks, np.intp, len(marks))
+            if groups:
+                ranks = np.delete(ranks, groups)
             for part, rows in merge_polygons(polygons, overridden):
                 ranked.append((part, polygon_bodies(part, ranks[rows], overridden.two_sided)))
         placements = [(node, finish, tuple(places), 0) for (node, finish, _), (places, _) in spots.items()]
@@ -189,7 +189,9 @@ def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int
     has_tint = not overridden.color and any(spot[2] != WHITE for spot in spots)
     tints = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3) if has_tint else None
     for part in _prepared(node, _within(placement, overridden), nesting + 1):
-        part = part._replace(finish=over(finish, part.finish), layer=min(part.layer + layer, MAX_LAYER))
+        part = _raised(
+            part if finish is UNFINISHED else part._replace(finish=over(finish, part.finish)), layer
+        )
         if len(spots) > 1 and len(part.instances.colors) <= _MOST_COPIED:
             yield _copied(part, affine.stack([spot[0] for spot in spots]), tints, alphas)
             continue
@@ -198,7 +200,7 @@ def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int
             if alpha != 1 or (has_tint and tint != WHITE):
                 factors = np.append(fractions(tint if has_tint else WHITE), alpha)
                 instances = instances_of(instances.matrices, instances.colors * factors)
-            yield part._replace(instances=instances, transform=compose(m, part.transform))
+            yield part.placed(instances, compose(m, part.transform))
 
 
 def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
@@ -216,7 +218,7 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
         inner = _all_parts(node.children, within, nesting)
         parts = [
             _copied(
-                part._replace(layer=min(part.layer + layer, MAX_LAYER)),
+                _raised(part, layer),
                 matrices[rows],
                 None if tints is None else tints[rows],
                 None if alphas is None else alphas[rows],
@@ -235,15 +237,19 @@ def _all_parts(shapes: Sequence[Shape], overridden: Overridden, nesting: int) ->
     return parts + [part for placement in placements for part in place(placement, overridden, nesting)]
 
 
+def _raised(part: Part, layers: int) -> Part:
+    return part._replace(layer=min(part.layer + layers, MAX_LAYER)) if layers else part
+
+
 def _copied(part: Part, matrices: Doubles, tints: Array | None, alphas: Array | None) -> Part:
     """The part once for each matrix, with its colours times these, and these alphas in place of its own."""
     inner = part.instances.matrices
     if part.transform is not IDENTITY:
         inner = affine.compose_arrays(affine.stack([part.transform]), inner)
-    colors = np.tile(part.instances.colors, (len(matrices), 1, 1))
+    colors = part.instances.colors[None].repeat(len(matrices), axis=0)
     if tints is not None:
         colors[..., :3] *= tints[:, None]
     if alphas is not None:
         colors[..., 3] = alphas[:, None]
     instances = instances_of(affine.compose_pairs(matrices, inner), colors.reshape(-1, 4))
-    return part._replace(instances=instances, transform=IDENTITY)
+    return part.placed(instances, IDENTITY)

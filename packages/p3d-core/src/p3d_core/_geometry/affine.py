@@ -19,6 +19,7 @@ IDENTITY: Affine = (1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
 IDENTITY_MATRIX = sealed(np.eye(3, 4), np.float64)
 RADIANS = math.pi / 180
 
+_LAST_ROW = np.array([(0.0, 0.0, 0.0, 1.0)])
 _pack = struct.Struct("12d").pack
 # BLAS starts threads for longer products, and they then spin on the cores that the renderer needs.
 _ROWS_ON_ONE_THREAD = 8192
@@ -104,7 +105,7 @@ def compose_pairs(outer: Doubles, inner: Doubles) -> Doubles:
         return compose_arrays(outer[:, None], inner[None]).reshape(-1, 3, 4)
     if len(inner) == 0:
         return inner
-    return multiply_rows(outer.reshape(-1, 4), np.vstack([inner[0], (0, 0, 0, 1)])).reshape(-1, 3, 4)
+    return multiply_rows(outer.reshape(-1, 4), np.concatenate([inner[0], _LAST_ROW])).reshape(-1, 3, 4)
 
 
 def transform_points(matrices: Doubles, points: Array) -> Doubles:
@@ -138,13 +139,19 @@ def box_of_copies(matrices: Doubles, box: list[float]) -> list[float]:
     """A box around a box under each of (N, 3, 4) transforms. A box is its centre, then half its size."""
     x, y, z, u, v, w = box
     if len(matrices) == 1:
-        rows = matrices[0].tolist()
-        centre = [a * x + b * y + c * z + d for a, b, c, d in rows]
-        return [*centre, *[abs(a) * u + abs(b) * v + abs(c) * w for a, b, c, _ in rows]]
+        (a, b, c, p), (d, e, f, q), (g, h, i, r) = matrices[0].tolist()
+        return [
+            a * x + b * y + c * z + p, d * x + e * y + f * z + q, g * x + h * y + i * z + r,
+            abs(a) * u + abs(b) * v + abs(c) * w,
+            abs(d) * u + abs(e) * v + abs(f) * w,
+            abs(g) * u + abs(h) * v + abs(i) * w,
+        ]  # fmt: skip
     with np.errstate(all="ignore"):
         if len(matrices) <= _MOST_BOXED_SINGLY:
-            centres, reach = matrices @ (x, y, z, 1), np.abs(matrices) @ (u, v, w, 0)
-            low, high = (centres - reach).min(axis=0), (centres + reach).max(axis=0)
+            rows = matrices.reshape(-1, 4)
+            centres, reach = rows.dot((x, y, z, 1.0)), np.abs(rows).dot((u, v, w, 0.0))
+            low = np.minimum.reduce((centres - reach).reshape(-1, 3))
+            high = np.maximum.reduce((centres + reach).reshape(-1, 3))
         else:
             # Looser, but many times faster: from the range of each entry. Long rows reduce fastest.
             long_rows, rest = (
@@ -157,21 +164,27 @@ def box_of_copies(matrices: Doubles, box: list[float]) -> list[float]:
                 4, 3, 4
             )
             low, high = terms.min(axis=0).sum(axis=1), terms.max(axis=0).sum(axis=1)
-        return [*(low / 2 + high / 2).tolist(), *(high / 2 - low / 2).tolist()]
+    return box_between(low.tolist(), high.tolist())
+
+
+def box_between(low: list[float], high: list[float]) -> list[float]:
+    """The centre and the half size. Halving comes first, so that nothing overflows."""
+    a, b, c, x, y, z = [each / 2 for each in low + high]
+    return [a + x, b + y, c + z, x - a, y - b, z - c]
 
 
 def placements(positions: Array, rotations: Array | None, scales: Array | None) -> Doubles:
     """(N, 3, 4) transforms that scale, turn about X, Y and Z in degrees, then move."""
     # Rows, columns, then N, so that every step runs over contiguous memory.
     result = np.zeros((3, 4, len(positions)))
-    result[[0, 1, 2], [0, 1, 2]] = 1 if scales is None else scales.T
-    with np.errstate(all="ignore"):
-        for axis in range(3):
-            if rotations is not None and rotations[:, axis].any():
-                angle = np.multiply(rotations[:, axis], RADIANS, dtype=np.float64)
-                sin, cos = np.sin(angle), np.cos(angle)
-                u, v = result[(axis + 1) % 3, :3], result[(axis + 2) % 3, :3]
-                u[:], v[:] = cos * u - sin * v, sin * u + cos * v
+    result.reshape(12, len(positions))[::5] = 1 if scales is None else scales.T  # The diagonal.
+    if rotations is not None:
+        with np.errstate(all="ignore"):
+            for axis, angles in enumerate(np.multiply(rotations.T, RADIANS, dtype=np.float64, order="C")):
+                if np.count_nonzero(angles):
+                    sin, cos = np.sin(angles), np.cos(angles)
+                    u, v = result[(axis + 1) % 3, :3], result[(axis + 2) % 3, :3]
+                    u[:], v[:] = cos * u - sin * v, sin * u + cos * v
     result[:, 3] = positions.T
     return sealed(result.transpose(2, 0, 1), np.float64)
 

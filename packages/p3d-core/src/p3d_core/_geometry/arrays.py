@@ -1,5 +1,6 @@
 """The types of array that geometry is kept in, and the keys that name their contents."""
 
+import functools
 import hashlib
 from typing import Any, TypeAlias, TypeVar
 
@@ -15,12 +16,18 @@ Array: TypeAlias = NDArray[Any]
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
+# numpy works out the name of a dtype anew each time, in Python.
+_name_of = functools.cache(str)
+
 
 def sealed(array: Array, dtype: type[Scalar]) -> NDArray[Scalar]:
     """A contiguous, read-only array. It takes over `array` if it can, so pass only your own."""
-    with np.errstate(over="ignore"):
-        result = np.ascontiguousarray(array, dtype)
-    result.flags.writeable = False
+    if array.dtype == dtype:
+        result = np.ascontiguousarray(array)
+    else:
+        with np.errstate(over="ignore"):
+            result = np.ascontiguousarray(array, dtype)
+    result.setflags(write=False)
     return result
 
 
@@ -28,7 +35,7 @@ def content_key(*arrays: Array | None) -> str:
     """A name that is the same for equal contiguous arrays, in every process."""
     digest = hashlib.sha1(usedforsecurity=False)
     for array in arrays:
-        digest.update(b"-" if array is None else f"{array.dtype}{array.shape}".encode())
+        digest.update(b"-" if array is None else f"{_name_of(array.dtype)}{array.shape}".encode())
         if array is not None and array.size:
             digest.update(array.data)
     return digest.hexdigest()

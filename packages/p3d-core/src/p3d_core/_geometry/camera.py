@@ -124,9 +124,9 @@ def project(camera: Camera, screen: Screen, point: Point) -> tuple[float, float]
 
 def view_matrix(camera: Camera) -> Doubles:
     """From the world to the camera's space, where it looks along −Z."""
-    right, up, forward = camera_axes(camera)
-    rows = [(*axis, -axis.dot(camera.eye)) for axis in (right, up, -forward)]
-    return np.array([*rows, (0, 0, 0, 1)], np.float64)
+    (right, up, forward), (x, y, z) = camera_axes(camera), camera.eye
+    rows = [(a, b, c, -(a * x + b * y + c * z)) for a, b, c in (right, up, -forward)]
+    return np.array([*rows, (0.0, 0.0, 0.0, 1.0)])
 
 
 def projection_matrix(camera: ClippedCamera, aspect: float) -> Doubles:

@@ -6,6 +6,7 @@ multiplying them out, and numpy then does that for all shapes of a frame at once
 
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress, starmap
 from math import cos, nan, sin
 from typing import TypeAlias
@@ -65,12 +66,15 @@ def matrices_of(transforms: Sequence[LazyTransform]) -> Doubles:
     """An (N, 3, 4) array."""
     if len(transforms) < _FEWEST_FOR_NUMPY:
         return stack(map(matrix_of, transforms))
-    lengths = np.frombuffer(bytes(map(len, transforms)), np.uint8)
-    if (lengths == lengths[0]).all():
-        return _of_one_kind(transforms)
-    matrices = np.empty((len(transforms), 3, 4))
+    if len(transforms[0]) == len(transforms[-1]):
+        # Mostly all are of one kind. If not, packing them fails.
+        with suppress(struct.error):
+            return _of_one_kind(transforms)
+    sizes = bytes(map(len, transforms))
+    lengths, matrices = np.frombuffer(sizes, np.uint8), np.empty((len(transforms), 3, 4))
     for length in _PACKERS:
-        if (chosen := lengths == length).any():
+        if length in sizes:
+            chosen = lengths == length
             matrices[chosen] = _of_one_kind(list(compress(transforms, chosen.tobytes())))
     return matrices
 

@@ -1,7 +1,6 @@
 """Indexed triangle meshes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from p3d_core._geometry.arrays import (
     sealed,
     unit_rows,
 )
+from p3d_core._geometry.cached import cached_property
 
 MESH_ATTRIBUTES = {"normals": 3, "uvs": 2, "colors": 4}
 """What a vertex may have beside its position: the name of each field of `Mesh`, and how many floats it takes."""
@@ -83,7 +83,7 @@ class Mesh:
     def _points(self) -> Floats:
         """The positions that some face uses."""
         used = np.zeros(len(self.positions), bool)
-        used[self.faces.ravel()] = True
+        used[self.faces.ravel().astype(np.intp)] = True
         return self.positions if used.all() else self.positions[used]
 
     @cached_property

@@ -128,8 +128,8 @@ def vec3(function: str, name: str, value: object) -> Vec3:
     if isinstance(value, tuple) and len(value) == 3:
         x, y, z = value
         if type(x) is type(y) is type(z) is float:
-            return tuple.__new__(Vec3, value)
-    return Vec3(*checks.coordinates(function, name, value))
+            return value if type(value) is Vec3 else tuple.__new__(Vec3, value)
+    return tuple.__new__(Vec3, checks.coordinates(function, name, value))
 
 
 def direction(function: str, name: str, value: object) -> Vec3:

@@ -33,7 +33,9 @@ def polygon3d(color: ColorLike, points: Iterable[Point]) -> Shape3d:
         data = b"".join(starmap(_pack_point, corners))
     except _PACKING_ERRORS:
         data = b"".join([_pack_point(*checks.coordinates("polygon3d", "each point", p)) for p in corners])
-    return assemble(LoosePolygon(data, _FLAT, len(corners) - 2), IDENTITY, look)
+    shape = Shape3d()
+    shape._node, shape._m, shape._appearance = LoosePolygon(data, _FLAT, len(corners) - 2), IDENTITY, look
+    return shape
 
 
 @checks.color_first

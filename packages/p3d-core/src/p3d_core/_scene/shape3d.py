@@ -6,8 +6,9 @@ A program calls these for every shape in every frame, so each is O(1), in plain 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias, Union
+from collections.abc import Iterable, Iterator, Sequence
+from operator import countOf
+from typing import Any, TypeAlias, TypeGuard, Union
 
 from numpy.typing import ArrayLike
 
@@ -242,7 +243,7 @@ def shape_tuple(function: str, shapes: object) -> tuple[Shape3d, ...]:
     """A user's shape, or nested iterables of them, as one flat tuple."""
     if isinstance(shapes, Shape3d):
         return (shapes,)
-    if isinstance(shapes, list | tuple) and set(map(type, shapes)) <= {Shape3d}:
+    if _is_flat(shapes):
         return tuple(shapes)
     found: list[Shape3d] = []
     open_lists: list[Iterator[object]] = [iter((shapes,))]
@@ -250,18 +251,25 @@ def shape_tuple(function: str, shapes: object) -> tuple[Shape3d, ...]:
         for item in open_lists[-1]:
             if isinstance(item, Shape3d):
                 found.append(item)
-                if len(found) > MAX_LEAVES:
-                    raise LimitExceeded(f"{function}: there are more shapes than the limit, {MAX_LEAVES:,}")
             elif isinstance(item, Iterable) and not isinstance(item, str | bytes | Vec3):
                 if len(open_lists) > MAX_NESTING:
                     raise LimitExceeded(f"{function}: lists are nested past the limit, {MAX_NESTING:,} deep")
-                open_lists.append(iter(item))
-                break
+                if not _is_flat(item):
+                    open_lists.append(iter(item))
+                    break
+                found += item
             else:
                 raise not_a_shape(function, "shapes must be 3D shapes", item)
+            if len(found) > MAX_LEAVES:
+                raise LimitExceeded(f"{function}: there are more shapes than the limit, {MAX_LEAVES:,}")
         else:
             open_lists.pop()
     return tuple(found)
+
+
+def _is_flat(shapes: object) -> TypeGuard[Sequence[Shape3d]]:
+    """Whether this is a list or tuple of nothing but shapes."""
+    return isinstance(shapes, (list, tuple)) and countOf(map(type, shapes), Shape3d) == len(shapes)
 
 
 def not_a_shape(function: str, demand: str, item: object) -> TypeError:

@@ -1,99 +1,35 @@
-"""What the search for coplanar faces knows of a scene.
+"""Bodies: the copies of a model that stand in a scene.
 
-A body is what changes layer as a whole: a leaf, a cached group, or one copy of `instances`. Its model is its geometry
-in its own space. Most frames need only boxes, so everything else is worked out when it is first asked for.
+A body is what changes layer as a whole: a leaf, a cached group, or one copy of `instances`. Its rank is its place in
+the list of shapes. A look is a number that stands for a colour and a material: faces with equal looks need no order,
+since nobody could see it. NaN is the look that equals no other.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from p3d_core._frame.batching import Part
-from p3d_core._frame.coplanar.facets import ROUNDING, Facets, facets_of, joined, rounding_of
+from p3d_core._frame.coplanar.facets import ROUNDING, Facets, rounding_of
+from p3d_core._frame.coplanar.models import MeshModel, Model, model_of
 from p3d_core._frame.coplanar.sweep import overlapping, ranges
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows, unit_rows
-from p3d_core._geometry.mesh import Mesh, face_normals, make_mesh
+from p3d_core._geometry.cached import cached_property
+from p3d_core._geometry.mesh import Mesh, make_mesh
 from p3d_core._surface.material import Finish, material_maps
-
-Answer = TypeVar("Answer")
 
 _ADDED = -1.0
 """The look of light that is added, which needs no order among itself whatever its colour."""
-MAX_PLACED_FACETS = 300_000
-"""Of all copies of one mesh in a cached group. Past this they are not searched."""
-
 # Their ratios are irrational, so that unequal colours get unequal sums.
 _COLOR_WEIGHTS = np.sqrt([2.0, 3.0, 5.0, 7.0])
 _MOST_TRIED_ROUGHLY = 64
-_SIDE_BITS = 1 << np.arange(6, dtype=np.uint8)
-
-
-class Model:
-    """The geometry that bodies share."""
-
-    box: list[float]
-    """The centre and the half size."""
-    triangles: int
-    top: int = 0
-    """Its highest layer."""
-
-    def __init__(self) -> None:
-        self.token = object()
-        """Names it in a key without keeping it alive."""
-        self._latest: dict[str, tuple[object, Any]] = {}
-        """For each kind of search that began with this model, the last question and its answer."""
-
-    def inward(self, two_sided: bool) -> list[bool]:
-        """For the three low sides of the box, then the high: whether a face in that side is seen from within.
-
-        Without one, what only touches that side has no face in common with the model.
-        """
-        raise NotImplementedError
-
-    def remembered(self, search: str, question: object, answer: Callable[[], Answer]) -> Answer:
-        """Views rebuild much that did not change, and it need not be searched again."""
-        latest = self._latest.get(search)
-        if latest is None or latest[0] != question:
-            latest = self._latest[search] = question, answer()
-        result: Answer = latest[1]
-        return result
-
-    @cached_property
-    def look(self) -> float:
-        """That of all its facets, or NaN."""
-        raise NotImplementedError
-
-    @cached_property
-    def facets(self) -> Facets:
-        raise NotImplementedError
-
-    @cached_property
-    def starts(self) -> Array:
-        """The first triangle of each facet."""
-        starts: Array = self.facets.counts.cumsum() - self.facets.counts
-        return starts
-
-    @cached_property
-    def frames(self) -> Doubles:
-        """(3, 4, F): a corner and two edges of the first triangle of each facet, in homogeneous columns."""
-        corners = self.facets.corners[self.starts].transpose(1, 2, 0)
-        frames = np.zeros((3, 4, corners.shape[2]))
-        frames[:, :3], frames[0, 3] = corners, 1
-        frames[1:, :3] -= corners[0]
-        return frames
-
-    @cached_property
-    def error_weights(self) -> Doubles:
-        """(4, 2): what each column of a matrix adds to the stretch of an error, and to the error itself."""
-        reach = [abs(centre) + half for centre, half in zip(self.box[:3], self.box[3:], strict=True)]
-        return np.array([*[(each / (max(reach) or 1), 0) for each in reach], (0, 1e-15)])
+_MOST_CORNERS_PADDED = 8
+_TRIANGLE = MeshModel(make_mesh(np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)]), np.array([(0, 1, 2)])))
 
 
 @dataclass(eq=False)
@@ -102,11 +38,11 @@ class Bodies:
 
     model: Model
     given: Any
-    """What `matrices` come from. Here it is they."""
+    """Their (N, 3, 4) matrices, or what a subclass makes those from."""
     ranks: Sequence[int] | Array
-    """Their places in the list, never falling."""
+    """Their places in the list of shapes, in ascending order."""
     box: list[float]
-    """Around them all."""
+    """The centre and the half size of a box around them all."""
     colors: Array
     finish: Finish
     two_sided: bool
@@ -129,7 +65,7 @@ class Bodies:
 
     @cached_property
     def look(self) -> float:
-        """That of all their faces, or NaN."""
+        """The look that all their faces share, or NaN if they differ."""
         if self.finish.material.additive:
             return _ADDED
         alike = not math.isnan(self.model.look) and (self.looks == self.looks[0]).all()
@@ -141,7 +77,7 @@ class Bodies:
         return self.model.token, own, self.two_sided, self.error
 
     def are_plainly_apart(self) -> bool:
-        """A rough test in a few calls, for the small sets that a game moves in every frame."""
+        """True if a quick test shows that no two touch. It serves the small sets that a game moves in every frame."""
         if len(self.ranks) > _MOST_TRIED_ROUGHLY:
             return False
         x, y, z, u, v, w = self.model.box
@@ -151,7 +87,7 @@ class Bodies:
         return bool(np.count_nonzero(before & np.transpose(before)) == len(self.ranks))
 
     def tighten(self, low: Doubles, high: Doubles) -> None:
-        """Make their (3, N) boxes smaller than the model's box gives, if that is known."""
+        """Shrink their (3, N) boxes in place, if a subclass knows tighter ones than the model's box gives."""
 
     def errors(self, matrices: Doubles, errors: Doubles) -> Doubles:
         """The errors of the model's facets after (..., 3, 4) of the matrices."""
@@ -197,17 +133,14 @@ class _Triangles(Bodies):
         return columns.transpose(2, 0, 1)
 
     def are_plainly_apart(self) -> bool:
-        """By the boxes of whole polygons."""
+        """Tests the boxes of whole polygons, since the triangles of one always touch."""
         mesh: Mesh = self.given.mesh
         if mesh._skipped:
             return False
         firsts = np.flatnonzero(np.diff(self.ranks, prepend=-1))
-        # The corners of a polygon lie in a row.
+        # The vertices of each polygon are consecutive.
         starts = np.minimum.reduceat(mesh.faces.ravel(), 3 * firsts).astype(np.intp)
-        low, high = (
-            each.reduceat(mesh.positions, starts).T.astype(np.float64, order="C")
-            for each in (np.minimum, np.maximum)
-        )
+        low, high = _extents(mesh.positions, starts).astype(np.float64, order="C")
         margins = np.where(high - low <= 4 * self.error, 4 * self.error, -1e-3 * self.error)
         return not len(overlapping(low - margins, high + margins)[0])
 
@@ -215,103 +148,15 @@ class _Triangles(Bodies):
         low[:], high[:] = self._corners.min(axis=0), self._corners.max(axis=0)
 
 
-class MeshModel(Model):
-    def __init__(self, mesh: Mesh) -> None:
-        super().__init__()
-        # A twin, since a mesh that its own model held would never leave `_models`.
-        self._mesh, self.box, self.triangles = replace(mesh), mesh._box, len(mesh.faces)
-        vars(self._mesh)["_box"] = self.box
-
-    @cached_property
-    def look(self) -> float:
-        return 0 if self._mesh.colors is None else math.nan
-
-    def inward(self, two_sided: bool) -> list[bool]:
-        return self._sides[two_sided]
-
-    @cached_property
-    def _sides(self) -> tuple[list[bool], list[bool]]:
-        mesh, (centre, half) = self._mesh, np.reshape(self.box, (2, 3, 1))
-        columns, reach = np.ascontiguousarray(mesh.positions.T) - centre, half - rounding_of(mesh)
-        at = (np.vstack([columns <= -reach, columns >= reach]) * _SIDE_BITS[:, None]).sum(
-            axis=0, dtype=np.uint8
-        )
-        a, b, c = at.take(mesh.faces.T)
-        sides = a & b & c
-        flush = np.flatnonzero(sides)
-        normals = face_normals(mesh.positions, mesh.faces[flush])
-        within = sides[flush, None] & _SIDE_BITS > 0
-        return (np.hstack([normals > 0, normals < 0]) & within).any(axis=0).tolist(), within.any(
-            axis=0
-        ).tolist()
-
-    @cached_property
-    def facets(self) -> Facets:
-        return facets_of(self._mesh, self.look)
-
-
-class GroupModel(Model):
-    """Parts whose layers among themselves are settled."""
-
-    def __init__(self, parts: Sequence[Part], two_sided: bool) -> None:
-        super().__init__()
-        found = [
-            (instance_bodies(part, range(len(part.instances.colors)), two_sided), part.layer)
-            for part in parts
-        ]
-        self._members = [(bodies, layer) for bodies, layer in found if bodies]
-        self.top = max([layer for _, layer in self._members], default=0)
-        self.triangles = sum([each.model.triangles * len(each.ranks) for each, _ in self._members])
-        boxes = [each.box for each, _ in self._members]
-        if len(boxes) == 1 and math.isfinite(sum(boxes[0])):
-            self.box = boxes[0]
-            return
-        if math.isfinite(sum(map(sum, boxes))):
-            centres, halves = np.reshape(boxes, (-1, 2, 3)).transpose(1, 2, 0)
-            low, high = centres - halves, centres + halves
-        else:
-            low, high, _, _ = boxes_of([each for each, _ in self._members])
-        good = np.isfinite(high - low).all(axis=0)
-        least, most = (
-            low.min(axis=1, where=good, initial=np.inf),
-            high.max(axis=1, where=good, initial=-np.inf),
-        )
-        self.box = [*(least / 2 + most / 2).tolist(), *(most / 2 - least / 2).tolist()]
-
-    @cached_property
-    def look(self) -> float:
-        return common_look([each for each, _ in self._members])
-
-    def inward(self, two_sided: bool) -> list[bool]:
-        return self._sides
-
-    @cached_property
-    def _sides(self) -> list[bool]:
-        if sum([len(each.ranks) for each, _ in self._members]) > MAX_PLACED_FACETS // 6:
-            return [True] * 6
-        low, high, inward, errors = boxes_of([each for each, _ in self._members])
-        centre, half = np.reshape(self.box, (2, 3, 1))
-        flush = np.vstack([centre - low, high - centre]) >= np.vstack([half, half]) - 2 * errors
-        sides: list[bool] = (flush & inward).any(axis=1).tolist()
-        return sides
-
-    @cached_property
-    def facets(self) -> Facets:
-        return joined(
-            [
-                bodies.placed(*np.divmod(np.arange(len(bodies.ranks) * count), count), layer)
-                for bodies, layer in self._members
-                if 0 < (count := len(bodies.model.starts)) * len(bodies.ranks) <= MAX_PLACED_FACETS
-            ]
-        )
-
-
-_models: WeakKeyDictionary[Mesh, Model] = WeakKeyDictionary()
-_TRIANGLE = MeshModel(make_mesh(np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)]), np.array([(0, 1, 2)])))
-
-
-def model_of(mesh: Mesh) -> Model:
-    return _models.get(mesh) or _models.setdefault(mesh, MeshModel(mesh))
+def _extents(points: Array, starts: Array) -> Array:
+    """(2, 3, N): the lowest and highest coordinates of each run of points."""
+    lasts = np.append(starts[1:], len(points)) - 1
+    longest = (lasts - starts).max() + 1
+    if longest > _MOST_CORNERS_PADDED:
+        return np.array([each.reduceat(points, starts).T for each in (np.minimum, np.maximum)])
+    # `reduceat` is slow for short runs, so these are made equally long by repeating their last points.
+    runs = points.T.take(np.minimum(starts + np.arange(longest)[:, None], lasts), axis=1)
+    return np.array([runs.min(axis=1), runs.max(axis=1)])
 
 
 def common_look(scene: Sequence[Bodies]) -> float:
@@ -380,7 +225,7 @@ def boxes_of(scene: Sequence[Bodies]) -> tuple[Doubles, Doubles, Flags, Doubles]
         start += count
     inward = np.zeros((2, 3, len(errors)), bool)
     if any(map(any, sides)):
-        # A side in the world has what the sides of the model have that are turned towards it.
+        # Each side of the world box takes the flags of those sides of the model's box that are turned towards it.
         least = 1e-6 * stretch.max(axis=0)
         along, against, lows, highs = linear > least, linear < -least, table[7:10] > 0, table[10:] > 0
         inward[:] = (along & lows | against & highs).any(axis=1), (along & highs | against & lows).any(axis=1)

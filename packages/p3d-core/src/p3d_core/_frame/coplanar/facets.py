@@ -10,7 +10,7 @@ from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows
 from p3d_core._geometry.mesh import Mesh
 
 MAX_FACETS = 20_000
-"""Of one mesh. The largest count."""
+"""Only this many facets of one mesh are searched: the largest."""
 ROUNDING = 3e-7
 """How far a float32 vertex may miss its plane, as a share of its mesh's largest coordinate."""
 

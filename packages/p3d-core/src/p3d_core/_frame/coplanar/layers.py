@@ -11,9 +11,10 @@ import numpy as np
 
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Part
-from p3d_core._frame.coplanar.bodies import Bodies, MeshModel, common_look
+from p3d_core._frame.coplanar.bodies import Bodies, common_look
 from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among, neighbours
 from p3d_core._frame.coplanar.facets import ROUNDING
+from p3d_core._frame.coplanar.models import MeshModel
 from p3d_core._geometry.arrays import Array, sealed
 from p3d_core._geometry.mesh import Mesh
 
@@ -68,7 +69,7 @@ def _rounding(bodies: Bodies) -> float:
 
 
 def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
-    """The low and high corners of their box. A lone simple shape's is drawn in where touching it is harmless."""
+    """The low and high corners of their box. For a lone simple shape, sides that are safe to touch move inwards."""
     x, y, z, u, v, w = bodies.box
     model, inward = bodies.model, [True] * 6
     if len(bodies.ranks) == 1 and type(model) is MeshModel and model.triangles <= _LIGHT and not bodies.error:
@@ -83,7 +84,7 @@ def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
 
 
 def _needs_no_order(bodies: Bodies) -> bool:
-    """Among themselves."""
+    """Whether these bodies can all share one layer."""
     if bodies.ranks[0] == bodies.ranks[-1] or not math.isnan(bodies.look) or bodies.are_plainly_apart():
         return True
 
