@@ -179,14 +179,10 @@ def table(function: str, name: str, value: Any, *widths: int) -> NDArray[Any]:
 
     It may be no copy. Masked values become NaN.
     """
-    if (
-        type(value) is np.ndarray
-        and value.ndim == 2
-        and value.size
-        and value.dtype.kind in "biuf"
-        and value.shape[1] in widths
-    ):
-        return value
+    if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.size:
+        width = 0 if value.ndim == 1 else value.shape[1] if value.ndim == 2 else None
+        if width in widths:
+            return value
     wanted = " or ".join(f"(N, {width})" if width else "(N,)" for width in widths)
     if isinstance(value, Iterable) and not hasattr(value, "__len__"):
         value = list(value)

@@ -30,9 +30,12 @@ def lighting_of(view: FrameView, shadows: ShadowMaps, draw: Draw) -> Lighting:
     arrays: list[NDArray[Any]] = []
     records, fog = [], view.fog
     for light in view.lights:
-        maps = b"".join([shadows.record(each, view.camera.eye, draw) for each in light.shadow_maps])
-        arrays.append(np.frombuffer(maps, np.uint8))
-        records.append(pack_light(light, view.camera.eye, shadow_maps=address(arrays[-1])))
+        maps_at = 0
+        if light.shadow_maps:
+            maps = b"".join([shadows.record(each, view.camera.eye, draw) for each in light.shadow_maps])
+            arrays.append(np.frombuffer(maps, np.uint8))
+            maps_at = address(arrays[-1])
+        records.append(pack_light(light, view.camera.eye, shadow_maps=maps_at))
     # A plain view reads its first light even if there is none.
     arrays.append(np.frombuffer(b"".join([*records, bytes(Light.size)]), np.uint8))
     fields = {

@@ -99,25 +99,27 @@ class Passes:
             jobs = self._jobs(
                 view, first, end, 1 if threads == 1 else threads * _JOBS_FOR_A_THREAD, records_for_a_block
             )
-            if jobs["end_record"][-1] > _MOST_RECORDS:
+            records = jobs["end_record"].item(-1)
+            if records > _MOST_RECORDS:
                 return False
-            triangles = self._triangles.of(int(jobs["end_record"][-1]) * layout.Triangle.size)
+            triangles = self._triangles.of(records * layout.Triangle.size)
             record = layout.View.pack(jobs=address(jobs), job_count=len(jobs), triangles=triangles, **view)
             shared = np.frombuffer(bytearray(record), np.uint8)
-            self._run(self._geometry, shared, self._stages[:threads], layout.Stage.size)
+            at = address(shared)
+            self._run(self._geometry, at, self._stages[:threads], layout.Stage.size)
             needed = jobs["items_needed"].tolist()
             if min(needed) < 0:
                 records_for_a_block *= 2
             elif max(needed) * len(jobs) > _MOST_ITEMS:
                 return False
-            elif max(needed) > jobs["item_room"][0]:
+            elif max(needed) > jobs["item_room"].item(0):
                 self._items_for_a_job = max(needed) * 3 // 2
             else:
                 break
         threads = min(self._threads, max(threads, 1 + view["tile_count"] // _TILES_FOR_A_THREAD))
-        self._run(self._scan, shared, self._tiles[:threads], _tile_size(view))
+        self._run(self._scan, at, self._tiles[:threads], _tile_size(view))
         if self._seams and view.get("borders"):
-            self._run(self._seams, shared, self._tiles[:1], _tile_size(view))
+            self._run(self._seams, at, self._tiles[:1], _tile_size(view))
         return True
 
     def _jobs(
@@ -139,6 +141,6 @@ class Passes:
         return np.array(rows, _JOB)
 
     @staticmethod
-    def _run(stage: Kernel, view: NDArray[np.uint8], scratch: list[_Buffer], size: int) -> None:
-        at, own = address(view), [buffer.of(size) for buffer in scratch]
-        run_on_threads(lambda thread: stage(at, own[thread]), len(own))
+    def _run(stage: Kernel, view_at: int, scratch: list[_Buffer], size: int) -> None:
+        own = [buffer.of(size) for buffer in scratch]
+        run_on_threads(lambda thread: stage(view_at, own[thread]), len(own))

@@ -42,9 +42,10 @@ class Instances:
         """The centre and the half size of a box around all copies of a mesh."""
         if self is ONCE:
             return mesh._box
-        if mesh.key not in self._boxes:
-            self._boxes[mesh.key] = affine.box_of_copies(self.matrices, mesh._box)
-        return self._boxes[mesh.key]
+        box = self._boxes.get(mesh.key)
+        if box is None:
+            box = self._boxes[mesh.key] = affine.box_of_copies(self.matrices, mesh._box)
+        return box
 
     @cached_property
     def _boxes(self) -> dict[str, list[float]]:
@@ -63,10 +64,14 @@ class Instances:
                 return "all"
             return instances_of(self.matrices[chosen], self.colors[chosen]) if chosen.any() else None
 
-        alpha, bad = self.colors[:, 3], not np.isfinite(self.matrices).all()
+        # For a few instances, counting is quicker than `all`.
+        alpha, bad = (
+            self.colors[:, 3],
+            bool(np.count_nonzero(np.isfinite(self.matrices)) < self.matrices.size),
+        )
         if bad:
             alpha = np.where(np.isfinite(self.matrices).all(axis=(1, 2)), alpha, 0)
-        elif alpha.min() == 1:
+        elif not np.count_nonzero(alpha != 1):
             return "all", None, False
         return some(alpha == 1), some((alpha > 0) & (alpha < 1)), bad
 

@@ -175,10 +175,11 @@ def _within(placement: Placement, overridden: Overridden) -> Overridden:
 
 def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
     """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
-    nodes = [shape._node for shapes in scenes for shape in shapes]
-    check_size(
-        sum([node.leaves for node in nodes]), sum([node.triangles for node in nodes]) * counts_triangles
+    leaves = sum([shape._node.leaves for shapes in scenes for shape in shapes])
+    triangles = (
+        sum([shape._node.triangles for shapes in scenes for shape in shapes]) if counts_triangles else 0
     )
+    check_size(leaves, triangles)
 
 
 def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:

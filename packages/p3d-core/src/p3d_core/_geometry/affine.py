@@ -83,8 +83,10 @@ def stack(transforms: Iterable[Affine]) -> Doubles:
 
 def multiply_rows(rows: Array, matrix: Array) -> Array:
     """`rows @ matrix` for very many rows and a small matrix."""
-    result = np.empty((len(rows), matrix.shape[1]), np.result_type(rows, matrix))
     with np.errstate(all="ignore"):
+        if len(rows) <= _ROWS_ON_ONE_THREAD:
+            return np.ascontiguousarray(rows @ matrix)
+        result = np.empty((len(rows), matrix.shape[1]), np.result_type(rows, matrix))
         for start in range(0, len(rows), _ROWS_ON_ONE_THREAD):
             part = slice(start, start + _ROWS_ON_ONE_THREAD)
             np.matmul(rows[part], matrix, out=result[part])

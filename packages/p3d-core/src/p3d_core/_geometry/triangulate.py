@@ -36,15 +36,17 @@ def _triangulate_rings(positions: Array, rings: Array) -> tuple[Array, Array]:
     count, size = rings.shape
     if size == 3:
         return rings, np.arange(count)
-    points = positions.take(rings, axis=0).astype(np.float64, copy=False)
-    points = points - points[:, :1]
     if size == 4:
+        first, *others = positions.take(rings.T, axis=0).astype(np.float64, copy=False)
+        b, c, d = (corner - first for corner in others)
         # The halves face opposite ways when the diagonal from the first corner lies outside.
-        halves = cross_rows(points[:, 1], points[:, 2]), cross_rows(points[:, 2], points[:, 3])
+        halves = cross_rows(b, c), cross_rows(c, d)
         outside = np.einsum("ni,ni->n", *halves) < 0
         if outside.any():
             rings = np.where(outside[:, None], np.roll(rings, -1, axis=1), rings)
         return _fans(rings), np.arange(count).repeat(2)
+    points = positions.take(rings, axis=0).astype(np.float64, copy=False)
+    points = points - points[:, :1]
     edges = np.roll(points, -1, axis=1) - points
     normals = cross_rows(points, edges).sum(axis=1)
     turns = np.einsum("nki,ni->nk", cross_rows(np.roll(edges, 1, axis=1), edges), normals)

@@ -13,6 +13,9 @@ from p3d_core._geometry.arrays import Array
 
 Point: TypeAlias = Sequence[float] | Array
 
+# `_new(Vec3, (x, y, z))` takes half the time of `Vec3(x, y, z)`.
+_new = tuple.__new__
+
 
 class _Triple(NamedTuple):
     x: float
@@ -35,7 +38,7 @@ class Vec3(_Triple):
         if _is_table(other):
             return _broadcast(np.add, self, other)
         x, y, z = vec3("Vec3 +", "the other side", other)
-        return Vec3(self[0] + x, self[1] + y, self[2] + z)
+        return _new(Vec3, (self[0] + x, self[1] + y, self[2] + z))
 
     def __radd__(self, other: Point | Literal[0]) -> Vec3:
         # `sum(points)` starts from 0.
@@ -45,19 +48,19 @@ class Vec3(_Triple):
         if _is_table(other):
             return _broadcast(np.subtract, self, other)
         x, y, z = vec3("Vec3 -", "the other side", other)
-        return Vec3(self[0] - x, self[1] - y, self[2] - z)
+        return _new(Vec3, (self[0] - x, self[1] - y, self[2] - z))
 
     def __rsub__(self, other: Point) -> Vec3:
         return -self + other
 
     def __neg__(self) -> Vec3:
-        return Vec3(-self[0], -self[1], -self[2])
+        return _new(Vec3, (-self[0], -self[1], -self[2]))
 
     def __mul__(self, other: float | Point) -> Vec3:  # type: ignore[override]
         if _is_table(other):
             return _broadcast(np.multiply, self, other)
         x, y, z = _factors("Vec3 *", other)
-        return Vec3(self[0] * x, self[1] * y, self[2] * z)
+        return _new(Vec3, (self[0] * x, self[1] * y, self[2] * z))
 
     __rmul__ = __mul__  # type: ignore[assignment]
 
@@ -65,7 +68,7 @@ class Vec3(_Triple):
         if _is_table(other):
             return _broadcast(np.divide, self, other)
         x, y, z = _factors("Vec3 /", other)
-        return Vec3(self[0] / x, self[1] / y, self[2] / z)
+        return _new(Vec3, (self[0] / x, self[1] / y, self[2] / z))
 
     def __rtruediv__(self, other: float | Point) -> Vec3:
         return Vec3(*_factors("Vec3 /", other)) / self
@@ -87,7 +90,7 @@ class Vec3(_Triple):
     def cross(self, other: Point) -> Vec3:
         """The cross product, by the right-hand rule."""
         (a, b, c), (x, y, z) = self, vec3("cross", "other", other)
-        return Vec3(b * z - c * y, c * x - a * z, a * y - b * x)
+        return _new(Vec3, (b * z - c * y, c * x - a * z, a * y - b * x))
 
     def length(self) -> float:
         """The distance from the origin."""
@@ -120,7 +123,7 @@ class Vec3(_Triple):
     def normalized(self) -> Vec3:
         """The same direction, one long. The zero vector stays zero, so standing still needs no `if`."""
         size = math.hypot(*self)
-        return Vec3(self[0] / size, self[1] / size, self[2] / size) if size else self
+        return _new(Vec3, (self[0] / size, self[1] / size, self[2] / size)) if size else self
 
 
 def vec3(function: str, name: str, value: object) -> Vec3:
@@ -128,8 +131,8 @@ def vec3(function: str, name: str, value: object) -> Vec3:
     if isinstance(value, tuple) and len(value) == 3:
         x, y, z = value
         if type(x) is type(y) is type(z) is float:
-            return value if type(value) is Vec3 else tuple.__new__(Vec3, value)
-    return tuple.__new__(Vec3, checks.coordinates(function, name, value))
+            return value if type(value) is Vec3 else _new(Vec3, value)
+    return _new(Vec3, checks.coordinates(function, name, value))
 
 
 def direction(function: str, name: str, value: object) -> Vec3:
@@ -161,6 +164,8 @@ def _broadcast(operation: np.ufunc, vector: Vec3, table: Any) -> Vec3:
 
 
 def _factors(function: str, value: Any) -> tuple[float, float, float]:
+    if type(value) is float:
+        return value, value, value
     if isinstance(value, tuple | list) or getattr(value, "ndim", None):
         return vec3(function, "the other side", value)
     factor = checks.number(function, "the other side", value)

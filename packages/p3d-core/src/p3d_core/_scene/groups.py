@@ -56,7 +56,7 @@ def instances(
     missing = checks.masked_rows(count, positions, rotations, scales)
     if unpainted is not None:
         missing |= unpainted
-    if not missing.any():
+    if not np.count_nonzero(missing):
         return assemble(Copies(children, matrices, tints, None), IDENTITY, PLAIN)
     matrices = sealed(np.where(missing[:, None, None], np.nan, matrices), np.float64)
     return assemble(Copies(children, matrices, tints, missing), IDENTITY, PLAIN)

@@ -86,10 +86,12 @@ class Geometry(Node):
 class Surface(Geometry):
     """A mesh. Those with equal meshes and textures are drawn as instances of one batch."""
 
-    __slots__ = ("mesh", "name", "texture", "triangles")
+    __slots__ = ("has_settings", "leaves", "mesh", "name", "texture", "triangles")
 
     def __init__(self, name: str, mesh: Mesh, texture: Texture | None = None) -> None:
         self.name, self.mesh, self.texture, self.triangles = name, mesh, texture, len(mesh.faces)
+        # Every frame reads these for every shape, and slots are quicker than attributes of the class.
+        self.leaves, self.has_settings = 1, False
 
     def vertices(self) -> Vertices:
         mesh = self.mesh

@@ -33,8 +33,10 @@ def polygon3d(color: ColorLike, points: Iterable[Point]) -> Shape3d:
         data = b"".join(starmap(_pack_point, corners))
     except _PACKING_ERRORS:
         data = b"".join([_pack_point(*checks.coordinates("polygon3d", "each point", p)) for p in corners])
-    shape = Shape3d()
-    shape._node, shape._m, shape._appearance = LoosePolygon(data, _FLAT, len(corners) - 2), IDENTITY, look
+    # Written out, since a program may make thousands in a frame, and each call costs time.
+    node, shape = object.__new__(LoosePolygon), Shape3d()
+    node.data, node.layout, node.triangles = data, _FLAT, len(corners) - 2
+    shape._node, shape._m, shape._appearance = node, IDENTITY, look
     return shape
 
 

@@ -68,7 +68,7 @@ class Bodies:
         """The look that all their faces share, or NaN if they differ."""
         if self.finish.material.additive:
             return _ADDED
-        alike = not math.isnan(self.model.look) and (self.looks == self.looks[0]).all()
+        alike = not math.isnan(self.model.look) and not np.count_nonzero(self.looks != self.looks[0])
         return math.pi * self.model.look + float(self.looks[0]) if alike else math.nan
 
     def key(self, copies: Array | slice) -> object:
@@ -81,9 +81,13 @@ class Bodies:
         if len(self.ranks) > _MOST_TRIED_ROUGHLY:
             return False
         x, y, z, u, v, w = self.model.box
-        centres, reach = (self.matrices @ (x, y, z, 1)).T, (np.abs(self.matrices) @ (u, v, w, 0)).T
+        rows = self.matrices.reshape(-1, 4)
+        centres = rows.dot((x, y, z, 1.0)).reshape(-1, 3).T
+        reach = np.abs(rows).dot((u, v, w, 0.0)).reshape(-1, 3).T
         reach += 1e-3 * reach.max()
-        before = ((centres - reach)[:, :, None] <= (centres + reach)[:, None]).all(axis=0)
+        before = np.less_equal((centres - reach)[:, :, None], (centres + reach)[:, None], order="C").all(
+            axis=0
+        )
         return bool(np.count_nonzero(before & np.transpose(before)) == len(self.ranks))
 
     def tighten(self, low: Doubles, high: Doubles) -> None:
@@ -209,7 +213,9 @@ def boxes_of(scene: Sequence[Bodies]) -> tuple[Doubles, Doubles, Flags, Doubles]
     table = np.array([(*each.model.box, each.error, *own) for each, own in zip(scene, sides, strict=True)]).T
     linear, stretch = m[:, :3], np.abs(m[:, :3])
     if len(scene) == 1:
-        offset, reach = table[:3, 0] @ linear, table[3:6, 0] @ stretch
+        # Most solids are centred on their origin.
+        offset = table[:3, 0] @ linear if any(scene[0].model.box[:3]) else 0
+        reach = table[3:6, 0] @ stretch
     else:
         table = table.repeat(counts, axis=1)
         offset, reach = (
