@@ -289,3 +289,13 @@ def test_extreme_numbers_leave_the_layers_in_range(seed):
     view = view_of([leaves, p3d.cached3d(leaves[:20]), p3d.cube("red", 1)])
     assert {batch.depth_layer for batch in (*view.batches, *view.culled)} <= {*range(101)}
     assert view.batches
+
+
+@pytest.mark.parametrize("floor", [make for make, _ in KINDS])
+@pytest.mark.parametrize("rug", [make for make, _ in KINDS[:3]])
+@pytest.mark.parametrize("others", [0, 40])
+def test_a_wide_floor_stays_under_an_earlier_rug_that_is_lifted(floor, rug, others):
+    floor, rug = floor(color(1)).scale(4000, 1, 4000), rug(color(0))
+    posts = [p3d.mesh(color(2), SQUARE, [(0, 1, 2, 3)]).move_y(-2 - k) for k in range(others)]
+    assert layers([rug, floor, *posts])[:2] == [0, 1]
+    assert layers([rug.move_y(0.001), floor, *posts])[:2] == [0, 0]

@@ -65,6 +65,10 @@ def test_a_small_box_anywhere_on_a_large_floor_is_on_top_and_nothing_is_cut():
     assert len(polygons) == len({each.face for each in polygons})
 
 
+def test_a_rug_just_above_a_later_wide_floor_shows():
+    check([p3d.plane(p3d.red, 4, 4).move_y(0.0001), p3d.plane(p3d.gray, 1000, 1000)])
+
+
 def test_boxes_that_cut_through_each_other():
     check([p3d.box(p3d.red, 4, 1, 1), p3d.box(p3d.blue, 1, 3, 2).rotate(20, 30, 10)])
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from p3d_core._frame.coplanar.bodies import Bodies, boxes_of
-from p3d_core._frame.coplanar.facets import Facets, joined
+from p3d_core._frame.coplanar.facets import ROUNDING, Facets, joined
 from p3d_core._frame.coplanar.sweep import overlapping
 from p3d_core._geometry.arrays import Array, Doubles, Flags, cross_rows, unit_rows
 
@@ -123,18 +123,28 @@ def _overlaps(facets: Facets, planes: Array, ranks: Array) -> Conflicts | None:
     kept = seen & (ranks[f] != ranks[g]) & (facets.looks[f] != facets.looks[g])
     a, b = a[kept], b[kept]
     a, b = np.where(areas[a] >= areas[b], (a, b), (b, a))
-    kept = _coincide(facets.corners[a], facets.corners[b], errors[a], errors[b])
+    tolerances = 2 * (errors[a] + errors[b])
+    # A level floor is rounded along its plane alone, so a far smaller face just above it is not in that plane.
+    wide = np.flatnonzero((areas[a] > 1e4 * areas[b]) & (ranks[facet[a]] > ranks[facet[b]]))
+    if len(wide):
+        floors = a[wide]
+        level = (high - low)[:, floors] <= 1e-3 * errors[floors]
+        across = np.abs(low[:, floors]).min(axis=0, where=level, initial=np.inf)
+        tolerances[wide] = np.minimum(tolerances[wide], 4 * ROUNDING * across + tolerances[wide] / 50)
+    kept = _coincide(facets.corners[a], facets.corners[b], errors[a], errors[b], tolerances)
     f, g = facet[a[kept]], facet[b[kept]]
     f, g = np.where(ranks[f] < ranks[g], (f, g), (g, f))
     return Conflicts(ranks[f], ranks[g], facets.layers[f] + 1 - facets.layers[g]) if len(f) else None
 
 
-def _coincide(large: Doubles, small: Doubles, large_errors: Doubles, small_errors: Doubles) -> Flags:
+def _coincide(
+    large: Doubles, small: Doubles, large_errors: Doubles, small_errors: Doubles, tolerances: Doubles
+) -> Flags:
     """Whether (N, 3, 3) triangles lie in the planes of larger ones, and share more than an edge with them."""
     large, small = large - large[:, :1], small - large[:, :1]
     normals = unit_rows(cross_rows(large[:, 1], large[:, 2]))
     heights = np.abs(np.einsum("nki,ni->kn", small, normals)).max(axis=0)
-    result: Flags = heights <= 2 * (large_errors + small_errors)
+    result: Flags = heights <= tolerances
     rows = np.flatnonzero(result)
     large, small, normals = large[rows], small[rows], normals[rows, None]
     slack = np.minimum(large_errors + small_errors, 1000 * small_errors)[rows]

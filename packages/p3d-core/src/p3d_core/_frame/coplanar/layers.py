@@ -44,21 +44,26 @@ def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
     # The box of a set is widened by the rounding of those that it may meet.
     reach = [_rounding(each) for each in scene]
     margin = 4 * max(reach, default=0)
-    below: list[tuple[int, int, list[float]]] = []
+    below: list[tuple[int, int, int, list[float]]] = []
     for first, k in sorted([(each.ranks[0], k) for k, each in enumerate(scene)]):
         bodies = scene[k]
         if not math.isfinite(sum(bodies.box)):
             return None
         x0, y0, z0, x1, y1, z1 = own = _padded(bodies, margin, reach[k])
-        for last, above, (u0, v0, w0, u1, v1, w1) in below:
+        for j, last, above, (u0, v0, w0, u1, v1, w1) in below:
             if x0 < u1 and u0 < x1 and z0 < w1 and w0 < z1 and y0 < v1 and v0 < y1:
-                if last > first:
+                if last > first or (reach[k] > 10 * reach[j] and _gap(bodies, scene[j]) > reach[j]):
                     return None
                 layers[k] = max(layers[k], above)
         if layers[k] + bodies.model.top > most:
             return None
-        below.append((bodies.ranks[-1], layers[k] + bodies.model.top + 1, own))
+        below.append((k, bodies.ranks[-1], layers[k] + bodies.model.top + 1, own))
     return layers
+
+
+def _gap(a: Bodies, b: Bodies) -> float:
+    """How far apart their boxes are, on the axis where that is most."""
+    return max(abs(a.box[k] - b.box[k]) - a.box[k + 3] - b.box[k + 3] for k in range(3))
 
 
 def _rounding(bodies: Bodies) -> float:

@@ -50,7 +50,7 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
         )
     own = {mesh: _loops_of(mesh) for mesh in {batch.mesh for batch in batches}}
     parts = [Loops(np.empty((0, 9)), np.empty(0, int), np.empty(0, int))]
-    signs, tolerances = [np.empty(0)], [np.empty(0)]
+    signs, reaches = [np.empty(0)], [np.empty((0, 3, 3))]
     for number, batch in enumerate(batches):
         loops, matrices = own[batch.mesh], affine.compose_arrays(view.view_matrix[:3], batch.matrices())
         corners = np.tile(loops.corners, (len(matrices), 1, 1))
@@ -59,10 +59,7 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
         counts = np.tile(loops.counts, len(matrices))
         parts.append(Loops(corners.reshape(-1, 9), counts, np.full(len(counts), number)))
         signs.append(np.where(affine.mirrored(matrices), -1, 1).repeat(len(loops)))
-        reach = (np.abs(matrices[..., :3]) @ np.abs(batch.mesh.bounds).max(axis=0)).max(axis=1)
-        tolerances.append(
-            (_ROUNDING * reach + 1e-13 * np.abs(view.view_matrix[:3, 3]).max()).repeat(len(loops))
-        )
+        reaches.append((matrices[..., :3] * np.abs(batch.mesh.bounds).max(axis=0)).repeat(len(loops), axis=0))
     loops = join(parts)
 
     normals, centres = loops.normals() * np.concatenate(signs)[:, None], loops.mean(loops.corners[:, :3])
@@ -75,10 +72,18 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
     # Within a layer, the smaller face is taken for a decal on the larger; of two alike, the first shows.
     layers, precedence = np.array([b.depth_layer for b in batches], int), np.empty(len(loops), int)
     precedence[np.lexsort((areas.astype(np.float32), -layers[loops.origins]))] = -np.arange(len(loops))
-    faces = Faces(
-        batches, loops.origins, planes * side, areas, np.concatenate(tolerances), centres, precedence
-    )
+    tolerances = _tolerances(np.concatenate(reaches), planes) + 1e-13 * np.abs(view.view_matrix[:3, 3]).max()
+    faces = Faces(batches, loops.origins, planes * side, areas, tolerances, centres, precedence)
     return Loops(loops.corners, loops.counts, np.arange(len(loops))).take(shown & np.isfinite(areas)), faces
+
+
+def _tolerances(reaches: Array, planes: Array) -> Array:
+    """`reaches` has, for each face, the three axes of its mesh, each as long as the mesh's largest coordinate on it."""
+    any_way = np.abs(reaches).sum(axis=2).max(axis=1)
+    # A floor that is far wider than the eye is high is rounded along its plane, which does not move the plane.
+    across = np.abs(np.einsum("ni,nij->nj", planes[:, :3], reaches)).sum(axis=1)
+    result: Array = _ROUNDING * np.fmin(any_way, across + 2 * np.abs(planes[:, 3]))
+    return result
 
 
 def clipped(loops: Loops, projection: Projection, margin: float) -> tuple[Loops, Loops]:
