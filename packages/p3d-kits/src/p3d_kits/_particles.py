@@ -151,7 +151,8 @@ class Particles:
         places, channels = self.positions, self._living(self._channels)
 
         def copies(count: int, rows: slice | NDArray[np.bool_]) -> p3d.Shape3d:
-            tints = colors[rows, :count] if count else None
+            # Stored by column, since numpy is slow over many short rows.
+            tints = np.asfortranarray(colors[rows, :count]) if count else None
             return p3d.instances(self._sprite, places[rows], scales=sizes[rows], colors=tints)
 
         if (channels == channels[0]).all():
