@@ -77,7 +77,49 @@ def test_a_sphere_is_much_nearer_its_true_outline():
     ball = p3d.sphere("black", 60)
     true = darkness(draw(ball, antialias=False, side=8 * SIDE)).reshape(SIDE, 8, SIDE, 8).mean(axis=(1, 3))
     jagged, smooth = (((darkness(draw(ball, antialias=each)) - true) ** 2).sum() for each in (False, True))
-    assert smooth < 0.6 * jagged
+    assert smooth < 0.1 * jagged
+
+
+GRASS = [p3d.background("skyblue"), p3d.plane("green", 30, 30)]
+ROADSIDE = p3d.camera((1, 2.5, 5.5), (0, 0.7, 0))
+# In each, the triangle at a pixel's centre often ends before the shape does.
+INNER_EDGES = {
+    "a clipped line on a road": (
+        [*GRASS, p3d.plane("gray", 2, 30).rotate_y(15), p3d.plane("white", 0.1, 30).rotate_y(15)],
+        ROADSIDE,
+    ),
+    "a row of cubes": (
+        [*GRASS, p3d.instances(p3d.cube("tan", 1), [(x, 0.5, -4) for x in range(-4, 5)])],
+        ROADSIDE,
+    ),
+    "a post": ([*GRASS, p3d.cylinder("black", 0.06, 2).move(-1, 1, 0).rotate_z(5)], ROADSIDE),
+    "a sphere": ([*GRASS, p3d.sphere("white", 0.8).move(1, 0.5, 0)], ROADSIDE),
+    "small spheres": ([p3d.sphere("black", size).move_x(7 * size - 60) for size in (2, 4, 8, 14)], FLAT),
+    "a translucent sphere": (p3d.sphere("black", 30).fade(0.6), FLAT),
+}
+
+
+@pytest.mark.parametrize("side", [200, 256])
+@pytest.mark.parametrize("name", INNER_EDGES)
+def test_the_inner_edges_of_a_shape_put_no_notches_in_its_outline(name, side):
+    def picture(antialias, side):
+        return draw(*INNER_EDGES[name], antialias=antialias, side=side, rendering=p3d.Rendering())
+
+    true = picture(False, 4 * side).reshape(side, 4, side, 4, -1).mean(axis=(1, 3))
+    jagged, smooth = (np.abs(picture(each, side) - true).max(axis=2) for each in (False, True))
+    # Four samples across a pixel are themselves wrong by up to an eighth of the contrast.
+    assert (smooth - jagged).max() <= 40
+    # Outlines whose triangles are smaller than a pixel are only partly smoothed.
+    assert (smooth**2).sum() < (0.4 if name == "small spheres" else 0.2) * (jagged**2).sum()
+
+
+def test_a_long_edge_is_as_smooth_among_many_small_shapes():
+    places = [(x, y, -9) for x in range(-75, 75, 5) for y in range(-75, 75, 5) if not -12 < y < 12]
+    # A pile in a corner, since a view with few triangles takes no short cuts.
+    places += [(70, -70, -9)] * 5000
+    shapes = [p3d.instances(p3d.cube("red", 2.5).rotate_z(30), places), band("black", -1.3, 2.2, 2)]
+    middle = slice(SIDE // 2 - 7, SIDE // 2 + 7)
+    assert worst_error(darkness(draw(shapes))[middle], coverage(-1.3, 2.2, 2)[middle]) < 0.04
 
 
 def test_pixel_art_and_the_hud_stay_crisp():

@@ -17,22 +17,40 @@ from p3d_cpu.vector import (
     bits,
     call_llvm,
     count_bits,
+    floats,
     ints,
     iota,
-    lowest_bit,
+    mask_of,
     maximum,
     minimum,
+    mix_bytes,
     packed,
     primitive,
     where,
 )
-from p3d_software._kernels.coverage import shares_by_both, shares_by_one
+from p3d_software._kernels.adjacency import link_edges
+from p3d_software._kernels.coverage import (
+    follow,
+    holds,
+    shares_by_one,
+    shares_in_a_crowd,
+    shares_in_tile,
+    shares_on_seam,
+)
 from p3d_software._kernels.layout import TILE, TILE_PIXELS, Tile, View
 from p3d_software._kernels.readers import tile_at, view_at
 
 # Neighbours that differ by no more than this in every channel show no steps, and are most of a smooth mesh.
 _CONTRAST = 6
+# A tile with more strong pairs than this is all small shapes, where following surfaces costs much and shows little.
+_CROWD = 550
+# A view with no more triangles than this in its bins can afford to follow them everywhere.
+_LIGHT_VIEW = 8192
+# Between neighbours that differ by no more than this, a rough share is wrong by only a few levels.
+_FAINT = 20
 _BLOCK_ROW = 4 * TILE
+# A pair is listed as the place of its first pixel, with these flags.
+_SECOND_IS_NEARER, _IS_FAINT = TILE_PIXELS, 2 * TILE_PIXELS
 
 
 @primitive
@@ -50,29 +68,20 @@ def _excess(x: Any, y: Any) -> Any:
 
 
 @inline
-def _contrasts(a: Vec, b: Vec) -> Vec:
-    return _excess(_excess(a, b) | _excess(b, a), _CONTRAST * 0x01010101) != 0
+def _contrasts(a: Vec, b: Vec, limit: int) -> Vec:
+    return _excess(_excess(a, b) | _excess(b, a), limit * 0x01010101) != 0
 
 
 @inline
 def _mix(colors: Pointer, first: Vec, second: Vec, shares: Vec, live: int, spare: Pointer) -> None:
-    """One pair after another, since a pixel may be in two."""
-    store(spare, 0, where(shares > 0, second, first))
-    store(spare, LANES, where(shares > 0, first, second))
-    store(spare, 2 * LANES, maximum(shares, 0 - shares))
-    live &= bits(shares != 0)
-    while live:
-        k = lowest_bit(live)
-        live &= live - 1
-        own, other, share = _spread(colors[spare[k]]), _spread(colors[spare[LANES + k]]), spare[2 * LANES + k]
-        mixed = (own << 8) + (other - own) * share + 0x80008000800080 >> 8 & 0xFF00FF00FF00FF
-        colors[spare[k]] = mixed | mixed >> 24
-
-
-@inline
-def _spread(pixel: int) -> int:
-    """Each of its bytes in 16 bits of its own."""
-    return pixel & 0xFF00FF | (pixel & 0xFF00FF00) << 24
+    """A pixel may be in two pairs, so the changes are added. Each is under half, so no byte overflows."""
+    target = where(shares > 0, second, first)
+    own, other = gather(colors, target), gather(colors, first + second - target)
+    share = where(mask_of(live), minimum(maximum(shares, 0 - shares), 127), 0)
+    store(spare, 0, target)
+    store(spare, LANES, mix_bytes(own, other, share) - own)
+    for k in range(LANES):
+        colors[spare[k]] += spare[LANES + k]
 
 
 @inline
@@ -96,24 +105,39 @@ def _mixed_rows(owners: Pointer) -> int:
 
 
 @inline
-def _list_pairs(view: View, tile: Tile, owners: Pointer, rows: int, down: int, pairs: Pointer) -> int:
-    """Lists the pairs with an edge worth smoothing, and returns their number.
+def _list_block(tile: Tile, at: int, live: int, down: int, count: int) -> int:
+    own, other = load(tile.colors, at), _neighbours(tile.colors, at, down)
+    farther = load(tile.depths, at) < _neighbours(tile.depths, at, down)
+    flags = where(farther, ints(_SECOND_IS_NEARER), 0) | where(
+        _contrasts(own, other, _FAINT), 0, ints(_IS_FAINT)
+    )
+    return _append(
+        _pairs(tile, down), count, iota() + at | flags, live & bits(_contrasts(own, other, _CONTRAST)), tile
+    )
 
-    Each is its first pixel, plus TILE_PIXELS if the second is the nearer.
-    """
-    wide, high = min(view.width - tile.left, TILE) - (1 - down), min(view.height - tile.top, TILE) - down
-    count = 0
+
+@inline
+def _pairs(tile: Tile, down: int) -> Pointer:
+    return as_ints(tile.fragments) if down else as_ints(tile.unread)
+
+
+@inline
+def _list_pairs(view: View, tile: Tile, owners: Pointer) -> tuple[int, int]:
+    """Lists the pairs worth smoothing, and returns their numbers: side by side, and one below another."""
+    wide, high = min(view.width - tile.left, TILE), min(view.height - tile.top, TILE)
+    rows, across, down = _mixed_rows(owners), 0, 0
     for y in range(0, high, 4):
-        inside = bits((iota() >> 2) < high - y)
-        for x in range(0, wide if rows >> y // 4 & (3 if down else 1) else 0, 4):
+        in_rows = (1 << 4 * min(high - y, 4)) - 1
+        above_last = (1 << 4 * min(high - 1 - y, 4)) - 1
+        for x in range(0, wide if rows >> y // 4 & 3 else 0, 4):
             at = y * TILE + 4 * x
-            live = bits(load(owners, at) != _neighbours(owners, at, down)) & inside
-            if live:
-                live &= bits((iota() & 3) < wide - x)
-                live &= bits(_contrasts(load(tile.colors, at), _neighbours(tile.colors, at, down)))
-                farther = load(tile.depths, at) < _neighbours(tile.depths, at, down)
-                count = _append(pairs, count, iota() + at + where(farther, ints(TILE_PIXELS), 0), live, tile)
-    return count
+            own = load(owners, at)
+            beside, below = bits(own != _neighbours(owners, at, 0)), bits(own != _neighbours(owners, at, 1))
+            if beside | below:
+                beside &= in_rows & ((1 << min(wide - 1 - x, 4)) - 1) * 0x1111
+                below &= above_last & ((1 << min(wide - x, 4)) - 1) * 0x1111
+                across, down = _list_block(tile, at, beside, 0, across), _list_block(tile, at, below, 1, down)
+    return across, down
 
 
 @inline
@@ -138,51 +162,108 @@ def _read_pairs(pairs: Pointer, k: int, count: int, down: int) -> tuple[Vec, Vec
     listed = where(live, load(pairs, k), pairs[k])
     at = listed & TILE_PIXELS - 1
     step = where(at & 12 < 12, ints(4), _BLOCK_ROW - 12) if down else where(at & 3 < 3, ints(1), LANES - 3)
-    return at, at + step, listed >= TILE_PIXELS, bits(live)
+    return at, at + step, listed & _SECOND_IS_NEARER != 0, bits(live)
 
 
 @inline
-def _smooth(view: View, tile: Tile, owners: Pointer, rows: int, down: int) -> None:
-    """Most pairs need only their nearer triangle. The others are listed again, to fill the lanes of a second round."""
-    pairs, again, spare, left = as_ints(tile.unread), as_ints(tile.surfaces), as_ints(tile.planes), 0
-    count = _list_pairs(view, tile, owners, rows, down, pairs)
+def _is_crowded(view: View, tile: Tile, beside: int, below: int) -> bool:
+    """Faint pairs do not count, since one smooth mesh has many, and its outline does show."""
+    binned = strong = 0
+    for j in range(view.job_count):
+        binned += view.jobs[j].items_needed
+    for down in range(2 if binned > _LIGHT_VIEW and beside + below > _CROWD else 0):
+        pairs, count = _pairs(tile, down), below if down else beside
+        for k in range(0, count, LANES):
+            strong += count_bits(bits((load(pairs, k) & _IS_FAINT == 0) & (iota() < count - k)))
+    return strong > _CROWD
+
+
+@inline
+def _smooth_crowd(view: View, tile: Tile, count: int, down: int) -> int:
+    """Smooths short and faint edges roughly. The other pairs stay in the list, and their number is returned."""
+    pairs, left = _pairs(tile, down), 0
     for k in range(0, count, LANES):
         at, other, is_second, live = _read_pairs(pairs, k, count, down)
         nearer = where(is_second, other, at)
         x, y = _pixel(tile, nearer)
-        shares, enough = shares_by_one(view, gather(owners, nearer), x, y, down, is_second)
+        shares, rough = shares_in_a_crowd(view, gather(tile.owners, nearer), x, y, down, is_second)
+        rough |= bits(load(pairs, k) & _IS_FAINT != 0)
+        _mix(tile.colors, at, other, shares, live & rough, as_ints(tile.planes))
+        if live & ~rough:
+            left = _append(pairs, left, load(pairs, k), live & ~rough, tile)
+    return left
+
+
+@inline
+def _smooth(view: View, tile: Tile, owners: Pointer, count: int, down: int) -> None:
+    """Most pairs need only their nearer triangle. The others are listed again, to fill the lanes of a second round."""
+    pairs, again, spare, left = _pairs(tile, down), as_ints(tile.surfaces), as_ints(tile.planes), 0
+    for k in range(0, count, LANES):
+        at, other, is_second, live = _read_pairs(pairs, k, count, down)
+        nearer = where(is_second, other, at)
+        x, y = _pixel(tile, nearer)
+        records = gather(owners, nearer), gather(owners, at + other - nearer)
+        is_faint = load(pairs, k) & _IS_FAINT != 0
+        shares, enough = shares_by_one(view, tile, records[0], records[1], x, y, down, is_second, is_faint)
         _mix(tile.colors, at, other, shares, live & enough, spare)
         left = _append(again, left, at, live & ~enough, tile)
     for k in range(0, left, LANES):
         at, other, _, live = _read_pairs(again, k, left, down)
         x, y = _pixel(tile, at)
         first, second = gather(owners, at), gather(owners, other)
-        shares = shares_by_both(
-            view, first, second, gather(tile.owners, where(first == 0, at, other)), x, y, down
+        shares = shares_in_tile(
+            view, tile, first, second, gather(tile.owners, where(first == 0, at, other)), x, y, down
         )
         _mix(tile.colors, at, other, shares, live, spare)
 
 
 @inline
-def _keep_border(owners: Pointer, border: Pointer) -> None:
-    for first in range(0, TILE, LANES):
-        k = iota() + first
-        column, row = (k >> 2) * _BLOCK_ROW + (k & 3) * 4, (k >> 2) * LANES + (k & 3)
-        store(border, first, gather(owners, column))
-        store(border, TILE + first, gather(owners, column + (_BLOCK_ROW - LANES + 3)))
-        store(border, 2 * TILE + first, gather(owners, row))
-        store(border, 3 * TILE + first, gather(owners, row + (TILE_PIXELS - _BLOCK_ROW + 12)))
+def _on_side(k: Vec, side: int) -> Vec:
+    """The places of pixels along a tile's left, right, top or bottom."""
+    if side >= 2:
+        return (k >> 2) * LANES + (k & 3) + (side & 1) * (TILE_PIXELS - _BLOCK_ROW + 12)
+    return (k >> 2) * _BLOCK_ROW + (k & 3) * 4 + side * (_BLOCK_ROW - LANES + 3)
+
+
+@inline
+def _keep_border(view: View, tile: Tile, owners: Pointer, border: Pointer) -> None:
+    """A surface that ends before the next tile's pixel is kept as its last triangle, while the table is at hand."""
+    waiting = as_ints(tile.surfaces)
+    for side in range(4):
+        down, sign, count = side >> 1, 2 * (side & 1) - 1, 0
+        for first in range(0, TILE, LANES):
+            at = _on_side(iota() + first, side)
+            records = gather(owners, at)
+            store(border, side * TILE + first, records)
+            if tile.chain_mask and bits(records != 0):
+                x, y = _pixel(tile, at)
+                held = holds(view, records, x + sign * (1 - down), y + sign * down)
+                count = _append(waiting, count, iota() + first, bits(records != 0) & ~bits(held), tile)
+        for first in range(0, count, LANES):
+            at = _on_side(where(iota() < count - first, load(waiting, first), waiting[first]), side)
+            x, y = _pixel(tile, at)
+            records = gather(owners, at)
+            end, _, last = follow(view, tile, records, ints(-1), x, y, down, floats(sign))
+            store(as_ints(tile.planes), 0, where(end <= 1, last, records))
+            for k in range(min(count - first, LANES)):
+                border[side * TILE + waiting[first + k]] = as_ints(tile.planes)[k]
 
 
 def antialias(view_address: int, tile_address: int, number: int) -> None:
     """Smooths the edges inside a finished tile, and keeps its border for `antialias_seams`."""
     view, tile = view_at(view_address), tile_at(tile_address)
+    tile.chain_mask = 0
     for veiled in range(1 + tile.is_veiled):
         owners = tile.veils if veiled else tile.owners
-        _keep_border(owners, offset(view.borders[number].owners, 4 * TILE * veiled))
-        rows = _mixed_rows(owners)
-        for down in range(2 if rows else 0):
-            _smooth(view, tile, owners, rows, down)
+        beside, below = _list_pairs(view, tile, owners)
+        is_crowded = not veiled and _is_crowded(view, tile, beside, below)
+        if is_crowded:
+            beside, below = _smooth_crowd(view, tile, beside, 0), _smooth_crowd(view, tile, below, 1)
+        if not tile.chain_mask and (beside + below or not is_crowded):
+            link_edges(view, tile, number)
+        _keep_border(view, tile, owners, offset(view.borders[number].owners, 4 * TILE * veiled))
+        for down in range(2):
+            _smooth(view, tile, owners, below if down else beside, down)
 
 
 def antialias_seams(view_address: int, tile_address: int) -> None:
@@ -190,7 +271,7 @@ def antialias_seams(view_address: int, tile_address: int) -> None:
     view, spare = view_at(view_address), as_ints(tile_at(tile_address).planes)
     for number in range(view.tile_count):
         left, top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
-        for side in range(4):
+        for side in range(4 if view.unsorted else 2):
             down, veiled = side & 1, (side >> 1) * 4 * TILE
             if (top + TILE >= view.height) if down else (left + TILE >= view.width):
                 continue
@@ -208,8 +289,8 @@ def antialias_seams(view_address: int, tile_address: int) -> None:
                 x, y = (places, last) if down else (last, places)
                 at = y * view.pitch + x
                 other = at + (view.pitch if down else 1)
-                live &= bits(_contrasts(gather(pixels, at), gather(pixels, other)))
+                live &= bits(_contrasts(gather(pixels, at), gather(pixels, other), _CONTRAST))
                 if live:
                     solid = where(first == 0, load(near, k - veiled), load(far, k - veiled))
-                    shares = shares_by_both(view, first, second, solid, x + left, y + top, down)
+                    shares = shares_on_seam(view, first, second, solid, x + left, y + top, down)
                     _mix(pixels, at, other, shares, live, spare)

@@ -45,6 +45,11 @@ CELL, SLICES = 32, 16
 MOST_LIGHTS = 17 * LANES
 # Far lamps are merged by 96 directions and 2 ranges of distance.
 LAMP_BINS = 192
+# A tile with more triangles than this, a power of two, is smoothed without knowing which of them meet.
+MOST_LINKED = 2048
+EDGE_CHAINS = 4 * MOST_LINKED
+# If edges are smoothed, a triangle that is this many subpixels wide or high is kept even if it covers no pixel.
+LONG_EDGE = 3 * SUBPIXELS // 2
 
 UNLIT, FLAT, SMOOTH = range(3)
 
@@ -131,10 +136,9 @@ class Triangle(Record):
 
 
 FLAG_BITS = 6
-SWAPPED, BACK, CLIPPED, FORWARD, UNSORTED, PAIRED = 1, 2, 4, 8, 16, 32
+SWAPPED, BACK, CLIPPED, FORWARD, UNSORTED = 1, 2, 4, 8, 16
 """A CLIPPED triangle is followed by a `ClipWeights`. A FORWARD one is not opaque, so it is shaded in order.
-If it is UNSORTED too, it is blended in each pixel's own order. A PAIRED one may be half of a quadrilateral: the
-other half is the next record if its face is even, else the one before."""
+If it is UNSORTED too, it is blended in each pixel's own order."""
 
 
 class Lamps(Record):
@@ -327,6 +331,13 @@ class Tile(Record):
     has_cluster: Annotated[Any, Field("i", (TILE // CELL) ** 2 * SLICES)]
     bins: Annotated[Any, Field("f", 8 * LAMP_BINS)]
     """For each, the weighted sums of its lamps' positions, of 1, and of their colours."""
+    linked: Annotated[Any, Field("i", MOST_LINKED)]
+    """The records in the table of edges. Side s of the k-th is edge s × MOST_LINKED + k."""
+    edge_keys: Annotated[Any, Field("i", 3 * MOST_LINKED)]
+    next_edges: Annotated[Any, Field("i", 3 * MOST_LINKED)]
+    chains: Annotated[Any, Field("i", EDGE_CHAINS)]
+    chain_mask: Long
+    """0 if the tile has no table of edges."""
     peeling: Long
     is_veiled: Long
     hidden: Double

@@ -13,9 +13,7 @@ from p3d_cpu.vector import (
     floor,
     fma,
     ints,
-    iota,
     lowest_bit,
-    mask_of,
     maximum,
     minimum,
     to_double,
@@ -28,7 +26,7 @@ from p3d_software._kernels.layout import (
     CLIPPED,
     DISTANCE,
     GUARD,
-    PAIRED,
+    LONG_EDGE,
     STAGED,
     SUBPIXELS,
     SWAPPED,
@@ -64,6 +62,19 @@ def _project(view: View, stage: Stage, at: int) -> tuple[Vec, Vec, Vec]:
 
 
 @inline
+def _pixel_box(
+    view: View, left: Vec, top: Vec, right: Vec, bottom: Vec, margin: Vec | int
+) -> tuple[Vec, Vec, Vec, Vec]:
+    """The first and the last column and row of the pixels whose centres are within `margin` of a box."""
+    return (
+        maximum((left - margin + (SUBPIXELS - 1)) >> 8, 0),
+        maximum((top - margin + (SUBPIXELS - 1)) >> 8, 0),
+        minimum((right + margin) >> 8, view.width - 1),
+        minimum((bottom + margin) >> 8, view.height - 1),
+    )
+
+
+@inline
 def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, two_sided: bool) -> None:
     """Append the `live` lanes from place `at` of the stage, unless they face away or miss every pixel."""
     ax, ay, za = _project(view, stage, at)
@@ -73,11 +84,16 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
     area = to_float(to_double(cx - ax) * to_double(by - ay) - to_double(bx - ax) * to_double(cy - ay))
     swapped = area < 0
     back = swapped ^ (stage.determinant < 0)
-    x0 = maximum((minimum(minimum(ax, bx), cx) + (SUBPIXELS - 1)) >> 8, 0)
-    y0 = maximum((minimum(minimum(ay, by), cy) + (SUBPIXELS - 1)) >> 8, 0)
-    x1 = minimum(maximum(maximum(ax, bx), cx) >> 8, view.width - 1)
-    y1 = minimum(maximum(maximum(ay, by), cy) >> 8, view.height - 1)
-    live &= bits((area != 0) & (x0 <= x1) & (y0 <= y1) & ((back ^ True) | two_sided))
+    left, right = minimum(minimum(ax, bx), cx), maximum(maximum(ax, bx), cx)
+    top, bottom = minimum(minimum(ay, by), cy), maximum(maximum(ay, by), cy)
+    x0, y0, x1, y1 = _pixel_box(view, left, top, right, bottom, 0)
+    reach, shows = (x0, y0, x1, y1), (x0 <= x1) & (y0 <= y1)
+    if address_of(view.borders):
+        # Smoothing follows a surface up to the next pixel's centre, over slivers and into the next tile.
+        is_long = maximum(right - left, bottom - top) >= LONG_EDGE
+        reach = _pixel_box(view, left, top, right, bottom, where(is_long, ints(SUBPIXELS - 1), 0))
+        shows = (reach[0] <= reach[2]) & (reach[1] <= reach[3])
+    live &= bits((area != 0) & shows & ((back ^ True) | two_sided))
     if not live:
         return
 
@@ -98,12 +114,10 @@ def set_up(view: View, job: Job, stage: Stage, at: int, live: int, flags: int, t
         ) * stage.depth_layer
     placed = load(stage.flags, at) | flags | where(swapped, ints(SWAPPED), 0) | where(back, ints(BACK), 0)
     faces = load(stage.faces, at)
-    if address_of(view.borders):
-        whole = live & bits((faces ^ iota()) & 1 | placed & CLIPPED == 0)
-        placed |= where(mask_of((whole & whole >> 1 & 0x5555) * 3), ints(PAIRED), 0)
-    span = x0 >> _TILE_BITS | x1 >> _TILE_BITS << 8 | y0 >> _TILE_BITS << 16 | y1 >> _TILE_BITS << 24
+    span = reach[0] >> _TILE_BITS | reach[2] >> _TILE_BITS << 8
+    span |= reach[1] >> _TILE_BITS << 16 | reach[3] >> _TILE_BITS << 24
     fields = (
-        ax, ay, bx, by, cx, cy, faces, placed, y0 << 16 | x0, y1 << 16 | x1,
+        ax, ay, bx, by, cx, cy, faces, placed, y0 << 16 | x0, maximum(y1, 0) << 16 | maximum(x1, 0),
         as_int(za), as_int(z_dx), as_int(z_dy), as_int(inverse), as_int(b_ratio), as_int(c_ratio), span,
     )  # fmt: skip
     store_rows(stage.fields, fields)

@@ -57,6 +57,9 @@ def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
     left, top = tile.left, tile.top
     x0, x1 = max(t.low & 0xFFFC, left), min(t.high & 0xFFFF, left + TILE - 1)
     y0, y1 = max(t.low >> 16 & 0xFFFC, top), min(t.high >> 16, top + TILE - 1)
+    # Smoothing also bins triangles that only come near the tile's pixels.
+    if x0 > x1 or y0 > y1:
+        return count
     a, ax, ay = _edge(t.ax, t.ay, t.bx, t.by, x0, y0)
     b, bx, by = _edge(t.bx, t.by, t.cx, t.cy, x0, y0)
     c, cx, cy = _edge(t.cx, t.cy, t.ax, t.ay, x0, y0)
