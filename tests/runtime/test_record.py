@@ -17,6 +17,7 @@ import p3d
 from p3d._assets import loading
 from p3d._cli.main import main
 from p3d._formats import replays
+from p3d._system.progress import progress_hidden
 from p3d._text.font_files import load_font
 
 SIZE = (41, 31)
@@ -84,8 +85,10 @@ def test_a_longer_clip_takes_no_more_memory(tmp_path, suffix):
         finally:
             tracemalloc.stop()
 
-    peak(0.1)
-    assert peak(4) < 1.3 * peak(0.4)
+    # On a busy machine a progress bar would appear, and its import would be counted.
+    with progress_hidden():
+        peak(0.1)
+        assert peak(4) < 1.3 * peak(0.4)
 
 
 @pytest.mark.parametrize("suffix", ["webp", "png"])

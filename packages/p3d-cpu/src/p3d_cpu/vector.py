@@ -314,6 +314,18 @@ def count_bits(number: Any) -> Any:
 
 
 @primitive
+def byte_excess(x: Any, y: Any) -> Any:
+    """For each of the four bytes in each lane, how much `x` exceeds `y`, or 0."""
+
+    def emit(b: Any, *values: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(8), 4 * x.lanes)
+        as_bytes = [b.bitcast(each, kind) for each in values]
+        return b.bitcast(call_llvm(b, f"llvm.usub.sat.v{kind.count}i8", kind, *as_bytes), x.llvm)
+
+    return x, [x, x], emit
+
+
+@primitive
 def packed(v: Any, chosen: Any) -> Any:
     """Of eight lanes, those whose bits are set, moved to the front."""
 

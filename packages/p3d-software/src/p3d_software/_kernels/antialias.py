@@ -5,17 +5,13 @@ centres. The pixel that it cuts is mixed with the other by that distance, which 
 So edges move smoothly by fractions of a pixel, and textures are left as they are.
 """
 
-from typing import Any
-
-from llvmlite import ir
-
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, as_ints, gather, load, load8, offset, store
 from p3d_cpu.records import LANES
 from p3d_cpu.vector import (
     Vec,
     bits,
-    call_llvm,
+    byte_excess,
     count_bits,
     floats,
     ints,
@@ -25,7 +21,6 @@ from p3d_cpu.vector import (
     minimum,
     mix_bytes,
     packed,
-    primitive,
     where,
 )
 from p3d_software._kernels.adjacency import link_edges
@@ -53,23 +48,9 @@ _BLOCK_ROW = 4 * TILE
 _SECOND_IS_NEARER, _IS_FAINT = TILE_PIXELS, 2 * TILE_PIXELS
 
 
-@primitive
-def _excess(x: Any, y: Any) -> Any:
-    """For each of the four bytes in each lane, how much `x` exceeds `y`, or 0."""
-
-    def emit(b: Any, *values: Any) -> Any:
-        kind = ir.VectorType(ir.IntType(8), 4 * LANES)
-        result = call_llvm(
-            b, f"llvm.usub.sat.v{kind.count}i8", kind, *(b.bitcast(each, kind) for each in values)
-        )
-        return b.bitcast(result, x.llvm)
-
-    return x, [x, x], emit
-
-
 @inline
 def _contrasts(a: Vec, b: Vec, limit: int) -> Vec:
-    return _excess(_excess(a, b) | _excess(b, a), limit * 0x01010101) != 0
+    return byte_excess(byte_excess(a, b) | byte_excess(b, a), limit * 0x01010101) != 0
 
 
 @inline
