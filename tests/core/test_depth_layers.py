@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d_core._frame.coplanar import conflicts
 from p3d_core._frame.coplanar.sweep import overlapping
 from support.frames import CAMERA, new_compiler, view_of
 
@@ -299,3 +300,31 @@ def test_a_wide_floor_stays_under_an_earlier_rug_that_is_lifted(floor, rug, othe
     posts = [p3d.mesh(color(2), SQUARE, [(0, 1, 2, 3)]).move_y(-2 - k) for k in range(others)]
     assert layers([rug, floor, *posts])[:2] == [0, 1]
     assert layers([rug.move_y(0.001), floor, *posts])[:2] == [0, 0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_large_scene_that_changes_gets_the_layers_of_a_first_frame(seed):
+    rng, compiler = np.random.default_rng(seed), new_compiler()
+    leaves = [p3d.cached3d(each) for each in random_leaves(rng, 60, 12)[0]]
+    for _ in range(12):
+        moved, a, b = rng.integers(len(leaves), size=3)
+        leaves[moved] = leaves[moved].move(*rng.integers(-1, 2, 3).tolist())
+        leaves[a], leaves[b] = leaves[b], leaves[a]
+        shapes = leaves[rng.integers(3) :]
+        expected = layers(shapes)
+        assert layers_in(view_of(shapes, compiler=compiler)) == expected
+        assert max(expected) > 0
+
+
+def test_what_moves_over_a_world_of_tiles_has_only_its_own_corner_searched(monkeypatch):
+    # They overlap, but no two have a face in one plane.
+    tiles = [p3d.cached3d(p3d.cube(color(k), 1.3 + k / 1000)).move(k % 10, 0, k // 10) for k in range(100)]
+    compiler, searched = new_compiler(), []
+    view_of(tiles, compiler=compiler)
+    search = conflicts._in_shared_planes
+    monkeypatch.setattr(
+        conflicts, "_in_shared_planes", lambda each: searched.append(len(each)) or search(each)
+    )
+    for step in range(1, 4):
+        view_of([*[p3d.cube("red", 0.2).move(4, 0.5, step)] * step, *tiles], compiler=compiler)
+    assert max(searched) < 10

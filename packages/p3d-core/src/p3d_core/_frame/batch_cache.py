@@ -12,6 +12,7 @@ from p3d_core._frame.assets import Assets
 from p3d_core._frame.batch import Batch, Blend
 from p3d_core._frame.batching import Overridden, Part
 from p3d_core._frame.bitmap import Bitmap, Label, Sampler
+from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.layers import MAX_LAYER
 from p3d_core._frame.culling import boxes_of
 from p3d_core._frame.flatten import Placement, flatten, place
@@ -75,6 +76,7 @@ class BatchCache:
         self._placed: Memo[Placement, RenderQueue] = Memo()
         self._raised: Memo[tuple[Batch, int], Batch] = Memo()
         self._last: list[_Remembered] = []
+        self._history = History()
 
     def of_views(
         self, scenes: Sequence[tuple[Shape, ...]], rendering: Rendering, inner_view: InnerView
@@ -148,7 +150,7 @@ class BatchCache:
         self, shapes: Sequence[Shape], inner_view: InnerView
     ) -> tuple[RenderQueue, list[Placement]]:
         overridden = Overridden(two_sided=not self._rendering.backface_culling)
-        parts, placements = flatten(shapes, overridden)
+        parts, placements = flatten(shapes, overridden, history=self._history)
         queue = self._queue(parts, inner_view)
 
         def placed_queue(placement: Placement) -> RenderQueue:

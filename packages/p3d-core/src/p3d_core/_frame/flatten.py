@@ -10,6 +10,7 @@ from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
 from p3d_core._frame.coplanar.bodies import Bodies, instance_bodies, polygon_bodies
 from p3d_core._frame.coplanar.groups import GroupModel
+from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
 from p3d_core._frame.coplanar.models import Model, model_of
 from p3d_core._geometry import affine
@@ -40,7 +41,12 @@ class Flattened(NamedTuple):
     placements: list[Placement]
 
 
-def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Flattened:
+def flatten(
+    shapes: Sequence[Shape],
+    overridden: Overridden = _AS_GIVEN,
+    nesting: int = 0,
+    history: History | None = None,
+) -> Flattened:
     """Cached groups are not entered: they come back as placements, so that the caller can remember them."""
     surfaces, polygons = Leaves(), Leaves()
     surface_list, polygon_list = surfaces.shapes, polygons.shapes
@@ -104,14 +110,17 @@ def flatten(shapes: Sequence[Shape], overridden: Overridden = _AS_GIVEN, nesting
             (placement, _group_bodies(placement, group_ranks, overridden, nesting))
             for placement, (_, group_ranks) in zip(placements, spots.values(), strict=True)
         ]
-        return _layered(ranked, standing, _SPARE_IN_GROUP if nesting else _SPARE_IN_VIEW)
+        return _layered(ranked, standing, _SPARE_IN_GROUP if nesting else _SPARE_IN_VIEW, history)
 
 
 def _layered(
-    ranked: list[tuple[Part, Bodies | None]], standing: list[tuple[Placement, Bodies | None]], spare: int
+    ranked: list[tuple[Part, Bodies | None]],
+    standing: list[tuple[Placement, Bodies | None]],
+    spare: int,
+    history: History | None,
 ) -> Flattened:
     """Parts and placements, split so that the later of faces in one plane is in the higher layer."""
-    found = iter(layers_of([bodies for _, bodies in (*ranked, *standing) if bodies], spare))
+    found = iter(layers_of([bodies for _, bodies in (*ranked, *standing) if bodies], spare, history))
     parts = [each for part, bodies in ranked for each in split(part, next(found) if bodies else 0)]
     placements = [
         (node, finish, spots if isinstance(rows, slice) else tuple([spots[row] for row in rows]), layer)
@@ -127,7 +136,9 @@ def _group_bodies(
     node, finish, spots, _ = placement
     # Most groups stand where they stood.
     last: tuple[object, Bodies | None] | None = node.prepared.get(Bodies)
-    if last is not None and last[0] == (finish, spots, overridden, ranks):
+    if last is not None and last[0] == (finish, spots, overridden):
+        if last[1] and last[1].ranks != ranks:
+            last = node.prepared[Bodies] = last[0], last[1].ranked(ranks)
         return last[1]
     within = _within(placement, overridden)
     if (Model, within) not in node.prepared:
@@ -138,7 +149,7 @@ def _group_bodies(
         matrices = affine.stack([spot[0] for spot in spots])
         box = affine.box_of_copies(matrices, model.box)
         bodies = Bodies(model, matrices, ranks, box, colors, finish, within.two_sided)
-    node.prepared[Bodies] = (finish, spots, overridden, ranks), bodies
+    node.prepared[Bodies] = (finish, spots, overridden), bodies
     return bodies
 
 

@@ -5,6 +5,7 @@ the list of shapes. A look is a number that stands for a colour and a material: 
 since nobody could see it. NaN is the look that equals no other.
 """
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +52,11 @@ class Bodies:
     """How far the matrices themselves may be off."""
 
     @cached_property
+    def token(self) -> object:
+        """Stands for them in a cache key, without keeping them alive."""
+        return object()
+
+    @cached_property
     def matrices(self) -> Doubles:
         matrices: Doubles = self.given
         return matrices
@@ -75,6 +81,18 @@ class Bodies:
         """Equal for copies whose faces lie and look the same."""
         own = self.matrices[copies].tobytes(), self.looks[copies].tobytes()
         return self.model.token, own, self.two_sided, self.error
+
+    @cached_property
+    def stamp(self) -> object:
+        """Equal for sets whose faces lie and look the same, whatever their ranks."""
+        return self.key(slice(None))
+
+    def ranked(self, ranks: Sequence[int]) -> "Bodies":
+        """The same bodies at other places in the list."""
+        moved = copy.copy(self)
+        moved.ranks = ranks
+        vars(moved).pop("token", None)
+        return moved
 
     def are_plainly_apart(self) -> bool:
         """True if a quick test shows that no two touch. It serves the small sets that a game moves in every frame."""

@@ -45,8 +45,11 @@ def neighbours(scene: Sequence[Bodies]) -> tuple[Array, Array]:
     return a[apart], b[apart]
 
 
-def conflicts_among(scene: Sequence[Bodies], numbers: Array) -> Conflicts | None:
-    """Only the bodies with these numbers are searched. They are counted through the whole scene."""
+def conflicts_among(scene: Sequence[Bodies], numbers: Array, search: str) -> Conflicts | None:
+    """Only the bodies with these numbers are searched. They are counted through the whole scene.
+
+    The last answer is remembered under the name `search`.
+    """
     if not len(numbers):
         return None
     ends = np.cumsum([0, *[len(each.ranks) for each in scene]])
@@ -60,9 +63,7 @@ def conflicts_among(scene: Sequence[Bodies], numbers: Array) -> Conflicts | None
     if not crowded:
         return None
     question = [(each.key(copies), np.asarray(each.ranks)[copies].tobytes()) for each, copies in crowded]
-    return crowded[0][0].model.remembered(
-        "alone" if len(scene) == 1 else "together", question, lambda: _in_shared_planes(crowded)
-    )
+    return crowded[0][0].model.remembered(search, question, lambda: _in_shared_planes(crowded))
 
 
 def _in_shared_planes(crowded: list[tuple[Bodies, Array]]) -> Conflicts | None:

@@ -14,6 +14,7 @@ from p3d_core._frame.batching import Part
 from p3d_core._frame.coplanar.bodies import Bodies, common_look
 from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among, neighbours
 from p3d_core._frame.coplanar.facets import ROUNDING
+from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.models import MeshModel
 from p3d_core._geometry.arrays import Array, sealed
 from p3d_core._geometry.mesh import Mesh
@@ -26,14 +27,24 @@ _MOST_STACKED = 32
 _HEAVY, _LIGHT = 2000, 128
 
 
-def layers_of(scene: Sequence[Bodies], spare: int) -> Sequence[int | Array]:
+def layers_of(scene: Sequence[Bodies], spare: int, history: History | None = None) -> Sequence[int | Array]:
     """For each set of bodies, the layer of all or of each. Up to `spare` layers may be spent to avoid a search."""
+    if len(scene) <= _MOST_STACKED:
+        return _layers_of(scene, spare, None)
+    # A world of many cached groups mostly has the same bodies as in the last frame.
+    question = spare, [each.token for each in scene]
+    return scene[0].model.remembered("scene", question, lambda: _layers_of(scene, spare, history))
+
+
+def _layers_of(scene: Sequence[Bodies], spare: int, history: History | None) -> Sequence[int | Array]:
     most = max([each.model.top for each in scene], default=0) + spare
     stacked = _stacked(scene, most) if len(scene) <= _MOST_STACKED else None
     if stacked is not None and all(map(_needs_no_order, scene)):
         return stacked
-    layers = None if not math.isnan(common_look(scene)) else _searched(scene, most)
-    return [0 if layers is None else layers[each.ranks] for each in scene]
+    layers = None if not math.isnan(common_look(scene)) else _searched(scene, most, history)
+    if layers is None:
+        return [0] * len(scene)
+    return [layers.item(each.ranks[0]) if len(each.ranks) == 1 else layers[each.ranks] for each in scene]
 
 
 def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
@@ -94,31 +105,39 @@ def _needs_no_order(bodies: Bodies) -> bool:
         return True
 
     def search() -> bool:
-        return conflicts_among([bodies], np.concatenate(neighbours([bodies]))) is None
+        return conflicts_among([bodies], np.concatenate(neighbours([bodies])), "alone") is None
 
-    question = bodies.key(slice(None)), np.asarray(bodies.ranks).tobytes() if bodies.error else None
+    question = bodies.stamp, np.asarray(bodies.ranks).tobytes() if bodies.error else None
     return bodies.model.remembered("boxes", question, search)
 
 
-def _searched(scene: Sequence[Bodies], most: int) -> Array | None:
+def _searched(scene: Sequence[Bodies], most: int, history: History | None) -> Array | None:
     """The layer of each rank, or None if that is 0 for all."""
     a, b = neighbours(scene)
     if not len(a):
         return None
     ranks = np.concatenate([each.ranks for each in scene])
-    traits = [(k, each.model.top, each.model.triangles > _HEAVY) for k, each in enumerate(scene)]
-    sets, tops, heavy = np.array(traits).repeat([len(each.ranks) for each in scene], axis=0).T
+    traits = [(k, *each.model.traits) for k, each in enumerate(scene)]
+    sets, tops, triangles, sizes = np.array(traits).repeat([len(each.ranks) for each in scene], axis=0).T
     a, b = np.where(ranks[a] < ranks[b], (a, b), (b, a))
-    weights = (heavy[a] + heavy[b]) * (sets[a] != sets[b])
-    # First all pairs with a heavy model are taken on trust, then only those with one, then none.
-    for guessed in (weights > 0, weights == 1, weights < 0):
+    apart, costly = sets[a] != sets[b], triangles > _LIGHT
+    weights = apart * ((triangles[a] > _HEAVY).astype(int) + (triangles[b] > _HEAVY))
+    # Such are a player and the chunk that it walks on. Unlike the chunks among themselves, they form no long chains.
+    unlike = apart & ((costly[a] != costly[b]) | (costly[a] & (np.abs(sizes[a] - sizes[b]) > 1)))
+    # As many pairs are taken on trust as the spare layers allow.
+    for guessed in ((weights > 0) | unlike, (weights == 1) | unlike, weights > 0, weights == 1, weights < 0):
         guess = Conflicts(ranks[a[guessed]], ranks[b[guessed]], tops[a[guessed]] + 1)
         if not guessed.any() or (_longest_paths(guess, ranks.max() + 1)[ranks] + tops).max() <= most:
             break
-    # Heavy models mostly stand still, so a search of them alone is likely to be remembered.
-    searches = [~guessed & (weights == 0), ~guessed & (weights > 0)]
-    known = [guess, *filter(None, [conflicts_among(scene, np.append(a[own], b[own])) for own in searches])]
-    return _longest_paths(Conflicts(*map(np.concatenate, zip(*known, strict=True))), ranks.max() + 1)
+    if history is not None:
+        found = history.conflicts(scene, sets, ranks, a[~guessed], b[~guessed])
+    else:
+        # Costly models mostly stand still, so a search of them alone is likely to be remembered.
+        either = costly[a] | costly[b]
+        searches = {"light": ~guessed & ~either, "costly": ~guessed & either}
+        results = [conflicts_among(scene, np.append(a[own], b[own]), name) for name, own in searches.items()]
+        found = list(filter(None, results))
+    return _longest_paths(Conflicts(*map(np.concatenate, zip(guess, *found, strict=True))), ranks.max() + 1)
 
 
 def _longest_paths(conflicts: Conflicts, count: int) -> Array:

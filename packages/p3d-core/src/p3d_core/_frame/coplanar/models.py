@@ -52,6 +52,11 @@ class Model:
         return result
 
     @cached_property
+    def traits(self) -> tuple[int, int, int]:
+        """`top`, `triangles`, and the binary exponent of its size."""
+        return self.top, self.triangles, math.frexp(max(self.box[3:]))[1]
+
+    @cached_property
     def look(self) -> float:
         """The look that all its facets share, or NaN if they differ."""
         raise NotImplementedError
