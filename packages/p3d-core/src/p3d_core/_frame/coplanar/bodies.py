@@ -7,6 +7,7 @@ since nobody could see it. NaN is the look that equals no other.
 
 import copy
 import math
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -87,11 +88,21 @@ class Bodies:
         """Equal for sets whose faces lie and look the same, whatever their ranks."""
         return self.key(slice(None))
 
+    @cached_property
+    def rank_array(self) -> Array:
+        return np.asarray(self.ranks)
+
+    @cached_property
+    def row(self) -> bytes:
+        """The model's box, `error` and `Model.inward`, as doubles."""
+        return struct.pack("13d", *self.model.box, self.error, *self.model.inward(self.two_sided))
+
     def ranked(self, ranks: Sequence[int]) -> "Bodies":
         """The same bodies at other places in the list."""
         moved = copy.copy(self)
         moved.ranks = ranks
-        vars(moved).pop("token", None)
+        for name in ("token", "rank_array"):
+            vars(moved).pop(name, None)
         return moved
 
     def are_plainly_apart(self) -> bool:
@@ -227,8 +238,7 @@ def boxes_of(scene: Sequence[Bodies]) -> tuple[Doubles, Doubles, Flags, Doubles]
     counts = [len(each.ranks) for each in scene]
     matrices = scene[0].matrices if len(scene) == 1 else np.concatenate([each.matrices for each in scene])
     m = np.ascontiguousarray(matrices.transpose(1, 2, 0))
-    sides = [each.model.inward(each.two_sided) for each in scene]
-    table = np.array([(*each.model.box, each.error, *own) for each, own in zip(scene, sides, strict=True)]).T
+    table = np.frombuffer(b"".join([each.row for each in scene])).reshape(-1, 13).T
     linear, stretch = m[:, :3], np.abs(m[:, :3])
     if len(scene) == 1:
         # Most solids are centred on their origin.
@@ -248,7 +258,7 @@ def boxes_of(scene: Sequence[Bodies]) -> tuple[Doubles, Doubles, Flags, Doubles]
             each.tighten(low[:, start : start + count], high[:, start : start + count])
         start += count
     inward = np.zeros((2, 3, len(errors)), bool)
-    if any(map(any, sides)):
+    if table[7:].any():
         # Each side of the world box takes the flags of those sides of the model's box that are turned towards it.
         least = 1e-6 * stretch.max(axis=0)
         along, against, lows, highs = linear > least, linear < -least, table[7:10] > 0, table[10:] > 0

@@ -40,7 +40,7 @@ def neighbours(scene: Sequence[Bodies]) -> tuple[Array, Array]:
         a, b = np.flatnonzero(good).take(overlapping(low[:, good], high[:, good]))
     if not len(a):
         return a, b
-    ranks = np.concatenate([each.ranks for each in scene])
+    ranks = np.concatenate([each.rank_array for each in scene])
     apart = ranks[a] != ranks[b]
     return a[apart], b[apart]
 
@@ -62,7 +62,7 @@ def conflicts_among(scene: Sequence[Bodies], numbers: Array, search: str) -> Con
     ]
     if not crowded:
         return None
-    question = [(each.key(copies), np.asarray(each.ranks)[copies].tobytes()) for each, copies in crowded]
+    question = [(each.key(copies), each.rank_array[copies].tobytes()) for each, copies in crowded]
     return crowded[0][0].model.remembered(search, question, lambda: _in_shared_planes(crowded))
 
 
@@ -72,7 +72,7 @@ def _in_shared_planes(crowded: list[tuple[Bodies, Array]]) -> Conflicts | None:
         matrices, model = bodies.matrices[copies], bodies.model
         frames.append((matrices.transpose(1, 0, 2) @ model.frames[:, None]).reshape(3, 3, -1))
         errors.append(bodies.errors(matrices[:, None], model.facets.errors).ravel())
-        owners.append(np.asarray(bodies.ranks)[copies].repeat(len(model.starts)))
+        owners.append(bodies.rank_array[copies].repeat(len(model.starts)))
     ranks = np.concatenate(owners)
     planes = _planes(np.concatenate(frames, axis=2), np.concatenate(errors), ranks)
     tables, start = [], 0

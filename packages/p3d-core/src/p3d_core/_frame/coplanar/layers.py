@@ -38,17 +38,25 @@ def layers_of(scene: Sequence[Bodies], spare: int, history: History | None = Non
 
 def _layers_of(scene: Sequence[Bodies], spare: int, history: History | None) -> Sequence[int | Array]:
     most = max([each.model.top for each in scene], default=0) + spare
-    stacked = _stacked(scene, most) if len(scene) <= _MOST_STACKED else None
-    if stacked is not None and all(map(_needs_no_order, scene)):
-        return stacked
+    stacked = _stacked(scene, [0] * len(scene), most) if len(scene) <= _MOST_STACKED else None
+    if stacked is not None:
+        inner = [_among_themselves(each) for each in scene]
+        if all(own is None for own in inner):
+            return stacked
+        stacked = _stacked(scene, [0 if own is None else int(own.max()) for own in inner], most)
+        if stacked is not None:
+            return [base if own is None else base + own for base, own in zip(stacked, inner, strict=True)]
     layers = None if not math.isnan(common_look(scene)) else _searched(scene, most, history)
     if layers is None:
         return [0] * len(scene)
-    return [layers.item(each.ranks[0]) if len(each.ranks) == 1 else layers[each.ranks] for each in scene]
+    return [layers.item(each.ranks[0]) if len(each.ranks) == 1 else layers[each.rank_array] for each in scene]
 
 
-def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
-    """Each set as a whole, above the earlier ones that it meets. None if that is too high, or no order is clear."""
+def _stacked(scene: Sequence[Bodies], rises: list[int], most: int) -> list[int] | None:
+    """Each set as a whole, above the earlier ones that it meets. None if that is too high, or no order is clear.
+
+    `rises` are the layers that each set needs within itself.
+    """
     layers = [0] * len(scene)
     if len(scene) == 1:
         return layers
@@ -66,9 +74,10 @@ def _stacked(scene: Sequence[Bodies], most: int) -> list[int] | None:
                 if last > first or (reach[k] > 10 * reach[j] and _gap(bodies, scene[j]) > reach[j]):
                     return None
                 layers[k] = max(layers[k], above)
-        if layers[k] + bodies.model.top > most:
+        top = layers[k] + bodies.model.top + rises[k]
+        if top > most:
             return None
-        below.append((k, bodies.ranks[-1], layers[k] + bodies.model.top + 1, own))
+        below.append((k, bodies.ranks[-1], top + 1, own))
     return layers
 
 
@@ -99,15 +108,18 @@ def _padded(bodies: Bodies, margin: float, error: float) -> list[float]:
     return [x - u - a, y - v - b, z - w - c, x + u + d, y + v + e, z + w + f]
 
 
-def _needs_no_order(bodies: Bodies) -> bool:
-    """Whether these bodies can all share one layer."""
+def _among_themselves(bodies: Bodies) -> Array | None:
+    """The layer of each, or None if they can all share one."""
     if bodies.ranks[0] == bodies.ranks[-1] or not math.isnan(bodies.look) or bodies.are_plainly_apart():
-        return True
+        return None
 
-    def search() -> bool:
-        return conflicts_among([bodies], np.concatenate(neighbours([bodies])), "alone") is None
+    def search() -> Array | None:
+        conflicts = conflicts_among([bodies], np.concatenate(neighbours([bodies])), "alone")
+        return (
+            None if conflicts is None else _longest_paths(conflicts, bodies.ranks[-1] + 1)[bodies.rank_array]
+        )
 
-    question = bodies.stamp, np.asarray(bodies.ranks).tobytes() if bodies.error else None
+    question = bodies.stamp, bodies.rank_array.tobytes() if bodies.error else None
     return bodies.model.remembered("boxes", question, search)
 
 
@@ -116,9 +128,10 @@ def _searched(scene: Sequence[Bodies], most: int, history: History | None) -> Ar
     a, b = neighbours(scene)
     if not len(a):
         return None
-    ranks = np.concatenate([each.ranks for each in scene])
-    traits = [(k, *each.model.traits) for k, each in enumerate(scene)]
-    sets, tops, triangles, sizes = np.array(traits).repeat([len(each.ranks) for each in scene], axis=0).T
+    ranks = np.concatenate([each.rank_array for each in scene])
+    sets = np.arange(len(scene)).repeat([len(each.ranks) for each in scene])
+    traits = np.frombuffer(b"".join([each.model.traits for each in scene]), np.int64).reshape(-1, 3)
+    tops, triangles, sizes = traits.T.take(sets, axis=1)
     a, b = np.where(ranks[a] < ranks[b], (a, b), (b, a))
     apart, costly = sets[a] != sets[b], triangles > _LIGHT
     weights = apart * ((triangles[a] > _HEAVY).astype(int) + (triangles[b] > _HEAVY))

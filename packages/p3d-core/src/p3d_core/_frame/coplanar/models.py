@@ -4,6 +4,7 @@ Most frames need only a model's box, so everything else is worked out when it is
 """
 
 import math
+import struct
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -52,9 +53,9 @@ class Model:
         return result
 
     @cached_property
-    def traits(self) -> tuple[int, int, int]:
-        """`top`, `triangles`, and the binary exponent of its size."""
-        return self.top, self.triangles, math.frexp(max(self.box[3:]))[1]
+    def traits(self) -> bytes:
+        """`top`, `triangles` and the binary exponent of its size, as int64: many join quickly into a table."""
+        return struct.pack("3q", self.top, self.triangles, math.frexp(max(self.box[3:]))[1])
 
     @cached_property
     def look(self) -> float:
