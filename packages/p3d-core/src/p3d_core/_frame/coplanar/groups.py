@@ -19,6 +19,8 @@ MAX_PLACED_FACETS = 300_000
 class GroupModel(Model):
     """Parts whose layers among themselves are settled."""
 
+    is_group = True
+
     def __init__(self, parts: Sequence[Part], two_sided: bool) -> None:
         super().__init__()
         found = [

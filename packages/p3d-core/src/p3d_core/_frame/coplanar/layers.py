@@ -130,10 +130,10 @@ def _searched(scene: Sequence[Bodies], most: int, history: History | None) -> Ar
         return None
     ranks = np.concatenate([each.rank_array for each in scene])
     sets = np.arange(len(scene)).repeat([len(each.ranks) for each in scene])
-    traits = np.frombuffer(b"".join([each.model.traits for each in scene]), np.int64).reshape(-1, 3)
-    tops, triangles, sizes = traits.T.take(sets, axis=1)
+    traits = np.frombuffer(b"".join([each.model.traits for each in scene]), np.int64).reshape(-1, 4)
+    tops, triangles, is_group, sizes = traits.T.take(sets, axis=1)
     a, b = np.where(ranks[a] < ranks[b], (a, b), (b, a))
-    apart, costly = sets[a] != sets[b], triangles > _LIGHT
+    apart, costly = sets[a] != sets[b], triangles * is_group > _LIGHT
     weights = apart * ((triangles[a] > _HEAVY).astype(int) + (triangles[b] > _HEAVY))
     # Such are a player and the chunk that it walks on. Unlike the chunks among themselves, they form no long chains.
     unlike = apart & ((costly[a] != costly[b]) | (costly[a] & (np.abs(sizes[a] - sizes[b]) > 1)))
@@ -146,7 +146,7 @@ def _searched(scene: Sequence[Bodies], most: int, history: History | None) -> Ar
         found = history.conflicts(scene, sets, ranks, a[~guessed], b[~guessed])
     else:
         # Costly models mostly stand still, so a search of them alone is likely to be remembered.
-        either = costly[a] | costly[b]
+        either = (triangles[a] > _LIGHT) | (triangles[b] > _LIGHT)
         searches = {"light": ~guessed & ~either, "costly": ~guessed & either}
         results = [conflicts_among(scene, np.append(a[own], b[own]), name) for name, own in searches.items()]
         found = list(filter(None, results))

@@ -28,6 +28,7 @@ class Model:
     box: list[float]
     """The centre and the half size."""
     triangles: int
+    is_group = False
     top: int = 0
     """The highest depth layer among its own faces."""
 
@@ -54,8 +55,8 @@ class Model:
 
     @cached_property
     def traits(self) -> bytes:
-        """`top`, `triangles` and the binary exponent of its size, as int64: many join quickly into a table."""
-        return struct.pack("3q", self.top, self.triangles, math.frexp(max(self.box[3:]))[1])
+        """`top`, `triangles`, `is_group` and the binary exponent of its size, as int64, to be joined in a table."""
+        return struct.pack("4q", self.top, self.triangles, self.is_group, math.frexp(max(self.box[3:]))[1])
 
     @cached_property
     def look(self) -> float:
