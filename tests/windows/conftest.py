@@ -13,6 +13,8 @@ from support.installs import FOLDERS, ROOT
 
 # No offers to install Mono and Gecko, no menu entries, and Microsoft's C runtime, which comes with Python.
 _LIBRARIES = "mscoree,mshtml,winemenubuilder.exe=;ucrtbase,vcruntime140,vcruntime140_1,msvcp140=n,b"
+# Wine's XInput leaves a thread running, which now and then crashes when a closing window unloads the library.
+_LIBRARIES += ";xinput1_1,xinput1_2,xinput1_3,xinput1_4,xinput9_1_0="
 _EXTRAS = {"p3d-runtime": "[conformance,video]"}
 
 
