@@ -18,6 +18,14 @@ from support.installs import project  # noqa: E402
 from support.plugins import Site  # noqa: E402
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_data_folder(tmp_path_factory):
+    """No test, and no program that one starts, keeps data among the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("P3D_KEEP_DIR", str(tmp_path_factory.mktemp("kept")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of outside models and textures."""

@@ -24,6 +24,7 @@ def test_the_runtime_alone_is_small_plays_a_game_and_says_what_drawing_needs(ins
     venv = install("p3d-runtime")
     small = {"numpy", "pillow", "mapbox-earcut", "tqdm", "truststore", "uharfbuzz", "pypng", "fontpkg"}
     small |= {f"fontpkg-{name}" for name in ("noto-sans", "inter", "source-sans-3", "fira-code")}
+    small |= {"filelock", "platformdirs"}
     assert venv.packages() - {"colorama"} == {"p3d-core", "p3d-runtime", *small}
     corner, error = venv.run(venv.python, "-c", PROGRAM).split("\n", 1)
     assert [float(word) for word in corner.split()] == [6, 1, 1]

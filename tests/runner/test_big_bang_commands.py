@@ -89,9 +89,9 @@ def test_a_replay_repeats_every_call_with_its_real_time(p3d, tmp_path, delay):
     assert red("a.png") == len(frames(played)) == 11
 
 
-def test_a_replay_of_version_1_has_frames_frame_delay_apart(p3d, tmp_path):
+def test_a_replay_with_no_ticks_has_frames_frame_delay_apart(p3d, tmp_path):
     (tmp_path / "run.jsonl").write_text(
-        '{"format": "p3d-input", "version": 1, "size": [40, 30]}\n'
+        '{"format": "p3d-input", "version": 2, "size": [40, 30], "kind": "big-bang"}\n'
         '{"step": 1, "events": [{"type": "KeyDown", "key": "d"}]}\n'
     )
     log = p3d(f"run bang.py {REPLAY}", Window())

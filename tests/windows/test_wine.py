@@ -175,3 +175,20 @@ from p3d_apps.minecraft._main import main as minecraft
 sys.exit(minecraft(["--world", "猫.world", "--backend", "gl", "--size", "64x48", "--frames", "2"]))
 """
     assert r"\u732b.world" in windows.run("-c", program, encoding="cp1251")
+
+
+def test_data_is_kept_under_reserved_names_and_while_its_store_is_open(windows):
+    program = """
+import os, pathlib
+os.environ["P3D_KEEP_DIR"] = "kept"
+def runs(title):
+    count = lambda computer, model: {"runs": model["runs"] + (computer.step == 0)}
+    game = p3d.game3d(app.view, count, {"runs": 0}, title=title, keep=["runs"])
+    return p3d.run_app3d(game, backend="gl", size=(64, 48), frames=3)["runs"]
+print(runs("CON"))
+[store] = pathlib.Path("kept").glob("*.json")
+with store.open("rb"):
+    print(runs("CON"), runs("CON"))
+print(runs("CON"), runs("con"), runs('a:b?"'), len(list(store.parent.glob("*.json"))))
+"""
+    assert windows.run("-W", "error::UserWarning", "-c", GAME + program).split() == list("1234113")

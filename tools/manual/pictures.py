@@ -32,6 +32,10 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
     "18_big_bang": {"at": 0.2, "size": (731, 512)},
     "24_particles": {"at": 5},
     "25_isometric": {"events": {0: [p3d.MouseMove(150, -40, 0, 0)]}},
+    "29_kept_score": {
+        "at": 4,
+        "events": {step: [p3d.MouseDown(), p3d.MouseUp()] for step in (42, 50, 131, 137, 222, 228)},
+    },
 }
 _TUTORIAL: dict[str, dict[str, Any]] = {
     "picture": {},

@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from p3d_core import _hooks, checks
 from p3d_core._app.computer import Computer
+from p3d_core._app.kept_fields import checked_keep
 from p3d_core._errors import MAX_SIDE, LimitExceeded
 from p3d_core._geometry.camera import A_CAMERA, Camera
 from p3d_core._hooks import NotebookRepr
@@ -41,6 +42,10 @@ class App(NotebookRepr, Generic[Model]):
     rendering: Rendering
     capture_mouse: Callable[[Model], object] | None = field(default=None, repr=False)
     stop: Callable[[Model], object] | None = field(default=None, repr=False)
+    keep: Sequence[str] = field(default=(), repr=False)
+    """The fields of the model that last from one run to the next."""
+    store: str | None = field(default=None, repr=False)
+    """The name of their store. It stays the same when the app gets another title."""
 
     def __post_init__(self) -> None:
         _hooks.app_made(self)
@@ -60,6 +65,15 @@ class App(NotebookRepr, Generic[Model]):
         for name in ("capture_mouse", "stop"):
             if getattr(self, name) is not None:
                 check_function(self.kind, name, getattr(self, name), "model")
+        object.__setattr__(self, "keep", checked_keep(self.kind, self.keep, self.model))
+        if self.store is not None:
+            checks.instance(self.kind, "store", self.store, str, "a name, as a string")
+        elif self.keep and self.title != DEFAULT_TITLE:
+            object.__setattr__(self, "store", self.title)
+        if self.keep and not (self.store or "").strip():
+            raise ValueError(
+                f"{self.kind}: keep needs a name for this game's store: give title='My game', or store='My game'"
+            )
 
 
 def window_size(function: str, size: Any) -> tuple[int, int]:
@@ -152,6 +166,8 @@ def game3d(
     rendering: Rendering = default_rendering,
     capture_mouse: Callable[[Model], object] | None = None,
     stop: Callable[[Model], object] | None = None,
+    keep: Sequence[str] = (),
+    store: str | None = None,
 ) -> App[Model]:
     """A game. The model is any value: everything that the game remembers.
 
@@ -159,15 +175,18 @@ def game3d(
     `view(computer, model)` returns `(camera, shapes)`. While `capture_mouse(model)` is true the pointer is
     hidden and moves without end, for looking around. Once `stop(model)` is true, the game is over.
 
+    `keep` names fields of the model, a dataclass, named tuple or dict, that last from one run in a window to
+    the next, such as `["best", "volume"]`. They are stored in the user's data folder, under the name `store`,
+    or else under the `title`.
+
     >>> def view(computer, x):
     ...     return p3d.camera(eye=(0, 3, 6), target=(0, 0, 0)), p3d.cube(p3d.red, 1).move_x(x)
     >>> def update(computer, x):
     ...     return x + 3 * computer.keyboard.x * computer.dt
     >>> app = game3d(view, update, 0.0)
     """
-    return App(
-        "game3d", view, update, model, title, window_size("game3d", size), rendering, capture_mouse, stop
-    )
+    size = window_size("game3d", size)
+    return App("game3d", view, update, model, title, size, rendering, capture_mouse, stop, keep, store)
 
 
 def split3d(
@@ -180,6 +199,8 @@ def split3d(
     rendering: Rendering = default_rendering,
     capture_mouse: Callable[[Model], object] | None = None,
     stop: Callable[[Model], object] | None = None,
+    keep: Sequence[str] = (),
+    store: str | None = None,
 ) -> App[Model]:
     """Like `game3d`, but `view` returns a list of `View`, each with its own camera and part of the window.
 
@@ -189,4 +210,4 @@ def split3d(
     >>> app = split3d(view, lambda computer, model: model, None)
     """
     size = window_size("split3d", size)
-    return App("split3d", view, update, model, title, size, rendering, capture_mouse, stop)
+    return App("split3d", view, update, model, title, size, rendering, capture_mouse, stop, keep, store)

@@ -24,12 +24,14 @@ def checked_views(app: App[Any], model: object, result: Any) -> tuple[View, ...]
         raise
 
 
-def check_model(app: App[Any], step: int, result: object) -> None:
+def check_model(app: App[Any], step: int, given: object, result: object) -> None:
     """Refuses a next model that can only be a mistake."""
     if result is None and app.model is not None:
         got = "None: end every branch with `return model`"
     elif step == 0 and _is_view_result(result) and not isinstance(app.model, tuple | list | None):
         got = f"what view should return: {_swapped(app)}"
+    elif step == 0 and app.keep and result is app.model and given is not app.model:
+        got = "the first model, which lacks the kept values: go on from update's parameter, not a global or `self`"
     else:
         return
     raise TypeError(f"update must return the next model, got {got}{defined_at(app.update)}")

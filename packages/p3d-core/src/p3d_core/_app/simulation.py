@@ -53,7 +53,7 @@ class AppState(Generic[Model]):
         computer, model = apply_events(self.computer, events), self.model
         if self.app.update is not None:
             model = self.app.update(computer, model)
-            check_model(self.app, computer.step, model)
+            check_model(self.app, computer.step, self.model, model)
         return AppState(self.app, replace(computer, step=computer.step + 1), model)
 
     def views(self, screen: Screen | None = None) -> tuple[View, ...]:

@@ -39,7 +39,7 @@ def load_headless(path: Path | None, load: Callable[[], Program], at: float | No
         program = load()
         if isinstance(program, App):
             return program, 0.0
-        return self_playing(program, Replay(program.size, 0, 0, {}))
+        return self_playing(program, Replay(program.size, 0, 0, {}, "big-bang"))
     replay = read_replay(path)
     seed_generators(replay.seed)
     return self_playing(load(), replay, at)

@@ -5,17 +5,23 @@ import json
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple, get_args
 
 from p3d_core import checks
 from p3d_core._app.apps import window_size
+from p3d_core._app.big_bang import BigBang
 from p3d_core._app.callback_events import MouseCrossing
 from p3d_core._app.events import Input, Tick
+from p3d_core._app.kept_values import checked_texts
+from p3d_core._app.program import Program
 from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
 
 _FORMAT, _VERSION = "p3d-input", 2
 _EVENTS = {kind.__name__: kind for kind in (*get_args(Input), MouseCrossing)}
 SEEDS = 2**32
+_KINDS = {"app": "an app", "big-bang": "a big bang"}
+_NOTHING_KEPT: Mapping[str, str] = MappingProxyType({})
 
 
 class Replay(NamedTuple):
@@ -25,6 +31,21 @@ class Replay(NamedTuple):
     steps: int
     """How long the run lasted."""
     events: Mapping[int, Sequence[Input]]
+    kind: str = "app"
+    """Or `"big-bang"`."""
+    kept: Mapping[str, str] = _NOTHING_KEPT
+    """The JSON of each kept field, as the run began."""
+
+    def check_kind(self, program: Program) -> None:
+        if self.kind != kind_of(program):
+            raise AssetError(
+                f"the replay was saved from {_KINDS[self.kind]}, and this program is {_KINDS[kind_of(program)]}: "
+                "give --replay a file that this program saved with --save-input"
+            )
+
+
+def kind_of(program: Program) -> str:
+    return "big-bang" if isinstance(program, BigBang) else "app"
 
 
 def read_replay(path: Path) -> Replay:
@@ -60,17 +81,25 @@ def read_replay(path: Path) -> Replay:
                 events[step] = arriving
     if header is None:
         raise AssetError(f"{path} is empty: make it with `p3d run --save-input`")
-    return Replay(*header, steps, events)
+    # Only a big bang has ticks. With `--watch`, a script may have become one after the header was written.
+    ticks = any(isinstance(event, Tick) for arriving in events.values() for event in arriving)
+    return header._replace(steps=steps, events=events, kind="big-bang" if ticks else header.kind)
 
 
-def _header(entry: dict[str, Any]) -> tuple[tuple[int, int], int]:
+def _header(entry: dict[str, Any]) -> Replay:
     if entry.get("format") != _FORMAT:
         raise ValueError("this is not saved input: make it with `p3d run --save-input`")
     version = checks.whole("the header", "version", entry.get("version"), 1)
     if version > _VERSION:
         raise ValueError(f"the file has version {version}, and this p3d reads up to {_VERSION}: upgrade p3d")
     seed = checks.whole("the header", "seed", entry.get("seed", 0))
-    return window_size("the header", entry.get("size")), seed % SEEDS
+    kind = entry.get("kind", "app")
+    if kind not in tuple(_KINDS):
+        raise ValueError(f'the header: kind must be "app" or "big-bang", got {checks.describe(kind)}')
+    kept = checked_texts(
+        checks.instance("the header", "kept", entry.get("kept", {}), dict, "an object, {...}")
+    )
+    return Replay(window_size("the header", entry.get("size")), seed % SEEDS, 0, {}, kind, kept)
 
 
 def _step(entry: dict[str, Any], earliest: int) -> tuple[int, tuple[Input, ...]]:
@@ -104,20 +133,31 @@ def check_new(path: Path) -> None:
 class ReplayWriter:
     """Writes each step unbuffered and at once, so that the file is whole wherever the process ends."""
 
-    def __init__(self, path: Path, size: tuple[int, int], seed: int) -> None:
+    def __init__(
+        self,
+        path: Path,
+        size: tuple[int, int],
+        seed: int,
+        kind: str = "app",
+        kept: Mapping[str, str] = _NOTHING_KEPT,
+    ) -> None:
         self._path = path
         try:
             self._file = path.open("xb", buffering=0)
         except OSError as error:
             raise AssetError(f"can't write {path}: {error.strerror}") from None
         self._header = {"format": _FORMAT, "version": 1, "size": size, "seed": seed}
+        if kind != "app":
+            self._header |= {"version": 2, "kind": kind}
+        if kept:
+            self._header |= {"version": 2, "kept": {name: json.loads(text) for name, text in kept.items()}}
         self._kept = [(-1, self._put(0, self._header))]
         """The step and the end of each line that stays. A line with no events gives way to the next."""
         self._last = -1
 
     def write(self, step: int, events: Sequence[Input]) -> None:
         """A step that was written before replaces itself and all that followed."""
-        # Only a big bang needs version 2. The header's length stays the same.
+        # With `--watch`, an app may become a big bang. The header's length stays the same.
         if events and isinstance(events[0], Tick) and self._header["version"] == 1:
             self._header["version"] = 2
             self._put(0, self._header)

@@ -11,6 +11,7 @@ from p3d_core._app.apps import App
 from p3d_core._app.big_bang import MIN_FRAME_MS, BigBang, BigBangState
 from p3d_core._app.computer import STEPS_PER_SECOND, Computer
 from p3d_core._app.events import Resize, Tick
+from p3d_core._app.kept_fields import with_texts
 from p3d_core._app.program import GameState, Program, first_state
 from p3d_core._geometry.area import Screen
 
@@ -31,6 +32,7 @@ def self_playing(program: Program, replay: Replay, at: float | None = None) -> t
     The game's steps get the saved screen, and its view the real one. Like a window, the app plays the
     program's own first model, so it can be played only once.
     """
+    replay.check_kind(program)
     events = [(step + 1, event) for step, listed in replay.events.items() for event in listed]
     times = [(0, 0.0), *((count, event.t) for count, event in events if isinstance(event, Tick))]
 
@@ -62,11 +64,14 @@ def self_playing(program: Program, replay: Replay, at: float | None = None) -> t
             size = math.ceil(event.width), math.ceil(event.height)
     if isinstance(program, App) and program.update is None:
         return replace(program, size=size), end / STEPS_PER_SECOND
+    first = first_state(program, Computer(Screen(*replay.size)))
+    if replay.kept:
+        first = replace(first, model=with_texts(first.model, replay.kept))
     app = App(
         "split3d",
         lambda computer, playback: playback.state.views(computer.screen),
         update,
-        _Playback(first_state(program, Computer(Screen(*replay.size))), RngState.capture()),
+        _Playback(first, RngState.capture()),
         program.title,
         size,
         program.rendering,

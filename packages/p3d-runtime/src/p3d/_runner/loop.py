@@ -37,6 +37,9 @@ def run_window(
 ) -> Any:
     """Play for at most `frames` frames, and return the last model. A big bang's `t` counts from `started`."""
     stop_if_capturing(program)
+    # A watched script that has failed to load is of no kind yet.
+    if replay_options.replay and not (watcher and watcher.failure):
+        replay_options.replay.check_kind(program)
     started = clock.perf_counter() if started is None else started
     size = window_size("run_app3d", size or (replay_options.replay or program).size)
     settings = program.window if isinstance(program, BigBang) else {"fullscreen": fullscreen}

@@ -15,6 +15,7 @@ from p3d_core._app.big_bang import BigBang
 from p3d_core._app.events import Event, KeyDown, Resize
 from p3d_core._app.program import GameState
 from p3d_core._contract.window import FullWindow
+from p3d_core._errors import AssetError
 from p3d_core._geometry.area import Screen
 from p3d_core._scene.view import View
 
@@ -49,6 +50,7 @@ class Runner:
     def tick(self, events: Iterable[Event], now: float) -> bool:
         """Take the events, and do one frame if it is due at `now` seconds. Returns whether the game goes on."""
         self._handle(events)
+        self._timeline.keeper.poll(now)
         # A big bang finishes the frame in which it stops or its window is closed.
         closed, finishes = self._window.closed, self._frame_delay is not None
         if closed and self.frames and not finishes:
@@ -84,7 +86,6 @@ class Runner:
 
     def _load(self, state: GameState) -> None:
         app = state.app
-        self._timeline.state = state
         self._frame_delay = FrameDelay(app.frame_delay / 1000) if isinstance(app, BigBang) else None
         # A new presenter has empty caches, and so reads the textures again.
         self._presenter = Presenter(self._window, self._debug, self._clock, self._scrubber.panel)
@@ -92,7 +93,11 @@ class Runner:
     def _reload(self, state: GameState) -> None:
         old = self._timeline.state.app
         if state.app is not old:
-            self._timeline.clear_history()
+            try:
+                self._timeline.change_program(state)
+            except AssetError as error:
+                self._fail(error)
+                return
         if state.app.rendering != old.rendering:
             self._debug.rendering = state.app.rendering
         self._load(state)

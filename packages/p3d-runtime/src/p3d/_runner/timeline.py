@@ -6,7 +6,8 @@ from pathlib import Path
 
 from p3d._devtools.rewind import RewindBuffer
 from p3d._devtools.rng_state import RngState
-from p3d._formats.replays import Replay, ReplayWriter
+from p3d._formats.replays import Replay, ReplayWriter, kind_of
+from p3d._keep.keeper import Keeper
 from p3d._system.clock import Clock
 from p3d_core._app.big_bang import MIN_FRAME_MS, BigBangState
 from p3d_core._app.callback_events import MouseCrossing
@@ -30,7 +31,7 @@ class ReplayOptions:
 
 
 class Timeline:
-    """A game's state through time. It gives each step its input, and tells the replay writer and rewind buffer."""
+    """A game's state through time. It gives each step its input, and tells the writer, rewind buffer and keeper."""
 
     def __init__(self, state: GameState, options: ReplayOptions, clock: Clock, started: float) -> None:
         self._player = state.computer
@@ -41,7 +42,8 @@ class Timeline:
         """Whether the game may have missed something that the player did."""
         if self._replay:
             state = replace(state, computer=replace(state.computer, screen=Screen(*self._replay.size)))
-        self.state = state
+        self.keeper = Keeper(self._replay.kept if self._replay else None)
+        self.state = replace(state, model=self.keeper.load(state.app, state.model))
         self._origin: float | None = started
         """When a big bang's `t` was 0. It is `None` if `t` must go on from a rewound or replayed frame."""
         self.history = RewindBuffer(clock) if options.rewind else None
@@ -49,7 +51,9 @@ class Timeline:
         self._present: tuple[GameState, RngState] | None = None
         """The latest state, put aside while an earlier one is shown."""
         size = round(state.computer.screen.width), round(state.computer.screen.height)
-        self._writer = ReplayWriter(options.save_input, size, options.seed) if options.save_input else None
+        self._writer = None
+        if path := options.save_input:
+            self._writer = ReplayWriter(path, size, options.seed, kind_of(state.app), self.keeper.texts())
 
     @property
     def screen(self) -> Screen:
@@ -113,16 +117,24 @@ class Timeline:
         else:
             self._catch_up(hidden)
             events = [*self._clock_input(now), *self._queued]
-        self._queued, self._present = [], None
+        self._forget_present()
+        self._queued = []
         # Before the update, so that a step that crashes the game is saved too.
         if self._writer:
             self._writer.write(self.current, events)
-        if self._rng is None:
-            self.state = self.state.step(events)
-            return
-        if self.history:
+        if self.history and self._rng:
             self.history.record(self.state, self._rng, events)
-        self.state, self._rng = self._rng.step(self.state, events)
+        with self.keeper.updating():
+            if self._rng is None:
+                self.state = self.state.step(events)
+            else:
+                self.state, self._rng = self._rng.step(self.state, events)
+        self.keeper.note(self.state.model)
+
+    def _forget_present(self) -> None:
+        if self._present:
+            self._present = None
+            self.keeper.rewound(self.state.model)
 
     def _clock_input(self, now: float) -> list[Tick]:
         state = self.state
@@ -146,10 +158,14 @@ class Timeline:
         else:
             self.state, self._rng = self.history.seek(step, self.state, self._rng)
 
-    def clear_history(self) -> None:
-        """For when the program changes, so that the same input would no longer lead to the same past."""
+    def change_program(self, state: GameState) -> None:
+        """Go on from reloaded code, with no history, since the same input would no longer lead to the same past."""
+        if self._replay:
+            self._replay.check_kind(state.app)
+        self._forget_present()
+        self.state = replace(state, model=self.keeper.load(state.app, state.model))
         # A step that failed has used up its events.
-        self._present, self._out_of_sync = None, True
+        self._out_of_sync = True
         if self._rng and self.current == 0:
             self._rng = RngState.capture()
         if self.history:
@@ -158,3 +174,4 @@ class Timeline:
     def close(self) -> None:
         if self._writer:
             self._writer.close()
+        self.keeper.close()

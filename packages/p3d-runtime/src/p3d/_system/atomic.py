@@ -6,11 +6,13 @@ import itertools
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from p3d_core._errors import AssetError
+
+T = TypeVar("T")
 
 # Seconds before each new try. On Windows, virus scanners and indexers hold a file open for a moment.
 _PAUSES = (0.01, 0.03, 0.1, 0.3)
@@ -23,6 +25,16 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise AssetError(f"can't write {path}: {error.strerror or error}") from error
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Tries again for a moment, while the system denies it."""
+    for pause in _PAUSES:
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(pause)
+    return action()
 
 
 def check_writable(function: str, path: Path) -> None:
@@ -95,12 +107,9 @@ def _move(temporary: Path, target: Path) -> None:
     # There may be no old file, and some file systems have no modes.
     with contextlib.suppress(OSError):
         shutil.copymode(target, temporary)
-    for pause in _PAUSES:
-        try:
-            temporary.replace(target)
-            return
-        except PermissionError:
-            time.sleep(pause)
+    with contextlib.suppress(PermissionError):
+        patiently(lambda: temporary.replace(target))
+        return
     # Windows renames nothing over an open file, but most readers let it be written.
     with temporary.open("rb") as new, target.open("r+b") as old:
         # This claims the space first, so that a full disk stops it while the old contents are whole.

@@ -1,0 +1,1 @@
+"""Kept data: the fields of a model that last from one run to the next."""
