@@ -67,6 +67,13 @@ def test_random_values_come_back_with_their_types(play):
     json.loads(store().read_bytes(), parse_constant=pytest.fail)
 
 
+@pytest.mark.parametrize("first", [[1], {"a": 1}, [[1], 1], {"a": 1, "b": {}}], ids=repr)
+def test_a_change_in_place_to_an_equal_value_of_another_type_is_kept(play, first):
+    key = "a" if isinstance(first, dict) else -1
+    play({"x": first}, {1: lambda model: model["x"].__setitem__(key, True)})
+    assert play({"x": None})["x"][key] is True
+
+
 def test_huge_integers_and_numpy_scalars_come_back_as_plain_numbers(play):
     numpy = [
         np.float32(0.5),

@@ -2,11 +2,11 @@
 
 import contextlib
 import math
-import pickle
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from p3d._keep.migration import type_name
+from p3d._keep.snapshots import is_constant, restored, snapshot
 from p3d._keep.store import Store
 from p3d._system.background import BackgroundWorker
 from p3d_core._app.apps import App
@@ -20,12 +20,6 @@ _PAUSE_SECONDS = 0.5
 _BYTES_A_SECOND = 500_000
 # Up to this size, copying the fields costs little enough to do it after every step.
 _SMALL_BYTES = 20_000
-
-
-class _Pickled(NamedTuple):
-    """A copy of a value that the game may change in place. Pickling is the quickest way to take one."""
-
-    data: bytes
 
 
 class Keeper:
@@ -86,7 +80,7 @@ class Keeper:
             self._send(store)
             self._model, self._uncopied = model, True
             copies = self._take(store)
-            self._worker.submit(lambda: store.rebase(_values(copies)))
+            self._worker.submit(lambda: store.rebase(restored(copies)))
 
     def poll(self, now: float) -> None:
         """Call in each frame. It never waits for the disk, where there are threads."""
@@ -127,22 +121,15 @@ class Keeper:
             store.tell(f"can't keep {name!r} while the model has no such field, so its last value stays")
         for name, value in values.items():
             last = self._copies.get(name, self)
-            if value is last:
+            if value is last or not (mutable or is_constant(value)):
                 continue
             try:
-                # Of the values that can be stored, those with a hash never change.
-                hash(value)
-            except TypeError:
-                if not mutable:
-                    continue
-                try:
-                    value = _Pickled(pickle.dumps(value))
-                except Exception:  # Whatever a `__reduce__` raises.
-                    store.refuse(name, "it holds something that can't be copied")
-                    continue
-                if isinstance(last, _Pickled) and value == last:
-                    continue
-            self._copies[name] = self._unsent[name] = value
+                taken = snapshot(value, last)
+            except Exception:  # Whatever a `__reduce__` raises.
+                store.refuse(name, "it holds something that can't be copied")
+                continue
+            if taken is not last:
+                self._copies[name] = self._unsent[name] = taken
         self._uncopied = not mutable
 
     def _take(self, store: Store) -> dict[str, object]:
@@ -153,20 +140,8 @@ class Keeper:
 
     def _send(self, store: Store) -> None:
         copies = self._take(store)
-        self._worker.submit(lambda: store.save(_values(copies)))
+        self._worker.submit(lambda: store.save(restored(copies)))
 
     def _report(self, store: Store) -> None:
         while store.messages:
             warn(store.messages.popleft())
-
-
-def _values(copies: Mapping[str, object]) -> dict[str, object]:
-    values = {}
-    for name, copy in copies.items():
-        try:
-            values[name] = pickle.loads(copy.data) if isinstance(copy, _Pickled) else copy
-        except (
-            Exception
-        ) as error:  # Only a value that can't be stored fails so, and the store refuses this too.
-            values[name] = error
-    return values
