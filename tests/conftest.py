@@ -13,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from p3d._runner import loop  # noqa: E402
+from p3d._sound import hooks  # noqa: E402
 from support.display import virtual_display  # noqa: E402
 from support.installs import project  # noqa: E402
 from support.plugins import Site  # noqa: E402
@@ -128,6 +129,12 @@ def chromium():
         return find_chromium()
     except p3d.BackendUnavailable:
         pytest.skip("needs Chromium")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_sounds():
+    """Each test starts as a program does, whatever sounds the earlier ones have made."""
+    hooks.sounds_exist = False
 
 
 @pytest.fixture

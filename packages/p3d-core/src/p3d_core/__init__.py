@@ -50,6 +50,7 @@ from p3d_core._scene.polygons import polygon3d, smooth_polygon3d, textured_polyg
 from p3d_core._scene.rendering import Rendering, Shading, default_rendering
 from p3d_core._scene.shape3d import Shape3d
 from p3d_core._scene.solids import box, cone, cube, cylinder, plane, sphere, textured_cube, torus
+from p3d_core._scene.speakers import speaker
 from p3d_core._scene.view import View, view_texture
 from p3d_core._scene2d.primitives import (
     Shape2d,
@@ -67,6 +68,7 @@ from p3d_core._scene2d.primitives import (
     triangle,
     words,
 )
+from p3d_core._sound.sound import Sound, sound, tone
 from p3d_core._surface.color import Color, rgb
 from p3d_core._surface.color import parse_color as parse_color
 from p3d_core._surface.material import Material, matte
@@ -140,6 +142,7 @@ __all__ = [
     "Shading",
     "Shape2d",
     "Shape3d",
+    "Sound",
     "Text",
     "Texture",
     "Vec3",
@@ -231,6 +234,8 @@ __all__ = [
     "shiny",
     "simulate",
     "smooth_polygon3d",
+    "sound",
+    "speaker",
     "sphere",
     "spin",
     "split",
@@ -242,6 +247,7 @@ __all__ = [
     "textured_cube",
     "textured_polygon3d",
     "textured_quad",
+    "tone",
     "torus",
     "triangle",
     "view_texture",

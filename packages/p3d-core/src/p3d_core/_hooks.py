@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from p3d_core._errors import AssetError
+
 absolute_path: Callable[[str], str] = str
 """A file's path as it is now, so that a shape keeps its meaning when the working folder changes."""
 foreign_texture: Callable[[object, str], Any] = lambda src, name: None  # noqa: E731
@@ -12,6 +14,16 @@ notebook_bundle: Callable[[Any], dict[str, str]] = lambda value: {"text/plain": 
 app_made: Callable[[Any], None] = lambda app: None  # noqa: E731
 app_played: Callable[[], None] = lambda: None  # noqa: E731
 """For the reminder of an app that a script never played."""
+sound_made: Callable[[], None] = lambda: None  # noqa: E731
+"""So that a program with no sound pays nothing for it."""
+
+
+def _no_files(file: Any) -> Any:
+    raise AssetError(f"can't load the sound {file.path}: p3d_core reads no files, so import p3d")
+
+
+open_sound: Callable[[Any], Any] = _no_files
+"""The `Source` of a `SoundFile`."""
 
 
 class NotebookRepr:

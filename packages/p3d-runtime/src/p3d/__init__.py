@@ -29,9 +29,11 @@ from p3d._plugins.discovery import backends
 from p3d._runner.big_bang import big_bang3d
 from p3d._runner.run_app import run_app3d
 from p3d._runner.show import show
+from p3d._sound.hooks import connect_sound as _connect_sound
 from p3d_core import *  # noqa: F403
 
 _connect_sources()
+_connect_sound()
 _show_in_notebooks()
 _shorten_tracebacks()
 _remind_of_unused_app()

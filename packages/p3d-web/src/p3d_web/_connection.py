@@ -46,6 +46,11 @@ class PageConnection:
         """Whether the page has kept up with the frames that it was sent."""
         return self._sent - self._drawn < _MOST_IN_FLIGHT
 
+    @property
+    def is_reading(self) -> bool:
+        """Whether the page takes in its messages. A hidden one does, though it draws nothing."""
+        return self.ended_at is None and self._outbox.qsize() <= _MOST_IN_FLIGHT
+
     def send(self, message: bytes | str) -> None:
         """Bytes are a frame, and text is a request, such as to capture the mouse."""
         self._sent += isinstance(message, bytes)

@@ -27,7 +27,7 @@ def page(
 ) -> bytes:
     """A page that runs a module. Its policy lets it run nothing else, and load nothing at all.
 
-    A `live` one may connect to the server that it came from.
+    A `live` one may connect to the server that it came from, and play the music that it is sent.
     """
     first, script = _text("js/truncation.js"), _script(module)
     digests = (base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in (first, script))
@@ -36,7 +36,7 @@ def page(
     return (
         Template(_text("page.html"))
         .substitute(
-            policy=policy + "; connect-src 'self'" * live,
+            policy=policy + "; connect-src 'self'; media-src blob:" * live,
             title=html.escape(title),
             style=_text("page.css"),
             settings=html.escape(json.dumps(settings)),

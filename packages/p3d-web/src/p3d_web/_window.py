@@ -6,16 +6,18 @@ import json
 import sys
 import time
 import traceback
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, WindowSpec
+from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, Voice, WindowSpec
 from p3d_web._connection import PageConnection
 from p3d_web._encoder import Encoder
 from p3d_web._messages import Drawn, Failed, Pads, Sizes
 from p3d_web._server import Server
+from p3d_web._sound import SoundEncoder
 
 # A page that has left for this long was closed, and not reloaded.
 _RELOAD_SECONDS = 10
@@ -55,6 +57,7 @@ class WebWindow:
         self._sizes: Sizes | None = None
         """Of the page that is connected."""
         self._encoder, self._pads = Encoder(), PadTracker()
+        self._sound = SoundEncoder()
         server.begin(self._greeting)
 
     @property
@@ -76,7 +79,7 @@ class WebWindow:
             newest = self._link
         events, self._early = self._early + self._listen(replaced=newest is not self._link), []
         if newest is not None and newest is not self._link:
-            self._link, self._encoder = newest, Encoder()
+            self._link, self._encoder, self._sound = newest, Encoder(), SoundEncoder()
             self.capture_mouse(self._captured)
             events += self._listen(replaced=False)
         if self._link is not None and self._link.left and self._link.ended_at is not None:
@@ -100,6 +103,12 @@ class WebWindow:
     def show_file(self, contents: bytes, suffix: str) -> None:
         if link := self._ready_link():
             link.send(self._encoder.message(None, svg=np.frombuffer(contents, np.uint8)))
+
+    def play_sound(self, voices: Sequence[Voice], time: float) -> None:
+        if self._link and self._link.is_reading and (message := self._sound.message(voices, time)):
+            self._link.send(json.dumps({"sound": message}))
+        if self._sound.failures:
+            raise self._sound.failures.pop()
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         link, (width, height) = self._link, frame.size
@@ -126,7 +135,7 @@ class WebWindow:
             self._server.end()
         self.closed = self.released = True
         # A tab keeps its last window, which need not keep its last frame.
-        self._encoder = Encoder()
+        self._encoder, self._sound = Encoder(), SoundEncoder()
 
     def _ready_link(self) -> PageConnection | None:
         return self._link if self.connected and self._link and self._link.has_room else None

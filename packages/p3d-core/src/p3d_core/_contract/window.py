@@ -9,6 +9,7 @@ from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.stats import Memory
 from p3d_core._geometry.arrays import Bytes
+from p3d_core._sound.voice import Voice
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +107,17 @@ class FullWindow(Window, Protocol):
 
     def show_error(self, error: Exception) -> None:
         """Show the exception that ends the game, in a window that outlasts its program. `close` follows."""
+
+
+class SoundWindow(Window, Protocol):
+    """A window that plays the sound itself, as a page does. For any other, p3d uses this computer's device."""
+
+    def play_sound(self, voices: Sequence[Voice], time: float) -> None:
+        """All that sounds at the program's `time`. It is called in each frame once there has been a speaker.
+
+        Start each voice with a new number, glide the others to their new values, and fade out those that are gone.
+        `sound_bytes` gives their files. An `AssetError` from here becomes one warning.
+        """
 
 
 class PageWindow(Window, Protocol):

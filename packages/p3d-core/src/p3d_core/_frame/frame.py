@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from p3d_core._frame.batch import Batch
 from p3d_core._frame.bitmap import Bitmap, Sampler
 from p3d_core._frame.light import Light
@@ -103,6 +106,9 @@ class Frame:
     """Whether to smooth edges. It is true only for `export`, or a backend with the feature `"antialias"`."""
     title: str = ""
     """The app's, for a file that can hold one. Only an exported frame has it."""
+    soundtrack: NDArray[np.int16] | None = None
+    """The sound of a whole clip, (N, 2) at 48,000 samples a second. Only the last frame of `export_clip` has it, and
+    only if there is any."""
 
     @property
     def see_through(self) -> bool:

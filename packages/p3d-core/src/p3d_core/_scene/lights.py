@@ -31,7 +31,7 @@ class LightNode(Setting):
     direction: Vec3
     angle: float
     shadows: bool
-    is_light = True
+    takes_tint = True
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -43,7 +43,7 @@ class AmbientNode(Setting):
     color: Brightness
     strength: float
     name = "ambient"
-    is_light = True
+    takes_tint = True
 
 
 def in_linear_light(color: Sequence[float], strength: float) -> Brightness:

@@ -49,7 +49,7 @@ class Setting(Node):
 
     __slots__ = ()
     has_settings = True
-    is_light = False
+    takes_tint = False
     on_screen = False
     """Whether it stays where it is when a group around it moves."""
 

@@ -162,7 +162,7 @@ class Shape3d(Shape, NotebookRepr):
         >>> hurt = p3d.textured_cube(p3d.checker(p3d.white, p3d.gray), 1).tint("salmon")
         """
         tint, faded = appearance_of("tint", color)[:2]
-        if isinstance(self._node, Setting) and not self._node.is_light:
+        if isinstance(self._node, Setting) and not self._node.takes_tint:
             raise TypeError("tint: a HUD, background or fog can't be tinted: make it in the colour you want")
         own, alpha, finish, tag = self._appearance
         return assemble(

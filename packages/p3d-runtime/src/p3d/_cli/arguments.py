@@ -79,7 +79,7 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
 
 
 def _add_recording(command: argparse.ArgumentParser) -> None:
-    kinds = "a .gif, .webp, .png, .mp4 or .html file, or numbered frames such as frames/%%04d.png"
+    kinds = "a .gif, .webp, .png, .mp4, .html or .wav file, or numbered frames such as frames/%%04d.png"
     command.add_argument("-o", "--output", metavar="FILE", required=True, help=kinds)
     command.add_argument(
         "--seconds",

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import math
 import os
 import warnings
 from collections import deque
@@ -16,12 +17,14 @@ from p3d._output.export import frames_for, writer_of
 from p3d._output.frame_source import Scene, played, turntable, until_exit
 from p3d._output.parallel_render import render_parallel
 from p3d._output.scene_pickle import Pickled, ScenePickler
+from p3d._output.sound_recording import with_soundtrack, write_wav
 from p3d._plugins.selection import chosen_name
 from p3d._system.atomic import check_writable, replacing
 from p3d._system.inputs import FileSet, Inputs, inputs_of
 from p3d._system.progress import progress
 from p3d_core import checks
 from p3d_core._app.apps import App
+from p3d_core._app.computer import STEPS_PER_SECOND
 from p3d_core._app.simulation import NO_EVENTS, Script, checked_script, checked_time
 from p3d_core._errors import P3dWarning
 from p3d_core._geometry.arrays import Bytes
@@ -30,6 +33,7 @@ from p3d_core._scene.shape3d import Shapes, shape_tuple
 
 if TYPE_CHECKING:
     from p3d._formats.png_sequence import NumberedFrames
+    from p3d._sound.soundtrack import Soundtrack
 
 T = TypeVar("T")
 
@@ -38,6 +42,7 @@ class _Format(NamedTuple):
     write: Callable[[Path, Iterable[Bytes], float, float], None]
     """Takes the path, the frames, `fps` and `seconds`."""
     highest_fps: float = 1000
+    has_sound: bool = False
 
 
 def record(
@@ -56,6 +61,8 @@ def record(
 ) -> None:
     """Write the first `seconds` of an app to a `.gif`, `.webp`, `.png`, `.mp4` or `.html` file, with no window.
 
+    An `.mp4` or `.html` has the sound too, and a `.wav` has the sound alone.
+
     A path such as `frames/%04d.png` gets a file for each frame, and a second run draws only those that are
     missing or differ. Shapes in place of an app turn once round. `events` is the input, as in `simulate`.
     `executor` is any `concurrent.futures.Executor`, to draw the frames on; a page needs none, since the
@@ -64,6 +71,7 @@ def record(
         p3d.record("cube.gif", p3d.cube(p3d.red, 1), seconds=3, size=(320, 240))
     """
     from p3d._formats.png_sequence import NUMBER, numbered_frames
+    from p3d._sound.soundtrack import Soundtrack
 
     file = file_of("record", path, "record('clip.gif', app, seconds=3)")
     if "camera" in options:
@@ -74,26 +82,40 @@ def record(
     antialias = checks.flag("record", "antialias", antialias)
     rendering = rendering_of("record", app, rendering)
     size = size_of("record", app, size)
-    formats, numbered = _pixel_formats(), NUMBER.search(file.name)
+    soundtrack, numbered = Soundtrack(file), NUMBER.search(file.name)
+    formats, only_sound = _pixel_formats(soundtrack), not numbered and file.suffix.lower() == ".wav"
+    if only_sound and options:
+        raise TypeError(f"record: a .wav is not drawn, so it takes no option {min(options)!r}")
     kind = None if numbered else formats.get(file.suffix.lower())
-    writer = None if numbered or kind else writer_of("record", file, backend, formats)
+    writer = (
+        None if numbered or kind or only_sound else writer_of("record", file, backend, [*formats, ".wav"])
+    )
     check_size("record", file, size)
     fps = fps if kind is None else min(fps, kind.highest_fps)
     count = max(round(seconds * fps), 1)
+    if only_sound:
+        fps, count = STEPS_PER_SECOND, math.ceil(seconds * STEPS_PER_SECOND)
+    heard_by = soundtrack if writer or only_sound or (kind and kind.has_sound) else None
     if isinstance(app, App):
-        scenes = played(app, size, count, fps, script)
+        scenes = played(app, size, count, fps, script, heard_by)
     else:
-        scenes = turntable(shape_tuple("record", app), size, count)
+        scenes = turntable(shape_tuple("record", app), size, count, fps, heard_by)
     if executor is not None:
         an_executor = "a concurrent.futures.Executor, such as ProcessPoolExecutor() or client.get_executor()"
         checks.instance("record", "executor", executor, Executor, an_executor)
-    with inputs_of(file) as inputs, until_exit("record", scenes) as scenes:
+    with inputs_of(file) as inputs, contextlib.closing(soundtrack), until_exit("record", scenes) as scenes:
+        if only_sound:
+            check_writable("record", file)
+            with progress("Recording", count) as tick:
+                write_wav(file, _counted(_guarded(scenes, file, inputs), tick), fps, seconds, soundtrack)
+            return
         if writer is not None:
             export = writer.exporter(file.suffix.lower(), options, clip=True)
             check_writable("record", file)
             with progress("Recording", count) as tick:
                 compiled = frames_for(writer, scenes, size, rendering, antialias, title_of(app))
-                contents = export(_counted(_guarded(compiled, file, inputs), tick), fps)
+                compiled = with_soundtrack(_guarded(compiled, file, inputs), fps, soundtrack)
+                contents = export(_counted(compiled, tick), fps)
             with replacing(file) as stream:
                 stream.write(contents)
             return
@@ -163,6 +185,8 @@ def _guarded(frames: Iterable[T], file: Path, inputs: Inputs) -> Iterator[T]:
     for frame in frames:
         inputs.check("record", output)
         yield frame
+    # A sound may first be read after the last frame.
+    inputs.check("record", output)
 
 
 def _counted(frames: Iterable[T], tick: Callable[[float], None]) -> Iterator[T]:
@@ -171,7 +195,7 @@ def _counted(frames: Iterable[T], tick: Callable[[float], None]) -> Iterator[T]:
         yield frame
 
 
-def _pixel_formats() -> dict[str, _Format]:
+def _pixel_formats(soundtrack: "Soundtrack") -> dict[str, _Format]:
     from p3d._formats import clips, video
 
     return {
@@ -180,5 +204,8 @@ def _pixel_formats() -> dict[str, _Format]:
         # They show a frame of 10 ms or less for 100 ms.
         ".webp": _Format(clips.write_webp, highest_fps=90),
         ".png": _Format(clips.write_png, highest_fps=90),
-        ".mp4": _Format(lambda path, frames, fps, seconds: video.write_mp4(path, frames, fps)),
+        ".mp4": _Format(
+            lambda path, frames, fps, seconds: video.write_mp4(path, frames, fps, soundtrack.of_clip),
+            has_sound=True,
+        ),
     }

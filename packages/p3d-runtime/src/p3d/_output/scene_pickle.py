@@ -23,6 +23,7 @@ from p3d_core._frame.memo import Memo
 from p3d_core._geometry.mesh import Mesh
 from p3d_core._scene.nodes import Cached, Group
 from p3d_core._scene.shape3d import Shape3d, assemble
+from p3d_core._scene.speakers import SpeakerNode
 from p3d_core._scene2d.forms import Words
 from p3d_core._surface.material import Finish, _finish
 from p3d_core._surface.texture import (
@@ -103,9 +104,11 @@ class _Pickler(pickle.Pickler):
         return pickled.digest
 
     def reducer_override(self, value: object) -> Any:
-        """Leaves out what is not drawn: tags, cached results, and the order of a set."""
+        """Leaves out what is not drawn: tags, sounds, cached results, and the order of a set."""
         if isinstance(value, Shape3d):
             return assemble, (value._node, value._m, (*value._appearance[:3], ()))
+        if isinstance(value, SpeakerNode):
+            return SpeakerNode, ()
         if isinstance(value, Mesh):
             return Mesh, tuple(getattr(value, field.name) for field in fields(Mesh))
         if isinstance(value, Finish):

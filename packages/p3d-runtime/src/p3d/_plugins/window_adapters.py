@@ -21,6 +21,7 @@ class PluginWindow:
         self._window, self.features = window, features
         self._renderer: Renderer = window
         self.trace_key: str = getattr(window, "trace_key", "")
+        self.play_sound = getattr(window, "play_sound", None)
 
     @property
     def size(self) -> tuple[int, int]:

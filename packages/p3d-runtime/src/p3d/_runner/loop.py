@@ -57,7 +57,9 @@ def run_window(
         debug = DebugKeys(program.rendering, debug_keys, clock, preview)
         state = first_state(program, Computer(Screen(*(window.size if all(window.size) else size))))
         with closing(Timeline(state, replay_options, clock, started)) as timeline:
-            _drive(Runner(timeline, window, debug, clock, watcher), window, clock, frames)
+            runner = Runner(timeline, window, debug, clock, watcher)
+            with closing(runner.sound):
+                _drive(runner, window, clock, frames)
             return timeline.state.model
 
 

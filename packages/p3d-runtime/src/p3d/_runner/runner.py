@@ -10,6 +10,7 @@ from p3d._runner.pacing import FixedTimestep, FrameDelay
 from p3d._runner.presenter import Presenter
 from p3d._runner.scrubber import Scrubber
 from p3d._runner.timeline import Timeline
+from p3d._sound.player import SoundPlayer
 from p3d._system.clock import Clock
 from p3d_core._app.big_bang import BigBang
 from p3d_core._app.events import Event, KeyDown, Resize
@@ -41,6 +42,8 @@ class Runner:
         self._captured = False
         self._last_views: Sequence[View] = ()
         self.frames = 0
+        self.sound = SoundPlayer(window)
+        """The driver closes it."""
         self._load(timeline.state)
 
     def wait_time(self, now: float) -> float:
@@ -100,6 +103,7 @@ class Runner:
                 return
         if state.app.rendering != old.rendering:
             self._debug.rendering = state.app.rendering
+        self.sound.reload()
         self._load(state)
 
     def _fail(self, error: Exception) -> None:
@@ -151,6 +155,8 @@ class Runner:
                 self._draw_game(update_seconds)
             except Exception as error:
                 self._fail(error)
+        if self._suspended:
+            self.sound.silence()
         if self._watcher and self._watcher.failure:
             self._capture_mouse(False)
             if self._presenter.ready:
@@ -163,12 +169,21 @@ class Runner:
         self._capture_mouse(timeline.state.captures_mouse and not (self._debug.paused or timeline.replaying))
         ready, started = self._presenter.ready, now()
         # A big bang's `on_draw` is called even for a frame that nobody sees.
-        if ready or self._frame_delay:
+        if ready or self._frame_delay or self.sound.has_speakers:
             with gc_paused():
                 views = timeline.state.views(timeline.screen)
+                # Sound does not wait for the picture, except for the first, which may take seconds.
+                if self.frames:
+                    self._play_sound(views)
                 if ready:
                     self._presenter.draw(views, timeline.screen, update_seconds, now() - started)
                     self._last_views = views
+                if not self.frames:
+                    self._play_sound(views)
+
+    def _play_sound(self, views: Sequence[View]) -> None:
+        if not self._suspended:
+            self.sound.play(views, self._timeline.state.time)
 
     def _capture_mouse(self, captured: bool) -> None:
         if captured != self._captured:

@@ -24,6 +24,7 @@ antialiasing, files, a window and the command line. `python -m p3d.backend.confo
 
 from p3d._assets.hud_figures import Figure, hud_figures
 from p3d._formats.pillow_image import image_pixels
+from p3d._sound.files import sound_bytes
 from p3d._system.install_advice import install_advice
 from p3d._system.progress import progress
 from p3d._text.vector_text import Glyph, Text
@@ -45,7 +46,7 @@ from p3d_core._contract.backend import (
 from p3d_core._contract.gamepads import PadTracker
 from p3d_core._contract.options import Option
 from p3d_core._contract.residency import Residency
-from p3d_core._contract.window import FullWindow, PageWindow, Window, WindowSpec
+from p3d_core._contract.window import FullWindow, PageWindow, SoundWindow, Window, WindowSpec
 from p3d_core._frame.batch import Batch, Instances
 from p3d_core._frame.bitmap import Bitmap, Label, Sampler
 from p3d_core._frame.frame import Frame, FrameView, Sprite
@@ -56,6 +57,7 @@ from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
 from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Mesh
 from p3d_core._scene.atmosphere import Background, Fog
+from p3d_core._sound.voice import Voice
 from p3d_core._surface.material import MAP_SLOTS
 
 __all__ = [
@@ -94,8 +96,10 @@ __all__ = [
     "Residency",
     "Sampler",
     "ShadowMap",
+    "SoundWindow",
     "Sprite",
     "Text",
+    "Voice",
     "Window",
     "WindowBackend",
     "WindowSpec",
@@ -106,4 +110,5 @@ __all__ = [
     "install_advice",
     "overlay",
     "progress",
+    "sound_bytes",
 ]

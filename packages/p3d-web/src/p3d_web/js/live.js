@@ -2,6 +2,7 @@
 
 import { Display, notify, settings, showError, stage } from "./display.js";
 import { Input } from "./input.js";
+import { LiveSound } from "./sound/live.js";
 import { Store } from "./store.js";
 import { unpack } from "./wire.js";
 
@@ -22,6 +23,7 @@ class Live {
   #trouble = "";
   #error = "";
   #wantsFullscreen = false;
+  #sound = new LiveSound();
   #display = new Display(() => this.#reportSize());
   #input = new Input(
     (...report) => this.#report(...report),
@@ -57,6 +59,7 @@ class Live {
   #obey(message) {
     if ("window" in message) this.#begin(message.window);
     else if ("ended" in message) this.#end(message.ended);
+    else if ("sound" in message) this.#sound.receive(message.sound);
     else this.#input.capture(message.capture);
   }
 
@@ -73,6 +76,7 @@ class Live {
 
   /** The window has closed. The program may yet open another. */
   #end(error) {
+    this.#sound.reset();
     this.#input.stop();
     this.#showError(error);
     this.#notify("Waiting for the program…");
@@ -84,6 +88,7 @@ class Live {
   }
 
   #closed(code) {
+    this.#sound.reset();
     this.#input.stop();
     if (settings.headless) window.close();
     else if (code === RESTARTED) this.#connect();

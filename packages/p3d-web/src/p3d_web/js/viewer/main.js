@@ -17,18 +17,20 @@ async function inflatedScene() {
   return new Response(stream).arrayBuffer();
 }
 
-async function storedFrames() {
+async function storedClip() {
   if (!window.DecompressionStream) throw new Error("this browser is too old, as it has no DecompressionStream");
   const buffer = await inflatedScene().catch(() => {
     throw new Error("this file is damaged, or too large for this device");
   });
   const [store, frames] = [new Store(), []];
+  let soundtrack;
   for (let start = 0; start < buffer.byteLength; ) {
     const [message, next] = unpack(buffer, start);
     frames.push(store.receive(message));
+    soundtrack ??= message.soundtrack;
     start = next;
   }
-  return frames;
+  return { frames, soundtrack };
 }
 
 class Viewer {
@@ -41,9 +43,9 @@ class Viewer {
   #shown = { size: [1, 1], views: [] };
   #waiting = false;
 
-  constructor(frames) {
+  constructor({ frames, soundtrack }) {
     this.#frames = frames;
-    this.#player = frames.length > 1 && new Player(frames.length, settings.fps, () => this.#redraw());
+    this.#player = frames.length > 1 && new Player(frames.length, settings.fps, () => this.#redraw(), soundtrack);
     listenForGestures(this);
     this.#redraw();
   }
@@ -132,6 +134,6 @@ class Viewer {
 stage.style.cursor = "grab";
 // In a notebook, the focus belongs to the cells.
 if (window === top) stage.focus();
-storedFrames()
-  .then((frames) => new Viewer(frames))
+storedClip()
+  .then((clip) => new Viewer(clip))
   .catch((error) => notify(`Can't draw: ${error.message}`));

@@ -1,0 +1,1 @@
+"""Sounds as values, and the mixer that turns voices into samples."""

@@ -1,0 +1,81 @@
+"""Voices as messages for one page, which decodes and mixes them: see js/sound/live.js.
+
+The messages are plain JSON. Each lists all the voices, so any but those with pieces of a file may be left out.
+"""
+
+import base64
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import p3d
+from p3d.backend import Voice, sound_bytes
+
+# A message takes no more pieces once it has so many bytes, so that long music does not stall a frame.
+_MESSAGE_BYTES = 1 << 17
+# The page keeps so many seconds of sounds that are not playing.
+_MOST_IDLE_SECONDS = 60
+
+
+class SoundEncoder:
+    def __init__(self) -> None:
+        self._numbers = itertools.count()
+        # The number and seconds of each sound that the page holds, in the order of their last use.
+        self._held: dict[p3d.Sound, tuple[int, float]] = {}
+        self._unsent: dict[p3d.Sound, Iterator[bytes]] = {}
+        self._sounding = False
+        self.failures: list[p3d.AssetError] = []
+        """Of files that could not be read to their end. The caller takes them."""
+
+    def message(self, voices: Sequence[Voice], time: float) -> dict[str, Any] | None:
+        """`None` if it was silent, and still is."""
+        if not (voices or self._sounding):
+            return None
+        self._sounding, playing = bool(voices), {voice.sound: voice.seconds for voice in voices}
+        for sound, seconds in playing.items():
+            if sound not in self._held:
+                self._unsent[sound] = sound_bytes(sound)
+            self._held[sound] = self._held.pop(sound, None) or (next(self._numbers), seconds)
+        return {
+            "time": time,
+            "free": self._freed(len(playing)),
+            "pieces": self._pieces(),
+            "voices": [self._fields(voice) for voice in voices],
+        }
+
+    def _fields(self, voice: Voice) -> dict[str, Any]:
+        fields = voice._asdict()
+        fields["sound"] = self._held[voice.sound][0]
+        fields["seconds"] = voice.seconds if math.isfinite(voice.seconds) else None
+        return fields
+
+    def _freed(self, playing: int) -> list[int]:
+        freed, idle = [], 0.0
+        for sound, (number, seconds) in list(self._held.items())[::-1][playing:]:
+            # One of unknown length counts as an effect.
+            cost = max(seconds, 0.1) if math.isfinite(seconds) else 2
+            if idle + cost <= _MOST_IDLE_SECONDS:
+                idle += cost
+                continue
+            freed.append(number)
+            del self._held[sound]
+            self._unsent.pop(sound, None)
+        return freed
+
+    def _pieces(self) -> list[tuple[int, str | None]]:
+        """Base64 for each piece, and `None` after a file's last. Short sounds go first."""
+        pieces: list[tuple[int, str | None]] = []
+        size = 0
+        for sound in sorted(self._unsent, key=lambda each: self._held[each][1]):
+            number = self._held[sound][0]
+            try:
+                for piece in self._unsent[sound]:
+                    pieces.append((number, base64.b64encode(piece).decode()))
+                    if (size := size + len(piece)) >= _MESSAGE_BYTES:
+                        return pieces
+            except p3d.AssetError as error:
+                self.failures.append(error)
+            pieces.append((number, None))
+            del self._unsent[sound]
+        return pieces

@@ -1,0 +1,133 @@
+"""Sound in a window: the voices that the game loop hands out, and the samples that reach a null device."""
+
+import sys
+import time
+
+import miniaudio
+import numpy as np
+import pytest
+
+import p3d
+from p3d import speaker, tone
+from p3d._runner import loop
+from p3d._runner.timeline import ReplayOptions
+from p3d._sound import device
+from p3d_core._sound.limiter import DELAY
+from p3d_core._sound.mixer import Mixer
+from p3d_core._sound.voice import Voice
+from support.audio import CAMERA, RATE, hertz, largest_step, level, sine_step, sounding
+from support.scripted import Window, change, tap
+
+
+class Loud(Window):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.heard = []
+
+    def play_sound(self, voices, time):
+        self.heard.append((time, list(voices)))
+
+
+def test_a_pause_is_silent_and_after_a_rewind_each_voice_is_where_the_scene_says(run):
+    def view(computer, model):
+        return CAMERA, [
+            speaker(tone(300, 9, to=600)),
+            *[speaker(tone(900, 1), 0.45)] * (computer.time > 0.45),
+        ]
+
+    window = Loud({30: tap("f8"), **{k: tap("left") for k in range(32, 42)}, 44: tap("f8")})
+    run(p3d.game3d(view, lambda c, m: m, 0), window, 46, replay_options=ReplayOptions(rewind=True))
+    (_, before), (resumed, [music]) = window.heard[30], window.heard[-1]
+    assert len(before) == 2
+    assert not any(voices for _, voices in window.heard[31:-1])
+    assert music.position == resumed == pytest.approx(21 / 60)
+    assert music.number not in [voice.number for voice in before]
+
+
+def test_a_reload_takes_up_a_file_that_was_saved(run, heard, tmp_path):
+    class Watcher:
+        failure = None
+
+        def reloaded(self, state):
+            if state.computer.step == 3:
+                heard(lambda t: [], 0.5)
+                return state if len(window.frames) == 4 else None
+            return None
+
+    heard(lambda t: [], 0.25)
+    run(sounding(lambda t: speaker(tmp_path / "heard.wav")), window := Loud(), 7, watcher=Watcher())
+    [first], (now, [last]) = window.heard[0][1], window.heard[-1]
+    assert (first.seconds, last.seconds, last.position) == pytest.approx((0.25, 0.5, now))
+    assert first.sound != last.sound
+
+
+def test_a_minimised_window_still_sounds(run):
+    window = Loud({2: change(density=0)})
+    run(sounding(lambda t: speaker(tone(300, 1), 0.1 if t >= 0.1 else None)), window, 10)
+    assert (len(window.frames), len(window.heard[-1][1])) == (3, 1)
+
+
+def test_with_no_device_it_is_quiet_and_a_missing_file_is_one_warning(run, capfd):
+    with pytest.warns(p3d.P3dWarning, match=r"gone\.wav") as caught:
+        run(sounding(lambda t: [speaker("gone.wav"), speaker(tone(300, 1), volume=0)]), window := Window(), 5)
+    assert (len(caught), len(window.frames), capfd.readouterr()) == (1, 5, ("", ""))
+
+
+def test_with_no_miniaudio_a_page_still_gets_files_and_a_desktop_gets_advice(
+    run, heard, tmp_path, monkeypatch
+):
+    heard(lambda t: [], 0.1)
+    monkeypatch.setitem(sys.modules, "miniaudio", None)
+    app = sounding(lambda t: speaker(tmp_path / "heard.wav"))
+    run(app, window := Loud(), 2)
+    [voice] = window.heard[-1][1]
+    assert b"".join(p3d.backend.sound_bytes(voice.sound)) == (tmp_path / "heard.wav").read_bytes()
+    with pytest.warns(p3d.P3dWarning, match="the extra `sound`") as caught:
+        run(app, Window(), 3)
+    assert len(caught) == 1
+
+
+def test_sounds_that_are_placed_ahead_keep_their_rhythm_when_frames_jitter():
+    click = p3d.sound([1.0] + [0.0] * 9, rate=RATE)
+    voices = [Voice(k, click, click.seconds, 0.1 * k, 0, 1, 1, 1, False, False) for k in range(1, 5)]
+    mixer, blocks, random = Mixer(live=True), [], np.random.default_rng(2)
+    for block in range(50):
+        mixer.play(voices, block / 100 + random.uniform(-0.02, 0.02))
+        for track, number in mixer.missing(1):
+            track.load(number)
+        blocks.append(mixer.mix())
+    assert (np.flatnonzero(np.concatenate(blocks)[:, 0]) - DELAY).tolist() == [4800, 9600, 14_400, 19_200]
+
+
+@pytest.fixture
+def null_device(monkeypatch):
+    """The blocks that miniaudio's null device is given, each with the time at which it was ready."""
+    blocks, convert = [], miniaudio._bytes_from_generator_samples
+
+    def tapped(samples):
+        blocks.append((time.perf_counter(), np.frombuffer(samples, np.float32).reshape(-1, 2)))
+        return convert(samples)
+
+    monkeypatch.setattr(device, "_backends", lambda _: [miniaudio.Backend.NULL])
+    monkeypatch.setattr(miniaudio, "_bytes_from_generator_samples", tapped)
+    return blocks
+
+
+def test_the_device_plays_on_through_a_slow_frame_and_fades_at_the_end(null_device, monkeypatch):
+    def view(time_):
+        # Python stays busy until the device has taken 100 ms.
+        end, give_up = len(null_device) + 10 * (time_ > 0.1), time.monotonic() + 20
+        while len(null_device) < end:
+            assert time.monotonic() < give_up
+        return CAMERA, speaker(tone(500, 1), loop=True)
+
+    interval = sys.getswitchinterval()
+    monkeypatch.setattr(loop, "open_window", Window().open)
+    loop.run_window(p3d.animation3d(view), frames=11)
+    samples = np.concatenate([block for _, block in null_device])[:, 0]
+    first, last = np.flatnonzero(samples)[[0, -1]]
+    held = samples[first + 1440 : last - 1440]
+    assert (hertz(held[:RATE]), len(held) > 0.3 * RATE) == (500, True)
+    assert min(map(level, held[: len(held) // 96 * 96].reshape(-1, 96))) > 0.49
+    assert largest_step(samples) < 1.05 * sine_step(500)
+    assert sys.getswitchinterval() == pytest.approx(interval)
