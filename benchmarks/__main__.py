@@ -20,6 +20,7 @@ NAMES = (
     "models",
     "picking",
     "particles",
+    "sound",
     "minecraft",
     "kart",
     "raytrace",

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from p3d_core import _hooks, checks
 from p3d_core._geometry.affine import IDENTITY
-from p3d_core._geometry.camera import Camera, camera_axes
+from p3d_core._geometry.camera import camera_axes
+from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.nodes import Setting
 from p3d_core._scene.shape3d import Shape3d, assemble
@@ -88,10 +89,11 @@ def heard_in(views: Sequence[View]) -> dict[Identity, Heard]:
     found: dict[Identity, Heard] = {}
     for view in views:
         equals: dict[Hashable, int] = {}
+        eye, right = view.camera.eye, camera_axes(view.camera)[0]
         for node, place in _speakers(view):
             known_by = node.sound, node.since, node.key
             order = equals[known_by] = equals.get(known_by, -1) + 1
-            heard, identity = _heard(node, place, view.camera), (*known_by, order)
+            heard, identity = _heard(node, place, eye, right), (*known_by, order)
             if found.setdefault(identity, heard).distance > heard.distance:
                 found[identity] = heard
     return found
@@ -104,11 +106,11 @@ def _speakers(view: View) -> Iterator[tuple[SpeakerNode, Sequence[float]]]:
                 yield leaf.node, place
 
 
-def _heard(node: SpeakerNode, place: Sequence[float], camera: Camera) -> Heard:
+def _heard(node: SpeakerNode, place: Sequence[float], eye: Vec3, right: Vec3) -> Heard:
     if node.reach is None:
         return Heard(node, 0.0, node.volume, node.volume)
-    x, y, z = (a - b for a, b in zip(place, camera.eye, strict=True))
-    distance, (a, b, c) = math.hypot(x, y, z), camera_axes(camera)[0]
+    x, y, z = place[0] - eye.x, place[1] - eye.y, place[2] - eye.z
+    distance, (a, b, c) = math.hypot(x, y, z), right
     if not math.isfinite(distance):
         return Heard(node, math.inf, 0.0, 0.0)
     level = node.volume * node.reach / max(distance, node.reach)

@@ -18,6 +18,8 @@ from p3d_core._sound.voice import Voice
 
 # A change takes a little longer than a step, so that one in every step makes an unbroken line.
 _GLIDE = RATE // 50
+# A pitch that changes by a smaller share in one block, which is 7 cents, simply steps. The wave stays unbroken.
+_INAUDIBLE_BEND = 0.004
 # In a window, a sound that is first seen so soon after its time still plays from its beginning.
 _LATE_SECONDS = 0.1
 # The mixer's clock is set by the program's only when they are so far apart, so that a rhythm stays steady.
@@ -73,17 +75,26 @@ class _Channel:
         else:
             self.gain, self.pitch, self.glide = self.to_gain, self.to_pitch, 0
         bend = (self.pitch - pitch) / count
+        if abs(self.pitch - pitch) < _INAUDIBLE_BEND * pitch:
+            pitch, bend = self.pitch, 0.0
         self.position = self.track.wrapped(position + count * (pitch + bend * (count + 1) / 2))
         if not (gain or self.gain):
             return
         if pitch == 1 and not bend and place.is_integer():
             samples = page[int(place) : int(place) + count]
         else:
-            places = _TICKS[:count] * pitch + place
+            places = _TICKS[:count] * pitch
+            places += place
             if bend:
                 places += _TICK_SUMS[:count] * bend
             samples = np.interp(places, _PLACES[: len(page)], page)
-        out += samples * (gain if gain == self.gain else _RAMP[:count] * ((self.gain - gain) / count) + gain)
+        if gain == self.gain:
+            out += samples * gain
+            return
+        scaled = _RAMP[:count] * ((self.gain - gain) / count)
+        scaled += gain
+        scaled *= samples
+        out += scaled
 
 
 class Mixer:
