@@ -35,8 +35,8 @@ class SoundEncoder:
         self._sounding, playing = bool(voices), {voice.sound: voice.seconds for voice in voices}
         for sound, seconds in playing.items():
             if sound not in self._held:
-                self._unsent[sound] = sound_bytes(sound)
-            self._held[sound] = self._held.pop(sound, None) or (next(self._numbers), seconds)
+                self._held[sound], self._unsent[sound] = (next(self._numbers), seconds), sound_bytes(sound)
+            self._held[sound] = self._held.pop(sound)
         return {
             "time": time,
             "free": self._freed(len(playing)),

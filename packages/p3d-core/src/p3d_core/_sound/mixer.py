@@ -141,7 +141,7 @@ class Mixer:
 
     def _begin(self, voice: Voice, time: float) -> _Channel:
         key = voice.sound, voice.loop, voice.placed
-        track = self._tracks[key] = self._tracks.pop(key, None) or Track(*key)
+        track = self._tracks[key] = self._tracks.pop(key) if key in self._tracks else Track(*key)
         if voice.since > time or (not self._live and voice.since > self.time - 0.5 / RATE):
             return _Channel(track, voice.since, 0.0)
         if self._live and time - voice.since <= _LATE_SECONDS:

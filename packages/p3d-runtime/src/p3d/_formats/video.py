@@ -21,7 +21,10 @@ _ENCODING = (
     "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv "
     "-c:v libx264 -crf 17 -threads 4 -fflags +bitexact -movflags +faststart -f mp4"
 )
-_ADDING_SOUND = f"-f s16le -ar {RATE} -ac 2 -i - -c:v copy -c:a aac -b:a 192k -fflags +bitexact -movflags +faststart -f mp4"
+_ADDING_SOUND = (
+    f"-f s16le -ar {RATE} -ac 2 -i - -c:v copy -c:a aac -b:a 192k "
+    "-fflags +bitexact -movflags +faststart -f mp4"
+)
 
 
 def write_mp4(
