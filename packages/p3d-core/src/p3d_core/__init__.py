@@ -6,6 +6,7 @@ Programs use these names through `import p3d`, which adds files, backends and wi
 from p3d_core._app.apps import App, animation3d, game3d, picture3d, split3d
 from p3d_core._app.computer import Computer, Keyboard, Mouse
 from p3d_core._app.events import (
+    Compose,
     FocusLost,
     KeyDown,
     KeyUp,
@@ -66,6 +67,7 @@ from p3d_core._scene2d.primitives import (
     rectangle,
     square,
     triangle,
+    typing_area,
     words,
 )
 from p3d_core._sound.sound import Sound, sound, tone
@@ -115,6 +117,7 @@ __all__ = [
     "BackendUnavailable",
     "Camera",
     "Color",
+    "Compose",
     "Computer",
     "FocusLost",
     "Gamepad",
@@ -250,6 +253,7 @@ __all__ = [
     "tone",
     "torus",
     "triangle",
+    "typing_area",
     "view_texture",
     "wave",
     "white",

@@ -3,8 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from p3d_core._errors import AssetError
+from p3d_core._errors import AssetError, P3dError
 
+
+def _no_fonts(font: str | None) -> Callable[[str], float]:
+    raise P3dError("measuring text needs fonts, which p3d_core lacks: import p3d first")
+
+
+text_measure: Callable[[str | None], Callable[[str], float]] = _no_fonts
+"""For a font's path, the function that gives a line's width in ems. It is the same one while the font is."""
 absolute_path: Callable[[str], str] = str
 """A file's path as it is now, so that a shape keeps its meaning when the working folder changes."""
 foreign_texture: Callable[[object, str], Any] = lambda src, name: None  # noqa: E731

@@ -1,5 +1,6 @@
 """glfw's callbacks as p3d's events, and the capture of the mouse."""
 
+import contextlib
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import glfw
 
 import p3d
-from p3d.backend import Event, MouseCrossing
+from p3d.backend import Event, MouseCrossing, TypingTracker
 from p3d_gl._keys import KEY_NAMES
 
 _BUTTONS = {
@@ -27,6 +28,18 @@ class Sizes(NamedTuple):
     """How many of glfw's screen coordinates make a logical pixel."""
 
 
+def _read_clipboard() -> str:
+    """Empty if it holds no text, or another program has it locked."""
+    with contextlib.suppress(glfw.GLFWError):
+        return (glfw.get_clipboard_string(None) or b"").decode(errors="replace")
+    return ""
+
+
+def _write_clipboard(text: str) -> None:
+    with contextlib.suppress(glfw.GLFWError):
+        glfw.set_clipboard_string(None, text)
+
+
 class Input:
     """The keyboard and mouse of one window."""
 
@@ -40,6 +53,7 @@ class Input:
         """Where the pointer was last seen, in screen coordinates from the top left, if that still holds."""
         self._place = (0.0, 0.0)
         """Where the free pointer was last reported, in logical pixels from the centre."""
+        self.typing = TypingTracker(_read_clipboard, _write_clipboard)
         listeners: dict[str, Callable[..., object]] = {
             "key": glfw.set_key_callback,
             "text": glfw.set_char_callback,
@@ -67,8 +81,13 @@ class Input:
         if call[0] == "enter":
             yield MouseCrossing(*self._place, inside=bool(call[1]))
         match call:
-            case "key", key, _, glfw.PRESS, _ if key in KEY_NAMES:
-                yield p3d.KeyDown(KEY_NAMES[key])
+            case "key", key, _, glfw.PRESS, mods if key in KEY_NAMES:
+                ctrl = mods & glfw.MOD_CONTROL and not mods & glfw.MOD_ALT
+                command = bool(ctrl or mods & glfw.MOD_SUPER)
+                letter = glfw.get_key_name(key, 0) if command and self.typing.active else None
+                yield from self.typing.press(
+                    KEY_NAMES[key], (letter or "").lower(), command=command, shift=bool(mods & glfw.MOD_SHIFT)
+                )
             case "key", key, _, glfw.RELEASE, _ if key in KEY_NAMES:
                 yield p3d.KeyUp(KEY_NAMES[key])
             case "text", code:

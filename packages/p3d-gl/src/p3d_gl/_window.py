@@ -1,6 +1,7 @@
 """A glfw window whose frames never leave the graphics card."""
 
 import contextlib
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import glfw
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from p3d import BackendUnavailable, InvalidState
-from p3d.backend import Event, Frame, Memory, MouseCrossing, WindowSpec
+from p3d.backend import Event, Frame, Memory, MouseCrossing, TypingArea, WindowSpec
 from p3d_gl._context import Context, check_process
 from p3d_gl._current import nothing_current
 from p3d_gl._cursors import set_cursor
@@ -85,6 +86,9 @@ class GlWindow:
     def capture_mouse(self, captured: bool) -> None:
         self._wants_mouse = captured
         self._input.capture(captured and bool(glfw.get_window_attrib(self._handle, glfw.FOCUSED)))
+
+    def expect_typing(self, areas: Sequence[TypingArea]) -> None:
+        self._input.typing.follow(areas)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         return self._renderer.render(frame)

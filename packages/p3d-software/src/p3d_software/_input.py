@@ -1,12 +1,13 @@
 """pygame's events as p3d's, and the capture of the mouse."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pygame
 
 import p3d
-from p3d.backend import Event, MouseCrossing
+from p3d.backend import Event, MouseCrossing, TypingArea, TypingTracker
+from p3d_software._clipboard import read_clipboard, write_clipboard
 from p3d_software._keys import KEY_NAMES
 
 _BUTTONS = {pygame.BUTTON_LEFT: "left", pygame.BUTTON_MIDDLE: "middle", pygame.BUTTON_RIGHT: "right"}
@@ -24,20 +25,41 @@ class Input:
         self._outside = True
         self._place = (0.0, 0.0)
         """The same as last reported, from the centre."""
+        self._typing = TypingTracker(read_clipboard, write_clipboard)
+        self._composing = ""
+
+    def expect_typing(self, areas: Sequence[TypingArea]) -> None:
+        self._typing.follow(areas)
+        if area := self._typing.active:
+            pygame.key.set_text_input_rect(pygame.Rect(area.x, area.y, area.width, area.height))
 
     def translate(self, event: pygame.event.Event, size: tuple[int, int]) -> Iterator[Event]:
         match event.type:
             case pygame.KEYDOWN if event.scancode in KEY_NAMES:
-                yield p3d.KeyDown(KEY_NAMES[event.scancode])
+                ctrl = event.mod & pygame.KMOD_CTRL and not event.mod & pygame.KMOD_ALT
+                yield from self._typing.press(
+                    KEY_NAMES[event.scancode],
+                    chr(event.key) if 0 < event.key < 128 else "",
+                    command=bool(ctrl or event.mod & pygame.KMOD_GUI),
+                    shift=bool(event.mod & pygame.KMOD_SHIFT),
+                )
             case pygame.KEYUP if event.scancode in KEY_NAMES:
                 yield p3d.KeyUp(KEY_NAMES[event.scancode])
             case pygame.TEXTINPUT:
+                self._composing = ""
                 yield p3d.Text(event.text)
+            case pygame.TEXTEDITING if (
+                self._typing.active or self._composing
+            ) and event.text != self._composing:
+                self._composing = event.text
+                yield p3d.Compose(event.text)
             case pygame.MOUSEMOTION if self._captured and not self._on_loan:
                 yield p3d.MouseMove(*self._place, event.rel[0], -event.rel[1])
             case pygame.MOUSEMOTION:
                 yield self._move(event.pos, size)
             case pygame.MOUSEBUTTONDOWN if event.button in _BUTTONS:
+                if self._composing:
+                    yield self._finish_composing()
                 if not self._captured:
                     # The window may have changed under a pointer that stood still.
                     yield self._move(event.pos, size)
@@ -56,7 +78,15 @@ class Input:
                 yield MouseCrossing(*self._place, inside=False)
             case pygame.WINDOWFOCUSLOST:
                 self._on_loan |= self._captured
+                self._composing = ""
                 yield p3d.FocusLost()
+
+    def _finish_composing(self) -> p3d.Text:
+        """A click keeps the text as it stands. SDL would go on composing it, wherever the caret went."""
+        text, self._composing = self._composing, ""
+        pygame.key.stop_text_input()
+        pygame.key.start_text_input()
+        return p3d.Text(text)
 
     def _move(self, pixel: tuple[int, int], size: tuple[int, int]) -> p3d.MouseMove:
         # The way from where the pointer left the window to where it came back is no movement of the hand.

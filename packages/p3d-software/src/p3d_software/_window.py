@@ -1,10 +1,11 @@
 """A pygame window that the rasterizer draws straight into."""
 
+import contextlib
 import locale
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ import pygame
 from numpy.typing import NDArray
 
 from p3d import BackendUnavailable, InvalidState
-from p3d.backend import Event, Frame, Memory, MouseCrossing, WindowSpec
+from p3d.backend import Event, Frame, Memory, MouseCrossing, TypingArea, WindowSpec
 from p3d_software._cursors import set_cursor
 from p3d_software._hint import hint
 from p3d_software._input import Input
@@ -42,11 +43,15 @@ class PygameWindow:
         self._wants_mouse = False
         self._open = True
         self.closed = False
+        self._hints = contextlib.ExitStack()
+        # Else an input method on Windows would show no list of candidates.
+        self._hints.enter_context(hint("SDL_IME_SHOW_UI", "1"))
         try:
             self._surface = _open_surface(spec)
             self._pads = Pads()
         except BaseException:
             pygame.display.quit()
+            self._hints.close()
             raise
 
     @property
@@ -74,6 +79,9 @@ class PygameWindow:
     def capture_mouse(self, captured: bool) -> None:
         self._wants_mouse = captured
         self._input.capture(captured and pygame.key.get_focused())
+
+    def expect_typing(self, areas: Sequence[TypingArea]) -> None:
+        self._input.expect_typing(areas)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         return self._started().render(frame)
@@ -123,6 +131,7 @@ class PygameWindow:
         finally:
             self._input.capture(False)
             self._pads.close()
+            self._hints.close()
             pygame.display.quit()
 
 

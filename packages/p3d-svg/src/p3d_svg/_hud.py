@@ -50,7 +50,9 @@ def _element(figure: Figure, defs: Definitions) -> str:
     if figure.kind == "image":
         return _image(figure, defs)
     if figure.text is not None:
-        return text_element(figure.text, figure.matrix, figure.color, defs)
+        return text_element(
+            figure.text, figure.matrix, figure.color, defs, outline=figure.outline, width=figure.width
+        )
     # The HUD has smooth edges even in a picture that is not antialiased.
     place = transform(figure.matrix) + ' shape-rendering="geometricPrecision"'
     if figure.kind == "line":

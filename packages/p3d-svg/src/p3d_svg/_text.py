@@ -21,8 +21,13 @@ def text_element(
     color: Sequence[float],
     defs: Definitions,
     tint: Sequence[float] = (1, 1, 1),
+    outline: Sequence[float] | None = None,
+    width: float = 0,
 ) -> str:
-    """A group of the glyphs, with the text over them. `tint` multiplies the colours of emoji."""
+    """A group of the glyphs, with the text over them. `tint` multiplies the colours of emoji.
+
+    `outline` is the colour of a stroke of `width` under the glyphs.
+    """
     letters, images = [], []
     for glyph in text.glyphs():
         if glyph.image is not None:
@@ -31,6 +36,11 @@ def text_element(
             name = defs.define(f'<path id="" d="{glyph.outline}"/>')
             x, y = (number(place * _EM / text.size, 1) for place in (glyph.x, glyph.y))
             letters.append(f'<use xlink:href="#{name}" x="{x}" y="{y}"/>')
+    if outline is not None and letters:
+        stroke = f'stroke="{paint(outline)}" stroke-width="{number(width * _EM / text.size)}"'
+        letters.insert(
+            0, f'<g fill="{paint(outline)}" {stroke} stroke-linejoin="round">{"".join(letters)}</g>'
+        )
     # The group fades as one, so that letters which overlap are no darker there.
     opacity = f' opacity="{number(color[3], 3)}"' if color[3] < 1 else ""
     return (

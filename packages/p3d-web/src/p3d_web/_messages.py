@@ -1,6 +1,7 @@
 """What a page sends, checked before the game sees any of it. js/input.js and js/live.js write it."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 import p3d
@@ -8,6 +9,8 @@ from p3d.backend import Event, MouseCrossing
 
 MOST_BYTES = 1 << 16
 _LONGEST_SIDE, _FARTHEST, _LONGEST_TEXT, _MOST_PADS = 16_384, 1e6, 500, 16
+# Controls, and halves of surrogate pairs. Joiners, and characters that this Python does not know yet, are text.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 # In the order of a browser's standard gamepad, whose triggers come as axes here.
 _PAD_BUTTONS = (
     *("a", "b", "x", "y", "left-bumper", "right-bumper", None, None, "back", "start"),
@@ -53,8 +56,10 @@ def _report(item: object) -> Report:
     match item:
         case ["key", str(key), bool(down)]:
             return p3d.KeyDown(key) if down else p3d.KeyUp(key)
-        case ["text", str(text)] if len(text) <= _LONGEST_TEXT and text.isprintable():
-            return p3d.Text(text)
+        case ["text" | "compose" as kind, str(text)] if len(text) <= _LONGEST_TEXT and not _NOT_TEXT.search(
+            text
+        ):
+            return p3d.Text(text) if kind == "text" else p3d.Compose(text)
         case ["move", x, y, dx, dy]:
             return p3d.MouseMove(*map(_number, (x, y, dx, dy)))
         case ["button", str(button), bool(down)]:

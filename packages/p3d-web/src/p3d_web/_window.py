@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
-from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, Voice, WindowSpec
+from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, TypingArea, Voice, WindowSpec
 from p3d_web._connection import PageConnection
 from p3d_web._encoder import Encoder
 from p3d_web._messages import Drawn, Failed, Pads, Sizes
@@ -52,6 +52,7 @@ class WebWindow:
         self._early: list[Event] = []
         """The events that arrived as the page connected, before the game began."""
         self._crossings, self._captured = spec.crossings, False
+        self._typing: Sequence[TypingArea] = ()
         self._patience = 600 if headless else 20
         self._link: PageConnection | None = None
         self._sizes: Sizes | None = None
@@ -81,6 +82,8 @@ class WebWindow:
         if newest is not None and newest is not self._link:
             self._link, self._encoder, self._sound = newest, Encoder(), SoundEncoder()
             self.capture_mouse(self._captured)
+            if self._typing:
+                self.expect_typing(self._typing)
             events += self._listen(replaced=False)
         if self._link is not None and self._link.left and self._link.ended_at is not None:
             self.closed |= time.monotonic() - self._link.ended_at > _RELOAD_SECONDS
@@ -124,6 +127,11 @@ class WebWindow:
         self._captured = captured
         if self._link is not None and self._link.ended_at is None:
             self._link.send(json.dumps({"capture": captured}))
+
+    def expect_typing(self, areas: Sequence[TypingArea]) -> None:
+        if (areas or self._typing) and self._link is not None and self._link.ended_at is None:
+            self._link.send(json.dumps({"typing": [area._asdict() for area in areas]}))
+        self._typing = areas
 
     def show_error(self, error: Exception) -> None:
         self.failed = True

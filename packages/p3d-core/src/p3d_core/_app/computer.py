@@ -1,11 +1,12 @@
 """What a game knows of the outside world at one step, and how events change that."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NoReturn, assert_never
 
 from p3d_core._app.events import (
     PADS,
+    Compose,
     Event,
     FocusLost,
     Input,
@@ -46,6 +47,8 @@ class Keyboard:
     """Those that came up since the last step. A tap shorter than a step is here and in `pressed`."""
     typed: str = ""
     """The text typed since the last step, by the user's own layout."""
+    composing: str = ""
+    """The text that an input method has not finished yet, while a `typing_area` is active."""
 
     # Hidden from type checkers, which would let every misspelt field pass.
     if not TYPE_CHECKING:
@@ -150,6 +153,8 @@ class Computer:
     mouse: Mouse = Mouse()
     gamepads: tuple[Gamepad, ...] = (Gamepad(),) * PADS
     """Always four. Unplugging one renumbers none."""
+    events: tuple[Event, ...] = field(default=(), compare=False, repr=False)
+    """What happened since the last step, for when the order matters. A held key is not pressed again."""
 
     if not TYPE_CHECKING:
 
@@ -184,17 +189,23 @@ def apply_events(computer: Computer, events: Iterable[Input]) -> Computer:
     released: set[str] = set()
     clicked: set[str] = set()
     typed, dx, dy, wheel = "", 0.0, 0.0, 0.0
+    composing = computer.keyboard.composing
+    happened: list[Event] = []
     for event in events:
         match event:
-            case KeyDown(key):
-                # A key that repeats while held is not pressed again.
-                pressed |= {key} - keys
+            # A key that repeats while held is not pressed again.
+            case KeyDown(key) if key not in keys:
+                pressed.add(key)
                 keys.add(key)
-            case KeyUp(key):
-                released |= {key} & keys
+            case KeyUp(key) if key in keys:
+                released.add(key)
                 keys.discard(key)
+            case KeyDown() | KeyUp() | Tick():
+                continue
             case Text(text):
-                typed += text
+                typed, composing = typed + text, ""
+            case Compose(text):
+                composing = text
             case MouseMove():
                 x, y, dx, dy = event.x, event.y, dx + event.dx, dy + event.dy
             case MouseDown(button):
@@ -210,11 +221,13 @@ def apply_events(computer: Computer, events: Iterable[Input]) -> Computer:
                 released |= keys
                 keys.clear()
                 buttons.clear()
-            case PadDown() | PadUp() | PadAxis() | PadPlugged() | Tick():
+                composing = ""
+            case PadDown() | PadUp() | PadAxis() | PadPlugged():
                 pass
             case _:
                 assert_never(event)
-    keyboard = Keyboard(Keys(keys), Keys(pressed), Keys(released), typed)
+        happened.append(event)
+    keyboard = Keyboard(Keys(keys), Keys(pressed), Keys(released), typed, composing)
     mouse = Mouse(
         *(x, y, dx, dy, wheel),
         down="left" in buttons,
@@ -223,7 +236,9 @@ def apply_events(computer: Computer, events: Iterable[Input]) -> Computer:
         right_click="right" in clicked,
         middle_down="middle" in buttons,
     )
-    return replace(computer, screen=screen, keyboard=keyboard, mouse=mouse, gamepads=gamepads)
+    return replace(
+        computer, screen=screen, keyboard=keyboard, mouse=mouse, gamepads=gamepads, events=tuple(happened)
+    )
 
 
 def events_between(computer: Computer, after: Computer) -> list[Event]:
@@ -238,6 +253,8 @@ def events_between(computer: Computer, after: Computer) -> list[Event]:
     ]
     if (after.mouse.x, after.mouse.y) != (computer.mouse.x, computer.mouse.y):
         net.append(MouseMove(after.mouse.x, after.mouse.y))
+    if after.keyboard.composing != computer.keyboard.composing:
+        net.append(Compose(after.keyboard.composing))
     if after.screen != computer.screen:
         net.append(Resize(after.screen.width, after.screen.height))
     for number, pad in enumerate(computer.gamepads):

@@ -73,12 +73,22 @@ class KeyUp:
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """Text is typed, by the user's own layout."""
+    """Text is typed, by the user's own layout; or it is pasted into a `typing_area`."""
 
     text: str
 
     def __post_init__(self) -> None:
         checks.instance("Text", "text", self.text, str, "a string")
+
+
+@dataclass(frozen=True, slots=True)
+class Compose:
+    """An input method's unfinished text changes, in a `typing_area`. A `Text` finishes it, and `""` drops it."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        checks.instance("Compose", "text", self.text, str, "a string")
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,6 +221,7 @@ Event: TypeAlias = (
     KeyDown
     | KeyUp
     | Text
+    | Compose
     | MouseMove
     | MouseDown
     | MouseUp

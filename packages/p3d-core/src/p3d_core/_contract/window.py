@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from p3d_core._app.events import Event
+from p3d_core._contract.typing_areas import TypingArea
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.stats import Memory
@@ -104,6 +105,13 @@ class FullWindow(Window, Protocol):
 
     def wait_until_open(self) -> None:
         """Return once the player can see it. It is called before the game starts, except under `--frames`."""
+
+    def expect_typing(self, areas: Sequence[TypingArea]) -> None:
+        """Learn where the player can type, whenever that changes. By default, nothing is done.
+
+        While an area is active, report pasted text as `Text` and an input method's unfinished text as
+        `Compose`. A `TypingTracker` does the copying and pasting.
+        """
 
     def show_error(self, error: Exception) -> None:
         """Show the exception that ends the game, in a window that outlasts its program. `close` follows."""

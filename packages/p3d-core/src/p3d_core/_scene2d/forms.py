@@ -20,6 +20,8 @@ class Rectangle(NamedTuple):
     color: Color
     width: float
     height: float
+    corner: float = 0.0
+    """The radius of its corners: at most half of the shorter side."""
 
 
 class Polygon(NamedTuple):
@@ -46,6 +48,7 @@ class Words(NamedTuple):
     align: Align
     font: str | None
     """An absolute path, or None for the built-in font."""
+    outline: Color | None = None
 
 
 class Picture(NamedTuple):
@@ -54,11 +57,24 @@ class Picture(NamedTuple):
     height: float
 
 
+class Typing(NamedTuple):
+    """A typing area, which draws nothing."""
+
+    width: float
+    height: float
+    active: bool
+    selected: str
+
+
 # These compare as tuples, so an oval can equal a rectangle: a cache key needs the type too.
-Form: TypeAlias = Oval | Rectangle | Polygon | Line | Words | Picture
+Form: TypeAlias = Oval | Rectangle | Polygon | Line | Words | Picture | Typing
 
 # From one baseline of `Words` to the next, as a share of their size.
 LINE_SPACING = 1.3
+# How far an outline reaches beyond the letters, likewise.
+OUTLINE = 0.08
+# The share of a line's width that is left of X = 0.
+ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
 class Placed(NamedTuple):
@@ -88,9 +104,18 @@ def ring(corners: int, x_radius: float, y_radius: float) -> tuple[Point2d, ...]:
     return tuple([(x_radius * cos, y_radius * sin) for cos, sin in turns])
 
 
-def corners(form: Oval | Rectangle | Polygon) -> tuple[Point2d, ...]:
-    """The outline of a filled form. An oval's has 64 points."""
+def corners(form: Oval | Rectangle | Polygon, scale: float = 1) -> tuple[Point2d, ...]:
+    """The outline of a filled form. An oval's has 64 points, and round corners look smooth at `scale`."""
     if isinstance(form, Polygon):
         return form.points
     x, y = form.width / 2, form.height / 2
-    return ring(64, x, y) if isinstance(form, Oval) else ((-x, -y), (x, -y), (x, y), (-x, y))
+    if isinstance(form, Oval):
+        return ring(64, x, y)
+    if not (radius := form.corner) > 0:
+        return (-x, -y), (x, -y), (x, y), (-x, y)
+    # With so many chords in a quarter turn, each is within a twentieth of a pixel of its arc.
+    chords = math.ceil(min(2 + 2.5 * math.sqrt(radius * scale), 1024))
+    arc = [cos_sin(90 * i / chords) for i in range(chords + 1)]
+    right = [(x - radius + radius * cos, y - radius + radius * sin) for cos, sin in arc]
+    top = right + [(-u, v) for u, v in reversed(right)]
+    return tuple(top + [(-u, -v) for u, v in top])

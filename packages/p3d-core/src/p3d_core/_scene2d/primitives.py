@@ -11,9 +11,22 @@ from typing import Any, TypeAlias
 from p3d_core import _hooks, checks
 from p3d_core._errors import MAX_NESTING, LimitExceeded
 from p3d_core._geometry.arrays import Array
-from p3d_core._scene2d.forms import Align, Form, Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, ring
+from p3d_core._scene2d.forms import (
+    Align,
+    Form,
+    Line,
+    Oval,
+    Picture,
+    Point2d,
+    Polygon,
+    Rectangle,
+    Typing,
+    Words,
+    ring,
+)
 from p3d_core._scene2d.shape2d import Group2d, Shape2d
-from p3d_core._surface.color import ColorLike, parse_color
+from p3d_core._scene2d.wrapping import wrapped
+from p3d_core._surface.color import ColorLike, parse_color, to_color
 from p3d_core._surface.texture import TextureLike, to_texture
 
 __all__ = [
@@ -30,6 +43,7 @@ __all__ = [
     "rectangle",
     "square",
     "triangle",
+    "typing_area",
     "words",
 ]
 
@@ -60,14 +74,15 @@ def oval(color: ColorLike, w: float, h: float) -> Shape2d:
 
 
 @checks.color_first
-def rectangle(color: ColorLike, w: float, h: float) -> Shape2d:
-    """A filled rectangle, `w` wide and `h` high.
+def rectangle(color: ColorLike, w: float, h: float, *, corner: float = 0) -> Shape2d:
+    """A filled rectangle, `w` wide and `h` high. `corner` is the radius of round corners, up to half a side.
 
     >>> health_bar = rectangle(p3d.green, 200, 16).move(0, 300)
     """
     paint, alpha = parse_color("rectangle", color)
+    w, h = checks.length("rectangle", "w", w), checks.length("rectangle", "h", h)
     return _leaf(
-        alpha, Rectangle(paint, checks.length("rectangle", "w", w), checks.length("rectangle", "h", h))
+        alpha, Rectangle(paint, w, h, min(checks.length("rectangle", "corner", corner), w / 2, h / 2))
     )
 
 
@@ -141,11 +156,14 @@ def words(
     size: float = 20,
     align: Align = "center",
     font: str | PathLike[str] | None = None,
+    width: float | None = None,
+    outline: ColorLike | None = None,
 ) -> Shape2d:
     """Text of one or more lines, in a font `size` pixels high.
 
     With `align="left"` each line starts at the shape's position, and with `"right"` it ends there. `font` is
     the path of a font file. Characters that it lacks come from the built-in fonts, and then from the system's.
+    Lines that are longer than `width` pixels wrap. `outline` is the colour of a rim around the letters.
 
     >>> score = words(p3d.black, f"Score: {12}", size=32, align="left").move(-480, 320)
     """
@@ -157,7 +175,24 @@ def words(
         if not isinstance(font, str | PathLike):
             raise TypeError(f"words: font must be the path of a font file, got {checks.describe(font)}")
         font = _hooks.absolute_path(fsdecode(font))
-    return _leaf(alpha, Words(paint, lines, checks.length("words", "size", size), align, font))
+    size = checks.length("words", "size", size)
+    if width is not None and (width := checks.length("words", "width", width)) < math.inf and size > 0:
+        lines = wrapped(lines, width / size, _hooks.text_measure(font))
+    rim = None if outline is None else to_color("words", outline, "outline")
+    return _leaf(alpha, Words(paint, lines, size, align, font, rim))
+
+
+def typing_area(w: float, h: float, *, active: bool = True, selected: str = "") -> Shape2d:
+    """Draws nothing, but tells the window that the player can type here. A `TextField` of the kits has one.
+
+    A tap on it brings up a phone's keyboard. While it is `active`, an input method opens beside it, pasted
+    text arrives as typed, and copying puts `selected` on the clipboard.
+
+    >>> prompt = p3d.hud([words(p3d.black, "Name: Ada"), typing_area(200, 30)])
+    """
+    w, h = checks.length("typing_area", "w", w), checks.length("typing_area", "h", h)
+    checks.instance("typing_area", "selected", selected, str, "a string")
+    return Shape2d(Typing(w, h, checks.flag("typing_area", "active", active), selected))
 
 
 def image(w: float, h: float, src: TextureLike) -> Shape2d:

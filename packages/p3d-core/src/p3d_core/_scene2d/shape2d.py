@@ -8,7 +8,8 @@ from p3d_core import checks
 from p3d_core._axis_arguments import axis_values, point_or_axes
 from p3d_core._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
 from p3d_core._hooks import NotebookRepr
-from p3d_core._scene2d.forms import Form, Oval, Placed, Point2d, Polygon, Rectangle, corners, cos_sin
+from p3d_core._scene2d.extents import extent
+from p3d_core._scene2d.forms import Form, Oval, Placed, Point2d, Polygon, Rectangle, Typing, corners, cos_sin
 from p3d_core._surface.color import Color
 
 # X, Y, angle, scale, and the alpha if `fade` has set one.
@@ -28,11 +29,13 @@ class Polygon2d:
 class Group2d:
     """The members of a group, and totals that let a limit be checked without a walk."""
 
-    __slots__ = ("depth", "leaves", "members")
+    __slots__ = ("depth", "leaves", "members", "takes_typing")
 
     def __init__(self, members: tuple["Shape2d", ...]) -> None:
-        inner = [member._form for member in members if isinstance(member._form, Group2d)]
+        forms = [member._form for member in members]
+        inner = [form for form in forms if isinstance(form, Group2d)]
         self.members = members
+        self.takes_typing: bool = Typing in map(type, forms) or any(group.takes_typing for group in inner)
         self.depth: int = 1 + max([group.depth for group in inner], default=0)
         self.leaves: int = min(len(members) + sum([group.leaves - 1 for group in inner]), MAX_LEAVES + 1)
 
@@ -82,6 +85,19 @@ class Shape2d(NotebookRepr):
         """Set the alpha of every leaf, from 0 (invisible) to 1 (solid). It replaces any earlier `fade`."""
         x, y, angle, scale, _ = self._place
         return Shape2d(self._form, (x, y, angle, scale, checks.fraction("fade", "alpha", alpha)))
+
+    def bounds(self) -> tuple[Point2d, Point2d] | None:
+        """`((left, bottom), (right, top))` of the upright box around it, or `None` for an empty group.
+
+        Words are as wide as their longest line, and each line is 1.3 times their size high.
+
+        >>> p3d.rectangle(p3d.red, 40, 10).move(100, 0).bounds()
+        ((80.0, -5.0), (120.0, 5.0))
+        """
+        if not (boxes := list(filter(None, map(extent, leaves(self))))):
+            return None
+        lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+        return (min(lefts), min(bottoms)), (max(rights), max(tops))
 
     def polygons(self) -> list[Polygon2d]:
         """The filled leaves in paint order, each with `points`, `color` and `alpha`.

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from p3d._assets.scanline_fill import Box, fill
+from p3d._assets.strokes import line_outline
 from p3d._system.cache import SharedCache
 from p3d._text.font import Font, Mask
 from p3d._text.layout import PlacedGlyph
@@ -21,22 +22,25 @@ _SIZES = 16
 _masks: SharedCache[Mask] = SharedCache(4_000_000, lambda mask: mask.coverage.nbytes + 500)
 
 
-def text_coverage(glyphs: list[PlacedGlyph], size: float, window: Box) -> Bytes:
-    """uint8 (height, width) for the part of the glyphs' outlines that is in `window`."""
+def text_coverage(glyphs: list[PlacedGlyph], size: float, window: Box, stroke: float = 0) -> Bytes:
+    """uint8 (height, width) for the part of the glyphs that is in `window`.
+
+    With a `stroke`, it is that of lines along their edges, which reach so many ems to each side.
+    """
     left, top, right, bottom = window
     rounded = math.ceil(size * _SIZES - 0.5) / _SIZES
     # Coverage is summed, so that letters which join have no seam.
     canvas = np.zeros((bottom - top, right - left), np.uint16)
-    for glyph in glyphs:
+    for glyph in [_grown(glyph, stroke * size) for glyph in glyphs] if stroke else glyphs:
         font, number, x, y, x0, y0, x1, y1 = glyph
         if x1 < left or x0 > right or y1 < top or y0 > bottom:
             continue
         if max(x1 - x0, y1 - y0) > _LARGEST_MASK:
             box = _pixels_touched(glyph, window)
-            mask, column, row = _filled(font, number, size, x, y, box), box[0] - left, box[1] - top
+            mask, column, row = _filled(font, number, size, x, y, box, stroke), box[0] - left, box[1] - top
         else:
             column, shift = divmod(round(x * _SUBPIXELS), _SUBPIXELS)
-            key = (font, number, rounded, shift / _SUBPIXELS)
+            key = (font, number, rounded, shift / _SUBPIXELS, stroke)
             mask, across, down = _masks.get(key) or _masks.fetch(key, functools.partial(_rasterize, *key))
             column, row = column + across - left, round(y) + down - top
         if row < 0 or column < 0:
@@ -87,14 +91,22 @@ def _pixels_touched(glyph: PlacedGlyph, window: Box) -> Box:
     )
 
 
-def _rasterize(font: Font, number: int, size: float, shift: float) -> Mask:
-    if mask := font.mask(number, size, shift):
+def _grown(glyph: PlacedGlyph, by: float) -> PlacedGlyph:
+    return glyph._replace(
+        left=glyph.left - by, top=glyph.top - by, right=glyph.right + by, bottom=glyph.bottom + by
+    )
+
+
+def _rasterize(font: Font, number: int, size: float, shift: float, stroke: float) -> Mask:
+    if not stroke and (mask := font.mask(number, size, shift)):
         return mask
     left, top, right, bottom = (math.floor(edge * size) for edge in font.edges(number) or (0, 0, 0, 0))
-    return Mask(_filled(font, number, size, shift, 0, (left, top, right + 2, bottom + 1)), left, top)
+    reach = math.ceil(stroke * size)
+    box = (left - reach, top - reach, right + 2 + reach, bottom + 1 + reach)
+    return Mask(_filled(font, number, size, shift, 0, box, stroke), *box[:2])
 
 
-def _filled(font: Font, number: int, size: float, x: float, y: float, box: Box) -> Bytes:
+def _filled(font: Font, number: int, size: float, x: float, y: float, box: Box, stroke: float) -> Bytes:
     """The coverage in `box` of an outline that starts at (x, y)."""
     width, height = box[2] - box[0], box[3] - box[1]
     # With this many pieces, a curve as large as an em is within about a tenth of a pixel.
@@ -106,5 +118,8 @@ def _filled(font: Font, number: int, size: float, x: float, y: float, box: Box) 
             degree, controls = len(segment), np.array([pieces[-1][-1], *segment])
             bernstein = [math.comb(degree, k) * t**k * (1 - t) ** (degree - k) for k in range(degree + 1)]
             pieces.append(controls[1:] if degree == 1 else np.hstack(bernstein) @ controls)
-        loops.append(np.concatenate(pieces)[None] * size + (x - box[0], y - box[1]))
+        points = np.concatenate(pieces) * size + (x - box[0], y - box[1])
+        loops += (
+            line_outline(np.vstack([points, points[:1]]), 2 * stroke * size) if stroke else [points[None]]
+        )
     return fill(loops, width, height) if loops and width > 0 and height > 0 else np.zeros((0, 0), np.uint8)

@@ -14,7 +14,7 @@ from p3d._text.font_files import load_font
 from p3d._text.layout import baselines, lay_out
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._geometry.arrays import Bytes
-from p3d_core._scene2d.forms import Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, corners
+from p3d_core._scene2d.forms import OUTLINE, Line, Oval, Picture, Point2d, Polygon, Rectangle, Words, corners
 from p3d_core._surface.color import Color
 from p3d_core._surface.texture import TextSource
 
@@ -68,16 +68,23 @@ def words_raster(words: Words, scale: float) -> Raster:
     check_finite(size)
     font = load_font(words.font)
     glyphs, _ = lay_out(font, words.lines, baselines(font, len(words.lines), size), size, words.align)
-    box = (0, 0, 1, 1)
+    box, rim = (0, 0, 1, 1), words.outline is not None
     if glyphs:
         *_, lefts, tops, rights, bottoms = zip(*glyphs, strict=True)
         # A glyph is moved by part of a pixel, to a place for which its mask is kept.
-        box = _padded_box(min(lefts) - 1, min(tops) - 1, max(rights) + 1, max(bottoms) + 1)
+        reach = 1 + rim * OUTLINE * size
+        box = _padded_box(min(lefts) - reach, min(tops) - reach, max(rights) + reach, max(bottoms) + reach)
 
     def draw(window: Box) -> Bytes:
         pictures = [(glyph, glyph.font.picture(glyph.number, size)) for glyph in glyphs]
         plain = [glyph for glyph, picture in pictures if picture is None]
-        pixels = _paint(words.color, text_coverage(plain, size, window))
+        letters = text_coverage(plain, size, window)
+        if words.outline is None:
+            pixels = _paint(words.color, letters)
+        else:
+            pixels = _outlined(
+                words.color, letters, words.outline, text_coverage(plain, size, window, OUTLINE)
+            )
         for glyph, picture in pictures:
             if picture is not None:
                 draw_color_glyph(pixels, window, glyph, picture)
@@ -137,7 +144,7 @@ def _draw_shape(form: Oval | Rectangle | Polygon | Line, scale: float, origin: P
     elif isinstance(form, Line):
         loops = line_outline(np.array(form.points) * (scale, -scale), form.width * scale)
     else:
-        loops = [np.array([corners(form)]) * (scale, -scale)]
+        loops = [np.array([corners(form, scale)]) * (scale, -scale)]
     return _paint(
         form.color, fill([loop - low for loop in loops], window[2] - window[0], window[3] - window[1])
     )
@@ -146,6 +153,16 @@ def _draw_shape(form: Oval | Rectangle | Polygon | Line, scale: float, origin: P
 def _padded_box(left: float, top: float, right: float, bottom: float) -> Box:
     check_finite(abs(left) + abs(top) + abs(right) + abs(bottom))
     return math.floor(left) - 1, math.floor(top) - 1, math.ceil(right) + 1, math.ceil(bottom) + 1
+
+
+def _outlined(color: Color, letters: Bytes, outline: Color, strokes: Bytes) -> Bytes:
+    """Letters over the strokes along their edges."""
+    coverage = np.minimum(letters + strokes.astype(np.uint16), 255).astype(np.uint8)
+    pixels = _paint(outline, coverage)
+    inked = letters > 0
+    share = (letters[inked] / coverage[inked])[:, None]
+    pixels[inked, :3] = np.rint(share * color + (1 - share) * outline)
+    return pixels
 
 
 def _paint(color: Color, coverage: Bytes) -> Bytes:

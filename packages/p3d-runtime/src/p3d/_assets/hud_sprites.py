@@ -26,7 +26,7 @@ from p3d_core._frame.bitmap import Bitmap, Sampler
 from p3d_core._frame.frame import Leaf, Sprite
 from p3d_core._frame.memo import Memo
 from p3d_core._geometry.arrays import sealed
-from p3d_core._scene2d.forms import Form, Line, Picture, Placed, Point2d, Rectangle, Words, cos_sin
+from p3d_core._scene2d.forms import Form, Line, Picture, Placed, Point2d, Rectangle, Typing, Words, cos_sin
 from p3d_core._scene2d.shape2d import Shape2d, leaves
 from p3d_core._surface.color import Color
 from p3d_core._surface.texture import Texture
@@ -107,6 +107,8 @@ class HudPainter:
         if type(leaf.form) is Line and len(leaf.form.points) == 2:
             leaf = _as_rectangle(leaf, leaf.form)
         form, x, y, angle, scale, alpha = leaf
+        if isinstance(form, Typing):
+            return None
         width, height = size
         x, y, scale = width / 2 + x * density, height / 2 - y * density, scale * density
         if not math.isfinite(x + y + angle + scale):
@@ -115,7 +117,7 @@ class HudPainter:
             return None
         cos, sin = cos_sin(angle)
         upright = not cos or not sin
-        if type(form) is Rectangle and upright:
+        if type(form) is Rectangle and upright and not form.corner:
             return self._upright_rectangle(form, x, y, scale, not cos, alpha, size)
 
         # The centre of an odd-sized view is the middle of a pixel, and a shape there must stay symmetrical.
@@ -163,7 +165,7 @@ class HudPainter:
         size: tuple[int, int],
     ) -> Sprite | None:
         """An upright rectangle is one stretched texel. Each side is snapped alone, so neighbours meet."""
-        color, w, h = form
+        color, w, h, _ = form
         w, h = (h * scale, w * scale) if sideways else (w * scale, h * scale)
         check_finite((w + h) * 0)
         # One thinner than a pixel fades, and does not vanish.
@@ -183,6 +185,7 @@ class HudPainter:
         if isinstance(form, Picture):
             assert source is not None
             return picture_raster(form, source, scale)
+        assert not isinstance(form, Typing)
         if not isinstance(form, Words):
             return shape_raster(form, scale, parity)
         if form.font not in self._broken_fonts:

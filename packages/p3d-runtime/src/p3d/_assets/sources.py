@@ -1,9 +1,10 @@
-"""The sources of textures that the core can't know of: embedded names, Pillow images and the working folder."""
+"""The sources that the core can't know of: embedded textures, Pillow images, the working folder and fonts."""
 
 import base64 as base64_codec
 import functools
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from p3d._formats.pillow_image import image_pixels
@@ -35,6 +36,14 @@ def embedded(name: str) -> str | None:
 
 def connect_sources() -> None:
     _hooks.foreign_texture, _hooks.absolute_path = _foreign_texture, _absolute_path
+    _hooks.text_measure = _text_measure
+
+
+def _text_measure(font: str | None) -> Callable[[str], float]:
+    # Imported at its first use, to keep `import p3d` quick.
+    from p3d._text.layout import text_measure
+
+    return text_measure(font)
 
 
 def _foreign_texture(src: object, name: str) -> Texture | None:

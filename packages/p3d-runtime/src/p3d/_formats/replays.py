@@ -12,7 +12,7 @@ from p3d_core import checks
 from p3d_core._app.apps import window_size
 from p3d_core._app.big_bang import BigBang
 from p3d_core._app.callback_events import MouseCrossing
-from p3d_core._app.events import Input, Tick
+from p3d_core._app.events import Compose, Input, Tick
 from p3d_core._app.kept_values import checked_texts
 from p3d_core._app.program import Program
 from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
@@ -157,8 +157,9 @@ class ReplayWriter:
 
     def write(self, step: int, events: Sequence[Input]) -> None:
         """A step that was written before replaces itself and all that followed."""
-        # With `--watch`, an app may become a big bang. The header's length stays the same.
-        if events and isinstance(events[0], Tick) and self._header["version"] == 1:
+        # An input method may start at any step, and with `--watch` an app may become a big bang.
+        # The header's length stays the same.
+        if self._header["version"] == 1 and any(isinstance(event, Tick | Compose) for event in events):
             self._header["version"] = 2
             self._put(0, self._header)
         while self._kept[-1][0] >= step:

@@ -7,6 +7,7 @@ from p3d._plugins.checked_renderer import memory_of
 from p3d._plugins.loaded_backend import LoadedBackend, Options
 from p3d_core._app.events import Event
 from p3d_core._contract.backend import Renderer
+from p3d_core._contract.typing_areas import TypingArea
 from p3d_core._contract.window import PageWindow, Window
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.stats import Memory
@@ -61,6 +62,10 @@ class PluginWindow:
     def wait_until_open(self) -> None:
         if wait := getattr(self._window, "wait_until_open", None):
             wait()
+
+    def expect_typing(self, areas: Sequence[TypingArea]) -> None:
+        if expect := getattr(self._window, "expect_typing", None):
+            expect(areas)
 
     def show_error(self, error: Exception) -> None:
         if show := getattr(self._window, "show_error", None):

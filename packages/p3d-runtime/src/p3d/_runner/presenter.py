@@ -8,6 +8,7 @@ from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.frame_stats import Timing
 from p3d._plugins.window_adapters import PluginWindow
 from p3d._system.clock import Clock
+from p3d_core._contract.typing_areas import TypingArea, typing_areas
 from p3d_core._contract.window import FullWindow
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._frame.frame import Frame
@@ -29,6 +30,7 @@ class Presenter:
         # A window always limits its triangles, since F7 may hand its frames to another backend.
         self._compiler = FrameCompiler(self._assets, features - {"crowds"})
         self._pause_panel = pause_panel
+        self._typing: tuple[TypingArea, ...] | None = None
 
     @property
     def ready(self) -> bool:
@@ -43,6 +45,9 @@ class Presenter:
             debug.save_screenshot(self._compile(views, screen), views)
         overlay = debug.overlay(screen, self._pause_panel)
         frame = self._compile((*views, *overlay), screen)
+        if (typing := typing_areas(frame)) != self._typing:
+            self._typing = typing
+            self._window.expect_typing(typing)
         compiled = now()
         debug.preview.show(frame)
         self._assets.end_frame()

@@ -1,6 +1,5 @@
 """What text needs of a font, whichever library reads it. Lengths are in ems, with Y down."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Container
 from typing import NamedTuple, TypeAlias
@@ -14,11 +13,6 @@ Edges: TypeAlias = tuple[float, float, float, float]
 Shaped: TypeAlias = tuple[int, float, float, float]
 # A start, then the points of each segment: one for a line, and two or three for a Bézier curve.
 Contour: TypeAlias = list[tuple[Point2d, ...]]
-
-# Unicode's default ignorable characters: soft hyphens, joiners, marks of direction, variation selectors and tags.
-INVISIBLE = re.compile(
-    "[\xad\u034f\u061c\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e0fff]"
-)
 
 
 class Mask(NamedTuple):

@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from p3d._text.bidi import embedding_levels, visual_order
-from p3d._text.font import INVISIBLE, Font
+from p3d._text.font import Font
 from p3d._text.font_files import BUNDLED, bundled_font, load_font
 from p3d._text.system_fonts import system_font
+from p3d_core.graphemes import INVISIBLE, boundaries
 
-_JOINER, _AS_TEXT = "\u200d", "\ufe0e"
-_SKIN_TONES = "\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
+_AS_TEXT = "\ufe0e"
 # The selector of emoji style, the keycap, and the blocks of emoji.
 _EMOJI = re.compile("[\ufe0f\u20e3\U0001f000-\U0001faff]")
 
@@ -32,7 +33,7 @@ def runs(line: str, font: Font) -> list[Run]:
     found: list[Run] = []
     fonts: dict[str, Font] = {}
     script = None
-    for start, end in _clusters(line):
+    for start, end in pairwise(boundaries(line)):
         cluster, level = line[start:end], levels[start]
         if cluster not in fonts:
             fonts[cluster] = _font_for(cluster, font)
@@ -56,18 +57,6 @@ def fallback_paths(lines: tuple[str, ...], font: str | None) -> list[str]:
 def visible(text: str) -> str:
     """The characters that need a glyph. A space of any width is made from the plain one."""
     return "".join([char for char in INVISIBLE.sub("", text) if unicodedata.category(char) != "Zs"])
-
-
-def _clusters(line: str) -> Iterator[tuple[int, int]]:
-    """The spans that should come from one font: a letter with its marks, or a sequence of emoji."""
-    start = 0
-    for i, char in enumerate(line[1:], 1):
-        category = unicodedata.category(char)
-        joined = line[i - 1] == _JOINER and category in ("So", "Sm", "Cn")
-        if not (category[0] == "M" or joined or char in _SKIN_TONES or INVISIBLE.match(char)):
-            yield start, i
-            start = i
-    yield start, len(line)
 
 
 def _font_for(cluster: str, own: Font) -> Font:

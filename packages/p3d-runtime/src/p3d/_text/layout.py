@@ -1,14 +1,16 @@
 """Where each glyph of a text stands. Nothing is hinted, so a text is as wide at every scale."""
 
+import contextlib
+import functools
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 from p3d._text.font import Edges, Font
+from p3d._text.font_files import load_font
 from p3d._text.itemize import runs, visible
-from p3d_core._errors import P3dWarning
-from p3d_core._scene2d.forms import LINE_SPACING, Align
-
-ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
+from p3d_core._errors import AssetError, P3dWarning
+from p3d_core._scene2d.forms import ALIGN, LINE_SPACING, Align
 
 _reported: set[tuple[str, str]] = set()
 
@@ -62,6 +64,26 @@ def lay_out(
     if missing:
         _report(font.path, missing)
     return glyphs, widths
+
+
+def text_measure(path: str | None) -> Callable[[str], float]:
+    """A line's width in ems. The built-in font stands in for a broken one, which drawing the text reports."""
+    with contextlib.suppress(AssetError):
+        return _measure_of(load_font(path))
+    return _measure_of(load_font(None))
+
+
+@functools.lru_cache(16)
+def _measure_of(font: Font) -> Callable[[str], float]:
+    @functools.lru_cache(2048)
+    def width(line: str) -> float:
+        codes = list(map(ord, line))
+        shaped = [
+            face.shape(codes, start, end, level % 2 == 1) for face, start, end, level in runs(line, font)
+        ]
+        return sum([advance for glyphs in shaped for _, advance, _, _ in glyphs])
+
+    return width
 
 
 def _report(font: str, chars: str) -> None:

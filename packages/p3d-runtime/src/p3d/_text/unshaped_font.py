@@ -9,7 +9,8 @@ from fontTools.pens.basePen import BasePen
 from fontTools.ttLib import TTCollection, TTFont
 from fontTools.unicodedata import mirrored
 
-from p3d._text.font import INVISIBLE, Contour, Edges, Font, OutlinePen, Shaped
+from p3d._text.font import Contour, Edges, Font, OutlinePen, Shaped
+from p3d_core.graphemes import INVISIBLE
 
 
 class UnshapedFont(Font):

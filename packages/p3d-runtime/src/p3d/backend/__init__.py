@@ -46,6 +46,7 @@ from p3d_core._contract.backend import (
 from p3d_core._contract.gamepads import PadTracker
 from p3d_core._contract.options import Option
 from p3d_core._contract.residency import Residency
+from p3d_core._contract.typing_areas import TypingArea, TypingTracker
 from p3d_core._contract.window import FullWindow, PageWindow, SoundWindow, Window, WindowSpec
 from p3d_core._frame.batch import Batch, Instances
 from p3d_core._frame.bitmap import Bitmap, Label, Sampler
@@ -99,6 +100,8 @@ __all__ = [
     "SoundWindow",
     "Sprite",
     "Text",
+    "TypingArea",
+    "TypingTracker",
     "Voice",
     "Window",
     "WindowBackend",

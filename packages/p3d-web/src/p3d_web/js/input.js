@@ -2,6 +2,7 @@
 
 import { stage } from "./display.js";
 import { keyName } from "./keys.js";
+import { Typing } from "./typing.js";
 import { clamp } from "./vectors.js";
 
 // By their bits in `buttons`.
@@ -20,6 +21,7 @@ export function notchesOf(event) {
 export class Input {
   /** While no game is on, the browser keeps its keys and its menu, so that an error can be copied. */
   playing = false;
+  typing;
   #report;
   #changed;
   #keys = new Set();
@@ -33,6 +35,7 @@ export class Input {
   /** `changed` is called when `awaitsClick` may have. */
   constructor(report, changed) {
     [this.#report, this.#changed] = [report, changed];
+    this.typing = new Typing(report);
     addEventListener("keydown", (event) => this.playing && this.#keyDown(event));
     addEventListener("keyup", (event) => this.#keyUp(event));
     addEventListener("blur", () => this.#releaseAll());
@@ -74,11 +77,13 @@ export class Input {
   /** For a new connection, which knows of nothing that is held. */
   start() {
     this.playing = true;
+    this.typing.expect([]);
     this.#reset();
   }
 
   stop() {
     this.playing = false;
+    this.typing.expect([]);
     this.capture(false);
   }
 
@@ -129,7 +134,10 @@ export class Input {
     if (name === "f5" && (!event.shiftKey || event.ctrlKey)) return;
     // AltGr is Ctrl and Alt on Windows, and it types.
     const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
-    if (!(shortcut && /^[rlt0=+-]$/i.test(event.key)) && name !== "f11") event.preventDefault();
+    const taker = this.typing.keyDown(event, name, shortcut);
+    if (taker === "done") return;
+    const forBrowser = (shortcut && /^[rlt0=+-]$/i.test(event.key)) || name === "f11";
+    if (taker === "game" && !forBrowser) event.preventDefault();
     if (name === "escape" && !event.repeat) {
       if (this.#wantsMouse && performance.now() - this.#escapedAt < SAME_ESCAPE_MS) return;
       this.#escapedAt = performance.now();
@@ -139,7 +147,7 @@ export class Input {
       this.#keys.add(name);
       this.#report("key", name, true);
     }
-    if (!shortcut && /^[^\p{C}\p{Z}]$|^ $/u.test(event.key)) this.#report("text", event.key);
+    if (taker === "game" && !shortcut && /^[^\p{C}\p{Z}]$|^ $/u.test(event.key)) this.#report("text", event.key);
   }
 
   #keyUp(event) {

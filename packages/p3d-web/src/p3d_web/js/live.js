@@ -60,6 +60,7 @@ class Live {
     if ("window" in message) this.#begin(message.window);
     else if ("ended" in message) this.#end(message.ended);
     else if ("sound" in message) this.#sound.receive(message.sound);
+    else if ("typing" in message) this.#input.typing.expect(message.typing);
     else this.#input.capture(message.capture);
   }
 
