@@ -21,6 +21,7 @@ NAMES = (
     "picking",
     "particles",
     "sound",
+    "widgets",
     "minecraft",
     "kart",
     "raytrace",

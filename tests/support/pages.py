@@ -58,11 +58,14 @@ def agreement(shot, pixels, behind=0):
 
 
 class Served:
-    """A running program that has printed its address."""
+    """A running program. Unless it has a window, it is waited for until it has printed its address."""
 
-    def __init__(self, process, folder):
+    def __init__(self, process, folder, has_window=False):
         self.process, self.folder = process, folder
-        self.address = self.wait_for(lambda: re.search(r"http://\S+(?= )", self.output()), "an address")[0]
+        if not has_window:
+            self.address = self.wait_for(lambda: re.search(r"http://\S+(?= )", self.output()), "an address")[
+                0
+            ]
 
     def output(self, name="out"):
         return (self.folder / name).read_text("utf-8")
@@ -89,7 +92,7 @@ class Served:
 
 
 @contextlib.contextmanager
-def serving(folder, *arguments, environment=None):
+def serving(folder, *arguments, environment=None, has_window=False):
     """Runs Python with these arguments, by default with no display."""
     environment = environment or {k: v for k, v in headless_environment().items() if k != "BROWSER"}
     with (
@@ -100,6 +103,6 @@ def serving(folder, *arguments, environment=None):
         ) as process,
     ):
         try:
-            yield Served(process, folder)
+            yield Served(process, folder, has_window)
         finally:
             process.kill()

@@ -13,20 +13,38 @@ from p3d_kits._particles import Particles
 from p3d_kits._track import Place, Station, Track
 from p3d_kits._voxels.blocks import Block
 from p3d_kits._voxels.grid import VoxelHit, Voxels
+from p3d_kits._widgets.buttons import Button, Choice, KeyChoice, Toggle
+from p3d_kits._widgets.displays import Bar, Label
+from p3d_kits._widgets.explore import explore
+from p3d_kits._widgets.panel import Panel, Row
+from p3d_kits._widgets.slider import Slider
+from p3d_kits._widgets.style import Style
+from p3d_kits._widgets.text_field import TextField
 
 __all__ = [
+    "Bar",
     "Block",
     "Box",
     "BoxWorld",
+    "Button",
     "Character",
     "Chase",
+    "Choice",
     "Follow",
+    "KeyChoice",
+    "Label",
     "Laps",
+    "Panel",
     "Particles",
     "Place",
+    "Row",
+    "Slider",
     "Station",
+    "Style",
+    "TextField",
     "Tile",
     "TileMap",
+    "Toggle",
     "Track",
     "VoxelHit",
     "Voxels",
@@ -35,6 +53,7 @@ __all__ = [
     "cockpit_camera",
     "crosshair",
     "drop_shadow",
+    "explore",
     "first_person_camera",
     "ground_at",
     "heading",

@@ -32,9 +32,9 @@ def vector(function: str, name: str, value: Any) -> p3d.Vec3:
     return p3d.Vec3(float(x), float(y), float(z))
 
 
-def levels(function: str, color: Any) -> tuple[float, ...]:
+def levels(function: str, color: Any, name: str = "color") -> tuple[float, ...]:
     """A `Color` of whole numbers; or if it is translucent, red, green, blue and alpha from 0 to 255."""
-    exact, alpha = parse_color(function, color)
+    exact, alpha = parse_color(function, color, name)
     rgb = p3d.Color(*map(round, exact))
     return rgb if alpha is None else (*rgb, round(255 * alpha))
 
