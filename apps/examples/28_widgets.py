@@ -28,9 +28,7 @@ class Game:
 
 def view(computer: p3d.Computer, game: Game) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
     menu, t = game.menu, min(game.since_jump, 1)
-    donut = (
-        p3d.torus(menu["Paint"], 0.8, 0.3).shiny().scale(menu["Size"]).rotate(70, 0, 0).rotate_y(game.turn)
-    )
+    donut = p3d.torus(menu["Paint"], 0.8, 0.3).scale(menu["Size"]).rotate(70, 0, 0).rotate_y(game.turn)
     name = p3d.label3d(p3d.dark_charcoal, menu["Name"], 0.35).move_y(-2)
     sky = [p3d.background("white", top="lightskyblue"), p3d.ambient(0.45)]
     camera = p3d.camera((-1.4, 0, 6), (-1.4, 0, 0))

@@ -19,6 +19,8 @@ _BUTTONS = {
     glfw.MOUSE_BUTTON_RIGHT: "right",
 }
 _SHIFTS = (glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT)
+# The clipboard's functions warn of any other, though their types ask for one.
+_NO_WINDOW: Any = None
 
 
 class Sizes(NamedTuple):
@@ -31,13 +33,14 @@ class Sizes(NamedTuple):
 def _read_clipboard() -> str:
     """Empty if it holds no text, or another program has it locked."""
     with contextlib.suppress(glfw.GLFWError):
-        return (glfw.get_clipboard_string(None) or b"").decode(errors="replace")
+        text: Any = glfw.get_clipboard_string(_NO_WINDOW)
+        return bytes(text or b"").decode(errors="replace")
     return ""
 
 
 def _write_clipboard(text: str) -> None:
     with contextlib.suppress(glfw.GLFWError):
-        glfw.set_clipboard_string(None, text)
+        glfw.set_clipboard_string(_NO_WINDOW, text)
 
 
 class Input:

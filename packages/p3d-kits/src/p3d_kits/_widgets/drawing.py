@@ -25,7 +25,7 @@ class _Shown(NamedTuple):
 
 def panel_shape(contents: Contents, state: State, screen: p3d.Screen) -> p3d.Shape2d:
     pressed = None
-    if state.grab and state.grab.index == state.hover:
+    if state.grab and state.grab.target == state.hover:
         pressed = state.hover
     elif state.held and state.held.key in CLICK_KEYS:
         pressed = state.focus

@@ -165,7 +165,7 @@ class _Explorer:
 
 def _sphere(points: list[p3d.Vec3]) -> tuple[p3d.Vec3, float]:
     """The centre and radius of one around the points' box."""
-    low, high = (p3d.Vec3(*map(end, zip(*points or [(0, 0, 0)], strict=True))) for end in (min, max))
+    low, high = (p3d.Vec3(*map(end, zip(*points or [p3d.Vec3(0, 0, 0)], strict=True))) for end in (min, max))
     return low.lerp(high, 0.5), low.distance(high) / 2 or 1
 
 

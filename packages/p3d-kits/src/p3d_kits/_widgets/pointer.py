@@ -57,7 +57,7 @@ class Pointer:
         grab, over = state.grab, self._seen and self._over
         own = over if grab is None else grab.kind != "outside"
         state.pointer = (self._x, self._y) if own else None
-        state.hover = self._target if own and (grab is None or grab.index == self._target) else None
+        state.hover = self._target if own and (grab is None or grab.target == self._target) else None
         state.wants_mouse = own if self._pressed_on is None else self._pressed_on
 
     @property
@@ -122,15 +122,15 @@ class Pointer:
             state.grab = grab = (
                 grab._replace(kind="control")
                 if abs(dx) > abs(dy)
-                else grab._replace(kind="scroll", index=None)
+                else grab._replace(kind="scroll", target=None)
             )
-            self._begin(grab.index, grab.x)
+            self._begin(grab.target, grab.x)
         if grab.kind == "scroll":
             draft.scroll_to(grab.scroll + dy)
         elif grab.kind == "thumb":
             draft.scroll_to(grab.scroll - dy * draft.layout.card.height / draft.screen.height)
-        elif grab.kind == "control" and grab.index is not None and grab.index == state.focus:
-            look, x = draft.look(grab.index), self._x - draft.layout.boxes[grab.index].x
+        elif grab.kind == "control" and grab.target is not None and grab.target == state.focus:
+            look, x = draft.look(grab.target), self._x - draft.layout.boxes[grab.target].x
             if isinstance(control := draft.focused, Slider):
                 draft.put(control._clicked(look, x))
             elif isinstance(control, TextField):
@@ -139,11 +139,11 @@ class Pointer:
     def _release(self) -> None:
         draft, state, grab = self._draft, self._state, self._state.grab
         if grab and grab.kind == "undecided":
-            self._begin(grab.index, grab.x)
+            self._begin(grab.target, grab.x)
         state.grab, control = None, draft.focused
-        if grab is None or grab.index is None or control is None or isinstance(control, Slider | TextField):
+        if grab is None or grab.target is None or control is None or isinstance(control, Slider | TextField):
             return
-        if grab.index == state.focus == self._target:
-            draft.put(control._clicked(draft.look(grab.index), self._x - draft.layout.boxes[grab.index].x))
+        if grab.target == state.focus == self._target:
+            draft.put(control._clicked(draft.look(grab.target), self._x - draft.layout.boxes[grab.target].x))
             state.clicked |= {control.key}
             state.engaged = isinstance(control, KeyChoice)

@@ -17,7 +17,8 @@ class Grab(NamedTuple):
     kind: str
     """`control` acts on one, `undecided` may yet become `scroll`, `thumb` is on the scroll bar, and `outside` is
     the game's."""
-    index: int | None = None
+    target: int | None = None
+    """The index of the control that it began on."""
     x: float = 0
     y: float = 0
     scroll: float = 0
@@ -49,7 +50,7 @@ class State:
     stick: str = ""
     hears_keys: bool = True
     chosen: bool | None = None
-    """Whether the last click on any view was on this panel. `None` until one is on it or in another view."""
+    """True after a click on the panel, false after one in another view, and `None` before either."""
     clicked: frozenset[Hashable] = frozenset()
     changed: frozenset[Hashable] = frozenset()
     wants_mouse: bool = False

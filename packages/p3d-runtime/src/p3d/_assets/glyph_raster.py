@@ -111,7 +111,7 @@ def _filled(font: Font, number: int, size: float, x: float, y: float, box: Box, 
     width, height = box[2] - box[0], box[3] - box[1]
     # With this many pieces, a curve as large as an em is within about a tenth of a pixel.
     t = np.linspace(0, 1, min(math.ceil(2 * math.sqrt(size)) + 2, 1000))[1:, None]
-    loops = []
+    loops: list[Doubles] = []
     for contour in font.outline(number):
         pieces = [np.array(contour[0])]
         for segment in contour[1:]:

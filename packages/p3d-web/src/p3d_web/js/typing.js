@@ -141,5 +141,10 @@ function graphemes(text) {
 }
 
 function codePoints(text) {
-  return [...text.slice(0, LONGEST_PASTE).replace(/\p{Cc}+/gu, " ").replace(/\p{Cs}/gu, "")];
+  return [
+    ...text
+      .slice(0, LONGEST_PASTE)
+      .replace(/\p{Cc}+/gu, " ")
+      .replace(/\p{Cs}/gu, ""),
+  ];
 }
