@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 
 import miniaudio
 import numpy as np
@@ -15,7 +16,7 @@ from p3d._sound import device
 from p3d_core._sound.limiter import DELAY
 from p3d_core._sound.mixer import Mixer
 from p3d_core._sound.voice import Voice
-from support.audio import CAMERA, RATE, hertz, largest_step, level, sine_step, sounding
+from support.audio import CAMERA, RATE, ffmpeg, hertz, largest_step, level, sine_step, sounding
 from support.scripted import Window, change, tap
 
 
@@ -131,3 +132,16 @@ def test_the_device_plays_on_through_a_slow_frame_and_fades_at_the_end(null_devi
     assert min(map(level, held[: len(held) // 96 * 96].reshape(-1, 96))) > 0.49
     assert largest_step(samples) < 1.05 * sine_step(500)
     assert sys.getswitchinterval() == pytest.approx(interval)
+
+
+def test_music_that_turns_out_to_be_cut_short_is_one_warning(null_device, monkeypatch, tmp_path):
+    ffmpeg("-f", "lavfi", "-i", "sine=d=30:r=8000", path := tmp_path / "cut.mp3")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    monkeypatch.setattr(loop, "open_window", Window().open)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        scene = CAMERA, speaker(path, -14.5)
+        # The model counts the steps since the warning.
+        app = p3d.game3d(lambda c, m: scene, lambda c, m: m + bool(caught), 0, stop=lambda m: m > 8)
+        loop.run_window(app, frames=1200)
+    assert ["cut.mp3: it is damaged" in str(each.message) for each in caught] == [True]
