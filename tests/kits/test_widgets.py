@@ -204,6 +204,7 @@ def test_a_tall_panel_scrolls_by_wheel_by_finger_and_with_the_focus():
     start, top = to("Volume", 0.2, MENU, screen), MENU.bounds(screen)[1][1]
     swiped = played(MENU, [start, MouseDown()], [MouseMove(start.x + 3, start.y + 90), MouseUp()], size=PHONE)
     assert (swiped.bounds(screen)[1][1] - top, swiped["Volume"], swiped.clicked) == (90, 0.5, set())
+    assert not swiped.wants_mouse
     assert played(MENU, [start, MouseDown(), MouseUp()], size=PHONE)["Volume"] < 0.2
     assert -150 < played(MENU, [p3d.Wheel(-99)], size=PHONE).bounds(screen)[0][1] < -130
     for k, key in enumerate(KEYS):

@@ -37,6 +37,10 @@ class Pointer:
                 self._pressed_on = self._pressed_on or self._over
                 if button == "left":
                     self._press(shift)
+            # A finger that is lifted after a swipe hovers over nothing.
+            case p3d.MouseUp("left") if self._state.grab and self._state.grab.kind == "scroll":
+                self._state.grab, self._seen = None, False
+                return
             case p3d.MouseUp("left"):
                 self._release()
             case p3d.Wheel(amount):
