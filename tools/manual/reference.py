@@ -28,6 +28,7 @@ _TOPICS = {
     "_kinds _scene.functional _formats",
     "Colours, materials and textures": "_surface _assets",
     "Light and atmosphere": "_scene.lights _scene.atmosphere _scene.rendering",
+    "Sound": "_sound _scene.speakers",
     "2D shapes": "_scene2d _output.to2d",
     "Cameras, views and picking": "_geometry _scene.fit_camera _scene.view _frame",
     "Input": "_app.computer _app.gamepad _app.events",
