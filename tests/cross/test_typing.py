@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 from unittest import mock
 
 import pygame
@@ -10,12 +11,13 @@ import pytest
 import p3d
 from p3d import Compose, KeyDown, KeyUp, Text
 from p3d._formats.replays import read_replay
-from p3d._runner.timeline import ReplayOptions
+from p3d._runner.timeline import ReplayOptions, Timeline
 from p3d.backend import TypingArea, TypingTracker
+from p3d_core._app.program import AppState
 from p3d_software._input import Input
 from support import panels
 from support.pages import serving
-from support.scripted import CAMERA, Window, logger
+from support.scripted import CAMERA, Clock, Window, logger, tap
 
 ACTIVE = [TypingArea(0, 0, 9, 9, True, "chosen")]
 
@@ -44,6 +46,20 @@ def test_the_clipboard_is_used_only_in_an_active_area_and_by_the_letter_on_the_k
     write.assert_called_once_with("chosen")
 
 
+@pytest.mark.parametrize(("letter", "left"), [("c", "Ada"), ("x", "")])
+@pytest.mark.parametrize("by_player", [True, False])
+def test_what_is_selected_and_copied_within_one_frame_reaches_the_clipboard(run, letter, left, by_player):
+    clipboard = []
+    tracker = TypingTracker(str, clipboard.append)
+    tracker.follow([TypingArea(0, 0, 9, 9, True, "")])
+    copying = tracker.press(letter, letter, command=True, shift=False) if by_player else tap(letter)
+    window = Window({1: [KeyDown("ctrl"), *tap("a"), *copying]})
+    window.expect_typing = tracker.follow
+    form = panels.FORM.with_value("Name", "Ada").with_focus("Name")
+    form = run(p3d.game3d(panels.view, lambda computer, panel: panel.after(computer), form), window, 4)
+    assert (form["Name"], clipboard) == (left, ["Ada"] * by_player)
+
+
 def test_the_unfinished_text_of_sdl_is_reported_only_in_an_active_area(monkeypatch):
     monkeypatch.setattr(pygame.key, "set_text_input_rect", mock.Mock())
     listener, event = Input(), pygame.event.Event(pygame.TEXTEDITING, text="ni")
@@ -60,6 +76,25 @@ def test_a_replay_needs_version_2_only_for_an_input_method(run, tmp_path, event,
     assert [(each, each.events) for each in again] == [(each, each.events) for each in log]
     assert log[-1].keyboard.composing == "ni" * (version - 1)
     assert json.loads(path.read_text().splitlines()[0])["version"] == version
+
+
+def test_typing_is_rewound_and_replayed_through_a_held_backspace(run, tmp_path):
+    form, path = panels.FORM.with_focus("Name"), tmp_path / "run.jsonl"
+    app = p3d.game3d(panels.view, lambda computer, panel: panel.after(computer), form)
+    events = {1: [Text("Lovelace")], 3: [KeyDown("backspace")], 32: [KeyUp("backspace"), Compose("e")]}
+    state, forms = AppState(app, p3d.Computer(p3d.Screen(*panels.SIZE)), form), []
+    with closing(Timeline(state, ReplayOptions(path, rewind=True), Clock(), 0)) as timeline:
+        for step in range(35):
+            forms.append(timeline.state.model)
+            for event in events.get(step, ()):
+                timeline.queue(event, paused=False)
+            timeline.step(0)
+        for step in reversed(range(35)):
+            timeline.go_to(step)
+            assert timeline.state.model == forms[step]
+        timeline.go_to(35)
+    assert [forms[step]["Name"] for step in (2, 4, 34)] == ["Lovelace", "Lovelac", "Love"]
+    assert run(app, Window(), replay_options=ReplayOptions(replay=read_replay(path))) == forms[-1]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs X11")

@@ -1,6 +1,7 @@
 """Panels, played with the events of a mouse, a finger, a keyboard and gamepads."""
 
 import itertools
+import math
 import pickle
 import random
 
@@ -199,6 +200,16 @@ def test_each_view_of_a_split_screen_hears_its_own_mouse_pad_and_keys():
     assert clicked(tap("enter")) == [{"Go"}, set()]
 
 
+def test_a_stick_that_is_pushed_as_a_pause_menu_comes_up_leaves_its_focus_alone():
+    def update(computer, menu):
+        return menu if 5 < computer.step < 20 else menu.after(computer)
+
+    app = p3d.game3d(lambda c, m: ..., update, Panel([Button("Resume"), Button("Quit")]))
+    events = {step: [PadAxis(0, "left_y", 1 - step % 2 / 50)] for step in range(10, 70)}
+    events |= {70: [PadAxis(0, "left_y", 0)], 71: [PadAxis(0, "left_y", -1)]}
+    assert [p3d.simulate(app, steps, events).focus for steps in (21, 70, 72)] == ["Resume", "Resume", "Quit"]
+
+
 def test_a_tall_panel_scrolls_by_wheel_by_finger_and_with_the_focus():
     screen = p3d.Screen(*PHONE)
     start, top = to("Volume", 0.2, MENU, screen), MENU.bounds(screen)[1][1]
@@ -240,8 +251,8 @@ def test_focus_hover_and_press_each_show():
     assert len({p3d.render(shape, CAMERA, size=size, backend="software").tobytes() for shape in shapes}) == 4
 
 
-def test_a_still_panel_is_the_same_panel_with_the_same_shape():
-    assert played(MENU, [], [MouseMove(490, 0)], tap("w")) is MENU
+def test_a_still_panel_is_an_equal_panel_with_the_same_shape():
+    assert played(MENU, [], [MouseMove(490, 0)], tap("w")) == MENU
     assert MENU.shape(SCREEN) is Panel(CONTROLS).shape(SCREEN)
 
 
@@ -326,3 +337,46 @@ def test_explore_turns_by_a_drag_on_the_scene_and_not_on_a_slider():
     )
     assert (scene.yaw - app.model.yaw, scene["r"]) == (-120, 1.5)
     assert (slider.yaw, slider["r"]) == (app.model.yaw, 2)
+
+
+def test_explore_shows_an_error_in_place_of_the_shapes_and_goes_on():
+    calls = []
+
+    def cube(n=1):
+        calls.append(n)
+        return p3d.cube("blue", 1 / n)
+
+    app, size = explore(cube, n=(0, 2)), (400, 200)
+
+    def has_blue_and_red(*keys):
+        model = p3d.simulate(app, 1, {0: [event for key in keys for event in tap(key)]})
+        views = app.view(p3d.Computer(p3d.Screen(*size)), model)
+        red, _, blue = np.asarray(p3d.render(views, size=size, backend="software"), int)[:, 200:, :3].T
+        return (blue > red + 50).any(), (red > blue + 50).any()
+
+    assert has_blue_and_red("left") == has_blue_and_red("left") == (False, True)
+    assert calls[-2:] == [1, 0]
+    assert has_blue_and_red("left", "right") == (True, False)
+
+
+def test_explore_raises_an_error_of_the_first_values_and_names_them():
+    app = explore(lambda k: p3d.cube("red", 1 / k), k=(-2, 2))
+    with pytest.raises(ZeroDivisionError, match=r"started with.*'k': 0"):
+        app.view(p3d.Computer(SCREEN), app.model)
+
+
+def test_explore_passes_over_a_default_that_is_not_offered_and_names_functions():
+    model = explore(lambda r=9, f=abs: [], r=(0.0, 1.0), f=[math.sin, math.cos]).model
+    assert (model["r"], model["f"]) == (0.5, math.sin)
+    functions, names = (Panel([Choice("f", [each])]).shape(SCREEN) for each in (math.sin, "sin"))
+    assert p3d.render(p3d.hud(functions), CAMERA, size=(300, 60), backend="software").tobytes() == (
+        p3d.render(p3d.hud(names), CAMERA, size=(300, 60), backend="software").tobytes()
+    )
+
+
+def test_a_pinch_zooms_an_exploration_without_turning_it():
+    app = explore(lambda r: p3d.cube("red", r), r=(1.0, 2.0))
+    model = p3d.simulate(
+        app, 2, {0: [MouseMove(99, 0), MouseDown()], 1: [MouseMove(79, 0, -20), p3d.Wheel(1)]}
+    )
+    assert (model.yaw, model.zoom) == (app.model.yaw, 0.87)

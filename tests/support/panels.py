@@ -31,9 +31,12 @@ def update(computer, panel):
     panel = panel.after(computer)
     if computer.events or panel.changed or not computer.step:
         values = {key: panel[key] for key in ("Name", "Volume")}
-        print(
-            json.dumps(values | {"focus": panel.focus, "composing": computer.keyboard.composing}), flush=True
-        )
+        values |= {
+            "focus": panel.focus,
+            "composing": computer.keyboard.composing,
+            "wheel": computer.mouse.wheel,
+        }
+        print(json.dumps(values), flush=True)
     return panel
 
 

@@ -40,13 +40,8 @@ def test_text_is_typed_composed_copied_and_pasted(game, visit):
     page.keyboard.insert_text("é\u200dß")
     expect(game, Name="Ab é\u200dß", composing="")
     page.keyboard.press("Control+a")
-    game.wait_for(
-        lambda: (
-            page.keyboard.press("Control+c")
-            or page.evaluate("navigator.clipboard.readText()") == "Ab é\u200dß"
-        ),
-        "the copy",
-    )
+    page.keyboard.press("Control+x")
+    game.wait_for(lambda: page.evaluate("navigator.clipboard.readText()") == "Ab é\u200dß", "the cut")
     page.evaluate("navigator.clipboard.writeText('one\\ntwo' + 'x'.repeat(600))")
     page.keyboard.press("Control+v")
     expect(game, Name="one two" + "x" * 600)
@@ -69,3 +64,16 @@ def test_a_tap_focuses_an_input_at_once_so_that_a_phone_shows_its_keyboard(game,
     page.touchscreen.tap(*panels.pixel_of("Volume"))
     expect(game, Name="Ada", composing="", Volume=0.5)
     assert page.evaluate(FOCUSED) == "stage"
+
+
+def test_a_pinch_turns_the_wheel_by_as_much_as_zooms_along_with_the_fingers(game, visit):
+    page = visit(game.address, has_touch=True, is_mobile=True)
+    until_drawn(page)
+    session = page.context.new_cdp_session(page)
+    for kind, reach in [("touchStart", 40), ("touchMove", 60), ("touchMove", 80)]:
+        fingers = [{"x": 200 + side * reach, "y": 10, "id": side + 1} for side in (-1, 1)]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    game.wait_for(
+        lambda: 0.87 ** sum(each["wheel"] for each in game.records()) == pytest.approx(0.5),
+        "half the distance",
+    )

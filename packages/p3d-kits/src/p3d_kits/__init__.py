@@ -16,7 +16,8 @@ from p3d_kits._voxels.grid import VoxelHit, Voxels
 from p3d_kits._widgets.buttons import Button, Choice, KeyChoice, Toggle
 from p3d_kits._widgets.displays import Bar, Label
 from p3d_kits._widgets.explore import explore
-from p3d_kits._widgets.panel import Panel, Row
+from p3d_kits._widgets.panel import Panel
+from p3d_kits._widgets.rows import Row
 from p3d_kits._widgets.slider import Slider
 from p3d_kits._widgets.style import Style
 from p3d_kits._widgets.text_field import TextField

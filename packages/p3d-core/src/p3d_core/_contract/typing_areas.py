@@ -26,6 +26,8 @@ class TypingArea(NamedTuple):
     """Whether typing goes there now."""
     selected: str
     """What copying puts on the clipboard."""
+    copied: str = ""
+    """If this changes after a copy or cut, it is what was really selected, and goes on the clipboard too."""
 
 
 def typing_areas(frame: Frame) -> tuple[TypingArea, ...]:
@@ -40,7 +42,7 @@ def typing_areas(frame: Frame) -> tuple[TypingArea, ...]:
                 left, right = (min(max(edge - screen.left, 0), screen.width) for edge in box[::2])
                 bottom, top = (min(max(screen.top - edge, 0), screen.height) for edge in box[1::2])
                 place = x + left, y + top, right - left, bottom - top
-                areas.append(TypingArea(*place, leaf.form.active, leaf.form.selected))
+                areas.append(TypingArea(*place, leaf.form.active, leaf.form.selected, leaf.form.copied))
     return tuple(areas)
 
 
@@ -56,10 +58,16 @@ class TypingTracker:
     def __init__(self, read_clipboard: Callable[[], str], write_clipboard: Callable[[str], None]) -> None:
         self._read, self._write = read_clipboard, write_clipboard
         self.active: TypingArea | None = None
+        self._copying = False
 
     def follow(self, areas: Sequence[TypingArea]) -> None:
         """Take what `expect_typing` was given."""
+        before = self.active.copied if self.active else ""
         self.active = next((area for area in reversed(areas) if area.active), None)
+        # Only after the player's own shortcut, so that a replay leaves the clipboard alone.
+        if self._copying and self.active and self.active.copied not in ("", before):
+            self._copying = False
+            self._write(self.active.copied)
 
     def press(self, key: str, letter: str, *, command: bool, shift: bool) -> list[Event]:
         """The events of a key that goes down, and has `letter` on it. `command` is Ctrl without Alt, or Meta.
@@ -74,6 +82,7 @@ class TypingTracker:
         letter = letter if len(letter) == 1 and letter.isascii() else key
         if not (command and len(letter) == 1 and letter in string.ascii_lowercase):
             return [KeyDown(key)]
+        self._copying |= letter in "cx"
         if letter in "cx" and self.active.selected:
             self._write(self.active.selected)
         return [KeyDown(letter), KeyUp(letter), *(self._pasted() if letter == "v" else ())]

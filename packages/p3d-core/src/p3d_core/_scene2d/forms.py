@@ -64,6 +64,7 @@ class Typing(NamedTuple):
     height: float
     active: bool
     selected: str
+    copied: str
 
 
 # These compare as tuples, so an oval can equal a rectangle: a cache key needs the type too.

@@ -182,17 +182,19 @@ def words(
     return _leaf(alpha, Words(paint, lines, size, align, font, rim))
 
 
-def typing_area(w: float, h: float, *, active: bool = True, selected: str = "") -> Shape2d:
+def typing_area(w: float, h: float, *, active: bool = True, selected: str = "", copied: str = "") -> Shape2d:
     """Draws nothing, but tells the window that the player can type here. A `TextField` of the kits has one.
 
     A tap on it brings up a phone's keyboard. While it is `active`, an input method opens beside it, pasted
-    text arrives as typed, and copying puts `selected` on the clipboard.
+    text arrives as typed, and copying puts `selected` on the clipboard. `copied` is what the program itself
+    found selected at the last copy or cut, and it goes there in turn, since a frame may be out of date.
 
     >>> prompt = p3d.hud([words(p3d.black, "Name: Ada"), typing_area(200, 30)])
     """
     w, h = checks.length("typing_area", "w", w), checks.length("typing_area", "h", h)
     checks.instance("typing_area", "selected", selected, str, "a string")
-    return Shape2d(Typing(w, h, checks.flag("typing_area", "active", active), selected))
+    checks.instance("typing_area", "copied", copied, str, "a string")
+    return Shape2d(Typing(w, h, checks.flag("typing_area", "active", active), selected, copied))
 
 
 def image(w: float, h: float, src: TextureLike) -> Shape2d:

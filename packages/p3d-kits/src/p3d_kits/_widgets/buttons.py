@@ -98,7 +98,7 @@ class Toggle(Control):
 
 @dataclass(frozen=True, slots=True)
 class Choice(Control):
-    """One of some `options`, which are shown by `str`. Its value is that option, and at first the first.
+    """One of some `options`, shown by `str`, or functions by name. Its value is that option, and at first the first.
 
     >>> Choice("Players", [1, 2, 3, 4], value=2).value
     2
@@ -125,7 +125,7 @@ class Choice(Control):
             raise TypeError("Choice: options must be hashable, such as strings, numbers or tuples") from None
         if not 0 < distinct == len(options):
             raise ValueError(f"Choice: options must be one or more that differ, got {describe(options)}")
-        names = tuple([" ".join(str(option).split()) for option in options])
+        names = tuple([" ".join(str(getattr(option, "__name__", option)).split()) for option in options])
         if self.value not in (None, *options):
             fix = suggestion(str(self.value), names)
             raise ValueError(

@@ -20,6 +20,8 @@ class Caret(NamedTuple):
     first: int = 0
     """Where the part that is shown starts."""
     composing: str = ""
+    copied: str = ""
+    """What was last copied or cut."""
 
     @property
     def selection(self) -> slice:
@@ -46,7 +48,7 @@ def typed(text: str, caret: Caret, new: str, max_length: int) -> tuple[str, Care
     new = new[: max([cut for cut in boundaries(new[: room + 1]) if cut <= room], default=0)]
     text = before + new + after
     at = next(cut for cut in boundaries(text) if cut >= len(before + new))
-    return text, Caret(at, at, caret.first)
+    return text, caret._replace(at=at, anchor=at, composing="")
 
 
 def keyed(text: str, caret: Caret, key: str, modifiers: set[str]) -> tuple[str, Caret]:

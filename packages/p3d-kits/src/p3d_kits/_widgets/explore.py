@@ -1,12 +1,11 @@
 """`explore`: a function's shapes beside a control for each of its arguments."""
 
-import contextlib
 import inspect
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import p3d
 from p3d_core.checks import describe
@@ -22,6 +21,7 @@ _STYLE, _SIDEBAR_COLOR, _SIDEBAR_WIDTH = Style(size=16), (18, 21, 28), 300
 _DEGREES_PER_PIXEL, _ZOOM_PER_NOTCH, _FOV = 0.4, 0.87, 40
 # The most that the first picture is shrunk, to leave room for what the sliders can make of it.
 _MOST_ROOM = 2.5
+_ERROR_COLOR, _LONGEST_ERROR = (176, 32, 48), 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def explore(function: Callable[..., Any], /, **ranges: Any) -> p3d.App[Explorati
 
     `(low, high)` or `(low, high, step)` makes a slider, of whole numbers if those are. A list makes a choice,
     `True` or `False` a toggle, and a string a text field. A slider or choice starts at the function's own
-    default if it has one.
+    default if it has one. Where the function raises an error, that is shown in place of its shapes.
 
     >>> app = explore(lambda r, n: p3d.cone(p3d.red, r, 2, segments=n), r=(0.1, 2.0), n=(3, 12))
     >>> p3d.simulate(app, 1)["n"]
@@ -82,14 +82,25 @@ def _control(name: str, given: Any, default: Any) -> Control:
             case tuple([Real() as low, Real() as high, *rest]) if len(rest) < 2:
                 ends: Any = low, high
                 step = rest[0] if rest else 1 if all(isinstance(end, Integral) for end in ends) else None
-                slider = Slider(text, ends[0], ends[1], default, step=step, key=name)
-                middle = (slider.low + slider.high) / 2 - (step or 0) / 4
-                return slider._at(middle) if default is None else slider
+                slider = Slider(text, ends[0], ends[1], step=step, key=name)
+                if default is not None and slider.low <= default <= slider.high:
+                    return slider._with(default)
+                return slider._at((slider.low + slider.high) / 2 - (step or 0) / 4)
             case Iterable():
-                return Choice(text, given, default, key=name)
+                choice = Choice(text, given, key=name)
+                return choice._with(default) if default in choice.options else choice
     except (TypeError, ValueError) as error:
         raise type(error)(f"explore: for {name}, {str(error).partition(': ')[2]}") from None
     raise TypeError(f"explore: {name} must be (low, high), a list, a bool or a string, got {describe(given)}")
+
+
+class _Result(NamedTuple):
+    """Of one call of the function."""
+
+    shape: p3d.Shape3d
+    corners: list[p3d.Vec3]
+    """Of the shape's bounds."""
+    error: Exception | None = None
 
 
 class _Explorer:
@@ -97,12 +108,12 @@ class _Explorer:
 
     def __init__(self, function: Callable[..., Any], controls: list[Control]) -> None:
         self._function, self._controls = function, controls
-        self._last: tuple[dict[str, Any], p3d.Shape3d, list[p3d.Vec3]] | None = None
+        self._last: tuple[dict[str, Any], _Result] | None = None
         self._stage: list[p3d.Vec3] | None = None
 
     def view(self, computer: p3d.Computer, model: Exploration) -> list[p3d.View]:
         scene, sidebar = _areas(computer.screen, model.panel)
-        shape, corners = self._made({str(each.key): model[str(each.key)] for each in self._controls})
+        shape, corners, error = self._result({str(each.key): model[str(each.key)] for each in self._controls})
         if self._stage is None:
             self._stage = self._room_to_grow()
         centre, radius = _sphere(self._stage + corners)
@@ -111,6 +122,9 @@ class _Explorer:
         camera = orbit_camera(
             centre, model.yaw, model.elevation, model.zoom * radius / max(slope, 0.01), fov=_FOV
         )
+        if error is not None:
+            message = f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
+            shape = p3d.hud(p3d.words(_ERROR_COLOR, message, width=0.85 * screen.width))
         controls = [p3d.background(_SIDEBAR_COLOR), p3d.hud(model.panel.shape(computer.screen, area=sidebar))]
         return [p3d.View(camera, scene, shape), p3d.View(camera, sidebar, controls)]
 
@@ -119,7 +133,8 @@ class _Explorer:
         panel = model.panel.after(computer, area=sidebar, keyboard=True)
         free = not panel.wants_mouse and p3d.area_point(computer.screen, scene, mouse.x, mouse.y) is not None
         turns = model.turning or (mouse.click and free)
-        degrees = _DEGREES_PER_PIXEL * turns
+        # A pinch comes as the wheel, and its first finger should not turn the scene.
+        degrees = _DEGREES_PER_PIXEL * (turns and not mouse.wheel)
         across, up = (3 * sum(pad.right_stick[k] for pad in computer.gamepads) for k in (0, 1))
         notches = min(max(mouse.wheel, -100), 100) * free
         return replace(
@@ -131,23 +146,23 @@ class _Explorer:
             turning=turns and mouse.down,
         )
 
-    def _made(self, values: dict[str, Any]) -> tuple[p3d.Shape3d, list[p3d.Vec3]]:
-        """The shapes, and the corners of their bounds."""
+    def _result(self, values: dict[str, Any]) -> _Result:
         if self._last is None or self._last[0] != values:
-            result = self._function(**values)
             try:
-                shape = p3d.cached3d(result)
-            except TypeError as error:
-                raise TypeError(
-                    f"explore: the function must return 3D shapes, got {describe(result)}"
-                ) from error
-            self._last = values, shape, list(shape.bounds() or ())
-        return self._last[1:]
+                shape = _as_shape(self._function(**values))
+                self._last = values, _Result(shape, list(shape.bounds() or ()))
+            except Exception as error:
+                self._last = values, _Result(p3d.group3d([]), [], error)
+        return self._last[1]
 
     def _room_to_grow(self) -> list[p3d.Vec3]:
         """Bounds with room for the ends of the sliders. A camera that followed each size would hide the change."""
         first = {str(each.key): getattr(each, each._value_field) for each in self._controls}
-        corners = self._made(first)[1]
+        _, corners, error = self._result(first)
+        # An error at the very start is most likely a slip in the code, which needs its traceback.
+        if error is not None:
+            error.add_note(f"explore started with {first}")
+            raise error
         # Whole numbers often count things, and may make the function slow at their ends.
         sliders = [
             each for each in self._controls if isinstance(each, Slider) and isinstance(each.value, float)
@@ -156,11 +171,16 @@ class _Explorer:
             return corners
         (centre, radius), reached = _sphere(corners), list(corners)
         for end in ("low", "high"):
-            # The function's error is raised if the user goes there.
-            with contextlib.suppress(Exception):
-                reached += self._made(first | {str(each.key): getattr(each, end) for each in sliders})[1]
+            reached += self._result(first | {str(each.key): getattr(each, end) for each in sliders}).corners
         shares = [_MOST_ROOM * radius / max(point.distance(centre), _MOST_ROOM * radius) for point in reached]
         return [centre.lerp(point, share) for point, share in zip(reached, shares, strict=True)]
+
+
+def _as_shape(result: Any) -> p3d.Shape3d:
+    try:
+        return p3d.cached3d(result)
+    except TypeError as error:
+        raise TypeError(f"explore: the function must return 3D shapes, got {describe(result)}") from error
 
 
 def _sphere(points: list[p3d.Vec3]) -> tuple[p3d.Vec3, float]:

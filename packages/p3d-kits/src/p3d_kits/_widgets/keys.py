@@ -65,6 +65,11 @@ def hear_keyboard(draft: Draft, event: object, modifiers: set[str]) -> None:
             state.caret = state.caret._replace(composing="")
 
 
+def resume(draft: Draft, pads: Sequence[p3d.Gamepad]) -> None:
+    """For a panel that has just come up. A stick that is still pushed from the game does not move its focus."""
+    draft.state.held, draft.state.stick = None, _stick_direction(pads, "")
+
+
 def hear_pads(draft: Draft, pads: Sequence[p3d.Gamepad]) -> None:
     state, stick = draft.state, _stick_direction(pads, draft.state.stick)
     keys = [_PAD_KEYS[button] for pad in pads for button in pad.pressed if button in _PAD_KEYS]
@@ -162,8 +167,10 @@ def _edit(draft: Draft, field: TextField, key: str, modifiers: set[str]) -> None
         draft.focus(None)
     elif is_shortcut and key == "a":
         draft.edit(field.value, state.caret._replace(anchor=0, at=len(field.value)))
-    elif is_shortcut and key == "x":
-        draft.edit(*typed(field.value, state.caret, "", field.max_length))
+    elif is_shortcut and key in ("c", "x") and (selected := field.value[state.caret.selection]):
+        state.caret = state.caret._replace(copied=selected)
+        if key == "x":
+            draft.edit(*typed(field.value, state.caret, "", field.max_length))
 
 
 def _move_or_scroll(draft: Draft, direction: int, wraps: bool) -> None:

@@ -1,6 +1,5 @@
-"""`Panel` and `Row`."""
+"""`Panel`."""
 
-import copy
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -14,26 +13,12 @@ from p3d_kits._widgets.displays import Label
 from p3d_kits._widgets.drawing import panel_shape
 from p3d_kits._widgets.layout import ANCHORS, Contents, layout_of
 from p3d_kits._widgets.pointer import Pointer
+from p3d_kits._widgets.rows import Row, check_keys, rows_of
 from p3d_kits._widgets.state import Draft, State, caret_for, with_control
 from p3d_kits._widgets.style import Style
 from p3d_kits._widgets.text_field import TextField
 
-_LONGEST_TITLE = 30
 _DEFAULT_STYLE = Style()
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    """Controls side by side in a `Panel`. Where they don't fit, they wrap.
-
-    >>> from p3d_kits import Button
-    >>> answers = Row([Button("Yes"), Button("No")])
-    """
-
-    controls: Iterable[Control]
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "controls", _listed("Row", self.controls, (Control,)))
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
@@ -64,21 +49,15 @@ class Panel:
         style: Style = _DEFAULT_STYLE,
         width: float | None = None,
     ) -> None:
-        items = _listed("Panel", controls, (Control, Row))
+        rows = rows_of(controls)
         if instance("Panel", "anchor", anchor, str, "a string, such as 'top-left'") not in ANCHORS:
             fix = suggestion(anchor, ANCHORS) or f": they are {', '.join(map(repr, ANCHORS))}"
             raise ValueError(f"Panel: no anchor is called {anchor!r}{fix}")
         instance("Panel", "style", style, Style, "a Style, such as Style(accent='teal')")
-        rows = [list(item.controls) if isinstance(item, Row) else [item] for item in items]
-        match items:
-            case [Label(text, title=None) as label, *rest] if (
-                len(text) <= _LONGEST_TITLE and "\n" not in text
-            ):
-                rows[0] = [replace(label, title=any(not isinstance(item, Label) for item in rest))]
         flat = tuple([control for row in rows for control in row])
-        _check_keys(flat)
+        check_keys(flat)
         width = None if width is None else positive("Panel", "width", width)
-        contents = Contents(flat, tuple([len(row) for row in rows if row]), anchor, style, width)
+        contents = Contents(flat, tuple(map(len, rows)), anchor, style, width)
         focus = next((k for k, control in enumerate(flat) if control._focusable), None)
         object.__setattr__(self, "_contents", contents)
         object.__setattr__(self, "_state", State(focus, caret_for(None if focus is None else flat[focus])))
@@ -150,11 +129,14 @@ class Panel:
 
         events = computer.events or _implied_events(computer)
         idle = not (events or any(pad.pressed or any(pad.left_stick) or pad.right_stick.y for pad in pads))
-        if idle and state.at_rest and state.hears_keys == hears_keys(state):
-            return self
+        resumes, state = computer.step > state.step + 1, replace(state, step=computer.step)
+        if idle and not resumes and state.at_rest and state.hears_keys == hears_keys(state):
+            return self._with(self._contents, state)
 
         draft = Draft(self._contents, state, p3d.area_screen(computer.screen, area))
         draft.scroll_to(state.scroll)
+        if resumes:
+            keys.resume(draft, pads)
         pointer = Pointer(draft, computer, area)
         for event, modifiers in keys.with_modifiers(computer, events):
             pointer.hear(event, "shift" in modifiers)
@@ -192,7 +174,7 @@ class Panel:
         if (new := replace(old, **changes)) == old:
             return self
         contents = with_control(self._contents, index, new)
-        _check_keys(contents.controls)
+        check_keys(contents.controls)
         if index == state.focus and not new._focusable:
             state.focus, state.engaged, state.caret = None, False, caret_for(None)
         elif index == state.focus and isinstance(new, TextField) and "value" in changes:
@@ -213,9 +195,7 @@ class Panel:
         return self._with(self._contents, state)
 
     def _with(self, contents: Contents, state: State) -> Self:
-        if (contents, state) == (self._contents, self._state):
-            return self
-        result = copy.copy(self)
+        result = object.__new__(type(self))
         object.__setattr__(result, "_contents", contents)
         object.__setattr__(result, "_state", state)
         return result
@@ -238,27 +218,6 @@ class Panel:
     def __repr__(self) -> str:
         shown = (f"{type(control).__name__}({control.key!r})" for control in self._contents.controls)
         return f"<Panel: {', '.join(shown)}>"
-
-
-def _listed(function: str, controls: Any, kinds: tuple[type, ...]) -> tuple[Any, ...]:
-    wanted = "controls must be a list of controls, such as [Label('Hi'), Button('Play')]"
-    if isinstance(controls, str) or not isinstance(controls, Iterable):
-        raise TypeError(f"{function}: {wanted}, got {describe(controls)}")
-    items = tuple(controls)
-    for item in items:
-        if not isinstance(item, kinds):
-            raise TypeError(f"{function}: {wanted}, got {describe(item)} in it")
-    return items
-
-
-def _check_keys(controls: tuple[Control, ...]) -> None:
-    seen = set()
-    for control in controls:
-        if control._takes_input and control.key in seen:
-            raise ValueError(
-                f"Panel: two controls are called {control.key!r}: give one a key of its own, with key="
-            )
-        seen |= {control.key} if control._takes_input else set()
 
 
 def _screen(function: str, screen: p3d.Screen, area: p3d.Area) -> p3d.Screen:

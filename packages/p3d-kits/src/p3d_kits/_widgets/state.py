@@ -1,7 +1,7 @@
 """What a panel remembers of the player between steps, and the draft of it that one step changes."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import p3d
@@ -55,6 +55,8 @@ class State:
     changed: frozenset[Hashable] = frozenset()
     wants_mouse: bool = False
     took_keys: bool = False
+    step: int = field(default=-1, compare=False)
+    """That of the last `after`. A gap says that the panel was put aside."""
 
     @property
     def at_rest(self) -> bool:
@@ -94,9 +96,11 @@ class Draft:
             self.state.changed |= {control.key}
 
     def edit(self, text: str, caret: Caret) -> None:
-        if isinstance(field := self.focused, TextField) and self.state.focus is not None:
-            self.put(field := field._with(text))
-            self.state.caret = field._scrolled(self.look(self.state.focus), caret)
+        if isinstance(control := self.focused, TextField) and self.state.focus is not None:
+            self.put(control := control._with(text))
+            # With a new selection, the same text may be copied again.
+            caret = caret if caret.at == caret.anchor else caret._replace(copied="")
+            self.state.caret = control._scrolled(self.look(self.state.focus), caret)
 
     def scroll_to(self, offset: float) -> None:
         self.state.scroll = min(max(offset, 0), self.layout.overflow)

@@ -112,10 +112,9 @@ class TextField(Control):
         shapes = [*tile(look), caption(self, look, room.label_width, room.label_y)]
         shapes.append(p3d.group([well, self._contents(look)]).move(room.x, room.y))
         if self.enabled:
-            selected = self.value[look.caret.selection] if look.caret else ""
-            shapes.append(
-                p3d.typing_area(look.width, look.height, active=bool(look.caret), selected=selected)
-            )
+            caret = look.caret or Caret()
+            texts = {"selected": self.value[caret.selection], "copied": caret.copied}
+            shapes.append(p3d.typing_area(look.width, look.height, active=bool(look.caret), **texts))
         return shapes
 
     def _contents(self, look: Look) -> list[p3d.Shape2d]:

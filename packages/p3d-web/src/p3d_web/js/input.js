@@ -9,6 +9,8 @@ import { clamp } from "./vectors.js";
 const BUTTONS = ["left", "right", "middle"];
 // A browser may or may not pass on the Escape that frees the pointer. One this close to the freeing is the same.
 const SAME_ESCAPE_MS = 200;
+// What a notch of the wheel makes of a camera's distance.
+export const ZOOM_PER_NOTCH = 0.87;
 
 /** Up is positive. A browser counts pixels, lines or pages, but most also know the notches. */
 export function notchesOf(event) {
@@ -31,6 +33,7 @@ export class Input {
   #wantsMouse = false;
   #escapedAt = -SAME_ESCAPE_MS;
   #pads = "";
+  #fingers = new Map();
 
   /** `changed` is called when `awaitsClick` may have. */
   constructor(report, changed) {
@@ -45,6 +48,7 @@ export class Input {
     document.addEventListener("pointerlockchange", () => this.#lockChanged());
     for (const kind of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
       stage.addEventListener(kind, (event) => event.isPrimary && this.#pointer(event));
+      stage.addEventListener(kind, (event) => event.pointerType === "touch" && this.#pinch(event));
     }
     // Or the middle button would start to scroll.
     stage.addEventListener("mousedown", (event) => event.button === 1 && event.preventDefault());
@@ -188,6 +192,18 @@ export class Input {
       [this.#place, this.#outside] = [place, false];
     }
     this.#setButtons(event.buttons);
+  }
+
+  /** Two fingers that part or close turn the wheel, as they do on a touchpad. */
+  #pinch({ type, pointerId, clientX, clientY }) {
+    const gap = () => {
+      const [a, b] = this.#fingers.values();
+      return Math.max(Math.hypot(a[0] - b[0], a[1] - b[1]), 1);
+    };
+    const before = type === "pointermove" && this.#fingers.size === 2 && this.#fingers.has(pointerId) && gap();
+    if (type === "pointerup" || type === "pointercancel") this.#fingers.delete(pointerId);
+    else this.#fingers.set(pointerId, [clientX, clientY]);
+    if (before && before !== gap()) this.#report("wheel", Math.log(before / gap()) / Math.log(ZOOM_PER_NOTCH));
   }
 
   #setButtons(buttons) {

@@ -16,6 +16,7 @@ export class Typing {
   #areas = [];
   #sent = START;
   #composing = "";
+  #copying = false;
   #byTouch = matchMedia("(pointer: coarse)").matches;
 
   constructor(report) {
@@ -51,6 +52,11 @@ export class Typing {
   expect(areas) {
     const before = this.#active;
     this.#areas = areas;
+    const copied = this.#active?.copied;
+    if (this.#copying && copied && copied !== before?.copied) {
+      this.#copying = false;
+      copy(copied);
+    }
     if (this.#active && (this.#focused || !this.#byTouch)) this.#focus(this.#active);
     else if (this.#focused && (before || !areas.length)) stage.focus();
   }
@@ -73,8 +79,10 @@ export class Typing {
     const letter = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() : name;
     if (shortcut && /^[acvx]$/.test(letter)) {
       this.#reset();
-      const selected = this.#active?.selected;
-      if (selected && "cx".includes(letter)) navigator.clipboard?.writeText(selected).catch(() => {});
+      if ("cx".includes(letter)) {
+        this.#copying = true;
+        copy(this.#active?.selected);
+      }
       if (letter !== "v") event.preventDefault();
       this.#tap(letter);
       return "done";
@@ -134,6 +142,10 @@ export class Typing {
   #tap(key) {
     for (const down of [true, false]) this.#report("key", key, down);
   }
+}
+
+function copy(text) {
+  if (text) navigator.clipboard?.writeText(text).catch(() => {});
 }
 
 function graphemes(text) {

@@ -1,9 +1,8 @@
 // The mouse, fingers and keys of a viewer, as turning, panning and zooming.
 
 import { stage } from "../display.js";
-import { notchesOf } from "../input.js";
+import { notchesOf, ZOOM_PER_NOTCH } from "../input.js";
 
-const ZOOM_PER_NOTCH = 0.87;
 const PIXELS_PER_KEY = 15;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
