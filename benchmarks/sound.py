@@ -1,5 +1,6 @@
 """The share of a core that 64 voices take, beside the plain numpy mixer that a program might write for itself."""
 
+import pickle
 import time
 from collections.abc import Callable
 
@@ -7,6 +8,7 @@ import numpy as np
 
 import p3d
 from benchmarks.timing import print_table
+from p3d._sound.device_process import VoicePipe
 from p3d._sound.listener import Listener
 from p3d_core._sound.mixer import Mixer
 from p3d_core._sound.sources import RATE
@@ -27,18 +29,29 @@ def main() -> None:
     rows = []
     for name, scene in scenes.items():
         (hearing, mixing), plain = _ours(scene), _plain()
-        rows.append((name, f"{hearing:.1%}", f"{mixing:.1%}", f"{plain:.1%}", mixing / plain))
-    print_table(["64 voices", "Following the scene", "Mixing", "Plain numpy", "Mixing / plain"], rows)
+        rows.append(
+            (
+                name,
+                f"{hearing:.1%}",
+                f"{mixing:.1%}",
+                f"{hearing + mixing:.1%}",
+                f"{plain:.1%}",
+                mixing / plain,
+            )
+        )
+    print_table(["64 voices", "Following the scene", "Mixing", "Both", "Plain numpy", "Mixing / plain"], rows)
 
 
 def _ours(scene: Callable[[int, float], p3d.Shape3d]) -> tuple[float, float]:
-    """CPU seconds for each second of sound: on the game's thread, and on the device's."""
+    """CPU seconds for each second of sound: to find the voices and pass them to the mixer, and to mix."""
     listener, mixer, hearing, mixing = Listener(), Mixer(live=True), 0.0, 0.0
+    game, device = VoicePipe(), VoicePipe()
     for step in range(60 * SECONDS):
         now = step / 60
         views = [p3d.View(CAMERA, p3d.whole, [scene(k, now) for k in range(VOICES)])]
         started = time.process_time()
-        mixer.play(listener.hear(views, now), now)
+        message = pickle.dumps(game.pack(listener.hear(views, now)))
+        mixer.play(device.unpack(pickle.loads(message)), now)
         hearing += time.process_time() - started
         # Each page is made once, however long the sound then plays.
         for track, number in mixer.missing(1):

@@ -1,8 +1,10 @@
 """Sound in a window: the voices that the game loop hands out, and the samples that reach a null device."""
 
+import ctypes
 import sys
 import time
 import warnings
+from pathlib import Path
 
 import miniaudio
 import numpy as np
@@ -12,7 +14,7 @@ import p3d
 from p3d import speaker, tone
 from p3d._runner import loop
 from p3d._runner.timeline import ReplayOptions
-from p3d._sound import device
+from p3d._sound import device, device_process
 from p3d_core._sound.limiter import DELAY
 from p3d_core._sound.mixer import Mixer
 from p3d_core._sound.voice import Voice
@@ -114,7 +116,7 @@ def null_device(monkeypatch):
     return blocks
 
 
-def test_the_device_plays_on_through_a_slow_frame_and_fades_at_the_end(null_device, monkeypatch):
+def test_a_frozen_program_plays_on_through_a_slow_frame_and_fades_at_the_end(null_device, monkeypatch):
     def view(time_):
         # Python stays busy until the device has taken 100 ms.
         end, give_up = len(null_device) + 10 * (time_ > 0.1), time.monotonic() + 20
@@ -122,6 +124,7 @@ def test_the_device_plays_on_through_a_slow_frame_and_fades_at_the_end(null_devi
             assert time.monotonic() < give_up
         return CAMERA, speaker(tone(500, 1), loop=True)
 
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
     interval = sys.getswitchinterval()
     monkeypatch.setattr(loop, "open_window", Window().open)
     loop.run_window(p3d.animation3d(view), frames=11)
@@ -132,6 +135,60 @@ def test_the_device_plays_on_through_a_slow_frame_and_fades_at_the_end(null_devi
     assert min(map(level, held[: len(held) // 96 * 96].reshape(-1, 96))) > 0.49
     assert largest_step(samples) < 1.05 * sine_step(500)
     assert sys.getswitchinterval() == pytest.approx(interval)
+
+
+@pytest.fixture
+def tapped_process(null_device, monkeypatch, tmp_path):
+    """Gives the times of the blocks, and the left samples, that the device's process has played."""
+    script = Path(__file__).parents[1] / "support/tapped_device.py"
+    monkeypatch.setattr(device_process, "_ARGUMENTS", ["-P", str(script), str(tmp_path / "tap.npz")])
+    monkeypatch.setattr(device_process, "_PATIENCE_SECONDS", 20)
+
+    def played():
+        with np.load(tmp_path / "tap.npz") as saved:
+            return saved["times"], saved["samples"]
+
+    return played
+
+
+def test_the_device_plays_on_through_a_call_that_holds_the_gil(tapped_process, null_device, monkeypatch):
+    marks = []
+
+    def view(time_):
+        if time_ > 0.05 and not marks:
+            marks.append(time.time())
+            # A function of a PyDLL keeps the GIL.
+            if sys.platform == "win32":
+                ctypes.PyDLL("kernel32").Sleep(300)
+            else:
+                ctypes.PyDLL(None).usleep(300_000)
+        return CAMERA, speaker(tone(500, 1), loop=True)
+
+    monkeypatch.setattr(loop, "open_window", Window().open)
+    loop.run_window(p3d.animation3d(view), frames=8)
+    times, samples = tapped_process()
+    assert np.count_nonzero((times > marks[0] + 0.05) & (times < marks[0] + 0.25)) > 5
+    assert (hertz(samples[:RATE]), samples[-1]) == (500, 0)
+    assert largest_step(samples) < 1.05 * sine_step(500)
+    assert not any(block.any() for _, block in null_device)
+
+
+def test_the_game_plays_the_voices_that_its_process_is_not_there_for(null_device):
+    def heard_locally(*voices):
+        output.play_sound(voices, 1)
+        return output._local._mixer._known
+
+    early, late = (Voice(k, tone(500, 9), 9, 0, 1, 1, 1, 1, False, False) for k in (1, 2))
+    output = device_process.DeviceProcess(device.open_device())
+    try:
+        assert heard_locally(early) == {1}
+        assert output._answered.wait(20)
+        assert heard_locally(early, late) == {1}
+        output._process.kill()
+        output._process.wait()
+        assert heard_locally(early, late) == {1, 2}
+    finally:
+        output.close()
 
 
 def test_music_that_turns_out_to_be_cut_short_is_one_warning(null_device, monkeypatch, tmp_path):

@@ -45,6 +45,26 @@ def test_a_damaged_file_is_an_error_that_names_it(files, tmp_path, suffix, damag
         _ = p3d.sound(path).seconds
 
 
+@pytest.mark.parametrize(
+    ("suffix", "change"),
+    [
+        ("flac", lambda data: b"ID3\3\0\0\0\0\1\2" + bytes(130) + data),
+        ("wav", lambda data: b"RIFF" + (len(data) + 36).to_bytes(4, "little") + data[8:]),
+    ],
+    ids=["tagged", "header counted twice"],
+)
+def test_a_file_as_some_programs_save_it_sounds_the_same(heard, files, tmp_path, suffix, change):
+    (path := tmp_path / f"odd.{suffix}").write_bytes(change(files[suffix].read_bytes()))
+    assert np.array_equal(*(heard(lambda t, f=f: speaker(f, -1.9), 0.1) for f in (path, files[suffix])))
+
+
+@pytest.mark.parametrize(("options", "cause"), [(["-c:a", "libopus"], "is Opus"), (["-ac", 6], "6 channels")])
+def test_an_ogg_file_that_would_not_play_right_is_refused_with_the_cause(tmp_path, options, cause):
+    ffmpeg("-f", "lavfi", "-i", "sine=d=0.1", *options, path := tmp_path / "a.ogg")
+    with pytest.raises(p3d.AssetError, match=cause):
+        _ = p3d.sound(path).seconds
+
+
 def test_a_missing_file_stops_a_recording_but_no_picture(heard, tmp_path, site):
     site.install("flat", painting((1, 2, 3, 255), priority=1))
     with pytest.raises(p3d.AssetError, match=r"gone\.ogg: there is no such file"):

@@ -1,7 +1,7 @@
 """One mixer, for a device and for a file alike.
 
-A device mixes on its own thread, while the game may be busy. numpy gives up the GIL in any call on more than 500
-elements, and each time it would then wait for the game. So every array here is at most a `BLOCK` long.
+A device may mix on a thread beside a busy game. numpy gives up the GIL in any call on more than 500 elements, and
+would then wait for the game. So each voice's arrays are at most a `BLOCK` long, and all are summed in one call.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d_core._geometry.arrays import Floats
+from p3d_core._geometry.arrays import Array, Floats
 from p3d_core._sound.limiter import Limiter
 from p3d_core._sound.sound import Sound
 from p3d_core._sound.sources import RATE
@@ -30,12 +30,15 @@ _MOST_PAGES_KEPT, _MOST_IDLE_SAMPLES = 12, 1_500_000
 _PLACES = np.arange(float(PAGE + OVERLAP + BLOCK))
 _TICKS = _PLACES[:BLOCK]
 _TICK_SUMS = _TICKS * (_TICKS + 1) / 2
-_RAMP = (_TICKS + 1).astype(np.complex128)
+_RAMP = _TICKS + 1
 _SILENCE = np.zeros(BLOCK, np.complex128)
 
 
 class _Channel:
-    """A voice in the mixer. `position` is in samples, and `start` is the time until which it waits."""
+    """A voice in the mixer. `position` is in samples, and `start` is the time until which it waits.
+
+    A gain is a complex number, left + right × i.
+    """
 
     __slots__ = ("gain", "glide", "pitch", "position", "start", "stopping", "to_gain", "to_pitch", "track")
 
@@ -50,7 +53,7 @@ class _Channel:
         return self.position >= self.track.end or (self.stopping and not (self.gain and self.position))
 
     def aim(self, voice: Voice) -> None:
-        gain, pitch = complex(voice.left, voice.right if self.track.mono else 0), voice.pitch
+        gain, pitch = complex(voice.left, voice.right), voice.pitch
         if not self.position:
             self.gain = gain
         if not (self.position and self.gain):
@@ -58,8 +61,9 @@ class _Channel:
         if gain != self.to_gain or pitch != self.to_pitch:
             self.to_gain, self.to_pitch, self.glide = gain, pitch, _GLIDE
 
-    def add_to(self, out: NDArray[np.complex128]) -> None:
-        count, position, gain, pitch = len(out), self.position, self.gain, self.pitch
+    def advance(self, count: int, rows: list[Array], gains: list[complex]) -> None:
+        """Append each of its next signals to `rows`, and the gain before and after it to `gains`."""
+        position, gain, pitch = self.position, self.gain, self.pitch
         number, place = divmod(position, PAGE)
         page = self.track.pages.get(int(number))
         if page is None:
@@ -88,13 +92,26 @@ class _Channel:
             if bend:
                 places += _TICK_SUMS[:count] * bend
             samples = np.interp(places, _PLACES[: len(page)], page)
-        if gain == self.gain:
-            out += samples * gain
-            return
-        scaled = _RAMP[:count] * ((self.gain - gain) / count)
-        scaled += gain
-        scaled *= samples
-        out += scaled
+        if self.track.mono:
+            rows.append(samples)
+            gains += gain, self.gain
+        else:
+            rows += samples.real, samples.imag
+            gains += gain.real, self.gain.real, 1j * gain.imag, 1j * self.gain.imag
+
+
+def _summed(channels: Sequence[_Channel], count: int) -> NDArray[np.complex128]:
+    """Their next samples, as left + right × i."""
+    rows: list[Array] = []
+    gains: list[complex] = []
+    for channel in channels:
+        channel.advance(count, rows, gains)
+    if not rows:
+        return _SILENCE[:count].copy()
+    sums = np.einsum("vg,vn->gn", np.array(gains, complex).view(float).reshape(-1, 4), np.array(rows))
+    before, after = sums[0] + 1j * sums[1], sums[2] + 1j * sums[3]
+    mix: NDArray[np.complex128] = before + (after - before) * (_RAMP[:count] / count)
+    return mix
 
 
 class Mixer:
@@ -175,12 +192,14 @@ class Mixer:
 
     def mix(self, count: int = BLOCK) -> Floats:
         """The next (count, 2) samples, which lag by the limiter's `DELAY`. `count` is from that to `BLOCK`."""
-        out, time = _SILENCE[:count].copy(), self.time
+        channels, time = self._channels.values(), self.time
+        out = _summed([channel for channel in channels if channel.start is None], count)
         for number, channel in list(self._channels.items()):
-            if channel.start is None:
-                channel.add_to(out)
-            elif (wait := round(min(max(channel.start - time, 0), 1) * RATE)) < count:
-                channel.add_to(out[wait:])
+            if (
+                channel.start is not None
+                and (wait := round(min(max(channel.start - time, 0), 1) * RATE)) < count
+            ):
+                out[wait:] += _summed([channel], count - wait)
                 channel.start = None
             if channel.finished:
                 del self._channels[number]

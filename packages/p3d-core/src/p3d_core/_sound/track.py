@@ -4,9 +4,8 @@ import functools
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from p3d_core._geometry.arrays import Floats
+from p3d_core._geometry.arrays import Array, Floats
 from p3d_core._sound.declick import Declicked
 from p3d_core._sound.resampling import resampled
 from p3d_core._sound.sound import Sound, opened
@@ -48,15 +47,12 @@ def source_of(sound: Sound) -> Source:
 
 
 class Track:
-    """A sample is a complex number, left + right × i, so that one numpy call serves both channels.
-
-    A `mono` track has only the real part, and a complex gain pans it.
-    """
+    """A stereo sample is a complex number, left + right × i, so that one numpy call serves both channels."""
 
     def __init__(self, sound: Sound, loop: bool, mono: bool) -> None:
         source = source_of(sound)
         self.loop, self.mono = loop, mono or source.channels == 1
-        self.pages: dict[int, NDArray[np.complex128]] = {}
+        self.pages: dict[int, Array] = {}
         self._signal, self._step = Declicked(source, loop), source.rate / RATE
         self.end = self._period = _length(source)
         """Where it stops, or wraps."""
@@ -84,9 +80,9 @@ class Track:
         start = number * PAGE
         stop = min(start + PAGE + OVERLAP, self.end + OVERLAP * self.loop)
         samples = resampled(self._signal.read, self._step, start, stop)
-        page = np.zeros(stop - start + BLOCK, np.complex128)
+        page = np.zeros(stop - start + BLOCK, float if self.mono else complex)
         if self.mono:
-            page.real[:-BLOCK] = samples.mean(axis=0)
+            page[:-BLOCK] = samples.mean(axis=0)
         else:
             page.real[:-BLOCK], page.imag[:-BLOCK] = samples
         self.pages[number] = page

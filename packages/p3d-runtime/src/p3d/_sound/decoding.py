@@ -22,6 +22,8 @@ _LONGEST_CHECKED_MP3_SECONDS = 20
 _LARGEST_OGG_PAGE = 65_307
 # A program that writes a WAV to a pipe gives such a size, for "unknown".
 _UNKNOWN_RIFF_SIZE = 0x7F000000
+# Some programs count the header twice in that size.
+_WAV_HEADER = 44
 _CUT_SHORT = "it is damaged, or cut short"
 
 
@@ -99,10 +101,16 @@ class Decoder:
 def _header(path: str, stamp: object) -> _Header:
     """The format is told by the contents, since files are often misnamed."""
     with reading(path), Path(path).open("rb") as file:
-        start, size = file.read(8), file.seek(0, os.SEEK_END)
+        if (start := file.read(36)).startswith(b"ID3"):
+            # A FLAC file may have this tag too. Its size has seven bits to a byte.
+            file.seek(10 + sum(byte << 7 * (3 - k) for k, byte in enumerate(start[6:10])))
+            start = file.read(36)
+        size = file.seek(0, os.SEEK_END)
         file.seek(max(size - _LARGEST_OGG_PAGE, 0))
         end = file.read()
     miniaudio = library(f"reading {path}")
+    if start.endswith(b"OpusHead"):
+        raise _unreadable(path, "it is Opus: save it as WAV, Ogg Vorbis, MP3 or FLAC")
     kind = {b"RIFF": "wav", b"RF64": "wav", b"OggS": "vorbis", b"fLaC": "flac"}.get(start[:4], "mp3")
     try:
         with reading(path):
@@ -115,8 +123,11 @@ def _header(path: str, stamp: object) -> _Header:
         raise _unreadable(path, "it is damaged, or is no WAV, Ogg Vorbis, MP3 or FLAC file") from error
     if _is_cut_short(kind, start, end, size):
         raise _unreadable(path, _CUT_SHORT)
+    # miniaudio's Vorbis decoder garbles those.
+    if kind == "vorbis" and info.nchannels > 2:
+        raise _unreadable(path, f"it has {info.nchannels} channels: save it as mono or stereo")
     if not (info.num_frames and info.sample_rate):
-        raise _unreadable(path, "it holds no sound")
+        raise _unreadable(path, "it holds no sound, or does not say how long it is")
     header = _Header(info.sample_rate, min(info.nchannels, 2), info.num_frames)
     if kind != "mp3" or info.duration <= _LONGEST_CHECKED_MP3_SECONDS:
         Decoder(SoundFile(path), header).read(header.frames - 1, header.frames)
@@ -129,7 +140,7 @@ def _is_cut_short(kind: str, start: bytes, end: bytes, size: int) -> bool:
         # The third bit of a page's flags marks the end of the stream.
         flags = end.rpartition(b"OggS\0")[2][:1]
         return not (flags and flags[0] & 4)
-    return kind == "wav" and size < int.from_bytes(start[4:], "little") < _UNKNOWN_RIFF_SIZE
+    return kind == "wav" and size + _WAV_HEADER < int.from_bytes(start[4:8], "little") < _UNKNOWN_RIFF_SIZE
 
 
 def _unreadable(path: str, cause: str) -> AssetError:

@@ -27,17 +27,18 @@ _DRAIN_SECONDS = 0.06
 _SWITCH_SECONDS = 0.001
 
 
-def open_device() -> "Device | None":
-    """`None` if there is none. It raises `NoDecoder` without miniaudio."""
+def open_device(name: str | None = None) -> "Device | None":
+    """Of the backend `name`, or the first that has one, or `None`. It raises `NoDecoder` without miniaudio."""
     miniaudio = library("playing sound")
     settings = miniaudio.SampleFormat.FLOAT32, 2, RATE, 1000 * BLOCK // RATE
     # A library that loads may still have no device, so each is tried by itself.
-    for backend in _backends(miniaudio):
+    for backend in [miniaudio.Backend[name]] if name else _backends(miniaudio):
         with _quiet_stderr(), contextlib.suppress(miniaudio.MiniaudioError):
             return Device(
                 miniaudio.PlaybackDevice(
                     *settings, callback_periods=_PERIODS, backends=[backend], app_name="p3d"
-                )
+                ),
+                backend.name,
             )
     return None
 
@@ -49,7 +50,8 @@ def _backends(miniaudio: Any) -> list[Any]:
 
 
 class Device:
-    def __init__(self, playback: Any) -> None:
+    def __init__(self, playback: Any, backend: str) -> None:
+        self.backend = backend
         self.failures: deque[AssetError] = deque()
         """Of files that turned out to be damaged while they played."""
         self._mixer, self._lock = Mixer(live=True), threading.Lock()
