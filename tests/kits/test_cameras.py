@@ -74,3 +74,58 @@ def test_backed_against_a_wall_the_chase_camera_keeps_half_the_gap():
 def test_a_cockpit_that_climbs_straight_up_keeps_its_seat():
     # Forward is +Y and −Z stands in for up, so right is Y × −Z = −X.
     assert kits.cockpit_camera((0, 0, 0), (0, 1, 0), seat=(1, 2, 3)).eye == pytest.approx((-1, -3, -2))
+
+
+class OnlyRays:
+    """A world that answers rays and nothing else, as a physics world does."""
+
+    def __init__(self, shape):
+        self.shape = shape
+
+    def cast(self, ray, within=math.inf):
+        hit = p3d.cast(ray, self.shape)
+        return hit if hit and hit.distance <= within else None
+
+
+@pytest.mark.parametrize("kind", ["chase", "follow", "orbit"])
+def test_with_rays_alone_a_camera_and_its_near_plane_stay_in_a_room(kind):
+    room = OnlyRays(p3d.cube("gray", 6).rotate(0, 25, 0))
+    for x, z, yaw in np.random.default_rng(1).uniform((-2.6, -2.6, 0), (2.6, 2.6, 360), (8, 3)):
+        at, ahead = p3d.Vec3(x, 0, z).rotate(0, 25, 0), kits.heading(yaw)
+        camera = {
+            "chase": lambda: kits.Chase(12).after(at, ahead, 0).camera(room, near=0.5),  # noqa: B023
+            "follow": lambda: kits.Follow(ahead * 12).after(at, 0).camera(room, near=0.5),  # noqa: B023
+            "orbit": lambda: kits.orbit_camera(at, yaw, 20, 12, room, near=0.5),  # noqa: B023
+        }[kind]()
+        assert max(map(abs, camera.eye.rotate(0, -25, 0))) == pytest.approx(2.7, abs=0.02)
+        for across, up in [(-400, -300), (-400, 300), (400, -300), (400, 300)]:
+            way = p3d.ray_at(camera, SCREEN, across, up).direction
+            corner = camera.eye + way * camera.near / way.dot((camera.target - camera.eye).normalized())
+            assert max(map(abs, corner.rotate(0, -25, 0))) < 3
+
+
+@pytest.mark.parametrize(
+    "camera",
+    [
+        kits.orbit_camera((0, 0, 0), 130, 20, 9),
+        kits.orbit_camera((0, 0, 0), -40, 70, 9),
+        kits.top_down_camera((0, 0, 0), 9, yaw=70),
+        kits.isometric_camera((0, 0, 0), 9, 1),
+        p3d.camera((0, 9, 0), (0, 0, 0)),
+        p3d.camera((0, 9, 0), (0, 0, 0), up=(1, 0, 0)),
+    ],
+)
+def test_steering_leads_the_way_that_the_stick_points_on_the_screen(camera):
+    for stick in [(1, 0), (-1, 0), (0, 1), (0, -1)]:
+        way = kits.steering(camera, stick)
+        seen = np.array(p3d.project(camera, SCREEN, way))
+        assert (way.y, way.length(), *seen / np.linalg.norm(seen)) == pytest.approx((0, 1, *stick), abs=1e-6)
+
+
+def test_steering_is_no_faster_diagonally_and_keeps_a_gentle_tilt():
+    camera, keys = p3d.camera((0, 0, 5), (0, 0, 0)), p3d.Keyboard(keys=frozenset("wd"))
+    assert kits.steering(camera, keys) == pytest.approx((0.5**0.5, 0, -(0.5**0.5)))
+    app = p3d.game3d(lambda computer, way: ..., lambda computer, way: kits.steering(camera, computer), None)
+    assert p3d.simulate(app, 1, {0: [p3d.KeyDown("d"), p3d.PadAxis(0, "left_x", 1)]}) == (1, 0, 0)
+    assert kits.steering(camera, (0.3, 0)) == (0.3, 0, 0)
+    assert kits.steering(camera, p3d.Gamepad()) == (0, 0, 0)

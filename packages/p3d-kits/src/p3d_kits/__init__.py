@@ -1,6 +1,13 @@
 """Parts for games, as plain values and functions. They work on every backend."""
 
-from p3d_kits._cameras import cockpit_camera, first_person_camera, heading, orbit_camera, top_down_camera
+from p3d_kits._cameras import (
+    cockpit_camera,
+    first_person_camera,
+    heading,
+    orbit_camera,
+    steering,
+    top_down_camera,
+)
 from p3d_kits._character import Character
 from p3d_kits._collision import Box, BoxWorld, World
 from p3d_kits._crosshair import crosshair
@@ -60,5 +67,6 @@ __all__ = [
     "heading",
     "isometric_camera",
     "orbit_camera",
+    "steering",
     "top_down_camera",
 ]

@@ -1,19 +1,32 @@
 """A walking, jumping box that never passes through the world."""
 
 import math
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import p3d
 from p3d_core.checks import finite, instance, positive, within
 from p3d_kits._cameras import first_person_camera, heading
 from p3d_kits._collision import World, check_world
-from p3d_kits._sweep import Body
+from p3d_kits._depenetration import boxes_around, way_out
+from p3d_kits._moving_boxes import boxes_near, carry, moves, shove
+from p3d_kits._sweep import Body, Corners
 from p3d_kits._values import Point, vector
 
 # Rates of exponential decay, per second, of the gap between the actual speed and the wanted one.
 _GRIP, _AIR_GRIP, _WATER_GRIP = 16, 5, 5
 _NEVER_NEGATIVE = ("speed", "sprint_speed", "jump_height", "step_height")
+_STILL = p3d.Vec3(0.0, 0.0, 0.0)
+
+
+class _LastStep(NamedTuple):
+    """How the last step left a character. What differs from this has been changed by the program."""
+
+    position: p3d.Vec3 | None = None
+    velocity: p3d.Vec3 = _STILL
+    boxes: tuple[Corners, ...] = ()
+    momentum: p3d.Vec3 = _STILL
+    """The level velocity that a platform or a blow gave it, which lasts until it lands."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +48,10 @@ class Character:
     yaw: float = 0
     pitch: float = 0
     _: KW_ONLY
-    velocity: p3d.Vec3 = p3d.Vec3(0.0, 0.0, 0.0)  # noqa: RUF009 (it is immutable)
+    velocity: p3d.Vec3 = _STILL
     on_ground: bool = False
+    squeezed: bool = False
+    """Whether it is caught in a box with no way out nearby, as under a lift that has come down on it."""
     flying: bool = False
     width: float = 0.6
     height: float = 1.8
@@ -45,9 +60,10 @@ class Character:
     sprint_speed: float = 7
     jump_height: float = 1.25
     step_height: float = 0.55
-    """It walks up what is no higher than this."""
+    """It walks up and down what is no higher than this."""
     gravity: float = -28
     """Acceleration along Y, as for `Particles`: 0 or less."""
+    _last: _LastStep = field(default=_LastStep(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("position", "velocity"):
@@ -133,25 +149,68 @@ class Character:
         wish = (heading(self.yaw) * forward + heading(self.yaw - 90) * right) * (
             speed / max(math.hypot(right, forward), 1)
         )
+        start, ride, feet_caught, squeezed = self._displaced(world, dt)
+        ground, afloat = ride._replace(y=0.0) / dt, self.flying or swimming
+        given, momentum = self.velocity, _STILL if afloat else self._momentum()
+        if self.on_ground and given.y <= 0 and any(momentum):
+            # It has landed, and on the ground its velocity is relative to what it stands on.
+            given, momentum = given - ground, _STILL
         grip = _WATER_GRIP if swimming else _GRIP if self.on_ground else _AIR_GRIP
-        vx, dx = _eased(self.velocity.x, wish.x, grip, dt)
-        vz, dz = _eased(self.velocity.z, wish.z, grip, dt)
+        vx, dx = _eased(given.x, wish.x + momentum.x, grip, dt)
+        vz, dz = _eased(given.z, wish.z + momentum.z, grip, dt)
         launch = math.sqrt(-2 * self.gravity * self.jump_height)
         if self.flying:
-            vy, dy = _eased(self.velocity.y, (jump - sink) * speed * 0.7, _GRIP, dt)
+            vy, dy = _eased(given.y, (jump - sink) * speed * 0.7, _GRIP, dt)
         elif swimming:
-            vy, dy = _eased(self.velocity.y, 3.5 if jump else -3.5 if sink else -1, grip, dt)
+            vy, dy = _eased(given.y, 3.5 if jump else -3.5 if sink else -1, grip, dt)
         else:
-            vy = launch if jump and self.on_ground else self.velocity.y
+            vy = launch + max(ride.y / dt, 0) if jump and self.on_ground else given.y
             vy, dy = vy + self.gravity * dt, (vy + self.gravity * dt / 2) * dt
-        place, stopped = self._body.swept(world, self.position, [dx, dy, dz])
-        velocity = [0.0 if stop else each for stop, each in zip(stopped, (vx, vy, vz), strict=True)]
+        held = feet_caught and dy < 0
+        place, stopped = self._body.swept(world, start, [dx, 0 if held else dy, dz])
+        stopped[1] |= held
+        on_ground, free = stopped[1] and dy < 0, [float(not stop) for stop in stopped]
+        leaving = _STILL if on_ground else ground
+        # Adding 0 turns −0 into 0.
+        position, velocity = p3d.Vec3(*place), (leaving + p3d.Vec3(vx, vy, vz)) * free + _STILL
         if swimming and jump and (stopped[0] or stopped[2]):
             # A leap, to get onto the bank.
-            velocity[1] = launch
+            velocity = velocity._replace(y=launch)
+        near = boxes_near(world, self._body, position, dt)
+        last = _LastStep(position, velocity, near, (momentum + leaving) * free)
         return replace(
-            self, position=p3d.Vec3(*place), velocity=p3d.Vec3(*velocity), on_ground=stopped[1] and dy < 0
+            self, position=position, velocity=velocity, on_ground=on_ground, squeezed=squeezed, _last=last
         )
+
+    def _momentum(self) -> p3d.Vec3:
+        """A velocity that the program has changed by more than walking speed is a blow."""
+        level, last = self.velocity._replace(y=0.0), self._last
+        if level.distance(last.velocity._replace(y=0.0)) > self.speed:
+            return level if level.length() > self.speed else _STILL
+        return last.momentum if last.position == self.position else _STILL
+
+    def _displaced(self, world: World, dt: float) -> tuple[p3d.Vec3, p3d.Vec3, bool, bool]:
+        """Carried and pushed by the boxes that moved, and out of those that it is in.
+
+        Returns the place, how far its ground moved, whether its legs are still in a box, and whether any of it is.
+        """
+        body, place, ride, pressed = self._body, self.position, _STILL, False
+        # If the program has moved it, then the boxes that it knew say nothing of this place.
+        if self._last.position == place:
+            before, pressed = self._last.boxes, self.squeezed
+            moved = moves(before, boxes_near(world, body, place, dt), dt)
+            if moved and self.on_ground:
+                ride = carry(body, place, before, moved)
+                place = p3d.Vec3(*body.swept(world, place, list(ride))[0])
+            for move in moved:
+                if way := shove(body, self.position, place, move):
+                    place, pressed = body.shoved(world, place, way, move.after), True
+        if not (boxes := boxes_around(world, body, place)):
+            return place, ride, False, False
+        legs_caught = any(low[1] < place.y + self.height / 2 for low, _ in boxes)
+        if free := way_out(world, body, place, far=legs_caught and not pressed):
+            return free, ride, False, False
+        return place, ride, legs_caught, True
 
 
 def _eased(speed: float, wish: float, grip: float, dt: float) -> tuple[float, float]:

@@ -22,6 +22,13 @@ class Contact(Protocol):
     def normal(self) -> p3d.Vec3: ...
 
 
+class Obstacles(Protocol):
+    """All that a camera needs of a world. `p3d_physics.Physics` has it too."""
+
+    def cast(self, ray: p3d.Ray, within: float = math.inf) -> Contact | None:
+        """The first thing along a ray, with its `distance` and `normal`."""
+
+
 class World(Protocol):
     """`BoxWorld` and `Voxels` are worlds, and so is anything of yours with these two methods."""
 
@@ -34,7 +41,10 @@ class World(Protocol):
 
 def check_world(function: str, world: object) -> None:
     if not (hasattr(world, "boxes_in") and hasattr(world, "cast")):
-        raise TypeError(f"{function}: world must be a BoxWorld or Voxels, got a {type(world).__name__}")
+        raise TypeError(
+            f"{function}: world must be a BoxWorld or Voxels, got a {type(world).__name__}. "
+            "To walk on any shape, use the Walker of p3d_physics"
+        )
 
 
 def checked_reach(function: str, ray: object, within: float) -> float:
@@ -65,6 +75,8 @@ class Box:
 
 class BoxWorld:
     """Boxes that draw themselves, stop characters and answer rays. It never changes: make another.
+
+    To move a box, make another world in each step. The box then carries and pushes characters.
 
     >>> world = BoxWorld([Box((-9, -1, -9), (9, 0, 9), p3d.green, tag="lawn")])
     >>> world.cast(p3d.Ray((0, 5, 0), (0, -1, 0))).tag

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import p3d
 from p3d_core.checks import within
+from p3d_kits._camera_collision import MARGIN, kept_clear
 from p3d_kits._cameras import heading
-from p3d_kits._collision import World, check_world
+from p3d_kits._collision import Obstacles
 from p3d_kits._values import Point, vector
 
 
@@ -48,9 +49,14 @@ class Follow:
         target = goal if self._goal is None else _smoothed(self._target, self._goal, goal, dt, self.lag)
         return replace(self, _goal=goal, _target=target)
 
-    def camera(self, **lens: Any) -> p3d.Camera:
-        """Where it is now. `lens` stands for the keywords of `p3d.camera`."""
-        return p3d.camera(self._target + self.offset, self._target, **lens)
+    def camera(self, world: Obstacles | None = None, **lens: Any) -> p3d.Camera:
+        """Where it is now: nearer than usual, if a wall of `world` would be in the way.
+
+        `lens` stands for the keywords of `p3d.camera`.
+        """
+        camera = p3d.camera(self._target + self.offset, self._target, **lens)
+        # The target cuts corners as it lags, so the view is kept to the point itself.
+        return kept_clear("Follow.camera", camera, world, self._goal or self._target)
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class Chase:
     _: KW_ONLY
     aim: float = 1
     lag: float = 0.2
-    margin: float = 0.3
+    margin: float = MARGIN
     _position: p3d.Vec3 = field(default=p3d.Vec3(0.0, 0.0, 0.0), repr=False)
     _goal: p3d.Vec3 | None = field(default=None, repr=False)
     _angles: p3d.Vec3 = field(default=p3d.Vec3(0.0, 0.0, 0.0), repr=False)
@@ -93,33 +99,9 @@ class Chase:
         angles = goal if self._goal is None else _smoothed(self._angles, self._goal, goal, dt, self.lag)
         return replace(self, _position=position, _goal=goal, _angles=angles)
 
-    def camera(self, world: World | None = None, **lens: Any) -> p3d.Camera:
+    def camera(self, world: Obstacles | None = None, **lens: Any) -> p3d.Camera:
         """Where it is now: nearer than usual, if a wall of `world` would be in the way."""
         (x, _, z), (yaw, pitch, level) = self._position, self._angles
         target = self._position + p3d.Vec3(0, self.aim, 0)
         eye = p3d.Vec3(x, level + self.height, z) - heading(yaw, pitch) * self.distance
-        if world is not None:
-            check_world("Chase.camera", world)
-            eye = _clear_of(world, target, eye, self.margin)
-        return p3d.camera(eye, target, **lens)
-
-
-def _clear_of(world: World, target: p3d.Vec3, eye: p3d.Vec3, margin: float) -> p3d.Vec3:
-    """The farthest point on the way to `eye` that the target can see, and that has no wall within the margin."""
-    way, reach = (eye - target).normalized(), (eye - target).length()
-    if hit := world.cast(p3d.Ray(target, way), reach):
-        reach = hit.distance
-    around = [
-        [pick(a, b) + side * margin for a, b in zip(target, eye, strict=True)]
-        for pick, side in ((min, -1), (max, 1))
-    ]
-    for low, high in world.boxes_in(*around):
-        gap = max(max(a - at, at - b) for at, a, b in zip(target, low, high, strict=True))
-        # A wall that is nearer than the margin to the target itself leaves only that much room to share.
-        clear, enters, leaves = margin if gap > margin else max(gap / 2, 0), -math.inf, math.inf
-        for start, step, a, b in zip(target, way, low, high, strict=True):
-            first, last = sorted((end - start) / (step or 1e-300) for end in (a - clear, b + clear))
-            enters, leaves = max(enters, first), min(leaves, last)
-        if 0 < enters < min(leaves, reach):
-            reach = enters
-    return target + way * max(reach - 1e-3, reach / 2, 1e-3)
+        return kept_clear("Chase.camera", p3d.camera(eye, target, **lens), world, target, self.margin)
