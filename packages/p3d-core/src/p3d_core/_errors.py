@@ -18,7 +18,7 @@ MAX_TRIANGLES = 500_000_000
 MAX_UNROLLED_TRIANGLES = 10_000_000
 MAX_FLAT_TRIANGLES, MAX_FLAT_OVERLAPS, MAX_FLAT_CUTS = 2_000_000, 30_000_000, 250_000
 
-_PACKAGES = ("p3d", "p3d_core", "p3d_kits")
+_PACKAGES = ("p3d", "p3d_core", "p3d_kits", "p3d_physics")
 
 
 class P3dError(Exception):

@@ -50,6 +50,9 @@ class _Migrator:
             return self._renewed(value)
         if isinstance(value, MethodType):
             return getattr(self.migrate(value.__self__), value.__name__, value)
+        if hasattr(type(value), "_p3d_migrated_"):
+            # One of p3d's own values, which holds some of the game's.
+            return value._p3d_migrated_(self.migrate)
         kind = self._renewed(type(value))
         if isinstance(value, Enum):
             return _member(kind, value)
