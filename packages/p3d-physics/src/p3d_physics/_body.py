@@ -88,10 +88,10 @@ class Body(Described):
 class BodyState:
     """A body at one moment, as `world[tag]` gives it."""
 
-    __slots__ = ("_body", "_motion")
+    __slots__ = ("_body", "_motion", "_on_ground")
 
-    def __init__(self, body: Body, motion: Numbers) -> None:
-        self._body, self._motion = body, motion
+    def __init__(self, body: Body, motion: Numbers, on_ground: bool = False) -> None:
+        self._body, self._motion, self._on_ground = body, motion, on_ground
 
     @property
     def position(self) -> p3d.Vec3:
@@ -123,6 +123,11 @@ class BodyState:
         """In kilograms. A fixed body's is infinite."""
         body = self._body
         return math.inf if body.fixed else body.mass or probe_of(body._collider).inertia()[0]
+
+    @property
+    def on_ground(self) -> bool:
+        """Whether it is a `Walker` that stands on something. For other bodies, ask `world.touching`."""
+        return self._on_ground
 
     def __repr__(self) -> str:
         x, y, z = self.position

@@ -8,11 +8,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+import p3d
 from p3d_physics._body import Body
-from p3d_physics._engine import COLUMNS, GROUND, POSE, SPIN, VELOCITY, Numbers, Pose
+from p3d_physics._engine import COLUMNS, GROUND, POSE, SPIN, TURN, VELOCITY, Numbers, Pose
 from p3d_physics._joints import Hinge, Joint
+from p3d_physics._poses import from_degrees
 from p3d_physics._roster import Link
 from p3d_physics._state import State
+from p3d_physics._walker import Walker
+from p3d_physics._walking import Walking
 
 T = TypeVar("T")
 
@@ -27,7 +31,8 @@ def add_bodies(state: State, function: str, bodies: Sequence[Body]) -> State:
     motions[: len(state.motions)] = state.motions
     motions[list(specs)] = [spec.motion for spec in specs.values()]
     calls = [("add", slot, spec) for slot, spec in specs.items()]
-    return replace(state, roster=roster, motions=motions, pending=(*state.pending, *calls))
+    walkers = {**state.walkers, **{slot: Walking() for slot, body in new.items() if isinstance(body, Walker)}}
+    return replace(state, roster=roster, motions=motions, walkers=walkers, pending=(*state.pending, *calls))
 
 
 def remove_body(state: State, slot: int) -> State:
@@ -39,7 +44,7 @@ def remove_body(state: State, slot: int) -> State:
         roster=replace(state.roster, bodies=_without(state.roster.bodies, slot)),
         pending=(*state.pending, ("remove", slot)),
         carried=_without(state.carried, slot),
-        controllers=_without(state.controllers, slot),
+        walkers={other: each.without(slot) for other, each in state.walkers.items() if other != slot},
         swept=state.swept - {slot},
         touching=frozenset(pair for pair in state.touching if pair[0] // 2 != slot != pair[1] // 2),
     )
@@ -48,9 +53,20 @@ def remove_body(state: State, slot: int) -> State:
 def set_motion(state: State, slot: int, velocity: Numbers, spin: Numbers, pose: Pose | None = None) -> State:
     motions, pending = state.motions.copy(), state.pending
     motions[slot, VELOCITY], motions[slot, SPIN] = velocity, spin
+    if walking := state.walkers.get(slot):
+        change = p3d.Vec3(*velocity) - state.motion(slot)[VELOCITY]
+        state = set_walking(state, slot, walking.knocked(change) if pose is None else walking.teleported())
     if pose is not None:
         motions[slot, POSE], pending = pose, (*pending, ("set_pose", slot, pose))
     return replace(state, motions=motions, pending=(*pending, ("set_velocity", slot, velocity, spin)))
+
+
+def set_walking(state: State, slot: int, walking: Walking, yaw: float | None = None) -> State:
+    motions = state.motions
+    if yaw is not None:
+        motions = motions.copy()
+        motions[slot, TURN] = from_degrees((0, yaw, 0))
+    return replace(state, motions=motions, walkers={**state.walkers, slot: walking})
 
 
 def add_joint(state: State, function: str, joint: Joint) -> State:
@@ -58,6 +74,8 @@ def add_joint(state: State, function: str, joint: Joint) -> State:
     roster.check_unused(function, [joint.tag])
     arm = roster.slot(function, joint.first)
     base = GROUND if joint.second is None else roster.slot(function, joint.second)
+    if arm in state.walkers or base in state.walkers:
+        raise ValueError(f"{function}: a Walker can't be part of a joint: move what it holds with placed")
     if roster.bodies[arm].fixed and (base == GROUND or roster.bodies[base].fixed):
         raise ValueError(f"{function}: a joint needs a body that can move, but {joint.first!r} is fixed")
     spec = joint._spec((base, arm), (state.pose(base), state.pose(arm)))

@@ -58,6 +58,8 @@ class BodySpec(NamedTuple):
     sensor: bool
     """It stops nothing, has no weight, and notices every body but for a fixed one if it is fixed itself."""
     can_sleep: bool
+    upright: bool = False
+    """It has no weight, and nothing turns it."""
 
 
 class JointSpec(NamedTuple):
@@ -79,6 +81,16 @@ class Touch(NamedTuple):
     """Which of the first body's solids, unless it was its mesh."""
     place: Numbers | None = None
     """The point, then the outward normal, in the space of that solid or mesh. A sensor's touch has none."""
+
+
+class Found(NamedTuple):
+    """What a ray or a sweep met first."""
+
+    slot: int
+    distance: float
+    point: Numbers
+    normal: Numbers
+    """Out of the body that was met. It is zero for a ray that starts in a solid."""
 
 
 class Stepped(NamedTuple):
@@ -124,6 +136,19 @@ class Engine(Protocol):
 
     def drive(self, number: int, speed: float, torque: float) -> None:
         """Set a hinge's motor."""
+
+    def push(self, slot: int, impulse: Numbers, point: Numbers) -> None: ...
+
+    def cast(self, origin: Numbers, way: Numbers, within: float, skip: Sequence[int]) -> Found | None:
+        """A ray along a unit direction, past sensors. Like the next two, it is only asked right after a step."""
+
+    def sweep(
+        self, capsule: Numbers, centre: Numbers, way: Numbers, within: float, gap: float, skip: Sequence[int]
+    ) -> Found | None:
+        """An upright (half height, radius), until it is `gap` from a body that it is nearing. It passes sensors."""
+
+    def overlapping(self, capsule: Numbers, centre: Numbers, skip: int) -> list[int]:
+        """The slots of the bodies, sensors too, that an upright (half height, radius) reaches into."""
 
     def step(self, dt: float) -> None: ...
 

@@ -21,6 +21,7 @@ from p3d_physics._engine import (
     BodySpec,
     Collider,
     Convex,
+    Found,
     JointSpec,
     Numbers,
     Pose,
@@ -117,6 +118,8 @@ class RapierEngine:
         builder = builder.linear_damping(body.drag).angular_damping(body.drag).can_sleep(body.can_sleep)
         # Rapier's cap on spin would brake a small ball that rolls at a few metres a second.
         builder = builder.allow_fast_rotation(True).gravity_scale(not body.sensor).user_data(slot - GROUND)
+        if body.upright:
+            builder = builder.gravity_scale(0).locked_axes(rp.LockedAxes.ROTATION_LOCKED)
         colliders: list[Any] = []
         for part, shape in _shapes_of(body.collider).items():
             collider = rp.Collider.new(shape).user_data(2 * slot + part).sensor(body.sensor)
@@ -202,6 +205,51 @@ class RapierEngine:
         data.set_motor_velocity(rp.JointAxis.ANG_X, speed, _MOTOR_GAIN)
         data.set_motor_max_force(rp.JointAxis.ANG_X, min(torque, _LARGEST_FLOAT))
         joint.data = data
+
+    @_guarded
+    def push(self, slot: int, impulse: Numbers, point: Numbers) -> None:
+        self._bodies[slot].apply_impulse_at_point([*impulse], [*point])
+
+    @_guarded
+    def cast(self, origin: Numbers, way: Numbers, within: float, skip: Sequence[int]) -> Found | None:
+        ray = rp.Ray([*origin], [*way])
+        hit = self._world.query_pipeline.cast_ray_and_get_normal(ray, within, True, self._solids_but(skip))
+        if hit is None:
+            return None
+        point = [start + step * hit[1].toi for start, step in zip(origin, way, strict=True)]
+        return Found(self._slot_of(hit[0]), hit[1].toi, point, hit[1].normal.to_tuple())
+
+    @_guarded
+    def sweep(
+        self, capsule: Numbers, centre: Numbers, way: Numbers, within: float, gap: float, skip: Sequence[int]
+    ) -> Found | None:
+        pose, shape = rp.Isometry3.from_translation(*centre), rp.SharedShape.capsule_y(*capsule)
+        options = rp.ShapeCastOptions(within, gap, stop_at_penetration=False)
+        found = self._world.query_pipeline.cast_shape(pose, [*way], shape, options, self._solids_but(skip))
+        if found is None:
+            return None
+        handle, hit = found
+        return Found(
+            self._slot_of(handle), hit.time_of_impact, hit.witness1.to_tuple(), hit.normal1.to_tuple()
+        )
+
+    @_guarded
+    def overlapping(self, capsule: Numbers, centre: Numbers, skip: int) -> list[int]:
+        pose, shape = rp.Isometry3.from_translation(*centre), rp.SharedShape.capsule_y(*capsule)
+        handles: list[rp.ColliderHandle] = []
+        self._world.query_pipeline.intersect_shape(pose, shape, handles.append)
+        return [slot for slot in map(self._slot_of, handles) if slot != skip]
+
+    def _slot_of(self, handle: rp.ColliderHandle) -> int:
+        return self._world.colliders[handle].user_data // 2
+
+    def _solids_but(self, skip: Sequence[int]) -> rp.QueryFilter:
+        first, *others = skip
+        return rp.QueryFilter(
+            rp.QueryFilterFlags.EXCLUDE_SENSORS,
+            exclude_rigid_body=self._handles[first],
+            predicate=(lambda _, collider: collider.user_data // 2 not in others) if others else None,
+        )
 
     @_guarded
     def step(self, dt: float) -> None:

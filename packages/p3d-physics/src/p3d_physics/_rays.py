@@ -9,6 +9,7 @@ from p3d_physics._adapter import probe_of
 from p3d_physics._engine import POSITION, TURN, Numbers, Probe
 from p3d_physics._poses import inverse, to_local, turned
 from p3d_physics._state import State
+from p3d_physics._walker import Walker
 
 # A ray that starts this near a surface starts on it.
 _SKIN = 1e-4
@@ -29,6 +30,8 @@ def nearest_hit(state: State, ray: p3d.Ray, within: float, ignored: Container[in
         if slot in ignored:
             continue
         body, pose = state.roster.bodies[slot], state.pose(slot)
+        if isinstance(body, Walker) and body._holds(ray.origin - pose[POSITION]):
+            continue
         # Starting near the body spares the engine's short floats a long way.
         skipped = max(entry, 0.0)
         origin = to_local(pose, ray.origin + ray.direction * skipped)

@@ -3,31 +3,24 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol, Self
+from typing import cast
 
 import numpy as np
 
 from p3d_physics._contacts import Meeting
-from p3d_physics._engine import COLUMNS, GROUND, ORIGIN, POSE, VELOCITY, Array, Pose, Stepped
+from p3d_physics._engine import COLUMNS, GROUND, ORIGIN, POSE, VELOCITY, Array, Pose, Stepped, Touch
+from p3d_physics._gait import ZERO
 from p3d_physics._history import Call, History, Run
 from p3d_physics._poses import between
 from p3d_physics._roster import Roster
+from p3d_physics._walker import Walker
+from p3d_physics._walking import Scene, Walking
 
 # The engine's steps are no longer than a sixtieth of a second, or a quarter more for a frame that is a little late.
 _RATE, _SLACK = 60, 0.25
 # Contacts are soft. A body that goes this many times its thickness in a second sinks a quarter of it into what it
 # hits. While one is faster, contacts are made harder, or it would come out on the far side of a thin wall.
 _SOFT_RATE, _HARDEST = 900, 1000
-
-
-class Controller(Protocol):
-    """An immutable value that moves one body, and that the world keeps beside it."""
-
-    def step(self, run: Run, state: "State", slot: int, dt: float) -> Self:
-        """Its next value, just before a step of the engine. It may ask `run.engine`, and acts by `run.call`.
-
-        Only those calls are made again when an old world is resumed.
-        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +32,7 @@ class State:
     pending: tuple[Call, ...] = ()
     carried: Mapping[int, Pose] = field(default_factory=dict)
     """Where fixed bodies are to go during the next step."""
-    controllers: Mapping[int, Controller] = field(default_factory=dict)
+    walkers: Mapping[int, Walking] = field(default_factory=dict)
     """By slot."""
     swept: frozenset[int] = frozenset()
     """The slots of bodies so fast that they could pass through another between two steps."""
@@ -60,22 +53,56 @@ def advanced(state: State, seconds: float) -> State:
     count = max(1, math.ceil(seconds * _RATE - _SLACK))
     dt, meshes = seconds / count, state.roster.meshes
     run, start = Run(state.history, meshes), state
-    for call in state.pending:
-        run.call(*call)
     meetings: list[Meeting] = []
     for done in range(1, count + 1):
+        for call in state.pending:
+            run.call(*call)
         for slot, goal in start.carried.items():
             run.call("carry", slot, goal if done == count else between(start.pose(slot), goal, done / count))
         if state.roster.jointed:
             # A slow pendulum or motor would otherwise fall asleep.
             run.call("wake", state.roster.jointed)
-        if state.controllers:
-            stepped = {slot: each.step(run, state, slot, dt) for slot, each in state.controllers.items()}
-            state = replace(state, controllers=stepped)
+        for slot, walking in state.walkers.items():
+            for call in walking.stand_in(slot, state.motion(slot)):
+                run.call(*call)
         swept, hardness = _guard_the_fast(run, state, dt)
         motions, touching = _read(state, run.step(dt), meetings)
-        state = replace(state, motions=motions, swept=swept, hardness=hardness, touching=touching)
-    return replace(state, history=run.finish(meshes), pending=(), carried={}, meetings=tuple(meetings))
+        scene = Scene(run.engine, state.roster.bodies, state.motions, motions, state.history.gravity[1], dt)
+        state = replace(state, motions=motions, swept=swept, hardness=hardness, touching=touching, pending=())
+        for slot in state.walkers:
+            state = _walked(state, scene, slot, meetings)
+    walkers = {slot: replace(walking, wish=ZERO) for slot, walking in state.walkers.items()}
+    return replace(state, history=run.finish(meshes), walkers=walkers, carried={}, meetings=tuple(meetings))
+
+
+def _walked(state: State, scene: Scene, slot: int, meetings: list[Meeting]) -> State:
+    """With one walker moved. What it has begun to touch is appended to `meetings`."""
+    bodies, was, walker = scene.bodies, state.walkers[slot], cast(Walker, scene.bodies[slot])
+    walking, motion, attempt, bumps, calls = was.after(scene, slot, walker)
+    motions = state.motions.copy()
+    motions[slot] = motion
+    pairs = {other: (2 * min(slot, other), 2 * max(slot, other)) for other in sorted(walking.touching)}
+    for other, pair in pairs.items():
+        if other not in was.touching and pair not in state.touching:
+            rows = np.array([motions[slot], scene.before[other], motions[slot], scene.after[other]])
+            rows[0, VELOCITY] = attempt
+            place = (
+                walker._on_capsule(motion, bumps[other].point, -bumps[other].normal)
+                if other in bumps
+                else None
+            )
+            meetings.append(
+                Meeting((bodies[slot], bodies[other]), Touch(2 * slot, 2 * other, True, place=place), rows)
+            )
+    touching = {pair for pair in state.touching if 2 * slot not in pair}
+    touching.update(pair for other, pair in pairs.items() if bodies[other].tag is not None)
+    return replace(
+        state,
+        motions=motions,
+        walkers={**state.walkers, slot: walking},
+        touching=frozenset(touching),
+        pending=(*state.pending, *calls),
+    )
 
 
 def _guard_the_fast(run: Run, state: State, dt: float) -> tuple[frozenset[int], int]:
@@ -104,6 +131,8 @@ def _read(
     bodies, changes, met = state.roster.bodies, {}, set()
     for touch in stepped.touches:
         a, b = touch.first // 2, touch.second // 2
+        if a in state.walkers or b in state.walkers:
+            continue
         low, high = (a, b) if a < b else (b, a)
         if bodies[a].tag is not None and bodies[b].tag is not None:
             changes[min(touch.first, touch.second), max(touch.first, touch.second)] = touch.began

@@ -58,7 +58,8 @@ class Physics:
     def __getitem__(self, tag: Hashable) -> BodyState:
         """The body with this tag, as it is now."""
         slot = self._state.roster.slot("world[tag]", tag)
-        return BodyState(self._state.roster.bodies[slot], self._state.motion(slot))
+        on_ground = slot in self._state.walkers and self._state.walkers[slot].ground is not None
+        return BodyState(self._state.roster.bodies[slot], self._state.motion(slot), on_ground)
 
     def __contains__(self, tag: Hashable) -> bool:
         return check_tag("tag in world", tag) in self._state.roster.slots or tag in self._state.roster.numbers
@@ -110,6 +111,22 @@ class Physics:
         if state.roster.bodies[slot].fixed:
             return _world(replace(state, carried={**state.carried, slot: pose}))
         return _world(_edits.set_motion(state, slot, (0, 0, 0), (0, 0, 0), pose))
+
+    def steered(
+        self, tag: Hashable, velocity: Point, *, jump: float = 0, yaw: float | None = None
+    ) -> "Physics":
+        """With a `Walker`'s level velocity set for the next step. It jumps at the speed `jump`, if it may.
+
+        A jump may be a moment late or early. `yaw` turns its shape, in degrees about Y.
+        """
+        function, state = "Physics.steered", self._state
+        if (slot := state.roster.slot(function, tag)) not in state.walkers:
+            raise TypeError(f"{function}: {tag!r} is not a Walker: move a Body with pushed or placed")
+        walking = replace(state.walkers[slot], wish=bounded(function, "velocity", velocity)._replace(y=0.0))
+        if jump := checks.within(function, "jump", jump, 0, 1e9):
+            walking = replace(walking, jump=jump, jump_age=0)
+        yaw = None if yaw is None else checks.finite(function, "yaw", yaw)
+        return _world(_edits.set_walking(state, slot, walking, yaw))
 
     def joined(self, joint: Joint) -> "Physics":
         """With a `Hinge`, `Ball`, `Spring`, `Rope` or `Weld` between bodies, as they stand now."""
