@@ -174,6 +174,14 @@ def test_it_pushes_a_crate_that_is_not_too_heavy(mass, moves):
     assert end["crate"].position.x - feet(end).x == pytest.approx(0.8, abs=0.1)
 
 
+def test_a_crate_stays_put_under_it_and_is_free_of_its_weight_afterwards():
+    crate = Body(p3d.cube("red", 1), (0, 0.5, 0), tag="crate")
+    world = run(world_of(level(), crate, at=(0.3, 1, 0.2)), 90)[-1]
+    assert feet(world) == pytest.approx((0.3, 1, 0.2), abs=0.005)
+    world = world.removed("me").after(DT).placed("crate", (0, 9, 0)).after(0.5)
+    assert world["crate"].velocity == pytest.approx((0, -10, 0), abs=0.01)
+
+
 def test_sensors_contacts_and_touching_feel_it():
     coin = Body(p3d.sphere("gold", 0.2), (2, 0.2, 0), fixed=True, sensor=True, tag="coin")
     wall = Body(block((1, 3, 9), (4, 3, 0)), fixed=True, tag="wall")

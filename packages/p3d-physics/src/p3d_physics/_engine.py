@@ -137,7 +137,10 @@ class Engine(Protocol):
     def drive(self, number: int, speed: float, torque: float) -> None:
         """Set a hinge's motor."""
 
-    def push(self, slot: int, impulse: Numbers, point: Numbers) -> None: ...
+    def add_force(self, slot: int, force: Numbers, point: Numbers) -> None:
+        """It acts in every step, until it is cleared."""
+
+    def clear_forces(self, slot: int) -> None: ...
 
     def cast(self, origin: Numbers, way: Numbers, within: float, skip: Sequence[int]) -> Found | None:
         """A ray along a unit direction, past sensors. Like the next two, it is only asked right after a step."""

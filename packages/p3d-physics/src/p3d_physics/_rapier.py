@@ -207,8 +207,13 @@ class RapierEngine:
         joint.data = data
 
     @_guarded
-    def push(self, slot: int, impulse: Numbers, point: Numbers) -> None:
-        self._bodies[slot].apply_impulse_at_point([*impulse], [*point])
+    def add_force(self, slot: int, force: Numbers, point: Numbers) -> None:
+        self._bodies[slot].add_force_at_point([*force], [*point])
+
+    @_guarded
+    def clear_forces(self, slot: int) -> None:
+        self._bodies[slot].reset_forces()
+        self._bodies[slot].reset_torques()
 
     @_guarded
     def cast(self, origin: Numbers, way: Numbers, within: float, skip: Sequence[int]) -> Found | None:

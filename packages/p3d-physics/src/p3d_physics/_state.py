@@ -67,8 +67,12 @@ def advanced(state: State, seconds: float) -> State:
                 run.call(*call)
         swept, hardness = _guard_the_fast(run, state, dt)
         motions, touching = _read(state, run.step(dt), meetings)
+        forced = {call[1] for call in state.pending if call[0] == "add_force"} & state.roster.bodies.keys()
+        pending = tuple(("clear_forces", slot) for slot in sorted(forced))
         scene = Scene(run.engine, state.roster.bodies, state.motions, motions, state.history.gravity[1], dt)
-        state = replace(state, motions=motions, swept=swept, hardness=hardness, touching=touching, pending=())
+        state = replace(
+            state, motions=motions, swept=swept, hardness=hardness, touching=touching, pending=pending
+        )
         for slot in state.walkers:
             state = _walked(state, scene, slot, meetings)
     walkers = {slot: replace(walking, wish=ZERO) for slot, walking in state.walkers.items()}

@@ -211,7 +211,7 @@ def _shove(scene: Scene, walker: Walker, bump: Bump, velocity: Vec3) -> list[Cal
     impulse = min(
         closing * BodyState(body, motion).mass / 2, walker.mass * max(-scene.gravity, _EARTH) * scene.dt
     )
-    return [("push", bump.body, (*way * impulse,), (*point,))] if impulse > 0 else []
+    return [("add_force", bump.body, (*way * (impulse / scene.dt),), (*point,))] if impulse > 0 else []
 
 
 def _weigh(scene: Scene, walker: Walker, ground: Ground) -> list[Call]:
@@ -219,4 +219,5 @@ def _weigh(scene: Scene, walker: Walker, ground: Ground) -> list[Call]:
     if body.fixed or isinstance(body, Walker):
         return []
     load = min(walker.mass, _MOST_LOAD * BodyState(body, scene.after[ground.body].tolist()).mass)
-    return [("push", ground.body, (0, load * scene.gravity * scene.dt, 0), (*ground.point,))]
+    # As an impulse, its weight would come all at once, and make a crate shuffle along.
+    return [("add_force", ground.body, (0, load * scene.gravity, 0), (*ground.point,))]
