@@ -20,6 +20,7 @@ NAMES = (
     "models",
     "picking",
     "particles",
+    "physics",
     "sound",
     "widgets",
     "minecraft",

@@ -28,7 +28,7 @@ RECORD = Path(__file__).with_name("public.txt")
 ROOT = Path(__file__).parents[2]
 
 BACKENDS = ["p3d_gl", "p3d_raytrace", "p3d_software", "p3d_svg", "p3d_web"]
-MODULES = ["p3d", "p3d.backend", "p3d.backend.conformance", "p3d_kits", *BACKENDS]
+MODULES = ["p3d", "p3d.backend", "p3d.backend.conformance", "p3d_kits", "p3d_physics", *BACKENDS]
 PROTOCOLS = ["call", "contains", "enter", "exit", "getitem", "iter", "len", "setitem"]
 OPERATORS = ["add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "neg"]
 SPECIAL = {f"__{name}__" for name in PROTOCOLS + OPERATORS}

@@ -42,6 +42,7 @@ import p3d
 import p3d.backend
 import p3d_gl
 import p3d_kits
+import p3d_physics
 import p3d_raytrace
 from support.display import PATIENCE, headless_environment
 
@@ -92,7 +93,9 @@ def test_a_code_block_runs(code, tmp_path, monkeypatch):
     exec(code, {"__name__": "__main__"})
 
 
-@pytest.mark.parametrize(("page", "module"), [("p3d", p3d), ("kits", p3d_kits), ("backend", p3d.backend)])
+@pytest.mark.parametrize(
+    ("page", "module"), [("p3d", p3d), ("kits", p3d_kits), ("physics", p3d_physics), ("backend", p3d.backend)]
+)
 def test_the_examples_of_the_reference_need_only_public_names(page, module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {name: getattr(module, name) for name in module.__all__}
@@ -307,7 +310,9 @@ def test_the_reference_is_fresh():
     assert not stale, "run `uv run python -m tools.manual reference`"
 
 
-@pytest.mark.parametrize(("page", "module"), [("p3d", p3d), ("kits", p3d_kits), ("backend", p3d.backend)])
+@pytest.mark.parametrize(
+    ("page", "module"), [("p3d", p3d), ("kits", p3d_kits), ("physics", p3d_physics), ("backend", p3d.backend)]
+)
 def test_the_reference_has_every_public_name(page, module):
     entries = re.findall(r"^### (\w+)$|^- `(\w+) = ", PAGES[DOCS / "reference" / f"{page}.md"], re.M)
     assert {heading or constant for heading, constant in entries} - {"Constants"} == set(module.__all__)

@@ -74,6 +74,7 @@ def test_the_demo_installs_from_wheels_with_the_backends_that_the_manual_says(cl
     assert ("numba" in names) == len(names & {"pygame", "pygame-ce"}) == on_the_processor
     assert ("moderngl" in names) == ("glfw" in names) == with_opengl
     assert names & {"uharfbuzz", "fonttools"} == {"uharfbuzz" if python in shaped else "fonttools"}
+    assert ("rapier3d" in names) == (python in promised(system)[4])
     assert not names & NOT_FOR_THE_DEMO
 
 

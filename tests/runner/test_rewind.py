@@ -154,3 +154,21 @@ def test_ten_steps_at_a_time_do_not_pass_the_end_of_a_replay(run, rewind):
     window = Window({0: tap("f8"), 1: [KeyDown("shift"), *tap("right")]})
     replay_options = ReplayOptions(replay=Replay((800, 600), 0, 4, {}), rewind=rewind)
     assert len(run(in_place(), window, 9, replay_options=replay_options)) == 4
+
+
+def test_running_backwards_plays_one_step_for_each_step_back():
+    played = []
+
+    def update(computer, count):
+        played.append(computer.step)
+        return count + 1
+
+    timeline = timeline_of(update, 0)
+    for _ in range(200):
+        timeline.step(0)
+    timeline.go_to(199)
+    for step in range(198, -1, -1):
+        played.clear()
+        timeline.go_to(step)
+        assert timeline.state.model == step
+        assert len(played) <= 1

@@ -1,4 +1,4 @@
-"""Every example in a docstring of the core and the kits is right, and everything public has a docstring."""
+"""Every example in a docstring of the core, the kits and physics is right, and everything public has a docstring."""
 
 import doctest
 import importlib
@@ -12,10 +12,13 @@ import p3d
 import p3d.backend
 import p3d_core
 import p3d_kits
+import p3d_physics
 
 MODULES = ["p3d", *(m.name for m in pkgutil.walk_packages(p3d.__path__, "p3d.") if m.name != "p3d.__main__")]
 MODULES += [
-    m.name for top in (p3d_core, p3d_kits) for m in pkgutil.walk_packages(top.__path__, f"{top.__name__}.")
+    m.name
+    for top in (p3d_core, p3d_kits, p3d_physics)
+    for m in pkgutil.walk_packages(top.__path__, f"{top.__name__}.")
 ]
 EXAMPLES = [
     test
@@ -45,7 +48,9 @@ def undocumented(name, value):
                     yield from undocumented(f"{name}.{key}", member)
 
 
-@pytest.mark.parametrize("module", [p3d, p3d.backend, p3d_kits], ids=lambda module: module.__name__)
+@pytest.mark.parametrize(
+    "module", [p3d, p3d.backend, p3d_kits, p3d_physics], ids=lambda module: module.__name__
+)
 def test_every_public_name_method_and_property_has_a_docstring(module):
     missing = [found for name in module.__all__ for found in undocumented(name, getattr(module, name))]
     assert missing == []

@@ -36,6 +36,8 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
         "at": 4,
         "events": {step: [p3d.MouseDown(), p3d.MouseUp()] for step in (42, 50, 131, 137, 222, 228)},
     },
+    "30_tower": {"at": 0.95, "events": {0: [p3d.MouseMove(0, 10, 0, 0), p3d.MouseDown(), p3d.MouseUp()]}},
+    "31_machine": {"at": 7},
 }
 _TUTORIAL: dict[str, dict[str, Any]] = {
     "picture": {},

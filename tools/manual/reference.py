@@ -15,6 +15,7 @@ import p3d
 import p3d.backend
 import p3d_gl
 import p3d_kits
+import p3d_physics
 import p3d_raytrace
 
 _NOTICE = (
@@ -46,6 +47,7 @@ def pages() -> dict[str, str]:
     return {
         "reference/p3d.md": _page(p3d, {**_by_topic(), "From the backends": extras}),
         "reference/kits.md": _page(p3d_kits, {"Names": _public(p3d_kits)}),
+        "reference/physics.md": _page(p3d_physics, {"Names": _public(p3d_physics)}),
         "reference/backend.md": _page(p3d.backend, {"Names": _public(p3d.backend)}),
     }
 

@@ -112,6 +112,9 @@ class Roster:
         shapes = crowd.placed(matrices(motions.take(slots, axis=0)))
         return p3d.group3d(shapes if self.scenery is None else [self.scenery, *shapes])
 
+    def __deepcopy__(self, memo: object) -> "Roster":
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Roster, tuple(getattr(self, each.name) for each in fields(self))
 

@@ -29,6 +29,7 @@ class Physics:
 
     An old world can be stepped again, with the same result. `gravity` is along Y, or is three numbers.
 
+    >>> from p3d_physics import Body
     >>> floor = Body(p3d.plane(p3d.green, 20, 20), fixed=True)
     >>> world = Physics([floor, Body(p3d.cube(p3d.red, 1), (0, 5, 0), tag="crate")])
     >>> round(world.after(3)["crate"].position.y, 2), world["crate"].position.y
