@@ -11,7 +11,6 @@ import p3d
 from benchmarks.peers import engines
 from benchmarks.timing import print_table
 from p3d._runner.timeline import ReplayOptions, Timeline
-from p3d._system.clock import Clock
 from p3d_core._app.simulation import AppState
 from p3d_physics import Body, Physics
 
@@ -88,7 +87,7 @@ def rewind() -> None:
     before, peak = process.memory_info().rss, 0
     del running
     state = AppState(app, p3d.Computer(p3d.Screen(8, 8)), world)
-    timeline = Timeline(state, ReplayOptions(rewind=True), Clock(), 0)
+    timeline = Timeline(state, ReplayOptions(rewind=True), time, 0)
     played = [milliseconds(partial(timeline.step, 0)) for _ in range(3600)]
     first_steps, held = [], []
     for start in (3600, 2000, 700):

@@ -10,7 +10,8 @@ from p3d_physics import _poses
 from p3d_physics._arguments import LARGEST, Described, Point, bounded, check_tag
 from p3d_physics._engine import ORIGIN, POSITION, TURN, JointSpec, Numbers, Pose
 
-Slots, Poses = tuple[int, int], tuple[Pose, Pose]
+Slots = tuple[int, int]
+Poses = tuple[Pose, Pose]
 """Of the second body, then the first, since the engine measures its own second against its first."""
 
 

@@ -30,7 +30,8 @@ from p3d_physics._engine import (
     Touch,
 )
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # What `to_bytes` puts before a value.
 _HEADER_BYTES = 8
@@ -84,7 +85,7 @@ class RapierEngine:
         # The renderers need the other cores.
         world.set_num_threads(1)
         self._world, self._events = world, rp.ChannelEventCollector()
-        world.event_handler = self._events
+        world.event_handler = self._events  # type: ignore[assignment]
         # The numbers of bodies, colliders and joints are their user data, which a snapshot keeps.
         self._handles = {body.user_data + GROUND: handle for handle, body in world.rigid_bodies}
         self._bodies = {slot: world.rigid_bodies[handle] for slot, handle in self._handles.items()}
@@ -261,7 +262,7 @@ class RapierEngine:
         self._events.clear()
         self._world.integration_parameters.dt = dt
         self._world.step()
-        if not self._world.quarantine.is_empty:
+        if self._world.quarantine.bodies:
             raise rp.RapierError(
                 "a body's motion is no longer finite: is a force or a spring far too strong?"
             )
