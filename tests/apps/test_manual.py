@@ -365,7 +365,9 @@ def test_the_gallery_has_every_example_with_its_source():
 
 def test_the_cheat_sheet_has_every_function_and_its_arguments_in_order():
     calls = re.findall(r"`(\.?\w+)\((.*?)\)`", PAGES[DOCS / "cheat-sheet.md"])
-    public = {name: getattr(module, name) for module in (p3d, p3d_kits) for name in module.__all__}
+    public = {
+        name: getattr(module, name) for module in (p3d, p3d_kits, p3d_physics) for name in module.__all__
+    }
     assert {name for name, value in public.items() if inspect.isfunction(value)} <= dict(calls).keys()
     for name, arguments in calls:
         function = getattr(p3d.axes(), name[1:]) if name.startswith(".") else public[name]
