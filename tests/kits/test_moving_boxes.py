@@ -150,11 +150,10 @@ def test_it_keeps_to_stairs_on_the_way_down(rise, run, fps):
     assert player.position.y == 0
 
 
-@pytest.mark.parametrize("standing", [False, True])
-def test_a_blow_carries_it_as_a_thrown_stone(standing):
-    way = path(Character((0, 0, 0), velocity=(12, 6, 0), on_ground=standing), lambda t: [FLOOR], 60)
-    assert next(p for p in way if p.on_ground).position.x == pytest.approx(12 * 2 * 6 / 28, abs=0.2)
-    assert way[-1].velocity.length() < 0.01
+@pytest.mark.parametrize("speed", [3, 12])
+def test_a_blow_of_any_speed_dies_away_alike_in_the_air(speed):
+    end = path(Character((0, 50, 0), velocity=(speed, 6, 0)), lambda t: [FLOOR], 59)[-1]
+    assert end.velocity.x == pytest.approx(speed * math.exp(-5))
 
 
 @pytest.mark.parametrize("seed", range(3))

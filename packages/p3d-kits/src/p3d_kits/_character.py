@@ -26,7 +26,7 @@ class _LastStep(NamedTuple):
     velocity: p3d.Vec3 = _STILL
     boxes: tuple[Corners, ...] = ()
     momentum: p3d.Vec3 = _STILL
-    """The level velocity that a platform or a blow gave it, which lasts until it lands."""
+    """The level velocity that a platform gave it, which lasts until it lands."""
 
 
 @dataclass(frozen=True)
@@ -183,11 +183,10 @@ class Character:
         )
 
     def _momentum(self) -> p3d.Vec3:
-        """A velocity that the program has changed by more than walking speed is a blow."""
-        level, last = self.velocity._replace(y=0.0), self._last
-        if level.distance(last.velocity._replace(y=0.0)) > self.speed:
-            return level if level.length() > self.speed else _STILL
-        return last.momentum if last.position == self.position else _STILL
+        """That of the platform that it left, unless the program has since moved it or set its level velocity."""
+        last = self._last
+        untouched = last.position == self.position and last.velocity[::2] == self.velocity[::2]
+        return last.momentum if untouched else _STILL
 
     def _displaced(self, world: World, dt: float) -> tuple[p3d.Vec3, p3d.Vec3, bool, bool]:
         """Carried and pushed by the boxes that moved, and out of those that it is in.
