@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import p3d
-from p3d_physics import Ball, Body, Hinge, Physics, Rope, Spring, _rapier
+from p3d_physics import Ball, Body, Hinge, Physics, Rope, Spring, _rapier_shapes
 from support.worlds import BALL, CUBE, FLOOR, down
 
 NAN = (0, math.nan, 0)
@@ -41,6 +41,7 @@ WORLD = Physics([FLOOR, Body(CUBE, (0, 2, 0), tag="crate"), Ball("crate", at=(0,
         (lambda: WORLD.removed(None), KeyError, "no body has the tag None"),
         (lambda: WORLD.touching("x"), KeyError, "no body"),
         (lambda: WORLD.cast(down(), ignore=["x"]), KeyError, "no body"),
+        (lambda: WORLD.cast(down(), ignore=([1],)), TypeError, "a value that never changes"),
         (lambda: WORLD.cast(down(), math.nan), ValueError, "within must be"),
         (lambda: WORLD.pushed("crate", NAN), ValueError, "impulse must be finite"),
         (lambda: WORLD.placed("floor", NAN), ValueError, "position must be finite"),
@@ -64,7 +65,7 @@ def test_a_mistake_is_named(mistake, error, words):
 def test_a_panic_is_an_ordinary_error_and_the_world_lives_on(monkeypatch):
     world = WORLD.after(0.1)
     with monkeypatch.context() as patch:
-        patch.setattr(_rapier, "_convex", lambda _: _rapier.rp.SharedShape.compound([]))
+        patch.setattr(_rapier_shapes, "_convex", lambda _: _rapier_shapes.rp.SharedShape.compound([]))
         with pytest.raises(p3d.P3dError, match="the physics engine failed"):
             world.added(Body(p3d.cube("red", 0.123))).after(0.1)
     assert world.after(0.1)["crate"].position == pytest.approx((0, 2, 0), abs=0.01)

@@ -165,6 +165,46 @@ def test_a_moving_wall_pushes_it_but_not_through_another(speed):
     assert max(feet(world).x for world in way) < 0.25 and min(heights(way)) > -0.02
 
 
+@pytest.mark.parametrize("way", [(0, -1, 0), (1, 0, 0)], ids=["press", "wall"])
+def test_it_can_walk_out_of_what_has_closed_on_it(way):
+    def each(world, time):
+        return world.placed("press", p3d.Vec3(*way) * (3 * time - 4) + p3d.Vec3(0, 1, 0))
+
+    press = Body(p3d.cube("red", 3), p3d.Vec3(*way) * -4 + p3d.Vec3(0, 1, 0), fixed=True, tag="press")
+    caught = run(world_of(level(block((1, 3, 20), (0.81, 3, 0))), press), 60, each=each)[-1]
+    assert "press" in caught.touching("me") and feet(caught).y == pytest.approx(0, abs=0.02)
+    out = run(caught, 60, (0, 0, 4))[-1]
+    assert feet(out).z > 3 and out["me"].on_ground
+    assert feet(run(out.placed("me", (-0.5, 0, 4)), 60, (0, 0, -4))[-1]).z == pytest.approx(1.8, abs=0.02)
+
+
+@pytest.mark.parametrize("speed", [3, 10, 30])
+def test_it_cannot_walk_into_a_wall_that_pushes_it(speed):
+    wall = Body(block((1, 3, 9), (0, 3, 0)), (-1, 0, 0), fixed=True, tag="wall")
+    way = run(
+        world_of(level(), wall),
+        30,
+        (-6, 0, 0),
+        each=lambda w, time: w.placed("wall", (speed * time - 1, 0, 0)),
+    )
+    assert feet(way[-1]).x == pytest.approx(speed / 2 - 0.2, abs=0.1)
+
+
+@pytest.mark.parametrize("speed", [3, 15])
+@pytest.mark.parametrize("height", [0, 4])
+def test_a_lift_that_comes_up_under_it_takes_it(speed, height):
+    lift = Body(block((3, 1, 3)), (0, -0.5, 0), fixed=True, tag="lift")
+    world = world_of(level(), lift, at=(0, height, 0))
+    way = run(world, 60, each=lambda world, time: world.placed("lift", (0, speed * time - 0.5, 0)))
+    assert feet(way[-1]).y == pytest.approx(speed - 0.5, abs=0.1)
+
+
+def test_two_that_start_in_one_place_can_part():
+    end = run(world_of(level(), Walker((0, 0, 0), tag="twin")), 60, (3, 0, 0))[-1]
+    assert feet(end).x == pytest.approx(3, abs=0.6) and feet(end).y == pytest.approx(0, abs=0.01)
+    assert end["twin"].position.y == pytest.approx(0, abs=0.01)
+
+
 @pytest.mark.parametrize(("mass", "moves"), [(0.5, True), (20, True), (2000, False)])
 def test_it_pushes_a_crate_that_is_not_too_heavy(mass, moves):
     end = run(

@@ -14,7 +14,8 @@ _probes: WeakKeyDictionary[Collider, Probe] = WeakKeyDictionary()
 
 def adapter() -> tuple[type[Engine], type[Probe]]:
     try:
-        from p3d_physics._rapier import RapierEngine, RapierProbe
+        from p3d_physics._rapier import RapierEngine
+        from p3d_physics._rapier_queries import RapierProbe
     except ImportError as error:
         raise p3d.P3dError(f"physics needs the Rapier engine, {_why_missing(error)}") from error
     return RapierEngine, RapierProbe

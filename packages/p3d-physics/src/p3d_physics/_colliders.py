@@ -8,7 +8,7 @@ import numpy as np
 
 import p3d
 from p3d_core.shape_parts import Part, geometry_key, surface_parts
-from p3d_physics._engine import Array, Collider, Convex
+from p3d_physics._engine import POSITION, Array, Collider, Convex, Numbers
 from p3d_physics._poses import from_matrix
 
 MAX_SOLIDS = 100_000
@@ -80,8 +80,18 @@ def _collider(function: str, parts: list[Part], hulls: bool) -> Collider:
     if 2 * reach < SMALLEST:
         raise ValueError(f"{function}: the shape must be at least {SMALLEST:g} across, got {2 * reach:g}")
     thickness = min((width for _, width in found), default=0.0)
+    convexes = tuple(solid for solid, _ in found)
     # A round solid bulges a little between its vertices.
-    return Collider(tuple(solid for solid, _ in found), mesh, 1.05 * reach + _SLAB, thickness)
+    return Collider(convexes, mesh, 1.05 * reach + _SLAB, thickness, _core(convexes) if hulls else None)
+
+
+def _core(solids: tuple[Convex, ...]) -> Numbers | None:
+    if all(solid.kind in ("ball", "cuboid") for solid in solids):
+        return None
+    kind, size, pose = max(
+        solids, key=lambda s: np.ptp(s.size, axis=0).max() / 2 if s.kind == "hull" else max(s.size)
+    )
+    return tuple(size.mean(axis=0).tolist()) if kind == "hull" else pose[POSITION]
 
 
 def _segments(part: Part) -> int:

@@ -90,12 +90,18 @@ def add_joint(state: State, function: str, joint: Joint) -> State:
 
 def remove_joint(state: State, number: int) -> State:
     roster = replace(state.roster, links=_without(state.roster.links, number))
-    return replace(state, roster=roster, pending=(*state.pending, ("unjoin", number)))
+    return replace(
+        state,
+        roster=roster,
+        motors=_without(state.motors, number),
+        pending=(*state.pending, ("unjoin", number)),
+    )
 
 
 def drive(state: State, number: int, speed: float | None) -> State:
     motor = (0.0, 0.0) if speed is None else (math.radians(speed), state.roster.links[number].torque)
-    return replace(state, pending=(*state.pending, ("drive", number, *motor)))
+    motors = {**state.motors, number: motor[0]}
+    return replace(state, motors=motors, pending=(*state.pending, ("drive", number, *motor)))
 
 
 def retag(state: State, renewed: Callable[[Any], Any]) -> State:

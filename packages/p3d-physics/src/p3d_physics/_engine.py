@@ -42,6 +42,8 @@ class Collider:
     """The radius of a ball about the body's origin that holds it all."""
     thickness: float
     """The least width of any of the solids."""
+    core: Numbers | None = None
+    """A point inside the largest solid, unless all are balls and cuboids."""
 
 
 class BodySpec(NamedTuple):

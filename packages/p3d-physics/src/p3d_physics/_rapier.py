@@ -1,27 +1,22 @@
 """The adapter for Rapier's Python wheel. `_engine.py` says what each call means."""
 
-import functools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter, itemgetter
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import rapier3d as rp
 
-import p3d
 from p3d_physics._engine import (
     GROUND,
-    ORIGIN,
     POSE,
     SPIN,
     VELOCITY,
     Array,
     BodySpec,
     Collider,
-    Convex,
-    Found,
     JointSpec,
     Numbers,
     Pose,
@@ -29,9 +24,8 @@ from p3d_physics._engine import (
     Stepped,
     Touch,
 )
-
-P = ParamSpec("P")
-T = TypeVar("T")
+from p3d_physics._rapier_queries import RapierQueries
+from p3d_physics._rapier_shapes import LARGEST_FLOAT, guarded, isometry, shapes_of
 
 # What `to_bytes` puts before a value.
 _HEADER_BYTES = 8
@@ -42,7 +36,6 @@ _FEWEST_SHARED_FACES = 500
 _JOINT_SUBSTEPS = 4
 # So high that only its torque limits a motor.
 _MOTOR_GAIN = 1e6
-_LARGEST_FLOAT = 3e38
 _LOCKED = {
     "hinge": rp.JointAxesMask.LOCKED_REVOLUTE_AXES,
     "ball": rp.JointAxesMask.LOCKED_SPHERICAL_AXES,
@@ -55,27 +48,11 @@ _TYPES = {
 }
 _SENSED = rp.ActiveCollisionTypes.all() - rp.ActiveCollisionTypes.FIXED_FIXED
 
-_shapes: WeakKeyDictionary[Collider, dict[int, rp.SharedShape]] = WeakKeyDictionary()
 _mesh_bytes: WeakKeyDictionary[Collider, bytes] = WeakKeyDictionary()
 
 
-def _guarded(function: Callable[P, T]) -> Callable[P, T]:
-    """A panic in Rust is no `Exception`, so it would pass every handler of a game and of the game loop."""
-
-    @functools.wraps(function)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            return function(*args, **kwargs)
-        except BaseException as error:
-            if isinstance(error, rp.RapierError) or type(error).__name__ == "PanicException":
-                raise p3d.P3dError(f"the physics engine failed: {error}") from None
-            raise
-
-    return guarded
-
-
-class RapierEngine:
-    @_guarded
+class RapierEngine(RapierQueries):
+    @guarded
     def __init__(self, gravity: Numbers, snapshot: Snapshot | None) -> None:
         if snapshot is None:
             world = rp.PhysicsWorld(gravity=[*gravity])
@@ -93,13 +70,13 @@ class RapierEngine:
         self._joints = {joint.data.user_data: handle for handle, joint in world.impulse_joints}
         self._awake = self._stirred = self._active()
 
-    @_guarded
+    @guarded
     def snapshot(self, colliders: Sequence[Collider]) -> Snapshot:
         whole, found = self._world.snapshot(), []
         for collider in colliders:
             if collider.mesh is not None and len(collider.mesh[1]) >= _FEWEST_SHARED_FACES:
                 if collider not in _mesh_bytes:
-                    _mesh_bytes[collider] = _shapes_of(collider)[1].to_bytes()[_HEADER_BYTES:]
+                    _mesh_bytes[collider] = shapes_of(collider)[1].to_bytes()[_HEADER_BYTES:]
                 piece, at = _mesh_bytes[collider], 0
                 while (at := whole.find(piece[:256], at)) >= 0:
                     same = whole.startswith(piece, at)
@@ -112,9 +89,9 @@ class RapierEngine:
                 end = at + len(piece)
         return (*pieces, whole[end:])
 
-    @_guarded
+    @guarded
     def add(self, slot: int, body: BodySpec) -> None:
-        builder = rp.RigidBodyBuilder(_TYPES[body.kind]).position(_isometry(body.motion[POSE]))
+        builder = rp.RigidBodyBuilder(_TYPES[body.kind]).position(isometry(body.motion[POSE]))
         builder = builder.linvel([*body.motion[VELOCITY]]).angvel([*body.motion[SPIN]])
         builder = builder.linear_damping(body.drag).angular_damping(body.drag).can_sleep(body.can_sleep)
         # Rapier's cap on spin would brake a small ball that rolls at a few metres a second.
@@ -122,7 +99,7 @@ class RapierEngine:
         if body.upright:
             builder = builder.gravity_scale(0).locked_axes(rp.LockedAxes.ROTATION_LOCKED)
         colliders: list[Any] = []
-        for part, shape in _shapes_of(body.collider).items():
+        for part, shape in shapes_of(body.collider).items():
             collider = rp.Collider.new(shape).user_data(2 * slot + part).sensor(body.sensor)
             collider = collider.friction(math.sqrt(body.friction)).restitution(body.bounce)
             collider = collider.friction_combine_rule(rp.CoefficientCombineRule.MULTIPLY)
@@ -136,48 +113,48 @@ class RapierEngine:
         handle = self._handles[slot] = self._world.add_body(builder, colliders)
         self._bodies[slot], self._slots[handle.index] = self._world.rigid_bodies[handle], slot
 
-    @_guarded
+    @guarded
     def remove(self, slot: int) -> None:
         handle = self._handles.pop(slot)
         del self._bodies[slot], self._slots[handle.index]
         self._world.remove_body(handle)
 
-    @_guarded
+    @guarded
     def set_pose(self, slot: int, pose: Pose) -> None:
-        self._bodies[slot].position = _isometry(pose)
+        self._bodies[slot].position = isometry(pose)
         self.wake([slot])
 
-    @_guarded
+    @guarded
     def set_velocity(self, slot: int, velocity: Numbers, spin: Numbers) -> None:
         self._bodies[slot].linvel, self._bodies[slot].angvel = rp.Vec3(*velocity), rp.Vec3(*spin)
         self.wake([slot])
 
-    @_guarded
+    @guarded
     def carry(self, slot: int, pose: Pose) -> None:
         body = self._bodies[slot]
         if not body.is_kinematic:
             body.body_type = _TYPES["kinematic"]
-        body.set_next_kinematic_position(_isometry(pose))
+        body.set_next_kinematic_position(isometry(pose))
         self.wake([slot])
 
-    @_guarded
+    @guarded
     def set_swept(self, slots: Sequence[int], swept: bool) -> None:
         for slot in slots:
             self._bodies[slot].ccd_enabled = swept
 
-    @_guarded
+    @guarded
     def set_hardness(self, factor: float) -> None:
         usual, own = rp.IntegrationParameters(), self._world.integration_parameters
         for name in ("contact_softness", "static_contact_softness"):
             spring = getattr(usual, name)
             setattr(own, name, rp.SpringCoefficients(factor * spring.natural_frequency, spring.damping_ratio))
 
-    @_guarded
+    @guarded
     def wake(self, slots: Sequence[int]) -> None:
         for slot in slots:
             self._world.wake_up(self._handles[slot])
 
-    @_guarded
+    @guarded
     def join(self, number: int, joint: JointSpec) -> None:
         if joint.kind == "rope":
             data = rp.RopeJoint(*joint.numbers).data
@@ -188,76 +165,35 @@ class RapierEngine:
             data.contacts_enabled = False
             if joint.numbers:
                 data.set_limits(rp.JointAxis.ANG_X, *joint.numbers)
-        data.local_frame1, data.local_frame2 = map(_isometry, joint.frames)
+        data.local_frame1, data.local_frame2 = map(isometry, joint.frames)
         data.user_data = number
         for slot in joint.slots:
             self._bodies[slot].additional_solver_iterations = _JOINT_SUBSTEPS
         first, second = (self._handles[slot] for slot in joint.slots)
         self._joints[number] = self._world.impulse_joints.insert(first, second, data)
 
-    @_guarded
+    @guarded
     def unjoin(self, number: int) -> None:
         self._world.impulse_joints.remove(self._joints.pop(number))
 
-    @_guarded
+    @guarded
     def drive(self, number: int, speed: float, torque: float) -> None:
         joint = self._world.impulse_joints[self._joints[number]]
         data = joint.data
         data.set_motor_velocity(rp.JointAxis.ANG_X, speed, _MOTOR_GAIN)
-        data.set_motor_max_force(rp.JointAxis.ANG_X, min(torque, _LARGEST_FLOAT))
+        data.set_motor_max_force(rp.JointAxis.ANG_X, min(torque, LARGEST_FLOAT))
         joint.data = data
 
-    @_guarded
+    @guarded
     def add_force(self, slot: int, force: Numbers, point: Numbers) -> None:
         self._bodies[slot].add_force_at_point([*force], [*point])
 
-    @_guarded
+    @guarded
     def clear_forces(self, slot: int) -> None:
         self._bodies[slot].reset_forces()
         self._bodies[slot].reset_torques()
 
-    @_guarded
-    def cast(self, origin: Numbers, way: Numbers, within: float, skip: Sequence[int]) -> Found | None:
-        ray = rp.Ray([*origin], [*way])
-        hit = self._world.query_pipeline.cast_ray_and_get_normal(ray, within, True, self._solids_but(skip))
-        if hit is None:
-            return None
-        point = [start + step * hit[1].toi for start, step in zip(origin, way, strict=True)]
-        return Found(self._slot_of(hit[0]), hit[1].toi, point, hit[1].normal.to_tuple())
-
-    @_guarded
-    def sweep(
-        self, capsule: Numbers, centre: Numbers, way: Numbers, within: float, gap: float, skip: Sequence[int]
-    ) -> Found | None:
-        pose, shape = rp.Isometry3.from_translation(*centre), rp.SharedShape.capsule_y(*capsule)
-        options = rp.ShapeCastOptions(within, gap, stop_at_penetration=False)
-        found = self._world.query_pipeline.cast_shape(pose, [*way], shape, options, self._solids_but(skip))
-        if found is None:
-            return None
-        handle, hit = found
-        return Found(
-            self._slot_of(handle), hit.time_of_impact, hit.witness1.to_tuple(), hit.normal1.to_tuple()
-        )
-
-    @_guarded
-    def overlapping(self, capsule: Numbers, centre: Numbers, skip: int) -> list[int]:
-        pose, shape = rp.Isometry3.from_translation(*centre), rp.SharedShape.capsule_y(*capsule)
-        handles: list[rp.ColliderHandle] = []
-        self._world.query_pipeline.intersect_shape(pose, shape, handles.append)
-        return [slot for slot in map(self._slot_of, handles) if slot != skip]
-
-    def _slot_of(self, handle: rp.ColliderHandle) -> int:
-        return self._world.colliders[handle].user_data // 2
-
-    def _solids_but(self, skip: Sequence[int]) -> rp.QueryFilter:
-        first, *others = skip
-        return rp.QueryFilter(
-            rp.QueryFilterFlags.EXCLUDE_SENSORS,
-            exclude_rigid_body=self._handles[first],
-            predicate=(lambda _, collider: collider.user_data // 2 not in others) if others else None,
-        )
-
-    @_guarded
+    @guarded
     def step(self, dt: float) -> None:
         self._events.clear()
         self._world.integration_parameters.dt = dt
@@ -270,7 +206,7 @@ class RapierEngine:
         before, self._awake = self._awake, self._active()
         self._stirred = before | self._awake
 
-    @_guarded
+    @guarded
     def read(self) -> Stepped:
         slots = sorted(self._stirred & self._bodies.keys())
         bodies = [*map(self._bodies.__getitem__, slots)]
@@ -308,53 +244,7 @@ class RapierEngine:
         return Touch(first.user_data, second.user_data, True, manifold.subshape1, place)
 
 
-class RapierProbe:
-    @_guarded
-    def __init__(self, collider: Collider) -> None:
-        self._shapes, self._world = _shapes_of(collider), rp.PhysicsWorld()
-        for shape in self._shapes.values():
-            self._world.add_collider(rp.Collider.new(shape).density(0))
-        self._world.update_query_pipeline()
-
-    @_guarded
-    def cast(self, origin: Numbers, direction: Numbers, within: float) -> tuple[float, Numbers] | None:
-        ray = rp.Ray([*origin], [*direction])
-        hit = self._world.query_pipeline.cast_ray_and_get_normal(ray, min(within, _LARGEST_FLOAT), True)
-        return None if hit is None else (hit[1].toi, hit[1].normal.to_tuple())
-
-    @_guarded
-    def inertia(self) -> tuple[float, Numbers, Pose]:
-        found = self._shapes[0].mass_properties(1)
-        axes = (*found.principal_inertia_local_frame.to_tuple(), *found.local_com.to_tuple())
-        return found.mass, found.principal_inertia.to_tuple(), axes
-
-
 def _floats(serialized: Iterable[bytes], width: int) -> Array:
     """Through bytes, which takes half the time of going through Python's floats."""
     skipped = _HEADER_BYTES // 4
     return np.frombuffer(b"".join(serialized), "<f4").reshape(-1, skipped + width)[:, skipped:]
-
-
-def _isometry(pose: Pose) -> rp.Isometry3:
-    return rp.Isometry3([*pose[4:]], [*pose[:4]])
-
-
-def _shapes_of(collider: Collider) -> dict[int, rp.SharedShape]:
-    """Its solids as 0, and its mesh as 1."""
-    if collider not in _shapes:
-        shapes, solids = {}, collider.solids
-        if len(solids) == 1 and solids[0].pose == ORIGIN:
-            shapes[0] = _convex(solids[0])
-        elif solids:
-            shapes[0] = rp.SharedShape.compound([(_isometry(each.pose), _convex(each)) for each in solids])
-        if collider.mesh is not None:
-            shapes[1] = rp.SharedShape.trimesh(*collider.mesh, rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED)
-        _shapes[collider] = shapes
-    return _shapes[collider]
-
-
-def _convex(solid: Convex) -> rp.SharedShape:
-    if solid.kind == "hull":
-        return rp.SharedShape.convex_hull(solid.size)
-    shape: rp.SharedShape = getattr(rp.SharedShape, solid.kind.replace("capsule", "capsule_y"))(*solid.size)
-    return shape

@@ -13,14 +13,12 @@ from p3d_physics._gait import ZERO
 from p3d_physics._history import Call, History, Run
 from p3d_physics._poses import between
 from p3d_physics._roster import Roster
+from p3d_physics._tunnelling import carried_travel, fast_bodies, motor_speeds, put_back, substeps
 from p3d_physics._walker import Walker
 from p3d_physics._walking import Scene, Walking
 
 # The engine's steps are no longer than a sixtieth of a second, or a quarter more for a frame that is a little late.
 _RATE, _SLACK = 60, 0.25
-# Contacts are soft. A body that goes this many times its thickness in a second sinks a quarter of it into what it
-# hits. While one is faster, contacts are made harder, or it would come out on the far side of a thin wall.
-_SOFT_RATE, _HARDEST = 900, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +30,8 @@ class State:
     pending: tuple[Call, ...] = ()
     carried: Mapping[int, Pose] = field(default_factory=dict)
     """Where fixed bodies are to go during the next step."""
+    motors: Mapping[int, float] = field(default_factory=dict)
+    """Radians a second, by the number of the hinge."""
     walkers: Mapping[int, Walking] = field(default_factory=dict)
     """By slot."""
     swept: frozenset[int] = frozenset()
@@ -50,7 +50,7 @@ class State:
 
 
 def advanced(state: State, seconds: float) -> State:
-    count = max(1, math.ceil(seconds * _RATE - _SLACK))
+    count = _count_of_steps(state, seconds)
     dt, meshes = seconds / count, state.roster.meshes
     run, start = Run(state.history, meshes), state
     meetings: list[Meeting] = []
@@ -70,6 +70,8 @@ def advanced(state: State, seconds: float) -> State:
         forced = {call[1] for call in state.pending if call[0] == "add_force"} & state.roster.bodies.keys()
         pending = tuple(("clear_forces", slot) for slot in sorted(forced))
         scene = Scene(run.engine, state.roster.bodies, state.motions, motions, state.history.gravity[1], dt)
+        motions, calls = put_back(scene, swept)
+        pending = (*pending, *calls)
         state = replace(
             state, motions=motions, swept=swept, hardness=hardness, touching=touching, pending=pending
         )
@@ -77,6 +79,15 @@ def advanced(state: State, seconds: float) -> State:
             state = _walked(state, scene, slot, meetings)
     walkers = {slot: replace(walking, wish=ZERO) for slot, walking in state.walkers.items()}
     return replace(state, history=run.finish(meshes), walkers=walkers, carried={}, meetings=tuple(meetings))
+
+
+def _count_of_steps(state: State, seconds: float) -> int:
+    roster, count = state.roster, max(1, math.ceil(seconds * _RATE - _SLACK))
+    travels = [(slot, speed * seconds) for slot, speed in motor_speeds(roster, state.motors)]
+    travels += [
+        (slot, carried_travel(roster, slot, state.pose(slot), goal)) for slot, goal in state.carried.items()
+    ]
+    return count * substeps(roster, state.walkers, [(slot, travel / count) for slot, travel in travels])
 
 
 def _walked(state: State, scene: Scene, slot: int, meetings: list[Meeting]) -> State:
@@ -111,14 +122,10 @@ def _walked(state: State, scene: Scene, slot: int, meetings: list[Meeting]) -> S
 
 def _guard_the_fast(run: Run, state: State, dt: float) -> tuple[frozenset[int], int]:
     """Keep fast bodies from passing through others. It gives the new `swept` and `hardness`."""
-    slots, thicknesses = state.roster.moving
-    velocities = state.motions[:, VELOCITY]
-    rates = np.sqrt(np.einsum("ni,ni->n", velocities, velocities)).take(slots) / thicknesses
-    swept = frozenset(slots[rates * dt > 0.5].tolist())
+    swept, hardness = fast_bodies(state.roster, state.motions, dt)
     if swept != state.swept:
         run.call("set_swept", sorted(swept - state.swept), True)
         run.call("set_swept", sorted(state.swept - swept), False)
-    hardness = min(max(math.ceil(rates.max(initial=0) / _SOFT_RATE), 1), _HARDEST)
     if hardness != state.hardness:
         run.call("set_hardness", hardness)
     return swept, hardness

@@ -73,6 +73,8 @@ class Walking:
     drift: Vec3 = ZERO
     """Its velocity beside `wish` and `ride`: from falling, from blows, and from the platform that it left."""
     touching: frozenset[int] = frozenset()
+    inside: frozenset[int] = frozenset()
+    """The bodies that have closed on it. They are no obstacle until it is out of them."""
     settled: bool = False
     """False until the first step after it was put somewhere."""
 
@@ -88,9 +90,7 @@ class Walking:
 
     def without(self, slot: int) -> "Walking":
         """After a body was removed, since its slot may be used again."""
-        if slot not in self.touching:
-            return self
-        rest = replace(self, touching=self.touching - {slot})
+        rest = replace(self, touching=self.touching - {slot}, inside=self.inside - {slot})
         if self.ground and self.ground.body == slot:
             return replace(rest, ground=None, ride=ZERO, drift=self.drift + self.ride)
         return rest
@@ -104,7 +104,8 @@ class Walking:
         ]
 
     def after(self, scene: Scene, slot: int, walker: Walker) -> Walked:
-        dt, gait, ground = scene.dt, _gait(scene.engine, slot, walker), self.ground
+        inside = sorted(self.inside)
+        dt, gait, ground = scene.dt, _gait(scene.engine, slot, walker, *inside), self.ground
         row, stand_in = scene.before[slot].tolist(), scene.after[slot].tolist()
         start, yaw, rise, ride = Vec3(*row[POSITION]), _yaw(row[TURN]), self.drift.y, ZERO
         push, drift = (
@@ -120,7 +121,7 @@ class Walking:
         place = start
         if ground:
             carry, turn = scene.carry(ground.body, start) if self.settled else (ZERO, 0.0)
-            place = _gait(scene.engine, slot, walker, ground.body).slide(start, carry)[0]
+            place = _gait(scene.engine, slot, walker, ground.body, *inside).slide(start, carry)[0]
             ground, ride, yaw = ground._replace(point=ground.point + carry), carry / dt, yaw + turn
             push, drift = level(push), drift * math.exp(-_GRIP * dt) if drift.length() > 0.05 else ZERO
         elif push.y > 0 and drift.y > rise:
@@ -131,7 +132,7 @@ class Walking:
         if any(push):
             # What pushed it stands where it was, and is no obstacle.
             pushers = filter(scene.has_moved, _overlapping(scene.engine, slot, walker, place))
-            place = _gait(scene.engine, slot, walker, *pushers).slide(place, push)[0]
+            place = _gait(scene.engine, slot, walker, *pushers, *inside).slide(place, push)[0]
         drift, rest = level(drift), self.wish * dt
         air_time, jump, attempt = 0 if ground else self.air_time, self.jump, self.wish + drift + ride
         if jump and air_time <= _GRACE:
@@ -170,9 +171,25 @@ class Walking:
             ride=ride,
             drift=drift if ground else drift + UP * rise,
             touching=frozenset((*near, *bumps)),
+            inside=frozenset(self._inside(scene, slot, walker, place, ground)),
             settled=True,
         )
         return Walked(walking, (*from_degrees((0, yaw, 0)), *place, *velocity, *ZERO), attempt, bumps, calls)
+
+    def _inside(
+        self, scene: Scene, slot: int, walker: Walker, feet: Vec3, ground: Ground | None
+    ) -> list[int]:
+        """Never its ground, nor scenery that may turn out to be that, or it would fall out of the level."""
+        deep = scene.engine.overlapping(
+            walker._capsule(-walker.radius / 2), feet + UP * (walker.height / 2), slot
+        )
+        return [
+            other
+            for other in deep
+            if other in self.inside
+            or isinstance(scene.bodies[other], Walker)
+            or (other != ground.body if ground else scene.has_moved(other))
+        ]
 
 
 def _yaw(turn: Numbers) -> float:

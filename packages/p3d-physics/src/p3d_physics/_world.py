@@ -170,7 +170,11 @@ class Physics:
             within = checks.within(function, "within", within, 0)
         # One tag may stand alone, though it is a string or a tuple.
         alone = isinstance(ignore, str) or not isinstance(ignore, Iterable)
-        tags = [ignore] if alone or (isinstance(ignore, tuple) and ignore in slots) else ignore
+        tags = (
+            [ignore]
+            if alone or (isinstance(ignore, tuple) and check_tag(function, ignore) in slots)
+            else ignore
+        )
         return nearest_hit(self._state, ray, within, {self._state.roster.slot(function, tag) for tag in tags})
 
     def __repr__(self) -> str:
