@@ -30,6 +30,14 @@ def test_a_flat_body_that_lands_tilted_stays_on_a_thin_floor(name, ground):
     assert [world[k].position.y for k in world] == pytest.approx([0.02] * 8, abs=0.04)
 
 
+@pytest.mark.parametrize("name", ["plate", "foil"])
+def test_a_plate_does_not_sink_through_a_vertex_of_a_mesh(name):
+    ground, rng = Body(bowl(4).scale(9, 1e-6, 9), fixed=True), np.random.default_rng(0)
+    for _ in range(4):
+        plate = Body(FLAT[name], (0, rng.uniform(1.5, 7), 0), rotation=rng.uniform(-30, 30, 3), tag=1)
+        assert Physics([ground, plate]).after(3)[1].position.y > -0.02
+
+
 def test_a_world_has_the_same_future_while_a_plate_lands():
     way = history(Physics([FLOOR, Body(FLAT["foil"], (0, 1, 0), rotation=(9, 0, 5), tag=1)]), 40)
     for k in range(20, 32):

@@ -97,6 +97,16 @@ class Roster:
         return np.fromiter(found, np.intp), np.fromiter(found.values(), np.float32)
 
     @cached_property
+    def plates(self) -> frozenset[int]:
+        """The slots of the flat moving bodies, if there is a mesh. They can sink through its edges however slowly."""
+        colliders = {
+            slot: body._collider for slot, body in self.bodies.items() if self.meshes and not body.fixed
+        }
+        return frozenset(
+            slot for slot, each in colliders.items() if each.core and each.thickness < each.reach / 4
+        )
+
+    @cached_property
     def solid(self) -> tuple[Array, Array]:
         """The slots of the bodies that are no sensors, and how far each reaches."""
         found = {slot: body._collider.reach for slot, body in self.bodies.items() if not body.sensor}

@@ -70,7 +70,7 @@ def advanced(state: State, seconds: float) -> State:
         forced = {call[1] for call in state.pending if call[0] == "add_force"} & state.roster.bodies.keys()
         pending = tuple(("clear_forces", slot) for slot in sorted(forced))
         scene = Scene(run.engine, state.roster.bodies, state.motions, motions, state.history.gravity[1], dt)
-        motions, calls = put_back(scene, swept)
+        motions, calls = put_back(scene, swept | state.roster.plates)
         pending = (*pending, *calls)
         state = replace(
             state, motions=motions, swept=swept, hardness=hardness, touching=touching, pending=pending

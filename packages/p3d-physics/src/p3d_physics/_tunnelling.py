@@ -59,15 +59,15 @@ def substeps(roster: Roster, walkers: Iterable[int], travels: Iterable[tuple[int
     return min(count, _MOST_SUBSTEPS)
 
 
-def put_back(scene: Scene, swept: Iterable[int]) -> tuple[Array, list[Call]]:
+def put_back(scene: Scene, slots: Iterable[int]) -> tuple[Array, list[Call]]:
     """The motions, with each body whose core has crossed a fixed surface on its own side again; and the calls for it.
 
     The engine stops only the edge of a plate that lands tilted, and the rest would swing through a thin floor.
     """
     motions, calls = scene.after, list[Call]()
-    for slot in sorted(swept):
+    for slot in sorted(slots):
         body = scene.bodies[slot]
-        if (core := body._collider.core) is None or body.sensor:
+        if (core := body._collider.core) is None or body.sensor or not scene.has_moved(slot):
             continue
         row = scene.after[slot].tolist()
         start, end = to_world(scene.before[slot].tolist(), core), to_world(row, core)
