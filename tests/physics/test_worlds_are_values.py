@@ -91,6 +91,7 @@ def test_any_walk_through_a_rewind_finds_the_world_as_it_was(straight):
     for step in [*range(119, 70, -1), 3, 100, 90, 91, 40]:
         timeline.go_to(step)
         assert fingerprint(timeline.state.model) == straight[step]
+        assert len(_history._engines) <= 1
     for _ in range(100):
         timeline.step(0)
     assert fingerprint(timeline.state.model) == straight[140]
@@ -117,3 +118,14 @@ def test_kept_worlds_share_the_level(monkeypatch):
     worlds = history(Physics([Body(bowl(50), fixed=True), Body(BALL, (2, 4, 0))]), 30)
     assert len({id(world._state.history.past.checkpoint) for world in worlds}) > 10
     assert deep_size(worlds, ()).size < 2 * deep_size(worlds[:1], ()).size
+
+
+def test_a_world_kept_for_rewind_is_packed_and_has_the_same_future(monkeypatch):
+    monkeypatch.setattr(_history, "_PATIENCE", 1e9)
+    boxes = [Body(CUBE, (k % 5 - 2, 1 + 1.1 * (k // 5), 0), tag=k) for k in range(30)]
+    world = Physics([Body(bowl(50), fixed=True), boxes]).after(2)
+    past = copy.deepcopy(world, {"p3d.resumable": True})._state.history.past
+    assert sum(map(len, past.checkpoint[::2])) < past.own_bytes / 2
+    future = fingerprint(world.after(0.5))
+    assert fingerprint(world.after(0.5)) == future
+    assert fingerprint(pickle.loads(pickle.dumps(world)).after(0.5)) == future

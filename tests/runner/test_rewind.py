@@ -117,7 +117,8 @@ def test_a_large_model_goes_back_a_minute_within_the_memory(monkeypatch):
     assert 4_000_000 < held < 8_000_000
 
 
-def test_slow_copies_take_a_twentieth_of_the_time():
+@pytest.mark.parametrize(("step_seconds", "gap"), [(0, 120), (0.005, 120), (0.01, 90), (0.05, 60)])
+def test_slow_copies_take_a_twentieth_of_the_time_or_a_tenth_to_shorten_the_way_back(step_seconds, gap):
     clock = Clock()
 
     class Slow:
@@ -125,10 +126,10 @@ def test_slow_copies_take_a_twentieth_of_the_time():
             clock.sleep(0.1)
             return Slow()
 
-    timeline = timeline_of(lambda c, model: model, Slow(), clock)
-    for _ in range(600):
+    timeline = timeline_of(lambda c, model: clock.sleep(step_seconds) or model, Slow(), clock)
+    for _ in range(3600):
         timeline.step(0)
-    assert sum(clock.sleeps) == pytest.approx(0.05 * 10)
+    assert clock.sleeps.count(0.1) == pytest.approx(3600 / gap, abs=1)
 
 
 def test_shapes_are_shared_and_do_not_count(monkeypatch):

@@ -6,10 +6,12 @@ play copies nothing. Any other gets a new engine, by restoring the checkpoint an
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
+
+import zstandard
 
 from p3d_physics._adapter import adapter
 from p3d_physics._engine import Collider, Engine, Numbers, Snapshot, Stepped
@@ -37,11 +39,18 @@ class _Past:
     cost: float = 0
     """Of making the calls again."""
     own_bytes: int = 0
-    """Of the checkpoint, apart from the meshes that it shares."""
+    """Of the checkpoint before any packing, apart from the meshes that it shares."""
+    packed: bool = False
+    """Whether those bytes are compressed."""
+
+    def unpacked(self) -> Snapshot | None:
+        if self.checkpoint and self.packed:
+            return _with_own_pieces(self.checkpoint, zstandard.decompress)
+        return self.checkpoint
 
     @property
     def checkpoint_cost(self) -> float:
-        return _STEP_COST + _BYTE_COST * sum(map(len, self.checkpoint or ()))
+        return _STEP_COST + _BYTE_COST * (self.own_bytes + sum(map(len, (self.checkpoint or ())[1::2])))
 
 
 class History:
@@ -51,9 +60,12 @@ class History:
         self.gravity, self.past = gravity, past or _Past()
 
     def shorten(self, meshes: Sequence[Collider]) -> None:
-        """Take a checkpoint now, if its engine is at hand and that would save time later."""
+        """Take a checkpoint now, if its engine is at hand and that would save time later.
+
+        It is one of many that will be kept, so it is packed, to between a quarter and a third of its size.
+        """
         if self.past.cost > self.past.checkpoint_cost and (engine := _take_engine(self)):
-            self.past = _checkpoint(engine, meshes)
+            self.past = _checkpoint(engine, meshes, packed=True)
             _keep_engine(self, engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -67,7 +79,7 @@ class Run:
         self._gravity, past, engine = history.gravity, history.past, _take_engine(history)
         if engine is None:
             past = replace(past, calls=past.calls[: past.length])
-            engine = adapter()[0](history.gravity, past.checkpoint)
+            engine = adapter()[0](history.gravity, past.unpacked())
             for name, *arguments in past.calls:
                 getattr(engine, name)(*arguments)
             # A game that looks ahead in every frame comes back here in every frame.
@@ -101,14 +113,30 @@ class Run:
         return history
 
 
-def _checkpoint(engine: Engine, meshes: Sequence[Collider]) -> _Past:
+def _checkpoint(engine: Engine, meshes: Sequence[Collider], packed: bool = False) -> _Past:
     snapshot = engine.snapshot(meshes)
-    return _Past(snapshot, own_bytes=sum(map(len, snapshot[::2])))
+    kept = _with_own_pieces(snapshot, _packed) if packed else snapshot
+    return _Past(kept, own_bytes=sum(map(len, snapshot[::2])), packed=packed)
+
+
+def _packed(piece: bytes) -> bytes:
+    # The compressor's result holds on to room for the whole input, which a copy gives back.
+    return bytes(memoryview(zstandard.compress(piece, level=1)))
+
+
+def _with_own_pieces(snapshot: Snapshot, change: Callable[[bytes], bytes]) -> Snapshot:
+    return tuple(piece if index % 2 else change(piece) for index, piece in enumerate(snapshot))
 
 
 # Kept apart from the worlds, so that keeping many worlds does not keep many engines.
 _engines: WeakKeyDictionary[History, tuple[int, Engine]] = WeakKeyDictionary()
 _lock = threading.Lock()
+
+
+def drop_engines() -> None:
+    """Free their memory. Any history can still get a new one."""
+    with _lock:
+        _engines.clear()
 
 
 def _take_engine(history: History) -> Engine | None:

@@ -14,7 +14,7 @@ from p3d_physics._arguments import Point, bounded, check_tag
 from p3d_physics._body import Body, BodyState, after_impulse
 from p3d_physics._contacts import Contact
 from p3d_physics._engine import TURN
-from p3d_physics._history import History
+from p3d_physics._history import History, drop_engines
 from p3d_physics._joints import Joint, hinge_angle
 from p3d_physics._poses import from_degrees
 from p3d_physics._rays import nearest_hit
@@ -188,6 +188,9 @@ class Physics:
         # The rewind buffer says so of a copy that it will go on from.
         if memo.get("p3d.resumable"):
             self._state.history.shorten(self._state.roster.meshes)
+        # And so when it goes back to such a copy, and leaves the running engines behind.
+        if memo.get("p3d.restarting"):
+            drop_engines()
         return self
 
     def _p3d_migrated_(self, migrate: Callable[[Any], Any]) -> "Physics":

@@ -20,7 +20,9 @@ from p3d_core._errors import P3dWarning
 MAX_STEPS = 60 * STEPS_PER_SECOND
 BUDGET_BYTES = 256_000_000
 _TIME_SHARE = 0.05
-# The rest of the budget is for what the snapshots share, and for the trail.
+# Up to twice that share is spent, so that playing from one snapshot to the next takes at most these seconds.
+_LONGEST_WAIT = 0.9
+# The rest of the budget is for what the snapshots share, the trail, and the buffers of a physics engine.
 _SNAPSHOT_SHARE = 0.65
 _MIN_GAP, _RETRY_GAP = 15, 10 * STEPS_PER_SECOND
 # A copy that takes fewer seconds than this is made of every step that a seek passes.
@@ -47,6 +49,8 @@ class RewindBuffer:
         self._clock = clock
         self.failure = ""
         """Why the model can't be kept, if it can't."""
+        self._step_seconds = 0.0
+        """A running mean of what a step takes."""
         self.clear()
 
     def clear(self) -> None:
@@ -67,8 +71,15 @@ class RewindBuffer:
         """The earliest step to go back to."""
         return max(self._snapshots[0].step, present - MAX_STEPS) if self._snapshots else present
 
-    def record(self, state: GameState, rng: RngState, events: Sequence[Input]) -> None:
-        """Call before each step. One that was taken before replaces itself and all that followed."""
+    def play(self, state: GameState, rng: RngState, events: Sequence[Input]) -> tuple[GameState, RngState]:
+        """Take a step, and keep the way back. One that was taken before replaces itself and all that followed."""
+        self._record(state, rng, events)
+        started = self._clock.perf_counter()
+        stepped = rng.step(state, events)
+        self._step_seconds += (self._clock.perf_counter() - started - self._step_seconds) / _MIN_GAP
+        return stepped
+
+    def _record(self, state: GameState, rng: RngState, events: Sequence[Input]) -> None:
         step, snapshots = state.computer.step, self._snapshots
         self._trail, self._copies, self._copy_seconds, self._copy_bytes = {}, 0, math.inf, math.inf
         if step < self._end:
@@ -109,6 +120,8 @@ class RewindBuffer:
         self._values.update(values)
         self._snapshots.append(_Snapshot(replace(state, model=model), rng, size, values))
         for_time = (self._clock.perf_counter() - started) / _TIME_SHARE * STEPS_PER_SECOND
+        if for_time * self._step_seconds > _LONGEST_WAIT:
+            for_time = max(for_time / 2, _LONGEST_WAIT / self._step_seconds)
         # One copy more than the minute holds is kept: the one before its start.
         for_memory = MAX_STEPS / max(_SNAPSHOT_SHARE * BUDGET_BYTES // max(usual, 1) - 1, 1)
         return math.ceil(max(_MIN_GAP, for_time, for_memory))
@@ -128,7 +141,7 @@ class RewindBuffer:
         self._trail = {at: kept for at, kept in self._trail.items() if -2 * gap <= at - step <= _MIN_GAP}
         nearest = self._nearest(step)
         if not nearest.step <= state.computer.step <= step:
-            state, rng = _copied(nearest.state), nearest.rng
+            state, rng = self._start(nearest, step), nearest.rng
         found = self._run(state, rng, step, gap)
         if 0 < back <= _LONGEST_STRIDE and self._trail:
             self._prepare([start for start in starts if start <= step], step, gap)
@@ -139,6 +152,10 @@ class RewindBuffer:
         passed = [at for at in self._trail if snapshot.step < at <= step]
         return self._trail[max(passed)] if passed else snapshot
 
+    def _start(self, kept: _Snapshot, step: int) -> GameState:
+        """A copy to play on to `step`. The memo tells a physics world that it will need room for a new engine."""
+        return _copied(kept.state, {"p3d.restarting": kept.step < step and kept.step not in self._trail})
+
     def _prepare(self, starts: list[int], step: int, gap: int) -> None:
         """Keep `gap` steps before `step` ready. So each step back plays one earlier step, and none has to wait."""
         wanted = gap - (step - starts[-1])
@@ -147,7 +164,7 @@ class RewindBuffer:
                 return
             goal = min(start + wanted, end - 1)
             if (nearest := self._nearest(goal)).step < goal:
-                self._run(_copied(nearest.state), nearest.rng, goal, gap)
+                self._run(self._start(nearest, goal), nearest.rng, goal, gap)
             wanted -= end - start
 
     def _run(self, state: GameState, rng: RngState, step: int, gap: int) -> tuple[GameState, RngState]:
@@ -175,5 +192,5 @@ class RewindBuffer:
         return state, rng
 
 
-def _copied(state: GameState) -> GameState:
-    return replace(state, model=copy.deepcopy(state.model))
+def _copied(state: GameState, memo: dict[Any, Any] | None = None) -> GameState:
+    return replace(state, model=copy.deepcopy(state.model, memo))

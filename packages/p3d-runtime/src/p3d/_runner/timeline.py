@@ -122,11 +122,11 @@ class Timeline:
         # Before the update, so that a step that crashes the game is saved too.
         if self._writer:
             self._writer.write(self.current, events)
-        if self.history and self._rng:
-            self.history.record(self.state, self._rng, events)
         with self.keeper.updating():
             if self._rng is None:
                 self.state = self.state.step(events)
+            elif self.history:
+                self.state, self._rng = self.history.play(self.state, self._rng, events)
             else:
                 self.state, self._rng = self._rng.step(self.state, events)
         self.keeper.note(self.state.model)
