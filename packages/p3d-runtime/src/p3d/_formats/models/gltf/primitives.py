@@ -1,0 +1,127 @@
+"""One primitive of a glTF mesh, as a submesh."""
+
+import itertools
+
+import numpy as np
+
+from p3d._formats.models.gltf import accessors
+from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.materials import Materials, to_srgb
+from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
+from p3d._formats.models.number_parser import not_finite
+from p3d_core._geometry import affine
+from p3d_core._geometry.arrays import Array, unit_rows
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+class _Vertices:
+    """A primitive's vertex attributes. Of a shared accessor, it reads only the rows that the primitive uses."""
+
+    def __init__(self, document: Document, primitive: JsonObject, weights: tuple[float, ...]) -> None:
+        self._document, self.given = document, primitive.child("attributes")
+        self._targets = list(zip(weights, primitive.children("targets"), strict=False))
+        count = self._count = len(accessors.floats(document, self.given.whole("POSITION"), 3))
+        indexed = "indices" in primitive
+        self.corners = (
+            accessors.indices(document, primitive.whole("indices")) if indexed else np.arange(count)
+        )
+        if (self.corners >= count).any():
+            raise BadModel(
+                f"{primitive.path} has the index {self.corners.max()}, out of range: there are {count} vertices"
+            )
+        document.reserve(3 * len(self.corners))
+        self._rows: Array | slice = slice(None)
+        if len(self.corners) < count:
+            self._rows, self.corners = np.unique(self.corners, return_inverse=True)
+
+    def read(self, name: str, *widths: int) -> Array:
+        values = self._stored(self.given, name, widths)
+        for weight, target in self._targets:
+            if weight and name in target:
+                values = values + weight * self._stored(target, name, values.shape[1:])
+        return values
+
+    def _stored(self, source: JsonObject, name: str, widths: tuple[int, ...]) -> Array:
+        values = accessors.floats(self._document, source.whole(name), *widths, finite=name != "NORMAL")
+        if len(values) != self._count:
+            raise BadModel(f"{source.path}.{name} has {len(values)} elements, but POSITION has {self._count}")
+        return values[self._rows]
+
+
+def read_primitive(
+    document: Document,
+    primitive: JsonObject,
+    materials: Materials,
+    weights: tuple[float, ...],
+    joints: Array | None,
+) -> Submesh | None:
+    given, mode = primitive.child("attributes"), primitive.whole("mode", _TRIANGLES)
+    if mode > _FAN:
+        raise BadModel(f"{primitive.path} has the unknown mode {mode}")
+    if mode < _TRIANGLES or "POSITION" not in given:
+        return None
+    vertices = _Vertices(document, primitive, weights)
+    if mode == _TRIANGLES and len(vertices.corners) % 3:
+        raise BadModel(f"{primitive.path} has {len(vertices.corners)} corners, which make no whole triangles")
+    if len(vertices.corners) < 3:
+        return None
+    faces = _faces(vertices.corners, mode)
+    material = materials.of(primitive)
+    positions = vertices.read("POSITION", 3)
+    facing = vertices.read("NORMAL", 3) if "NORMAL" in given else None
+    if joints is not None and "JOINTS_0" in given:
+        matrices = _skinning_matrices(vertices, joints)
+        positions = np.einsum("vij,vj->vi", matrices[..., :3], positions) + matrices[..., 3]
+        facing = None if facing is None else np.einsum("vij,vj->vi", affine.normal_matrices(matrices), facing)
+        faces = faces[:, ::-1] if affine.mirrored(matrices).mean() > 0.5 else faces
+    if bad := not_finite(positions):
+        raise BadModel(f"{primitive.path} is posed so that a vertex has {bad[1]}")
+    normals = uvs = colors = None
+    if facing is not None and (np.abs(unit_rows(facing)).sum(axis=1) > 0.5)[faces].mean() > 0.5:
+        normals = Indexed(facing, faces)
+    imported, name = material.base, f"TEXCOORD_{material.coordinates}"
+    if imported.pixels is not None and name in given:
+        imported, values = materials.wrapped(material, vertices.read(name, 2))
+        uvs = Indexed(values, faces)
+    elif imported.pixels is not None:
+        document.sidecars.warn(f"is shown without a texture, as a mesh has no {name}")
+    if "COLOR_0" in given:
+        values = vertices.read("COLOR_0", 3, 4)
+        alpha = (
+            np.ones(len(values))
+            if values.shape[1] == 3 or material.mode == "OPAQUE"
+            else values[:, 3].clip(0, 1)
+        )
+        alpha = alpha >= material.cutoff if material.mode == "MASK" else alpha
+        colors = Indexed(np.column_stack([to_srgb(values[:, :3]), alpha]), faces)
+    return Submesh(Indexed(positions, faces), np.arange(len(faces)), normals, uvs, colors, imported)
+
+
+def _faces(corners: Array, mode: int) -> Array:
+    if mode == _TRIANGLES:
+        return corners.reshape(-1, 3)
+    k = np.arange(len(corners) - 2)
+    places = (k, k + 1 + k % 2, k + 2 - k % 2) if mode == _STRIP else (k + 1, k + 2, 0 * k)
+    faces: Array = corners[np.stack(places, axis=1)]
+    return faces
+
+
+def _skinning_matrices(vertices: _Vertices, joints: Array) -> Array:
+    """Linear blend skinning: (V, 3, 4), the weighted mean of the joint matrices of each vertex."""
+    sets = list(itertools.takewhile(lambda k: f"JOINTS_{k}" in vertices.given, itertools.count()))
+    numbers, shares = (
+        np.hstack([vertices.read(f"{name}_{k}", 4) for k in sets]) for name in ("JOINTS", "WEIGHTS")
+    )
+    numbers = np.where(shares > 0, numbers, 0)
+    if not ((numbers >= 0) & (numbers < len(joints))).all():
+        raise BadModel(f"{vertices.given.path} has a joint index out of range: its skin has {len(joints)}")
+    # A vertex with no weights follows the first joint.
+    shares = shares.clip(0).astype(float)
+    shares[~shares.any(axis=1), 0] = 1
+    matrices = np.zeros((len(shares), 3, 4))
+    for joint, share in zip(
+        numbers.T.astype(np.intp), (shares / shares.sum(axis=1, keepdims=True)).T, strict=True
+    ):
+        matrices += joints[joint] * share[:, None, None]
+    return matrices
