@@ -40,7 +40,7 @@ MISTAKES = {
     r"point_at: direction": (ValueError, lambda: CUBE.point_at((0, 0, 0))),
     r"material: .*did you mean 'specular'": (TypeError, lambda: CUBE.material(speculer=1)),
     r"material: .*no field 'function'": (TypeError, lambda: CUBE.material(function=1)),
-    r"Material: roughness": (ValueError, lambda: p3d.Material(roughness=0)),
+    r"Material: roughness": (ValueError, lambda: p3d.Material(roughness=1.5)),
     r"move3d: the last argument": (TypeError, lambda: p3d.move3d(CUBE, 1, 2, 3)),
     r"group3d: .*p3d.hud": (TypeError, lambda: p3d.group3d([p3d.circle("red", 1)])),
     r"group3d: .*return missing": (TypeError, lambda: p3d.group3d([CUBE, None])),

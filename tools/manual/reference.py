@@ -28,7 +28,7 @@ _TOPICS = {
     "3D shapes": "_scene.shape3d _scene.solids _scene.polygons _scene.lines _scene.meshes _scene.groups "
     "_kinds _scene.functional _formats",
     "Colours, materials and textures": "_surface _assets",
-    "Light and atmosphere": "_scene.lights _scene.atmosphere _scene.rendering",
+    "Light and atmosphere": "_scene.lights _scene.atmosphere _scene.environment _pbr _scene.rendering",
     "Sound": "_sound _scene.speakers",
     "2D shapes": "_scene2d _output.to2d",
     "Cameras, views and picking": "_geometry _scene.fit_camera _scene.view _frame",

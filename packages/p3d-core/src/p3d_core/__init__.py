@@ -30,7 +30,10 @@ from p3d_core._geometry.area import Area, Screen, area_point, area_screen, split
 from p3d_core._geometry.camera import Camera, camera, project
 from p3d_core._geometry.vec import Vec3
 from p3d_core._kinds.billboards import billboard, label3d
+from p3d_core._pbr.panorama import Panorama
+from p3d_core._pbr.skies import studio
 from p3d_core._scene.atmosphere import background, fog, hud
+from p3d_core._scene.environment import environment
 from p3d_core._scene.fit_camera import fit_camera
 from p3d_core._scene.functional import (
     fade3d,
@@ -138,6 +141,7 @@ __all__ = [
     "PadDown",
     "PadPlugged",
     "PadUp",
+    "Panorama",
     "Ray",
     "Rendering",
     "Resize",
@@ -183,6 +187,7 @@ __all__ = [
     "dark_red",
     "dark_yellow",
     "default_rendering",
+    "environment",
     "fade3d",
     "fit_camera",
     "fog",
@@ -245,6 +250,7 @@ __all__ = [
     "split3d",
     "spot_light",
     "square",
+    "studio",
     "sun",
     "texture",
     "textured_cube",

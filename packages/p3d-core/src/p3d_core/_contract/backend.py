@@ -16,7 +16,7 @@ API_VERSION = 1
 FEATURES = frozenset(
     {"compose", "antialias", "crowds", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular"}
     | {"lamps", "shadows", "soft_shadows", "chosen_shadows", "textures", "mipmaps"}
-    | {"translucency", "additive", "fog", "gradient"}
+    | {"translucency", "additive", "fog", "gradient", "pbr"}
     | {"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "cutout_coverage", "tinted_shadows"}
 )
 
@@ -103,6 +103,7 @@ class Backend(Protocol):
       averaged where they shrink. `"cutout_coverage"` if cut-outs then still cover as much: see `Sampler`.
     - `"translucency"` and `"additive"`: batches whose `blend` is `"blend"` and `"add"`.
     - `"fog"`.
+    - `"pbr"`: materials with `metallic`, their maps, and `FrameView.environment`.
     - `"gradient"`: a background with a `top`.
     """
 

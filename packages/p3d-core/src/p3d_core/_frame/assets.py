@@ -5,6 +5,7 @@ from typing import Protocol
 
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Sprite
+from p3d_core._pbr.panorama import Panorama
 from p3d_core._scene2d.primitives import Shape2d
 from p3d_core._surface.texture import Texture
 
@@ -14,6 +15,9 @@ class Assets(Protocol):
 
     def bitmap(self, texture: Texture) -> Bitmap:
         """The pixels of a texture."""
+
+    def panorama(self, texture: Texture) -> Panorama:
+        """An image as linear radiance."""
 
     def sprites(
         self, hud: Sequence[Shape2d], size: tuple[int, int], scale: float, smooth: bool = True

@@ -170,13 +170,15 @@ class BatchCache:
                 continue
             material = part.finish.material
             sampler = None if part.texture is None else self._sampler(part.texture, part.mesh, inner_view)
-            textures = material_maps(material).items()
-            maps = tuple([(slot, self._sampler(each, part.mesh, inner_view)) for slot, each in textures])
+            maps: tuple[tuple[str, Sampler], ...] = ()
+            if material.metallic is not None:
+                sampler, maps = sampler and replace(sampler, encoding="srgb"), self._maps(part, inner_view)
             transform = IDENTITY_MATRIX if part.transform is IDENTITY else affine.stack([part.transform])[0]
             own: Blend = "opaque" if sampler is None else sampler.bitmap.opacity
+            clear = material.transmission > 0 and material.metallic is not None
             for instances in filter(None, (solid, translucent)):
                 faded = instances is translucent or part.mesh._translucent
-                blend: Blend = "add" if material.additive else "blend" if faded else own
+                blend: Blend = "add" if material.additive else "blend" if faded or clear else own
                 batch = Batch(
                     part.mesh,
                     sampler,
@@ -192,6 +194,22 @@ class BatchCache:
                 else:
                     getattr(queue, blend).append(batch)
         return queue
+
+    def _maps(self, part: Part, inner_view: InnerView) -> tuple[tuple[str, Sampler], ...]:
+        """A map whose coordinates the mesh lacks is left out."""
+        return tuple(
+            (
+                slot,
+                replace(
+                    self._sampler(texture, part.mesh, inner_view),
+                    encoding="srgb" if slot == "emission" else "data",
+                    uv_set=texture._uv_set,
+                    uv_matrix=texture._uv_matrix,
+                ),
+            )
+            for slot, texture in material_maps(part.finish.material).items()
+            if (part.mesh.uvs2 if texture._uv_set else part.mesh.uvs) is not None
+        )
 
     def _sampler(self, texture: Texture, mesh: Mesh, inner_view: InnerView) -> Sampler:
         smooth = self._rendering.smooth_textures if texture.smooth is None else texture.smooth

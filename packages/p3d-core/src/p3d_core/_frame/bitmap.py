@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from p3d_core._geometry.arrays import Array, Bytes, content_key, sealed
+from p3d_core._surface.srgb import to_linear, to_srgb
+from p3d_core._surface.texture import UvMatrix
 
 if TYPE_CHECKING:
     from p3d_core._frame.frame import Frame
 
 Opacity = Literal["opaque", "cutout", "blend"]
+Encoding = Literal["display", "srgb", "data"]
+
+_LINEAR_WHITE = 16_380
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,24 +84,53 @@ class Sampler:
     the right key and opacity. Only a backend that composes sees one; the core draws it for the others."""
     label: Label | None = None
     """What the bitmap says, for backends that write real text."""
+    encoding: Encoding = "display"
+    """`"display"` is filtered as it is. `"srgb"`, the colour or emission of a physically based surface, is decoded
+    to linear light before it is filtered. `"data"` is numbers, and its alpha is ignored."""
+    uv_set: int = 0
+    """1 if it is read at `Mesh.uvs2`. The colour's texture is always read at `Mesh.uvs` as they are."""
+    uv_matrix: UvMatrix | None = None
+    """(a, b, x, c, d, y): it is read at (a u + b v + x, c u + d v + y)."""
 
     @property
     def key(self) -> str:
         """Equal while `levels()` is."""
-        return f"{self.bitmap.key}/{self.tiles[0]}x{self.tiles[1]}{'m' * self.mipmaps}"
+        return f"{self.bitmap.key}/{self.tiles[0]}x{self.tiles[1]}{'m' * self.mipmaps}/{self.encoding}"
 
     def levels(self) -> list[Bytes]:
         """uint8 (rows, columns, height, width, 4) for each mipmap level, with **premultiplied** alpha.
 
         Each cell of the atlas is shrunk alone, to half its size rounded down, until it is one texel. This is
-        worked out on each call, so keep the result under `key`.
+        worked out on each call, so keep the result under `key`. For `"srgb"`, premultiplying and shrinking are done
+        in linear light, and the colours are then encoded again.
         """
         columns, rows = self.tiles
-        pixels = _stretch(_stretch(_premultiplied(self.bitmap), 0, rows), 1, columns)
+        pixels = _PREPARED[self.encoding](self.bitmap)
+        pixels = _stretch(_stretch(pixels, 0, rows), 1, columns)
         levels = [pixels.reshape(rows, -1, columns, pixels.shape[1] // columns, 4).swapaxes(1, 2)]
         while self.mipmaps and levels[-1].shape[2:4] != (1, 1):
             levels.append(_shrink(levels[-1]))
-        return levels
+        return [_encoded(level) for level in levels] if self.encoding == "srgb" else levels
+
+
+def _without_alpha(bitmap: Bitmap) -> Bytes:
+    return bitmap.pixels if bitmap.opacity == "opaque" else bitmap.pixels | np.array((0, 0, 0, 255), np.uint8)
+
+
+def _in_linear_light(bitmap: Bitmap) -> Array:
+    """Premultiplied, in the 14 bits that leave room to add four texels."""
+    light = np.rint(to_linear(np.arange(256) / 255) * _LINEAR_WHITE).astype(np.uint16).take(bitmap.pixels)
+    light[..., 3] = bitmap.pixels[..., 3]
+    if bitmap.opacity != "opaque":
+        light[..., :3] = (light[..., :3] * light[..., 3:].astype(np.uint32) + 127) // 255
+    return light
+
+
+def _encoded(light: Array) -> Bytes:
+    levels = np.rint(255 * to_srgb(np.arange(_LINEAR_WHITE + 1) / _LINEAR_WHITE)).astype(np.uint8)
+    result: Bytes = levels.take(light)
+    result[..., 3] = light[..., 3]
+    return result
 
 
 def _premultiplied(bitmap: Bitmap) -> Bytes:
@@ -109,6 +143,9 @@ def _premultiplied(bitmap: Bitmap) -> Bytes:
     red_blue = (red_blue + (red_blue >> 8 & lanes)) >> 8 & lanes
     result: Bytes = (red_blue | (green + (green >> 8)) & 0xFF00 | alpha << 24).view(np.uint8)
     return result
+
+
+_PREPARED = {"display": _premultiplied, "srgb": _in_linear_light, "data": _without_alpha}
 
 
 def _stretch(pixels: Bytes, axis: int, cells: int) -> Bytes:
@@ -126,7 +163,7 @@ def _shrink(cells: Bytes) -> Bytes:
     sums, count = _halve(cells, 2)
     sums, across = _halve(sums, 3)
     count *= across
-    result: Bytes = ((sums + count // 2) // count).astype(np.uint8)
+    result: Bytes = ((sums + count // 2) // count).astype(cells.dtype)
     return result
 
 

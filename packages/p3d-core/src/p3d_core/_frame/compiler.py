@@ -27,7 +27,7 @@ from p3d_core._frame.expand_instances import Expanded, alike, look_key
 from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.memo import Memo
-from p3d_core._frame.settings import NOT_FINITE, lights_of, settings_of
+from p3d_core._frame.settings import NOT_FINITE, environment_of, lights_of, settings_of
 from p3d_core._frame.shadows import Shadows, VisibleVolume
 from p3d_core._frame.translucency import Translucent
 from p3d_core._frame.wireframe import wireframe
@@ -142,7 +142,7 @@ class FrameCompiler:
             visible = VisibleVolume(camera, screen, reach, receivers(), antialiased)
             lights = self._shadows.fitted(lights, [*queue.opaque, *queue.cutout, *queue.blend], visible)
         self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
-        hud = settings.hud
+        hud, environment = settings.hud, environment_of(settings, self._assets, drawn.whole + drawn.culled)
         return FrameView(
             rect,
             screen,
@@ -162,7 +162,8 @@ class FrameCompiler:
             tuple(solids),
             is_sorted=drawn.is_sorted,
             given_camera=view.camera,
-            default_light=not (settings.suns or settings.lamps),
+            default_light=not (settings.suns or settings.lamps or settings.environment),
+            environment=environment,
         )
 
     @property

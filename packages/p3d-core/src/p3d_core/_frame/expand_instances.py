@@ -32,7 +32,8 @@ def alike(batches: Sequence[Batch], what: str) -> list[tuple[Batch, ...]]:
 def look_key(batch: Batch) -> tuple[Any, ...]:
     """Equal for batches that can be drawn in one call."""
     maps = tuple([(slot, each.key, each.smooth, each.repeat) for slot, each in batch.maps.items()])
-    return maps, batch.material, batch.blend, batch.mesh.normals is None, batch.billboard, batch.depth_layer
+    attributes = batch.mesh.normals is None, batch.mesh.uvs2 is None
+    return maps, batch.material, batch.blend, attributes, batch.billboard, batch.depth_layer
 
 
 def expand(batches: Sequence[Batch]) -> Batch:
@@ -54,6 +55,8 @@ def expand(batches: Sequence[Batch]) -> Batch:
             columns["normals"].append(affine.transform_normals(matrices, mesh.normals).reshape(-1, 3))
         if mesh.uvs is not None and batch.maps:
             columns["uvs"].append(np.tile(mesh.uvs, (copies, 1)))
+        if mesh.uvs2 is not None and batch.maps:
+            columns["uvs2"].append(np.tile(mesh.uvs2, (copies, 1)))
         first_vertex += copies * vertices
         first_polygon += copies * (int(polygons[-1]) + 1)
     arrays = {name: np.concatenate(pieces) for name, pieces in columns.items()}

@@ -12,6 +12,7 @@ from p3d_core._frame.light import Light
 from p3d_core._geometry.area import Rect, Screen
 from p3d_core._geometry.arrays import Doubles
 from p3d_core._geometry.camera import Camera, ClippedCamera
+from p3d_core._pbr.panorama import Environment
 from p3d_core._scene.atmosphere import Background, Fog
 from p3d_core._scene.rendering import Rendering
 from p3d_core._scene2d.forms import Form
@@ -88,6 +89,8 @@ class FrameView:
     """The camera as the program gave it, for a viewer that moves it: a `near` or `far` of `None` cuts off nothing."""
     default_light: bool = False
     """Whether the scene has no sun or lamp of its own. A viewer then turns the one sun along with the camera."""
+    environment: Environment | None = None
+    """Only with the feature `"pbr"`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,19 +1,24 @@
 """The lights, fog, background and HUD of a view, gathered from among its shapes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from p3d_core._errors import MAX_SHADOWED_LAMPS, MAX_SUNS
+from p3d_core._frame.assets import Assets
+from p3d_core._frame.batch import Batch
 from p3d_core._frame.light import Light
 from p3d_core._frame.light_selection import PlacedLights, brightness, strongest
 from p3d_core._geometry.affine import IDENTITY, Affine
 from p3d_core._geometry.arrays import Doubles
 from p3d_core._geometry.camera import ClippedCamera
 from p3d_core._geometry.vec import Vec3
+from p3d_core._pbr.panorama import Environment, Panorama
+from p3d_core._pbr.skies import studio
 from p3d_core._scene.atmosphere import Background, BackgroundNode, Fog, FogNode, HudNode
+from p3d_core._scene.environment import EnvironmentNode
 from p3d_core._scene.lights import AmbientNode, Brightness, LightNode, in_linear_light
 from p3d_core._scene.nodes import Shape
 from p3d_core._scene.walk import walk
@@ -22,6 +27,8 @@ from p3d_core._surface.palette import white
 
 _DEFAULT_SUN = Light("sun", (0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized(), strength=0.75)
 _WHITE = Background(white)
+_DARK = (0.0, 0.0, 0.0)
+_IMPLIED_STRENGTH = 0.4
 
 NOT_FINITE = "some geometry has NaN or infinity in its points or its place, and is not drawn"
 
@@ -32,6 +39,8 @@ class Settings:
     fog: Fog | None = None
     ambient: Brightness = (0.25, 0.25, 0.25)
     linear_ambient: Brightness = ambient
+    has_ambient: bool = False
+    environment: EnvironmentNode | None = None
     suns: list[PlacedLights] = field(default_factory=list)
     lamps: list[PlacedLights] = field(default_factory=list)
     hud: list[Shape2d] = field(default_factory=list)
@@ -48,6 +57,8 @@ def settings_of(shapes: Sequence[Shape]) -> Settings:
             settings.hud.append(shape if leaf.alpha is None else shape.fade(float(np.max(leaf.alpha))))
         elif isinstance(node, BackgroundNode):
             settings.background = node.background
+        elif isinstance(node, EnvironmentNode):
+            settings.environment = node
         elif isinstance(node, FogNode):
             settings.fog = node.fog
         elif isinstance(node, AmbientNode):
@@ -58,14 +69,30 @@ def settings_of(shapes: Sequence[Shape]) -> Settings:
     if ambients:
         r, g, b, x, y, z = map(sum, zip(*ambients, strict=True))
         settings.ambient, settings.linear_ambient = (r, g, b), (x, y, z)
+        settings.has_ambient = True
+    elif settings.environment:
+        settings.ambient = settings.linear_ambient = _DARK
     return settings
+
+
+def environment_of(settings: Settings, assets: Assets, batches: Iterable[Batch]) -> Environment | None:
+    """With no light given, metal would have nothing to reflect, so it gets a studio in place of the ambient light."""
+    if node := settings.environment:
+        panorama = node.source if isinstance(node.source, Panorama) else assets.panorama(node.source)
+        return Environment(panorama, node.strength, node.show, node.turn)
+    if settings.suns or settings.lamps or settings.has_ambient:
+        return None
+    if all([batch.material.metallic is None for batch in batches]):  # noqa: C419 (a list is faster)
+        return None
+    settings.linear_ambient = _DARK
+    return Environment(studio(), _IMPLIED_STRENGTH, show=False, implied=True)
 
 
 def lights_of(
     settings: Settings, most_lamps: float, camera: ClippedCamera, aspect: float, seen: Callable[[], Doubles]
 ) -> list[Light]:
     """Suns, then lamps. `seen` gives the boxes of what is lit and in view."""
-    found: list[Light | None] = [] if settings.suns else [_DEFAULT_SUN]
+    found: list[Light | None] = [] if settings.suns or settings.environment else [_DEFAULT_SUN]
     for placed, limit, kind in ((settings.suns, MAX_SUNS, "suns"), (settings.lamps, most_lamps, "lamps")):
         count = sum([len(each.colors) for each in placed])
         if count > limit:

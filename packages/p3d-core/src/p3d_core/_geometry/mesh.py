@@ -19,7 +19,7 @@ from p3d_core._geometry.arrays import (
 )
 from p3d_core._geometry.cached import cached_property
 
-MESH_ATTRIBUTES = {"normals": 3, "uvs": 2, "colors": 4}
+MESH_ATTRIBUTES = {"normals": 3, "uvs": 2, "colors": 4, "uvs2": 2}
 """What a vertex may have beside its position: the name of each field of `Mesh`, and how many floats it takes."""
 
 
@@ -41,6 +41,8 @@ class Mesh:
     """uint32 (F,), never falling: triangles with equal numbers form one polygon. With `None`, none do."""
     _skipped: int = 0
     """How many triangles were left out for holding NaN or infinity."""
+    uvs2: Floats | None = None
+    """float32 (V, 2): a second set, for the maps whose `Sampler.uv_set` is 1."""
 
     @property
     def attributes(self) -> dict[str, Floats]:
@@ -109,6 +111,7 @@ def make_mesh(
     uvs: Array | None = None,
     colors: Array | None = None,
     polygons: Array | None = None,
+    uvs2: Array | None = None,
 ) -> Mesh:
     """A mesh that takes over these arrays. Triangles that are not finite are left out."""
     positions, skipped = sealed(positions, np.float32), 0
@@ -125,6 +128,7 @@ def make_mesh(
         None if colors is None else _finite(colors),
         None if polygons is None else sealed(polygons, np.uint32),
         skipped,
+        None if uvs2 is None else _finite(uvs2),
     )
 
 

@@ -5,28 +5,50 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
+
 from p3d_core import checks
+from p3d_core._surface.color import to_color
+from p3d_core._surface.palette import Color, black, white
+from p3d_core._surface.srgb import to_linear
+from p3d_core._surface.texture import Texture, to_texture
+
+_Check = Callable[[str, str, Any], object]
 
 
-def _roughness(function: str, name: str, value: object) -> float:
-    return checks.within(function, name, checks.positive(function, name, value), 0, 1)
+def _optional(check: _Check) -> _Check:
+    return lambda function, name, value: None if value is None else check(function, name, value)
+
+
+_map = _optional(lambda function, name, value: to_texture(function, value, name))
 
 
 def _amount(function: str, name: str, value: object) -> float:
     return checks.within(function, name, value, 0)
 
 
-_CHECKS: dict[str, Callable[[str, str, Any], object]] = {
+_CHECKS: dict[str, _Check] = {
     "shiny": checks.fraction,
-    "glassy": lambda function, name, value: None if value is None else checks.positive(function, name, value),
+    "glassy": _optional(checks.positive),
     "glow": _amount,
     "ambient": _amount,
     "diffuse": _amount,
     "specular": _amount,
-    "roughness": _roughness,
+    "roughness": checks.fraction,
     "two_sided": checks.flag,
     "additive": checks.flag,
     "shader": lambda function, name, value: value,
+    "metallic": _optional(checks.fraction),
+    "emission": _optional(lambda function, name, value: to_color(function, value, name)),
+    "emission_strength": _amount,
+    "transmission": checks.fraction,
+    "normal_scale": checks.finite,
+    "occlusion_strength": checks.fraction,
+    "normal_map": _map,
+    "metal_rough_map": _map,
+    "occlusion_map": _map,
+    "emission_map": _map,
+    "transmission_map": _map,
 }
 
 
@@ -38,6 +60,12 @@ class Material:
     `roughness`. With `glow` above 0 it is unlit. `two_sided` shows its back too, and `additive` adds its
     colour to what is behind. `shiny` and `glassy` are for ray tracers, and `shader` for a backend's own use.
 
+    With `metallic`, from 0 to 1, it is physically based, as in glTF 2.0, and the fields after that one count.
+    `emission` is the colour of its own light, times `emission_strength`. `transmission` is the share that is thin
+    glass. The maps multiply their fields: `metal_rough_map` has roughness in green and metal in blue, and
+    `occlusion_map` and `transmission_map` use red. In a `normal_map`, red is to the image's right and green to its top.
+
+    >>> brass = p3d.sphere("goldenrod", 1).material(metallic=1, roughness=0.25)
     >>> plastic = p3d.sphere(p3d.red, 1).material(specular=0.5, roughness=0.2)
     """
 
@@ -51,20 +79,40 @@ class Material:
     two_sided: bool = False
     additive: bool = False
     shader: object = field(default=None, hash=False)
+    metallic: float | None = None
+    emission: Color | None = None
+    emission_strength: float = 1
+    transmission: float = 0
+    normal_scale: float = 1
+    occlusion_strength: float = 1
+    normal_map: Texture | None = None
+    metal_rough_map: Texture | None = None
+    occlusion_map: Texture | None = None
+    emission_map: Texture | None = None
+    transmission_map: Texture | None = None
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
             object.__setattr__(self, name, check("Material", name, getattr(self, name)))
 
+    @property
+    def emitted(self) -> tuple[float, float, float]:
+        """The linear radiance that `emission_map` multiplies. A map with no `emission` counts as white."""
+        color = self.emission or (black if self.emission_map is None else white)
+        r, g, b = (self.emission_strength * to_linear(np.divide(color, 255))).tolist()
+        return r, g, b
+
 
 matte = Material()
 
-MAP_SLOTS: tuple[str, ...] = ("color",)
+MAP_SLOTS: tuple[str, ...] = ("color", "normal", "metal_rough", "occlusion", "emission", "transmission")
 """The names of the textures that a surface may have. Each but `"color"` is the field `NAME_map` of `Material`."""
 
 
 def material_maps(material: Material) -> dict[str, Any]:
-    """The textures among a material's fields, by slot."""
+    """The textures among a material's fields, by slot. Only a physically based one uses them."""
+    if material.metallic is None:
+        return {}
     found = {slot: getattr(material, f"{slot}_map") for slot in MAP_SLOTS[1:]}
     return {slot: texture for slot, texture in found.items() if texture is not None}
 

@@ -74,6 +74,7 @@ class ViewSource:
 
 
 Source: TypeAlias = FileSource | UrlSource | EncodedSource | PixelSource | TextSource | ViewSource
+UvMatrix: TypeAlias = tuple[float, float, float, float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,9 @@ class Texture:
     repeat: bool | None = None
     mipmaps: bool = True
     tiles: tuple[int, int] = (1, 1)
+    _uv_set: int = 0
+    _uv_matrix: UvMatrix | None = None
+    """For a model's maps: see `Sampler`."""
 
 
 class PillowImage(Protocol):

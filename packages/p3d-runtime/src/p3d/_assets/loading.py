@@ -14,7 +14,9 @@ from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Sprite
 from p3d_core._frame.memo import Memo
+from p3d_core._pbr.panorama import Panorama, panorama_of
 from p3d_core._scene2d.primitives import Shape2d
+from p3d_core._surface.srgb import to_linear
 from p3d_core._surface.texture import (
     EncodedSource,
     FileSource,
@@ -63,12 +65,20 @@ class LoadedAssets:
     def __init__(self, *, forgiving: bool = False) -> None:
         self._forgiving = forgiving
         self._bitmaps: Memo[object, Bitmap] = Memo()
+        self._panoramas: Memo[Bitmap, Panorama] = Memo()
         self._broken: SharedCache[Bitmap] = SharedCache(10_000, lambda _: 1)
         self._painter: HudPainter | None = None
 
     def bitmap(self, texture: Texture) -> Bitmap:
         """The pixels of a texture. A file is not looked at again for as long as each frame uses it."""
         return self._bitmaps.get(texture._source, lambda _: self._load_or_checker(texture))
+
+    def panorama(self, texture: Texture) -> Panorama:
+        """An image as linear radiance."""
+        return self._panoramas.get(
+            self.bitmap(texture),
+            lambda bitmap: panorama_of(to_linear(bitmap.pixels[..., :3] / np.float32(255))),
+        )
 
     def _load_or_checker(self, texture: Texture) -> Bitmap:
         try:
@@ -96,6 +106,7 @@ class LoadedAssets:
     def end_frame(self) -> None:
         """Drop what the frame just drawn did not use."""
         self._bitmaps.end_frame()
+        self._panoramas.end_frame()
         if self._painter is not None:
             self._painter.end_frame()
 

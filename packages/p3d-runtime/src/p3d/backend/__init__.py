@@ -57,19 +57,26 @@ from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
 from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
 from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Mesh
+from p3d_core._pbr.brdf import DIELECTRIC_F0, DIFFUSE_SHARE, MIN_LIGHT_ROUGHNESS, SPECULAR_FIT
+from p3d_core._pbr.panorama import Environment, Panorama
 from p3d_core._scene.atmosphere import Background, Fog
 from p3d_core._sound.voice import Voice
 from p3d_core._surface.material import MAP_SLOTS
 
 __all__ = [
     "API_VERSION",
+    "DIELECTRIC_F0",
+    "DIFFUSE_SHARE",
     "MAP_SLOTS",
     "MESH_ATTRIBUTES",
+    "MIN_LIGHT_ROUGHNESS",
+    "SPECULAR_FIT",
     "Backend",
     "Background",
     "Batch",
     "Bitmap",
     "ClipExporter",
+    "Environment",
     "Event",
     "Exporter",
     "Figure",
@@ -91,6 +98,7 @@ __all__ = [
     "PadTracker",
     "PageBackend",
     "PageWindow",
+    "Panorama",
     "PreviewBackend",
     "Rect",
     "Renderer",

@@ -1,0 +1,1 @@
+"""Physically based shading in numpy: the BRDF, tone mapping, and panoramas prepared for it."""
