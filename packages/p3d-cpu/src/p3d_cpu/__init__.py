@@ -1,7 +1,7 @@
 """What the CPU backends share: SIMD, threads, the kernel cache, texture sampling and lighting.
 
-This module, `records`, `shading` and `uploads` run in Python and load no numba. The others are imported only to
-compile kernels, and **check no bounds**. None of it is part of the plugin contract.
+This module, `environment`, `records`, `shading` and `uploads` run in Python and load no numba. The others are
+imported only to compile kernels, and **check no bounds**. None of it is part of the plugin contract.
 """
 
 from p3d_cpu._kernels import Kernel, load_kernels

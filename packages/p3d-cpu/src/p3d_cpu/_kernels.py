@@ -16,7 +16,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
 
-from p3d.backend import MAP_SLOTS, MESH_ATTRIBUTES
+from p3d import backend
 from p3d_cpu._machine import ENTRY, file_name, processor, target_machine
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -66,8 +66,15 @@ def load_kernels(package: str, names: Sequence[str]) -> list[Kernel]:
 def _cache_folder(package: str) -> Path:
     spec = find_spec(package)
     assert spec is not None and spec.origin is not None
-    # The core's slots and attributes decide the layout of records.
-    stamp = hashlib.sha256(repr((llvmlite.__version__, processor(), MAP_SLOTS, MESH_ATTRIBUTES)).encode())
+    # The core's slots and attributes decide the layout of records, and its BRDF's constants are compiled in.
+    layout = backend.MAP_SLOTS, backend.MESH_ATTRIBUTES
+    brdf = (
+        backend.DIELECTRIC_F0,
+        backend.DIFFUSE_SHARE,
+        backend.MIN_LIGHT_ROUGHNESS,
+        backend.SPECULAR_FIT.tolist(),
+    )
+    stamp = hashlib.sha256(repr((llvmlite.__version__, processor(), layout, brdf)).encode())
     for folder in (Path(spec.origin).parent, Path(__file__).parent):
         for path in sorted(folder.rglob("*.py")):
             stamp.update(path.read_bytes())

@@ -46,12 +46,12 @@ def _blinn_phong(surface: Surface, towards: Triple) -> Vec:
 
 
 @inline
-def _untinted(_context: Any, color: Triple) -> Triple:
+def untinted(_context: Any, color: Triple) -> Triple:
     return color
 
 
 def lighting(
-    visibility: Callable[..., Vec], *, white: float, exact: bool, tinted: Callable[..., Triple] = _untinted
+    visibility: Callable[..., Vec], *, white: float, exact: bool, tinted: Callable[..., Triple] = untinted
 ) -> Callable[..., Triple]:
     """A kernel function that gives the colour of a surface under all lights. It is valid in the lanes of `mask`.
 

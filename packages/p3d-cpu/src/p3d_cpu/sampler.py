@@ -2,11 +2,12 @@
 
 `sample_block` reads one texture for 16 pixels, in fixed point. `sample_point` reads it for one ray, in floats, since
 neighbouring rays may hit different textures. Both give premultiplied texels, and never read outside the texture.
+A `linear` texture was decoded from sRGB when it was uploaded, so it is filtered in linear light.
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, gather, gather_square, offset
-from p3d_cpu.uploads import Level, Texture
+from p3d_cpu.memory import gather, gather_quads, gather_square, offset
+from p3d_cpu.uploads import Level, Map, Texture
 from p3d_cpu.vector import (
     Vec,
     absolute,
@@ -20,6 +21,7 @@ from p3d_cpu.vector import (
     maximum,
     minimum,
     mix_bytes,
+    mix_halves,
     smallest,
     to_float,
     to_int,
@@ -39,6 +41,13 @@ def uv_bounds(a: Vec, b: Vec, c: Vec) -> tuple[Vec, Vec]:
 @inline
 def is_atlas(texture: Texture) -> bool:
     return texture.columns * texture.rows > 1
+
+
+@inline
+def map_uv(map_: Map, u: Vec, v: Vec, w: float) -> tuple[Vec, Vec]:
+    """Where a map is read, given the mesh's coordinates, with `w` 1. With `w` 0, it transforms their differences."""
+    m = map_.uv_matrix
+    return u * m[0] + v * m[1] + m[2] * w, u * m[3] + v * m[4] + m[5] * w
 
 
 @inline
@@ -77,17 +86,53 @@ def _filter_block(texture: Texture, level: Level, cell: Vec, u: Vec, v: Vec) -> 
 
 
 @inline
-def sample_block(texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec) -> Vec:
-    """RGBA bytes, packed in each lane."""
+def _filter_linear_block(texture: Texture, level: Level, cell: Vec, u: Vec, v: Vec) -> tuple[Vec, Vec]:
+    texels, pitch = offset(texture.texels, 2 * level.start), level.width + 2
+    if not texture.smooth:
+        x = minimum(to_int(u * level.width), level.width - 1)
+        y = minimum(to_int(v * level.height), level.height - 1)
+        found = gather_quads(offset(texels, 2 * (pitch + 1)), cell * level.cell_size + y * pitch + x << 1)
+        return found[0], found[1]
+    x, y = to_int(u * (256 * level.width) + 128.5), to_int(v * (256 * level.height) + 128.5)
+    at, across, down = (
+        cell * level.cell_size + (y >> 8) * pitch + (x >> 8) << 1,
+        (x & 255) << 8,
+        (y & 255) << 8,
+    )
+    above = gather_quads(texels, at)
+    red_green, blue_alpha = mix_halves(above[0], above[2], across), mix_halves(above[1], above[3], across)
+    below = gather_quads(offset(texels, 2 * pitch), at)
+    return (
+        mix_halves(red_green, mix_halves(below[0], below[2], across), down),
+        mix_halves(blue_alpha, mix_halves(below[1], below[3], across), down),
+    )
+
+
+@inline
+def _levels_of_block(texture: Texture, squared_span: Vec, mask: Vec) -> tuple[Vec, int, int]:
+    """Each lane's level in 256ths, and the first and the last level that any needs."""
     detail, first, last = ints(0), 0, 0
     if texture.level_count > 1:
         detail = to_int(_level_of_detail(texture, squared_span) * 256)
         last = (largest(where(mask, detail, 0)) + 255) >> 8
         first = smallest(where(mask, detail, 256 * last)) >> 8
-    u, v, cell, texels = _wrapped(texture, u), _wrapped(texture, v), ints(0), ints(0)
+    return detail, first, last
+
+
+@inline
+def _cells_of_block(texture: Texture, u: Vec, v: Vec) -> tuple[Vec, Vec, Vec]:
+    u, v, cell = _wrapped(texture, u), _wrapped(texture, v), ints(0)
     if is_atlas(texture):
         (u, column), (v, row) = _in_cell(u, texture.columns), _in_cell(v, texture.rows)
         cell = row * texture.columns + column
+    return u, v, cell
+
+
+@inline
+def sample_block(texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec) -> Vec:
+    """RGBA bytes, packed in each lane. The texture is not `linear`."""
+    detail, first, last = _levels_of_block(texture, squared_span, mask)
+    (u, v, cell), texels = _cells_of_block(texture, u, v), ints(0)
     for level in range(first, last + 1):
         found = _filter_block(texture, texture.levels[level], cell, u, v)
         share = clamp(detail - 256 * (level - 1), 0, 256)
@@ -96,27 +141,51 @@ def sample_block(texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec)
 
 
 @inline
-def _texel(texels: Pointer, at: int) -> Vec:
-    return to_float((to_int(vec4(0, 0, 0, 0)) + texels[at]) >> to_int(vec4(0, 8, 16, 24)) & 255)
+def sample_linear_block(
+    texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec
+) -> tuple[Vec, Vec, Vec, Vec]:
+    """Red, green, blue and alpha, from 0 to 65535. The texture is `linear`."""
+    detail, first, last = _levels_of_block(texture, squared_span, mask)
+    (u, v, cell), low, high = _cells_of_block(texture, u, v), ints(0), ints(0)
+    for level in range(first, last + 1):
+        found = _filter_linear_block(texture, texture.levels[level], cell, u, v)
+        share = clamp(detail - 256 * (level - 1) << 8, 0, 65535)
+        low = found[0] if level == first else mix_halves(low, found[0], share)
+        high = found[1] if level == first else mix_halves(high, found[1], share)
+    return (
+        to_float(low & 65535),
+        to_float(low >> 16 & 65535),
+        to_float(high & 65535),
+        to_float(high >> 16 & 65535),
+    )
+
+
+@inline
+def _texel(texture: Texture, at: int) -> Vec:
+    texels, none = texture.texels, to_int(vec4(0, 0, 0, 0))
+    if texture.linear:
+        words = where(vec4(1, 1, 0, 0) > 0, none + texels[2 * at], none + texels[2 * at + 1])
+        return to_float(words >> to_int(vec4(0, 16, 0, 16)) & 65535) * (1 / 257)
+    return to_float((none + texels[at]) >> to_int(vec4(0, 8, 16, 24)) & 255)
 
 
 @inline
 def _filter_point(texture: Texture, level: Level, cell: int, uv: Vec) -> Vec:
     """`uv` runs from 0 to 1 across the cell, which has a border of one texel."""
-    texels, pitch = offset(texture.texels, level.start + cell * level.cell_size), level.width + 2
+    start, pitch = level.start + cell * level.cell_size, level.width + 2
     size = vec4(level.width, level.height, 1, 1)
     place = uv * size + 0.5 if texture.smooth else minimum(floor(uv * size), size - 1) + 1
     whole = floor(place)
-    at, rest = lane(to_int(whole), 1) * pitch + lane(to_int(whole), 0), place - whole
-    a, b = _texel(texels, at), _texel(texels, at + 1)
-    c, d = _texel(texels, at + pitch), _texel(texels, at + pitch + 1)
+    at, rest = start + lane(to_int(whole), 1) * pitch + lane(to_int(whole), 0), place - whole
+    a, b = _texel(texture, at), _texel(texture, at + 1)
+    c, d = _texel(texture, at + pitch), _texel(texture, at + pitch + 1)
     above, below = a + (b - a) * lane(rest, 0), c + (d - c) * lane(rest, 0)
     return above + (below - above) * lane(rest, 1)
 
 
 @inline
 def sample_point(texture: Texture, uv: Vec, squared_span: float) -> Vec:
-    """RGBA in four lanes, from 0 to 255."""
+    """RGBA in four lanes, from 0 to 255. The colour is linear light if the texture is `linear`."""
     uv, index = _in_cell(_wrapped(texture, uv), vec4(texture.columns, texture.rows, 1, 1))
     cell = lane(index, 1) * texture.columns + lane(index, 0)
     detail = lane(_level_of_detail(texture, clamp(vec4(squared_span, 0, 0, 0), 1, 1e30)), 0)

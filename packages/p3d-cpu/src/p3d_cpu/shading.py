@@ -1,4 +1,4 @@
-"""The material, light and fog records that both CPU backends hand to `brdf`."""
+"""The material, light and fog records that both CPU backends hand to `brdf` and `pbr`."""
 
 from collections.abc import Iterable
 from operator import attrgetter
@@ -6,7 +6,7 @@ from operator import attrgetter
 from p3d import Vec3
 from p3d.backend import Batch, FrameView
 from p3d.backend import Light as FrameLight
-from p3d_cpu.records import Float, Float4, Int, Long, Record
+from p3d_cpu.records import Float, Float3, Float4, Int, Long, Record
 from p3d_cpu.uploads import LARGEST_FLOAT, in_range
 
 OPAQUE, CUTOUT, BLEND, ADD = range(4)
@@ -28,6 +28,17 @@ class Material(Record):
 
 
 _numbers_of = attrgetter(*list(Material.offsets)[1:])
+
+
+class Physical(Record):
+    """The further numbers of a physically based `p3d.Material`. For any other, all are 0."""
+
+    emitted: Float3
+    is_physical: Int
+    metallic: Float
+    transmission: Float
+    normal_scale: Float
+    occlusion_strength: Float
 
 
 class Light(Record):
@@ -57,6 +68,19 @@ def float4(values: Iterable[float]) -> list[float]:
 def pack_material(batch: Batch) -> bytes:
     numbers = [LARGEST_FLOAT if n and n > LARGEST_FLOAT else n or 0 for n in _numbers_of(batch.material)]
     return Material.packer.pack(_BLENDS[batch.blend], *numbers)
+
+
+def pack_physical(batch: Batch) -> bytes:
+    if (material := batch.material).metallic is None:
+        return b""
+    return Physical.packer.pack(
+        *map(in_range, material.emitted),
+        True,
+        material.metallic,
+        material.transmission,
+        in_range(material.normal_scale),
+        material.occlusion_strength,
+    )
 
 
 def pack_light(light: FrameLight, eye: Vec3, linear: bool = False, shadow_maps: int = 0) -> bytes:

@@ -30,6 +30,11 @@ def dot(a: Triple, b: Triple) -> Vec:
 
 
 @inline
+def cross(a: Triple, b: Triple) -> Triple:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
 def scaled(v: Triple, scale: Vec) -> Triple:
     return v[0] * scale, v[1] * scale, v[2] * scale
 

@@ -17,6 +17,11 @@ from p3d_cpu.records import POINTER, Field, FloatsAt, Int, IntsAt, Record, addre
 LARGEST_FLOAT = 1e30
 # Texels are indexed by int32, and float32 must find one to a 256th of its width.
 _MOST_TEXELS, _MOST_TEXELS_ON_A_SIDE = 1 << 30, 1 << 20
+_NO_TRANSFORM = (1, 0, 0, 0, 1, 0)
+_LEVELS = np.arange(256) / 255
+_DECODED = np.rint(
+    65535 * np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+).astype("<u2")
 
 
 class Level(Record):
@@ -39,10 +44,22 @@ class Texture(Record):
     repeat: Int
     smooth: Int
     has_alpha: Int
+    linear: Int
+    """Whether a texel is four uint16 of linear light, decoded from sRGB. If not, it is four bytes."""
 
 
-# Kernels read these by the core's names, as in `draw.maps.color` and `draw.mesh.normals`.
-Maps: TypeAlias = Annotated[Any, Field("q", 1, record_type("Maps", dict.fromkeys(MAP_SLOTS, Texture)))]
+class Map(Record):
+    """One of a material's own textures, and where it is read."""
+
+    texture: Texture
+    uv_set: Int
+    uv_matrix: Annotated[Any, Field("f", 6)]
+
+
+# Kernels read these by the core's names, as in `draw.maps.color` and `draw.mesh.normals`. The colour is a `Texture`.
+# Any other slot is the address of a `Map`, or 0; slots that read the same texture alike have the same address.
+_MAPS = record_type("Maps", {"color": Texture, **dict.fromkeys(MAP_SLOTS[1:], Annotated[Map, POINTER])})
+Maps: TypeAlias = Annotated[Any, Field("q", 1, _MAPS)]
 _VERTICES = record_type("Mesh", {"faces": IntsAt, **dict.fromkeys(["positions", *MESH_ATTRIBUTES], FloatsAt)})
 MeshArrays: TypeAlias = Annotated[Any, Field("q", 1, _VERTICES)]
 
@@ -94,19 +111,32 @@ def upload_maps(
     batch: Batch, held: Residency, upload: Callable[[Sampler], tuple[Upload, int]]
 ) -> tuple[bytes, list[Upload]]:
     """A `Maps` field, and the textures that it points to. `upload` makes those that `held` lacks."""
-    if not (maps := batch.maps) or batch.mesh.uvs is None:
-        return b"", []
-    records, textures = dict.fromkeys(MAP_SLOTS, bytes(Texture.size)), []
-    for slot, sampler in maps.items():
-        textures.append(held.get((sampler.key, sampler.repeat), partial(upload, sampler)))
-        records[slot] = Texture.pack(**textures[-1].fields, smooth=sampler.smooth)
-    return b"".join(records.values()), textures
+    color, textures = b"", []
+    addresses: dict[str, int] = {}
+    records: dict[bytes, NDArray[np.uint8]] = {}
+    for slot, sampler in batch.maps.items():
+        second = slot != "color" and sampler.uv_set == 1
+        if (batch.mesh.uvs2 if second else batch.mesh.uvs) is None:
+            continue
+        made = held.get((sampler.key, sampler.repeat), partial(upload, sampler))
+        texture = Texture.pack(**made.fields, smooth=sampler.smooth)
+        if slot == "color":
+            color = texture
+        else:
+            matrix = list(map(in_range, sampler.uv_matrix or _NO_TRANSFORM))
+            record = Map.pack(texture=texture, uv_set=second, uv_matrix=matrix)
+            kept = records.setdefault(record, np.frombuffer(record, np.uint8))
+            addresses[slot], made = address(kept), Upload(made.fields, (*made.arrays, kept))
+        textures.append(made)
+    # The rest of a field that is too short is packed as zeros.
+    return _MAPS.pack(color=color, **addresses) if addresses else color, textures
 
 
 def upload_texture(sampler: Sampler) -> tuple[Upload, int]:
     """All mipmap levels in one array. Each cell's border copies the opposite edge if it repeats, else its own."""
     checked("pixels", sampler.bitmap.pixels, np.uint8, -1, -1, 4)
-    levels = [np.ascontiguousarray(level).view(np.int32)[..., 0] for level in sampler.levels()]
+    linear = sampler.encoding == "srgb"
+    levels = [_texels(np.ascontiguousarray(level), linear) for level in sampler.levels()]
     rows, columns = levels[0].shape[:2]
     table = np.array(
         [(0, w, h, (w + 2) * (h + 2)) for _, _, h, w in (level.shape for level in levels)], np.int32
@@ -116,7 +146,7 @@ def upload_texture(sampler: Sampler) -> tuple[Upload, int]:
         height, width = sampler.bitmap.pixels.shape[:2]
         raise ValueError(f"the frame's texture of {width}×{height} is too large")
     table[1:, 0] = ends[:-1]
-    texels = np.empty(ends[-1], np.int32)
+    texels = np.empty(ends[-1], levels[0].dtype)
     before, after = (-2, 1) if sampler.repeat and rows * columns == 1 else (1, -2)
     for level, start, end in zip(levels, table[:, 0], ends, strict=True):
         cells = texels[start:end].reshape(rows, columns, level.shape[2] + 2, -1)
@@ -131,5 +161,15 @@ def upload_texture(sampler: Sampler) -> tuple[Upload, int]:
         "rows": rows,
         "repeat": sampler.repeat,
         "has_alpha": sampler.bitmap.opacity != "opaque",
+        "linear": linear,
     }
     return Upload(fields, (texels, table)), texels.nbytes
+
+
+def _texels(pixels: NDArray[np.uint8], linear: bool) -> NDArray[Any]:
+    """One whole number for each pixel."""
+    if not linear:
+        return pixels.view(np.int32)[..., 0]
+    light = _DECODED[pixels]
+    light[..., 3] = pixels[..., 3] * np.uint16(257)
+    return light.view(np.int64)[..., 0]

@@ -381,6 +381,23 @@ def mix_bytes(x: Any, y: Any, share: Any) -> Any:
 
 
 @primitive
+def mix_halves(x: Any, y: Any, share: Any) -> Any:
+    """Each of the two uint16 in each int32 lane, `share` / 65536 of the way from `x` to `y`, to within 1."""
+
+    def emit(b: Any, x: Any, y: Any, share: Any) -> Any:
+        halves, wide = (ir.VectorType(ir.IntType(size), 2 * LANES) for size in (16, 32))
+        x, y = b.bitcast(x, halves), b.bitcast(y, halves)
+        share = b.zext(b.bitcast(b.or_(share, b.shl(share, constant([16] * LANES))), halves), wide)
+
+        def part(whole: Any) -> Any:
+            return b.trunc(b.lshr(b.mul(b.zext(whole, wide), share), wide([16] * 2 * LANES)), halves)
+
+        return b.bitcast(b.add(b.sub(x, part(x)), part(y)), _INTS.llvm)
+
+    return _INTS, [_INTS] * 3, emit
+
+
+@primitive
 def transpose_quarters(a: Any, b: Any, c: Any, d: Any) -> Any:
     """Quarter j of vector k becomes quarter k of vector j: four 4×4 blocks to four rows of 16, and back."""
 
