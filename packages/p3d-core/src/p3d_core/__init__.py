@@ -30,6 +30,7 @@ from p3d_core._geometry.area import Area, Screen, area_point, area_screen, split
 from p3d_core._geometry.camera import Camera, camera, project
 from p3d_core._geometry.vec import Vec3
 from p3d_core._kinds.billboards import billboard, label3d
+from p3d_core._kinds.marks import line_segments, point_cloud
 from p3d_core._pbr.panorama import Panorama
 from p3d_core._pbr.skies import studio
 from p3d_core._scene.atmosphere import background, fog, hud
@@ -215,6 +216,7 @@ __all__ = [
     "light_yellow",
     "line",
     "line3d",
+    "line_segments",
     "matte",
     "mesh",
     "move3d",
@@ -228,6 +230,7 @@ __all__ = [
     "pick",
     "picture3d",
     "plane",
+    "point_cloud",
     "point_light",
     "polygon",
     "polygon3d",

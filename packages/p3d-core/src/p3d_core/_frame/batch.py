@@ -12,6 +12,7 @@ from p3d_core._frame.bitmap import Sampler
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, Doubles, Flags, Floats, Indices, content_key, sealed
 from p3d_core._geometry.cached import cached_property
+from p3d_core._geometry.marks import Marks
 from p3d_core._geometry.mesh import Mesh
 from p3d_core._surface.material import Material
 
@@ -114,12 +115,20 @@ class Batch:
     depth_layer: int = 0
     """Of faces that lie in one plane, that of the higher layer shows. A rasterizer draws each layer nearer by a
     little more than its own rounding, as a polygon offset does. Shadows ignore it."""
+    marks: Marks | None = None
+    """Points or lines, which are drawn unlit in place of `mesh`. That is then one triangle with no area, across
+    their box. Only a backend with the feature `"marks"` is handed any."""
     triangle_count: int = field(init=False)
     """Over all instances."""
 
     def __post_init__(self) -> None:
         faces = len(self.mesh.faces if self.order is None else self.order)
         object.__setattr__(self, "triangle_count", faces * len(self.instances.colors))
+
+    @property
+    def mark_count(self) -> int:
+        """Its points or segments, over all instances."""
+        return 0 if self.marks is None else len(self.marks.positions) * len(self.instances.colors)
 
     @property
     def maps(self) -> dict[str, Sampler]:

@@ -26,6 +26,7 @@ from p3d_core._frame.culling import Planes, boxes_of, cull, frustum
 from p3d_core._frame.expand_instances import Expanded, alike, look_key
 from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
+from p3d_core._frame.marks.queue import MarkBatches, need_order
 from p3d_core._frame.memo import Memo
 from p3d_core._frame.settings import NOT_FINITE, environment_of, lights_of, settings_of
 from p3d_core._frame.shadows import Shadows, VisibleVolume
@@ -33,7 +34,7 @@ from p3d_core._frame.translucency import Translucent
 from p3d_core._frame.wireframe import wireframe
 from p3d_core._geometry.area import Rect, Screen, pixel_rect, uncovered
 from p3d_core._geometry.arrays import Doubles, sealed
-from p3d_core._geometry.camera import Camera, ClippedCamera, projection_matrix, view_matrix
+from p3d_core._geometry.camera import Camera, projection_matrix, view_matrix
 from p3d_core._scene.rendering import Rendering, Shading
 from p3d_core._scene.view import View
 from p3d_core._surface.texture import ViewSource
@@ -56,6 +57,7 @@ class FrameCompiler:
         """`features` are those of the backend. `outer` is the compiler whose view textures this one draws."""
         self._assets, self._features = assets, features
         self._batches, self._expanded, self._shadows = BatchCache(assets), Expanded(), Shadows()
+        self._marks = MarkBatches(features)
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned
         self._nesting: int = 0 if outer is None else outer._nesting + 1
@@ -89,6 +91,7 @@ class FrameCompiler:
         )
         for kept in (
             self._expanded,
+            self._marks,
             self._translucent,
             self._shadows,
             self._inner_views,
@@ -111,20 +114,30 @@ class FrameCompiler:
     ) -> FrameView:
         screen, aspect = Screen(rect.width / scale, rect.height / scale), rect.width / rect.height
         settings, to_camera = settings_of(view.shapes), view_matrix(view.camera)
+        marks: list[Batch] = []
+        mirrored: list[Batch] = []
         for batch_for_view in queue.view_dependent:
-            batch = batch_for_view(view.camera, screen)
-            getattr(queue, batch.blend).append(batch)
+            if batch := batch_for_view(view.camera, screen):
+                (marks if batch.marks else getattr(queue, batch.blend)).append(batch)
+        if marks:
+            marks, mirrored = self._marks.for_view(marks, queue.batches, view.camera, screen, scale)
         solids: list[Batch] = []
         if rendering.wireframe:
             sets = alike([*queue.opaque, *queue.cutout, *queue.blend, *queue.add], "wireframe")
             solids = [self._expanded.in_world(each) for each in sets]
-            camera = with_clip_planes(view.camera, aspect, boxes_of(solids))
-            drawn = _Drawn(_edges(solids, camera, rendering, scale / rect.height), [], solids, True)
+            camera = with_clip_planes(view.camera, aspect, boxes_of([*solids, *marks]))
+            edges = [wireframe(each, camera, rendering, scale / rect.height) for each in solids]
+            drawn = _Drawn(sorted(filter(None, [*edges, *marks]), key=_blend_order), [], solids, True)
             # The ribbons carry the normals to light them by, and are plain triangles to the backend.
             shading = Shading.SMOOTH if rendering.shading is Shading.FLAT else rendering.shading
             rendering = replace(rendering, shading=shading)
         else:
-            drawn = self._in_order(queue, view.camera, frustum(view.camera, aspect, to_camera))
+            for batch in marks:
+                getattr(queue, batch.blend).append(batch)
+            # A mark that lies outside the view may reach into it.
+            widest = max([batch.marks.size + 1 for batch in marks if batch.marks], default=0)
+            planes = frustum(view.camera, aspect, to_camera, widest / screen.height)
+            drawn = self._in_order(queue, view.camera, planes, settings.fog is not None)
             camera = with_clip_planes(view.camera, aspect, boxes_of(drawn.whole))
 
         def receivers() -> Doubles:
@@ -154,7 +167,7 @@ class FrameCompiler:
             settings.ambient,
             tuple(lights),
             tuple(drawn.batches),
-            tuple(drawn.culled),
+            (*drawn.culled, *mirrored),
             settings.fog,
             self._assets.sprites(hud, rect[2:], scale, rendering.smooth_textures) if hud else (),
             tuple(hud),
@@ -172,7 +185,7 @@ class FrameCompiler:
             return math.inf
         return MAX_MANY_LAMPS if "many_lamps" in self._features else MAX_LAMPS
 
-    def _in_order(self, queue: RenderQueue, camera: Camera, planes: Planes) -> _Drawn:
+    def _in_order(self, queue: RenderQueue, camera: Camera, planes: Planes, fogged: bool) -> _Drawn:
         solid, culled = cull([*queue.opaque, *queue.cutout], planes)
         added, unseen = cull(queue.add, planes)
         is_sorted = "pixel_order" not in self._features or _are_particles(queue.blend)
@@ -185,6 +198,8 @@ class FrameCompiler:
         else:
             translucent, hidden = cull(queue.blend, planes)
             runs = translucent
+            if any(batch.marks for batch in translucent):
+                is_sorted = not need_order(translucent, fogged)
         return _Drawn(
             [*solid, *runs, *added], [*culled, *hidden, *unseen], [*solid, *translucent, *added], is_sorted
         )
@@ -222,6 +237,5 @@ def _are_particles(translucent: Sequence[Batch]) -> bool:
     )
 
 
-def _edges(solids: list[Batch], camera: ClippedCamera, rendering: Rendering, thickness: float) -> list[Batch]:
-    edges = [wireframe(each, camera, rendering, thickness) for each in solids]
-    return sorted(filter(None, edges), key=lambda batch: ("opaque", "blend", "add").index(batch.blend))
+def _blend_order(batch: Batch) -> int:
+    return ("opaque", "blend", "add").index(batch.blend)

@@ -22,9 +22,13 @@ def boxes_of(batches: Sequence[Batch]) -> Doubles:
     return np.frombuffer(b"".join([batch._box for batch in batches])).reshape(-1, 2, 3)
 
 
-def frustum(camera: Camera, aspect: float, to_camera: Doubles) -> Planes:
-    """The planes (a, b, c, d) around what a camera sees. Inside, a x + b y + c z + d is not negative."""
+def frustum(camera: Camera, aspect: float, to_camera: Doubles, margin: float = 0) -> Planes:
+    """The planes (a, b, c, d) around what a camera sees. Inside, a x + b y + c z + d is not negative.
+
+    `margin` is added on every side, as a share of half the view's height.
+    """
     half, near, far = half_height(camera), camera.near or 0, camera.far
+    half, aspect = half * (1 + margin), (aspect + margin) / (1 + margin)
     slope, offset = (0, half) if camera.ortho else (half, 0)
     # In the camera's space, where it looks along −Z.
     planes = [(side, 0, -aspect * slope, aspect * offset) for side in (1, -1)]

@@ -12,7 +12,17 @@ from p3d_core._scene.nodes import Surface
 Tag = tuple[object, ...]
 """Empty, or the user's value."""
 
-BatchForView: TypeAlias = Callable[[Camera, Screen], Batch]
+BatchForView: TypeAlias = Callable[[Camera, Screen], Batch | None]
+
+
+class Lens(NamedTuple):
+    """How the screen lies around a ray, for what is sized in pixels."""
+
+    rows: Doubles
+    """(3, 4): from ray space to (x × w, y × w, distance ahead), with x and y in logical pixels from the ray."""
+    ortho: bool
+    """Then w is 1, and otherwise the distance."""
+    half_height: float
 
 
 class Search(NamedTuple):
@@ -20,6 +30,7 @@ class Search(NamedTuple):
     """Only nearer hits count."""
     facing: Doubles
     """(3, 2): the directions that billboards spread along, in ray space."""
+    lens: Lens
 
 
 class Found(NamedTuple):
@@ -31,6 +42,8 @@ class Found(NamedTuple):
     face: int
     tag: Tag = ()
     instance: int | None = None
+    point: Doubles | None = None
+    """In ray space, if it lies beside the ray."""
 
 
 class Target(Protocol):
@@ -42,8 +55,8 @@ class Target(Protocol):
 
 
 class ViewDependent(Surface):
-    """Its `mesh` stands in for it in `bounds`, `triangles` and `polygons`. It ends up as plain triangles, so
-    every backend draws it."""
+    """Its `mesh` stands in for it in `bounds`, `triangles` and `polygons`. It ends up as plain triangles, or
+    as marks that the core can turn into those, so every backend draws it."""
 
     __slots__ = ()
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, Doubles, cross_rows, extent, unit_rows
+from p3d_core._geometry.marks import in_pieces
 from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.appearance import unpack_color
 from p3d_core._scene.nodes import Geometry, LoosePolygon, Shape, Vertices
@@ -107,7 +108,7 @@ def _boxes(matrices: Doubles, points: Array) -> list[Doubles]:
         matrices, step = matrices[outer], max(1, _POINTS_AT_ONCE // len(points))
         parts = (matrices[start : start + step] for start in range(0, len(matrices), step))
         return [known, *(extent(affine.transform_points(part, points).reshape(-1, 3)) for part in parts)]
-    return [extent(affine.transform_points(matrices, points)[0])]
+    return [extent(affine.transform_points(matrices, some)[0]) for some in in_pieces(points)]
 
 
 def _leaf_polygons(leaf: PlacedNode, vertices: Vertices, loops: list[list[int]]) -> Iterator[Polygon3d]:

@@ -191,7 +191,7 @@ class Shape3d(Shape, NotebookRepr):
         return assemble(self._node, self._m, (color, alpha, finish, tag or (value,)))
 
     def bounds(self) -> tuple[Vec3, Vec3] | None:
-        """The lowest and the highest corner of the box around the shape, or `None` if it has no faces.
+        """The lowest and the highest corner of the box around the shape, or `None` if it is empty.
 
         >>> p3d.cube(p3d.red, 2).move_x(5).bounds()
         (Vec3(x=4.0, y=-1.0, z=-1.0), Vec3(x=6.0, y=1.0, z=1.0))
