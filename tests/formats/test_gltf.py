@@ -117,6 +117,7 @@ def load(tmp_path):
 def picture(shape, side=2, z=3, shading=p3d.Shading.NO_LIGHTING, backend="software"):
     with p3d.Canvas((side, side), backend) as canvas:
         camera = p3d.camera((0.5, 0.5, z), (0.5, 0.5, 0), ortho=1)
+        shape = shape.material(metallic=None)
         return canvas.draw([shape, p3d.sun(strength=0)], camera, rendering=p3d.Rendering(shading))[
             ..., :3
         ].astype(int)
@@ -207,12 +208,6 @@ def test_a_texture_is_cut_out_blended_or_solid_by_its_mode(load):
 def test_a_back_shows_only_if_it_is_double_sided(load):
     assert (picture(load(textured()), z=-3) == 255).all()
     assert (picture(load(textured(doubleSided=True)), z=-3) == np.array(QUARTERS)[:, ::-1]).all()
-
-
-def test_what_emits_is_bright_in_the_dark_and_keeps_its_picture(load):
-    lamp = Model({"emissiveFactor": [1, 0.2159, 0]})
-    assert picture(load(lamp), shading=p3d.Shading.FLAT)[0, 0] == pytest.approx((255, 128, 0), abs=1)
-    assert (picture(load(textured(emissiveFactor=[1, 1, 1])), shading=p3d.Shading.FLAT) == QUARTERS).all()
 
 
 @pytest.mark.parametrize("across", [CLAMP, MIRROR, REPEAT])

@@ -175,9 +175,10 @@ class BatchCache:
                 sampler, maps = sampler and replace(sampler, encoding="srgb"), self._maps(part, inner_view)
             transform = IDENTITY_MATRIX if part.transform is IDENTITY else affine.stack([part.transform])[0]
             own: Blend = "opaque" if sampler is None else sampler.bitmap.opacity
+            own = "cutout" if material.cutout else own
             clear = material.transmission > 0 and material.metallic is not None
             for instances in filter(None, (solid, translucent)):
-                faded = instances is translucent or part.mesh._translucent
+                faded = instances is translucent or (part.mesh._translucent and not material.cutout)
                 blend: Blend = "add" if material.additive else "blend" if faded or clear else own
                 batch = Batch(
                     part.mesh,

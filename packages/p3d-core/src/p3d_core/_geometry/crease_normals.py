@@ -63,7 +63,7 @@ def creased_normals(
     facing, angles = np.empty((3, len(faces)), np.float32), np.empty(faces.shape, np.float32)
     means = np.zeros((3, len(positions)), np.float32)
     for piece in _pieces(len(faces)):
-        facing[:, piece], angles[piece] = _facing_and_angles(positions, faces[piece])
+        facing[:, piece], angles[piece] = facing_and_angles(positions, faces[piece])
         at = corners[piece].ravel().astype(np.intp)
         for sums, axis in zip(means, facing[:, piece], strict=True):
             np.add.at(sums, at, angles[piece].ravel() * axis.repeat(3))
@@ -115,7 +115,7 @@ def _leans(agreement: Array) -> Array:
     return result
 
 
-def _facing_and_angles(positions: Array, faces: Array) -> tuple[Array, Array]:
+def facing_and_angles(positions: Array, faces: Array) -> tuple[Array, Array]:
     """The unit normal (3, F) of each triangle, and the angles (F, 3) at its corners."""
     a, b, c = (positions.take(column, axis=0).T.astype(np.float64, order="C") for column in faces.T)
     ab, bc, ca = b - a, c - b, a - c

@@ -93,13 +93,14 @@ def mesh_shape(
     *,
     normals: Array | None = None,
     uvs: Array | None = None,
+    uvs2: Array | None = None,
     colors: Array | None = None,
     polygons: Array | None = None,
     texture: Texture | None = None,
 ) -> Shape3d:
     """A shape that takes over arrays which are already checked."""
     positions, shift = recentred(positions)
-    made = make_mesh(positions, faces, normals=normals, uvs=uvs, colors=colors, polygons=polygons)
+    made = make_mesh(positions, faces, normals=normals, uvs=uvs, colors=colors, polygons=polygons, uvs2=uvs2)
     return assemble(Surface("mesh", made, texture), shift, appearance_of("mesh", color))
 
 

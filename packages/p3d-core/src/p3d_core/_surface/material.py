@@ -37,6 +37,7 @@ _CHECKS: dict[str, _Check] = {
     "roughness": checks.fraction,
     "two_sided": checks.flag,
     "additive": checks.flag,
+    "cutout": checks.flag,
     "shader": lambda function, name, value: value,
     "metallic": _optional(checks.fraction),
     "emission": _optional(lambda function, name, value: to_color(function, value, name)),
@@ -59,6 +60,7 @@ class Material:
     `ambient` and `diffuse` weigh the light that it scatters. `specular` adds highlights, wider with more
     `roughness`. With `glow` above 0 it is unlit. `two_sided` shows its back too, and `additive` adds its
     colour to what is behind. `shiny` and `glassy` are for ray tracers, and `shader` for a backend's own use.
+    With `cutout`, the alpha of its texture and vertices does not blend: it is solid from a half up, and else absent.
 
     With `metallic`, from 0 to 1, it is physically based, as in glTF 2.0, and the fields after that one count.
     `emission` is the colour of its own light, times `emission_strength`. `transmission` is the share that is thin
@@ -79,6 +81,7 @@ class Material:
     two_sided: bool = False
     additive: bool = False
     shader: object = field(default=None, hash=False)
+    cutout: bool = False
     metallic: float | None = None
     emission: Color | None = None
     emission_strength: float = 1

@@ -1,15 +1,21 @@
 """Image files, decoded to RGBA."""
 
+import functools
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
-from p3d._formats.pillow_image import image_pixels
+from p3d._formats.pillow_image import rgba_pixels
+from p3d._system.background import BackgroundWorker
 from p3d_core import checks
 from p3d_core._errors import MAX_TEXTURE_PIXELS, AssetError, LimitExceeded
 from p3d_core._geometry.arrays import Bytes
+
+# Smaller files decode in less time than Pillow takes to load all its formats.
+_WORTH_THREADS = 500_000
 
 
 def read_image(path: str) -> Bytes:
@@ -31,7 +37,33 @@ def decode_image(data: bytes, name: str) -> Bytes:
     return _decode(io.BytesIO(data), name)
 
 
-def _decode(stream: BinaryIO, name: str) -> Bytes:
+def decode_images(files: Sequence[tuple[bytes, str]], *, stored: bool) -> list[Bytes | AssetError]:
+    """`decode_image` of a few files, side by side. With `stored`, colour profiles and orientations are ignored."""
+    results: dict[int, Bytes | AssetError] = {}
+
+    def decode(k: int) -> None:
+        try:
+            results[k] = _decode(io.BytesIO(files[k][0]), files[k][1], stored)
+        except AssetError as error:
+            results[k] = error
+
+    large = [k for k, (data, _) in enumerate(files) if len(data) > _WORTH_THREADS]
+    workers = {k: BackgroundWorker("p3d images") for k in large[1:]}
+    if workers:
+        # Pillow finds its formats when it first needs them, which two threads must not do at once.
+        Image.init()
+    for k, worker in workers.items():
+        worker.submit(functools.partial(decode, k))
+        worker.close()
+    for k in range(len(files)):
+        if k not in workers:
+            decode(k)
+    for worker in workers.values():
+        worker.wait()
+    return [results[k] for k in range(len(files))]
+
+
+def _decode(stream: BinaryIO, name: str, stored: bool = False) -> Bytes:
     start = stream.read(512)
     stream.seek(0)
     try:
@@ -39,7 +71,7 @@ def _decode(stream: BinaryIO, name: str) -> Bytes:
             if image.format == "EPS":
                 # Pillow would run it as a program, in Ghostscript.
                 raise UnidentifiedImageError
-            return image_pixels(image, f"the image {name}")
+            return rgba_pixels(image, f"the image {name}", stored=stored)
     except UnidentifiedImageError:
         raise _failure(name, _not_an_image(start)) from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):

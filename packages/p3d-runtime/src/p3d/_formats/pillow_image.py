@@ -19,17 +19,23 @@ _OVERSHOOT = 1.25
 
 def image_pixels(image: "Image", name: str = "the image") -> Bytes:
     """New read-only uint8 (height, width, 4) with straight alpha, upright as a photo viewer shows it."""
+    return rgba_pixels(image, name, stored=False)
+
+
+def rgba_pixels(image: "Image", name: str, *, stored: bool) -> Bytes:
+    """With `stored`, the image's colour profile and its orientation are ignored."""
     from PIL import ImageOps
 
     check_texture_size(name, *image.size)
     # Pillow scales the levels of a deep PGM file to 16 bits, but gives it the mode of any integers.
     is_16_bit = image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PPM", "PNG"))
-    image = ImageOps.exif_transpose(image)
+    if not stored:
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I") or image.mode == "F":
         return _deep_grey(image, is_16_bit)
     if image.mode == "La":
         image = image.convert("LA")
-    if image.info.get("icc_profile") and image.mode in ("RGB", "RGBA", "P", "CMYK"):
+    if not stored and image.info.get("icc_profile") and image.mode in ("RGB", "RGBA", "P", "CMYK"):
         image = _in_srgb(image)
     return sealed(np.asarray(image if image.mode == "RGBA" else image.convert("RGBA")), np.uint8)
 

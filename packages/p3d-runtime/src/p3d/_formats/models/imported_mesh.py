@@ -15,7 +15,6 @@ from p3d_core._geometry.mesh import vertex_normals
 from p3d_core._scene.meshes import mesh_shape
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import Color
-from p3d_core._surface.texture import Texture
 
 _TRIANGLES_SAMPLED = 2000
 _WHITE = Color(255, 255, 255)
@@ -51,6 +50,9 @@ class Submesh:
     material: ImportedMaterial = field(default_factory=ImportedMaterial)
     instances: Array | None = None
     """(N, 3, 4): the transform of each instance. `None` is one instance, untransformed."""
+    uvs2: Indexed | None = None
+    smoothing: Array | None = None
+    """(F,): each triangle's smoothing group, where 0 is flat. It counts if there are no normals."""
 
 
 def has_area(submesh: Submesh) -> bool:
@@ -76,21 +78,20 @@ def submesh_shapes(
     submesh: Submesh,
     color: Color,
     smooth: bool | None,
-    texture: Texture | None,
     tick: Callable[[float], None],
 ) -> list[Shape3d]:
     """A shape for each instance, all sharing one mesh. `color` is used if the file gives none."""
     material = submesh.material
-    attributes = (submesh.normals or _missing_normals(submesh, smooth, tick), submesh.uvs, submesh.colors)
+    shading = submesh.normals or _missing_normals(submesh, smooth, tick)
+    attributes = (shading, submesh.uvs, submesh.uvs2, submesh.colors)
     faces, rows = _vertices(submesh.positions, [item for item in attributes if item])
 
     def per_vertex(item: Indexed) -> Array:
         shared = item.corners is submesh.positions.corners
         return item.values.take(rows if shared else _row_numbers(item.corners, faces, len(rows)), axis=0)
 
-    normals, uvs, colors = (per_vertex(item) if item else None for item in attributes)
-    if uvs is not None and material.uv_matrix is not None:
-        uvs = uvs @ material.uv_matrix[:, :2].T + material.uv_matrix[:, 2]
+    normals, uvs, uvs2, colors = (per_vertex(item) if item else None for item in attributes)
+    texture = None if uvs is None else material.texture
     if material.color is not None:
         color = Color(*(255 * level for level in material.color))
     elif colors is not None or texture is not None:
@@ -101,14 +102,15 @@ def submesh_shapes(
         faces,
         normals=normals,
         uvs=uvs,
+        uvs2=uvs2,
         colors=colors,
         polygons=submesh.polygons,
         texture=texture,
     )
     if material.alpha < 1:
         shape = shape.fade(material.alpha)
-    if material.two_sided or material.glow:
-        shape = shape.material(two_sided=material.two_sided, glow=material.glow)
+    if material.two_sided or material.fields:
+        shape = shape.material(two_sided=material.two_sided, **material.fields)
     if submesh.instances is None:
         return [shape]
     return [
@@ -119,7 +121,7 @@ def submesh_shapes(
 
 def _missing_normals(submesh: Submesh, smooth: bool | None, tick: Callable[[float], None]) -> Indexed | None:
     positions, faces = submesh.positions
-    if smooth is None:
+    if smooth is None and submesh.smoothing is None:
         creased = creased_normals(positions, faces, submesh.polygons, tick)
         return Indexed(*creased) if creased else None
     if smooth:

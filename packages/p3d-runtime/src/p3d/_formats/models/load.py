@@ -14,6 +14,7 @@ from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sh
 from p3d._formats.models.number_parser import Tick
 from p3d._formats.models.repair import repaired
 from p3d._formats.models.sidecar_files import SidecarFiles
+from p3d._formats.models.smoothing_groups import with_group_normals
 from p3d._system.file_tracking import about_to_read
 from p3d._system.inputs import protect_only_when_shown
 from p3d._system.progress import progress
@@ -22,7 +23,7 @@ from p3d_core._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarn
 from p3d_core._scene.groups import group3d
 from p3d_core._scene.shape3d import Shape3d
 from p3d_core._surface.color import Color, ColorLike, parse_color
-from p3d_core._surface.texture import PixelSource, Texture, texture
+from p3d_core._surface.texture import PixelSource
 
 # Each takes bytes, `SidecarFiles` and a `Tick`, and gives a list of `Submesh`. By name, so that only programs with
 # models import them.
@@ -57,7 +58,6 @@ def load_model(
     base_color, alpha = (_DEFAULT_COLOR, None) if color is None else parse_color("load_model", color)
     smooth = None if smooth is None else checks.flag("load_model", "smooth", smooth)
     sidecars, shapes = SidecarFiles(file, folder), []
-    textures: dict[tuple[object, ...], Texture] = {}
     # Damaged bytes may spell any number, and each is checked before it is used.
     with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
         try:
@@ -74,19 +74,16 @@ def load_model(
             submeshes = [
                 replace(submesh, material=replace(submesh.material, two_sided=True)) for submesh in submeshes
             ]
+        submeshes = with_group_normals(submeshes) if smooth is None else submeshes
         for done, submesh in enumerate(submeshes):
-            own, image = submesh.material, None
-            if own.pixels is not None and submesh.uvs is not None:
-                key = id(own.pixels), own.smooth, own.repeat
-                image = textures[key] = textures.get(key) or texture(
-                    own.pixels, smooth=own.smooth, repeat=own.repeat
-                )
-            if alpha is not None and own.color is None and submesh.colors is None and image is None:
+            own = submesh.material
+            if alpha is not None and own.color is None and submesh.colors is None and own.texture is None:
                 submesh = replace(submesh, material=replace(own, alpha=own.alpha * alpha))
             shaped = _within(_within(tick, _READING, 1), done / len(submeshes), (done + 1) / len(submeshes))
-            shapes += submesh_shapes(submesh, base_color, smooth, image, shaped)
+            shapes += submesh_shapes(submesh, base_color, smooth, shaped)
             shaped(1)
-    keys = [each._source.key for each in textures.values() if isinstance(each._source, PixelSource)]
+    sources = {each._source for submesh in submeshes for each in submesh.material.textures}
+    keys = [source.key for source in sources if isinstance(source, PixelSource)]
     protect_only_when_shown(sidecars.image_files, keys)
     for message in sidecars.warnings:
         warnings.warn(message, P3dWarning, stacklevel=2)

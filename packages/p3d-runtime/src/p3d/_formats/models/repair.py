@@ -79,7 +79,7 @@ def _votes(submesh: Submesh, step: int = 1) -> Array:
 def _looks(submesh: Submesh, number: int) -> Array:
     """(F, 3): a hash of each corner's material, colour and place in a texture."""
     result = mixed(np.full(submesh.positions.corners.shape, number))
-    for item in (submesh.colors, None if submesh.material.pixels is None else submesh.uvs):
+    for item in (submesh.colors, None if submesh.material.texture is None else submesh.uvs):
         if item:
             for column in np.add(item.values, 0.0, dtype=np.float64).T.view(np.uint64):
                 result = mixed(result ^ column[item.corners])
@@ -94,12 +94,15 @@ def _rebuilt(submesh: Submesh, kept: Array, turned: Array, two_sided: bool) -> S
         return Indexed(item.values, np.where(turned[:, None], corners[:, ::-1], corners))
 
     positions = own(submesh.positions)
-    normals, uvs, colors = (
-        own(item) if item else None for item in (submesh.normals, submesh.uvs, submesh.colors)
+    normals, uvs, colors, uvs2 = (
+        own(item) if item else None for item in (submesh.normals, submesh.uvs, submesh.colors, submesh.uvs2)
     )
     normals = _facing_front(normals, positions, turned) if normals else None
     material = replace(submesh.material, two_sided=True) if two_sided else submesh.material
-    return Submesh(positions, submesh.polygons[kept], normals, uvs, colors, material)
+    smoothing = None if submesh.smoothing is None else submesh.smoothing[kept]
+    return Submesh(
+        positions, submesh.polygons[kept], normals, uvs, colors, material, uvs2=uvs2, smoothing=smoothing
+    )
 
 
 def _facing_front(normals: Indexed, positions: Indexed, turned: Array) -> Indexed:

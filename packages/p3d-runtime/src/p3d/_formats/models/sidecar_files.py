@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -27,17 +27,23 @@ class SidecarFiles:
 
     def __init__(self, model: Path, root: Path | None) -> None:
         self.model, self.folder = model, Path(os.path.realpath(model.parent))
-        self.warnings: dict[str, None] = {}
+        self._warnings: dict[str, str] = {}
         self._root = self.folder if root is None else Path(os.path.realpath(root))
         self._listings: dict[Path, dict[str, str]] = {}
-        self._images: dict[Path, Bytes] = {}
+        self._image_files: dict[Path, bytes] = {}
+        self._images: dict[tuple[bytes, bool], Bytes | None] = {}
 
     @property
     def image_files(self) -> list[Path]:
-        return list(self._images)
+        return list(self._image_files)
 
-    def warn(self, cause: str) -> None:
-        self.warnings[f"{self.model} {cause}"] = None
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._warnings.values())
+
+    def warn(self, cause: str, topic: str | None = None) -> None:
+        """It replaces an earlier warning on the same topic."""
+        self._warnings[topic or cause] = f"{self.model} {cause}"
 
     def find(self, name: str, folder: Path | None = None) -> Path:
         """`folder` is that of the file which names it. Raises `Missing`."""
@@ -82,25 +88,36 @@ class SidecarFiles:
         except OSError as error:
             raise Missing(f"it can't be read ({error.strerror})") from None
 
-    def image(self, name: str, folder: Path | None = None) -> Bytes | None:
+    def image(self, name: str, folder: Path | None = None, *, stored: bool = False) -> Bytes | None:
         """RGBA pixels; or `None`, with a warning."""
+        return self.decoded([(name, self.image_file(name, folder))], stored=stored)[0]
+
+    def image_file(self, name: str, folder: Path | None = None) -> bytes | None:
+        """Its bytes; or `None`, with a warning."""
         try:
             file = self.find(name, folder)
-            if file not in self._images and (pixels := self.decoded(name, self.read(file))) is not None:
-                self._images[file] = pixels
-            return self._images.get(file)
+            if file not in self._image_files:
+                self._image_files[file] = self.read(file)
+            return self._image_files[file]
         except Missing as error:
             self.warn(f'is shown without its texture "{name}", as {error}')
             return None
 
-    def decoded(self, name: str, data: bytes) -> Bytes | None:
-        from p3d._formats.images import decode_image
+    def decoded(self, files: Sequence[tuple[str, bytes | None]], *, stored: bool) -> list[Bytes | None]:
+        """The pixels of these named files. With `stored`, their colour profiles and orientations are ignored."""
+        new = {
+            data: f'"{name}"'
+            for name, data in files
+            if data is not None and (data, stored) not in self._images
+        }
+        if new:
+            from p3d._formats.images import decode_images
 
-        try:
-            return decode_image(data, f'"{name}"')
-        except AssetError as error:
-            self.warn(f"is shown without a texture: {error}")
-            return None
+            for data, pixels in zip(new, decode_images(list(new.items()), stored=stored), strict=True):
+                if isinstance(pixels, AssetError):
+                    self.warn(f"is shown without a texture: {pixels}")
+                self._images[data, stored] = None if isinstance(pixels, AssetError) else pixels
+        return [None if data is None else self._images[data, stored] for _, data in files]
 
     def _guesses(self, spelt: str, folder: Path) -> Iterator[Path]:
         """The path as written; then ever shorter tails of it, in case it comes from another computer."""

@@ -127,6 +127,8 @@ class Document:
             raise BadModel(
                 "it is not a glTF file: it has no asset.version" if version == "None" else _old(version[:20])
             )
+        if (least := str(self.root.child("asset").fields.get("minVersion") or "2.0")) > "2.0":
+            raise BadModel(f"it needs glTF {least[:20]} or later, and p3d reads 2.0: export it as that")
         for name in map(str, self.root.entries("extensionsRequired")):
             if name not in _SUPPORTED:
                 raise BadModel(

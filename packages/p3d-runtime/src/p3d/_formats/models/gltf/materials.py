@@ -1,190 +1,178 @@
 """glTF materials. Their factors are linear, and p3d's colours are sRGB."""
 
-import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from p3d._formats.models.gltf.document import Document, JsonObject, data_uri
-from p3d._formats.models.imported_material import ImportedMaterial, resized
+from p3d._formats.models import texels
+from p3d._formats.models.gltf.approximations import approximate
+from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.surface import Surface, fraction, fractions
+from p3d._formats.models.gltf.textures import TextureReader
+from p3d._formats.models.image_maps import ImageMap, Textures
+from p3d._formats.models.imported_material import ImportedMaterial
 from p3d._formats.models.imported_mesh import BadModel
-from p3d._formats.models.number_parser import not_finite
-from p3d_core._errors import MAX_TEXTURE_PIXELS
 from p3d_core._geometry.arrays import Array, Bytes
+from p3d_core._surface import srgb
+from p3d_core._surface.color import Color
 
-_NEAREST, _CLAMP, _MIRROR, _REPEAT = 9728, 33071, 33648, 10497
+_MOST_NAMED = 10
+# Vertex colours are interpolated in linear light only on a physically based surface.
+_MATTE = ImportedMaterial(fields={"metallic": 0, "roughness": 1})
 
 
 def to_srgb(linear: Array) -> Array:
-    linear = linear.clip(0, 1)
-    return np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear).round(6)
+    return srgb.to_srgb(linear.clip(0, 1)).round(6)
 
 
-class GltfMaterial(NamedTuple):
+class Painted(NamedTuple):
+    """A primitive's material, and the vertex attributes that go with it."""
+
+    material: ImportedMaterial
+    uvs: Array | None = None
+    uvs2: Array | None = None
+    colors: Array | None = None
+
+
+class _Material(NamedTuple):
     base: ImportedMaterial
+    maps: dict[str, ImageMap]
     mode: str = "OPAQUE"
-    coordinates: int = 0
-    wraps: tuple[int, int] = (_REPEAT, _REPEAT)
     cutoff: float = 0.5
 
 
 class Materials:
     def __init__(self, document: Document) -> None:
-        self._document = document
-        self._made: dict[int, GltfMaterial] = {}
-        self._images: dict[int, Bytes | None] = {}
-        self._wrapped: dict[tuple[object, ...], Bytes] = {}
+        self._document, self._reader = document, TextureReader(document)
+        self._textures = Textures(document.sidecars)
+        self._made: dict[int, _Material] = {}
+        self._approximated: set[str] = set()
 
-    def of(self, primitive: JsonObject) -> GltfMaterial:
+    def painted(self, primitive: JsonObject, read: Callable[..., Array]) -> Painted:
+        """`read` takes the name of one of its attributes, and the widths that this may have."""
+        given = primitive.child("attributes")
+        values = read("COLOR_0", 3, 4) if "COLOR_0" in given else None
         if "material" not in primitive:
-            return GltfMaterial(ImportedMaterial())
-        index = primitive.whole("material")
-        if index not in self._made:
-            self._made[index] = self._material(self._document.one("materials", index))
-        return self._made[index]
+            own = _Material(ImportedMaterial() if values is None else _MATTE, {})
+        elif (index := primitive.whole("material")) in self._made:
+            own = self._made[index]
+        else:
+            own = self._made[index] = self._material(self._document.one("materials", index))
 
-    def wrapped(self, material: GltfMaterial, uvs: Array) -> tuple[ImportedMaterial, Array]:
-        """p3d repeats an image along both axes or neither, so other wrap modes are built into the image."""
-        imported, pixels = material.base, material.base.pixels
-        assert pixels is not None
-        if imported.uv_matrix is not None:
-            uvs = uvs @ imported.uv_matrix[:, :2].T + imported.uv_matrix[:, 2]
-        if bad := not_finite(uvs):
-            raise BadModel(f"a texture's transform gives a coordinate {bad[1]}")
-        imported, low, high = replace(imported, uv_matrix=None), uvs.min(axis=0), uvs.max(axis=0)
-        leaves = (low < -1e-5) | (high > 1 + 1e-5)
-        if not any(left and wrap != _CLAMP for left, wrap in zip(leaves, material.wraps, strict=True)):
-            return replace(imported, repeat=False), uvs
-        pads, sizes = [], np.array(pixels.shape[1::-1])
-        for axis, wrap in enumerate(material.wraps):
-            rim = np.ceil(np.array([-low[axis], high[axis] - 1]).clip(0, 64)).astype(int) * sizes[axis] + 1
-            pads.append(
-                tuple(rim.tolist())
-                if wrap == _CLAMP
-                else (0, sizes[axis] * (wrap == _MIRROR and leaves[axis]))
-            )
-        padded = sizes + np.sum(pads, axis=1)
-        key = id(pixels), *pads
-        made = sum(each.size // 4 for other, each in self._wrapped.items() if other != key)
-        too_far = (np.maximum(-low, high - 1) > 64)[np.equal(material.wraps, _CLAMP)].any()
-        if too_far or ((padded != sizes).any() and padded.prod() + made > MAX_TEXTURE_PIXELS):
-            self._document.sidecars.warn(
-                "has a texture that is too large to mirror or clamp, so it repeats instead"
-            )
-        elif (padded != sizes).any():
-            if key not in self._wrapped:
-                across, down = (
-                    np.pad(np.arange(size), pad, "edge" if wrap == _CLAMP else "symmetric")
-                    for size, pad, wrap in zip(sizes, pads, material.wraps, strict=True)
-                )
-                self._wrapped[key] = pixels[down[:, None], across]
-            pixels, uvs = self._wrapped[key], (uvs * sizes + [pad[0] for pad in pads]) / padded
-        return replace(imported, pixels=pixels, repeat=True), uvs
+        def coordinates(number: int) -> Array | None:
+            if (name := f"TEXCOORD_{number}") in given:
+                return read(name, 2)
+            self._document.sidecars.warn(f"is shown without a texture, as a mesh has no {name}")
+            return None
 
-    def _material(self, material: JsonObject) -> GltfMaterial:
+        alphas = np.ones(1) if values is None or values.shape[1] == 3 else values[:, 3].clip(0, 1)
+        material, maps, alphas = self._by_alpha_mode(own, alphas)
+        colors = None
+        if values is not None:
+            colors = np.column_stack([to_srgb(values[:, :3]), np.broadcast_to(alphas, len(values))])
+        return Painted(*self._textures.bound(material, maps, coordinates), colors)
+
+    def _by_alpha_mode(
+        self, own: _Material, alphas: Array
+    ) -> tuple[ImportedMaterial, dict[str, ImageMap], Array]:
+        """The mode applies to the product of three alphas: of the factor, of the texture and of the vertices."""
+        material, maps, image = own.base, own.maps, own.maps.get("color")
+        if own.mode == "BLEND":
+            return material, maps, alphas
+        solid, alphas = replace(material, alpha=1), alphas * material.alpha
+        if own.mode == "OPAQUE" or own.cutoff <= 0:
+            kept = np.ones(256, bool)
+        elif alphas.min() == alphas.max():
+            kept = texels.LEVELS * alphas[0] >= own.cutoff
+        else:
+            # The product is tested at each pixel, against a half. Mipmaps would dither that test.
+            solid = replace(solid, fields={**solid.fields, "cutout": True})
+            if image is None:
+                return solid, maps, (0.5 + 0.5 * (alphas - own.cutoff)).clip(0)
+            unshrunk = {**maps, "color": image._replace(mipmaps=False)}
+            return solid, unshrunk, alphas * (0.5 / max(own.cutoff, 1e-3))
+        if image is not None and kept[-1]:
+            pixels = self._textures.derived(kept.tobytes(), [image], lambda: _cut_out(image.pixels, kept))
+            maps = {**maps, "color": image._replace(pixels=pixels)}
+        return replace(material, alpha=float(kept[-1])), maps, np.ones(1)
+
+    def _material(self, material: JsonObject) -> _Material:
         extensions, mode = material.child("extensions"), material.text("alphaMode", "OPAQUE")
         if mode not in ("OPAQUE", "MASK", "BLEND"):
             raise BadModel(f"{material.path} has the unknown alphaMode {mode[:40]!r}")
-        cutoff = material.number("alphaCutoff", 0.5)
-        surface, prefix = material.child("pbrMetallicRoughness"), "baseColor"
-        if "KHR_materials_pbrSpecularGlossiness" in extensions:
-            surface, prefix = extensions.child("KHR_materials_pbrSpecularGlossiness"), "diffuse"
-        *base, alpha = np.clip(surface.numbers(f"{prefix}Factor", 1, 1, 1, 1), 0, 1).tolist()
-        color = to_srgb(np.array(base))
-        mapped = surface.child(f"{prefix}Texture")
-        shining = material.child("emissiveTexture")
-        pixels, glow = self._pixels(mapped), float("KHR_materials_unlit" in extensions)
-        emitted = np.clip(material.numbers("emissiveFactor", 0, 0, 0), 0, 1)
-        if emitted.any() and not glow:
-            lights = self._pixels(shining)
-            if "index" not in shining and emitted.max() >= max(base) / 2:
-                # It glows all over: in its own colour, or if it has a picture, in that.
-                color = to_srgb(emitted) if pixels is None or not any(base) else color
-                glow = extensions.child("KHR_materials_emissive_strength").number("emissiveStrength", 1)
-            elif lights is not None and not any(base):
-                color, pixels, mapped, glow = to_srgb(emitted), lights, shining, 1
-            elif lights is not None and (pixels is None or _mapping(mapped) == _mapping(shining)):
-                # A face either glows or is lit, so what glows only in places is painted on.
-                under = np.full_like(lights, 255) if pixels is None else pixels
-                over = resized(lights, under) * np.append(to_srgb(emitted), 0).astype(np.float32)
-                painted = (
-                    np.maximum(under * np.append(color, 1).astype(np.float32), over).round().astype(np.uint8)
-                )
-                color, pixels, mapped = np.ones(3), painted, shining if pixels is None else mapped
-            elif lights is not None:
-                self._document.sidecars.warn(
-                    f"is shown without {shining.path}, which is mapped unlike its colours"
-                )
-        if mode == "MASK":
-            if pixels is not None:
-                pixels = _with_alpha(pixels, 255 * (np.arange(256) / 255 * alpha >= cutoff))
-            alpha = float(pixels is not None or alpha >= cutoff)
-        elif mode != "BLEND":
-            pixels, alpha = None if pixels is None else _with_alpha(pixels, np.full(256, 255)), 1
-        # Glass, which the rasterizers can only show as faded.
-        if "transmissionTexture" not in (glass := extensions.child("KHR_materials_transmission")):
-            alpha *= 1 - 0.7 * min(max(glass.number("transmissionFactor", 0), 0), 1)
-        texture = (
-            self._document.one("textures", mapped.whole("index")) if "index" in mapped else JsonObject("", {})
-        )
-        sampler = (
-            self._document.one("samplers", texture.whole("sampler"))
-            if "sampler" in texture
-            else JsonObject("", {})
-        )
-        coordinates, *matrix = _mapping(mapped)
+        given, prefix = material.child("pbrMetallicRoughness"), "baseColor"
+        unlit = "KHR_materials_unlit" in extensions
+        if "KHR_materials_pbrSpecularGlossiness" in extensions and not (unlit and given.fields):
+            given, prefix = extensions.child("KHR_materials_pbrSpecularGlossiness"), "diffuse"
+        rgba, color = fractions(given, f"{prefix}Factor", 1, 1, 1, 1), given.child(f"{prefix}Texture")
+        if unlit:
+            surface = Surface(
+                self._textures, rgba[:3], self._reader.maps({"color": color}), fields={"glow": 1}
+            )
+        else:
+            surface = self._lit(material, given, rgba[:3], color, glossy=prefix == "diffuse")
+            self._warn(approximate(surface, extensions, self._reader))
+        red, green, blue = to_srgb(surface.base).tolist()
         imported = ImportedMaterial(
-            tuple(color.tolist()),
-            alpha,
-            pixels,
-            np.reshape(matrix, (2, 3)),
-            smooth=False if sampler.whole("magFilter", 0) == _NEAREST else None,
+            (red, green, blue),
+            float(rgba[3]),
             two_sided=material.flag("doubleSided"),
-            glow=max(glow, 0),
+            fields={"metallic": min(surface.metallic, 1), "roughness": surface.roughness, **surface.fields},
         )
-        wraps = sampler.whole("wrapS", _REPEAT), sampler.whole("wrapT", _REPEAT)
-        if not {_CLAMP, _MIRROR, _REPEAT}.issuperset(wraps):
-            raise BadModel(f"{sampler.path} has an unknown wrap mode")
-        return GltfMaterial(imported, mode, int(coordinates), wraps, cutoff)
+        return _Material(imported, surface.maps, mode, material.number("alphaCutoff", 0.5))
 
-    def _pixels(self, mapped: JsonObject) -> Bytes | None:
-        if "index" not in mapped:
-            return None
-        document, sidecars = self._document, self._document.sidecars
-        texture = document.one("textures", mapped.whole("index"))
-        source = texture if "source" in texture else texture.child("extensions", "EXT_texture_webp")
-        if "source" not in source:
-            sidecars.warn(f"is shown without {texture.path}, which has no image that p3d reads")
-            return None
-        index = source.whole("source")
-        if index not in self._images:
-            image = document.one("images", index)
-            data = (
-                bytes(document.view(image.whole("bufferView"))) if "bufferView" in image else data_uri(image)
+    def _lit(
+        self, material: JsonObject, given: JsonObject, base: Array, color: JsonObject, glossy: bool
+    ) -> Surface:
+        normal, occlusion = material.child("normalTexture"), material.child("occlusionTexture")
+        finish = given.child("specularGlossinessTexture" if glossy else "metallicRoughnessTexture")
+        infos = {"color": color, "metal_rough": finish, "normal": normal, "occlusion": occlusion}
+        fields: dict[str, object] = {
+            "normal_scale": normal.number("scale", 1),
+            "occlusion_strength": fraction(occlusion, "strength", 1),
+        }
+        if (emitted := np.maximum(material.numbers("emissiveFactor", 0, 0, 0), 0)).any():
+            # Some exporters put the strength into the factor.
+            peak, stronger = (
+                max(emitted.max(), 1),
+                material.child("extensions", "KHR_materials_emissive_strength"),
             )
-            self._images[index] = (
-                sidecars.image(image.text("uri")) if data is None else sidecars.decoded(image.path, data)
+            fields["emission"] = Color(*(255 * to_srgb(emitted / peak)).tolist())
+            fields["emission_strength"] = min(max(peak * stronger.number("emissiveStrength", 1), 0), 1e12)
+            infos["emission"] = material.child("emissiveTexture")
+        glass = material.child("extensions", "KHR_materials_transmission")
+        if transmission := fraction(glass, "transmissionFactor", 0):
+            fields["transmission"], infos["transmission"] = transmission, glass.child("transmissionTexture")
+        surface = Surface(self._textures, base, self._reader.maps(infos), fields=fields)
+        if "index" in infos.get("emission", ()) and "emission" not in surface.maps:
+            # Without its map, all of the surface would glow.
+            del fields["emission"]
+        # Likewise all of it would be a mirror.
+        lost = "index" in finish and "metal_rough" not in surface.maps
+        if glossy:
+            glossiness = 0.5 if lost else fraction(given, "glossinessFactor", 1)
+            surface.roughness = 1 - glossiness
+            specular = fractions(given, "specularFactor", 1, 1, 1) * (not lost)
+            surface.add_specular(specular, surface.maps.pop("metal_rough", None), glossiness)
+        else:
+            surface.metallic = 0 if lost else fraction(given, "metallicFactor", 1)
+            surface.roughness = fraction(given, "roughnessFactor", 1)
+        return surface
+
+    def _warn(self, extensions: list[str]) -> None:
+        if not self._approximated.issuperset(extensions):
+            self._approximated.update(extensions)
+            names = ", ".join(sorted(self._approximated)[:_MOST_NAMED])
+            self._document.sidecars.warn(
+                f"has materials that p3d shows only roughly, as they use {names}", topic="extensions"
             )
-        return self._images[index]
 
 
-def _mapping(mapped: JsonObject) -> list[float]:
-    """The set of coordinates, and the rows of their transform."""
-    transform = mapped.child("extensions", "KHR_texture_transform")
-    (u, v), (wide, high) = transform.numbers("offset", 0, 0), transform.numbers("scale", 1, 1)
-    cos, sin = math.cos(transform.number("rotation", 0)), math.sin(transform.number("rotation", 0))
-    return [
-        transform.whole("texCoord", mapped.whole("texCoord", 0)),
-        cos * wide,
-        sin * high,
-        u,
-        -sin * wide,
-        cos * high,
-        v,
-    ]
-
-
-def _with_alpha(pixels: Bytes, table: Array) -> Bytes:
-    alpha = table.astype(np.uint8).take(pixels[..., 3])
-    return pixels if np.array_equal(alpha, pixels[..., 3]) else np.dstack([pixels[..., :3], alpha])
+def _cut_out(pixels: Bytes, kept: Array) -> Bytes:
+    """Solid where a table of the 256 alphas says so, and clear elsewhere. The table never falls."""
+    alpha = pixels[..., 3]
+    if alpha.min() == 255:
+        return pixels
+    return texels.with_alpha(pixels, (alpha >= int(kept.argmax())) * np.uint8(255))

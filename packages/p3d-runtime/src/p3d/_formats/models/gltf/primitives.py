@@ -6,7 +6,7 @@ import numpy as np
 
 from p3d._formats.models.gltf import accessors
 from p3d._formats.models.gltf.document import Document, JsonObject
-from p3d._formats.models.gltf.materials import Materials, to_srgb
+from p3d._formats.models.gltf.materials import Materials
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import not_finite
 from p3d_core._geometry import affine
@@ -67,7 +67,6 @@ def read_primitive(
     if len(vertices.corners) < 3:
         return None
     faces = _faces(vertices.corners, mode)
-    material = materials.of(primitive)
     positions = vertices.read("POSITION", 3)
     facing = vertices.read("NORMAL", 3) if "NORMAL" in given else None
     if joints is not None and "JOINTS_0" in given:
@@ -77,25 +76,16 @@ def read_primitive(
         faces = faces[:, ::-1] if affine.mirrored(matrices).mean() > 0.5 else faces
     if bad := not_finite(positions):
         raise BadModel(f"{primitive.path} is posed so that a vertex has {bad[1]}")
-    normals = uvs = colors = None
+    normals = None
     if facing is not None and (np.abs(unit_rows(facing)).sum(axis=1) > 0.5)[faces].mean() > 0.5:
         normals = Indexed(facing, faces)
-    imported, name = material.base, f"TEXCOORD_{material.coordinates}"
-    if imported.pixels is not None and name in given:
-        imported, values = materials.wrapped(material, vertices.read(name, 2))
-        uvs = Indexed(values, faces)
-    elif imported.pixels is not None:
-        document.sidecars.warn(f"is shown without a texture, as a mesh has no {name}")
-    if "COLOR_0" in given:
-        values = vertices.read("COLOR_0", 3, 4)
-        alpha = (
-            np.ones(len(values))
-            if values.shape[1] == 3 or material.mode == "OPAQUE"
-            else values[:, 3].clip(0, 1)
-        )
-        alpha = alpha >= material.cutoff if material.mode == "MASK" else alpha
-        colors = Indexed(np.column_stack([to_srgb(values[:, :3]), alpha]), faces)
-    return Submesh(Indexed(positions, faces), np.arange(len(faces)), normals, uvs, colors, imported)
+    material, *painted = materials.painted(primitive, vertices.read)
+    uvs, uvs2, colors = (None if each is None else Indexed(each, faces) for each in painted)
+    # Without normals, glTF's faces are flat.
+    numbers, flat = np.arange(len(faces)), np.broadcast_to(0, len(faces))
+    return Submesh(
+        Indexed(positions, faces), numbers, normals, uvs, colors, material, uvs2=uvs2, smoothing=flat
+    )
 
 
 def _faces(corners: Array, mode: int) -> Array:

@@ -1,145 +1,188 @@
-"""MTL files. Of a material, p3d shows the diffuse colour and map, the opacity and its map, and emission."""
+"""MTL materials. One is physically based if it has what only that kind can show, and else keeps Blinn-Phong."""
 
+import math
 import re
-from dataclasses import dataclass, field
-from pathlib import Path
 
-import numpy as np
-
-from p3d._formats.models.imported_material import ImportedMaterial, with_alpha
-from p3d._formats.models.imported_mesh import BadModel
-from p3d._formats.models.number_parser import plain_lines
+from p3d._formats.models import texels
+from p3d._formats.models.image_maps import ImageMap, Textures, aligned
+from p3d._formats.models.imported_material import ImportedMaterial
+from p3d._formats.models.imported_mesh import BadModel, Indexed
+from p3d._formats.models.obj.mtl import Definition, MapStatement, plain_name, read_mtl
 from p3d._formats.models.sidecar_files import SidecarFiles
-from p3d._formats.models.truncation import lacks_decimals
 from p3d_core._geometry.arrays import Bytes
+from p3d_core._surface.color import Color
 
-_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
-_OPTION = re.compile(
-    rf"-(?P<name>[ost]|mm)(?P<numbers>(?:\s+{_NUMBER}(?=\s)){{1,3}})\s+"
-    r"|-(?P<other>blendu|blendv|bm|boost|cc|clamp|imfchan|texres|type|colorspace)\s+(?P<word>\S+)\s+",
-    re.IGNORECASE,
-)
-_MAP_KEYWORD = re.compile(r"map_\w+|bump|decal|disp|norm|refl", re.IGNORECASE)
-
-
-@dataclass
-class _Definition:
-    file: Path
-    statements: dict[str, tuple[int, str]] = field(default_factory=dict)
-    """By keyword, the line number and the text after the keyword."""
+_ROUGH_METAL = ("map_pr", "map_pm")
+_CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}
+# The `Ns` of a material that gives none. Broader highlights are made fainter, or they would bleach the colour.
+_USUAL_EXPONENT = 30
 
 
 class MaterialLibrary:
     def __init__(self, statements: list[str], sidecars: SidecarFiles) -> None:
         """`statements` is what follows each `mtllib`."""
-        self._sidecars, self._complete = sidecars, bool(statements)
-        self._materials: dict[str, _Definition] = {}
+        self._sidecars, self._textures, self._complete = sidecars, Textures(sidecars), bool(statements)
+        self._materials: dict[str, Definition] = {}
         for statement in dict.fromkeys(statements):
             # One name with spaces, or several names.
             for name in re.findall(
                 r'"[^"]+"|\S.*?\.mtl(?=\s|$)|[^\s#].*', statement.partition(" # ")[0], re.IGNORECASE
             ):
-                self._read(name)
+                try:
+                    self._materials = dict(reversed(read_mtl(name, sidecars))) | self._materials
+                except BadModel as error:
+                    sidecars.warn(f'is shown without its materials "{name}", as {error}')
+                    self._complete = False
 
-    def material(self, name: str | None) -> ImportedMaterial:
-        definition = None if name is None else self._materials.get(_plain(name))
+    def material(
+        self, name: str | None, uvs: Indexed | None
+    ) -> tuple[ImportedMaterial, Indexed | None, Indexed | None]:
+        """With the `uvs` and `uvs2` that its maps need."""
+        definition = None if name is None else self._materials.get(plain_name(name))
         if definition is None:
             if name and name not in ("(null)", "None", "default") and self._complete:
                 self._sidecars.warn(
                     f'is shown without its material "{name}", which no MTL file of it defines'
                 )
-            return ImportedMaterial()
-        diffuse, emitted = self._levels(definition, "kd"), self._levels(definition, "ke")
-        opacity, clearness = self._levels(definition, "d"), self._levels(definition, "tr")
-        # Exporters disagree on which way Tr runs, but none intends a material to be invisible.
-        alpha = opacity[0] if opacity else 1 - clearness[0] if clearness and clearness[0] < 1 else 1
-        pixels, options = self._map(definition, "map_kd")
-        mask = self._map(definition, "map_d")[0]
-        if pixels is not None and not pixels[..., 3].any():
+            return ImportedMaterial(), None, None
+        normal, normal_scale = self._normal_map(definition)
+        rough, metal = (self._image(definition, definition.map(each), stored=True) for each in _ROUGH_METAL)
+        found = {
+            "color": self._color_map(definition),
+            "emission": self._image(definition, definition.map("map_ke")),
+            "normal": normal,
+            "metal_rough": self._metal_rough_map(definition, rough, metal),
+        }
+        maps = {slot: image for slot, image in found.items() if image and uvs}
+        mapped = {*maps, *(name for name, image in (("pr", rough), ("pm", metal)) if image and uvs)}
+        material, first, second = self._textures.bound(
+            _material(definition, mapped, normal_scale), maps, lambda _: uvs.values if uvs else None
+        )
+        own = [
+            None if uvs is None or each is None else Indexed(each, uvs.corners) for each in (first, second)
+        ]
+        return material, own[0], own[1]
+
+    def _image(
+        self, definition: Definition, given: MapStatement | None, stored: bool = False
+    ) -> ImageMap | None:
+        """`stored` is for a map of numbers, which a colour profile must not change."""
+        if (
+            not given
+            or (pixels := self._sidecars.image(given.name, definition.file.parent, stored=stored)) is None
+        ):
+            return None
+        (su, sv), (ou, ov) = [*given.numbers.get("s", []), 1, 1][:2], [*given.numbers.get("o", []), 0, 0][:2]
+        # The file's v runs up the image.
+        image = ImageMap(pixels, matrix=(su, 0, ou, 0, sv, 1 - sv - ov))
+        return image._replace(wraps=("clamp", "clamp")) if given.words.get("clamp") == "on" else image
+
+    def _color_map(self, definition: Definition) -> ImageMap | None:
+        color, mask = (self._image(definition, definition.map(each)) for each in ("map_kd", "map_d"))
+        if color and mask and color.pixels is mask.pixels:
+            mask = None
+        if not (first := color or mask):
+            return None
+
+        def make() -> Bytes:
+            pixels = color.pixels if color else texels.resized(texels.WHITE, *first.pixels.shape[:2])
+            if mask:
+                # A mask's alpha counts; or if it has none, its brightness.
+                channel = 3 if mask.pixels[..., 3].min() < 255 else 1
+                return texels.with_alpha(
+                    pixels, texels.resized(mask.pixels[..., channel, None], *pixels.shape[:2])[..., 0]
+                )
             # Many 32-bit BMP and TGA files leave their fourth channel at zero.
-            pixels, mask = pixels | np.array([0, 0, 0, 255], np.uint8), None if mask is pixels else mask
-        if diffuse and max(diffuse) > 2 and all(level.is_integer() for level in diffuse):
-            diffuse = [level / 255 for level in diffuse]
-        # Maya writes black where a map gives the colour.
-        if "map_kd" in definition.statements and diffuse is not None and not any(diffuse):
-            diffuse = None
-        # A map of emission lights only some places, and a face glows all over or not at all.
-        glow = max(emitted or [0]) if pixels is None and "map_ke" not in definition.statements else 0
-        if emitted and glow >= max(diffuse or [0]) and glow:
-            diffuse = [level / max(glow, 1) for level in emitted]
-        else:
-            glow = 0
-        (su, sv), (ou, ov) = [*options.get("s", []), 1, 1][:2], [*options.get("o", []), 0, 0][:2]
-        return ImportedMaterial(
-            None if diffuse is None else (min(diffuse[0], 1), min(diffuse[1], 1), min(diffuse[2], 1)),
-            min(alpha, 1),
-            pixels if mask is None else with_alpha(pixels, mask),
-            # The file's v runs up the image.
-            np.array([(su, 0, ou), (0, sv, 1 - sv - ov)], float) if options.keys() & {"s", "o"} else None,
-            repeat=False if "clamp" in options else None,
-            glow=glow and max(glow, 1),
+            return pixels if pixels[..., 3].any() else texels.with_alpha(pixels, 255)
+
+        return first._replace(pixels=self._textures.derived("color", [color, mask], make))
+
+    def _normal_map(self, definition: Definition) -> tuple[ImageMap | None, float]:
+        """With its scale. Blender writes a normal map as a bump map, so only the picture tells which it is."""
+        given = definition.map("norm", "map_kn", "map_bump", "bump")
+        image = self._image(definition, given, stored=True)
+        if not (given and image):
+            return None, 1
+        channel, scale = _channel(given), given.numbers.get("bm", [1])[0]
+        if definition.map("norm", "map_kn") or texels.is_normal_map(image.pixels):
+            return image, scale
+        pixels = self._textures.derived(
+            ("bump", channel, scale),
+            [image],
+            lambda: texels.normals_from_heights(image.pixels, channel, scale),
+        )
+        return image._replace(pixels=pixels), 1
+
+    def _metal_rough_map(self, definition: Definition, *maps: ImageMap | None) -> ImageMap | None:
+        if not any(maps):
+            return None
+        (first, images), (rough, metal) = (
+            aligned(maps),
+            (_channel(definition.map(each)) for each in _ROUGH_METAL),
         )
 
-    def _read(self, name: str) -> None:
-        try:
-            file = self._sidecars.find(name)
-            text = plain_lines(self._sidecars.read(file), "MTL")
-        except BadModel as error:
-            self._sidecars.warn(f'is shown without its materials "{name}", as {error}')
-            self._complete = False
-            return
-        lines = text.decode(errors="surrogateescape").split("\n")[:-1]
-        if _looks_cut(text):
-            self._sidecars.warn(f'has materials "{name}" that may be cut short, and their last colour wrong')
-        definition = _Definition(file)
-        for line, statement in enumerate(lines, 1):
-            keyword, rest = [*statement.split(None, 1), "", ""][:2]
-            if keyword.lower() == "newmtl":
-                definition = _Definition(file)
-                self._materials.setdefault(_plain(rest), definition)
-            if rest:
-                definition.statements[keyword.lower()] = line, rest.strip()
-            if _MAP_KEYWORD.fullmatch(keyword):
-                image = _split_options(rest.strip())[0]
-                # Some exporters write the options after the name.
-                self._sidecars.protect({image, image.partition(" -")[0]}, file.parent)
+        def make() -> Bytes:
+            roughness, metalness = images()
+            white = texels.resized(texels.WHITE, *roughness.shape[:2]), 0, None
+            return texels.packed(white, (roughness, rough, None), (metalness, metal, None), white)
 
-    def _levels(self, definition: _Definition, keyword: str) -> list[float] | None:
-        line, rest = definition.statements.get(keyword, (0, ""))
-        words = [word for word in rest.partition("#")[0].split() if word not in ("-halo", "xyz")]
-        if not words or words[0] == "spectral":
-            return None
-        if not all(re.fullmatch(_NUMBER, word, re.IGNORECASE) for word in words):
-            cause = "has a decimal comma: export it with decimal points" if "," in rest else "is not a number"
-            raise BadModel(f"in {definition.file.name}, line {line}: {rest[:40]!r} {cause}")
-        if len(words) == 2 and keyword in ("kd", "ke"):
-            raise BadModel(f"in {definition.file.name}, line {line}: a colour needs 1 or 3 numbers, not 2")
-        return [min(max(float(word), 0.0), 1e6) for word in (words if len(words) >= 3 else words[:1] * 3)[:3]]
-
-    def _map(self, definition: _Definition, keyword: str) -> tuple[Bytes | None, dict[str, list[float]]]:
-        name, options = _split_options(definition.statements.get(keyword, (0, ""))[1])
-        return self._sidecars.image(name, definition.file.parent) if name.strip(" .") else None, options
+        return first._replace(pixels=self._textures.derived((rough, metal), maps, make))
 
 
-def _split_options(statement: str) -> tuple[str, dict[str, list[float]]]:
-    """The file name and the options of a map statement."""
-    rest, options = statement.partition(" # ")[0], dict[str, list[float]]()
-    while option := _OPTION.match(rest):
-        if option["name"]:
-            options[option["name"].lower()] = [
-                min(max(float(word), -1e9), 1e9) for word in option["numbers"].split()
-            ]
-        elif (option["other"].lower(), option["word"].lower()) == ("clamp", "on"):
-            options["clamp"] = []
-        rest = rest[option.end() :]
-    return rest, options
+def _channel(given: MapStatement | None) -> int:
+    """Green stands for the brightness."""
+    return _CHANNELS.get(given.words.get("imfchan", ""), 1) if given else 1
 
 
-def _looks_cut(text: bytes) -> bool:
-    """Whether the text ends in a colour whose blue has fewer decimals than its red and green."""
-    last = re.fullmatch(rb"K[de] +(\S+) +(\S+) +([\d.]+)\n", text[text.rfind(b"\n", 0, -1) + 1 :])
-    return last is not None and lacks_decimals(last[3], [last[1], last[2]])
+def _material(definition: Definition, mapped: set[str], normal_scale: float) -> ImportedMaterial:
+    """`mapped` has the slots that have maps, and `pr` and `pm` if those do."""
+    diffuse, emitted = definition.levels("kd"), definition.levels("ke") or [0, 0, 0]
+    opacity, clearness = definition.levels("d"), definition.levels("tr")
+    # Exporters disagree on which way Tr runs, but none intends a material to be invisible.
+    alpha = opacity[0] if opacity else 1 - clearness[0] if clearness and clearness[0] < 1 else 1
+    if diffuse and max(diffuse) > 2 and all(level.is_integer() for level in diffuse):
+        diffuse = [level / 255 for level in diffuse]
+    # Exporters write black, or zero, where a map gives the value.
+    if "map_kd" in definition.statements and diffuse is not None and not any(diffuse):
+        diffuse = None
+    if "map_ke" in definition.statements:
+        emitted = [0, 0, 0] if "emission" not in mapped else emitted if any(emitted) else [1, 1, 1]
+    strength, physical = (
+        max(*emitted, 1),
+        bool(mapped - {"color"} or definition.statements.keys() & {"pr", "pm"}),
+    )
+    fields: dict[str, object]
+    if any(emitted) and max(emitted) >= max(diffuse or [0]) and not (physical or mapped):
+        diffuse, fields = [level / strength for level in emitted], {"glow": strength}
+    elif physical or any(emitted):
+        fields = {**_metal_and_roughness(definition, mapped), "normal_scale": normal_scale}
+        if any(emitted):
+            fields |= {
+                "emission": Color(*(255 * each / strength for each in emitted)),
+                "emission_strength": strength,
+            }
+    else:
+        fields = {**_highlight(definition)}
+    color = None if diffuse is None else (min(diffuse[0], 1), min(diffuse[1], 1), min(diffuse[2], 1))
+    return ImportedMaterial(color, min(alpha, 1), fields=fields)
 
 
-def _plain(name: str) -> str:
-    return " ".join(name.partition(" # ")[0].strip().strip('"').split())
+def _highlight(definition: Definition) -> dict[str, float]:
+    """`Ks` and `Ns`, for Blinn-Phong. Illumination models 0 and 1 have no highlight."""
+    exponent, model = definition.hint("ns"), definition.hint("illum")
+    exponent = _USUAL_EXPONENT if exponent is None else exponent
+    specular = min(definition.hint("ks") or 0, 1) * min(exponent / _USUAL_EXPONENT, 1)
+    # Where a map says what shines, most does not.
+    if not specular or model in (0, 1) or definition.map("map_ks"):
+        return {}
+    return {"specular": specular, "roughness": math.sqrt(2 / (exponent + 2))}
+
+
+def _metal_and_roughness(definition: Definition, mapped: set[str]) -> dict[str, object]:
+    roughness, metallic = ((definition.levels(each) or [None])[0] for each in ("pr", "pm"))
+    if "pr" in mapped:
+        roughness = roughness or 1
+    elif roughness is None:
+        # The width of a Blinn-Phong highlight is GGX's alpha, which is the square of the roughness.
+        roughness = math.sqrt(_highlight(definition).get("roughness", 1))
+    return {"metallic": min(metallic or float("pm" in mapped), 1), "roughness": min(roughness, 1)}

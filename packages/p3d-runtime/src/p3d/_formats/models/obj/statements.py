@@ -39,6 +39,8 @@ class Statements:
     libraries: list[str] = field(default_factory=list)
     materials: list[tuple[int, str]] = field(default_factory=list)
     """The line and the name of each `usemtl`."""
+    smoothing: list[tuple[int, str]] = field(default_factory=list)
+    """The line and the group of each `s`."""
     free_form: bool = False
     ends_in_index: bool = False
     """Whether the file's last byte is a digit of its last face."""
@@ -178,6 +180,8 @@ def _note(found: Statements, statement: bytes, line: int) -> None:
         found.materials.append((line, name))
     elif keyword == b"mtllib":
         found.libraries.append(name)
+    elif keyword == b"s":
+        found.smoothing.append((line, name.partition("#")[0].strip().lower()))
     elif keyword == b"surf":
         found.free_form = True
     elif not re.fullmatch(rb"(?!(?:v[tn]?|f)(?:\d|$))[a-z_]\w*", keyword, re.IGNORECASE):

@@ -40,6 +40,7 @@ def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
 
     flat = np.pad(uvs.values, [(0, 0), (0, 2 - uvs.values.shape[1])]) * (1, -1) + (0, 1)
     _check(flat, uvs, indices[1], "texture coordinate")
+    flat = np.nan_to_num(flat, copy=False, posinf=0, neginf=0)
     # Exporters write zero or NaN for a normal that they could not work out.
     usable = np.append(np.abs(unit_rows(normals.values)).sum(axis=1) > 0.5, False)
     names = list(dict.fromkeys([None, *(name for _, name in found.materials)]))
@@ -52,25 +53,39 @@ def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
         kinds += flag * np.logical_and.reduceat(given, firsts) if given.any() else 0
     kinds = kinds[polygons]
     library = MaterialLibrary(found.libraries, sidecars)
-    colors = _colors(found, indices[0])
+    colors, groups = _colors(found, indices[0]), _smoothing_groups(found, faces)
     order, submeshes = np.argsort(kinds, kind="stable"), []
     for own in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else []:
         kind, at, whole = int(kinds[own[0]]), corners[own], len(own) == len(order)
-        material = library.material(names[kind // 4])
+        material, mapped, mapped2 = library.material(
+            names[kind // 4], _used_rows(flat, indices[1][at], whole) if kind & 2 else None
+        )
         submeshes.append(
             Submesh(
                 _used_rows(positions, indices[0][at], whole),
                 polygons[own],
                 _used_rows(normals.values, indices[2][at], whole) if kind & 1 else None,
-                _used_rows(flat, indices[1][at], whole) if kind & 2 and material.pixels is not None else None,
+                mapped,
                 None if colors is None else _used_rows(colors, indices[0][at], whole),
                 material,
+                uvs2=mapped2,
+                smoothing=None if groups is None else groups[polygons[own]],
             )
         )
     if submeshes and not any(submesh.material.alpha for submesh in submeshes):
         sidecars.warn('is shown opaque, as "d 0" in its materials would hide all of it')
         return [replace(submesh, material=replace(submesh.material, alpha=1)) for submesh in submeshes]
     return submeshes
+
+
+def _smoothing_groups(found: Statements, faces: Faces) -> Array | None:
+    """Of each face, with 0 for none. `None` if the file never speaks of them."""
+    if not found.smoothing:
+        return None
+    numbers = {"": 0, "0": 0, "off": 0, "null": 0}
+    groups = np.array([0, *(numbers.setdefault(name, len(numbers)) for _, name in found.smoothing)])
+    result: Array = groups[np.searchsorted([line for line, _ in found.smoothing], faces.lines)]
+    return result
 
 
 def _resolved(faces: Faces, column: int, rows: Rows) -> Array:

@@ -16,6 +16,7 @@ from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._geometry.arrays import Array
 from p3d_core._geometry.mesh import vertex_normals
 from p3d_core._geometry.triangulate import triangulate
+from p3d_core._surface.texture import texture_of_pixels
 
 _NORMALS = ["nx ny nz", "normal_x normal_y normal_z"]
 _UVS = ["s t", "u v", "texture_u texture_v", "texture_s texture_t"]
@@ -81,7 +82,10 @@ def _submeshes(tables: dict[str, Table], images: list[str], sidecars: SidecarFil
         if len(images) > 1 and "texnumber" in face.scalars:
             image_indices = face.scalars["texnumber"][owners]
     whole = Submesh(Indexed(positions, triangles), owners, normals, uvs, colors)
-    materials = [ImportedMaterial(pixels=sidecars.image(name)) for name in images if uvs]
+    found = [sidecars.image(name) for name in images if uvs]
+    materials = [
+        ImportedMaterial(texture=None if each is None else texture_of_pixels(each)) for each in found
+    ]
     return _by_image(whole, image_indices, materials)
 
 

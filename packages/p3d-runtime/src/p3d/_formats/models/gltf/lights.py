@@ -1,0 +1,91 @@
+"""The lights of `KHR_lights_punctual`."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.materials import to_srgb
+from p3d._formats.models.gltf.surface import fractions
+from p3d._formats.models.imported_mesh import BadModel, Submesh
+from p3d_core._geometry.arrays import Array, unit_rows
+from p3d_core._scene.lights import point_light, spot_light, sun
+from p3d_core._scene.shape3d import Shape3d
+from p3d_core._surface.color import Color
+
+_EXTENSION = "KHR_lights_punctual"
+# Under light of this strength, all but the darkest colours burn out to white.
+_GLARE = 8
+_MOST_SAMPLED = 256
+
+
+class _Light:
+    def __init__(self, given: JsonObject) -> None:
+        self.kind = given.text("type")
+        if self.kind not in ("directional", "point", "spot"):
+            raise BadModel(f"{given.path} has the unknown type {self.kind[:40]!r}")
+        self.color = fractions(given, "color", 1, 1, 1)
+        # A light of strength s gives an irradiance of π s.
+        self.strength = max(given.number("intensity", 1), 0) / math.pi
+        outer = min(max(given.child("spot").number("outerConeAngle", math.pi / 4), 0), math.pi)
+        inner = min(max(given.child("spot").number("innerConeAngle", 0), 0), outer)
+        # glTF's beam fades between the two cones. A sharp one of this width gives as much light.
+        self.least_cosine = (math.cos(outer) + 2 * math.cos(inner)) / 3 if self.kind == "spot" else -1
+
+    def shape(self, exposure: float) -> Shape3d:
+        color, strength = Color(*(255 * to_srgb(self.color)).tolist()), self.strength * exposure
+        if self.kind == "directional":
+            return sun((0, 0, 1), color, strength, shadows=False)
+        if self.kind == "point":
+            return point_light(color, strength)
+        return spot_light(color, (0, 0, -1), math.degrees(math.acos(self.least_cosine)), strength)
+
+    def strengths(self, world: Array, points: Array) -> Array:
+        peak = self.strength * self.color.max()
+        if self.kind == "directional":
+            return np.full(len(points), peak)
+        offsets = points - world[:, 3]
+        lit = unit_rows(offsets) @ unit_rows(-world[None, :, 2])[0] >= self.least_cosine - 1e-9
+        return np.nan_to_num(lit * peak / np.einsum("pi,pi->p", offsets, offsets), posinf=0)
+
+
+def has_light(node: JsonObject) -> bool:
+    return "light" in node.child("extensions", _EXTENSION)
+
+
+def read_lights(
+    document: Document, worlds: Mapping[int, Array], submeshes: Sequence[Submesh]
+) -> dict[int, Shape3d]:
+    """The light of each of these nodes, in the node's own axes. `worlds` has their (3, 4) transforms at rest.
+
+    Viewers show π lux as full white, but Blender writes real units, some hundreds of times as large. So lights
+    that would burn the model out are all dimmed alike, as a camera would expose for them.
+    """
+    if not worlds:
+        return {}
+    defined, lights = document.root.child("extensions", _EXTENSION).children("lights"), {}
+    for index in worlds:
+        number = document.one("nodes", index).child("extensions", _EXTENSION).whole("light")
+        if number >= len(defined):
+            raise BadModel(f"it refers to lights[{number}], an index out of range: there are {len(defined)}")
+        lights[index] = _Light(defined[number])
+    points = _points(submeshes)
+    strengths = sum(
+        (lights[k].strengths(world, points) for k, world in worlds.items()), np.zeros(len(points))
+    )
+    level = float(np.median(strengths[strengths > 0])) if strengths.any() else 0
+    return {index: light.shape(1 / level if level > _GLARE else 1) for index, light in lights.items()}
+
+
+def _points(submeshes: Sequence[Submesh]) -> Array:
+    """The middles of some faces, from all over the model."""
+    some, found = submeshes[:: len(submeshes) // _MOST_SAMPLED + 1], [np.empty((0, 3))]
+    for submesh in some:
+        (positions, faces), steps = submesh.positions, np.arange(_MOST_SAMPLED // len(some) + 1)
+        middles = positions[faces[steps * len(faces) // len(steps)]].mean(axis=1, dtype=float)
+        if submesh.instances is not None:
+            placed = submesh.instances[steps * len(submesh.instances) // len(steps)]
+            middles = np.einsum("pij,pj->pi", placed[..., :3], middles) + placed[..., 3]
+        found.append(middles)
+    return np.concatenate(found)
