@@ -31,6 +31,8 @@ READERS = {
     ".obj": "p3d._formats.models.obj.surface:read_obj",
     ".ply": "p3d._formats.models.ply.surface:read_ply",
     ".stl": "p3d._formats.models.stl:read_stl",
+    ".off": "p3d._formats.models.off:read_off",
+    ".3mf": "p3d._formats.models.threemf.build:read_3mf",
     ".gltf": "p3d._formats.models.gltf.scene:read_gltf",
     ".glb": "p3d._formats.models.gltf.scene:read_gltf",
 }

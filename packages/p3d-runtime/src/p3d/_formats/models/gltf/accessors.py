@@ -42,6 +42,11 @@ def _values(document: Document, accessor: JsonObject, widths: tuple[int, ...]) -
     count, width, dtype = accessor.whole("count"), _WIDTHS.get(accessor.text("type"), 0), _dtype(accessor)
     if width not in widths:
         raise BadModel(f"{accessor.path} must have {' or '.join(map(str, widths))} numbers to an element")
+    if (unpacked := document.draco.get(accessor.path)) is not None:
+        if unpacked.shape[1:] != (width,):
+            raise BadModel(f"{accessor.path} and its Draco data differ in the numbers to an element")
+        # Some exporters leave the count and the type of indices as they were before compression.
+        return unpacked if width == 1 else unpacked.astype(dtype, copy=False)
     if "bufferView" in accessor:
         values = _stored(document, accessor, dtype, count, width)
     document.reserve(count * width, f"{accessor.path} claims {count} elements")

@@ -8,12 +8,16 @@ import struct
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
+from p3d._formats.models.gltf.meshopt import MESHOPT, unpack_meshopt
 from p3d._formats.models.imported_mesh import BadModel
 from p3d._formats.models.sidecar_files import Missing, SidecarFiles
+from p3d._formats.models.unpacking import check_unpacked
 from p3d_core._geometry.arrays import Array
 
 # These change nothing that p3d draws, or are read here.
 _SUPPORTED = {
+    *MESHOPT,
+    "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "KHR_lights_punctual",
@@ -140,17 +144,24 @@ class Document:
         sidecars.protect(uri for uri in uris if uri[:5].lower() != "data:")
         self.arrays: dict[tuple[object, ...], Array] = {}
         """The accessors that have been read."""
-        self._size, self._reserved = len(data), 0
+        self.draco: dict[str, Array] = {}
+        """(count, width) for each accessor that Draco holds, by its path."""
+        self._size, self._reserved, self._unpacked = len(data), 0, 0
+        self._meshopt: dict[int, memoryview] = {}
         self._lists: dict[str, list[JsonObject]] = {}
         self._buffers: dict[int, memoryview] = {}
 
     def reserve(self, numbers: int, claim: str = "it uses its data too many times over") -> None:
         """Count numbers that are about to be allocated, and refuse a file that expands far beyond its size."""
         self._reserved += numbers
-        if self._reserved > _FREE_NUMBERS + _NUMBERS_FOR_A_BYTE * (
-            self._size + sum(map(len, self._buffers.values()))
-        ):
+        size = self._size + sum(map(len, self._buffers.values()))
+        if self._reserved > _FREE_NUMBERS + _NUMBERS_FOR_A_BYTE * size + 2 * self._unpacked:
             raise BadModel(f"{claim}, which is far more than its bytes hold")
+
+    def unpacking(self, size: int) -> None:
+        """Count bytes that are about to be decompressed."""
+        self._unpacked += size
+        check_unpacked(self.sidecars.model, self._unpacked)
 
     def all(self, kind: str) -> list[JsonObject]:
         if kind not in self._lists:
@@ -166,6 +177,25 @@ class Document:
 
     def view(self, index: int) -> memoryview:
         view = self.one("bufferViews", index)
+        extensions = view.child("extensions")
+        packed = next((extensions.child(name) for name in MESHOPT if name in extensions), None)
+        # A file may keep a plain copy too, which needs no library.
+        if packed is None or "uri" in self.one("buffers", view.whole("buffer")):
+            return self._range(view)
+        if index not in self._meshopt:
+            count, stride = packed.whole("count"), packed.whole("byteStride")
+            self.unpacking(count * stride)
+            self._meshopt[index] = unpack_meshopt(
+                packed.path,
+                self._range(packed),
+                count,
+                stride,
+                packed.text("mode"),
+                packed.text("filter", "NONE"),
+            )
+        return self._meshopt[index]
+
+    def _range(self, view: JsonObject) -> memoryview:
         buffer = self._buffer(view.whole("buffer"))
         start = view.whole("byteOffset", 0)
         size = view.whole("byteLength")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.draco import unpack_draco
 from p3d._formats.models.gltf.materials import Materials
 from p3d._formats.models.gltf.nodes import Nodes
 from p3d._formats.models.gltf.primitives import read_primitive
@@ -19,6 +20,7 @@ _MOST_PLACED = 1_000_000
 
 def read_gltf(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     document = Document(data, sidecars)
+    unpack_draco(document)
     materials, nodes, submeshes, shown = Materials(document), Nodes(document), [], 0
     places = nodes.places()
     for done, (pose, matrices) in enumerate(places.items(), 1):

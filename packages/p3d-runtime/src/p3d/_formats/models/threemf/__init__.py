@@ -1,0 +1,1 @@
+"""3MF, the format of 3D printing, read by lib3mf."""
