@@ -8,16 +8,17 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from p3d import Shading
-from p3d.backend import MAP_SLOTS, Batch, Frame, Memory, Residency, Sampler, overlay
+from p3d.backend import MAP_SLOTS, Batch, Frame, Memory, Panorama, Residency, Sampler, overlay
 from p3d_gl._context import Context
 from p3d_gl._meshes import Inputs, upload_instances, upload_mesh
 from p3d_gl._programs import Programs
 from p3d_gl._shader_uniforms import uniform_bytes
-from p3d_gl._textures import GpuTexture, upload_texture
-from p3d_gl._uniform_blocks import Doubles, draw_block
+from p3d_gl._textures import GpuTexture, upload_radiance, upload_texture
+from p3d_gl._uniform_blocks import Doubles, draw_block, floats
 from p3d_gl._variants import shader_of, variant_of
 from p3d_gpu.instances import single_matrix
-from p3d_gpu.layout import MAP_FIELDS, map_uniforms, material_uniforms
+from p3d_gpu.layout import LAYOUTS, MAP_FIELDS, map_uniforms, material_uniforms, pbr_fields
+from p3d_gpu.panoramas import reflection_texels, sky_texels
 from p3d_gpu.variants import Mode, maps_of
 
 # The mesh's own key, whether it is shaded flat, and whether it shows an atlas.
@@ -38,6 +39,8 @@ class Call(NamedTuple):
     """The indices of a batch that has its own `order`. Those of a whole pass go into `Draws.ordered` together."""
     spread: Doubles | None
     """For widely spread instances, the inverse of the linear part of their transform."""
+    pbr_material: Any
+    """The buffer of that uniform block, if the material is physically based."""
 
 
 class _Prepared(NamedTuple):
@@ -69,6 +72,16 @@ class Draws:
     def keep(self, batches: Sequence[Batch], shading: Shading) -> None:
         """Hold what these have on the GPU, without uploading anything."""
         self._cached(batches, shading, lambda batch: _Prepared([], _keys(batch, shading)))
+
+    def reflections(self, panorama: Panorama) -> Any:
+        key = "reflections", panorama.key
+        return self._uploads.get(key, lambda: upload_radiance(self._context, reflection_texels(panorama)))
+
+    def sky(self, panorama: Panorama) -> Any:
+        key = "sky", panorama.key
+        return self._uploads.get(
+            key, lambda: upload_radiance(self._context, sky_texels(panorama, self._limit))
+        )
 
     def end_frame(self) -> Memory:
         self._old, self._new = self._new, defaultdict(dict)
@@ -120,10 +133,13 @@ class Draws:
         layer = 0 if depth_only else batch.depth_layer
         fields: dict[str, object] = {"tint": instances.colors[0].tolist(), "depth_layer": layer}
         fields["material"], textures = material_uniforms(batch), []
-        if not (depth_only and batch.blend == "opaque"):
-            for slot, sampler in maps.items():
-                texture, sampler_object, fields[MAP_FIELDS[slot]] = self._map(sampler, keys)
+        pbr = pbr_fields(batch) if "PBR" in variant.flags else {}
+        for slot, sampler in maps.items():
+            if f"{slot.upper()}_MAP" in variant.flags:
+                owner = fields if slot == "color" else pbr
+                texture, sampler_object, owner[MAP_FIELDS[slot]] = self._map(sampler, keys)
                 textures.append((MAP_SLOTS.index(slot), texture, sampler_object))
+        material = self._pbr_material(pbr, keys) if pbr else None
         if variant.custom and "color" not in maps:
             keys.append("white")
             white = self.scratch.get("white", lambda: (gl.texture((1, 1), 4, b"\xff" * 4), 0))
@@ -139,7 +155,9 @@ class Draws:
             block, flipped = draw_block(place.ravel().tolist(), mirrored, fields)
             state = blend, backs, flipped, layer
             calls.append(
-                Call(state, textures, uniforms, vertex_array, corners, count, block, indices, spread)
+                Call(
+                    state, textures, uniforms, vertex_array, corners, count, block, indices, spread, material
+                )
             )
             keys.append(key)
         return _Prepared(calls, keys)
@@ -147,6 +165,11 @@ class Draws:
     def _vertex_array(self, key: Hashable, program: Any, inputs: list[Inputs], indices: Any) -> Any:
         gl = self._context.gl
         return self.scratch.get(key, lambda: (gl.vertex_array(program, inputs, indices, skip_errors=True), 0))
+
+    def _pbr_material(self, fields: dict[str, object], keys: list[Hashable]) -> Any:
+        numbers = floats(LAYOUTS["PbrMaterial"].pack(**fields)).tobytes()
+        keys.append(numbers)
+        return self.scratch.get(numbers, lambda: (self._context.gl.buffer(numbers), 0))
 
     def _map(self, sampler: Sampler, keys: list[Hashable]) -> tuple[Any, Any, list[float]]:
         """The texture, its sampler object and its `p3d_Map`."""
@@ -185,8 +208,10 @@ def _keys(batch: Batch, shading: Shading) -> list[Hashable]:
 
 
 def _frame_keys(frame: Frame) -> list[Hashable]:
-    keys = []
+    keys: list[Hashable] = []
     for view in frame.views:
+        if view.environment:
+            keys += [(use, view.environment.panorama.key) for use in ("reflections", "sky")]
         casters = [each for light in view.lights for shadow in light.shadow_maps for each in shadow.casters]
         for batch in {*view.batches, *view.culled, *casters}:
             keys += _keys(batch, view.rendering.shading)

@@ -48,7 +48,7 @@ class Passes:
         binding = BLOCK_BINDINGS["Draw"]
         last_state = last_textures = None
         start = first = 0
-        for state, textures, uniforms, vertex_array, corners, instances, _, own_indices, _ in calls:
+        for state, textures, uniforms, vertex_array, corners, instances, _, own_indices, _, material in calls:
             if state != last_state:
                 self._enter(*state, depth)
                 last_state = state
@@ -56,6 +56,8 @@ class Passes:
                 for each in textures:
                     self.use_texture(*each)
                 last_textures = textures
+            if material:
+                material.bind_to_uniform_block(BLOCK_BINDINGS["PbrMaterial"])
             for uniform, value in uniforms:
                 uniform.write(value)
             bind(binding, start, DRAW_STRIDE)

@@ -15,11 +15,11 @@ from p3d_gl._passes import Passes
 from p3d_gl._peels import Peels
 from p3d_gl._shadows import Shadows
 from p3d_gl._targets import Target, clear, select
-from p3d_gl._uniform_blocks import lamps_block, view_block
+from p3d_gl._uniform_blocks import floats, lamps_block, sky_rays, view_block
 from p3d_gpu.depth import WIDEST_SIGNED_RANGE
-from p3d_gpu.lamp_clusters import split_lights
+from p3d_gpu.lamp_clusters import linear_lamps, split_lights
 from p3d_gpu.peeling import depth_complexity
-from p3d_gpu.shaders import source
+from p3d_gpu.shaders import REFLECTIONS_UNIT, sky_shader, source
 from p3d_gpu.variants import Mode
 
 # Larger frames are drawn in tiles, which also bounds the memory that samples take.
@@ -156,16 +156,12 @@ class GlRenderer:
         self._draws.keep(view.culled, view.rendering.shading)
         self._shadows.prepare(view)
         select(target.framebuffer, viewport)
-        bottom, top = view.background.color, view.background.top
-        plain = None if bottom is None or top is not None else (*(each / 255 for each in bottom), 1)
-        clear(self._context, plain, depth=True)
-        if bottom is not None and top is not None:
-            first, last = (
-                np.add(top, np.subtract(bottom, top) * at) / 255 for at in (part[1], part[1] + part[3])
-            )
-            self._draw_fullscreen(source("quad.frag"), top=(*first, 1), bottom=(*last, 1))
+        self._draw_background(view, part)
+        if view.environment:
+            self._draws.reflections(view.environment.panorama).use(REFLECTIONS_UNIT)
         if lamps := split_lights(view.lights)[1]:
             passes.set_block("Lamps", lamps_block(lamps, camera.eye))
+            passes.set_block("LinearLamps", floats(linear_lamps(lamps)))
         block = view_block(view, part, passes.signed and not mode.frag_depth, passes.layer_slope)
 
         def draw_unsorted(flag: str) -> None:
@@ -185,6 +181,26 @@ class GlRenderer:
             hud = overlay(view)
             calls = self._draws.calls(hud.batches, Mode.of(hud))
             self._passes.run(calls, view_block(hud, part, self._passes.signed), hud.camera.eye, depth=False)
+
+    def _draw_background(self, view: FrameView, part: tuple[float, float, float, float]) -> None:
+        """It clears the depth too."""
+        bottom, top, environment = view.background.color, view.background.top, view.environment
+        plain = None if bottom is None or top is not None else (*(each / 255 for each in bottom), 1)
+        clear(self._context, plain, depth=True)
+        if environment and environment.show:
+            self._passes.use_texture(0, self._draws.sky(environment.panorama))
+            gain, tone_map = (
+                min(environment.strength * view.rendering.exposure, 1e30),
+                view.rendering.tone_map,
+            )
+            self._draw_fullscreen(
+                sky_shader(), rays=sky_rays(view, part), gain=gain, tone_map=float(tone_map)
+            )
+        elif bottom is not None and top is not None:
+            first, last = (
+                np.add(top, np.subtract(bottom, top) * at) / 255 for at in (part[1], part[1] + part[3])
+            )
+            self._draw_fullscreen(source("quad.frag"), top=(*first, 1), bottom=(*last, 1))
 
     def _show(self, texture: Any, tile: Rect, height: int, *, straight: bool) -> None:
         select(self._context.gl.screen, tile._replace(y=height - tile.y - tile.height))

@@ -100,9 +100,8 @@ def _glue(inputs: dict[str, str], output: str, taken: set[str]) -> str:
     given = {name: kind for name, kind in inputs.items() if name not in taken}
     parameters = ", ".join(f"{kind} p3d_given_{name}" for name, kind in _INPUTS.items())
     wrappers = (
-        "vec4 texel(vec2 at) { return p3d_color_texel(at); }",
-        "vec3 lit(vec3 base, vec3 facing) {"
-        " return p3d_shade(p3d_Surface(vec4(base, 1), p3d_position, normalize(facing), p3d_material)); }",
+        "vec4 texel(vec2 at) { return p3d_custom_texel(at); }",
+        "vec3 lit(vec3 base, vec3 facing) { return p3d_custom_lit(base, facing); }",
     )
     return "\n".join(
         [

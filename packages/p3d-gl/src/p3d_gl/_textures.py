@@ -12,6 +12,7 @@ from p3d_gl._context import Context
 from p3d_gpu.atlas import AtlasLayout, atlas_layouts
 
 _TEXTURE_2D, _MAX_LEVEL, _RGBA8, _RGBA, _UNSIGNED_BYTE = 0x0DE1, 0x813D, 0x8058, 0x1908, 0x1401
+_SRGB8_ALPHA8, _RGB9_E5, _RGB, _UNSIGNED_INT_5_9_9_9_REV = 0x8C43, 0x8C3D, 0x1907, 0x8C3E
 
 
 class GpuTexture(NamedTuple):
@@ -37,15 +38,31 @@ def upload_texture(context: Context, sampler: Sampler, limit: int) -> tuple[GpuT
         image = Image.fromarray(sampler.bitmap.pixels).resize((width, height), Image.Resampling.BOX)
         sampler = replace(sampler, bitmap=Bitmap.of(np.array(image)))
     levels = [np.ascontiguousarray(level[0, 0]) for level in sampler.levels()]
-    texture = context.gl.texture((width, height), 4, levels[0])
+    texture = context.gl.texture((width, height), 4, levels[0], internal_format=_format(sampler))
     texture.use()
     for number, level in enumerate(levels[1:], 1):
         size = level.shape[1::-1]
         context.calls.TexImage2D(
-            _TEXTURE_2D, number, _RGBA8, *size, 0, _RGBA, _UNSIGNED_BYTE, level.ctypes.data
+            _TEXTURE_2D, number, _format(sampler), *size, 0, _RGBA, _UNSIGNED_BYTE, level.ctypes.data
         )
     context.calls.TexParameteri(_TEXTURE_2D, _MAX_LEVEL, len(levels) - 1)
     return GpuTexture(texture, (width, height), len(levels)), sum(level.nbytes for level in levels)
+
+
+def upload_radiance(context: Context, texels: NDArray[np.uint32]) -> tuple[Any, int]:
+    """A bilinear texture that repeats only across, from RGB9_E5."""
+    texture = context.gl.texture(texels.shape[::-1], 4)
+    texture.repeat_y = False
+    texture.use()
+    context.calls.TexImage2D(
+        _TEXTURE_2D, 0, _RGB9_E5, *texture.size, 0, _RGB, _UNSIGNED_INT_5_9_9_9_REV, texels.ctypes.data
+    )
+    return texture, texels.nbytes
+
+
+def _format(sampler: Sampler) -> int:
+    """A driver decodes sRGB before it filters."""
+    return _SRGB8_ALPHA8 if sampler.encoding == "srgb" else _RGBA8
 
 
 def _upload_atlas(gl: Any, sampler: Sampler, limit: int) -> tuple[GpuTexture, int]:
@@ -55,7 +72,7 @@ def _upload_atlas(gl: Any, sampler: Sampler, limit: int) -> tuple[GpuTexture, in
         pixels = level.swapaxes(1, 2).reshape(sampler.tiles[1] * level.shape[2], -1, 4)
         image[top : top + pixels.shape[0], left : left + pixels.shape[1]] = pixels
     height, width = levels[0].shape[2:4]
-    texture = gl.texture(layout.size, 4, image)
+    texture = gl.texture(layout.size, 4, image, internal_format=_format(sampler))
     return GpuTexture(texture, (width, height), len(levels), layout.level_span), image.nbytes
 
 

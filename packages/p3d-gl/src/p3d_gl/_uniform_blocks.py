@@ -11,6 +11,7 @@ from p3d.backend import FrameView, Light, Rect, ShadowMap
 from p3d_gpu.depth import LAYER_STEPS
 from p3d_gpu.lamp_clusters import lamp_records, split_lights
 from p3d_gpu.layout import LAYOUTS
+from p3d_gpu.panoramas import ORTHO_SKY_HALF, linear_light_fields
 
 Doubles: TypeAlias = NDArray[np.float64]
 
@@ -96,11 +97,13 @@ def view_block(
     if fog is not None:
         fields["fog_color"] = [each / 255 for each in fog.color]
         fields["fog_start"], fields["fog_slope"] = fog.start, 1 / (fog.end - fog.start)
+    fields |= linear_light_fields(view)
     lights: list[float] = []
     start, single = 0, split_lights(view.lights)[0]
     for light in single:
         lights += _LIGHT.pack(
             color=light.color,
+            linear_color=light.linear_color,
             is_lamp=light.kind != "sun",
             direction=light.direction,
             least_cosine=light.least_cosine,
@@ -110,6 +113,23 @@ def view_block(
         )
     # With no light at all, the first is black.
     return floats(_VIEW.pack(**fields, light_count=len(single), lights=lights or _LIGHT.pack()))
+
+
+def sky_rays(view: FrameView, part: tuple[float, float, float, float]) -> list[float]:
+    """By columns, from a place in the viewport and a 1 to a direction of the view's panorama."""
+    assert view.environment is not None
+    left, top, width, height = part
+    up = ORTHO_SKY_HALF if view.camera.ortho else 1 / view.projection_matrix[1, 1]
+    right = up * view.rect.width / view.rect.height
+    seen = [
+        (2 * right * width, 0, 0),
+        (0, -2 * up * height, 0),
+        (right * (2 * left - 1), up * (1 - 2 * top), -1),
+    ]
+    rays: list[float] = (
+        (np.array(seen) @ view.view_matrix[:3, :3] @ view.environment.matrix.T).ravel().tolist()
+    )
+    return rays
 
 
 def lamps_block(lamps: tuple[Light, ...], eye: Sequence[float]) -> NDArray[np.float32]:

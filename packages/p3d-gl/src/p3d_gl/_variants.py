@@ -28,9 +28,11 @@ def variant_of(
     shader, lit = None if mode.kind == "depth" else shader_of(batch), "LIT" in flags
     if lit:
         flags += (*mode.light_flags, "SHADOWS") if mode.shadows else mode.light_flags
-    plain_sun = mode.light_flags == ("ONE_LIGHT",) and not mode.shadows and "HIGHLIGHTS" not in flags
+    # By itself, the flag PANORAMA is only for physically based surfaces, which all have highlights.
+    one_sun = mode.light_flags in (("ONE_LIGHT",), ("ONE_LIGHT", "PANORAMA"))
+    plain_sun = one_sun and not mode.shadows and "HIGHLIGHTS" not in flags
     # The light is then the same all over a face. Software drivers are much faster for working it out once.
-    per_face = lit and plain_sun and faceted and not (backs or shader or batch.material_maps)
+    per_face = lit and plain_sun and faceted and not (backs or shader)
     needs_normal = (lit and not per_face) or shader is not None
     own = {
         "FRAG_DEPTH": mode.frag_depth,

@@ -17,6 +17,7 @@ _LAMP = LAYOUTS["Lamp"]
 _COLOR, _BEAM, _COSINE, _POSITION, _REACH, _MEMBERS = (
     _LAMP.places[name] for name in ("color", "direction", "least_cosine", "position", "reach", "members")
 )
+_LINEAR_COLOR, _WIDTH = slice(_LAMP.size, _LAMP.size + 3), _LAMP.size + 4
 _MOST_SINGLE, _MOST_SHADOWED, _CLUSTER_SIZE = 20, 16, 8
 # A bound on what merging one cluster changes, as a share of white. The change is mostly a fifth of its bound.
 _TOLERANCE = 0.008
@@ -32,10 +33,20 @@ def split_lights(lights: Sequence[Light]) -> tuple[Sequence[Light], tuple[Light,
     return [lights[k] for k in sorted(single)], tuple([x for k, x in enumerate(lights) if k not in single])
 
 
-@functools.lru_cache(8)
 def lamp_records(lamps: tuple[Light, ...]) -> NDArray[np.float64]:
     """Rows of `p3d_Lamp`, in the world: each cluster, and after it its members. It must not be changed."""
-    rows = np.zeros((len(lamps), _LAMP.size))
+    return _clustered(lamps)[:, : _LAMP.size]
+
+
+def linear_lamps(lamps: tuple[Light, ...]) -> NDArray[np.float64]:
+    """Rows of `p3d_LinearLamps`: the colour of each of the `lamp_records` in linear light."""
+    return _clustered(lamps)[:, _LAMP.size :]
+
+
+@functools.lru_cache(8)
+def _clustered(lamps: tuple[Light, ...]) -> NDArray[np.float64]:
+    rows = np.zeros((len(lamps), _WIDTH))
+    rows[:, _LINEAR_COLOR] = [lamp.linear_color for lamp in lamps]
     rows[:, _COLOR], rows[:, _BEAM], rows[:, _POSITION] = (
         np.array([(*lamp.color, *lamp.direction, *lamp.position) for lamp in lamps])
         .reshape(-1, 3, 3)
@@ -46,7 +57,7 @@ def lamp_records(lamps: tuple[Light, ...]) -> NDArray[np.float64]:
     parts: list[NDArray[np.float64]] = []
     for chosen, merge in ((rows[~has_cone], _merge_points), (rows[has_cone], _merge_spots)):
         for members in _neighbours(chosen) if len(chosen) else ():
-            cluster = np.zeros(_LAMP.size)
+            cluster = np.zeros(_WIDTH)
             cluster[_MEMBERS], cluster[_COSINE], cluster[_REACH] = len(members), _NO_CONE, _ENDLESS
             merge(members, cluster)
             parts += cluster, members
@@ -69,6 +80,7 @@ def _merge_points(members: NDArray[np.float64], cluster: NDArray[np.float64]) ->
     centre = strengths @ members[:, _POSITION] / strengths.sum()
     moves = np.linalg.norm(members[:, _POSITION] - centre, axis=1)
     cluster[_COLOR], cluster[_POSITION] = members[:, _COLOR].sum(axis=0), centre
+    cluster[_LINEAR_COLOR] = members[:, _LINEAR_COLOR].sum(axis=0)
     cluster[_REACH] = max(2 * moves.max(), np.cbrt(strengths @ moves / _TOLERANCE))
 
 

@@ -45,9 +45,9 @@ def _read_layouts() -> dict[str, Layout]:
 
 
 LAYOUTS = _read_layouts()
-BLOCK_BINDINGS = {"View": 0, "Shadows": 1, "Draw": 2, "Lamps": 3}
+BLOCK_BINDINGS = {"View": 0, "Shadows": 1, "Draw": 2, "Lamps": 3, "LinearLamps": 4, "PbrMaterial": 5}
 MAP_FIELDS = {slot: f"{slot}_map" for slot in MAP_SLOTS}
-"""The field of `Draw` that describes each slot's texture."""
+"""The field that describes each slot's texture: of `Draw` for the colour's, and of `PbrMaterial` for the others."""
 
 # Many batches have equal values for these, so their results are shared and must not be changed.
 map_uniforms = functools.lru_cache(1024, typed=True)(LAYOUTS["Map"].pack)
@@ -62,3 +62,13 @@ def material_uniforms(batch: Batch) -> list[float]:
         specular=material.specular,
         exponent=batch.exponent,
     )
+
+
+def pbr_fields(batch: Batch) -> dict[str, object]:
+    """The fields of `PbrMaterial`, but for its `MAP_FIELDS`."""
+    names = "emitted", "metallic", "roughness", "transmission", "normal_scale", "occlusion_strength"
+    fields = {name: getattr(batch.material, name) for name in names}
+    for slot, sampler in batch.material_maps:
+        matrix = sampler.uv_matrix or (1, 0, 0, 0, 1, 0)
+        fields[f"{slot}_to_u"], fields[f"{slot}_to_v"] = matrix[:3], matrix[3:]
+    return fields

@@ -30,6 +30,8 @@ class Mode(NamedTuple):
         (lights, clustered), shading = split_lights(view.lights), view.rendering.shading
         flags = {"ONE_LIGHT": len(lights) <= 1, "LAMPS": any(light.kind != "sun" for light in lights)}
         flags["CLUSTERS"] = bool(clustered)
+        if view.environment:
+            flags |= {"PANORAMA": True, "PANORAMA_LIGHTS_ALL": not view.environment.implied}
         return Mode(
             shading,
             "unlit" if shading is Shading.NO_LIGHTING else "lit",
@@ -47,8 +49,8 @@ class Mode(NamedTuple):
 
 
 def maps_of(batch: Batch) -> dict[str, Sampler]:
-    """A mesh with no texture coordinates can show no map."""
-    return {} if batch.mesh.uvs is None else batch.maps
+    """A mesh with no texture coordinates can show no texture. The core has left out such maps of its material."""
+    return dict(batch.material_maps) if batch.mesh.uvs is None else batch.maps
 
 
 def material_flags(batch: Batch, maps: dict[str, Sampler], kind: PassKind) -> list[str]:
@@ -61,15 +63,28 @@ def material_flags(batch: Batch, maps: dict[str, Sampler], kind: PassKind) -> li
         return []
     if batch.depth_layer and kind != "depth":
         flags.append("LAYERED")
-    if kind == "lit" and not batch.material.glow:
-        flags += ("LIT", "HIGHLIGHTS") if batch.material.specular > 0 else ("LIT",)
-    for name in batch.mesh.attributes:
-        # A backend makes normals for a mesh that has none.
-        if name != "normals" and (maps or name != "uvs"):
-            flags.append(f"HAS_{name.upper()}")
+    material = batch.material
+    pbr = material.metallic is not None and kind != "depth"
+    if pbr:
+        flags.append("PBR")
+    if kind == "lit" and not material.glow:
+        flags += ("LIT", "HIGHLIGHTS") if pbr or material.specular > 0 else ("LIT",)
+        if pbr and material.transmission:
+            flags.append("TRANSMISSION")
+    elif batch.material_maps:
+        maps = {slot: sampler for slot, sampler in maps.items() if slot == "color"}
+    if batch.mesh.colors is not None:
+        flags.append("HAS_COLORS")
+    if maps and batch.mesh.uvs is not None:
+        flags.append("HAS_UVS")
     for slot, sampler in maps.items():
         flags.append(f"{slot.upper()}_MAP")
-        if sampler.bitmap.opacity != "opaque":
+        if sampler.uv_set:
+            flags += "HAS_UVS2", f"{slot.upper()}_UVS2"
+        if pbr and sampler.encoding == "srgb" and sampler.frame is not None:
+            # A render target has no sRGB format, so the shader decodes it.
+            flags.append(f"{slot.upper()}_ENCODED")
+        if sampler.bitmap.opacity != "opaque" and sampler.encoding != "data":
             flags.append(f"{slot.upper()}_ALPHA")
             if slot == "color" and sampler.mipmaps and "CUTOUT" in flags:
                 flags.append("HASHED_ALPHA")

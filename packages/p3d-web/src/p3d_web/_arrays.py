@@ -50,7 +50,13 @@ def texture_fields(sampler: Sampler) -> Fields:
         {"width": level.shape[3], "height": level.shape[2], "texels": level.swapaxes(1, 2)}
         for level in sampler.levels()
     ]
-    return {"levels": levels, "tiles": sampler.tiles}
+    return {"levels": levels, "tiles": sampler.tiles, "srgb": sampler.encoding == "srgb"}
+
+
+def radiance_fields(texels: NDArray[np.uint32]) -> Fields:
+    """An RGB9_E5 image as the steps from texel to texel, one byte of them after another, which compress far better."""
+    steps = np.diff(texels.ravel(), prepend=np.uint32(0)).astype("<u4", copy=False)
+    return {"size": texels.shape[::-1], "steps": steps.view(np.uint8).reshape(-1, 4).T}
 
 
 def size_of(fields: object) -> int:

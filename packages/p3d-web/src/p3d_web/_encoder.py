@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from p3d.backend import (
     MAP_SLOTS,
     Batch,
+    Environment,
     Frame,
     FrameView,
     Light,
@@ -28,13 +29,26 @@ from p3d.backend import (
     Sprite,
 )
 from p3d_gpu.instances import single_matrix
-from p3d_gpu.lamp_clusters import lamp_records, split_lights
-from p3d_gpu.layout import material_uniforms
+from p3d_gpu.lamp_clusters import lamp_records, linear_lamps, split_lights
+from p3d_gpu.layout import material_uniforms, pbr_fields
+from p3d_gpu.panoramas import linear_light_fields, reflection_texels, sky_texels
 from p3d_gpu.peeling import depth_complexity
 from p3d_gpu.shadow_depths import with_tight_depths
 from p3d_gpu.variants import Mode, PassKind, maps_of, material_flags
-from p3d_web._arrays import Fields, indices, instances_fields, mesh_fields, size_of, texture_fields
+from p3d_web._arrays import (
+    Fields,
+    indices,
+    instances_fields,
+    mesh_fields,
+    radiance_fields,
+    size_of,
+    texture_fields,
+)
 from p3d_web._wire import pack
+
+# A sky of this width takes 32 MB, and nearly every browser has textures as large.
+_WIDEST_SKY = 4096
+_UPLOADED = ("mesh", "instances", "texture", "radiance")
 
 
 class _Known(NamedTuple):
@@ -75,7 +89,7 @@ class Encoder:
         def add() -> tuple[tuple[str, int], int]:
             fields, number = make(), next(self._numbers[kind])
             self._added.append((kind, number, fields))
-            return (kind, number), size_of(fields) if kind in ("mesh", "instances", "texture") else 0
+            return (kind, number), size_of(fields) if kind in _UPLOADED else 0
 
         self._used.append(key := f"{kind} {key}")
         return self._held.get(key, add)[1]
@@ -126,6 +140,8 @@ class Encoder:
             fog=fog and {"color": _unit(fog.color), "start": fog.start, "end": fog.end},
             bottom=_unit(sky.color),
             top=_unit(sky.top),
+            linear=linear_light_fields(view),
+            **self._panorama(view.environment),
         )
         return self._value(
             "view",
@@ -144,11 +160,23 @@ class Encoder:
             ),
         )
 
+    def _panorama(self, environment: Environment | None) -> Fields:
+        if environment is None:
+            return {}
+        panorama = environment.panorama
+        images = {"reflections": lambda: radiance_fields(reflection_texels(panorama))}
+        if environment.show:
+            images["sky"] = lambda: radiance_fields(sky_texels(panorama, _WIDEST_SKY))
+        return {
+            use: self._resource("radiance", f"{use} {panorama.key}", make) for use, make in images.items()
+        }
+
     def _light(self, light: Light) -> int:
         return self._value(
             "light",
             lamp=light.kind != "sun",
             color=light.color,
+            linear=light.linear_color,
             direction=tuple(light.direction),
             position=tuple(light.position),
             cosine=light.least_cosine,
@@ -157,8 +185,9 @@ class Encoder:
         )
 
     def _lamps(self, lamps: tuple[Light, ...]) -> int:
-        records = lamp_records(lamps)
-        return self._resource("lamps", _digest(records), lambda: {"records": records.ravel().tolist()})
+        tables = {"records": lamp_records(lamps).ravel(), "linear": linear_lamps(lamps).ravel()}
+        key = " ".join(map(_digest, tables.values()))
+        return self._resource("lamps", key, lambda: {name: each.tolist() for name, each in tables.items()})
 
     def _map(self, shadow: ShadowMap) -> int:
         shadow = with_tight_depths(shadow)
@@ -207,6 +236,7 @@ class Encoder:
         material, maps = batch.material, maps_of(batch)
         fields = {
             "uniforms": material_uniforms(batch),
+            "pbr": None if material.metallic is None else pbr_fields(batch),
             "glows": bool(material.glow),
             "twoSided": material.two_sided,
             "blend": batch.blend,
@@ -216,7 +246,7 @@ class Encoder:
         }
         return self._resource(
             "material",
-            f"{list(fields.values())} {list(batch.mesh.attributes)}",
+            f"{list(fields.values())} {list(batch.mesh.attributes)} {[each.uv_set for each in maps.values()]}",
             lambda: (
                 fields | {"flags": {kind: material_flags(batch, maps, kind) for kind in get_args(PassKind)}}
             ),

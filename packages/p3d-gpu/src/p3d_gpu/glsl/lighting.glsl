@@ -19,12 +19,24 @@ void p3d_reflect(p3d_Surface surface, vec3 light, vec3 to_light, vec3 to_eye, in
 #endif
 }
 
+#ifdef P3D_PBR
+#define P3D_LIGHT_COLOR(k) p3d_view.lights[k].linear_color
+#define P3D_LAMP_COLOR(k) p3d_linear_lamps[k].rgb
+#define P3D_MESH_NORMAL surface.mesh_normal
+#else
+#define P3D_LIGHT_COLOR(k) p3d_view.lights[k].color
+#define P3D_LAMP_COLOR(k) p3d_lamps[k].color
+#define P3D_MESH_NORMAL surface.normal
+#endif
+
 #ifdef P3D_CLUSTERS
 // A cluster's lamps shine one by one within its reach and its cone, and elsewhere as one: see lamp_clusters.py.
 void p3d_add_clusters(p3d_Surface surface, vec3 to_eye, inout vec3 diffuse, inout vec3 specular) {
     float widening = 1.0;
-#ifdef P3D_HIGHLIGHTS
     // A sharp highlight tells lamps apart from farther away.
+#if defined(P3D_PBR)
+    widening = max(0.7 / (surface.roughness * surface.roughness + 1e-3), 1.5);
+#elif defined(P3D_HIGHLIGHTS)
     widening = pow(max(surface.material.specular * sqrt(surface.material.exponent), 1.0), 1.0 / 3.0);
 #endif
     for (int first = 0; first < int(p3d_lamp_count); first += int(p3d_lamps[first].members) + 1) {
@@ -32,29 +44,26 @@ void p3d_add_clusters(p3d_Surface surface, vec3 to_eye, inout vec3 diffuse, inou
         bool is_near = length(way) < widening * p3d_lamps[first].reach;
         float share = p3d_falloff(way, p3d_lamps[first].direction, p3d_lamps[first].least_cosine);
         if (!is_near && dot(surface.normal, way) > 0.0) {
-            p3d_reflect(surface, share * p3d_lamps[first].color, way, to_eye, diffuse, specular);
+            p3d_reflect(surface, share * P3D_LAMP_COLOR(first), way, to_eye, diffuse, specular);
         }
         for (int k = first + 1; is_near && share > 0.0 && k <= first + int(p3d_lamps[first].members); k++) {
             vec3 to_light = p3d_lamps[k].position - surface.position;
-            vec3 light = p3d_lamps[k].color * p3d_falloff(to_light, p3d_lamps[k].direction, p3d_lamps[k].least_cosine);
+            vec3 light = P3D_LAMP_COLOR(k) * p3d_falloff(to_light, p3d_lamps[k].direction, p3d_lamps[k].least_cosine);
             if (dot(surface.normal, to_light) > 0.0) p3d_reflect(surface, light, to_light, to_eye, diffuse, specular);
         }
     }
 }
 #endif
 
-vec3 p3d_shade(p3d_Surface surface) {
-#ifndef P3D_LIT
-    return surface.color.rgb;
-#else
-    vec3 diffuse = vec3(0), specular = vec3(0), to_eye = p3d_to_eye(surface.position);
+#ifdef P3D_LIT
+void p3d_add_lights(p3d_Surface surface, vec3 to_eye, inout vec3 diffuse, inout vec3 specular) {
 #ifdef P3D_ONE_LIGHT
     const int count = 1;
 #else
     int count = int(p3d_view.light_count);
 #endif
     for (int k = 0; k < count; k++) {
-        vec3 light = p3d_view.lights[k].color, direction = p3d_view.lights[k].direction, to_light = direction;
+        vec3 light = P3D_LIGHT_COLOR(k), direction = p3d_view.lights[k].direction, to_light = direction;
 #ifdef P3D_LAMPS
         if (p3d_view.lights[k].is_lamp > 0.0) {
             to_light = p3d_view.lights[k].position - surface.position;
@@ -67,7 +76,7 @@ vec3 p3d_shade(p3d_Surface surface) {
         {
 #ifdef P3D_SHADOWS
             int start = int(p3d_view.lights[k].shadow_start), end = int(p3d_view.lights[k].shadow_end);
-            light *= 1.0 - p3d_occlusion(start, end, surface.position, surface.normal);
+            light *= 1.0 - p3d_occlusion(start, end, surface.position, P3D_MESH_NORMAL);
 #endif
             p3d_reflect(surface, light, to_light, to_eye, diffuse, specular);
         }
@@ -75,6 +84,46 @@ vec3 p3d_shade(p3d_Surface surface) {
 #ifdef P3D_CLUSTERS
     p3d_add_clusters(surface, to_eye, diffuse, specular);
 #endif
-    return surface.color.rgb * (p3d_view.ambient * surface.material.ambient + diffuse) + specular;
+}
+#endif
+
+// The colour on the display, with straight alpha.
+#if !defined(P3D_LIT)
+vec4 p3d_shade(p3d_Surface surface) {
+    return vec4(P3D_ENCODED(surface.color.rgb), surface.color.a);
+}
+#elif defined(P3D_PBR)
+vec4 p3d_shade(p3d_Surface surface) {
+    vec3 diffuse = vec3(0), specular = vec3(0), to_eye = p3d_to_eye(surface.position);
+    p3d_add_lights(surface, to_eye, diffuse, specular);
+    vec3 scattered = p3d_view.linear_ambient, mirrored = p3d_view.linear_ambient;
+#ifdef P3D_PANORAMA
+    scattered += p3d_diffuse_light(surface.normal);
+    mirrored += p3d_specular_light(surface.normal, to_eye, surface.roughness);
+#endif
+    float n_v = dot(surface.normal, to_eye);
+    diffuse += surface.occlusion * P3D_DIFFUSE_SHARE * scattered;
+    specular += surface.occlusion * p3d_specular_albedo(surface, n_v) * mirrored;
+    vec3 body = surface.color.rgb * (1.0 - surface.metallic);
+    float passed = surface.transmission * dot(body, vec3(1.0 / 3.0)) * (1.0 - 0.5 * surface.roughness);
+    vec3 light = max(body - passed, 0.0) * diffuse + specular + surface.emitted;
+    vec3 shown = p3d_displayed(p3d_view.exposure * light, p3d_view.tone_map);
+#ifdef P3D_TRANSMISSION
+    // Thin glass covers what it does not let through, and at least enough to show its reflections.
+    passed *= (1.0 - P3D_DIELECTRIC_F0) * (1.0 - p3d_schlick(n_v));
+    float coverage = max(max(1.0 - passed, shown.r), max(shown.g, shown.b));
+    return vec4(shown / coverage, coverage * surface.color.a);
+#else
+    return vec4(shown, surface.color.a);
 #endif
 }
+#else
+vec4 p3d_shade(p3d_Surface surface) {
+    vec3 diffuse = vec3(0), specular = vec3(0), ambient = p3d_view.ambient;
+    p3d_add_lights(surface, p3d_to_eye(surface.position), diffuse, specular);
+#ifdef P3D_PANORAMA_LIGHTS_ALL
+    ambient += pow(p3d_diffuse_light(surface.normal) + 1e-30, vec3(1.0 / 2.2));
+#endif
+    return vec4(surface.color.rgb * (ambient * surface.material.ambient + diffuse) + specular, surface.color.a);
+}
+#endif

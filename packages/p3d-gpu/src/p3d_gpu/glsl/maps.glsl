@@ -34,7 +34,13 @@ vec4 p3d_sample_atlas(highp sampler2D image, p3d_Map map, vec2 uv) {
 }
 #endif
 
+// A user's shader may read the colour's texture where there is none.
+#ifdef P3D_CUSTOM
+#define P3D_READS_COLOR
+#endif
+
 #pragma for_each_slot
+#if defined(P3D_${SLOT}_MAP) || defined(P3D_READS_${SLOT})
 uniform highp sampler2D p3d_${slot}_image;
 
 vec4 p3d_${slot}_texel(vec2 uv) {
@@ -48,6 +54,23 @@ vec4 p3d_${slot}_texel(vec2 uv) {
 #ifdef P3D_${SLOT}_ALPHA
     texel.rgb /= max(texel.a, 1.0 / 255.0);
 #endif
+#ifdef P3D_${SLOT}_ENCODED
+    texel.rgb = p3d_to_linear(texel.rgb);
+#endif
     return texel;
 }
+#endif
+#pragma end
+
+#pragma for_each_material_slot
+#ifdef P3D_${SLOT}_MAP
+vec2 p3d_${slot}_uv() {
+#ifdef P3D_${SLOT}_UVS2
+    vec3 uv = vec3(p3d_uv2, 1);
+#else
+    vec3 uv = vec3(p3d_uv, 1);
+#endif
+    return vec2(dot(p3d_${slot}_to_u, uv), dot(p3d_${slot}_to_v, uv));
+}
+#endif
 #pragma end

@@ -4,6 +4,21 @@ out vec4 p3d_pixel;
 
 #ifdef P3D_CUSTOM
 vec4 p3d_custom(vec2 uv, vec3 position, vec3 normal, vec3 eye, vec4 color);
+
+// A user's shader sees only the display's levels, whatever the material is.
+p3d_Surface p3d_own_surface;
+
+vec4 p3d_custom_texel(vec2 uv) {
+    vec4 texel = p3d_color_texel(uv);
+    return vec4(P3D_ENCODED(texel.rgb), texel.a);
+}
+
+vec3 p3d_custom_lit(vec3 color, vec3 normal) {
+    p3d_Surface surface = p3d_own_surface;
+    surface.color = vec4(P3D_DECODED(color), 1);
+    surface.normal = normalize(normal);
+    return p3d_shade(surface).rgb;
+}
 #endif
 
 // The hashed alpha test of p3d.backend.Sampler, which keeps a shrunken cut-out from vanishing.
@@ -32,6 +47,9 @@ void main() {
 #endif
 #if defined(P3D_BACKS)
     surface.normal = front ? surface.normal : -surface.normal;
+#ifdef P3D_PBR
+    surface.mesh_normal = front ? surface.mesh_normal : -surface.mesh_normal;
+#endif
 #elif defined(P3D_EDGES)
     if (!front) discard;
 #endif
@@ -41,7 +59,9 @@ void main() {
 #ifdef P3D_HAS_UVS
     uv = p3d_uv;
 #endif
-    vec4 color = p3d_custom(uv, surface.position + p3d_view.eye, surface.normal, p3d_view.eye, surface.color);
+    p3d_own_surface = surface;
+    vec4 color = vec4(P3D_ENCODED(surface.color.rgb), surface.color.a);
+    color = p3d_custom(uv, surface.position + p3d_view.eye, surface.normal, p3d_view.eye, color);
 #else
     vec4 color = surface.color;
 #endif
@@ -53,7 +73,7 @@ void main() {
     gl_FragDepth = depth;
 #endif
 #if !defined(P3D_CUSTOM) && !defined(P3D_LIT_PER_FACE)
-    color.rgb = p3d_shade(surface);
+    color = p3d_shade(surface);
 #endif
 
 #if defined(P3D_FOG) || defined(P3D_BLEND) || defined(P3D_ADD)

@@ -1,7 +1,7 @@
 // Places a vertex. A mesh's attributes are bound by their names in p3d.backend.MESH_ATTRIBUTES.
 
 in vec3 positions, normals;
-in vec2 uvs;
+in vec2 uvs, uvs2;
 in vec4 colors;
 // Of the face: the bounds of its texture coordinates, and the centre of its billboard.
 in vec4 uv_range;
@@ -42,15 +42,19 @@ void main() {
     p3d_normal = normal;
 
 #ifdef P3D_LIT_PER_FACE
-    p3d_color.rgb = p3d_shade(p3d_Surface(p3d_color, position, p3d_unit(normal), p3d_material));
+    p3d_color = p3d_shade(p3d_Surface(p3d_color, position, p3d_unit(normal), p3d_material));
 #endif
+    p3d_color.rgb = P3D_DECODED(p3d_color.rgb);
 #if defined(P3D_HAS_COLORS) && defined(P3D_FLAT_VARYINGS)
-    p3d_vertex_color = colors;
+    p3d_vertex_color = vec4(P3D_DECODED(colors.rgb), colors.a);
 #elif defined(P3D_HAS_COLORS)
-    p3d_color *= colors;
+    p3d_color *= vec4(P3D_DECODED(colors.rgb), colors.a);
 #endif
 #ifdef P3D_HAS_UVS
     p3d_uv = uvs;
+#endif
+#ifdef P3D_HAS_UVS2
+    p3d_uv2 = uvs2;
 #endif
 #ifdef P3D_ATLAS
     p3d_uv_range = uv_range;

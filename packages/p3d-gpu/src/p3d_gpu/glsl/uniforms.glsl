@@ -9,6 +9,7 @@ struct p3d_Light {
     float least_cosine; // of the angle between a lamp's beam and what it lights
     vec3 position;
     float shadow_start; // its range in p3d_shadow_maps
+    vec3 linear_color;
     float shadow_end;
 };
 
@@ -63,6 +64,13 @@ layout(std140) uniform p3d_View {
     float layer_slope;
     float depth_shift;  // the part of depth that does not vary with 1 / w
     mat3 swivel;        // turns billboards from the camera that they were built for to this one
+    vec3 linear_ambient;
+    float exposure;
+    vec2 turn;          // the cosine and sine of the panorama's turn
+    float strength;     // of the panorama
+    float tone_map;
+    vec4 irradiance[9]; // see p3d.backend.Panorama
+    vec4 reflections[6]; // the centre and the half width of each map in p3d_reflections, in texels
     p3d_Light lights[20];
 } p3d_view;
 
@@ -78,6 +86,11 @@ layout(std140) uniform p3d_Lamps {
     float p3d_lamp_count;
     p3d_Lamp p3d_lamps[289];
 };
+#ifdef P3D_PBR
+layout(std140) uniform p3d_LinearLamps {
+    vec4 p3d_linear_lamps[289];
+};
+#endif
 #endif
 
 // With P3D_DRAW_ARRAY, the header defines these names as parts of one plain array.
@@ -90,8 +103,22 @@ layout(std140) uniform p3d_Draw {
     vec3 p3d_origin;         // what P3D_SPREAD instances are measured from
     vec3 p3d_origin_rest;    // what float32 loses of that
     float p3d_depth_layer;
-#pragma for_each_slot
+    p3d_Map p3d_color_map;
+};
+
+#ifdef P3D_PBR
+layout(std140) uniform p3d_PbrMaterial {
+    vec3 p3d_emitted;
+    float p3d_metallic;
+    float p3d_roughness;
+    float p3d_transmission;
+    float p3d_normal_scale;
+    float p3d_occlusion_strength;
+#pragma for_each_material_slot
     p3d_Map p3d_${slot}_map;
+    vec3 p3d_${slot}_to_u;   // the rows of its uv_matrix
+    vec3 p3d_${slot}_to_v;
 #pragma end
 };
+#endif
 #endif

@@ -21,6 +21,9 @@ P3D_VARYING vec4 p3d_vertex_color;
 #ifdef P3D_HAS_UVS
 P3D_VARYING vec2 p3d_uv;
 #endif
+#ifdef P3D_HAS_UVS2
+P3D_VARYING vec2 p3d_uv2;
+#endif
 #ifdef P3D_ATLAS
 P3D_FLAT P3D_VARYING vec4 p3d_uv_range;
 #endif

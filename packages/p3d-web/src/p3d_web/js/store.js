@@ -14,6 +14,7 @@ const LINKS = {
     solids: ["solid"],
     hud: ["hud"],
   },
+  environment: { reflections: ["radiance"], sky: ["radiance"] },
   light: { maps: ["map"] },
   map: { casters: ["list"] },
   list: { batches: ["batch", RUNS] },

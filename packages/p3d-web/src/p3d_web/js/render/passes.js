@@ -4,8 +4,8 @@ import { cutterOf } from "./clipping.js";
 import { edgeCorners, orderedCorners, uploadIndices, uploadInstances, uploadMesh } from "./meshes.js";
 import { Programs } from "./programs.js";
 import { select, Target } from "./targets.js";
-import { isAtlas, makeFilter } from "./textures.js";
-import { drawBlock, setMap } from "./uniforms.js";
+import { isAtlas, makeFilter, uploadRadiance } from "./textures.js";
+import { drawBlock, setMap, setPbrMaterial } from "./uniforms.js";
 
 /** The `Mode` of p3d_gpu/variants.py. With `casting`, the pass draws a shadow map. */
 export function modeOf({ environment, lights, first }, { casting, fragDepth, peeling }) {
@@ -52,7 +52,7 @@ export class Passes {
   #programs;
   #blocks = {};
   #plans = new WeakMap();
-  #numbers = new Float32Array(GPU.layouts.Draw.size);
+  #numbers = new Float32Array(GPU.layouts.Draw.size + GPU.layouts.PbrMaterial.size);
   #state = "";
   #roundsCoarsely;
 
@@ -136,6 +136,30 @@ export class Passes {
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
   }
 
+  /** Fill the viewport with a panorama. */
+  sky(radiance, { rays, gain, toneMap }) {
+    const gl = this.#gl;
+    const { program, at } = this.#programs.get("sky", []);
+    gl.useProgram(program);
+    this.useRadiance(0, radiance);
+    this.#enter("opaque", false, false, false);
+    gl.uniform3f(at.to_x, 2, 0, -1);
+    gl.uniform3f(at.to_y, 0, 2, -1);
+    gl.uniformMatrix3fv(at.rays, false, rays);
+    gl.uniform1f(at.gain, gain);
+    gl.uniform1f(at.tone_map, toneMap);
+    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+  }
+
+  useRadiance(unit, radiance) {
+    const gl = this.#gl;
+    const { texture } = this.#held.get(radiance, "", () => uploadRadiance(gl, radiance));
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.activeTexture(gl.TEXTURE0);
+    gl.bindSampler(unit, null);
+  }
+
   #plan(batch, mode) {
     if (!this.#plans.has(batch)) this.#plans.set(batch, new Map());
     const plans = this.#plans.get(batch);
@@ -146,7 +170,8 @@ export class Passes {
       const maps = mode.kind === "depth" && batch.material.blend === "opaque" ? [] : [...batch.material.maps].reverse();
       const blend = mode.kind === "depth" || mode.peeling === "PEEL" ? "opaque" : batch.material.blend;
       const layer = mode.kind === "depth" ? 0 : batch.material.layer;
-      const plan = { blend, layer, layout, tag: needs.join(), loose: needs.some(Boolean), maps };
+      const size = flags.includes("PBR") ? this.#numbers.length : GPU.layouts.Draw.size;
+      const plan = { blend, layer, layout, size, tag: needs.join(), loose: needs.some(Boolean), maps };
       plans.set(mode.key, { ...plan, ...this.#programs.get("surface", flags) });
     }
     return plans.get(mode.key);
@@ -158,6 +183,7 @@ export class Passes {
     const geometry = this.#held.get(mesh, plan.tag, () => uploadMesh(gl, mesh, plan.layout));
     gl.bindVertexArray(geometry.vertexArray);
     gl.useProgram(plan.program);
+    if (material.pbr) setPbrMaterial(material.pbr, this.#numbers);
     for (const map of plan.maps) this.#useMap(map);
     const edges = outline && this.#held.get(outline, "", () => uploadIndices(gl, edgeCorners(outline)));
     const whole = { indices: edges || geometry.indices, corners: (edges || mesh.faces).length, offset: 0 };
@@ -166,7 +192,7 @@ export class Passes {
     const draw = (mirroring, copies) => {
       const mirrored = drawBlock(batch, mirroring, eye, this.#numbers);
       this.#enter(plan.blend, mode.culling && !material.twoSided, mirrored, true, plan.layer);
-      gl.uniform4fv(plan.at.p3d_draw, this.#numbers);
+      gl.uniform4fv(plan.at.p3d_draw, this.#numbers, 0, plan.size);
       if (indices) gl.drawElementsInstanced(outline ? gl.LINES : gl.TRIANGLES, corners, indices.type, offset, copies);
       else gl.drawArraysInstanced(gl.TRIANGLES, 0, corners, copies);
     };

@@ -36,7 +36,7 @@ export class Programs {
       const index = gl.getUniformBlockIndex(program, `p3d_${name}`);
       if (index !== gl.INVALID_INDEX) gl.uniformBlockBinding(program, index, binding);
     }
-    const names = ["p3d_draw", "to_x", "to_y", "top", "bottom"];
+    const names = ["p3d_draw", "to_x", "to_y", "top", "bottom", "rays", "gain", "tone_map"];
     const at = Object.fromEntries(names.map((name) => [name, gl.getUniformLocation(program, name)]));
     const current = gl.getParameter(gl.CURRENT_PROGRAM);
     gl.useProgram(program);

@@ -6,7 +6,7 @@ import { Residency } from "./residency.js";
 import { ShadowAtlas } from "./shadows.js";
 import { clearDepth, select, Target } from "./targets.js";
 import { uploadTexture } from "./textures.js";
-import { lampsBlock, viewBlock } from "./uniforms.js";
+import { lampsBlock, linearLampsBlock, skyUniforms, viewBlock } from "./uniforms.js";
 
 const WHOLE = { toX: [2, 0, -1], toY: [0, 2, -1] };
 
@@ -69,7 +69,7 @@ export class Renderer {
   }
 
   #drawView(view, target, guesses) {
-    const [gl, passes, { bottom, top }] = [this.#gl, this.#passes, view.environment];
+    const [gl, passes, { bottom, top, sky, reflections }] = [this.#gl, this.#passes, view.environment];
     const maps = view.lights.flatMap((light) => light.maps);
     // View textures have targets of their own, so they are drawn before another is selected.
     for (const list of [view.batches, ...maps.map((map) => map.casters)]) {
@@ -83,7 +83,9 @@ export class Renderer {
     }
     select(gl, target.framebuffer, view.rect);
     clearDepth(gl);
-    if (top) passes.quad({ ...WHOLE, top: [...top, 1], bottom: [...bottom, 1] });
+    if (reflections) passes.useRadiance(GPU.textureUnits.p3d_reflections, reflections);
+    if (sky) passes.sky(sky, skyUniforms(view));
+    else if (top) passes.quad({ ...WHOLE, top: [...top, 1], bottom: [...bottom, 1] });
     else if (bottom) gl.clearBufferfv(gl.COLOR, 0, [...bottom, 1]);
     this.#drawBatches(view, target, guesses);
     for (const sprite of view.hud.sprites) this.#drawSprite(sprite, view);
@@ -94,7 +96,10 @@ export class Renderer {
     const fragDepth = passes.signed && !ortho && far > GPU.depth.widestSignedRange * near;
     const block = viewBlock(view, passes.signed && !fragDepth, passes.layerSlope);
     const run = (list, peeling = "") => passes.run(list, modeOf(view, { fragDepth, peeling }), block, eye);
-    if (view.lamps) passes.setBlock("Lamps", lampsBlock(view.lamps, eye));
+    if (view.lamps) {
+      passes.setBlock("Lamps", lampsBlock(view.lamps, eye));
+      passes.setBlock("LinearLamps", linearLampsBlock(view.lamps));
+    }
     const having = (...blends) => view.batches.batches.filter(({ material }) => blends.includes(material.blend));
     const batches = view.sorted ? [] : having("blend");
     const complexity = batches.reduce((sum, batch) => sum + batch.complexity, 0);
@@ -120,7 +125,8 @@ export class Renderer {
   }
 
   /** What is hidden by culling, or shown in a view texture that need not be drawn again, stays on the GPU. */
-  #keep({ batches, culled, hud }) {
+  #keep({ batches, culled, hud, environment }) {
+    for (const part of [environment.sky, environment.reflections]) this.#held.keep(part);
     for (const { mesh, instances, material } of [...batches.batches, ...culled.batches]) {
       for (const part of [mesh, instances]) this.#held.keep(part);
       for (const { texture } of material.maps) {

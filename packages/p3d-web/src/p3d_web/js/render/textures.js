@@ -50,7 +50,7 @@ export function uploadTexture(gl, source) {
     levels = levels.length > 1 ? levels.slice(1) : [halved(levels[0], tiles)];
   }
   const { spans, size, corners } = layOut(levels, tiles, atlas, limit);
-  const texture = blankTexture(gl, gl.RGBA8, size, atlas ? 1 : levels.length);
+  const texture = blankTexture(gl, source.srgb ? gl.SRGB8_ALPHA8 : gl.RGBA8, size, atlas ? 1 : levels.length);
   levels.forEach(({ width, height, texels }, k) => {
     const sides = [width * tiles[0], height * tiles[1]];
     gl.texSubImage2D(gl.TEXTURE_2D, atlas ? 0 : k, ...corners[k], ...sides, gl.RGBA, gl.UNSIGNED_BYTE, texels);
@@ -60,6 +60,22 @@ export function uploadTexture(gl, source) {
     map: { tiles, cell_size: [levels[0].width, levels[0].height], level_span: spans, last_level: levels.length - 1 },
     release: () => gl.deleteTexture(texture),
   };
+}
+
+/** A bilinear texture that repeats only across, from the `radiance_fields` of _arrays.py. */
+export function uploadRadiance(gl, { size, steps }) {
+  const count = size[0] * size[1];
+  const texels = new Uint32Array(count);
+  for (let k = 0, texel = 0; k < count; k++) {
+    const step = steps[k] | (steps[count + k] << 8) | (steps[2 * count + k] << 16) | (steps[3 * count + k] << 24);
+    texel = (texel + step) | 0;
+    texels[k] = texel;
+  }
+  const texture = blankTexture(gl, gl.RGB9_E5, size);
+  gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, ...size, gl.RGB, gl.UNSIGNED_INT_5_9_9_9_REV, texels);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE);
+  return { texture, release: () => gl.deleteTexture(texture) };
 }
 
 export function makeFilter(gl, smooth, mipmaps, repeat) {

@@ -2,7 +2,7 @@
 
 import { carried, clamp, cross, dot, minus, placed, plus, remembered, rowsOf, shiftOf, times } from "../vectors.js";
 
-const { View, Light, Lamp, Lamps, ShadowMap, Draw, Map: MapLayout } = GPU.layouts;
+const { View, Light, Lamp, Lamps, LinearLamps, ShadowMap, Draw, PbrMaterial, Map: MapLayout } = GPU.layouts;
 const LARGEST = 1e30;
 const ONE = [0, 0, 0, 1];
 const NOWHERE = [0, 0, 0];
@@ -43,13 +43,14 @@ export function viewBlock({ camera, rect, environment, lights, first = camera },
   const x = [...times(right, rect[3] / rect[2] / camera.half), 0];
   const y = [...times(up, -1 / camera.half), 0];
   const reach = { ...camera, perspective: !camera.ortho };
-  const { fog, ambient } = environment;
+  const { fog, ambient, linear } = environment;
   const block = pack(View, {
     to_clip: toClip(x, y, [...forward, 0], reach, signed),
     ortho: camera.ortho,
     forward,
     light_count: lights.length,
     ambient,
+    ...linear,
     ...(fog && { fog_color: fog.color, fog_start: fog.start, fog_slope: 1 / (fog.end - fog.start) }),
     swivel: AXES.flatMap((axis) => [...carried(axis, first.axes, camera.axes), 0]),
     layer_step: GPU.depth.layerSteps[(signed ? "signed " : "") + (camera.ortho ? "ortho" : "perspective")],
@@ -57,14 +58,28 @@ export function viewBlock({ camera, rect, environment, lights, first = camera },
     depth_shift: depth(reach)[1],
   });
   let start = 0;
-  lights.forEach(({ color, lamp, direction, cosine, position, maps }, k) => {
+  lights.forEach(({ color, linear: linear_color, lamp, direction, cosine, position, maps }, k) => {
     const beam = { direction, least_cosine: cosine, position: minus(position, camera.eye) };
-    const light = pack(Light, { color, is_lamp: lamp, ...beam, shadow_start: start, shadow_end: start + maps.length });
+    const shadows = { shadow_start: start, shadow_end: start + maps.length };
+    const light = pack(Light, { color, linear_color, is_lamp: lamp, ...beam, ...shadows });
     block.set(light, View.offsets.lights + k * Light.size);
     start += maps.length;
   });
   return block;
 }
+
+/** The uniforms of sky.frag. */
+export function skyUniforms({ camera, rect, environment }) {
+  const { turn, strength, exposure, tone_map } = environment.linear;
+  const [right, up, forward] = camera.axes;
+  const high = camera.ortho ? GPU.orthoSkyHalf : camera.half;
+  const wide = (high * rect[2]) / rect[3];
+  const columns = [times(right, 2 * wide), times(up, -2 * high), plus(plus(forward, right, -wide), up, high)];
+  const rays = columns.flatMap(([x, y, z]) => [turn[0] * x - turn[1] * z, y, turn[1] * x + turn[0] * z]);
+  return { rays, gain: Math.min(strength * exposure, LARGEST), toneMap: tone_map };
+}
+
+export const linearLampsBlock = remembered(({ linear }) => pack(LinearLamps, { linear_lamps: linear }));
 
 /** `records` are those of lamp_clusters.py, in the world. */
 export function lampsBlock({ records }, eye) {
@@ -101,7 +116,14 @@ export function shadowsBlock(maps, windows, eye) {
 
 const mapNumbers = remembered((map) => pack(MapLayout, map));
 
-/** Describes the texture in a slot to the `p3d_Draw` in `into`. */
+const pbrNumbers = remembered((fields) => pack(PbrMaterial, fields));
+
+/** Puts a `p3d_PbrMaterial` after the `p3d_Draw` in `into`. Its maps are set afterwards. */
+export function setPbrMaterial(fields, into) {
+  into.set(pbrNumbers(fields), Draw.size);
+}
+
+/** Describes the texture in a slot to the `p3d_Draw` and `p3d_PbrMaterial` in `into`. */
 export function setMap(unit, map, repeat, into) {
   into.set(mapNumbers(map), GPU.mapOffsets[unit]);
   into[GPU.mapOffsets[unit] + MapLayout.offsets.repeats] = repeat;
