@@ -17,7 +17,17 @@ except ModuleNotFoundError as error:
 _pytest.register_assert_rewrite(
     *(
         f"{__name__}._{name}"
-        for name in ("atmosphere", "geometry", "lighting", "rays", "shadows", "textures", "views")
+        for name in (
+            "atmosphere",
+            "geometry",
+            "lighting",
+            "materials",
+            "panoramas",
+            "rays",
+            "shadows",
+            "textures",
+            "views",
+        )
     )
 )
 

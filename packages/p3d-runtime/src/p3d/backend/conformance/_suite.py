@@ -11,7 +11,9 @@ from p3d.backend.conformance._atmosphere import Atmosphere
 from p3d.backend.conformance._coplanar import Coplanar
 from p3d.backend.conformance._geometry import Geometry
 from p3d.backend.conformance._lighting import Lighting
+from p3d.backend.conformance._materials import Materials
 from p3d.backend.conformance._models import Models
+from p3d.backend.conformance._panoramas import Panoramas
 from p3d.backend.conformance._pixel_order import PixelOrder
 from p3d.backend.conformance._scale import Scale
 from p3d.backend.conformance._shadows import Shadows
@@ -21,7 +23,18 @@ from p3d.backend.conformance._views import Views
 
 
 class Conformance(
-    Geometry, Views, Lighting, Atmosphere, Textures, Shadows, Coplanar, PixelOrder, Scale, Models
+    Geometry,
+    Views,
+    Lighting,
+    Atmosphere,
+    Textures,
+    Shadows,
+    Coplanar,
+    PixelOrder,
+    Scale,
+    Models,
+    Materials,
+    Panoramas,
 ):
     """The suite, to subclass in a test file.
 
