@@ -3,6 +3,7 @@
 Programs use these names through `import p3d`, which adds files, backends and windows.
 """
 
+from p3d_core._animation.model import Model
 from p3d_core._app.apps import App, animation3d, game3d, picture3d, split3d
 from p3d_core._app.computer import Computer, Keyboard, Mouse
 from p3d_core._app.events import (
@@ -132,6 +133,7 @@ __all__ = [
     "Keyboard",
     "LimitExceeded",
     "Material",
+    "Model",
     "Mouse",
     "MouseDown",
     "MouseMove",

@@ -76,7 +76,7 @@ class Leaves:
 def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Part, Any]]:
     """One part for each mesh, texture and material, with the rows of its leaves."""
     matrices = _matrices(leaves)
-    colors, finishes = _colors_and_finishes(leaves, overridden)
+    colors, finishes = colors_and_finishes(leaves, overridden)
     nodes: list[Any] = [shape._node for shape in leaves.shapes]
     kinds: dict[Any, list[tuple[Any, Finish, Any]]] = defaultdict(list)
     for (node, finish), rows in _gather(nodes, finishes):
@@ -109,7 +109,7 @@ def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Par
     unmoved = all(inherited.m is IDENTITY for inherited in leaves.inherited_by_run)
     unmoved = unmoved and all([shape._m is IDENTITY for shape in leaves.shapes])  # noqa: C419 (a list is faster)
     matrices = None if unmoved else _matrices(leaves)
-    colors, finishes = _colors_and_finishes(leaves, overridden)
+    colors, finishes = colors_and_finishes(leaves, overridden)
     nodes: list[Any] = [shape._node for shape in leaves.shapes]
     for (layout, finish), rows in _gather([node.layout for node in nodes], finishes):
         own = nodes[rows] if isinstance(rows, slice) else [nodes[row] for row in rows]
@@ -157,7 +157,7 @@ def _matrices(leaves: Leaves) -> Doubles:
     return affine.compose_arrays(outer.repeat(np.diff(leaves.ends, prepend=0), axis=0), own)
 
 
-def _colors_and_finishes(leaves: Leaves, overridden: Overridden) -> tuple[Floats, list[Finish]]:
+def colors_and_finishes(leaves: Leaves, overridden: Overridden) -> tuple[Floats, list[Finish]]:
     # One flat list is sliced into columns sooner than each could be gathered.
     looks: list[Any] = []
     for shape in leaves.shapes:

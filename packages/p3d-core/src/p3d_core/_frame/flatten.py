@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from p3d_core._animation.rig import Rigged
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
 from p3d_core._frame.coplanar.bodies import Bodies, instance_bodies, polygon_bodies
@@ -13,6 +14,7 @@ from p3d_core._frame.coplanar.groups import GroupModel
 from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
 from p3d_core._frame.coplanar.models import Model, model_of
+from p3d_core._frame.poses import DEFORMED, Poses
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
@@ -51,10 +53,10 @@ def flatten(
     surfaces, polygons = Leaves(), Leaves()
     surface_list, polygon_list = surfaces.shapes, polygons.shapes
     spots: dict[tuple[Cached, Finish, bool], tuple[list[Spot], list[int]]] = defaultdict(lambda: ([], []))
-    # For each polygon and cached group, how many surfaces come before it. That gives the order of all three.
+    # For each polygon, cached group and deformed mesh, how many surfaces come before it. That gives the order of all.
     marks: list[int] = []
     groups: list[int] = []
-    path = [(Inherited(), iter(shapes))]
+    path, poses = [(Inherited(), iter(shapes))], Poses()
     while path:
         inherited, children = path[-1]
         for child in children:
@@ -76,8 +78,13 @@ def flatten(
                     groups.append(len(marks))
                     marks.append(len(surface_list))
                     continue
-                path.append((Inherited(m, alpha, finish, tint), iter(node.children)))
+                inner = poses.children(node) if type(node) is Rigged and node.moment else node.children
+                path.append((Inherited(m, alpha, finish, tint), iter(inner)))
                 break
+            elif node is DEFORMED:
+                poses.add(child, inherited, len(marks) + len(surface_list))
+                groups.append(len(marks))
+                marks.append(len(surface_list))
             elif not isinstance(node, Setting):
                 # Any other kind must be a `Surface`. One that is not fails there, and is never dropped.
                 surface_list.append(child)
@@ -87,6 +94,9 @@ def flatten(
         polygons.end_run(inherited)
     ranked: list[tuple[Part, Bodies | None]] = []
     with np.errstate(all="ignore"):
+        poses.place()
+        for part, places_in_list in poses.parts(overridden):
+            ranked.append((part, instance_bodies(part, places_in_list, overridden.two_sided)))
         if surfaces.shapes:
             ranks: Any = range(len(surface_list))
             if marks:

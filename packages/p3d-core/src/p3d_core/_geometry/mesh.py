@@ -1,6 +1,7 @@
 """Indexed triangle meshes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +19,22 @@ from p3d_core._geometry.arrays import (
     unit_rows,
 )
 from p3d_core._geometry.cached import cached_property
+from p3d_core._geometry.deformer import Deformer
 
 MESH_ATTRIBUTES = {"normals": 3, "uvs": 2, "colors": 4, "uvs2": 2}
 """What a vertex may have beside its position: the name of each field of `Mesh`, and how many floats it takes."""
+
+
+class Deformation(NamedTuple):
+    """How a posed mesh was made. It has N copies of the deformer's vertices, one after the other."""
+
+    rest: "Mesh"
+    """The same mesh in every frame, which differs only in its positions and normals."""
+    deformer: Deformer
+    matrices: Floats
+    """float32 (N, J, 3, 4): where each joint takes a vertex."""
+    weights: Floats
+    """float32 (N, T): the weight of each morph target."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +64,13 @@ class Mesh:
         return {name: array for name in MESH_ATTRIBUTES if (array := getattr(self, name)) is not None}
 
     @cached_property
+    def deformation(self) -> Deformation | None:
+        """Set for the mesh of a pose. A backend may then keep all but the positions and normals under `rest.key`."""
+        return None
+
+    @cached_property
     def key(self) -> str:
-        """Equal for meshes with equal arrays, in every process."""
+        """Equal for meshes with equal arrays, in every process. For a pose, it is equal for equal deformations."""
         return content_key(
             self.positions, self.faces, *map(self.attributes.get, MESH_ATTRIBUTES), self.polygons
         )

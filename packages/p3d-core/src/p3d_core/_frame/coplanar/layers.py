@@ -15,7 +15,7 @@ from p3d_core._frame.coplanar.bodies import Bodies, common_look
 from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among, neighbours
 from p3d_core._frame.coplanar.facets import ROUNDING
 from p3d_core._frame.coplanar.history import History
-from p3d_core._frame.coplanar.models import MeshModel
+from p3d_core._frame.coplanar.models import HEAVY, MeshModel
 from p3d_core._geometry.arrays import Array, sealed
 from p3d_core._geometry.mesh import Mesh
 
@@ -23,8 +23,8 @@ MAX_LAYER = 100
 """A rasterizer draws this layer about a pixel too near, and each costs a draw call."""
 # More sets of bodies than this are quicker in numpy.
 _MOST_STACKED = 32
-# Models with more triangles are not searched if that can be helped, and those with fewer than a cylinder's are cheap.
-_HEAVY, _LIGHT = 2000, 128
+# Models with fewer triangles than a cylinder's are cheap to search.
+_LIGHT = 128
 
 
 def layers_of(scene: Sequence[Bodies], spare: int, history: History | None = None) -> Sequence[int | Array]:
@@ -134,7 +134,7 @@ def _searched(scene: Sequence[Bodies], most: int, history: History | None) -> Ar
     tops, triangles, is_group, sizes = traits.T.take(sets, axis=1)
     a, b = np.where(ranks[a] < ranks[b], (a, b), (b, a))
     apart, costly = sets[a] != sets[b], triangles * is_group > _LIGHT
-    weights = apart * ((triangles[a] > _HEAVY).astype(int) + (triangles[b] > _HEAVY))
+    weights = apart * ((triangles[a] > HEAVY).astype(int) + (triangles[b] > HEAVY))
     # Such are a player and the chunk that it walks on. Unlike the chunks among themselves, they form no long chains.
     unlike = apart & ((costly[a] != costly[b]) | (costly[a] & (np.abs(sizes[a] - sizes[b]) > 1)))
     # As many pairs are taken on trust as the spare layers allow.

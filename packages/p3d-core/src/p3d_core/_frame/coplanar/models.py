@@ -12,13 +12,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from p3d_core._frame.coplanar.facets import Facets, facets_of, rounding_of
+from p3d_core._frame.coplanar.facets import NO_FACETS, Facets, facets_of, rounding_of
 from p3d_core._geometry.arrays import Array, Doubles
 from p3d_core._geometry.cached import cached_property
 from p3d_core._geometry.mesh import Mesh, face_normals
 
 Answer = TypeVar("Answer")
 
+HEAVY = 2000
+"""Models with more triangles are not searched if that can be helped."""
 _SIDE_BITS = 1 << np.arange(6, dtype=np.uint8)
 
 
@@ -124,8 +126,21 @@ class MeshModel(Model):
         return facets_of(self._mesh, self.look)
 
 
+class DeformedModel(Model):
+    """A pose lasts one frame, so its faces are never searched. It goes above what comes before it and meets its box."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        super().__init__()
+        self.box, self.triangles, self.look, self.facets = mesh._box, HEAVY + 1, math.nan, NO_FACETS
+
+    def inward(self, two_sided: bool) -> list[bool]:
+        return [False] * 6
+
+
 _models: WeakKeyDictionary[Mesh, Model] = WeakKeyDictionary()
 
 
 def model_of(mesh: Mesh) -> Model:
-    return _models.get(mesh) or _models.setdefault(mesh, MeshModel(mesh))
+    return _models.get(mesh) or _models.setdefault(
+        mesh, (DeformedModel if mesh.deformation else MeshModel)(mesh)
+    )

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sheet, submesh_shapes
+from p3d._formats.models.imported_scene import ImportedScene, rig_of
 from p3d._formats.models.number_parser import Tick
 from p3d._formats.models.repair import repaired
 from p3d._formats.models.sidecar_files import SidecarFiles
@@ -19,14 +20,17 @@ from p3d._system.file_tracking import about_to_read
 from p3d._system.inputs import protect_only_when_shown
 from p3d._system.progress import progress
 from p3d_core import checks
+from p3d_core._animation.model import Model, model_of
+from p3d_core._animation.rig import Rigged
 from p3d_core._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarning
+from p3d_core._geometry.affine import IDENTITY
+from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.groups import group3d
-from p3d_core._scene.shape3d import Shape3d
 from p3d_core._surface.color import Color, ColorLike, parse_color
 from p3d_core._surface.texture import PixelSource
 
-# Each takes bytes, `SidecarFiles` and a `Tick`, and gives a list of `Submesh`. By name, so that only programs with
-# models import them.
+# Each takes bytes, `SidecarFiles` and a `Tick`, and gives a list of `Submesh` or an `ImportedScene`. By name, so
+# that only programs with models import them.
 READERS = {
     ".obj": "p3d._formats.models.obj.surface:read_obj",
     ".ply": "p3d._formats.models.ply.surface:read_ply",
@@ -47,13 +51,13 @@ def load_model(
     color: ColorLike | None = None,
     smooth: bool | None = None,
     root: str | os.PathLike[str] | None = None,
-) -> Shape3d:
+) -> Model:
     """The model in an OBJ, PLY, STL, glTF or GLB file, in the file's own units.
 
     `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are averaged
     except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. Side files
     are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`. Except in
-    glTF, faces that are wound backwards or doubled are repaired.
+    glTF, faces that are wound backwards or doubled are repaired. It is in its rest pose: see `Model.pose`.
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
@@ -63,7 +67,7 @@ def load_model(
     # Damaged bytes may spell any number, and each is checked before it is used.
     with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
         try:
-            submeshes = _read(file, sidecars, _within(tick, 0, _READING))
+            submeshes, scene = _read(file, sidecars, _within(tick, 0, _READING))
         except BadModel as error:
             raise AssetError(f"can't load {file}: {error}") from None
         except OSError as error:
@@ -82,14 +86,23 @@ def load_model(
             if alpha is not None and own.color is None and submesh.colors is None and own.texture is None:
                 submesh = replace(submesh, material=replace(own, alpha=own.alpha * alpha))
             shaped = _within(_within(tick, _READING, 1), done / len(submeshes), (done + 1) / len(submeshes))
+            # The nodes of a scene place its shapes.
+            submesh = submesh if scene is None else replace(submesh, instances=None)
             shapes += submesh_shapes(submesh, base_color, smooth, shaped)
             shaped(1)
+        try:
+            rig = None if scene is None else rig_of(scene, shapes)
+        except BadModel as error:
+            raise AssetError(f"can't load {file}: {error}") from None
     sources = {each._source for submesh in submeshes for each in submesh.material.textures}
     keys = [source.key for source in sources if isinstance(source, PixelSource)]
     protect_only_when_shown(sidecars.image_files, keys)
     for message in sidecars.warnings:
         warnings.warn(message, P3dWarning, stacklevel=2)
-    return shapes[0] if len(shapes) == 1 else group3d(shapes)
+    if rig is not None:
+        return model_of(Rigged(rig), IDENTITY, PLAIN)
+    shape = shapes[0] if len(shapes) == 1 else group3d(shapes)
+    return model_of(shape._node, shape._m, shape._appearance)
 
 
 def _within(tick: Tick, start: float, end: float) -> Tick:
@@ -104,7 +117,7 @@ def _path(name: str, value: object) -> Path:
     return Path(value).expanduser()
 
 
-def _read(file: Path, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
+def _read(file: Path, sidecars: SidecarFiles, tick: Tick) -> tuple[list[Submesh], ImportedScene | None]:
     about_to_read(file, "program")
     try:
         status = file.stat()
@@ -128,7 +141,9 @@ def _read(file: Path, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
         raise BadModel("it is a Git LFS pointer, not the model: run `git lfs pull`")
     if re.match(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", data[:600], re.IGNORECASE):
         raise BadModel("it is a web page (HTML), not a model: download the raw file")
-    submeshes: list[Submesh] = pkgutil.resolve_name(reader)(data, sidecars, tick)
-    if not any(map(has_area, submeshes)):
+    found: list[Submesh] | ImportedScene = pkgutil.resolve_name(reader)(data, sidecars, tick)
+    submeshes, scene = (found.submeshes, found) if isinstance(found, ImportedScene) else (found, None)
+    # A clip may grow a model from nothing.
+    if not any(map(has_area, submeshes)) and not (scene and scene.skeleton.clips):
         raise BadModel("it has no faces with any area")
-    return submeshes
+    return submeshes, scene

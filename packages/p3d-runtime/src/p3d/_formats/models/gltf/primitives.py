@@ -1,7 +1,5 @@
 """One primitive of a glTF mesh, as a submesh."""
 
-import itertools
-
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
@@ -9,13 +7,12 @@ from p3d._formats.models.gltf.document import Document, JsonObject
 from p3d._formats.models.gltf.materials import Materials
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import not_finite
-from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, unit_rows
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
-class _Vertices:
+class Vertices:
     """A primitive's vertex attributes. Of a shared accessor, it reads only the rows that the primitive uses."""
 
     def __init__(self, document: Document, primitive: JsonObject, weights: tuple[float, ...]) -> None:
@@ -36,13 +33,13 @@ class _Vertices:
             self._rows, self.corners = np.unique(self.corners, return_inverse=True)
 
     def read(self, name: str, *widths: int) -> Array:
-        values = self._stored(self.given, name, widths)
+        values = self.stored(self.given, name, widths)
         for weight, target in self._targets:
             if weight and name in target:
-                values = values + weight * self._stored(target, name, values.shape[1:])
+                values = values + weight * self.stored(target, name, values.shape[1:])
         return values
 
-    def _stored(self, source: JsonObject, name: str, widths: tuple[int, ...]) -> Array:
+    def stored(self, source: JsonObject, name: str, widths: tuple[int, ...]) -> Array:
         values = accessors.floats(self._document, source.whole(name), *widths, finite=name != "NORMAL")
         if len(values) != self._count:
             raise BadModel(f"{source.path}.{name} has {len(values)} elements, but POSITION has {self._count}")
@@ -54,14 +51,13 @@ def read_primitive(
     primitive: JsonObject,
     materials: Materials,
     weights: tuple[float, ...],
-    joints: Array | None,
 ) -> Submesh | None:
     given, mode = primitive.child("attributes"), primitive.whole("mode", _TRIANGLES)
     if mode > _FAN:
         raise BadModel(f"{primitive.path} has the unknown mode {mode}")
     if mode < _TRIANGLES or "POSITION" not in given:
         return None
-    vertices = _Vertices(document, primitive, weights)
+    vertices = Vertices(document, primitive, weights)
     if mode == _TRIANGLES and len(vertices.corners) % 3:
         raise BadModel(f"{primitive.path} has {len(vertices.corners)} corners, which make no whole triangles")
     if len(vertices.corners) < 3:
@@ -69,11 +65,6 @@ def read_primitive(
     faces = _faces(vertices.corners, mode)
     positions = vertices.read("POSITION", 3)
     facing = vertices.read("NORMAL", 3) if "NORMAL" in given else None
-    if joints is not None and "JOINTS_0" in given:
-        matrices = _skinning_matrices(vertices, joints)
-        positions = np.einsum("vij,vj->vi", matrices[..., :3], positions) + matrices[..., 3]
-        facing = None if facing is None else np.einsum("vij,vj->vi", affine.normal_matrices(matrices), facing)
-        faces = faces[:, ::-1] if affine.mirrored(matrices).mean() > 0.5 else faces
     if bad := not_finite(positions):
         raise BadModel(f"{primitive.path} is posed so that a vertex has {bad[1]}")
     normals = None
@@ -95,23 +86,3 @@ def _faces(corners: Array, mode: int) -> Array:
     places = (k, k + 1 + k % 2, k + 2 - k % 2) if mode == _STRIP else (k + 1, k + 2, 0 * k)
     faces: Array = corners[np.stack(places, axis=1)]
     return faces
-
-
-def _skinning_matrices(vertices: _Vertices, joints: Array) -> Array:
-    """Linear blend skinning: (V, 3, 4), the weighted mean of the joint matrices of each vertex."""
-    sets = list(itertools.takewhile(lambda k: f"JOINTS_{k}" in vertices.given, itertools.count()))
-    numbers, shares = (
-        np.hstack([vertices.read(f"{name}_{k}", 4) for k in sets]) for name in ("JOINTS", "WEIGHTS")
-    )
-    numbers = np.where(shares > 0, numbers, 0)
-    if not ((numbers >= 0) & (numbers < len(joints))).all():
-        raise BadModel(f"{vertices.given.path} has a joint index out of range: its skin has {len(joints)}")
-    # A vertex with no weights follows the first joint.
-    shares = shares.clip(0).astype(float)
-    shares[~shares.any(axis=1), 0] = 1
-    matrices = np.zeros((len(shares), 3, 4))
-    for joint, share in zip(
-        numbers.T.astype(np.intp), (shares / shares.sum(axis=1, keepdims=True)).T, strict=True
-    ):
-        matrices += joints[joint] * share[:, None, None]
-    return matrices

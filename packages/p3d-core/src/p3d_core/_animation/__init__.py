@@ -1,0 +1,1 @@
+"""Models that move: clips, skeletons, and the meshes that they deform."""
