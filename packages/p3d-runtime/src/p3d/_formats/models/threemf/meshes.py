@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from p3d._formats.models.image_maps import ImageMap, Textures, Wrap
 from p3d._formats.models.imported_material import ImportedMaterial
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import not_finite
 from p3d._formats.models.sidecar_files import SidecarFiles
+from p3d._formats.models.texels import with_alpha
 from p3d_core._geometry.arrays import Array, Bytes
 
-_WRAP, _MIRROR = 0, 1
+_WRAPS: dict[int, Wrap] = {0: "repeat", 1: "mirror"}
 
 
 class Meshes:
     def __init__(self, model: Any, sidecars: SidecarFiles) -> None:
-        self._model, self._sidecars = model, sidecars
+        self._model, self._sidecars, self._textures = model, sidecars, Textures(sidecars)
         self._images: dict[int, Bytes | None] = {}
 
     def submeshes(self, number: int) -> Iterator[Submesh]:
@@ -68,22 +70,20 @@ class Meshes:
     def _textured(self, submesh: Submesh, texture: Any, uvs: Indexed) -> Submesh:
         if bad := not_finite(uvs.values):
             raise BadModel(f"a texture coordinate has {bad[1]}")
-        styles = texture.GetTileStyleUV()
         if (number := texture.GetUniqueResourceID()) not in self._images:
             file = texture.GetAttachment()
-            pixels = self._sidecars.decoded(file.GetPath(), bytes(file.WriteToBuffer()))
-            for axis, style in zip((1, 0), styles, strict=True):
-                if pixels is not None and style == _MIRROR:
-                    pixels = np.concatenate([pixels, np.flip(pixels, axis)], axis)
+            (pixels,) = self._sidecars.decoded([(file.GetPath(), bytes(file.WriteToBuffer()))], stored=False)
             # A texture's alpha counts only over other layers: a printed surface has no holes.
-            self._images[number] = None if pixels is None else pixels | np.array((0, 0, 0, 255), np.uint8)
-        material = ImportedMaterial(
-            pixels=self._images[number],
-            repeat=_WRAP in styles or _MIRROR in styles,
-            smooth=False if texture.GetFilter().name == "Nearest" else None,
+            self._images[number] = None if pixels is None else with_alpha(pixels, 255)
+        if (pixels := self._images[number]) is None:
+            return submesh
+        across, down = (_WRAPS.get(style, "clamp") for style in texture.GetTileStyleUV())
+        image = ImageMap(
+            pixels, wraps=(across, down), smooth=False if texture.GetFilter().name == "Nearest" else None
         )
-        scale = [0.5 if style == _MIRROR else 1 for style in styles]
-        return replace(submesh, uvs=Indexed(uvs.values * scale, uvs.corners), material=material)
+        material, mapped, _ = self._textures.bound(ImportedMaterial(), {"color": image}, lambda _: uvs.values)
+        assert mapped is not None
+        return replace(submesh, uvs=Indexed(mapped, uvs.corners), material=material)
 
 
 def _table(structures: list[Any], dtype: str, width: int) -> Array:
