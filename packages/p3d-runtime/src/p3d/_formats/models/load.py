@@ -51,18 +51,21 @@ def load_model(
     color: ColorLike | None = None,
     smooth: bool | None = None,
     root: str | os.PathLike[str] | None = None,
+    lights: bool = True,
 ) -> Model:
     """The model in an OBJ, PLY, STL, glTF or GLB file, in the file's own units.
 
-    `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are averaged
-    except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False` nowhere. Side files
-    are read only from under `root`, by default the model's folder. A damaged file raises `AssetError`. Except in
-    glTF, faces that are wound backwards or doubled are repaired. It is in its rest pose: see `Model.pose`.
+    `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are as the file
+    says, or else averaged except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False`
+    nowhere. Side files are read only from under `root`, by default the model's folder. `lights=False` leaves out
+    the file's lights. A damaged file raises `AssetError`. Except in glTF, faces that are wound backwards or doubled
+    are repaired. It is in its rest pose: see `Model.pose`.
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
     base_color, alpha = (_DEFAULT_COLOR, None) if color is None else parse_color("load_model", color)
     smooth = None if smooth is None else checks.flag("load_model", "smooth", smooth)
+    lights = checks.flag("load_model", "lights", lights)
     sidecars, shapes = SidecarFiles(file, folder), []
     # Damaged bytes may spell any number, and each is checked before it is used.
     with progress(f"Loading {file.name}", 1) as tick, np.errstate(all="ignore"):
@@ -91,7 +94,7 @@ def load_model(
             shapes += submesh_shapes(submesh, base_color, smooth, shaped)
             shaped(1)
         try:
-            rig = None if scene is None else rig_of(scene, shapes)
+            rig = None if scene is None else rig_of(scene if lights else scene._replace(lights={}), shapes)
         except BadModel as error:
             raise AssetError(f"can't load {file}: {error}") from None
     sources = {each._source for submesh in submeshes for each in submesh.material.textures}

@@ -1,0 +1,81 @@
+"""Expected values follow from the specification of KHR_lights_punctual."""
+
+import numpy as np
+import pytest
+
+import p3d
+from formats.test_gltf import Model, load
+from support.frames import view_of
+
+__all__ = ["load"]
+# A quarter turn about X, which points a node's −Z downwards.
+DOWNWARDS = [-(0.5**0.5), 0, 0, 0.5**0.5]
+
+
+def lit(*lights, **node):
+    """Each light is on a child of the square's node."""
+    model = Model({})
+    model["extensions"] = {"KHR_lights_punctual": {"lights": list(lights)}}
+    model["nodes"][0]["children"] = list(range(1, len(lights) + 1))
+    model["nodes"] += [
+        {"extensions": {"KHR_lights_punctual": {"light": k}}} | node for k in range(len(lights))
+    ]
+    return model
+
+
+def lights_of(shape):
+    return view_of([shape, p3d.sun(strength=0)]).lights
+
+
+def test_a_sun_shines_along_its_node_and_gives_its_lux_as_irradiance(load):
+    given = {"type": "directional", "intensity": 3, "color": [1, 0.5, 0.1]}
+    (light,) = lights_of(load(lit(given, rotation=DOWNWARDS, scale=[5, 5, 5])))
+    assert (light.kind, light.direction) == ("sun", pytest.approx((0, 1, 0)))
+    assert np.pi * np.array(light.linear_color) == pytest.approx((3, 1.5, 0.3), rel=1e-4)
+
+
+def test_a_lamp_follows_its_node_and_the_model(load):
+    model = lit({"type": "point", "intensity": 20}, translation=[0, 0, 2])
+    model["nodes"][0]["translation"] = [1, 0, 0]
+    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+    sampler = {
+        "input": model.add(np.array([0, 2], "f4")),
+        "output": model.add(np.array([(0, 0, 0), (8, 0, 0)], "f4")),
+    }
+    model["animations"] = [{"channels": [channel], "samplers": [sampler]}]
+    shape = load(model)
+    (light,) = lights_of(shape.move_y(3))
+    assert (light.kind, light.position, light.strength) == ("point", (1, 3, 2), pytest.approx(20 / np.pi))
+    assert lights_of(shape.pose(0, 1))[0].position == pytest.approx((4, 0, 2))
+
+
+def test_a_spot_gives_as_much_light_as_its_soft_beam(load):
+    given = {"type": "spot", "spot": {"innerConeAngle": 0.2, "outerConeAngle": 0.9}}
+    (light,) = lights_of(load(lit(given, rotation=DOWNWARDS)))
+    cosines = np.linspace(0, 1, 10_001)
+    beam = ((cosines - np.cos(0.9)) / (np.cos(0.2) - np.cos(0.9))).clip(0, 1) ** 2
+    assert light.direction == pytest.approx((0, -1, 0))
+    assert 1 - light.least_cosine == pytest.approx(beam.mean(), rel=1e-3)
+
+
+def test_lights_are_dimmed_alike_only_if_they_would_burn_the_model_out(load):
+    lamp, sun = {"type": "point", "intensity": 60_000}, {"type": "directional", "intensity": 600}
+    assert lights_of(load(lit(lamp, translation=[0, 0, 100])))[0].strength == pytest.approx(60_000 / np.pi)
+    far, near = lights_of(load(lit(lamp, sun, translation=[0.5, 0.5, 10])))
+    assert (far.strength, near.strength / 10**2) == pytest.approx((0.5, 0.5), rel=0.01)
+
+
+def test_lights_can_be_left_out_and_hidden_ones_are(load, tmp_path):
+    model = lit({"type": "point"}, {"type": "point"})
+    model["nodes"][2]["extensions"]["KHR_node_visibility"] = {"visible": False}
+    assert len(lights_of(load(model))) == 1
+    assert not lights_of(p3d.load_model(tmp_path / "m.glb", lights=False))
+
+
+def test_a_damaged_light_is_named(load):
+    with pytest.raises(p3d.AssetError, match=r"lights\[0\] has the unknown type 'area'"):
+        load(lit({"type": "area"}))
+    model = lit({"type": "point"})
+    model["extensions"] = {}
+    with pytest.raises(p3d.AssetError, match=r"lights\[0\], an index out of range"):
+        load(model)
