@@ -72,6 +72,12 @@ def test_lights_can_be_left_out_and_hidden_ones_are(load, tmp_path):
     assert not lights_of(p3d.load_model(tmp_path / "m.glb", lights=False))
 
 
+def test_metal_has_a_studio_to_reflect_until_the_program_gives_a_light(load):
+    shape = load(lit({"type": "directional"}))
+    assert view_of([shape]).environment.implied
+    assert view_of([shape, p3d.sun()]).environment is None
+
+
 def test_a_damaged_light_is_named(load):
     with pytest.raises(p3d.AssetError, match=r"lights\[0\] has the unknown type 'area'"):
         load(lit({"type": "area"}))

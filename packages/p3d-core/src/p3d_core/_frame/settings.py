@@ -80,7 +80,7 @@ def environment_of(settings: Settings, assets: Assets, batches: Iterable[Batch])
     if node := settings.environment:
         panorama = node.source if isinstance(node.source, Panorama) else assets.panorama(node.source)
         return Environment(panorama, node.strength, node.show, node.turn)
-    if settings.suns or settings.lamps or settings.has_ambient:
+    if settings.has_ambient or not all(each.node.imported for each in (*settings.suns, *settings.lamps)):
         return None
     if all([batch.material.metallic is None for batch in batches]):  # noqa: C419 (a list is faster)
         return None

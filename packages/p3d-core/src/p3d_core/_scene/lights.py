@@ -31,6 +31,8 @@ class LightNode(Setting):
     direction: Vec3
     angle: float
     shadows: bool
+    imported: bool = False
+    """Whether it came with a model. Such a light adds to the implied studio, as it does in a model viewer."""
     takes_tint = True
 
     @property

@@ -120,15 +120,16 @@ def _diffuse_transmission(surface: Surface, given: JsonObject, reader: TextureRe
 
 
 def _iridescence(surface: Surface, given: JsonObject, reader: TextureReader) -> bool:
-    """The colour that a film of the mean thickness reflects, by interference, when it is seen head on."""
+    """The mean colour that a thin film reflects, by interference, when it is seen head on."""
     share = fraction(given, "iridescenceFactor", 0) * _mean(given, "iridescenceTexture", reader)[0]
     least, most = (
         given.number("iridescenceThicknessMinimum", 100),
         given.number("iridescenceThicknessMaximum", 400),
     )
-    thickness = least + (most - least) * _mean(given, "iridescenceThicknessTexture", reader)[1]
+    image = _map(given, "iridescenceThicknessTexture", reader)
+    thickness = least + (most - least) * texels.sample(image.pixels if image else texels.WHITE)[:, 1:2] / 255
     phases = 2 * np.pi * given.number("iridescenceIor", 1.3) * thickness / _WAVELENGTHS
-    surface.mix(np.sin(phases) ** 2, _FILM_ALBEDO * share)
+    surface.mix((np.sin(phases) ** 2).mean(axis=0), _FILM_ALBEDO * share)
     return bool(share)
 
 

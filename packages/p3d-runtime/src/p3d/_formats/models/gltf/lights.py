@@ -9,12 +9,15 @@ from p3d._formats.models.gltf.document import Document, JsonObject
 from p3d._formats.models.gltf.materials import to_srgb
 from p3d._formats.models.gltf.surface import fractions
 from p3d._formats.models.imported_mesh import BadModel, Submesh
+from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.arrays import Array, unit_rows
-from p3d_core._scene.lights import point_light, spot_light, sun
-from p3d_core._scene.shape3d import Shape3d
-from p3d_core._surface.color import Color
+from p3d_core._geometry.vec import Vec3
+from p3d_core._scene.appearance import PLAIN
+from p3d_core._scene.lights import LightKind, LightNode
+from p3d_core._scene.shape3d import Shape3d, assemble
 
 _EXTENSION = "KHR_lights_punctual"
+_KINDS: dict[str, LightKind] = {"directional": "sun", "point": "point", "spot": "spot"}
 # Under light of this strength, all but the darkest colours burn out to white.
 _GLARE = 8
 _MOST_SAMPLED = 256
@@ -22,9 +25,9 @@ _MOST_SAMPLED = 256
 
 class _Light:
     def __init__(self, given: JsonObject) -> None:
-        self.kind = given.text("type")
-        if self.kind not in ("directional", "point", "spot"):
-            raise BadModel(f"{given.path} has the unknown type {self.kind[:40]!r}")
+        if (name := given.text("type")) not in _KINDS:
+            raise BadModel(f"{given.path} has the unknown type {name[:40]!r}")
+        self.kind = _KINDS[name]
         self.color = fractions(given, "color", 1, 1, 1)
         # A light of strength s gives an irradiance of π s.
         self.strength = max(given.number("intensity", 1), 0) / math.pi
@@ -34,16 +37,19 @@ class _Light:
         self.least_cosine = (math.cos(outer) + 2 * math.cos(inner)) / 3 if self.kind == "spot" else -1
 
     def shape(self, exposure: float) -> Shape3d:
-        color, strength = Color(*(255 * to_srgb(self.color)).tolist()), self.strength * exposure
-        if self.kind == "directional":
-            return sun((0, 0, 1), color, strength, shadows=False)
-        if self.kind == "point":
-            return point_light(color, strength)
-        return spot_light(color, (0, 0, -1), math.degrees(math.acos(self.least_cosine)), strength)
+        strength = min(self.strength * exposure, 1e30)
+        red, green, blue = (strength * to_srgb(self.color)).tolist()
+        # A sun's direction points at the sun, and a spot's along its beam.
+        direction = Vec3(0.0, 0.0, 1.0 if self.kind == "sun" else -1.0)
+        angle = math.degrees(math.acos(self.least_cosine))
+        node = LightNode(
+            self.kind, (red, green, blue), strength, direction, angle, shadows=False, imported=True
+        )
+        return assemble(node, IDENTITY, PLAIN)
 
     def strengths(self, world: Array, points: Array) -> Array:
         peak = self.strength * self.color.max()
-        if self.kind == "directional":
+        if self.kind == "sun":
             return np.full(len(points), peak)
         offsets = points - world[:, 3]
         lit = unit_rows(offsets) @ unit_rows(-world[None, :, 2])[0] >= self.least_cosine - 1e-9
