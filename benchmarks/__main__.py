@@ -11,6 +11,7 @@ NAMES = (
     "shadows",
     "translucency",
     "lamps",
+    "materials",
     "edges",
     "cubes",
     "scaling",

@@ -7,14 +7,29 @@ import pytest
 
 import p3d
 from p3d._assets.loading import LoadedAssets
-from p3d.backend import Batch, Bitmap, Fog, Frame, Instances, Light, Mesh, Rect, Sampler, ShadowMap
+from p3d.backend import (
+    MAP_SLOTS,
+    Batch,
+    Bitmap,
+    Environment,
+    Fog,
+    Frame,
+    Instances,
+    Light,
+    Mesh,
+    Rect,
+    Sampler,
+    ShadowMap,
+)
 from p3d_core._frame.compiler import FrameCompiler
+from p3d_core._pbr.panorama import panorama_of
 from p3d_software._renderer import SoftwareRenderer
 from support.raycast import draw, soup
 
 CAMERA = p3d.camera((2, 2, 3), (0, 0, 0))
 EXTREMES = [np.nan, np.inf, -np.inf, 0, 1, -1, 3e38, -3e38, 1e-38, 1e-44, 2**31, -(2**31), 1e19, 1e9, 1e-9]
 FENCE = 4096
+SKIES = [p3d.studio(), panorama_of(np.full((1, 1, 3), 1e30))]
 
 
 def view_of(shapes, size=(40, 30), camera=CAMERA):
@@ -106,6 +121,35 @@ def wild_frame(rng):
     return Frame((width + 2, height + 2), 1, (view,))
 
 
+def physical_batch(rng, batch):
+    def sampler(slot):
+        found = wild_batch(rng).texture
+        encoding, matrix = "srgb" if slot in ("color", "emission") else "data", tuple(wild(rng, 6).tolist())
+        return found and replace(found, encoding=encoding, uv_set=int(rng.integers(2)), uv_matrix=matrix)
+
+    maps = {slot: sampler(slot) for slot in MAP_SLOTS}
+    material = p3d.Material(
+        metallic=rng.choice([0, 0.5, 1]),
+        roughness=rng.choice([0, 0.3, 1]),
+        glow=rng.choice([0, 0, 0, 1]),
+        transmission=rng.choice([0, 0, 1]),
+        emission_strength=rng.choice([0, 1, 1e300]),
+        emission="red",
+        normal_scale=rng.choice([0, 1, -1e300]),
+    )
+    mesh = replace(batch.mesh, uvs2=wild(rng, len(batch.mesh.positions), 2) if rng.random() < 0.7 else None)
+    return replace(batch, mesh=mesh, material=material)._with_maps({k: v for k, v in maps.items() if v})
+
+
+def physical_frame(rng):
+    frame = wild_frame(rng)
+    batches = tuple(physical_batch(rng, b) if rng.random() < 0.7 else b for b in frame.views[0].batches)
+    sky = Environment(
+        SKIES[rng.integers(2)], *rng.choice([0, 1, 1, 1e300], 1), rng.random() < 0.5, rng.normal(0, 99)
+    )
+    return replace(frame, views=(replace(frame.views[0], batches=batches, environment=sky),))
+
+
 def fenced_picture(renderer, frame):
     width, height = frame.size
     memory = np.full(2 * FENCE + 4 * width * height, 7, np.uint8)
@@ -118,12 +162,12 @@ def fenced_picture(renderer, frame):
 
 
 @pytest.mark.parametrize("antialias", [False, True])
-@pytest.mark.parametrize("seed", range(4))
-def test_wild_frames_stay_inside_their_view_and_depend_on_nothing_left_in_memory(seed, antialias):
+@pytest.mark.parametrize(("seed", "make"), [*[(k, wild_frame) for k in range(4)], (4, physical_frame)])
+def test_wild_frames_stay_inside_their_view_and_depend_on_nothing_left_in_memory(seed, make, antialias):
     rng, used, drawn = np.random.default_rng(seed), SoftwareRenderer(3, antialias), 0
     with np.errstate(all="ignore"):
         for _ in range(100):
-            frame = wild_frame(rng)
+            frame = make(rng)
             pixels = fenced_picture(used, frame)
             assert (pixels == fenced_picture(SoftwareRenderer(1, antialias), frame)).all()
             assert (pixels[..., 3] == 255).all()

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Batch, Bitmap, Frame, Memory, Residency, Sampler
+from p3d.backend import Batch, Bitmap, Frame, FrameView, Memory, Residency, Sampler
+from p3d_cpu.environment import pack_environment
 from p3d_cpu.records import LANES, address
-from p3d_cpu.shading import pack_material
+from p3d_cpu.shading import pack_material, pack_physical
 from p3d_cpu.uploads import Upload, checked, checked_indices, resource_keys, upload_maps, upload_texture
 from p3d_software._kernels import layout
 from p3d_software._uploads import upload_mesh
@@ -26,6 +27,7 @@ class _Row(NamedTuple):
     keys: tuple[Hashable, ...]
     arrays: list[Any]
     highlights: bool
+    physical: bool
 
 
 class DrawTable(NamedTuple):
@@ -34,6 +36,7 @@ class DrawTable(NamedTuple):
     records: NDArray[np.uint8]
     block_ends: NDArray[np.int64]
     highlights: bool
+    physical: bool
     unsorted: range
     """The blocks of the translucent batches, if each pixel must sort them."""
 
@@ -49,12 +52,21 @@ class Draws:
         rows = []
         for batch in batches:
             rows.append(self._rows.get(batch, new_row))
-        records, blocks, keys, _, highlights = zip(*rows, strict=True) if rows else [()] * 5
+        records, blocks, keys, _, highlights, physical = zip(*rows, strict=True) if rows else [()] * 6
         self._held.keep(chain.from_iterable(keys))
         blended = [] if is_sorted else [k for k, batch in enumerate(batches) if batch.blend == "blend"]
         unsorted = range(sum(blocks[: blended[0]]), sum(blocks[: blended[-1] + 1])) if blended else range(0)
         ends = np.array([*accumulate((*blocks, 0))], np.int64)
-        return DrawTable(np.frombuffer(b"".join(records), np.uint8), ends, any(highlights), unsorted)
+        return DrawTable(
+            np.frombuffer(b"".join(records), np.uint8), ends, any(highlights), any(physical), unsorted
+        )
+
+    def environment(self, view: FrameView, table: DrawTable) -> bytes:
+        """The view's panorama, as far as it is needed. It is valid until the end of the frame."""
+        if (found := view.environment) is None:
+            return b""
+        reflects = table.physical or any(batch.material.metallic is not None for batch in view.culled)
+        return pack_environment(found, self._held, pixels=found.show, reflections=reflects)[0]
 
     def keep(self, batches: Sequence[Batch]) -> None:
         """Keeps the uploads of batches that are culled in this frame."""
@@ -78,6 +90,8 @@ class Draws:
         if len(keys) > 1:
             fields["maps"], textures = upload_maps(batch, self._held, partial(_upload_texture, render))
             arrays.append(textures)
+        if physical := pack_physical(batch):
+            fields.update(physical=physical, reads=_reads(batch))
         record = layout.Draw.pack(
             matrices=address(matrices),
             tints=address(tints),
@@ -89,7 +103,23 @@ class Draws:
             **fields,
         )
         blocks = -(-fields["face_count"] // LANES) * len(matrices)
-        return _Row(record, blocks, keys, arrays, material.specular > 0)
+        return _Row(record, blocks, keys, arrays, material.specular > 0 and not physical, bool(physical))
+
+
+def _reads(batch: Batch) -> int:
+    reads = 0
+    for slot, sampler in batch.maps.items():
+        # The kernels take the size of a texel from the slot.
+        if (sampler.encoding == "srgb") != (slot in ("color", "emission")):
+            raise ValueError(
+                f"the frame's {slot} map of a physically based surface has the encoding {sampler.encoding!r}"
+            )
+        second = slot != "color" and sampler.uv_set == 1
+        if (batch.mesh.uvs2 if second else batch.mesh.uvs) is not None:
+            reads |= (layout.SECOND_UVS if second else layout.TEXTURED) | layout.ATLAS * (
+                sampler.tiles != (1, 1)
+            )
+    return reads
 
 
 def _upload_texture(render: Render, sampler: Sampler) -> tuple[Upload, int]:

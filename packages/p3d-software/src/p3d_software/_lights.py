@@ -1,4 +1,4 @@
-"""A view's lights and fog as the kernels read them."""
+"""A view's lights, fog and exposure as the kernels read them."""
 
 import math
 from typing import Any, NamedTuple
@@ -15,6 +15,9 @@ from p3d_software._shadow_maps import Draw, ShadowMaps
 
 # Fewer lights than this are quicker to sum as they are.
 _FEWEST_CLUSTERED = 24
+_LIGHT_FIELDS = ("lights", "lamps"), ("linear_lights", "linear_lamps")
+# An orthographic camera sees the sky as a 45° lens would, whose view is this high one unit ahead.
+_SKY_LENS = 2 * math.tan(math.radians(45 / 2))
 
 
 class Lighting(NamedTuple):
@@ -25,28 +28,30 @@ class Lighting(NamedTuple):
     plain: bool
 
 
-def lighting_of(view: FrameView, shadows: ShadowMaps, draw: Draw) -> Lighting:
-    """Packs the lights, and draws the shadow maps that are new."""
+def lighting_of(view: FrameView, physical: bool, shadows: ShadowMaps, draw: Draw) -> Lighting:
+    """Packs the lights, in linear light too if some surface is `physical`, and draws the shadow maps that are new."""
     arrays: list[NDArray[Any]] = []
-    records, fog = [], view.fog
+    eye, fog, maps_at = view.camera.eye, view.fog, []
     for light in view.lights:
-        maps_at = 0
         if light.shadow_maps:
-            maps = b"".join([shadows.record(each, view.camera.eye, draw) for each in light.shadow_maps])
+            maps = b"".join([shadows.record(each, eye, draw) for each in light.shadow_maps])
             arrays.append(np.frombuffer(maps, np.uint8))
-            maps_at = address(arrays[-1])
-        records.append(pack_light(light, view.camera.eye, shadow_maps=maps_at))
-    # A plain view reads its first light even if there is none.
-    arrays.append(np.frombuffer(b"".join([*records, bytes(Light.size)]), np.uint8))
-    fields = {
-        "ambient": float4(view.ambient),
-        "fog": pack_fog(view, white=255),
-        "lights": address(arrays[-1]),
-        "light_count": len(records),
-    }
-    if _FEWEST_CLUSTERED <= len(records) <= layout.MOST_LIGHTS:
-        arrays.append(_lamps(arrays[-1].view(Light.dtype())[:-1]))
-        fields |= {"lamps": address(arrays[-1]), **_slicing(view)}
+        maps_at.append(address(arrays[-1]) if light.shadow_maps else 0)
+    fields = {"ambient": float4(view.ambient), "fog": pack_fog(view, white=255), "light_count": len(maps_at)}
+    if clustered := _FEWEST_CLUSTERED <= len(maps_at) <= layout.MOST_LIGHTS:
+        fields |= _slicing(view)
+    for linear, (lights, lamps) in enumerate(_LIGHT_FIELDS[: 1 + physical]):
+        records = [
+            pack_light(light, eye, bool(linear), at) for light, at in zip(view.lights, maps_at, strict=True)
+        ]
+        # A plain view reads its first light even if there is none.
+        arrays.append(np.frombuffer(b"".join([*records, bytes(Light.size)]), np.uint8))
+        fields[lights] = address(arrays[-1])
+        if clustered:
+            arrays.append(_lamps(arrays[-1].view(Light.dtype())[:-1]))
+            fields[lamps] = address(arrays[-1])
+    if physical or view.environment:
+        fields |= _physical_fields(view)
     if fog is not None:
         # The ray through a corner is the longest.
         longest = math.hypot(1, *(1 / view.projection_matrix.diagonal()[:2]))
@@ -54,7 +59,22 @@ def lighting_of(view: FrameView, shadows: ShadowMaps, draw: Draw) -> Lighting:
             math.inf if view.camera.ortho or fog.start < 1e-6 else min(longest / fog.start, 1e30)
         )
     simple = all(light.kind == "sun" and not light.shadow_maps for light in view.lights)
-    return Lighting(fields, arrays, simple and len(records) <= 1)
+    return Lighting(fields, arrays, simple and len(maps_at) <= 1 and not fields.get("panorama_lights_all"))
+
+
+def _physical_fields(view: FrameView) -> dict[str, Any]:
+    fields = {
+        "linear_ambient": float4(view.linear_ambient),
+        "exposure": in_range(view.rendering.exposure),
+        "tone_map": view.rendering.tone_map,
+    }
+    if (environment := view.environment) is None:
+        return fields
+    return fields | {
+        "shows_sky": environment.show,
+        "panorama_lights_all": not environment.implied,
+        "sky_depth": in_range(-view.camera.ortho / _SKY_LENS) if view.camera.ortho else 1,
+    }
 
 
 def _lamps(lights: NDArray[Any]) -> NDArray[np.float32]:

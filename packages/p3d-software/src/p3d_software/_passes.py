@@ -1,5 +1,6 @@
 """Runs the stages over a view, and owns the memory between them."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,13 @@ _MOST_ITEMS, _MOST_RECORDS = 1 << 26, 1 << 31 - layout.FLAG_BITS
 _STAGES = ("geometry", "shade", "light", "tiles", "clusters", "clip", "translucency", "tile_copy")
 _KERNELS = {name: f"{name}:{name}" for name in _STAGES}
 _ANTIALIASING = {name: f"antialias:{name}" for name in ("antialias", "antialias_seams")}
+_PHYSICAL = {
+    "read_material": "physical.material:read_material",
+    "light_physical": "physical.light:light_physical",
+    "shade_physical": "physical.shade:shade_physical",
+    "sky": "physical.panorama:sky",
+    "panorama_light": "physical.panorama:panorama_light",
+}
 _JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
 
 
@@ -49,8 +57,15 @@ def _end_of_pass(first: int, end: int, unsorted: range, longest: int) -> int:
     return unsorted.start if unsorted.start > first else min(unsorted.stop, first + longest)
 
 
+@functools.cache
+def _physical_stages() -> dict[str, int]:
+    """Their addresses. They are compiled only when a scene first needs them."""
+    kernels = load_kernels("p3d_software._kernels", list(_PHYSICAL.values()))
+    return {name: kernel.address for name, kernel in zip(_PHYSICAL, kernels, strict=True)}
+
+
 def _tile_size(view: dict[str, Any]) -> int:
-    if view.get("lamps"):
+    if view.get("lamps") or view["physical"]:
         return layout.Tile.size
     return layout.Tile.offsets["clusters" if view["unsorted"] else "layers"][1]
 
@@ -73,7 +88,9 @@ class Passes:
         across, down = -(-view["width"] // layout.TILE), -(-view["height"] // layout.TILE)
         view = view | self._addresses | {"tiles_across": across, "tile_count": across * down}
         view |= {"draws": address(table.records), "block_ends": address(table.block_ends)}
-        view["unsorted"] = bool(table.unsorted)
+        view |= {"unsorted": bool(table.unsorted), "physical": table.physical}
+        if table.physical or view.get("environment"):
+            view |= _physical_stages()
         first, total, longest = 0, int(table.block_ends[-1]), _BLOCKS_IN_A_LONG_PASS
         step = longest if antialias else _BLOCKS_IN_A_PASS
         while True:

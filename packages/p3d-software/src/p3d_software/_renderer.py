@@ -102,14 +102,15 @@ class SoftwareRenderer:
             view.background,
         )
         self._draws.keep(view.culled)
-        lighting = lighting_of(view, self._shadows, self._draw_casters)
+        lighting = lighting_of(view, table.physical, self._shadows, self._draw_casters)
         fields = {
             "culling": view.rendering.backface_culling,
             "shading": _SHADINGS[view.rendering.shading],
             "pixels": address(out) + 4 * (y * out.shape[1] + x),
             "pitch": out.shape[1],
             "bgra": bgra,
-            "clears": background.color is not None,
+            "clears": background.color is not None or bool(view.environment and view.environment.show),
+            "environment": self._draws.environment(view, table),
             "bottom": background.color,
             "top": background.top or background.color,
             "plain": lighting.plain and not table.highlights,

@@ -91,26 +91,29 @@ def _append(cluster: Cluster) -> Light:
     return light_at(address_of(cluster.lights))[cluster.count - 1]  # type: ignore[no-any-return]
 
 
-def clusters(view_address: int, tile_address: int, cluster_address: int, left: int, top: int) -> None:
+def clusters(
+    view_address: int, tile_address: int, cluster_address: int, left: int, top: int, linear: int
+) -> None:
     """Fills in the lights of the cluster, whose slice is set and whose square starts at this pixel."""
     view, bins, cluster = view_at(view_address), tile_at(tile_address).bins, cluster_at(cluster_address)
     centre, radius = _bounding_sphere(view, left, top, cluster.slice)
+    lights, table = (view.linear_lights, view.linear_lamps) if linear else (view.lights, view.lamps)
     cluster.count, one = 0, vec4(0, 0, 0, 1)
     for at in range(0, 8 * LAMP_BINS, LANES):
         store(bins, at, 0)
     for first in range(0, view.light_count, LANES):
-        lamps, present = view.lamps[first // LANES], (1 << min(view.light_count - first, LANES)) - 1
+        lamps, present = table[first // LANES], (1 << min(view.light_count - first, LANES)) - 1
         kept, merged, numbers, weights = _classify(lamps, centre, radius)
         kept, merged = kept & present, merged & present
         while kept:
-            source, target = as_ints(view.lights[first + lowest_bit(kept)]), as_ints(_append(cluster))
+            source, target = as_ints(lights[first + lowest_bit(kept)]), as_ints(_append(cluster))
             kept &= kept - 1
             store(target, 0, load(source, 0))
             store(target, _LIGHT_WORDS - 4, load4(source, _LIGHT_WORDS - 4))
         while merged:
             k = lowest_bit(merged)
             merged &= merged - 1
-            light, weight, at = view.lights[first + k], lane(weights, k), 8 * lane(numbers, k)
+            light, weight, at = lights[first + k], lane(weights, k), 8 * lane(numbers, k)
             store(
                 bins, at, load4(bins, at) + (load4(light.position, 0) + one) * (weight * lamps.brightness[k])
             )

@@ -172,7 +172,7 @@ def _draw_instance(
     else:
         placed = instance_at(address_of(view.triangles[record]))
         _store_instance(draw, instance, stage, placed)
-        placed.draw = index
+        placed.draw, placed.instance = index, instance
     return True
 
 

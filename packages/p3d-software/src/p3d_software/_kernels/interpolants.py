@@ -1,7 +1,8 @@
 """Perspective-correct interpolation of a triangle's vertex attributes, as plane equations over the screen.
 
 A plane is three rows of four values: the value at the first corner, and the steps in x and y. Values are multiplied
-by the depth, which is 1 / distance, and divided by the depth's own plane at each pixel.
+by the depth, which is 1 / distance, and divided by the depth's own plane at each pixel. For an attribute that does
+not vary across the triangle, only the first row is set, and to the value itself.
 """
 
 from p3d_cpu.brdf import lambert
@@ -14,8 +15,11 @@ from p3d_cpu.vector import Vec, bits, clamp, floats, inverse_sqrt, lane, maximum
 from p3d_software._kernels.layout import (
     BACK,
     CLIPPED,
+    COLOR_VARIES,
+    NORMAL_VARIES,
     SMOOTH,
     SWAPPED,
+    TEXTURED,
     UNLIT,
     Draw,
     InstanceData,
@@ -26,12 +30,10 @@ from p3d_software._kernels.readers import clip_weights_at
 
 # Places in `Tile.planes`. Q has one row, and UV_LOW and UV_HIGH bound the triangle's texture coordinates.
 Q, COLOR, NORMAL, UV, UV_LOW, UV_HIGH = 0, 4, 16, 28, 40, 44
-# What varies across the triangle. For what does not, only the first row is set, and to the value itself.
-COLOR_VARIES, NORMAL_VARIES, TEXTURED = 1, 2, 4
 
 
 @inline
-def _barycentrics(view: View, t: Triangle) -> tuple[Vec, Vec, Vec]:
+def barycentrics(view: View, t: Triangle) -> tuple[Vec, Vec, Vec]:
     """As (value, step in x, step in y): the depth, and depth × the weights of the face's last two corners."""
     b = vec4(0, t.ay - t.cy, t.cx - t.ax, 0) * t.inverse_area
     c = vec4(0, t.by - t.ay, t.ax - t.bx, 0) * t.inverse_area
@@ -47,7 +49,7 @@ def _barycentrics(view: View, t: Triangle) -> tuple[Vec, Vec, Vec]:
 
 
 @inline
-def _store_plane(plane: Pointer, weights: tuple[Vec, Vec, Vec], a: Vec, b: Vec, c: Vec) -> None:
+def store_plane(plane: Pointer, weights: tuple[Vec, Vec, Vec], a: Vec, b: Vec, c: Vec) -> None:
     q, s, t = weights
     for row in range(3):
         store(plane, 4 * row, a * lane(q, row) + (b - a) * lane(s, row) + (c - a) * lane(t, row))
@@ -74,6 +76,21 @@ def _face_normal(placed: InstanceData, a: Pointer, b: Pointer, c: Pointer) -> Ve
 
 
 @inline
+def corner_normals(view: View, t: Triangle, placed: InstanceData, draw: Draw) -> tuple[Vec, Vec, Vec, int]:
+    """In the world, on the side that is seen, of any length; and NORMAL_VARIES if they differ, else 0."""
+    face, side = offset(draw.mesh.faces, 3 * t.face), -1 if t.placed & BACK else 1
+    i, j, k = face[0], face[1], face[2]
+    if view.shading == SMOOTH and address_of(draw.mesh.normals):
+        a = _vertex_normal(placed, draw.mesh.normals, i)
+        b = _vertex_normal(placed, draw.mesh.normals, j)
+        c = _vertex_normal(placed, draw.mesh.normals, k)
+        return a * side, b * side, c * side, NORMAL_VARIES if bits((a != b) | (a != c)) & 7 else 0
+    points = draw.mesh.positions
+    a = _face_normal(placed, offset(points, 3 * i), offset(points, 3 * j), offset(points, 3 * k)) * side
+    return a, a, a, 0
+
+
+@inline
 def prepare(view: View, t: Triangle, placed: InstanceData, draw: Draw, planes: Pointer) -> int:
     """Fills in the planes, and returns which attributes vary. Under a plain sun, a flat face is lit here, once."""
     face = offset(draw.mesh.faces, 3 * t.face)
@@ -83,16 +100,8 @@ def prepare(view: View, t: Triangle, placed: InstanceData, draw: Draw, planes: P
 
     na = nb = nc = vec4(0, 0, 0, 0)
     if view.shading != UNLIT and draw.material.glow <= 0:
-        if view.shading == SMOOTH and address_of(draw.mesh.normals):
-            na = _vertex_normal(placed, draw.mesh.normals, i)
-            nb = _vertex_normal(placed, draw.mesh.normals, j)
-            nc = _vertex_normal(placed, draw.mesh.normals, k)
-            varies |= NORMAL_VARIES if bits((na != nb) | (na != nc)) & 7 else 0
-        else:
-            points = draw.mesh.positions
-            na = _face_normal(placed, offset(points, 3 * i), offset(points, 3 * j), offset(points, 3 * k))
-        side = -1 if t.placed & BACK else 1
-        na, nb, nc = na * side, nb * side, nc * side
+        na, nb, nc, curved = corner_normals(view, t, placed, draw)
+        varies |= curved
         if not varies & NORMAL_VARIES:
             na *= inverse_sqrt(vec4(1, 1, 1, 1) * dot3(na, na))
             if view.plain:
@@ -109,15 +118,15 @@ def prepare(view: View, t: Triangle, placed: InstanceData, draw: Draw, planes: P
     store(planes, COLOR, ca)
     store(planes, NORMAL, na)
     if varies:
-        weights = _barycentrics(view, t)
+        weights = barycentrics(view, t)
         store(planes, Q, weights[0])
         if varies & COLOR_VARIES:
-            _store_plane(offset(planes, COLOR), weights, ca, cb, cc)
+            store_plane(offset(planes, COLOR), weights, ca, cb, cc)
         if varies & NORMAL_VARIES:
-            _store_plane(offset(planes, NORMAL), weights, na, nb, nc)
+            store_plane(offset(planes, NORMAL), weights, na, nb, nc)
         if varies & TEXTURED:
             a, b, c = load_uv(draw.mesh.uvs, i), load_uv(draw.mesh.uvs, j), load_uv(draw.mesh.uvs, k)
-            _store_plane(offset(planes, UV), weights, a, b, c)
+            store_plane(offset(planes, UV), weights, a, b, c)
             store_rows(offset(planes, UV_LOW), uv_bounds(a, b, c))
     return varies
 

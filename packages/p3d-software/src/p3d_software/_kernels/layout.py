@@ -6,6 +6,7 @@ eye: it is 1 / distance in perspective, which float32 holds well at any range, a
 
 from typing import Annotated, Any
 
+from p3d_cpu.environment import Environment
 from p3d_cpu.records import (
     LANES,
     POINTER,
@@ -24,7 +25,7 @@ from p3d_cpu.records import (
     Row,
     Row3,
 )
-from p3d_cpu.shading import Fog, Light, Material
+from p3d_cpu.shading import Fog, Light, Material, Physical
 from p3d_cpu.uploads import Maps, MeshArrays
 
 SUBPIXELS = 256
@@ -91,6 +92,13 @@ class Draw(Record):
     two_sided: Int
     exponent: Float
     depth_layer: Float
+    reads: Int
+    """Which of TEXTURED, SECOND_UVS and ATLAS hold for a physically based surface's maps."""
+    physical: Physical
+
+
+COLOR_VARIES, NORMAL_VARIES, TEXTURED, SECOND_UVS, ATLAS = 1, 2, 4, 8, 16
+"""What varies across a triangle. TEXTURED is for its first texture coordinates."""
 
 
 class Job(Record):
@@ -221,6 +229,26 @@ class View(Record):
     fog_free: Float
     """A depth above this is too near for fog, at every pixel."""
 
+    physical: Int
+    """Whether some of the draws are physically based."""
+    shows_sky: Int
+    panorama_lights_all: Int
+    """Whether the panorama also lights the surfaces that are not physically based."""
+    sky_depth: Float
+    """A pixel's point at this depth is the direction of its sky."""
+    exposure: Float
+    tone_map: Int
+    linear_ambient: Float4
+    linear_lights: Annotated[Light, POINTER]
+    linear_lamps: Annotated[Lamps, POINTER]
+    environment: Environment
+    shade_physical: Long
+    read_material: Long
+    light_physical: Long
+    sky: Long
+    panorama_light: Long
+    """The addresses of those stages, if the view is `physical` or has a panorama."""
+
     tickets: Annotated[Any, Field("i", 2)]
 
 
@@ -241,6 +269,7 @@ class InstanceData(Record):
     """By columns."""
     tint: Float4
     draw: Int
+    instance: Int
 
 
 X, Y, DISTANCE, S, T = range(5)
@@ -278,6 +307,38 @@ class GBuffer(Record):
     specular: Row
     exponent: Row
     depth: Row
+
+
+class Varyings(Record):
+    """What is interpolated for the physically based surfaces in a block of pixels, before any map is read."""
+
+    draw: Annotated[Any, Field("i", LANES)]
+    color: Row3
+    normal: Row3
+    tangent: Row3
+    handedness: Row
+    alpha: Row
+    uvs: Annotated[Any, Field("f", 12 * LANES)]
+    """For each of the two sets: u and v, their steps in x, and their steps in y."""
+
+
+class PbrBuffer(Record):
+    """The physically based surfaces in a block of pixels, once their maps are read."""
+
+    color: Row3
+    """The emitted light, or the colour where it is `unlit`. Lighting replaces it with levels from 0 to 255."""
+    alpha: Row
+    diffuse: Row3
+    f0: Row3
+    normal: Row3
+    smooth_normal: Row3
+    """Without the normal map, for shadows."""
+    roughness: Row
+    occlusion: Row
+    transmitted: Row
+    depth: Row
+    unlit: Long
+    """A mask."""
 
 
 class Layer(Record):
@@ -329,6 +390,7 @@ class Tile(Record):
     unfinished: Annotated[Any, Field("i", BLOCKS)]
     """While `peeling`, whether each block has a `Peeled`."""
     has_cluster: Annotated[Any, Field("i", (TILE // CELL) ** 2 * SLICES)]
+    """0 if not, 1 if it was made of `View.lights`, and 2 if of `View.linear_lights`."""
     bins: Annotated[Any, Field("f", 8 * LAMP_BINS)]
     """For each, the weighted sums of its lamps' positions, of 1, and of their colours."""
     linked: Annotated[Any, Field("i", MOST_LINKED)]
@@ -349,3 +411,7 @@ class Tile(Record):
     """For each block, its layers from the nearest on, and one spare to spread the blocks over the cache."""
     peeled: Annotated[Any, Field("f", BLOCKS * Peeled.size // 4)]
     clusters: Annotated[Any, Field("q", (TILE // CELL) ** 2 * SLICES * Cluster.size // 8)]
+    awaited: Annotated[Any, Field("i", BLOCKS)]
+    """As `owned`, for the physically based fragments, which are taken out of that."""
+    physical: Annotated[Any, Field("f", (BLOCKS + 1) * Varyings.size // 4 + PbrBuffer.size // 4 + LANES)]
+    """From the next cache line on: `Varyings` for each block, one spare, and a `PbrBuffer`."""

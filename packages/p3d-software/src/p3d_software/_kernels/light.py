@@ -3,12 +3,14 @@
 from p3d_cpu.brdf import Surface, fog_share, fogged, lighting
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, call, load, store_rows
-from p3d_cpu.triples import Triple, choose, clamped, dot, load_triple, repeated, unit
+from p3d_cpu.shading import Light
+from p3d_cpu.triples import Triple, along, choose, clamped, dot, load_triple, repeated, unit
 from p3d_cpu.vector import (
     Vec,
     as_int,
     bits,
     clamp,
+    floats,
     floor,
     inverse_sqrt,
     iota,
@@ -45,14 +47,38 @@ def _slices(view: View, z: Vec) -> Vec:
 
 
 @inline
-def _cluster(view: View, tile: Tile, x: int, y: int, slice_: int) -> Cluster:
+def _cluster(view: View, tile: Tile, x: int, y: int, slice_: int, linear: int) -> Cluster:
     """It is made when a pixel first needs it, and kept for the rest of the tile."""
     slot = (y % TILE // CELL * (TILE // CELL) + x % TILE // CELL) * SLICES + (slice_ & SLICES - 1)
     cluster: Cluster = cluster_at(address_of(tile.clusters))[slot]
-    if not tile.has_cluster[slot] or cluster.slice != slice_:
-        tile.has_cluster[slot], cluster.slice = 1, slice_
-        call(view.clusters, address_of(view), address_of(tile), address_of(cluster), x & -CELL, y & -CELL)
+    if tile.has_cluster[slot] != 1 + linear or cluster.slice != slice_:
+        tile.has_cluster[slot], cluster.slice = 1 + linear, slice_
+        call(
+            view.clusters,
+            address_of(view),
+            address_of(tile),
+            address_of(cluster),
+            x & -CELL,
+            y & -CELL,
+            linear,
+        )
     return cluster
+
+
+@inline
+def next_lights(
+    view: View, tile: Tile, x: int, y: int, z: Vec, lanes: int, glossy: int, linear: int
+) -> tuple[int, Light, int]:
+    """Some of these lanes that share a list of lights, the list, and its length."""
+    lights = view.linear_lights if linear else view.lights
+    if not address_of(view.lamps):
+        return lanes, lights, view.light_count
+    # A highlight is an image of one lamp, so glossy surfaces get every lamp as it is.
+    if lanes & glossy:
+        return lanes & glossy, lights, view.light_count
+    slices = _slices(view, z)
+    cluster = _cluster(view, tile, x, y, lane(slices, lowest_bit(lanes)), linear)
+    return lanes & bits(slices == cluster.slice), light_at(address_of(cluster.lights)), cluster.count
 
 
 _lit_color = lighting(visibility, white=255, exact=False)
@@ -61,7 +87,7 @@ _lit_color = lighting(visibility, white=255, exact=False)
 def light(
     view_address: int, tile_address: int, gbuffer_address: int, x: int, y: int, mask: int, additive: int
 ) -> None:
-    view, pixels = view_at(view_address), gbuffer_at(gbuffer_address)
+    view, tile, pixels = view_at(view_address), tile_at(tile_address), gbuffer_at(gbuffer_address)
     point, depth = position(view, x, y, load(pixels.depth, 0))
     specular, sight = load(pixels.specular, 0), repeated(view.forward)
     if view.perspective and bits(specular > 0):
@@ -78,15 +104,12 @@ def light(
     )
     rest, receiver, color = mask & bits(surface.ambient >= 0), (point, surface.normal, depth), surface.color
     while rest:
-        group, lights, count = rest, view.lights, view.light_count
-        if address_of(view.lamps):
-            # A highlight is an image of one lamp, so glossy surfaces get every lamp as it is.
-            group = rest & bits(specular > 0)
-            if not group:
-                slices = _slices(view, load(pixels.depth, 0))
-                cluster = _cluster(view, tile_at(tile_address), x, y, lane(slices, lowest_bit(rest)))
-                group = rest & bits(slices == cluster.slice)
-                lights, count = light_at(address_of(cluster.lights)), cluster.count
+        group, lights, count = next_lights(
+            view, tile, x, y, load(pixels.depth, 0), rest, bits(specular > 0), 0
+        )
         lit, rest = mask_of(group), rest & ~group
         color = choose(lit, _lit_color(surface, lit, view.ambient, lights, count, receiver), color)
+    if view.panorama_lights_all:
+        call(view.panorama_light, view_address, gbuffer_address)
+        color = along(color, load_triple(pixels.color), floats(1))
     store_rows(pixels.color, with_fog(view, color, point, additive) if view.fog.slope else color)

@@ -22,6 +22,12 @@ def depth_at(t: Triangle, x: int, y: int) -> Vec:
 
 
 @inline
+def far_depth(view: View) -> float:
+    """The depth of a pixel that nothing covers."""
+    return 1 / view.far if view.perspective else -view.far
+
+
+@inline
 def point_at(view: View, x: Vec, y: Vec, z: Vec) -> tuple[Triple, Vec]:
     """The position of a pixel relative to the eye, reconstructed from its depth; and its distance ahead."""
     rays = view.rays

@@ -2,41 +2,43 @@
 
 from p3d_cpu.brdf import lambert
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
+from p3d_cpu.memory import Pointer, address_of, call, offset, prefetch, store, store_where
 from p3d_cpu.records import LANES
 from p3d_cpu.sampler import cutout_threshold, sample_block
 from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
-from p3d_cpu.triples import Triple, clamped, dot, load_triple, repeated, scaled, store_triple_where
-from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, sqrt, where
+from p3d_cpu.triples import Triple, dot, load_triple, repeated, store_triple_where
+from p3d_cpu.vector import Vec, bits, floats, mask_of, maximum, sqrt
+from p3d_software._kernels.fragments import (
+    SOLID,
+    WHOLE_BLOCK,
+    alpha_test,
+    block_corner,
+    depth_test,
+    instance_of,
+    write,
+)
 from p3d_software._kernels.interpolants import (
     COLOR,
-    COLOR_VARIES,
     NORMAL,
-    NORMAL_VARIES,
-    TEXTURED,
     Q,
     evaluate,
     footprint,
     prepare,
 )
 from p3d_software._kernels.layout import (
-    FLAG_BITS,
-    TILE,
+    COLOR_VARIES,
+    NORMAL_VARIES,
+    TEXTURED,
     TILE_PIXELS,
     UNLIT,
-    UNSORTED,
     Draw,
     GBuffer,
-    Tile,
     View,
 )
 from p3d_software._kernels.light import position, with_fog
-from p3d_software._kernels.pixels import depth_at, from_first_corner, pack, to_byte, unpack
-from p3d_software._kernels.readers import gbuffer_at, instance_at, tile_at, view_at
-from p3d_software._kernels.translucency import insert, wanted
+from p3d_software._kernels.pixels import from_first_corner, pack, unpack
+from p3d_software._kernels.readers import gbuffer_at, tile_at, view_at
 
-_SOLID = -0x1000000
-_WHOLE_BLOCK = 0xFFFF
 _AHEAD = 8
 
 
@@ -94,71 +96,50 @@ def _keep_surface(view: View, draw: Draw, out: GBuffer, mask: Vec, color: Triple
     store_where(out.exponent, 0, mask, draw.exponent)
 
 
-@inline
-def _blend(tile: Tile, at: int, mask: Vec, color: Triple, alpha: Vec, additive: bool) -> None:
-    """The tile is premultiplied. Added light covers as much as its brightest channel."""
-    alpha = clamp(alpha, 0, 1)
-    r, g, b = scaled(clamped(color, 255), alpha)
-    cover, rest = where(additive, maximum(maximum(r, g), b), alpha * 255), where(additive, 1, 1 - alpha)
-    red, green, blue, covered = unpack(load(tile.colors, at))
-    mixed = pack(r + red * rest, g + green * rest, b + blue * rest) | to_byte(cover + covered * rest) << 24
-    store_where(tile.colors, at, mask, mixed)
-
-
-def shade(view_address: int, tile_address: int, count: int) -> None:
+def shade(view_address: int, tile_address: int, first: int, end: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    triangles, planes, k = view.triangles, tile.planes, 0
+    triangles, planes, k = view.triangles, tile.planes, first
     gbuffers = gbuffer_at(address_of(tile.surfaces))
-    while k < count:
+    while k < end:
         record = tile.fragments[k] >> 32
         t = triangles[record]
-        placed = instance_at(address_of(triangles[t.placed >> FLAG_BITS]))
+        placed = instance_of(view, t)
         draw = view.draws[placed.draw]
         blend = draw.material.blend if address_of(view.pixels) else CUTOUT
         # A fragment further down the list usually belongs to the same mesh.
-        prefetch(
-            offset(draw.mesh.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, count - 1)] >> 32].face)
-        )
+        prefetch(offset(draw.mesh.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, end - 1)] >> 32].face))
         varies = prepare(view, t, placed, draw, planes)
 
         if view.plain and not varies and blend == OPAQUE and not view.fog.slope:
-            even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | _SOLID
-            while k < count and tile.fragments[k] >> 32 == record:
+            even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | SOLID
+            while k < end and tile.fragments[k] >> 32 == record:
                 store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
                 k += 1
 
-        while k < count and tile.fragments[k] >> 32 == record:
+        while k < end and tile.fragments[k] >> 32 == record:
             at, mask = tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16)
             k += 1
-            left, top = tile.left + (at >> 2 & TILE - 1), tile.top + (at // (4 * TILE) << 2)
+            left, top = block_corner(tile, at)
             x, y = from_first_corner(t, left, top)
-            z = load(tile.depths, at)
-            if blend != OPAQUE:
-                # A cut-out earlier in this list may have come in front since the scan.
-                nearest, z = z, depth_at(t, left, top)
-                mask &= z > nearest
-                if t.placed & UNSORTED:
-                    mask &= wanted(tile, at // LANES, z, record)
-                if not bits(mask):
-                    continue
+            z, mask = depth_test(tile, t, record, at, mask, blend)
+            if blend != OPAQUE and not bits(mask):
+                continue
             color, alpha = _surface_color(draw, planes, varies, x, y, mask)
             if blend == CUTOUT:
-                mask &= alpha >= 0.5
-                store_where(tile.depths, at, mask, z)
+                mask = alpha_test(tile, record, at, mask, z, alpha)
                 if not bits(mask) or not address_of(view.pixels):
                     continue
-                store_where(tile.owners, at, mask, record)
             normal = _normal(planes, varies, x, y)
 
             if not view.plain:
                 # Opaque fragments that share a block wait for each other, so that lighting fills its lanes.
                 surface, shares = gbuffers[TILE_PIXELS // LANES], False
-                if blend == OPAQUE and bits(mask) != _WHOLE_BLOCK:
+                if blend == OPAQUE and bits(mask) != WHOLE_BLOCK:
                     surface, shares = gbuffers[at // LANES], True
                 _keep_surface(view, draw, surface, mask, color, normal)
                 if shares:
                     tile.owned[at // LANES] &= ~bits(mask)
-                    if tile.owned[at // LANES] & _WHOLE_BLOCK:
+                    if tile.owned[at // LANES] & WHOLE_BLOCK:
                         continue
                     mask = mask_of(tile.owned[at // LANES] >> 16)
                 store(surface.depth, 0, z)
@@ -178,10 +159,4 @@ def shade(view_address: int, tile_address: int, count: int) -> None:
                     color = _in_plain_sun(view, draw, color, normal)
                 if view.fog.slope and bits(mask & (z <= view.fog_free)):
                     color = with_fog(view, color, position(view, left, top, z)[0], blend == ADD)
-
-            if blend <= CUTOUT:
-                store_where(tile.colors, at, mask, pack(color[0], color[1], color[2]) | _SOLID)
-            elif t.placed & UNSORTED:
-                insert(tile, at // LANES, mask, z, record, color, alpha)
-            else:
-                _blend(tile, at, mask, color, alpha, blend == ADD)
+            write(tile, t, record, at, mask, z, color, alpha, blend)

@@ -23,7 +23,7 @@ from p3d_software._kernels.layout import (
     Triangle,
     View,
 )
-from p3d_software._kernels.pixels import from_first_corner, pack
+from p3d_software._kernels.pixels import far_depth, from_first_corner, pack
 from p3d_software._kernels.readers import tile_at, view_at
 
 _AHEAD = 6
@@ -118,12 +118,14 @@ def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
             kept += mask != 0
         count = kept
     if count:
-        call(view.shade, address_of(view), address_of(tile), count)
+        call(
+            view.shade_physical if view.physical else view.shade, address_of(view), address_of(tile), 0, count
+        )
 
 
 @inline
 def _begin(view: View, tile: Tile) -> None:
-    farthest = 1 / view.far if view.perspective else -view.far
+    farthest = far_depth(view)
     tile.hidden = farthest
     top, bottom = view.top, view.bottom
     for y in range(0, TILE, 4):
@@ -151,7 +153,7 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
     """Scans and shades the tile's triangles, in runs of one kind. A run that is being peeled is gone over again."""
     jobs, triangles = view.jobs, view.triangles
     j, k, count, kind = 0, jobs[0].starts[number] + 0, 0, 0
-    run = j, k
+    run, needs_sky = (j, k), view.shows_sky != 0 and view.clears != 0
     while True:
         items, end, following = jobs[j].items, jobs[j].starts[number + 1], -1
         while k < end:
@@ -169,6 +171,10 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
         count = 0
         if following == kind:
             continue
+        if needs_sky:
+            # The first run is the opaque one, and the sky is worked out only where that left room.
+            call(view.sky, address_of(view), address_of(tile))
+            needs_sky = False
         if kind & UNSORTED:
             tile.is_veiled = address_of(view.borders) != 0
             call(view.translucency, address_of(tile))
