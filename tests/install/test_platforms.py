@@ -85,6 +85,14 @@ def test_the_extras_install_from_wheels_and_leave_out_a_denoiser_that_has_none(c
     assert ("pyoidn" in names) == ("3.13" in promised(system)[2])
 
 
+@pytest.mark.parametrize("python", [PYTHONS[0], PYTHONS[-1]])
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_the_readers_of_more_formats_install_from_wheels_where_the_manual_says(clone, system, python):
+    lacking = {"Linux, ARM": {"lib3mf"}, "Windows, ARM": {"lib3mf", "dracopy", "meshopt"}}.get(system, set())
+    names = installed(clone, system, python, "--extra=formats")
+    assert {"dracopy", "meshopt", "lib3mf", "openexr"} - names == lacking
+
+
 def test_the_ray_tracer_comes_wherever_the_software_backend_does(clone):
     markers = dict(re.findall(r"^-e \./packages/(\S+)(.*)", uv(clone, "export", "--no-hashes"), re.M))
     assert markers["p3d-raytrace"] == markers["p3d-software"]

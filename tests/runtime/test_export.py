@@ -63,7 +63,12 @@ def test_a_missing_package_is_named_by_its_path(site, tmp_path, name):
         ("x.svg", {"backend": 3}, TypeError, "backend must be a name"),
         ("x.svg", {"digit": 3}, TypeError, r"no option 'digit' \(its options: digits\)"),
         ("x.svg", {"at": -1}, ValueError, "at"),
-        ("x.sgv", {}, ValueError, r"one of \.png, \.jpg, \.jpeg, \.webp, \.eps, \.html, \.svg$"),
+        (
+            "x.sgv",
+            {},
+            ValueError,
+            r"one of \.png, \.jpg, \.jpeg, \.webp, \.glb, \.stl, \.eps, \.html, \.svg$",
+        ),
         ("no/x.svg", {}, ValueError, "does not exist"),
     ],
 )

@@ -32,8 +32,8 @@ from p3d_core._surface.texture import TextSource, Texture, ViewSource
 _LEVELS_SEARCHED = 3
 _MOST_ALWAYS_HELD = 2048
 
-InnerView = Callable[[ViewSource, Rendering], tuple[Bitmap, Frame]]
-"""Compiles the frame of a view texture."""
+InnerView = Callable[[ViewSource, Rendering], tuple[Bitmap, Frame | None]]
+"""Compiles the frame of a view texture, or draws it at once."""
 
 
 @dataclass(slots=True)

@@ -50,7 +50,11 @@ def _parser() -> argparse.ArgumentParser:
     render = command("render", "write a picture of a program or a model, with no window")
     _add_shared(render)
     render.add_argument(
-        "-o", "--output", metavar="FILE", required=True, help="a .png, .jpg, .webp, .svg or .html file"
+        "-o",
+        "--output",
+        metavar="FILE",
+        required=True,
+        help="a .png, .jpg, .webp, .svg or .html file, or a model: .glb or .stl",
     )
     render.add_argument(
         "--at", metavar="S", type=_seconds, help="seconds into the program: 0, or the end of a replay"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from p3d._formats.pillow_image import on_white
 from p3d._output.arguments import Drawable, check_size, file_of, rendering_of, size_of, title_of, views_of
 from p3d._output.canvas import CanvasSettings
-from p3d._output.export import frames_for, writer_of
+from p3d._output.export import frames_for, plugin_writes, writer_of
 from p3d._output.frame_source import Scene, scene_at, until_exit
 from p3d._system.atomic import check_writable, replacing, writing
 from p3d._system.inputs import FileSet, inputs_of
@@ -16,6 +16,7 @@ from p3d_core._app.apps import App
 from p3d_core._app.simulation import checked_time
 from p3d_core._geometry.camera import Camera
 from p3d_core._scene.rendering import Rendering
+from p3d_core._scene.view import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -34,6 +35,7 @@ _FORMATS = {
     ".jpeg": _JPEG,
     ".webp": _Format("WEBP", {"lossless": True}),
 }
+_MODEL_SUFFIXES = (".glb", ".stl")
 
 
 def render(
@@ -76,7 +78,8 @@ def save(
 ) -> None:
     """Write the picture that `render` makes to a `.png`, `.jpg` or `.webp` file, or the scene to `.svg` or `.html`.
 
-    JPEG has no alpha, so there the picture lies on white. Any suffix but those of pixels chooses the backend
+    `.glb` and `.stl` write the shapes as a model, for other programs and for printing, with no camera or backend.
+    JPEG has no alpha, so there the picture lies on white. Any other suffix chooses the backend
     that writes it: `.svg` needs the package p3d-svg, and `.html`, a page on which the scene can be turned,
     needs p3d-web. If anything fails, an old file stays as it was. A file that the scene is read from,
     such as a texture, is never replaced.
@@ -88,11 +91,27 @@ def save(
     scenes = _scenes("save", what, camera, size, checked_time("save", "at", at))
     antialias = checks.flag("save", "antialias", antialias)
     rendering = rendering_of("save", what, rendering)
-    kind = _FORMATS.get(file.suffix.lower())
+    suffix = file.suffix.lower()
+    kind = _FORMATS.get(suffix)
     with inputs_of(file) as inputs, until_exit("save", scenes) as scenes:
+        if suffix in _MODEL_SUFFIXES and not plugin_writes(suffix, backend):
+            from p3d._output.model_export import model_pieces
+
+            if options:
+                raise TypeError(f"save: a {suffix} file has no options, got {', '.join(options)}")
+            check_writable("save", file)
+            (views,) = scenes
+            if not views:
+                raise ValueError("save: there are no shapes to write, since the app shows no view")
+            settings = CanvasSettings(size, backend, rendering, antialias, options)
+            pieces = model_pieces(suffix, views[0], settings, camera is not None or _has_camera(what))
+            inputs.check("save", FileSet([file]))
+            with replacing(file) as stream:
+                stream.writelines(pieces)
+            return
         if kind is None:
-            writer = writer_of("save", file, backend, _FORMATS)
-            export = writer.exporter(file.suffix.lower(), options)
+            writer = writer_of("save", file, backend, [*_FORMATS, *_MODEL_SUFFIXES])
+            export = writer.exporter(suffix, options)
             check_writable("save", file)
             (frame,) = frames_for(writer, scenes, size, rendering, antialias, title_of(what))
             inputs.check("save", FileSet([file]))
@@ -106,6 +125,10 @@ def save(
         inputs.check("save", FileSet([file]))
         with replacing(file) as stream, writing(file):
             (image if kind.has_alpha else on_white(image)).save(stream, kind.name, **kind.settings)
+
+
+def _has_camera(what: Drawable) -> bool:
+    return isinstance(what[0] if isinstance(what, list | tuple) and what else what, App | View)
 
 
 def _scenes(

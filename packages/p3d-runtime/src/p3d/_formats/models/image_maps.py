@@ -33,6 +33,7 @@ class ImageMap(NamedTuple):
     wraps: tuple[Wrap, Wrap] = ("repeat", "repeat")
     smooth: bool | None = None
     mipmaps: bool = True
+    tiles: tuple[int, int] = (1, 1)
 
 
 def aligned(maps: Sequence[ImageMap | None]) -> tuple[ImageMap, Callable[[], list[Bytes]]]:
@@ -102,7 +103,13 @@ class Textures:
             if (uvs := coordinates(image.uv_set)) is None:
                 continue
             pixels, matrix, repeat = self._wrapped(image, uvs)
-            own = replace(self._texture(pixels), smooth=image.smooth, repeat=repeat, mipmaps=image.mipmaps)
+            own = replace(
+                self._texture(pixels),
+                smooth=image.smooth,
+                repeat=repeat,
+                mipmaps=image.mipmaps,
+                tiles=image.tiles,
+            )
             if slot == "color":
                 sets.append((image.uv_set, matrix, _moved(uvs, matrix)))
                 texture = own

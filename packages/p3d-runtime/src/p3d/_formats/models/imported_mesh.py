@@ -12,6 +12,7 @@ from p3d_core._geometry.arrays import Array, cross_rows
 from p3d_core._geometry.crease_normals import creased_normals, weld
 from p3d_core._geometry.lazy_transform import matrix_of
 from p3d_core._geometry.mesh import vertex_normals
+from p3d_core._scene.appearance import appearance_of
 from p3d_core._scene.meshes import mesh_shape
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import Color
@@ -117,6 +118,12 @@ def submesh_shapes(
         assemble(shape._node, compose(tuple(m), matrix_of(shape._m)), shape._appearance)
         for m in submesh.instances.reshape(-1, 12).tolist()
     ]
+
+
+def recolored(shape: Shape3d, color: tuple[float, float, float]) -> Shape3d:
+    """A submesh's shape, with another `ImportedMaterial.color`."""
+    paint = appearance_of("load_model", Color(*(255 * level for level in color)))[0]
+    return assemble(shape._node, shape._m, (paint, *shape._appearance[1:]))
 
 
 def _missing_normals(submesh: Submesh, smooth: bool | None, tick: Callable[[float], None]) -> Indexed | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sheet, submesh_shapes
+from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sheet, recolored, submesh_shapes
 from p3d._formats.models.imported_scene import ImportedScene, rig_of
 from p3d._formats.models.number_parser import Tick
 from p3d._formats.models.repair import repaired
@@ -26,6 +26,7 @@ from p3d_core._errors import MAX_MODEL_BYTES, AssetError, LimitExceeded, P3dWarn
 from p3d_core._geometry.affine import IDENTITY
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.groups import group3d
+from p3d_core._scene.shape3d import Shape3d
 from p3d_core._surface.color import Color, ColorLike, parse_color
 from p3d_core._surface.texture import PixelSource
 
@@ -53,7 +54,7 @@ def load_model(
     root: str | os.PathLike[str] | None = None,
     lights: bool = True,
 ) -> Model:
-    """The model in an OBJ, PLY, STL, glTF or GLB file, in the file's own units.
+    """The model in a glTF, GLB, OBJ, PLY, STL, OFF or 3MF file, in the file's own units; 3MF in millimetres.
 
     `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are as the file
     says, or else averaged except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False`
@@ -84,14 +85,19 @@ def load_model(
                 replace(submesh, material=replace(submesh.material, two_sided=True)) for submesh in submeshes
             ]
         submeshes = with_group_normals(submeshes) if smooth is None else submeshes
+        made: dict[int, Shape3d] = {}
         for done, submesh in enumerate(submeshes):
             own = submesh.material
+            if scene is not None and own.color is not None and id(submesh.positions) in made:
+                shapes.append(recolored(made[id(submesh.positions)], own.color))
+                continue
             if alpha is not None and own.color is None and submesh.colors is None and own.texture is None:
                 submesh = replace(submesh, material=replace(own, alpha=own.alpha * alpha))
             shaped = _within(_within(tick, _READING, 1), done / len(submeshes), (done + 1) / len(submeshes))
             # The nodes of a scene place its shapes.
             submesh = submesh if scene is None else replace(submesh, instances=None)
             shapes += submesh_shapes(submesh, base_color, smooth, shaped)
+            made[id(submesh.positions)] = shapes[-1]
             shaped(1)
         try:
             rig = None if scene is None else rig_of(scene if lights else scene._replace(lights={}), shapes)

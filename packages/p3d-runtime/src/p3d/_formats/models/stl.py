@@ -18,8 +18,10 @@ from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._geometry.arrays import Array
 from p3d_core._geometry.crease_normals import weld
 
+Z_UP_HEADER = b"p3d STL 1, turned from Y up to Z up"
+"""The start of a file that `save` wrote, which is turned back as it is read."""
 _HEADER = 84
-_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("color", "<u2")])
+FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("color", "<u2")])
 _TEXT_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:solid|facet)", re.IGNORECASE)
 # What may follow the last triangle: padding, or a note in words.
 _TRAILER = re.compile(rb"[\s\x1a -~]*+\0*+\s*+")
@@ -43,7 +45,7 @@ def read_stl(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     # A binary file may begin with "solid" too, but no text is as long as it would then claim to be.
     is_text = (
-        _HEADER + count * _FACET.itemsize != len(data)
+        _HEADER + count * FACET.itemsize != len(data)
         and _TEXT_START.match(data)
         and b"\0" not in data[:600].rstrip(b"\0")
     )
@@ -64,22 +66,24 @@ def read_stl(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
 
 
 def _binary(data: bytes, count: int) -> tuple[Array, tuple[Array, Array] | None]:
-    room = (len(data) - _HEADER) // _FACET.itemsize
+    room = (len(data) - _HEADER) // FACET.itemsize
     if room < 0:
         raise BadModel("it is truncated, or not an STL file: a binary one has a header of 84 bytes")
     if count > room:
         raise BadModel(
             f"it is truncated, or not an STL file: its header claims {count} triangles, but there is room for {room}"
         )
-    if count < room and not _TRAILER.fullmatch(data, _HEADER + count * _FACET.itemsize):
+    if count < room and not _TRAILER.fullmatch(data, _HEADER + count * FACET.itemsize):
         # Some exporters never come back to fill in the count.
         if count:
             raise BadModel(f"its header claims {count} triangles, but it holds {room}")
         count = room
-    facets = np.frombuffer(data, _FACET, count, _HEADER)
+    facets = np.frombuffer(data, FACET, count, _HEADER)
     corners = facets["corners"].reshape(-1, 3)
     if bad := not_finite(corners):
         raise BadModel(f"triangle {bad[0] // 3 + 1} has {bad[1]}")
+    if data.startswith(Z_UP_HEADER):
+        corners = corners[:, [0, 2, 1]] * np.array((1, 1, -1), np.float32)
     return corners, _colors(data[:80], facets["color"])
 
 

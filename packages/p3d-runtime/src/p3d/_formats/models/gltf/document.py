@@ -97,6 +97,11 @@ class JsonObject:
             item = JsonObject(item._path(name), item.fields[name] if name in item else {})
         return item
 
+    def hints(self) -> "JsonObject":
+        """What `save` wrote that glTF has no word for. Other programs put anything in `extras`."""
+        extras = self.fields.get("extras")
+        return self.child("extras", "p3d") if isinstance(extras, dict) else JsonObject(self.path, {})
+
     def entries(self, name: str) -> list[Any]:
         return list(self._get(name, [], lambda value: isinstance(value, list), "a list"))
 

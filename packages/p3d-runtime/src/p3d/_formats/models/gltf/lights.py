@@ -28,7 +28,7 @@ class _Light:
         if (name := given.text("type")) not in _KINDS:
             raise BadModel(f"{given.path} has the unknown type {name[:40]!r}")
         self.kind = _KINDS[name]
-        self.color = fractions(given, "color", 1, 1, 1)
+        self.color, self.shadows = fractions(given, "color", 1, 1, 1), given.hints().flag("shadows")
         # A light of strength s gives an irradiance of π s.
         self.strength = max(given.number("intensity", 1), 0) / math.pi
         outer = min(max(given.child("spot").number("outerConeAngle", math.pi / 4), 0), math.pi)
@@ -43,7 +43,7 @@ class _Light:
         direction = Vec3(0.0, 0.0, 1.0 if self.kind == "sun" else -1.0)
         angle = math.degrees(math.acos(self.least_cosine))
         node = LightNode(
-            self.kind, (red, green, blue), strength, direction, angle, shadows=False, imported=True
+            self.kind, (red, green, blue), strength, direction, angle, self.shadows, imported=True
         )
         return assemble(node, IDENTITY, PLAIN)
 
@@ -81,7 +81,9 @@ def read_lights(
         (lights[k].strengths(world, points) for k, world in worlds.items()), np.zeros(len(points))
     )
     level = float(np.median(strengths[strengths > 0])) if strengths.any() else 0
-    return {index: light.shape(1 / level if level > _GLARE else 1) for index, light in lights.items()}
+    # The lights that `save` wrote are as their program wanted them.
+    glares = level > _GLARE and document.root.child("asset").fields.get("generator") != "p3d"
+    return {index: light.shape(1 / level if glares else 1) for index, light in lights.items()}
 
 
 def _points(submeshes: Sequence[Submesh]) -> Array:

@@ -114,6 +114,10 @@ class Materials:
         else:
             surface = self._lit(material, given, rgba[:3], color, glossy=prefix == "diffuse")
             self._warn(approximate(surface, extensions, self._reader))
+        if material.hints().flag("additive"):
+            surface.fields["additive"] = True
+        if material.hints().flag("classic"):
+            surface.fields["metallic"] = None
         red, green, blue = to_srgb(surface.base).tolist()
         imported = ImportedMaterial(
             (red, green, blue),

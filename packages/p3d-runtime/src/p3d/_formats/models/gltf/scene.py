@@ -1,6 +1,7 @@
 """From a glTF file to submeshes on the nodes of a skeleton."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from p3d._formats.models.gltf.lights import has_light, read_lights
 from p3d._formats.models.gltf.materials import Materials
 from p3d._formats.models.gltf.nodes import mounts_of, shown_nodes
 from p3d._formats.models.gltf.primitives import read_primitive
+from p3d._formats.models.gltf.recolored import Recolored
 from p3d._formats.models.imported_mesh import BadModel
 from p3d._formats.models.imported_scene import Attachment, ImportedScene
 from p3d._formats.models.number_parser import Tick
@@ -30,6 +32,7 @@ def read_gltf(data: bytes, sidecars: SidecarFiles, tick: Tick) -> ImportedScene:
     (skeleton, columns), shown = read_skeleton(document), shown_nodes(document)
     materials, worlds = Materials(document), skeleton.rest.worlds[:, 0, :3]
     variants, submeshes, attachments, count = mounts_of(document, shown, columns), [], [], 0
+    recolored = Recolored(document)
     for done, (variant, mounts) in enumerate(variants.items(), 1):
         primitives = document.one("meshes", variant.mesh).children("primitives")
         if (count := count + len(mounts) * len(primitives)) > _MOST_PLACED:
@@ -41,7 +44,8 @@ def read_gltf(data: bytes, sidecars: SidecarFiles, tick: Tick) -> ImportedScene:
         if not (np.abs(placed) < 1e38).all():
             raise BadModel(f"the transform of a node with meshes[{variant.mesh}] is infinite")
         for primitive in primitives:
-            if submesh := read_primitive(document, primitive, materials, variant.weights):
+            read = partial(read_primitive, document, primitive, materials, variant.weights)
+            if submesh := recolored.submesh(primitive, variant.weights, read):
                 submeshes.append(replace(submesh, instances=placed))
                 attachments.append(
                     Attachment(mounts, read_deformation(document, primitive, variant, submesh))

@@ -60,6 +60,7 @@ class TextureReader:
         transform = info.child("extensions", "KHR_texture_transform")
         (u, v), (wide, high) = transform.numbers("offset", 0, 0), transform.numbers("scale", 1, 1)
         cos, sin = math.cos(transform.number("rotation", 0)), math.sin(transform.number("rotation", 0))
+        columns, rows = (int(max(count, 1)) for count in sampler.hints().numbers("tiles", 1, 1))
         return ImageMap(
             pixels,
             transform.whole("texCoord", info.whole("texCoord", 0)),
@@ -67,4 +68,5 @@ class TextureReader:
             (across, down),
             smooth=False if sampler.whole("magFilter", 0) == _NEAREST else None,
             mipmaps=sampler.whole("minFilter", 0) not in (_NEAREST, _LINEAR),
+            tiles=(columns, rows),
         )
