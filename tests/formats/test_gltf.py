@@ -270,13 +270,17 @@ def test_a_small_file_can_not_ask_for_the_same_data_without_end(load):
         load(model)
 
 
-def fuzz(load, seed, rounds):
+def fuzz(load, seed, rounds, *makers):
     """The numbers of damaged files that loaded, and that were refused."""
     chance, outcomes = random.Random(seed), [0, 0]
     odd = [None, -1, 0, 1, 2, 3, 5121, 0.5, 2**31, 1e37, "VEC4", "", [], [0], [1e37] * 3, {}, True]
     for _ in range(rounds):
         model = chance.choice(
-            [skinned, lambda: textured(wraps=(CLAMP, MIRROR), transform={"scale": [3, 2]}, alphaMode="MASK")]
+            makers
+            or [
+                skinned,
+                lambda: textured(wraps=(CLAMP, MIRROR), transform={"scale": [3, 2]}, alphaMode="MASK"),
+            ]
         )()
         for _ in range(chance.randrange(3)):
             holder, key = model, chance.choice(list(model))

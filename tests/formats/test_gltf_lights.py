@@ -62,7 +62,7 @@ def test_lights_are_dimmed_alike_only_if_they_would_burn_the_model_out(load):
     lamp, sun = {"type": "point", "intensity": 60_000}, {"type": "directional", "intensity": 600}
     assert lights_of(load(lit(lamp, translation=[0, 0, 100])))[0].strength == pytest.approx(60_000 / np.pi)
     far, near = lights_of(load(lit(lamp, sun, translation=[0.5, 0.5, 10])))
-    assert (far.strength, near.strength / 10**2) == pytest.approx((0.5, 0.5), rel=0.01)
+    assert (far.strength, near.strength / 10**2) == pytest.approx((0.25, 0.25), rel=0.01)
 
 
 def test_lights_can_be_left_out_and_hidden_ones_are(load, tmp_path):

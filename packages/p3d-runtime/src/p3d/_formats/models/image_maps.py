@@ -78,8 +78,9 @@ class Textures:
                     self._sources[id(pixels)] = pixels
                     self._spare += _MOST_VERSIONS * pixels.size // 4
             made = self._derived[key] = make()
-            self._sources[id(made)] = made
-            self._spare -= made.size // 4
+            if id(made) not in self._sources:
+                self._sources[id(made)] = made
+                self._spare -= made.size // 4
             if self._spare < 0:
                 raise LimitExceeded(
                     f"can't load {self._sidecars.model}: its materials make too many versions of its images"
@@ -122,7 +123,8 @@ class Textures:
                 sets.append((image.uv_set, np.eye(3), uvs))
             applied, rest = sets[number][1], None
             if not np.array_equal(applied, matrix):
-                rest = tuple((matrix @ np.linalg.inv(applied))[:2].ravel().tolist())
+                (a, b, x), (c, d, y), _ = (matrix @ np.linalg.inv(applied)).tolist()
+                rest = a, b, x, c, d, y
             fields[f"{slot}_map"] = replace(own, _uv_set=number, _uv_matrix=rest)
         if "emission" in maps and "emission_map" not in fields:
             fields["emission"] = None

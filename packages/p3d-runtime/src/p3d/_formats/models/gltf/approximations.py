@@ -128,7 +128,9 @@ def _iridescence(surface: Surface, given: JsonObject, reader: TextureReader) -> 
     )
     image = _map(given, "iridescenceThicknessTexture", reader)
     thickness = least + (most - least) * texels.sample(image.pixels if image else texels.WHITE)[:, 1:2] / 255
-    phases = 2 * np.pi * given.number("iridescenceIor", 1.3) * thickness / _WAVELENGTHS
+    index = given.number("iridescenceIor", 1.3)
+    # Light is turned by half a wave where it reflects off something denser, which a base mostly is.
+    phases = 2 * np.pi * index * thickness / _WAVELENGTHS + np.pi / 2 * bool(index < 1.5 or surface.metallic)
     surface.mix((np.sin(phases) ** 2).mean(axis=0), _FILM_ALBEDO * share)
     return bool(share)
 

@@ -14,7 +14,7 @@ from p3d._formats.models.sidecar_files import Missing, SidecarFiles
 from p3d._formats.models.unpacking import check_unpacked
 from p3d_core._geometry.arrays import Array
 
-# These change nothing that p3d draws, or are read here.
+# A file may require these. `approximations` has the materials that are shown only roughly.
 _SUPPORTED = {
     *MESHOPT,
     "KHR_draco_mesh_compression",

@@ -20,6 +20,8 @@ _EXTENSION = "KHR_lights_punctual"
 _KINDS: dict[str, LightKind] = {"directional": "sun", "point": "point", "spot": "spot"}
 # Under light of this strength, all but the darkest colours burn out to white.
 _GLARE = 8
+# What it is dimmed to, which leaves room for the studio's light.
+_EXPOSED = 0.5
 _MOST_SAMPLED = 256
 
 
@@ -53,7 +55,8 @@ class _Light:
             return np.full(len(points), peak)
         offsets = points - world[:, 3]
         lit = unit_rows(offsets) @ unit_rows(-world[None, :, 2])[0] >= self.least_cosine - 1e-9
-        return np.nan_to_num(lit * peak / np.einsum("pi,pi->p", offsets, offsets), posinf=0)
+        result: Array = np.nan_to_num(lit * peak / np.einsum("pi,pi->p", offsets, offsets), posinf=0)
+        return result
 
 
 def has_light(node: JsonObject) -> bool:
@@ -83,7 +86,7 @@ def read_lights(
     level = float(np.median(strengths[strengths > 0])) if strengths.any() else 0
     # The lights that `save` wrote are as their program wanted them.
     glares = level > _GLARE and document.root.child("asset").fields.get("generator") != "p3d"
-    return {index: light.shape(1 / level if glares else 1) for index, light in lights.items()}
+    return {index: light.shape(_EXPOSED / level if glares else 1) for index, light in lights.items()}
 
 
 def _points(submeshes: Sequence[Submesh]) -> Array:

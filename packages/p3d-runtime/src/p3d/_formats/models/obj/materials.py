@@ -179,7 +179,7 @@ def _highlight(definition: Definition) -> dict[str, float]:
 
 
 def _metal_and_roughness(definition: Definition, mapped: set[str]) -> dict[str, object]:
-    roughness, metallic = ((definition.levels(each) or [None])[0] for each in ("pr", "pm"))
+    roughness, metallic = (max(definition.levels(each) or [], default=None) for each in ("pr", "pm"))
     if "pr" in mapped:
         roughness = roughness or 1
     elif roughness is None:

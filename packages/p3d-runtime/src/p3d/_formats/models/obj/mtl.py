@@ -74,7 +74,8 @@ def read_mtl(name: str, sidecars: SidecarFiles) -> list[tuple[str, Definition]]:
         if rest:
             definition.statements[keyword.lower()] = line, rest.strip()
         if _MAP_KEYWORD.fullmatch(keyword):
-            sidecars.protect([_map_statement(rest.strip()).name], file.parent)
+            image = _map_statement(rest.strip()).name
+            sidecars.protect({image, image.partition(" -")[0]}, file.parent)
     return found
 
 
