@@ -117,7 +117,6 @@ def load(tmp_path):
 def picture(shape, side=2, z=3, shading=p3d.Shading.NO_LIGHTING, backend="software"):
     with p3d.Canvas((side, side), backend) as canvas:
         camera = p3d.camera((0.5, 0.5, z), (0.5, 0.5, 0), ortho=1)
-        shape = shape.material(metallic=None)
         return canvas.draw([shape, p3d.sun(strength=0)], camera, rendering=p3d.Rendering(shading))[
             ..., :3
         ].astype(int)

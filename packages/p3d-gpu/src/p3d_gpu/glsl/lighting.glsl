@@ -106,7 +106,9 @@ vec4 p3d_shade(p3d_Surface surface) {
     specular += surface.occlusion * p3d_specular_albedo(surface, n_v) * mirrored;
     vec3 body = surface.color.rgb * (1.0 - surface.metallic);
     float passed = surface.transmission * dot(body, vec3(1.0 / 3.0)) * (1.0 - 0.5 * surface.roughness);
-    vec3 light = max(body - passed, 0.0) * diffuse + specular + surface.emitted;
+    // Dimming the channels alike keeps the hue of tinted glass.
+    body *= 1.0 - passed / max(max(body.r, body.g), max(body.b, 1e-6));
+    vec3 light = body * diffuse + specular + surface.emitted;
     vec3 shown = p3d_displayed(p3d_view.exposure * light, p3d_view.tone_map);
 #ifdef P3D_TRANSMISSION
     // Thin glass covers what it does not let through, and at least enough to show its reflections.

@@ -162,6 +162,14 @@ class Materials:
         expected = shown(decoded(texels.reshape(-1, 3)[cells]))
         hits.check(stage.draw([wall, NIGHT, DARK], FRONT), expected, 2, where=inside(cells, 1))
 
+    def test_tinted_glass_keeps_its_hue(self, stage: Stage) -> None:
+        stage.needs("pbr", "translucency")
+        glass = sheet((90, 190, 240), 0).material(metallic=0, roughness=0, transmission=1)
+        red, green, blue = stage.draw([glass, sheet((160, 160, 160), -1).glowing(), NIGHT], FRONT)[
+            32, 48, :3
+        ].tolist()
+        assert red + 15 < green < blue
+
     def test_thin_glass_shows_what_is_behind_it_where_its_map_says(self, stage: Stage) -> None:
         stage.needs("pbr", "translucency", "textures")
         image = p3d.texture(np.array([[(255, 0, 0), (0, 255, 255)]], np.uint8), smooth=False)

@@ -110,7 +110,8 @@ def _layers(draw: Draw, pixels: Varyings, mask: Vec, base: Triple, out: PbrBuffe
         transmitted = (r + g + b) * (1 - 0.5 * roughness) * (physical.transmission / 3)
         if address_of(maps.transmission):
             transmitted *= _channel(_data(maps.transmission, pixels, mask), 0)
-        r, g, b = maximum(r - transmitted, 0), maximum(g - transmitted, 0), maximum(b - transmitted, 0)
+        # Dimming the channels alike keeps the hue of tinted glass.
+        r, g, b = scaled((r, g, b), 1 - transmitted / maximum(maximum(r, g), maximum(b, 1e-6)))
     store_triple_where(out.diffuse, mask, (r, g, b))
     store_triple_where(out.f0, mask, normal_reflectance(base, metallic))
     store_where(out.roughness, 0, mask, roughness)
