@@ -48,6 +48,11 @@ def srgb_to_linear(level: Vec) -> Vec:
 
 
 @inline
+def in_linear_light(color: Triple) -> Triple:
+    return srgb_to_linear(color[0]), srgb_to_linear(color[1]), srgb_to_linear(color[2])
+
+
+@inline
 def hit_point(rays: Rays, hits: Any) -> HitPoint:
     origin = load_triple(rays.origin)
     direction = load_triple(rays.direction)
@@ -74,7 +79,7 @@ def facing_normal(vertex: HitPoint, direction: Triple) -> Triple:
 
 
 @inline
-def _leaving(direction: Triple, normal: Triple) -> Triple:
+def leaving(direction: Triple, normal: Triple) -> Triple:
     """The direction, mirrored to the face's outer side if a shading normal sent it into the face."""
     return normalized(along(direction, normal, maximum(dot(direction, normal) * -2, 0)))
 
@@ -82,7 +87,7 @@ def _leaving(direction: Triple, normal: Triple) -> Triple:
 @inline
 def mirrored(vertex: HitPoint, direction: Triple) -> Triple:
     normal = facing_normal(vertex, direction)
-    return _leaving(along(direction, normal, dot(direction, normal) * -2), vertex.normal)
+    return leaving(along(direction, normal, dot(direction, normal) * -2), vertex.normal)
 
 
 @inline
@@ -102,7 +107,7 @@ def refracted(vertex: HitPoint, direction: Triple, index: Vec) -> tuple[Triple, 
     before = 0 - dot(direction, normal)
     reflected, after = fresnel(before, ratio)
     way = along(scaled(direction, ratio), normal, ratio * before - after)
-    return _leaving(way, scaled(vertex.normal, floats(-1))), reflected, ratio
+    return leaving(way, scaled(vertex.normal, floats(-1))), reflected, ratio
 
 
 @inline

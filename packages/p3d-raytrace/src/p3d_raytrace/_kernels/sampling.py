@@ -4,6 +4,9 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.triples import Triple, along, scaled
 from p3d_cpu.vector import Vec, floats, maximum, reverse_bits, sqrt, to_float, where
 
+# Each bounce of a path uses a separate Sobol sequence for each of these decisions.
+DIRECTION, EMITTER, CHOICES, LAMP, LAYER, PANORAMA = range(2, 8)
+
 
 @inline
 def hashed(x: Vec) -> Vec:

@@ -2,7 +2,7 @@
 
 from p3d_cpu.brdf import Surface, fogged, lighting
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, call, load, store, store_rows, store_where
+from p3d_cpu.memory import address_of, load, store, store_rows, store_where
 from p3d_cpu.shading import ADD, BLEND, Light
 from p3d_cpu.triples import (
     Triple,
@@ -17,7 +17,8 @@ from p3d_cpu.triples import (
     zeros,
 )
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
-from p3d_raytrace._kernels.layout import LIGHT, NOTHING, TRANSPARENCY, Rays, View, Worker
+from p3d_raytrace._kernels.integrator import integrator
+from p3d_raytrace._kernels.layout import LIGHT, NOTHING, TRANSPARENCY, View, Worker
 from p3d_raytrace._kernels.optics import (
     HitPoint,
     background_color,
@@ -31,10 +32,10 @@ from p3d_raytrace._kernels.optics import (
     tinted,
 )
 from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
-from p3d_raytrace._kernels.readers import hits_at, view_at, worker_at
+from p3d_raytrace._kernels.readers import hits_at
 
 # A ray that could change its pixel by less than this is not followed.
-_FAINTEST = 1 / 1024
+FAINTEST = 1 / 1024
 
 Context = tuple[View, Worker, HitPoint, Surface]
 
@@ -71,7 +72,8 @@ _lit_color = lighting(_shadow_ray, white=1, exact=True, tinted=_tinted)
 
 
 @inline
-def _missed(view: View, worker: Worker, rays: Rays, lanes: int) -> None:
+def add_background(view: View, worker: Worker, lanes: int) -> None:
+    rays = worker.rays
     transmittance = load(rays.transmittance, 0)
     clear = lanes & bits(is_direct(rays)) if view.behind == NOTHING else 0
     if clear:
@@ -85,7 +87,7 @@ def _missed(view: View, worker: Worker, rays: Rays, lanes: int) -> None:
 
 
 @inline
-def _bounce(
+def bounce(
     worker: Worker, lanes: int, vertex: HitPoint, weight: Triple, shiny: Vec, index: Vec, tint: Triple
 ) -> None:
     rays = worker.rays
@@ -97,7 +99,7 @@ def _bounce(
         passes = scaled(choose(vertex.side > 0, product(weight, tint), weight), 1 - reflects)
         spawn(
             worker,
-            lanes & bits((index > 0) & (max_component(passes) * transmittance > _FAINTEST)),
+            lanes & bits((index > 0) & (max_component(passes) * transmittance > FAINTEST)),
             vertex.below,
             through,
             passes,
@@ -108,7 +110,7 @@ def _bounce(
     weight = scaled(weight, reflects)
     spawn(
         worker,
-        lanes & bits(max_component(weight) * transmittance > _FAINTEST),
+        lanes & bits(max_component(weight) * transmittance > FAINTEST),
         vertex.above,
         mirrored(vertex, direction),
         weight,
@@ -118,31 +120,24 @@ def _bounce(
     )
 
 
-def shade_whitted(view_address: int, worker_address: int, lanes: int) -> None:
-    view, worker = view_at(view_address), worker_at(worker_address)
-    rays = worker.rays
-    hit = lanes & bits(load(rays.owner, 0) >= 0)
-    if hit != lanes:
-        _missed(view, worker, rays, lanes & ~hit)
-    if not hit:
-        return
-    call(view.describe, view_address, address_of(rays), address_of(worker.hits), hit)
-    hits = hits_at(address_of(worker.hits))
-    vertex, material = hit_point(rays, hits), hits.material
-    color = hits.color
-    alpha = hits.alpha
-    blend = material.blend
-    shiny = material.shiny
-    index = material.glassy
-    # A ray with no bounces left sees mirrors and glass as matte.
-    bounces = hit & bits(
-        ((shiny > 0) | (index > 0)) & (blend != ADD) & (load(rays.state, 0) >> 8 < view.bounces)
-    )
-    shiny, index = where(mask_of(bounces), shiny, 0), where(mask_of(bounces), index, 0)
+@inline
+def mirrors_and_glass(view: View, worker: Worker, lanes: int) -> tuple[int, Vec, Vec]:
+    """The lanes that bounce, with `shiny` and `glassy`. A ray with no bounces left sees such surfaces as matte."""
+    material = hits_at(address_of(worker.hits)).material
+    shiny, index, left = material.shiny, material.glassy, load(worker.rays.state, 0) >> 8 < view.bounces
+    bounces = lanes & bits(((shiny > 0) | (index > 0)) & (material.blend != ADD) & left)
+    return bounces, where(mask_of(bounces), shiny, 0), where(mask_of(bounces), index, 0)
 
-    own = choose(index > 0, zeros(), color)
+
+@inline
+def plain_color(
+    view: View, worker: Worker, lanes: int, vertex: HitPoint, shiny: Vec, index: Vec
+) -> tuple[Triple, int]:
+    """The own colour of surfaces that are not physically based, and the lanes in which it is lit."""
+    hits = hits_at(address_of(worker.hits))
+    material, own = hits.material, choose(index > 0, zeros(), hits.color)
     lit = (
-        hit & bits((material.glow <= 0) & (shiny < 1) & ((index <= 0) | (material.specular > 0)))
+        lanes & bits((material.glow <= 0) & (shiny < 1) & ((index <= 0) | (material.specular > 0)))
         if view.lit
         else 0
     )
@@ -150,7 +145,7 @@ def shade_whitted(view_address: int, worker_address: int, lanes: int) -> None:
         surface = Surface(
             position=vertex.above,
             normal=vertex.shading_normal,
-            sight=load_triple(rays.direction),
+            sight=load_triple(worker.rays.direction),
             color=own,
             ambient=material.ambient,
             diffuse=material.diffuse,
@@ -162,26 +157,46 @@ def shade_whitted(view_address: int, worker_address: int, lanes: int) -> None:
         own = choose(
             mask, _lit_color(surface, mask, view.ambient, view.lights, view.light_count, context), own
         )
+    return own, lit
 
-    alpha, haze = where(blend >= BLEND, clamp(alpha, 0, 1), 1), floats(0)
-    own, transmittance, added = scaled(clamped(own, 1), 1 - shiny), load(rays.transmittance, 0), blend == ADD
+
+@inline
+def add_surface(view: View, worker: Worker, lanes: int, vertex: HitPoint, own: Triple) -> tuple[Vec, Triple]:
+    """Adds the surfaces' own colour to their pixels. Returns their alpha, and the weight of what they reflect."""
+    rays, hits = worker.rays, hits_at(address_of(worker.hits))
+    blend = hits.material.blend
+    alpha, haze, added = where(blend >= BLEND, clamp(hits.alpha, 0, 1), 1), floats(0), blend == ADD
     if view.fog.slope:
         haze = fog_at(view, rays, vertex.above)
         own = fogged(own, repeated(view.fog.color), haze, added)
     weight = scaled(load_triple(rays.weight), alpha)
     # Added light comes last, so what is translucent does not dim it.
-    own = scaled(product(own, weight), where(added, 1, transmittance))
-    accumulate(worker, LIGHT, hit, own)
-    if view.behind == NOTHING and hit & bits(added):
-        accumulate(worker, TRANSPARENCY, hit & bits(added), (0 - max_component(own),))
+    own = scaled(product(own, weight), where(added, 1, load(rays.transmittance, 0)))
+    accumulate(worker, LIGHT, lanes, own)
+    if view.behind == NOTHING and lanes & bits(added):
+        accumulate(worker, TRANSPARENCY, lanes & bits(added), (0 - max_component(own),))
+    return alpha, scaled(weight, 1 - haze)
 
+
+@inline
+def look_behind(view: View, worker: Worker, lanes: int, share: Vec) -> None:
+    """Sends rays on through translucent faces, which let this share by. It comes last."""
+    blend = hits_at(address_of(worker.hits)).material.blend
+    if lanes := lanes & bits(blend >= BLEND):
+        transmittance = load(worker.rays.transmittance, 0) * where(blend == ADD, 1, share)
+        pass_through(worker, lanes if view.has_added else lanes & bits(transmittance > FAINTEST), transmittance)
+
+
+@inline
+def _struck(view: View, worker: Worker, lanes: int) -> None:
+    hits = hits_at(address_of(worker.hits))
+    vertex = hit_point(worker.rays, hits)
+    bounces, shiny, index = mirrors_and_glass(view, worker, lanes)
+    own = plain_color(view, worker, lanes, vertex, shiny, index)[0]
+    alpha, weight = add_surface(view, worker, lanes, vertex, scaled(clamped(own, 1), 1 - shiny))
     if bounces:
-        _bounce(worker, bounces, vertex, scaled(weight, 1 - haze), shiny, index, color)
-    translucent = hit & bits(blend >= BLEND)
-    if translucent:
-        transmittance = where(added, transmittance, transmittance * (1 - alpha))
-        pass_through(
-            worker,
-            translucent if view.has_added else translucent & bits(transmittance > _FAINTEST),
-            transmittance,
-        )
+        bounce(worker, bounces, vertex, weight, shiny, index, hits.color)
+    look_behind(view, worker, lanes, 1 - alpha)
+
+
+shade_whitted = integrator(add_background, _struck)
