@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3d.backend import Batch, FrameView, Memory, Residency
+from p3d.backend import Batch, Environment, FrameView, Memory, Residency
 from p3d_cpu.records import address
-from p3d_cpu.shading import pack_material
+from p3d_cpu.shading import pack_material, pack_physical
 from p3d_cpu.uploads import Upload, resource_keys, upload_maps, upload_texture
 from p3d_raytrace._bvh import MeshBvh
 from p3d_raytrace._kernels import layout
+from p3d_raytrace._sky import Sky, sky_of
 
 
 class Draw(NamedTuple):
@@ -31,17 +32,33 @@ class Draws:
         record = layout.Draw.pack(
             material=pack_material(batch),
             maps=maps,
-            varies=bool(textures) or batch.mesh.colors is not None,
-            shares=address(mesh.emitter.shares) if batch.material.glow else 0,
+            physical=pack_physical(batch),
+            varies=batch.material.metallic is None and (bool(textures) or batch.mesh.colors is not None),
+            shares=address(mesh.emitter.shares) if batch.material.glow or emission_of(batch) else 0,
             **mesh.fields,
         )
         return Draw(record, mesh, textures, _kind(batch), 0x7FFFFFFF * _is_translucent(batch))
+
+    def sky(self, environment: Environment | None, paths: bool, reflected: bool) -> Sky:
+        return sky_of(environment, self._held, paths, reflected)
 
     def keep(self, batches: Sequence[Batch]) -> None:
         self._held.keep([key for batch in batches for key in resource_keys(batch)])
 
     def end_frame(self) -> Memory:
         return self._held.end_frame()
+
+
+def emission_of(batch: Batch) -> float:
+    """About the mean radiance that a physically based batch emits, in its brightest channel."""
+    material = batch.material
+    if material.metallic is None or material.glow:
+        return 0
+    if (sampler := batch.maps.get("emission")) is None:
+        return max(material.emitted)
+    # Most of a map is black and the rest is bright, so its mean is near enough without decoding.
+    *color, alpha = sampler.bitmap.mean
+    return alpha * max(light * share for light, share in zip(material.emitted, color, strict=True))
 
 
 def whole_batches(view: FrameView) -> list[Batch]:

@@ -11,7 +11,7 @@ from p3d_cpu.records import address, aligned
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._kernels.layout import TILE, TILE_PIXELS
 from p3d_raytrace._scene import Scene
-from p3d_raytrace._stages import kernels
+from p3d_raytrace._stages import kernels, stage_addresses
 from p3d_raytrace._supervise import supervise
 from p3d_raytrace._view_setup import ViewSetup
 
@@ -30,29 +30,33 @@ class Film:
         self.pixels = aligned(4 * width * height).reshape(height, width, 4)
         self.samples = 0
         """How many every pixel has."""
-        self._scene, self._workers = scene, workers
+        self._scene, self._sky, self._workers = scene, setup.sky, workers
         self._tiles = -(-height // TILE), -(-width // TILE)
         self._sums = np.zeros((*self._tiles, channels), np.float32) if channels else None
         self._lights = np.frombuffer(setup.lights, np.uint8)
+        self._linear_lights = np.frombuffer(setup.linear_lights, np.uint8)
         self._light_tree = np.frombuffer(setup.light_tree, np.uint8)
         self._ticket, self._stop = np.zeros(1, np.int32), np.zeros(1, np.int32)
         self.paths: bool = setup.fields["paths"]
-        stages = kernels()
+        stages = stage_addresses(self.paths, scene.has_pbr or bool(setup.sky.fields))
+        if not setup.fields["tone_map"]:
+            stages = stages | {"tone_tile": 0}
         self._fields = (
             scene.fields
             | setup.fields
+            | setup.sky.fields
+            | stages
             | {
                 "tiles_across": self._tiles[1],
                 "tile_count": math.prod(self._tiles),
                 "lights": address(self._lights),
+                "linear_lights": address(self._linear_lights),
                 "light_tree": address(self._light_tree),
                 "channels": channels or layout.ALBEDO,
                 "film": address(self._sums),
                 "pixels": address(self.pixels),
                 "ticket": address(self._ticket),
                 "stop": address(self._stop),
-                "shade": stages["shade_paths" if self.paths else "shade_whitted"].address,
-                **{name: stage.address for name, stage in stages.items() if name in layout.View.offsets},
             }
         )
 

@@ -13,7 +13,7 @@ from p3d_raytrace._film import Film
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._renderer import Tracer
 from p3d_raytrace._scene import Scene
-from p3d_raytrace._view_setup import ViewSetup, view_setup
+from p3d_raytrace._view_setup import ViewSetup
 
 _SECONDS_A_FRAME = 1 / 30
 _FINAL_SAMPLES = {"ray": 17, "path": 1024}
@@ -26,6 +26,10 @@ class _Picture:
     pixels: NDArray[np.uint8]
     film: Film | None = None
     still_for: int = 0
+
+
+def _is_blank(scene: Scene, setup: ViewSetup) -> bool:
+    return not scene.batches and setup.fields["behind"] != layout.SHOWN_PANORAMA
 
 
 class Preview:
@@ -44,15 +48,18 @@ class Preview:
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         (view,) = frame.views
-        scene, setup = self._tracer.scene_of(view), view_setup(view, self._tracer.options, frame.size)
+        scene = self._tracer.scene_of(view)
+        setup = self._tracer.setup_of(view, scene, frame.size)
         # A view of nothing but a HUD is no work.
-        seconds = _SECONDS_A_FRAME / max(sum(bool(each.scene.batches) for each in self._earlier), 1)
+        seconds = _SECONDS_A_FRAME / max(
+            sum(not _is_blank(each.scene, each.setup) for each in self._earlier), 1
+        )
         picture = next((each for each in self._earlier if each.scene is scene and each.setup == setup), None)
         if picture is None:
-            picture = _Picture(scene, setup, self._coarse(view, scene, seconds))
+            picture = _Picture(scene, setup, self._coarse(view, scene, _is_blank(scene, setup), seconds))
         else:
             picture.still_for += 1
-            if scene.batches:
+            if not _is_blank(scene, setup):
                 self._refine(picture, time.perf_counter() + seconds)
         self.still_for = picture.still_for
         self._pictures.append(picture)
@@ -66,18 +73,18 @@ class Preview:
         self._earlier, self._pictures = [], []
         self._tracer.close()
 
-    def _coarse(self, view: FrameView, scene: Scene, seconds: float) -> NDArray[np.uint8]:
+    def _coarse(self, view: FrameView, scene: Scene, blank: bool, seconds: float) -> NDArray[np.uint8]:
         """One ray for each of as many pixels as there is time for."""
         width, height = view.rect[2:]
-        if not scene.batches:
+        if blank:
             size = 1, height
         else:
             step = math.ceil(math.sqrt(width * height / (self._rays_a_second * seconds)))
             size = -(-width // step), -(-height // step)
-        coarse = Film(scene, view_setup(view, self._tracer.options, size), self._tracer.workers)
+        coarse = Film(scene, self._tracer.setup_of(view, scene, size), self._tracer.workers)
         started = time.perf_counter()
         coarse.add(1, centred=True)
-        if scene.batches:
+        if not blank:
             self._rays_a_second = math.sqrt(
                 self._rays_a_second * math.prod(size) / (time.perf_counter() - started)
             )

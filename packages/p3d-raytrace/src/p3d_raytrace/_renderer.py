@@ -13,7 +13,7 @@ from p3d_raytrace._options import Options
 from p3d_raytrace._radiance import light_sink
 from p3d_raytrace._scene import Scene
 from p3d_raytrace._stages import kernels
-from p3d_raytrace._view_setup import view_setup
+from p3d_raytrace._view_setup import ViewSetup, view_setup
 
 _USUAL_SAMPLES = 64
 # More would lose digits in a tile's float32 sums.
@@ -35,11 +35,11 @@ class Tracer:
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         (view,), options = frame.views, self.options
-        setup = view_setup(view, options, frame.size, self._sink is not None)
+        scene = self.scene_of(view)
+        setup = self.setup_of(view, scene, frame.size)
         paths = setup.fields["paths"]
         samples = options.samples or (_USUAL_SAMPLES if self.antialiases else 1)
         centred = samples == 1 and not paths
-        scene = self.scene_of(view)
         # Added light saturates in each sample, not in their mean, so the film takes them one at a time.
         run = 1 if scene.fields["has_added"] and not paths else _LONGEST_RUN
         denoises, accumulates = paths and options.denoise, samples > run or self._sink is not None
@@ -66,6 +66,9 @@ class Tracer:
         self._draws.keep(batches)
         self._scenes.append(scene)
         return scene
+
+    def setup_of(self, view: FrameView, scene: Scene, size: tuple[int, int]) -> ViewSetup:
+        return view_setup(view, self.options, size, self._draws, scene.has_pbr, self._sink is not None)
 
     def end_frame(self) -> None:
         self._earlier, self._scenes = self._scenes, []

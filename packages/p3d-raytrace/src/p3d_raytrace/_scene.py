@@ -11,7 +11,7 @@ from p3d.backend import Batch
 from p3d_cpu.records import address
 from p3d_cpu.uploads import checked
 from p3d_raytrace._bvh import build_bvh
-from p3d_raytrace._draws import Draw
+from p3d_raytrace._draws import Draw, emission_of
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._small_scene import emitter_table, facet_tables
 
@@ -32,6 +32,7 @@ class Scene:
 
     def __init__(self, batches: Sequence[Batch], draws: Sequence[Draw], eye: Vec3) -> None:
         self.batches, self.eye, self._draws = batches, eye, draws
+        self.has_pbr = any(batch.material.metallic is not None for batch in batches)
         self._records = np.frombuffer(b"".join(draw.record for draw in draws), np.uint8)
         # Of translucent instances the last is on top, so they are listed backwards.
         self._steps = [-1 if draw.flip else 1 for draw in draws]
@@ -167,18 +168,19 @@ class Scene:
         self.fields |= {"layer_boxes": address(self._layer_boxes), "layer_box_count": len(groups)}
 
     def _list_emitters(self, sizes: NDArray[Any]) -> None:
-        """Builds the distribution that picks each glowing instance in proportion to its power."""
+        """Builds the distribution that picks each glowing or emitting instance in proportion to its power."""
         table, powers, areas = self._table, np.zeros(len(sizes)), np.ones(len(sizes))
         for batch, draw, start, count in zip(
             self.batches, self._draws, self._starts, self._counts, strict=True
         ):
-            if batch.material.glow and batch.blend != "add":
+            emission = emission_of(batch)
+            if (batch.material.glow or emission) and batch.blend != "add":
                 rows, glow = slice(start, start + count), draw.mesh.emitter
                 normals, tints = table["normal_matrix"][rows].reshape(-1, 3, 4), table["tint"][rows]
                 stretch = np.sqrt(np.einsum("nik,ij,njk->n", normals, glow.facing, normals).clip(0))
                 areas[rows] = glow.area * sizes[rows]
                 brightness = min(batch.material.glow, _FARTHEST) * tints[:, :3].max(axis=1).astype(float) ** 2
-                powers[rows] = areas[rows] * stretch * brightness
+                powers[rows] = areas[rows] * stretch * (brightness + min(emission, _FARTHEST))
         self._emitters = np.flatnonzero(powers > 0).astype(np.int32)
         running = np.concatenate([[0], powers[self._emitters].cumsum()])
         self._shares = running / running[-1]

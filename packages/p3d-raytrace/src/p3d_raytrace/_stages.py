@@ -3,6 +3,7 @@
 import functools
 
 from p3d_cpu import Kernel, load_kernels
+from p3d_raytrace._kernels import layout
 
 # Each function's module, the slowest to compile first.
 _MODULES = {
@@ -21,9 +22,25 @@ _MODULES = {
     "sample_emitters": "surfaces",
     "fill_leaves": "bvh_build",
 }
+# What a view with physically based surfaces or a panorama uses beside those, or in their place.
+_PBR_MAPS = {"describe_pbr": "pbr.maps:describe_pbr", "transmit": "pbr.maps:transmit_pbr"}
+_PBR_PATHS = {"shade": "pbr.paths:shade_pbr_paths", **_PBR_MAPS, "tone_tile": "pbr.paths:tone_tile"}
+_PBR_WHITTED = {"shade": "pbr.whitted:shade_pbr_whitted", **_PBR_MAPS}
+
+
+def _load(names: dict[str, str]) -> dict[str, Kernel]:
+    return dict(zip(names, load_kernels("p3d_raytrace._kernels", list(names.values())), strict=True))
 
 
 @functools.cache
 def kernels() -> dict[str, Kernel]:
-    names = [f"{module}:{name}" for name, module in _MODULES.items()]
-    return dict(zip(_MODULES, load_kernels("p3d_raytrace._kernels", names), strict=True))
+    return _load({name: f"{module}:{name}" for name, module in _MODULES.items()})
+
+
+@functools.cache
+def stage_addresses(paths: bool, pbr: bool) -> dict[str, int]:
+    """Values for a `layout.View`. The stages for `pbr` are compiled when a view first needs them."""
+    stages = kernels() | {"shade": kernels()["shade_paths" if paths else "shade_whitted"]}
+    if pbr:
+        stages |= {"plain_transmit": stages["transmit"], **_load(_PBR_PATHS if paths else _PBR_WHITTED)}
+    return {name: stage.address for name, stage in stages.items() if name in layout.View.offsets}

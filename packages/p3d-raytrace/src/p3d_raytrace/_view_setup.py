@@ -9,9 +9,11 @@ from p3d import Shading
 from p3d.backend import FrameView
 from p3d_cpu.shading import float4, pack_fog, pack_light
 from p3d_cpu.uploads import in_range
+from p3d_raytrace._draws import Draws
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._light_tree import light_tree, neighbours_together
 from p3d_raytrace._options import Options
+from p3d_raytrace._sky import Sky
 
 # With more lights than this, faint lamps share shadow rays, and paths pick lamps from a tree.
 _FEW_LIGHTS = 20
@@ -24,11 +26,18 @@ class ViewSetup(NamedTuple):
     fields: dict[str, Any]
     """Values for a `layout.View`."""
     lights: bytes
+    linear_lights: bytes
     light_tree: bytes
+    sky: Sky
 
 
 def view_setup(
-    view: FrameView, options: Options, size: tuple[int, int], keeps_light: bool = False
+    view: FrameView,
+    options: Options,
+    size: tuple[int, int],
+    draws: Draws,
+    has_pbr: bool,
+    keeps_light: bool = False,
 ) -> ViewSetup:
     """`size` is in pixels. It may be coarser than the view."""
     lit = view.rendering.shading is not Shading.NO_LIGHTING
@@ -58,11 +67,25 @@ def view_setup(
         "light_count": len(lights),
         "shared_below": _SHARED_BELOW if len(lights) > _FEW_LIGHTS else 0,
         "light_tree_depth": depth,
-        "behind": layout.BACKGROUND if background.color else layout.SKY if keeps_light else layout.NOTHING,
+        "behind": _behind(view, keeps_light),
         "bottom": float4(np.divide(bottom, 255)),
         "top": float4(np.divide(background.top or bottom, 255)),
+        "linear_ambient": float4(view.linear_ambient),
+        "exposure": in_range(view.rendering.exposure),
+        "tone_map": view.rendering.tone_map,
     }
-    return ViewSetup(fields, b"".join(pack_light(light, view.camera.eye, paths) for light in lights), tree)
+
+    def packed(linear: bool) -> bytes:
+        return b"".join(pack_light(light, view.camera.eye, linear) for light in lights)
+
+    linear_lights = packed(True) if has_pbr and not paths else b""
+    return ViewSetup(fields, packed(paths), linear_lights, tree, draws.sky(view.environment, paths, has_pbr))
+
+
+def _behind(view: FrameView, keeps_light: bool) -> int:
+    if view.environment and view.environment.show:
+        return layout.SHOWN_PANORAMA
+    return layout.BACKGROUND if view.background.color else layout.SKY if keeps_light else layout.NOTHING
 
 
 def _camera(view: FrameView, options: Options, size: tuple[int, int]) -> dict[str, Any]:

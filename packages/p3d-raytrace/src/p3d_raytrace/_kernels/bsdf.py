@@ -37,6 +37,15 @@ def bsdf_of(lanes: int, normal: Triple, direction: Triple, color: Triple, materi
 
 
 @inline
+def ggx(normal: Triple, facet: Triple, squared_width: Vec) -> Vec:
+    """The density of facets. It takes 1 − n·h from |n − h|², which keeps its precision in a sharp highlight."""
+    gap = along(normal, facet, floats(-1))
+    versine = minimum(dot(gap, gap) * 0.5, 1)
+    spread = squared_width + (1 - squared_width) * versine * (2 - versine)
+    return squared_width * INVERSE_PI / (spread * spread)
+
+
+@inline
 def evaluate_bsdf(surface: Bsdf, towards: Triple) -> tuple[Triple, Vec]:
     """The BSDF × the cosine for light from a direction, and the density with which `sample_bsdf` picks it."""
     normal, back, matte, gloss, width, chance, glossy = surface
@@ -45,10 +54,7 @@ def evaluate_bsdf(surface: Bsdf, towards: Triple) -> tuple[Triple, Vec]:
     if not glossy:
         return scaled(matte, even), even
     squared, seen = width * width, maximum(dot(normal, back), 1e-6)
-    gap = along(normal, normalized(along(back, towards, floats(1))), floats(-1))
-    versine = minimum(dot(gap, gap) * 0.5, 1)
-    spread = squared + (1 - squared) * versine * (2 - versine)
-    facets = where(rising > 0, squared * INVERSE_PI / (spread * spread), 0)
+    facets = where(rising > 0, ggx(normal, normalized(along(back, towards, floats(1))), squared), 0)
     # Smith's height-correlated masking and shadowing.
     to_viewer = sqrt(squared + (1 - squared) * seen * seen)
     to_light = sqrt(squared + (1 - squared) * rising * rising)

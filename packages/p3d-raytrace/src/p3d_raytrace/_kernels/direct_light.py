@@ -57,7 +57,9 @@ def emitter_sampler(evaluate: Callable[..., Any], emission: Callable[..., Any]) 
     `evaluate` works as `evaluate_bsdf` does, and `emission` as `glow_of`.
     """
 
-    def emitter_light(view: View, worker: Worker, lanes: int, start: Triple, surface: Any, key: Vec) -> Triple:
+    def emitter_light(
+        view: View, worker: Worker, lanes: int, start: Triple, surface: Any, key: Vec
+    ) -> Triple:
         rays, shadow_rays = worker.rays, worker.shadow_rays
         which, across = sobol_bits(load(rays.sample, 0), key + EMITTER)
         store(shadow_rays.face, 0, which)

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
+from p3d_cpu.environment import Environment
 from p3d_cpu.records import (
     LANES,
     POINTER,
@@ -18,7 +19,7 @@ from p3d_cpu.records import (
     Row,
     Row3,
 )
-from p3d_cpu.shading import Fog, Light, Material
+from p3d_cpu.shading import Fog, Light, Material, Physical
 from p3d_cpu.uploads import Maps, MeshArrays
 
 IntRow: TypeAlias = Annotated[Any, Field("i", LANES)]
@@ -44,8 +45,8 @@ GLASS_BIAS = 2.0**-15
 
 TILE = 16
 TILE_PIXELS = TILE * TILE
-# A tile's sums: light, transparency, and the two guides of the denoiser.
-LIGHT, TRANSPARENCY, ALBEDO, NORMALS, WITH_GUIDES = (row * TILE_PIXELS for row in (0, 3, 4, 7, 10))
+# A tile's sums: light, transparency, the paths that are tone-mapped, and the two guides of the denoiser.
+LIGHT, TRANSPARENCY, TONED, ALBEDO, NORMALS, WITH_GUIDES = (row * TILE_PIXELS for row in (0, 3, 4, 5, 8, 11))
 QUEUE = 2048 + LANES
 
 # The flags of `Instance.kind`.
@@ -53,7 +54,7 @@ VISIBLE, BLOCKS_LIGHTS, BLOCKS_EMITTERS, ALPHA_TESTED, TRANSLUCENT, GLASS, LAYER
     1 << bit for bit in range(7)
 )
 # What the camera sees where there is no shape.
-BACKGROUND, NOTHING, SKY = range(3)
+BACKGROUND, NOTHING, SKY, SHOWN_PANORAMA = range(4)
 # What a thread is told: go on, take no new tile, or drop the one that it has.
 GO, FINISH, ABANDON = range(3)
 
@@ -89,6 +90,39 @@ class Hit(Record):
     density: Float
     """The probability density, per area, that light sampling picks this point."""
     padding: Float3
+
+
+class PbrHit(Record):
+    """What a physically based material and its maps add to a `Hit`. Colours are linear."""
+
+    base: Float3
+    metallic: Float
+    emitted: Float3
+    roughness: Float
+    is_lit: Int
+    """If not, or for another kind of material, the rest is undefined."""
+    transmission: Float
+    index: Float
+    occlusion: Float
+    tangent: Float3
+    handedness: Float
+    bent: Float3
+    """These three are the arguments of `mapped_normal`, if it has a normal map."""
+    padding: Float
+
+
+class SkySampler(Record):
+    """Picks a panorama's texels by how far their brightness exceeds `sampled_above`."""
+
+    rows: DoublesAt
+    columns: FloatsAt
+    """Cumulative distributions from 0 to 1: of the rows, and of the texels in each row."""
+    heights: DoublesAt
+    """The y of the direction at each row's upper edge, and then −1."""
+    sampled_above: Float
+    density: Float
+    """1 / the integral of that excess; or 0 if there is none."""
+    sun_above: Float
 
 
 class Build(Record):
@@ -129,8 +163,9 @@ class Draw(Record):
     mesh: MeshArrays
     material: Material
     maps: Maps
+    physical: Physical
     varies: Int
-    """Whether it has vertex colours or a texture."""
+    """Whether `describe` has vertex colours or a texture to read."""
     face_count: Int
     shares: DoublesAt
     """If it glows: the share of the area that lies before each face, and then 1."""
@@ -247,6 +282,16 @@ class View(Record):
     top: Float4
     fog: Fog
 
+    linear_ambient: Float4
+    linear_lights: Annotated[Light, POINTER]
+    """`ambient` and `lights` for physically based surfaces. Paths use those two, which are then linear."""
+    environment: Environment
+    sky: SkySampler
+    panorama_lights_all: Int
+    """Whether it lights plain surfaces too."""
+    exposure: Float
+    tone_map: Int
+
     seed: Int
     centred: Int
     """Whether rays go through the centres of pixels, not all over them."""
@@ -269,8 +314,11 @@ class View(Record):
     transmit: Long
     describe: Long
     sample_emitters: Long
+    plain_transmit: Long
+    describe_pbr: Long
+    tone_tile: Long
     shade: Long
-    """The addresses of those stages."""
+    """The addresses of those stages, or 0 for one that the view does not need."""
 
 
 class Rays(Record):
@@ -289,6 +337,7 @@ class Rays(Record):
     state: IntRow
     """Its pixel in the tile + 256 × its bounces."""
     sample: IntRow
+    """Its number in the pixel. `pbr.paths` keeps two flags in the highest bits."""
     after_owner: IntRow
     after_face: IntRow
     """If it goes on through a face at `near`, the rank of that. Else the owner is −1."""
@@ -341,3 +390,5 @@ class Worker(Record):
     """The lanes that `packet` left."""
     left: Int
     top: Int
+    pbr_hits: Annotated[Any, Field("f", PbrHit.size // 4 * LANES)]
+    pbr_emitter_hits: Annotated[Any, Field("f", PbrHit.size // 4 * LANES)]

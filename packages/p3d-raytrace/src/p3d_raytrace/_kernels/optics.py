@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from p3d_cpu.brdf import fog_share
 from p3d_cpu.compiler import inline
+from p3d_cpu.curves import srgb_to_linear
 from p3d_cpu.memory import address_of, call, load, store, store_rows
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, product, repeated, scaled
 from p3d_cpu.vector import Vec, absolute, clamp, floats, maximum, sqrt, to_float, where
@@ -34,17 +35,6 @@ def magnitudes(v: Triple) -> Triple:
 @inline
 def max_component(v: Triple) -> Vec:
     return maximum(maximum(v[0], v[1]), v[2])
-
-
-@inline
-def srgb_to_linear(level: Vec) -> Vec:
-    """From sRGB to linear light, within 0.002%."""
-    x = (clamp(level, 0, 1) + 0.055) * (1 / 1.055)
-    s = sqrt(x) - 1
-    curve = 1 + s * (
-        0.799847 + s * (-0.083406 + s * (0.005941 + s * (-0.108336 + s * (-0.139336 - s * 0.109867))))
-    )
-    return where(level > 0.04045, x * x * curve, level * (1 / 12.92))
 
 
 @inline

@@ -92,7 +92,13 @@ def interact(view: View, worker: Worker, hit: int, sharp: int, has_lobes: int) -
     """Fog and additive faces light nothing: only `sharp` rays see them, directly, in mirrors and through glass."""
     rays, hits = worker.rays, hits_at(address_of(worker.hits))
     vertex, material = hit_point(rays, hits), hits.material
-    glow, blend, alpha, shiny, index = material.glow, material.blend, hits.alpha, material.shiny, material.glassy
+    glow, blend, alpha, shiny, index = (
+        material.glow,
+        material.blend,
+        hits.alpha,
+        material.shiny,
+        material.glassy,
+    )
     state, sample, color = load(rays.state, 0), load(rays.sample, 0), in_linear_light(hits.color)
     key = hashed(key_of(view.seed, pixel_of(worker, state)) + (state >> 8) + 1)
 

@@ -45,7 +45,9 @@ def _struck(view: View, worker: Worker, lanes: int) -> None:
     if at.rough:
         surface = plain_bsdf(worker, at, at.rough)
         if view.emitter_count:
-            light = along(light, _emitter_light(view, worker, at.rough, vertex.above, surface, at.key), floats(1))
+            light = along(
+                light, _emitter_light(view, worker, at.rough, vertex.above, surface, at.key), floats(1)
+            )
         if view.light_count or view.light_tree_depth:
             lamps = _lamp_light(view, worker, at.rough, vertex, surface.normal, surface, at.key)
             light = along(light, lamps, floats(1))

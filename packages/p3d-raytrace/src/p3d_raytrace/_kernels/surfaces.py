@@ -76,7 +76,7 @@ def describe(view_address: int, rays_address: int, out_address: int, lanes: int)
 
 
 @inline
-def _sample_cdf(shares: Pointer, count: int, random: float) -> tuple[int, float]:
+def sample_cdf(shares: Pointer, count: int, random: float) -> tuple[int, float]:
     """The interval of a cumulative distribution that holds a number, and the number's place within it."""
     first = 0
     while count > 1:
@@ -111,12 +111,12 @@ def sample_emitters(view_address: int, rays_address: int, lanes: int) -> None:
     while lanes:
         k = lowest_bit(lanes)
         lanes &= lanes - 1
-        index, rest = _sample_cdf(
+        index, rest = sample_cdf(
             view.emitter_shares, view.emitter_count, (rays.face[k] & 0xFFFFFFFF) * 2.0**-32
         )
         instance = view.instances[view.emitters[index]]
         draw = instance.draw
-        face, rest = _sample_cdf(draw.shares, draw.face_count, rest)
+        face, rest = sample_cdf(draw.shares, draw.face_count, rest)
         root, corners = lane(sqrt(vec4(rest, 0, 0, 0)), 0), offset(draw.mesh.faces, 3 * face)
         v = root * rays.v[k]
         e, f = edges(draw, corners)

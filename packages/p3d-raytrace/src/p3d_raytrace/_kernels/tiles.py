@@ -151,4 +151,6 @@ def trace(view_address: int, worker_address: int) -> None:
                 found = load(worker.sums, at)
                 store(film, at, load(film, at) + (clamp(found, 0, 1) if saturates else found))
                 store(worker.sums, at, load(film, at))
+        if view.tone_tile:
+            call(view.tone_tile, view_address, worker_address)
         _write_pixels(view, worker)

@@ -1,6 +1,7 @@
 """What gets through one point of a cut-out, a translucent face or glass."""
 
 from p3d_cpu.compiler import inline
+from p3d_cpu.curves import srgb_to_linear
 from p3d_cpu.memory import address_of, load4, offset, store
 from p3d_cpu.sampler import cutout_threshold
 from p3d_cpu.vec4 import dot3, from_lane, transform, with_w
@@ -15,7 +16,7 @@ from p3d_raytrace._kernels.layout import (
     Instance,
     View,
 )
-from p3d_raytrace._kernels.optics import fresnel, srgb_to_linear
+from p3d_raytrace._kernels.optics import fresnel
 from p3d_raytrace._kernels.readers import instance_at, view_at, worker_at
 from p3d_raytrace._kernels.surfaces import shading_normal
 
@@ -26,15 +27,30 @@ def _all(value: float) -> Vec:
 
 
 @inline
-def _unreflected(view: View, instance: Instance, face: int, u: float, v: float, direction: Vec) -> float:
+def unreflected(
+    view: View, instance: Instance, face: int, u: float, v: float, direction: Vec, index: float
+) -> float:
     """The share of light that crosses a face of glass. It leaves a slab or a ball at the angle that it came in at."""
     draw = instance.draw
     normal = transform(instance.normal_matrix, load4(draw.planes, 4 * face))
     if view.smooth and address_of(draw.mesh.normals):
         normal = shading_normal(view, instance, draw, offset(draw.mesh.faces, 3 * face), u, v)
     cosine = sqrt(clamp(_all(dot3(normal, direction) ** 2 / dot3(normal, normal)), 1e-12, 1))
-    share: float = 1 - lane(fresnel(cosine, _all(1 / draw.material.glassy))[0], 0)
+    share: float = 1 - lane(fresnel(cosine, _all(1 / index))[0], 0)
     return share * (1 - draw.material.shiny)
+
+
+@inline
+def filtered(instance: Instance, color: Vec, alpha: float, is_glass: bool, clear: float) -> Vec:
+    """The tint and the share of a sun's or lamp's light behind a face. Glass lets its `clear` share through."""
+    tint, share = _all(1), 1 - alpha
+    if is_glass:
+        share += alpha * clear
+        tint += (color - 1) * (alpha * clear / max(share, 1e-20))
+    elif not instance.kind & ALPHA_TESTED:
+        # Only the hue counts, so that a grey veil lets by just what it does not cover.
+        tint += (color - least(with_w(color, 1))) * alpha
+    return with_w(tint, share)
 
 
 def transmit(
@@ -61,15 +77,10 @@ def transmit(
         else:
             # A shadow can be partial, so it takes the mean of the hashed test, and has no noise.
             alpha = min(max(0.5 + (alpha - 0.5) / min((span - 1) / 3, 1.0), 0.0), 1.0)
-    tint, share = _all(1), 1 - alpha
+    passed = vec4(1, 1, 1, 1 - alpha)
     # A path finds a glowing shape behind glass by itself, so only suns and lamps shine straight through.
     if wanted == BLOCKS_LIGHTS:
-        color = srgb_to_linear(color) if view.paths else color
-        if instance.kind & GLASS:
-            passed = alpha * _unreflected(view, instance, face, u, v, direction)
-            share += passed
-            tint += (color - 1) * (passed / max(share, 1e-20))
-        elif not instance.kind & ALPHA_TESTED:
-            # Only the hue counts, so that a grey veil lets by just what it does not cover.
-            tint += (color - least(with_w(color, 1))) * alpha
-    store(worker.crossing, 0, with_w(tint, share))
+        is_glass, index = instance.kind & GLASS != 0, instance.draw.material.glassy
+        clear = unreflected(view, instance, face, u, v, direction, index) if is_glass else 0.0
+        passed = filtered(instance, srgb_to_linear(color) if view.paths else color, alpha, is_glass, clear)
+    store(worker.crossing, 0, passed)

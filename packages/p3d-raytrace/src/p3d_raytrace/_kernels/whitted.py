@@ -35,13 +35,13 @@ from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
 from p3d_raytrace._kernels.readers import hits_at
 
 # A ray that could change its pixel by less than this is not followed.
-FAINTEST = 1 / 1024
+_FAINTEST = 1 / 1024
 
 Context = tuple[View, Worker, HitPoint, Surface]
 
 
 @inline
-def _shadow_ray(context: Context, light: Light, towards: Triple, distance: Vec, lit: Vec) -> Vec:
+def shadow_ray(context: Context, light: Light, towards: Triple, distance: Vec, lit: Vec) -> Vec:
     view, worker, vertex, surface = context
     if not view.shadows:
         return floats(1)
@@ -68,7 +68,7 @@ def _tinted(context: Context, color: Triple) -> Triple:
     return tinted(context[0], context[1], color)
 
 
-_lit_color = lighting(_shadow_ray, white=1, exact=True, tinted=_tinted)
+_lit_color = lighting(shadow_ray, white=1, exact=True, tinted=_tinted)
 
 
 @inline
@@ -87,37 +87,28 @@ def add_background(view: View, worker: Worker, lanes: int) -> None:
 
 
 @inline
+def follow(
+    worker: Worker, lanes: int, origin: Triple, direction: Triple, weight: Triple, crosses: int
+) -> None:
+    """`spawn`, for the rays that could change their pixel."""
+    rays = worker.rays
+    transmittance, way = load(rays.transmittance, 0), load(rays.history, 0) + load(rays.distance, 0)
+    lanes &= bits(max_component(weight) * transmittance > _FAINTEST)
+    spawn(worker, lanes, origin, direction, weight, transmittance, way, crosses)
+
+
+@inline
 def bounce(
     worker: Worker, lanes: int, vertex: HitPoint, weight: Triple, shiny: Vec, index: Vec, tint: Triple
 ) -> None:
-    rays = worker.rays
-    direction, way = load_triple(rays.direction), load(rays.history, 0) + load(rays.distance, 0)
-    transmittance, reflects = load(rays.transmittance, 0), shiny
-    if lanes & bits(index > 0):
+    direction, reflects = load_triple(worker.rays.direction), shiny
+    glass = lanes & bits(index > 0)
+    if glass:
         through, fresnel, _ = refracted(vertex, direction, index)
         reflects = where(index > 0, shiny + (1 - shiny) * fresnel, shiny)
         passes = scaled(choose(vertex.side > 0, product(weight, tint), weight), 1 - reflects)
-        spawn(
-            worker,
-            lanes & bits((index > 0) & (max_component(passes) * transmittance > FAINTEST)),
-            vertex.below,
-            through,
-            passes,
-            transmittance,
-            way,
-            lanes,
-        )
-    weight = scaled(weight, reflects)
-    spawn(
-        worker,
-        lanes & bits(max_component(weight) * transmittance > FAINTEST),
-        vertex.above,
-        mirrored(vertex, direction),
-        weight,
-        transmittance,
-        way,
-        0,
-    )
+        follow(worker, glass, vertex.below, through, passes, lanes)
+    follow(worker, lanes, vertex.above, mirrored(vertex, direction), scaled(weight, reflects), 0)
 
 
 @inline
@@ -182,9 +173,12 @@ def add_surface(view: View, worker: Worker, lanes: int, vertex: HitPoint, own: T
 def look_behind(view: View, worker: Worker, lanes: int, share: Vec) -> None:
     """Sends rays on through translucent faces, which let this share by. It comes last."""
     blend = hits_at(address_of(worker.hits)).material.blend
-    if lanes := lanes & bits(blend >= BLEND):
+    lanes &= bits(blend >= BLEND)
+    if lanes:
         transmittance = load(worker.rays.transmittance, 0) * where(blend == ADD, 1, share)
-        pass_through(worker, lanes if view.has_added else lanes & bits(transmittance > FAINTEST), transmittance)
+        pass_through(
+            worker, lanes if view.has_added else lanes & bits(transmittance > _FAINTEST), transmittance
+        )
 
 
 @inline

@@ -1,0 +1,109 @@
+"""Next-event estimation for plain and physically based surfaces side by side, and from a panorama.
+
+Only suns, lamps and a panorama's sun are sampled through a face of glass. Other light is left to the next ray.
+"""
+
+from typing import NamedTuple
+
+from p3d_cpu.compiler import inline
+from p3d_cpu.memory import address_of, call, load
+from p3d_cpu.panorama import sky_light
+from p3d_cpu.triples import Triple, along, choose, dot, product, scaled, zeros
+from p3d_cpu.vector import Vec, absolute, bits, floats, mask_of, where
+from p3d_raytrace._kernels.bsdf import Bsdf, evaluate_bsdf
+from p3d_raytrace._kernels.direct_light import emitter_sampler, glow_of, lamp_sampler
+from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, FAR, View, Worker
+from p3d_raytrace._kernels.optics import HitPoint, light_visibility, max_component, tinted, trace_shadows
+from p3d_raytrace._kernels.pbr.bsdf import PbrBsdf, evaluate_pbr, from_behind, lamp_response
+from p3d_raytrace._kernels.pbr.sky import is_sun, sample_sky, sky_density
+from p3d_raytrace._kernels.readers import pbr_hits_at
+from p3d_raytrace._kernels.sampling import PANORAMA, sobol
+
+
+class Surfaces(NamedTuple):
+    """Both BSDFs, and the lanes that have each."""
+
+    plain: Bsdf
+    pbr: PbrBsdf
+    plain_lanes: int
+    pbr_lanes: int
+    backlit: int
+    """Frosted glass, which suns and lamps light from behind."""
+
+
+@inline
+def evaluate(surfaces: Surfaces, towards: Triple) -> tuple[Triple, Vec]:
+    share, density = zeros(), floats(0)
+    if surfaces.plain_lanes:
+        share, density = evaluate_bsdf(surfaces.plain, towards)
+    if surfaces.pbr_lanes:
+        mask, (own_share, own_density) = mask_of(surfaces.pbr_lanes), evaluate_pbr(surfaces.pbr, towards)
+        share, density = choose(mask, own_share, share), where(mask, own_density, density)
+    return share, density
+
+
+@inline
+def _with_backlight(surfaces: Surfaces, lanes: int, towards: Triple, share: Triple) -> Triple:
+    lanes &= bits(dot(towards, surfaces.pbr.normal) < 0)
+    if lanes:
+        return choose(mask_of(lanes), from_behind(surfaces.pbr, towards), share)
+    return share
+
+
+@inline
+def _response(surfaces: Surfaces, towards: Triple) -> Triple:
+    share = evaluate_bsdf(surfaces.plain, towards)[0] if surfaces.plain_lanes else zeros()
+    if surfaces.pbr_lanes:
+        share = choose(mask_of(surfaces.pbr_lanes), lamp_response(surfaces.pbr, towards), share)
+    return _with_backlight(surfaces, surfaces.backlit, towards, share)
+
+
+@inline
+def _visibility(view: View, worker: Worker, lanes: int, vertex: HitPoint, towards: Triple, far: Vec) -> Vec:
+    """`light_visibility`, from the far side of glass that has the light behind it."""
+    maps, (above, below, normal, shading_normal, side) = pbr_hits_at(address_of(worker.pbr_hits)), vertex
+    behind = (maps.is_lit != 0) & (maps.transmission > 0) & (dot(towards, normal) < 0)
+    start = HitPoint(choose(behind, below, above), below, normal, shading_normal, where(behind, 0, side))
+    return light_visibility(view, worker, lanes, start, towards, far)
+
+
+@inline
+def _emission(view: View, worker: Worker, lanes: int, facing: Vec) -> tuple[Triple, Vec, Vec]:
+    """A physically based surface emits on both sides."""
+    call(view.describe_pbr, address_of(view), address_of(worker), address_of(worker.shadow_rays), lanes)
+    maps, (color, glow, _) = (
+        pbr_hits_at(address_of(worker.pbr_emitter_hits)),
+        glow_of(view, worker, lanes, facing),
+    )
+    own = maps.is_lit != 0
+    return choose(own, maps.emitted, color), where(own, 1, glow), where(own, absolute(facing), facing)
+
+
+emitter_light = emitter_sampler(evaluate, _emission)
+lamp_light = lamp_sampler(_response, _visibility)
+
+
+@inline
+def panorama_light(
+    view: View, worker: Worker, lanes: int, vertex: HitPoint, surfaces: Surfaces, key: Vec
+) -> Triple:
+    """The light from one sampled direction, with its MIS weight. The panorama's sun casts shadows as suns do."""
+    u, v = sobol(load(worker.rays.sample, 0), key + PANORAMA)
+    towards, density = sample_sky(view, worker.shadow_rays, lanes, u, v)
+    radiance, (share, other) = sky_light(view.environment, towards), evaluate(surfaces, towards)
+    own, sunny = sky_density(view, radiance), bits(is_sun(view, radiance))
+    share = scaled(share, 1 / (1 + other * other / (own * own)))
+    light = scaled(
+        product(_with_backlight(surfaces, surfaces.backlit & sunny, towards, share), radiance), 1 / density
+    )
+    lanes &= bits((own > 0) & (max_component(light) > 0))
+    total = zeros()
+    sun = lanes & sunny
+    if sun:
+        seen = _visibility(view, worker, sun, vertex, towards, floats(FAR))
+        total = choose(mask_of(sun), scaled(tinted(view, worker, light), seen), total)
+    rest = lanes & ~sunny
+    if rest:
+        seen = trace_shadows(view, worker, rest, vertex.above, towards, floats(FAR), BLOCKS_EMITTERS)
+        total = choose(mask_of(rest), along(total, light, seen), total)
+    return total
