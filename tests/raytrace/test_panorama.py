@@ -29,7 +29,7 @@ def test_a_small_sun_lights_and_shadows_cleanly_with_few_samples(row, column, tu
     sky = p3d.environment(sunny(row, column) + 0.1, turn=turn)
     lit = radiance([FLOOR, sky], DOWN, size=(8, 8), samples=64, bounces=1)
     assert lit.mean() == pytest.approx(1.1, rel=0.015)
-    assert lit.std() < 0.06
+    assert lit.std() < 0.01
     screen = p3d.sphere(p3d.black, 1).move(*6 * towards(row, column, turn))
     shaded = radiance([FLOOR, sky, screen], DOWN, size=(8, 8), samples=64, bounces=1)
     assert 0.08 < shaded.min() <= shaded.max() < 0.101
@@ -66,7 +66,7 @@ def test_its_sun_shines_through_glass_once_and_without_fireflies(fields):
 
 
 @pytest.mark.parametrize("mode", ["ray", "path"])
-@pytest.mark.parametrize("ortho", [None, 2])
+@pytest.mark.parametrize("ortho", [0, 2])
 def test_it_is_shown_exposed_in_place_of_the_background(mode, ortho):
     pixels = np.zeros((64, 128, 3), np.float32)
     pixels[:32, :, 0], pixels[:, 64:, 1], pixels[..., 2] = 4, 2, 1

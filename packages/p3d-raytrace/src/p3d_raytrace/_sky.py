@@ -32,7 +32,6 @@ class _Tables(NamedTuple):
 
     rows: NDArray[np.float64]
     columns: NDArray[np.float32]
-    heights: NDArray[np.float64]
     mean: float
     total: float
 
@@ -52,7 +51,6 @@ def sky_of(environment: Environment | None, held: Residency, paths: bool, reflec
         fields["sky"] = layout.SkySampler.pack(
             rows=address(tables.rows),
             columns=address(tables.columns),
-            heights=address(tables.heights),
             sampled_above=in_range(_SAMPLED_ABOVE * tables.mean * strength),
             sun_above=in_range(_SUN_ABOVE * tables.mean * strength),
             density=in_range(1 / (tables.total * strength)) if tables.total * strength else 0,
@@ -62,16 +60,12 @@ def sky_of(environment: Environment | None, held: Residency, paths: bool, reflec
 
 def _tabulate(pixels: NDArray[np.float32]) -> tuple[_Tables, int]:
     height, width = pixels.shape[:2]
-    heights = np.cos(np.linspace(0, np.pi, height + 1))
-    areas = -np.diff(heights) * 2 * np.pi / width
+    areas = -np.diff(np.cos(np.linspace(0, np.pi, height + 1))) * 2 * np.pi / width
     brightness = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
     mean = float(brightness.sum(axis=1, dtype=np.float64) @ areas) / (4 * np.pi)
     excess = np.maximum(brightness - np.float32(in_range(_TABULATED_ABOVE * mean)), 0)
-    # The panorama is read bilinearly, which spreads an eighth of a texel's light to each neighbour.
-    wide = np.pad(excess / 8, [(0, 0), (1, 1)], "wrap")
-    tall = np.pad((wide[:, :-2] + 6 * wide[:, 1:-1] + wide[:, 2:]) / 8, [(1, 1), (0, 0)], "edge")
-    running = (tall[:-2] + 6 * tall[1:-1] + tall[2:]).cumsum(axis=1, dtype=np.float64)
+    running = excess.cumsum(axis=1, dtype=np.float64)
     columns, rows = np.zeros((height, width + 1), np.float32), np.append(0, (running[:, -1] * areas).cumsum())
     np.divide(running, running[:, -1:], columns[:, 1:], where=running[:, -1:] > 0, casting="same_kind")
     total = float(rows[-1])
-    return _Tables(rows / (total or 1), columns, heights, mean, total), columns.nbytes
+    return _Tables(rows / (total or 1), columns, mean, total), columns.nbytes

@@ -117,8 +117,6 @@ class SkySampler(Record):
     rows: DoublesAt
     columns: FloatsAt
     """Cumulative distributions from 0 to 1: of the rows, and of the texels in each row."""
-    heights: DoublesAt
-    """The y of the direction at each row's upper edge, and then −1."""
     sampled_above: Float
     density: Float
     """1 / the integral of that excess; or 0 if there is none."""

@@ -5,8 +5,8 @@ import math
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import load, offset, store
 from p3d_cpu.panorama import sky_light
-from p3d_cpu.triples import Triple, along, choose, dot, load_triple, repeated, scaled
-from p3d_cpu.vector import Vec, floats, lowest_bit, maximum, sqrt
+from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated
+from p3d_cpu.vector import Vec, absolute, floats, floor, lane, lowest_bit, maximum, sqrt, vec4, where
 from p3d_raytrace._kernels.layout import Rays, View
 from p3d_raytrace._kernels.optics import is_direct, max_component
 from p3d_raytrace._kernels.sampling import on_circle
@@ -39,8 +39,27 @@ def sky_density(view: View, radiance: Triple) -> Vec:
 
 
 @inline
+def _chance_in_row(view: View, row: int, column: int, across: float) -> float:
+    """The probability of picking a texel, blended with that of the next. Column −1 is the last."""
+    sky, image = view.sky, view.environment.pixels
+    row, width = min(max(row, 0), image.height - 1), image.width
+    shares, left, right = (
+        offset(sky.columns, row * (width + 1)),
+        column if column >= 0 else width - 1,
+        column + 1 if column + 1 < width else 0,
+    )
+    first, second = shares[left + 1] - shares[left], shares[right + 1] - shares[right]
+    chance: float = (sky.rows[row + 1] - sky.rows[row]) * (first + (second - first) * across)
+    return chance
+
+
+@inline
 def sample_sky(view: View, scratch: Rays, lanes: int, u: Vec, v: Vec) -> tuple[Triple, Vec]:
-    """A direction in the world, and the density with which it was picked."""
+    """A direction in the world, and the density with which it was picked.
+
+    It picks a texel, and then a point under the tent over which bilinear filtering spreads that. So the density
+    follows the filtered radiance, even for a sun of one texel.
+    """
     sky, environment = view.sky, view.environment
     width, height = environment.pixels.width, environment.pixels.height
     store(scratch.u, 0, u)
@@ -49,15 +68,27 @@ def sample_sky(view: View, scratch: Rays, lanes: int, u: Vec, v: Vec) -> tuple[T
         k = lowest_bit(lanes)
         lanes &= lanes - 1
         row, down = sample_cdf(sky.rows, height, scratch.v[k])
-        columns, span = offset(sky.columns, row * (width + 1)), sky.heights[row] - sky.heights[row + 1]
-        column, across = sample_cdf(columns, width, scratch.u[k])
-        chance = (sky.rows[row + 1] - sky.rows[row]) * (columns[column + 1] - columns[column])
-        scratch.u[k], scratch.v[k] = (column + across) / width, sky.heights[row] - span * down
-        scratch.distance[k] = chance * width / (2 * math.pi * span)
-    y, (cosine, sine) = load(scratch.v, 0), on_circle(load(scratch.u, 0))
-    level = (
-        sine * environment.cos - cosine * environment.sin,
-        0 - sine * environment.sin - cosine * environment.cos,
+        column, across = sample_cdf(offset(sky.columns, row * (width + 1)), width, scratch.u[k])
+        rest = vec4(across, down, 0, 0)
+        step = where(rest < 0.5, sqrt(2 * rest) - 1, 1 - sqrt(2 - 2 * rest))
+        across, down = lane(step, 0), lane(step, 1)
+        scratch.u[k], scratch.v[k] = (column + 0.5 + across) / width, (row + 0.5 + down) / height
+        if across < 0:
+            column, across = column - 1, across + 1
+        if down < 0:
+            row, down = row - 1, down + 1
+        upper, lower = (
+            _chance_in_row(view, row, column, across),
+            _chance_in_row(view, row + 1, column, across),
+        )
+        scratch.distance[k] = (upper + (lower - upper) * down) * width * height
+    # A point that went past a pole comes back on the same side, as the filter stops at the edge.
+    u, (y, radius) = load(scratch.u, 0), on_circle(load(scratch.v, 0) * 0.5 + 0.5)
+    (ahead, right), radius = on_circle(u - floor(u)), maximum(absolute(radius), 1e-9)
+    x, z = (
+        right * environment.cos - ahead * environment.sin,
+        0 - right * environment.sin - ahead * environment.cos,
     )
-    x, _, z = scaled((level[0], y, level[1]), sqrt(maximum((1 - y) * (1 + y), 0)))
-    return (x, y, z), load(scratch.distance, 0)
+    return normalized((x * radius, y, z * radius)), load(scratch.distance, 0) / (
+        radius * (2 * math.pi * math.pi)
+    )
