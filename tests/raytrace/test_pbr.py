@@ -45,6 +45,10 @@ def flat(*texel):
     return np.full((2, 2, 3), texel, np.uint8)
 
 
+def poster(*texel):
+    return p3d.textured_quad(flat(*texel), (-1, 1, 0), (1, 1, 0), (1, -1, 0), (-1, -1, 0))
+
+
 @MODES
 @pytest.mark.parametrize("seed", range(8))
 def test_a_sun_is_reflected_by_the_specifications_formula(mode, seed):
@@ -69,7 +73,8 @@ def test_a_white_furnace_shows_the_integral_of_that_formula(metallic, roughness,
     found = specified(linear(COPPER), metallic, roughness, direction(tilt), towards)
     wanted = (found * np.sin(steps * np.pi / 2)[:, None, None]).mean(axis=(0, 1)) * np.pi**2
     sheet = wall(COPPER).material(metallic=metallic, roughness=roughness)
-    assert light([sheet, p3d.ambient(1)], looking(direction(tilt))) == pytest.approx(wanted, rel=0.01)
+    found = light([sheet, p3d.ambient(1)], looking(direction(tilt)), samples=2048)
+    assert found == pytest.approx(wanted, rel=0.01)
 
 
 BALL = p3d.sphere(p3d.white, 1).material(metallic=0, roughness=0)
@@ -126,7 +131,7 @@ def test_smooth_metal_reflects_other_shapes(mode):
 
 @MODES
 def test_maps_multiply_their_fields(mode):
-    sheet = p3d.textured_quad(flat(*COPPER), (-1, 1, 0), (-1, -1, 0), (1, -1, 0), (1, 1, 0))
+    sheet = poster(*COPPER)
     sun = [p3d.sun((1, 0, 2), strength=0.5), p3d.ambient(0.4)]
     mapped = sheet.material(
         metallic=0.5,
@@ -146,7 +151,7 @@ def test_maps_multiply_their_fields(mode):
 @MODES
 @pytest.mark.parametrize("mirror", [(1, 1, 1), (-1, 1, 1), (3, -1, 1)])
 def test_a_normal_map_tilts_right_with_red_and_up_with_green(mode, mirror):
-    sheet = p3d.textured_quad(flat(255, 255, 255), (-1, 1, 0), (-1, -1, 0), (1, -1, 0), (1, 1, 0))
+    sheet = poster(255, 255, 255)
     corners = sheet.material(metallic=0, roughness=1, normal_map=flat(190, 160, 230))
     normal = (np.array([190, 160, 230]) / 127.5 - 1) * np.sign(mirror)
     x, y, z = normal / np.linalg.norm(normal)
@@ -160,7 +165,7 @@ def test_a_normal_map_tilts_right_with_red_and_up_with_green(mode, mirror):
 @pytest.mark.parametrize("turn", [0, 180])
 @pytest.mark.parametrize("fields", [{"metallic": 0.5, "roughness": 0.5}, {}], ids=["on metal", "on plain"])
 def test_emission_lights_the_scene_from_both_sides_as_a_glow_does(turn, fields):
-    panel = p3d.textured_quad(flat(0, 0, 0), (-1, 1, 0), (-1, -1, 0), (1, -1, 0), (1, 1, 0))
+    panel = poster(0, 0, 0)
     lamp = panel.material(metallic=1, emission_map=flat(*COPPER), emission_strength=3).rotate(turn, 0, 0)
     glow = wall(COPPER, size=2).glowing(3).rotate(180, 0, 0)
     floor, camera = WHITE.material(**fields), p3d.camera((0, 0, 0.5), (0, 0, 0), ortho=1e-3)
