@@ -13,12 +13,14 @@ from p3d_gl._context import Context
 from p3d_gl._meshes import Inputs, upload_instances, upload_mesh
 from p3d_gl._programs import Programs
 from p3d_gl._shader_uniforms import uniform_bytes
-from p3d_gl._textures import GpuTexture, upload_radiance, upload_texture
+from p3d_gl._textures import GpuTexture, upload_marks, upload_radiance, upload_texture
 from p3d_gl._uniform_blocks import Doubles, draw_block, floats
 from p3d_gl._variants import shader_of, variant_of
 from p3d_gpu.instances import single_matrix
 from p3d_gpu.layout import LAYOUTS, MAP_FIELDS, map_uniforms, material_uniforms, pbr_fields
+from p3d_gpu.marks import mark_shape
 from p3d_gpu.panoramas import reflection_texels, sky_texels
+from p3d_gpu.shaders import MARKS_UNIT
 from p3d_gpu.variants import Mode, maps_of
 
 # The mesh's own key, whether it is shaded flat, and whether it shows an atlas.
@@ -26,8 +28,8 @@ _MeshKey = tuple[str, bool, bool]
 
 
 class Call(NamedTuple):
-    state: tuple[str, bool, bool, int]
-    """The blend, whether backs are drawn, whether it is mirrored, and its depth layer."""
+    state: tuple[str, bool, bool, int, int]
+    """The blend, whether backs are drawn, whether it is mirrored, its depth layer, and the vertices of a mark or 0."""
     textures: list[tuple[int, Any, Any]]
     """For each map: its texture unit, texture and sampler object."""
     uniforms: tuple[tuple[Any, bytes], ...]
@@ -146,14 +148,19 @@ class Draws:
             textures.append((MAP_SLOTS.index("color"), white, None))
         indices = None if batch.order is None else mesh.faces.take(batch.order, axis=0).tobytes()
         corners = 3 * batch.triangle_count // len(instances.colors)
+        vertex_inputs, index_buffer, each = mesh.inputs, mesh.indices if indices is None else self.ordered, 0
+        if marks := batch.marks:
+            texels = self._uploads.get(marks.key, lambda: upload_marks(gl, marks, self._limit))
+            textures, fields["mark_size"] = [(MARKS_UNIT, texels, None)], marks.size
+            vertex_inputs, index_buffer, each = [], None, mark_shape(marks).vertices
+            corners = each * len(marks.positions)
         blend, calls = "opaque" if depth_only or mode.peeling == "PEEL" else batch.blend, []
         keys.append(variant)
         for mirrored, count, inputs in groups:
             key = variant, mesh_key, copies_key, mirrored, indices is None
-            index_buffer = mesh.indices if indices is None else self.ordered
-            vertex_array = self._vertex_array(key, program, mesh.inputs + inputs, index_buffer)
+            vertex_array = self._vertex_array(key, program, vertex_inputs + inputs, index_buffer)
             block, flipped = draw_block(place.ravel().tolist(), mirrored, fields)
-            state = blend, backs, flipped, layer
+            state = blend, backs, flipped, layer, each
             calls.append(
                 Call(
                     state, textures, uniforms, vertex_array, corners, count, block, indices, spread, material
@@ -201,6 +208,8 @@ def _keys(batch: Batch, shading: Shading) -> list[Hashable]:
     """The keys of all that is uploaded for a batch and for the views that are its textures. The mesh's is first."""
     mesh, atlas = batch.mesh, False
     keys: list[Hashable] = [batch.instances.key] if len(batch.instances.colors) > 1 else []
+    if batch.marks:
+        keys.append(batch.marks.key)
     for sampler in maps_of(batch).values():
         atlas |= sampler.tiles != (1, 1)
         keys += [sampler.key] if sampler.frame is None else [sampler.bitmap.key, *_frame_keys(sampler.frame)]

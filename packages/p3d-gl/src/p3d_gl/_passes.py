@@ -28,7 +28,6 @@ class Passes:
         """The polygon offset of one depth layer, in pixels."""
         if not self.signed:
             context.calls.ClipControl(_LOWER_LEFT, _ZERO_TO_ONE)
-        gl.depth_func = ">"
 
     def set_block(self, name: str, numbers: NDArray[np.float32]) -> None:
         _refill(self._blocks[name], numbers, 4 * LAYOUTS[name].size)
@@ -44,13 +43,13 @@ class Passes:
         if indices := b"".join([call.indices for call in calls if call.indices]):
             _refill(self._ordered, indices, len(indices))
 
-        bind, triangles = self._blocks["Draw"].bind_to_uniform_block, self._gl.TRIANGLES
+        bind, primitive = self._blocks["Draw"].bind_to_uniform_block, None
         binding = BLOCK_BINDINGS["Draw"]
         last_state = last_textures = None
         start = first = 0
         for state, textures, uniforms, vertex_array, corners, instances, _, own_indices, _, material in calls:
             if state != last_state:
-                self._enter(*state, depth)
+                primitive = self._enter(*state, depth)
                 last_state = state
             if textures and textures != last_textures:
                 for each in textures:
@@ -63,10 +62,10 @@ class Passes:
             bind(binding, start, DRAW_STRIDE)
             start += DRAW_STRIDE
             if own_indices:
-                vertex_array.render(triangles, corners, first, instances)
+                vertex_array.render(primitive, corners, first, instances)
                 first += corners
             else:
-                vertex_array.render(triangles, corners, 0, instances)
+                vertex_array.render(primitive, corners, 0, instances)
 
     def use_texture(self, unit: int, texture: Any, sampler: Any = None) -> None:
         texture.use(unit)
@@ -79,14 +78,22 @@ class Passes:
         for buffer in self._blocks.values():
             buffer.release()
 
-    def _enter(self, blend: str, backs: bool, mirrored: bool, layer: int, depth: bool) -> None:
+    def _enter(self, blend: str, backs: bool, mirrored: bool, layer: int, mark: int, depth: bool) -> Any:
+        """Returns the primitive to draw."""
         gl, mixes = self._gl, blend in ("blend", "add")
-        gl.enable_only(gl.DEPTH_TEST * depth | gl.CULL_FACE * (not backs) | gl.BLEND * mixes)
+        gl.enable_only(
+            gl.DEPTH_TEST * depth
+            | gl.CULL_FACE * (not backs)
+            | gl.BLEND * mixes
+            | gl.PROGRAM_POINT_SIZE * (mark == 1)
+        )
+        gl.depth_func = ">=" if mark else ">"
         gl.blend_func = gl.ONE, gl.ONE if blend == "add" else gl.ONE_MINUS_SRC_ALPHA
         # Drawing upside down is itself a mirroring.
         gl.front_face = "ccw" if mirrored else "cw"
         gl.polygon_offset = layer * self.layer_slope, 0
         self._context.calls.DepthMask(not mixes)
+        return gl.POINTS if mark == 1 else gl.TRIANGLES
 
 
 def _refill(buffer: Any, data: object, size: int) -> None:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d import LimitExceeded
-from p3d.backend import Bitmap, Sampler
+from p3d.backend import Bitmap, Marks, Sampler
 from p3d_gl._context import Context
 from p3d_gpu.atlas import AtlasLayout, atlas_layouts
+from p3d_gpu.marks import mark_texels
 
 _TEXTURE_2D, _MAX_LEVEL, _RGBA8, _RGBA, _UNSIGNED_BYTE = 0x0DE1, 0x813D, 0x8058, 0x1908, 0x1401
 _SRGB8_ALPHA8, _RGB9_E5, _RGB, _UNSIGNED_INT_5_9_9_9_REV = 0x8C43, 0x8C3D, 0x1907, 0x8C3E
@@ -57,6 +58,16 @@ def upload_radiance(context: Context, texels: NDArray[np.uint32]) -> tuple[Any, 
     context.calls.TexImage2D(
         _TEXTURE_2D, 0, _RGB9_E5, *texture.size, 0, _RGB, _UNSIGNED_INT_5_9_9_9_REV, texels.ctypes.data
     )
+    return texture, texels.nbytes
+
+
+def upload_marks(gl: Any, marks: Marks, limit: int) -> tuple[Any, int]:
+    texels = mark_texels(marks)
+    height, width = texels.shape[:2]
+    if width > limit:
+        raise LimitExceeded(f"a shape has more than {limit**2:,} points, which is this OpenGL driver's limit")
+    texture = gl.texture((width, height), 4, texels, dtype="u4")
+    texture.filter = gl.NEAREST, gl.NEAREST
     return texture, texels.nbytes
 
 

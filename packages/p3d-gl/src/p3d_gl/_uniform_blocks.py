@@ -93,6 +93,9 @@ def view_block(
     fields["to_clip"] = _to_clip(across, -to_camera[2], reach, signed)
     fields["layer_step"] = LAYER_STEPS["signed " * signed + ("ortho" if camera.ortho else "perspective")]
     fields["layer_slope"], fields["depth_shift"] = layer_slope, _depth(*reach)[1]
+    fields["size"] = view.rect.width * width, view.rect.height * height
+    fields["pixel_scale"] = view.rect.height / view.screen.height
+    fields["half_height"] = 1 / view.projection_matrix.item(1, 1)
     fields["forward"] = (-to_camera[2, :3]).tolist()
     if fog is not None:
         fields["fog_color"] = [each / 255 for each in fog.color]

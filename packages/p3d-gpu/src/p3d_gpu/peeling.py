@@ -21,6 +21,8 @@ _MOST_TRIED = 64
 
 def depth_complexity(batch: Batch) -> int:
     """An upper bound on the depths at which one ray meets a batch. Where that is 1, nothing need be peeled."""
+    if batch.marks:
+        return batch.mark_count
     positions, copies = batch.mesh.positions, len(batch.instances.colors)
     # Billboards in one plane leave it when a viewer turns them.
     if copies < MOST_PEELS and 0 < len(positions) <= (4 if batch.billboard else _MOST_TRIED):

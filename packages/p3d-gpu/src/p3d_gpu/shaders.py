@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from importlib import resources
 from string import Template
 
-from p3d.backend import DIELECTRIC_F0, DIFFUSE_SHARE, MAP_SLOTS, MIN_LIGHT_ROUGHNESS, SPECULAR_FIT
+from p3d.backend import DIELECTRIC_F0, DIFFUSE_SHARE, MAP_SLOTS, MIN_LIGHT_ROUGHNESS, SPECULAR_FIT, Marks
 
 TEXTURE_UNITS = {f"p3d_{slot}_image": unit for unit, slot in enumerate(MAP_SLOTS)}
 TEXTURE_UNITS["p3d_shadow_atlas"] = SHADOW_UNIT = len(MAP_SLOTS)
 PEEL_UNITS = SHADOW_UNIT + 1, SHADOW_UNIT + 2, SHADOW_UNIT + 3
 TEXTURE_UNITS.update(zip(("p3d_nearer_peel", "p3d_own_peel", "p3d_farther_peel"), PEEL_UNITS, strict=True))
 TEXTURE_UNITS["p3d_reflections"] = REFLECTIONS_UNIT = SHADOW_UNIT + 4
+TEXTURE_UNITS["p3d_marks"] = MARKS_UNIT = SHADOW_UNIT + 5
 
 _PER_SLOT = re.compile(r"#pragma for_each_(material_)?slot\n(.*?)#pragma end\n", re.S)
 
@@ -35,7 +36,10 @@ def source(name: str) -> str:
 def vertex_shader(*, per_face: bool = False) -> str:
     """`per_face` includes the lighting that the flag `LIT_PER_FACE` needs."""
     lighting = ("brdf.glsl", "lighting.glsl") if per_face else ()
-    return _stage("out", *lighting, "surface.vert")
+    lifts = "".join(
+        f"#define P3D_{name} {getattr(Marks, name)}\n" for name in ("LIFT", "MOST_LIFT", "POINT_LIFT")
+    )
+    return lifts + _stage("out", *lighting, "surface.vert", "marks.vert")
 
 
 def vertex_inputs() -> list[str]:
@@ -45,7 +49,9 @@ def vertex_inputs() -> list[str]:
 
 def fragment_shader() -> str:
     lighting = "brdf.glsl", "shadows.glsl", "environment.glsl", "lighting.glsl"
-    surface = _stage("in", *lighting, "maps.glsl", "material.glsl", "depth.glsl", "surface.frag")
+    surface = _stage(
+        "in", *lighting, "maps.glsl", "material.glsl", "depth.glsl", "marks.frag", "surface.frag"
+    )
     return _brdf_constants() + surface
 
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from p3d import Shading
 from p3d.backend import Batch, FrameView, Sampler
 from p3d_gpu.lamp_clusters import split_lights
+from p3d_gpu.marks import mark_shape
 
 PassKind = Literal["depth", "unlit", "lit"]
 _BLEND_FLAGS = {"opaque": (), "cutout": ("CUTOUT",), "blend": ("BLEND",), "add": ("ADD",)}
@@ -61,6 +62,8 @@ def material_flags(batch: Batch, maps: dict[str, Sampler], kind: PassKind) -> li
         flags = ["CUTOUT"]
     else:
         return []
+    if batch.marks:
+        return [*flags, "MARKS", mark_shape(batch.marks).flag, "HAS_COLORS"]
     if batch.depth_layer and kind != "depth":
         flags.append("LAYERED")
     material = batch.material

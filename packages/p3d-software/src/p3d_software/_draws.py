@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Batch, Bitmap, Frame, FrameView, Memory, Residency, Sampler
+from p3d.backend import Batch, Bitmap, Frame, FrameView, Marks, Memory, Residency, Sampler
 from p3d_cpu.environment import pack_environment
 from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import pack_material, pack_physical
 from p3d_cpu.uploads import Upload, checked, checked_indices, resource_keys, upload_maps, upload_texture
 from p3d_software._kernels import layout
-from p3d_software._uploads import upload_mesh
+from p3d_software._uploads import upload_marks, upload_mesh
 
 Render = Callable[[Frame], NDArray[np.uint8]]
 """Draws a view texture."""
@@ -61,17 +61,21 @@ class Draws:
             np.frombuffer(b"".join(records), np.uint8), ends, any(highlights), any(physical), unsorted
         )
 
-    def environment(self, view: FrameView, table: DrawTable) -> bytes:
+    def environment(self, view: FrameView, physical: bool) -> bytes:
         """The view's panorama, as far as it is needed. It is valid until the end of the frame."""
         if (found := view.environment) is None:
             return b""
-        reflects = table.physical or any(batch.material.metallic is not None for batch in view.culled)
+        reflects = physical or any(batch.material.metallic is not None for batch in view.culled)
         return pack_environment(found, self._held, pixels=found.show, reflections=reflects)[0]
+
+    def marks(self, marks: Marks) -> Upload:
+        return self._held.get(marks.key, lambda: upload_marks(marks))
 
     def keep(self, batches: Sequence[Batch]) -> None:
         """Keeps the uploads of batches that are culled in this frame."""
         self._rows.keep(batches)
         self._held.keep([key for batch in batches for key in resource_keys(batch)])
+        self._held.keep([batch.marks.key for batch in batches if batch.marks])
 
     def end_frame(self) -> Memory:
         self._rows.end_frame()

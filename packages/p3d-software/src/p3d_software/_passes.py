@@ -29,10 +29,10 @@ _PHYSICAL = {
     "sky": "physical.panorama:sky",
     "panorama_light": "physical.panorama:panorama_light",
 }
-_JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
+JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
 
 
-class _Buffer:
+class Buffer:
     """Memory that is kept between passes, and grows when asked for more."""
 
     def __init__(self) -> None:
@@ -78,9 +78,9 @@ class Passes:
         self._geometry, self._scan = kernels.pop("geometry"), kernels.pop("tiles")
         self._addresses = {name: kernel.address for name, kernel in kernels.items()}
         self._threads = threads
-        self._stages, self._tiles = [_Buffer() for _ in range(threads)], [_Buffer() for _ in range(threads)]
-        self._triangles, self._spans, self._starts, self._items = _Buffer(), _Buffer(), _Buffer(), _Buffer()
-        self._depths, self._borders = _Buffer(), _Buffer()
+        self._stages, self._tiles = [Buffer() for _ in range(threads)], [Buffer() for _ in range(threads)]
+        self._triangles, self._spans, self._starts, self._items = Buffer(), Buffer(), Buffer(), Buffer()
+        self._depths, self._borders = Buffer(), Buffer()
         self._items_for_a_job = 1 << 14
 
     def draw(self, table: DrawTable, view: dict[str, Any], antialias: bool = False) -> None:
@@ -88,13 +88,15 @@ class Passes:
         across, down = -(-view["width"] // layout.TILE), -(-view["height"] // layout.TILE)
         view = view | self._addresses | {"tiles_across": across, "tile_count": across * down}
         view |= {"draws": address(table.records), "block_ends": address(table.block_ends)}
-        view |= {"unsorted": bool(table.unsorted), "physical": table.physical}
+        blend_marks = view.get("blend_marks", 0)
+        view |= {"unsorted": bool(table.unsorted or blend_marks), "physical": table.physical}
         if table.physical or view.get("environment"):
             view |= _physical_stages()
         first, total, longest = 0, int(table.block_ends[-1]), _BLOCKS_IN_A_LONG_PASS
         step = longest if antialias else _BLOCKS_IN_A_PASS
         while True:
             end = _end_of_pass(first, min(first + step, total), table.unsorted, longest)
+            view["blend_marks"] = blend_marks if end == total else 0
             if antialias:
                 # An earlier pass would mix its edges with a background that a later one may cover.
                 view["borders"] = self._borders.cleared(across * down * layout.Border.size) * (end == total)
@@ -155,9 +157,9 @@ class Passes:
             )
             for k in range(count)
         ]  # fmt: skip
-        return np.array(rows, _JOB)
+        return np.array(rows, JOB)
 
     @staticmethod
-    def _run(stage: Kernel, view_at: int, scratch: list[_Buffer], size: int) -> None:
+    def _run(stage: Kernel, view_at: int, scratch: list[Buffer], size: int) -> None:
         own = [buffer.of(size) for buffer in scratch]
         run_on_threads(lambda thread: stage(view_at, own[thread]), len(own))

@@ -16,6 +16,7 @@ from p3d_cpu.uploads import in_range
 from p3d_software._draws import Draws
 from p3d_software._kernels import layout
 from p3d_software._lights import lighting_of
+from p3d_software._marks import MarkPasses, stages
 from p3d_software._passes import Passes
 from p3d_software._shadow_maps import ShadowMaps
 
@@ -37,6 +38,7 @@ class SoftwareRenderer:
         self._old_sprites: dict[object, Batch] = {}
         self._sprites: dict[object, Batch] = {}
         self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads, antialias)
+        self._marks: MarkPasses | None = None
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)
@@ -60,7 +62,7 @@ class SoftwareRenderer:
         with self._lock:
             self._draws, self._shadows = Draws(), ShadowMaps()
             self._passes = Passes(self._threads, self._antialias)
-            self.memory, self._old_sprites = Memory(), {}
+            self.memory, self._old_sprites, self._marks = Memory(), {}, None
 
     def _compose(
         self, frame: Frame, out: NDArray[np.uint8], bgra: bool = False, antialias: bool = False
@@ -97,12 +99,12 @@ class SoftwareRenderer:
         fits = x >= 0 and y >= 0 and x + width <= out.shape[1] and y + height <= out.shape[0]
         if not fits or not 0 < min(width, height) <= max(width, height) <= _MOST_PIXELS_ON_A_SIDE:
             raise ValueError(f"the view {view.rect} does not fit the frame")
-        table, background = (
-            self._draws.table(view.batches, self._view_texture, view.is_sorted),
-            view.background,
-        )
+        has_marks, background = any(batch.marks for batch in view.batches), view.background
+        faces = stages(view.batches, of_marks=False) if has_marks else [view.batches]
+        tables = [self._draws.table(each, self._view_texture, view.is_sorted) for each in faces]
         self._draws.keep(view.culled)
-        lighting = lighting_of(view, table.physical, self._shadows, self._draw_casters)
+        physical = any(table.physical for table in tables)
+        lighting = lighting_of(view, physical, self._shadows, self._draw_casters)
         fields = {
             "culling": view.rendering.backface_culling,
             "shading": _SHADINGS[view.rendering.shading],
@@ -110,12 +112,21 @@ class SoftwareRenderer:
             "pitch": out.shape[1],
             "bgra": bgra,
             "clears": background.color is not None or bool(view.environment and view.environment.show),
-            "environment": self._draws.environment(view, table),
+            "environment": self._draws.environment(view, physical),
             "bottom": background.color,
             "top": background.top or background.color,
-            "plain": lighting.plain and not table.highlights,
+            "plain": lighting.plain and not any(table.highlights for table in tables),
         }
-        self._passes.draw(table, fields | lighting.fields | _camera_fields(view), antialias)
+        fields |= lighting.fields | _camera_fields(view)
+
+        def draw_faces(stage: int, changed: dict[str, Any]) -> None:
+            self._passes.draw(tables[stage], fields | changed, antialias)
+
+        if has_marks:
+            self._marks = self._marks or MarkPasses(self._threads, self._draws.marks)
+            self._marks.draw(view, fields, draw_faces, antialias)
+        else:
+            draw_faces(0, {})
 
 
 def _new_pixels(frame: Frame) -> NDArray[np.uint8]:

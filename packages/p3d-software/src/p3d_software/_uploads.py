@@ -1,10 +1,10 @@
-"""Meshes in the form that the kernels read."""
+"""Meshes and marks in the form that the kernels read."""
 
 import numpy as np
 
-from p3d.backend import Mesh
+from p3d.backend import Marks, Mesh
 from p3d_cpu.records import LANES, address
-from p3d_cpu.uploads import Upload, mesh_arrays
+from p3d_cpu.uploads import Upload, checked, mesh_arrays
 from p3d_software._kernels.layout import CLUSTER
 
 # A smaller mesh is transformed faster than its box could be tested.
@@ -32,3 +32,12 @@ def upload_mesh(mesh: Mesh) -> tuple[Upload, int]:
         {**fields, "mesh": record, "stride": stride, "face_count": len(faces)}, (*arrays.values(),)
     )
     return upload, sum(array.nbytes for array in arrays.values())
+
+
+def upload_marks(marks: Marks) -> tuple[Upload, int]:
+    """The kernels read the frame's own arrays, so nothing is copied."""
+    arrays = {"positions": checked("marks", marks.positions, np.float32, -1, min(max(marks.ends, 1), 2), 3)}
+    if marks.colors is not None:
+        arrays["colors"] = checked("marks' colors", marks.colors, np.uint8, *marks.positions.shape[:2], 4)
+    fields = {name: address(array) for name, array in arrays.items()}
+    return Upload(fields, (*arrays.values(),)), sum(array.nbytes for array in arrays.values())

@@ -15,7 +15,7 @@ class SvgBackend(FullBackend, Exporter):
     # Fog (once for each face) and additive blending (as the blend mode "screen") are too rough to declare.
     features = frozenset(
         {"antialias", "compose", "depth", "vertex_colors", "textures", "translucency", "gradient"}
-        | {"coplanar", "any_scale", "cutout_coverage", "pixel_order", "many_lamps", "all_lamps"}
+        | {"coplanar", "any_scale", "cutout_coverage", "pixel_order", "many_lamps", "all_lamps", "marks"}
     )
     suffixes = frozenset({".svg"})
 

@@ -1,11 +1,13 @@
-"""The faces of a view, as elements in painting order."""
+"""The faces, points and lines of a view, as elements in painting order."""
 
-from itertools import groupby
+from collections import defaultdict
+from itertools import accumulate, groupby
 
 import numpy as np
 
-from p3d.backend import FlatPolygon, FrameView, flat_polygons
+from p3d.backend import FlatMark, FlatPolygon, FrameView, flat_drawing
 from p3d_svg._gradients import vertex_colors
+from p3d_svg._marks import mark_element
 from p3d_svg._markup import Definitions, number, paint
 from p3d_svg._polygons import outlines, polygon
 from p3d_svg._seams import Seam, seamless_batches, seams
@@ -22,12 +24,21 @@ _CRISP = ' shape-rendering="crispEdges"'
 
 def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> list[str]:
     """In pixels from the view's top left."""
-    polygons = flat_polygons(view)
+    polygons: list[FlatPolygon] = []
+    # By the number of the polygon that they come before.
+    marks: dict[int, list[str]] = defaultdict(list)
+    for each in flat_drawing(view):
+        if isinstance(each, FlatMark):
+            marks[len(polygons)].append(mark_element(each, _ADDITIVE * (each.batch.blend == "add"), defs))
+        else:
+            polygons.append(each)
     stretches = {} if view.rendering.wireframe else seams(polygons, view.rect[2:])
     crisp = set() if view.rendering.wireframe else seamless_batches(polygons)
     elements = []
-    for _, run in groupby(range(len(polygons)), lambda k: polygons[k].face):
+    marks_before = list(accumulate(k in marks for k in range(len(polygons))))
+    for _, run in groupby(range(len(polygons)), lambda k: (polygons[k].face, marks_before[k])):
         numbers = list(run)
+        elements += marks.get(numbers[0], ())
         batch = polygons[numbers[0]].batch
         style = _CRISP * (id(batch) in crisp)
         if batch.texture is None:
@@ -45,7 +56,7 @@ def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> lis
             ]
         style += _ADDITIVE * (batch.blend == "add")
         elements += [f"<g{style}>{each}</g>" for each in own] if style else own
-    return elements
+    return elements + marks[len(polygons)]
 
 
 def _untextured(face: FlatPolygon, seam: Seam | None, style: str, defs: Definitions) -> str:

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Instances, Mesh, Sampler
+from p3d.backend import Instances, Marks, Mesh, Sampler
 from p3d_gpu.instances import pack_instances
+from p3d_gpu.marks import mark_texels
 
 Fields = dict[str, Any]
 
@@ -30,6 +31,11 @@ def mesh_fields(mesh: Mesh) -> Fields:
     for name, array in mesh.attributes.items():
         fields[name] = _quantized(array, _QUANTIZED[name]) if name in _QUANTIZED else array
     return fields
+
+
+def marks_fields(marks: Marks) -> Fields:
+    texels = mark_texels(marks)
+    return {"size": texels.shape[1::-1], "count": len(marks.positions), "texels": texels}
 
 
 def instances_fields(instances: Instances) -> Fields:

@@ -22,6 +22,7 @@ from p3d.backend import (
     Frame,
     FrameView,
     Light,
+    Marks,
     Memory,
     Residency,
     Sampler,
@@ -31,6 +32,7 @@ from p3d.backend import (
 from p3d_gpu.instances import single_matrix
 from p3d_gpu.lamp_clusters import lamp_records, linear_lamps, split_lights
 from p3d_gpu.layout import material_uniforms, pbr_fields
+from p3d_gpu.marks import mark_shape
 from p3d_gpu.panoramas import linear_light_fields, reflection_texels, sky_texels
 from p3d_gpu.peeling import depth_complexity
 from p3d_gpu.shadow_depths import with_tight_depths
@@ -39,6 +41,7 @@ from p3d_web._arrays import (
     Fields,
     indices,
     instances_fields,
+    marks_fields,
     mesh_fields,
     radiance_fields,
     size_of,
@@ -48,7 +51,7 @@ from p3d_web._wire import pack
 
 # A sky of this width takes 32 MB, and nearly every browser has textures as large.
 _WIDEST_SKY = 4096
-_UPLOADED = ("mesh", "instances", "texture", "radiance")
+_UPLOADED = ("mesh", "marks", "instances", "texture", "radiance")
 
 
 class _Known(NamedTuple):
@@ -146,6 +149,7 @@ class Encoder:
         return self._value(
             "view",
             rect=tuple(view.rect),
+            pixelScale=view.rect.height / view.screen.height,
             camera=projection,
             environment=environment,
             lights=[self._light(light) for light in lights],
@@ -230,7 +234,15 @@ class Encoder:
             place=(single_matrix(batch) if copies is None else batch.transform).ravel().tolist(),
             tint=instances.colors[0].tolist() if copies is None else None,
             complexity=depth_complexity(batch) if batch.blend == "blend" else 0,
+            **({} if batch.marks is None else self._marks(batch.marks)),
         )
+
+    def _marks(self, marks: Marks) -> Fields:
+        return {
+            "marks": self._resource("marks", marks.key, lambda: marks_fields(marks)),
+            "markSize": marks.size,
+            "markVertices": mark_shape(marks).vertices,
+        }
 
     def _material(self, batch: Batch) -> int:
         material, maps = batch.material, maps_of(batch)
@@ -246,7 +258,8 @@ class Encoder:
         }
         return self._resource(
             "material",
-            f"{list(fields.values())} {list(batch.mesh.attributes)} {[each.uv_set for each in maps.values()]}",
+            f"{list(fields.values())} {list(batch.mesh.attributes)} "
+            f"{batch.marks and mark_shape(batch.marks)} {[each.uv_set for each in maps.values()]}",
             lambda: (
                 fields | {"flags": {kind: material_flags(batch, maps, kind) for kind in get_args(PassKind)}}
             ),

@@ -16,7 +16,7 @@ API_VERSION = 1
 FEATURES = frozenset(
     {"compose", "antialias", "crowds", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular"}
     | {"lamps", "shadows", "soft_shadows", "chosen_shadows", "textures", "mipmaps"}
-    | {"translucency", "additive", "fog", "gradient", "pbr"}
+    | {"translucency", "additive", "fog", "gradient", "pbr", "marks"}
     | {"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "cutout_coverage", "tinted_shadows"}
 )
 
@@ -87,6 +87,8 @@ class Backend(Protocol):
       triangles.
     - `"pixel_order"`: translucent faces are blended in each pixel's own order, so p3d need not sort them: see
       `FrameView.is_sorted`.
+    - `"marks"`: it draws points and lines itself, from `Batch.marks`; translucent ones only with `"pixel_order"`.
+      Without it, they come as triangles that face the camera.
     - `"many_lamps"`: a view may have 256 lamps, and not only 16. `"all_lamps"`: it may have any number, all with
       shadows. Only the features up to here change what a backend is handed.
     - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.

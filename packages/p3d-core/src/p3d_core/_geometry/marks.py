@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,10 +11,6 @@ from p3d_core._geometry.cached import cached_property
 
 # Work on a large cloud goes in pieces, which bounds its memory.
 PIECE = 1 << 17
-# The lift of a line, as a share of the view's height; and at most, as a share of its distance.
-_LIFT, _MOST_LIFT = 1 / 400, 0.01
-# A point is lifted further, so that it covers the lines that meet in it.
-_POINT_LIFT = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +28,13 @@ class Marks:
     """uint8 (N, 1, 4) or (N, 2, 4): red, green, blue and alpha, which multiply the instance's."""
     size: float
     """The diameter of a point or the width of a line, in logical pixels."""
+
+    LIFT: ClassVar[float] = 1 / 400
+    """The `lift` of a line, as a share of the view's height at its distance."""
+    MOST_LIFT: ClassVar[float] = 0.01
+    """In perspective it is at most this share of the distance."""
+    POINT_LIFT: ClassVar[float] = 1.25
+    """A point is lifted this many times as far, so that it covers the lines that meet in it."""
 
     @property
     def ends(self) -> int:
@@ -53,8 +57,8 @@ class Marks:
         It is a length if the camera is orthographic, and else a share of the distance. `half_height` is 1 over
         the projection matrix's scale of y.
         """
-        lift = 2 * half_height * _LIFT
-        return (lift if ortho else min(lift, _MOST_LIFT)) * (_POINT_LIFT if self.ends == 1 else 1)
+        lift = 2 * half_height * self.LIFT
+        return (lift if ortho else min(lift, self.MOST_LIFT)) * (self.POINT_LIFT if self.ends == 1 else 1)
 
 
 def in_pieces(rows: Array) -> Iterator[Array]:

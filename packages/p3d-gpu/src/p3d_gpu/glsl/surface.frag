@@ -68,6 +68,9 @@ void main() {
 #ifdef P3D_CUTOUT
     if (color.a < least_alpha) discard;
 #endif
+#ifdef P3D_MARKS
+    p3d_round_mark();
+#endif
     p3d_peel_test(depth, color.a);
 #if defined(P3D_FRAG_DEPTH) || defined(P3D_PEEL)
     gl_FragDepth = depth;

@@ -10,14 +10,22 @@ in vec3 pivot;
 in vec4 row_x, row_y, row_z, tint;
 in vec3 rest;
 
+#ifdef P3D_INSTANCES
+vec3 p3d_instance_shift() {
+    vec3 shift = vec3(row_x.w, row_y.w, row_z.w);
+#ifdef P3D_SPREAD
+    shift = (shift - p3d_origin) + (rest - p3d_origin_rest);
+#endif
+    return shift;
+}
+#endif
+
+#ifndef P3D_MARKS
 void main() {
     vec3 position = positions, normal = normals, centre = pivot;
     p3d_color = p3d_tint;
 #ifdef P3D_INSTANCES
-    vec3 x = row_x.xyz, y = row_y.xyz, z = row_z.xyz, shift = vec3(row_x.w, row_y.w, row_z.w);
-#ifdef P3D_SPREAD
-    shift = (shift - p3d_origin) + (rest - p3d_origin_rest);
-#endif
+    vec3 x = row_x.xyz, y = row_y.xyz, z = row_z.xyz, shift = p3d_instance_shift();
     position = position * mat3(x, y, z) + shift;
     centre = centre * mat3(x, y, z) + shift;
     // The cofactor matrix transforms normals under any stretch, even for a shape that is pressed flat.
@@ -60,3 +68,4 @@ void main() {
     p3d_uv_range = uv_range;
 #endif
 }
+#endif

@@ -63,6 +63,9 @@ layout(std140) uniform p3d_View {
     vec2 layer_step;    // see depth.py
     float layer_slope;
     float depth_shift;  // the part of depth that does not vary with 1 / w
+    vec2 size;          // of the viewport, in pixels
+    float pixel_scale;  // pixels to a logical one
+    float half_height;  // of the view: one unit ahead, or anywhere if there is no perspective
     mat3 swivel;        // turns billboards from the camera that they were built for to this one
     vec3 linear_ambient;
     float exposure;
@@ -101,6 +104,7 @@ layout(std140) uniform p3d_Draw {
     vec4 p3d_tint;
     p3d_Material p3d_material;
     vec3 p3d_origin;         // what P3D_SPREAD instances are measured from
+    float p3d_mark_size;
     vec3 p3d_origin_rest;    // what float32 loses of that
     float p3d_depth_layer;
     p3d_Map p3d_color_map;

@@ -27,3 +27,7 @@ P3D_VARYING vec2 p3d_uv2;
 #ifdef P3D_ATLAS
 P3D_FLAT P3D_VARYING vec4 p3d_uv_range;
 #endif
+#ifdef P3D_MARKS
+// From the middle of a point or cap, in radii.
+P3D_VARYING vec2 p3d_corner;
+#endif

@@ -53,9 +53,11 @@ from p3d_core._frame.bitmap import Bitmap, Label, Sampler
 from p3d_core._frame.frame import Frame, FrameView, Sprite
 from p3d_core._frame.light import Light, ShadowMap
 from p3d_core._frame.overlay import overlay
+from p3d_core._frame.painter_sort.marks import FlatMark, flat_drawing
 from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
 from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
+from p3d_core._geometry.marks import Marks
 from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Mesh
 from p3d_core._pbr.brdf import DIELECTRIC_F0, DIFFUSE_SHARE, MIN_LIGHT_ROUGHNESS, SPECULAR_FIT
 from p3d_core._pbr.panorama import Environment, Panorama
@@ -80,6 +82,7 @@ __all__ = [
     "Event",
     "Exporter",
     "Figure",
+    "FlatMark",
     "FlatPolygon",
     "Fog",
     "Frame",
@@ -91,6 +94,7 @@ __all__ = [
     "Instances",
     "Label",
     "Light",
+    "Marks",
     "Memory",
     "Mesh",
     "MouseCrossing",
@@ -115,6 +119,7 @@ __all__ = [
     "WindowBackend",
     "WindowSpec",
     "all_features_except",
+    "flat_drawing",
     "flat_polygons",
     "hud_figures",
     "image_pixels",

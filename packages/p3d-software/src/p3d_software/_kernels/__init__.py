@@ -8,5 +8,7 @@
 4. `translucency`, called by 2: blend the translucent fragments that 3 has sorted in each pixel.
 5. `antialias`, called by 2: smooth the edges inside the tile. Those between tiles follow when all are done.
 
+Points and lines have stages of their own, in `marks`.
+
 Bins keep the order of the frame, so the picture is the same on any number of threads.
 """

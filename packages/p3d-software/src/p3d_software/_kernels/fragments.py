@@ -50,7 +50,7 @@ def alpha_test(tile: Tile, record: int, at: int, mask: Vec, z: Vec, alpha: Vec) 
 
 
 @inline
-def _blend(tile: Tile, at: int, mask: Vec, color: Triple, alpha: Vec, additive: bool) -> None:
+def blend_into(tile: Tile, at: int, mask: Vec, color: Triple, alpha: Vec, additive: bool) -> None:
     """The tile is premultiplied. Added light covers as much as its brightest channel."""
     alpha = clamp(alpha, 0, 1)
     r, g, b = scaled(clamped(color, 255), alpha)
@@ -70,4 +70,4 @@ def write(
     elif t.placed & UNSORTED:
         insert(tile, at // LANES, mask, z, record, color, alpha)
     else:
-        _blend(tile, at, mask, color, alpha, blend == ADD)
+        blend_into(tile, at, mask, color, alpha, blend == ADD)

@@ -194,7 +194,7 @@ def _draw_job(view: View, job: Job, stage: Stage) -> bool:
 
 
 @inline
-def _bin(view: View, job: Job, count: int) -> int:
+def bin_spans(view: View, job: Job, count: int) -> int:
     """A counting sort by tile, which keeps the order. Returns the number of items, fitting or not."""
     starts, items, spans, across, total = job.starts, job.items, job.spans, view.tiles_across, 0
     for tile in range(view.tile_count + 2):
@@ -226,4 +226,4 @@ def geometry(view_address: int, stage_address: int) -> None:
         if ticket >= view.job_count:
             return
         job = view.jobs[ticket]
-        job.items_needed = _bin(view, job, stage.span_count) if _draw_job(view, job, stage) else -1
+        job.items_needed = bin_spans(view, job, stage.span_count) if _draw_job(view, job, stage) else -1

@@ -210,6 +210,10 @@ class View(Record):
     translucency: Long
     antialias: Long
     """The addresses of those stages."""
+    marks: Long
+    """The address of a `MarkPass`, or 0."""
+    blend_marks: Long
+    """If its marks are sorted with the translucent triangles, which must come last: the stage that adds them."""
     borders: Annotated[Border, POINTER]
     """One for each tile if edges are smoothed, else 0."""
     plain: Int

@@ -167,6 +167,8 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
         if following < 0 and j + 1 < view.job_count:
             j, k = j + 1, jobs[j + 1].starts[number]
             continue
+        if following < 0 and view.blend_marks and not kind & UNSORTED:
+            following = FORWARD | UNSORTED
         _flush(view, tile, count, kind)
         count = 0
         if following == kind:
@@ -176,6 +178,8 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
             call(view.sky, address_of(view), address_of(tile))
             needs_sky = False
         if kind & UNSORTED:
+            if view.blend_marks:
+                call(view.blend_marks, address_of(view), address_of(tile), number)
             tile.is_veiled = address_of(view.borders) != 0
             call(view.translucency, address_of(tile))
         if tile.peeling:
@@ -196,7 +200,9 @@ def tiles(view_address: int, tile_address: int) -> None:
         waiting = 0
         for j in range(view.job_count):
             waiting += jobs[j].starts[number + 1] - jobs[j].starts[number]
-        if not waiting and (view.continues or not (view.clears or address_of(view.depths))):
+        if not (waiting or view.blend_marks) and (
+            view.continues or not (view.clears or address_of(view.depths))
+        ):
             continue
         tile.left, tile.top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
         _begin(view, tile)

@@ -10,7 +10,7 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, address_of, load, store, store_rows
 from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, along, load_triple, zeros
-from p3d_cpu.vector import Vec, bits, clamp, floats, ints, where
+from p3d_cpu.vector import Vec, bits, clamp, floats, ints, maximum, where
 from p3d_software._kernels.layout import BLOCKS, LAYERS, Layer, Tile
 from p3d_software._kernels.pixels import pack, to_byte, unpack
 from p3d_software._kernels.readers import layer_at, peeled_at, tile_at
@@ -77,7 +77,8 @@ def translucency(tile_address: int) -> None:
         peeled, continues = peeled_at(address_of(tile.peeled))[block], tile.peeling and tile.unfinished[block]
         tile.layer_counts[block] = tile.unfinished[block] = 0
         if tile.is_veiled and not tile.peeling:
-            store(tile.veils, at, load(layers.record, 0) if count else ints(0))
+            # A mark's number is negative, and names no triangle.
+            store(tile.veils, at, maximum(load(layers.record, 0), 0) if count else ints(0))
         if not count and not continues:
             continue
         color, through = zeros(), floats(1)

@@ -18,7 +18,7 @@ const LINKS = {
   light: { maps: ["map"] },
   map: { casters: ["list"] },
   list: { batches: ["batch", RUNS] },
-  batch: { mesh: ["mesh"], material: ["material"], instances: ["instances"] },
+  batch: { mesh: ["mesh"], marks: ["marks"], material: ["material"], instances: ["instances"] },
   material: { maps: ["sampler"] },
   sampler: { texture: ["texture"] },
   solid: { batch: ["batch"] },

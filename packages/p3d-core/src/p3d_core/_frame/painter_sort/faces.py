@@ -41,6 +41,7 @@ def faces_of(view: FrameView, projection: Projection) -> tuple[Loops, Faces]:
         {
             (b.mesh, b.instances, b.transform.tobytes(), b.texture, b.material, b.depth_layer): b
             for b in view.batches
+            if b.marks is None
         }.values()
     )
     count = sum([len(batch.mesh.faces) * len(batch.instances.colors) for batch in batches])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from p3d_core._errors import MAX_FLAT_CUTS, MAX_FLAT_OVERLAPS, LimitExceeded
+from p3d_core._frame.batch import Batch
 from p3d_core._frame.painter_sort.broad_phase import overlapping
 from p3d_core._frame.painter_sort.faces import Faces
 from p3d_core._frame.painter_sort.loops import Loops
@@ -14,6 +15,7 @@ from p3d_core._geometry.arrays import Array, pair_keys
 
 # In pixels. Neighbours that only touch overlap by this much once they are rounded.
 _TOUCH = 0.004
+_MOST_POINTS, _MOST_SEGMENTS, _MOST_MARKS = 1000, 100, 5000
 
 
 class _Triangles(NamedTuple):
@@ -37,15 +39,20 @@ def occlusions(loops: Loops, new: Array, faces: Faces, projection: Projection) -
     Loops that pass through each other are listed both ways round.
     """
     triangles = _triangles(loops, faces, projection)
-    # Light adds up in any order, so a cloud of sparks needs none.
-    added = np.array([batch.blend == "add" for batch in faces.batches], bool)[faces.batch[triangles.faces]]
-    wanted = new[triangles.loops] & ~added if new.all() else new[triangles.loops]
+    batch = faces.batch[triangles.faces]
+    crowd = _crowds(faces.batches)[batch]
+    is_mark = np.array([each.marks is not None for each in faces.batches], bool)[batch]
+    wanted = new[triangles.loops]
+    if new.all() and crowd.any():
+        wanted = crowd != np.bincount(crowd)[1:].argmax() + 1
     found, total, crossings = [np.empty(0, np.int64)], 0, 0
     for a, b in overlapping(triangles.seen.min(axis=1), triangles.seen.max(axis=1), wanted):
-        apart = (triangles.faces[a] != triangles.faces[b]) & ~(added[a] & added[b])
+        apart = (triangles.faces[a] != triangles.faces[b]) & ((crowd[a] != crowd[b]) | (crowd[a] == 0))
         a, b = _meeting(triangles, *_meeting(triangles, a[apart], b[apart]))
         over, under = _sides(triangles, a, b, faces, projection)
-        a, b = triangles.loops[a], triangles.loops[b]
+        # Marks that pass through each other, as lines do where they join, are left whole.
+        joined = over & under & is_mark[a] & is_mark[b]
+        a, b, over, under = triangles.loops[a], triangles.loops[b], over & ~joined, under & ~joined
         found.append(_distinct(np.concatenate([pair_keys(b[over], a[over]), pair_keys(a[under], b[under])])))
         if (total := total + len(found[-1])) > MAX_FLAT_OVERLAPS:
             raise LimitExceeded(
@@ -57,6 +64,20 @@ def occlusions(loops: Loops, new: Array, faces: Faces, projection: Projection) -
             )
     pairs = _distinct(np.concatenate(found))
     return np.stack([pairs >> 32, pairs & 0xFFFFFFFF]).astype(np.intp)
+
+
+def _crowds(batches: list[Batch]) -> Array:
+    """For each batch, 0, or the number of a crowd whose members need no order among themselves.
+
+    Light adds up in any order, so a cloud of sparks needs none. Very many marks are left to their centres.
+    """
+    counts = [sum([b.mark_count for b in batches if b.marks and b.marks.ends == ends]) for ends in (1, 2)]
+    kinds = [2 * (counts[0] > _MOST_POINTS), 3 * (counts[1] > _MOST_SEGMENTS)]
+    if sum(counts) > _MOST_MARKS:
+        kinds = [2, 2]
+    return np.array(
+        [1 if b.blend == "add" else kinds[b.marks.ends - 1] if b.marks else 0 for b in batches], int
+    )
 
 
 def _distinct(numbers: Array) -> Array:

@@ -43,17 +43,22 @@ def flat_polygons(view: FrameView, margin: float = 2) -> list[FlatPolygon]:
     projection = Projection.of(view)
     # What overflows is dropped for not being finite.
     with np.errstate(all="ignore"):
-        loops, faces = faces_of(view, projection)
-        whole, parts = clipped(loops, projection, margin)
-        # A ground that reaches the horizon takes the light and fog of the part that fills the picture.
-        faces.centres[parts.origins] = _seen_centres(parts, projection)
-        loops = join([whole, parts])
+        loops, faces = seen_faces(view, projection, margin)
         if not len(loops):
             return []
-        loops = (
-            loops.take(far_to_near(loops)) if view.rendering.wireframe else in_order(loops, faces, projection)
-        )
-        return _painted(loops, faces, view, projection)
+        return painted(sorted_loops(loops, faces, view, projection), faces, view, projection)
+
+
+def seen_faces(view: FrameView, projection: Projection, margin: float) -> tuple[Loops, Faces]:
+    loops, faces = faces_of(view, projection)
+    whole, parts = clipped(loops, projection, margin)
+    # A ground that reaches the horizon takes the light and fog of the part that fills the picture.
+    faces.centres[parts.origins] = _seen_centres(parts, projection)
+    return join([whole, parts]), faces
+
+
+def sorted_loops(loops: Loops, faces: Faces, view: FrameView, projection: Projection) -> Loops:
+    return loops.take(far_to_near(loops)) if view.rendering.wireframe else in_order(loops, faces, projection)
 
 
 def _seen_centres(loops: Loops, projection: Projection) -> Array:
@@ -63,7 +68,7 @@ def _seen_centres(loops: Loops, projection: Projection) -> Array:
     return result
 
 
-def _painted(loops: Loops, faces: Faces, view: FrameView, projection: Projection) -> list[FlatPolygon]:
+def painted(loops: Loops, faces: Faces, view: FrameView, projection: Projection) -> list[FlatPolygon]:
     which, seen, tints = loops.origins, projection.seen(loops.corners), loops.corners[:, TINT]
     light, highlight = light_on(view, faces, which, faces.centres[which])
     left, haze = fog_on(view, faces, which, faces.centres[which])

@@ -21,6 +21,7 @@ _pytest.register_assert_rewrite(
             "atmosphere",
             "geometry",
             "lighting",
+            "marks",
             "materials",
             "panoramas",
             "rays",

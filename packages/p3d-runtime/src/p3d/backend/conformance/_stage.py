@@ -47,6 +47,11 @@ class Stage:
     ) -> Array:
         return self.canvas(size).draw(what, camera, rendering=rendering).astype(int)
 
+    def smoothed(self, what: Any, camera: p3d.Camera) -> Array:
+        """`draw`, with antialiasing."""
+        with p3d.Canvas(SIZE, self._name, antialias=True, **self._options) as canvas:
+            return canvas.draw(what, camera).astype(int)
+
     def cast(self, triangles: Array, camera: p3d.Camera, size: Size = SIZE, cull: bool = True) -> Hits:
         """What `draw` should show. A backend that may smooth its edges is not judged near them."""
         return cast(triangles, camera, size, cull, sharp="sharp_edges" in self.features)

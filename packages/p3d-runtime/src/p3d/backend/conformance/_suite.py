@@ -11,6 +11,7 @@ from p3d.backend.conformance._atmosphere import Atmosphere
 from p3d.backend.conformance._coplanar import Coplanar
 from p3d.backend.conformance._geometry import Geometry
 from p3d.backend.conformance._lighting import Lighting
+from p3d.backend.conformance._marks import PointsAndLines
 from p3d.backend.conformance._materials import Materials
 from p3d.backend.conformance._models import Models
 from p3d.backend.conformance._panoramas import Panoramas
@@ -35,6 +36,7 @@ class Conformance(
     Models,
     Materials,
     Panoramas,
+    PointsAndLines,
 ):
     """The suite, to subclass in a test file.
 

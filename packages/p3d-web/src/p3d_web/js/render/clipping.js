@@ -103,6 +103,7 @@ export function cutterOf(toClip, eye) {
   const [kept, harmless] = [KEPT, HARMLESS].map((reach) => planesOf(toClip, reach));
   return (batch, order, flat) => {
     const { positions, faces } = batch.mesh;
+    if (batch.marks) return [];
     if (Math.max(faces.length, positions.length / 3) > 3 * MOST_FACES || batch.material.billboard || batch.outline)
       return [];
     return largestCopies(batch).flatMap((copy) => {

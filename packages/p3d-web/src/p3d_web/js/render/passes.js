@@ -1,6 +1,7 @@
 // Drawing a list of batches.
 
 import { cutterOf } from "./clipping.js";
+import { useMarks } from "./marks.js";
 import { edgeCorners, orderedCorners, uploadIndices, uploadInstances, uploadMesh } from "./meshes.js";
 import { Programs } from "./programs.js";
 import { select, Target } from "./targets.js";
@@ -68,7 +69,6 @@ export class Passes {
       this.#blocks[name] = gl.createBuffer();
       gl.bindBufferBase(gl.UNIFORM_BUFFER, binding, this.#blocks[name]);
     }
-    gl.depthFunc(gl.GREATER);
     gl.enable(gl.SCISSOR_TEST);
     /** The polygon offset of one depth layer, in pixels. */
     this.layerSlope = GPU.depth.layerSubpixels / 2 ** this.#subpixelBits();
@@ -179,22 +179,25 @@ export class Passes {
 
   /** All copies but those that are `skipped`. `ordered` gives the indices of a batch that has its own order. */
   #draw(batch, mode, eye, skipped, ordered) {
-    const [gl, { mesh, material, outline, instances }, plan] = [this.#gl, batch, this.#plan(batch, mode)];
-    const geometry = this.#held.get(mesh, plan.tag, () => uploadMesh(gl, mesh, plan.layout));
+    const [gl, { mesh, marks, material, outline, instances }, plan] = [this.#gl, batch, this.#plan(batch, mode)];
+    const geometry = marks
+      ? useMarks(gl, this.#held, marks)
+      : this.#held.get(mesh, plan.tag, () => uploadMesh(gl, mesh, plan.layout));
     gl.bindVertexArray(geometry.vertexArray);
     gl.useProgram(plan.program);
     if (material.pbr) setPbrMaterial(material.pbr, this.#numbers);
     for (const map of plan.maps) this.#useMap(map);
     const edges = outline && this.#held.get(outline, "", () => uploadIndices(gl, edgeCorners(outline)));
-    const whole = { indices: edges || geometry.indices, corners: (edges || mesh.faces).length, offset: 0 };
+    const vertices = marks ? marks.count * batch.markVertices : (edges || mesh.faces).length;
+    const whole = { indices: edges || geometry.indices, corners: vertices, offset: 0 };
     const { indices, corners, offset } = ordered ? ordered() : whole;
     if (indices) gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, indices.buffer);
     const draw = (mirroring, copies) => {
       const mirrored = drawBlock(batch, mirroring, eye, this.#numbers);
-      this.#enter(plan.blend, mode.culling && !material.twoSided, mirrored, true, plan.layer);
+      this.#enter(plan.blend, mode.culling && !material.twoSided, mirrored, true, plan.layer, Boolean(marks));
       gl.uniform4fv(plan.at.p3d_draw, this.#numbers, 0, plan.size);
       if (indices) gl.drawElementsInstanced(outline ? gl.LINES : gl.TRIANGLES, corners, indices.type, offset, copies);
-      else gl.drawArraysInstanced(gl.TRIANGLES, 0, corners, copies);
+      else gl.drawArraysInstanced(batch.markVertices === 1 ? gl.POINTS : gl.TRIANGLES, 0, corners, copies);
     };
     if (!instances) return skipped.length || draw(false, 1);
     const buffers = this.#held.get(instances, "", () => uploadInstances(gl, instances));
@@ -219,8 +222,8 @@ export class Passes {
     setMap(unit, uploaded.map, repeat, this.#numbers);
   }
 
-  #enter(blend, culling, mirrored, deep, layer = 0) {
-    const [gl, state] = [this.#gl, `${blend} ${culling} ${mirrored} ${deep} ${layer}`];
+  #enter(blend, culling, mirrored, deep, layer = 0, marks = false) {
+    const [gl, state] = [this.#gl, `${blend} ${culling} ${mirrored} ${deep} ${layer} ${marks}`];
     if (state === this.#state) return;
     this.#state = state;
     const mixes = blend === "blend" || blend === "add";
@@ -234,5 +237,6 @@ export class Passes {
     // Drawing upside down is itself a mirroring.
     gl.frontFace(mirrored ? gl.CCW : gl.CW);
     gl.depthMask(!mixes);
+    gl.depthFunc(marks ? gl.GEQUAL : gl.GREATER);
   }
 }

@@ -127,8 +127,8 @@ export class Renderer {
   /** What is hidden by culling, or shown in a view texture that need not be drawn again, stays on the GPU. */
   #keep({ batches, culled, hud, environment }) {
     for (const part of [environment.sky, environment.reflections]) this.#held.keep(part);
-    for (const { mesh, instances, material } of [...batches.batches, ...culled.batches]) {
-      for (const part of [mesh, instances]) this.#held.keep(part);
+    for (const { mesh, marks, instances, material } of [...batches.batches, ...culled.batches]) {
+      for (const part of [mesh, marks, instances]) this.#held.keep(part);
       for (const { texture } of material.maps) {
         this.#held.keep(texture);
         if (texture.views && this.#held.keep(texture.views)) this.#keep(texture.views[0]);

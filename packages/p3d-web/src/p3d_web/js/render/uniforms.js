@@ -38,7 +38,7 @@ function toClip(x, y, distance, reach, signed) {
 }
 
 /** `view.first` is the camera that its billboards face, if that is another. */
-export function viewBlock({ camera, rect, environment, lights, first = camera }, signed, layerSlope) {
+export function viewBlock({ camera, rect, environment, lights, pixelScale, first = camera }, signed, layerSlope) {
   const [right, up, forward] = camera.axes;
   const x = [...times(right, rect[3] / rect[2] / camera.half), 0];
   const y = [...times(up, -1 / camera.half), 0];
@@ -55,6 +55,9 @@ export function viewBlock({ camera, rect, environment, lights, first = camera },
     swivel: AXES.flatMap((axis) => [...carried(axis, first.axes, camera.axes), 0]),
     layer_step: GPU.depth.layerSteps[(signed ? "signed " : "") + (camera.ortho ? "ortho" : "perspective")],
     layer_slope: layerSlope,
+    size: rect.slice(2),
+    pixel_scale: pixelScale,
+    half_height: camera.half,
     depth_shift: depth(reach)[1],
   });
   let start = 0;
@@ -130,14 +133,14 @@ export function setMap(unit, map, repeat, into) {
 }
 
 /** What does not depend on the camera. */
-const prepared = remembered(({ place, orientation = place, instances, tint, material }) => {
+const prepared = remembered(({ place, orientation = place, instances, tint, material, markSize = 0 }) => {
   const rows = rowsOf(orientation);
   const scale = 1 / (Math.max(...rows.flat().map(Math.abs)) || 1);
   const [x, y, z] = rows.map((row) => times(row, scale));
   const cofactors = [cross(y, z), cross(z, x), cross(x, y)];
   const normals = cofactors.flatMap((row) => [...row, 0]);
   const fields = { model_matrix: place, normal_matrix: normals, tint: tint ?? ONE, material: material.uniforms };
-  const numbers = pack(Draw, { ...fields, depth_layer: material.layer }).subarray(0, GPU.mapOffsets[0]);
+  const numbers = pack(Draw, { ...fields, depth_layer: material.layer, mark_size: markSize }).subarray(0, GPU.mapOffsets[0]);
   const shift = instances ? placed(place, instances.origin) : shiftOf(place);
   return { numbers, shift, cofactors, determinant: dot(x, cofactors[0]), scale };
 });

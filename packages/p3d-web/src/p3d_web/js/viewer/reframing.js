@@ -10,7 +10,8 @@ let prepared = new Map();
 /** What the program chose for its own camera is chosen again: what is in sight, and its shadows. */
 function prepare(view) {
   const edges = view.solids.map(({ batch, outline, tint }) => ({ ...batch, outline, tint }));
-  if (edges.length) return { list: { batches: edges }, sorted: true, lights: () => view.lights };
+  const marks = view.batches.batches.filter((batch) => batch.marks);
+  if (edges.length) return { list: { batches: [...edges, ...marks] }, sorted: true, lights: () => view.lights };
   // A translucent batch is listed once for each run of its faces.
   const listed = [view.batches, view.culled].flatMap(({ batches, counts }) => {
     const ordered = new Set(batches.filter((_, k) => counts?.[k]));
@@ -18,7 +19,9 @@ function prepare(view) {
   });
   const having = (blend) => listed.filter(({ material }) => material.blend === blend);
   const list = { batches: ["opaque", "cutout", "blend", "add"].flatMap(having) };
-  return { list, sorted: false, lights: fitterOf(view.lights, view.environment.kind === "unlit" ? [] : listed) };
+  // Translucent marks that needed no order need none from any side.
+  const sorted = view.sorted && having("blend").every((batch) => marks.includes(batch));
+  return { list, sorted, lights: fitterOf(view.lights, view.environment.kind === "unlit" ? [] : listed) };
 }
 
 /** The default sun turns along with the camera, so that no side of a model is left in the dark. */
@@ -44,7 +47,7 @@ export function reframed(frame, room, orbitOf, fills) {
   const before = prepared;
   prepared = new Map();
   const views = frame.views.map((view, k) => {
-    const scaled = { ...view, rect: placed(view.rect), hudScale: scale };
+    const scaled = { ...view, rect: placed(view.rect), hudScale: scale, pixelScale: view.pixelScale * scale };
     if (!orbitOf(k).moved && size.join() === fitted.join()) return scaled;
     const parts = before.get(view) ?? prepare(view);
     prepared.set(view, parts);
