@@ -75,9 +75,9 @@ def mirror_images(batch: Batch, viewport: Viewport) -> list[Batch]:
 
 def _disc(radius: float, half: int) -> tuple[Doubles, Array, Array, Array]:
     """Corners, the end that each belongs to, triangles, and their polygons. It has the area of the circle."""
-    sides = 2 * half
+    # The least point is a square, which covers one pixel wherever it lies.
+    sides = 2 * half if radius > math.sqrt(0.5) else 4
     angles = (np.arange(sides) + 0.5) * (math.tau / sides)
-    # The least point is one whole pixel.
     reach = max(radius * math.sqrt(math.tau / sides / math.sin(math.tau / sides)), math.sqrt(0.5))
     faces = _fan(np.arange(sides))
     return _arc(reach, angles), np.zeros(sides, int), faces, np.zeros(len(faces), int)

@@ -67,9 +67,13 @@ def visible_marks(batch: Batch, viewport: Viewport) -> Placed:
         batch, camera, viewport.planes(radius), _Cells(viewport, radius) if is_dense else None
     )
     lift = marks.lift(half_height(camera), bool(camera.ortho))
-    return placed._replace(
-        places=np.add(placed.places, (0, 0, lift)) if camera.ortho else placed.places * (1 - lift)
-    )
+    places, distances = placed.places, -placed.places[..., 2]
+    # The lift stops just short of the near plane, where rounding can't cut the mark off.
+    if camera.ortho:
+        places[..., 2] = -np.maximum(distances - lift, camera.near + lift / 64)
+    else:
+        places *= np.maximum(1 - lift, camera.near * (1 + lift / 64) / distances)[..., None]
+    return placed
 
 
 def placed_marks(
