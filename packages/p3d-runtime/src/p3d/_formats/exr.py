@@ -35,9 +35,8 @@ def decode_exr(data: bytes, name: str) -> Floats:
         part, names = found
         pixels = np.stack([part.channels[each].pixels for each in names], axis=-1).astype(np.float32)
         # A sun may overflow half floats.
-        np.nan_to_num(
-            pixels, copy=False, posinf=np.max(pixels, where=np.isfinite(pixels), initial=1), neginf=0
-        )
+        brightest = float(np.max(pixels, where=np.isfinite(pixels), initial=1))
+        np.nan_to_num(pixels, copy=False, posinf=brightest, neginf=0)
         if (primaries := part.header.get("chromaticities")) is not None:
             with np.errstate(all="ignore"):
                 pixels = np.nan_to_num(pixels @ _to_rec_709(primaries).T.astype(np.float32))
