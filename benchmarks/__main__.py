@@ -19,6 +19,7 @@ NAMES = (
     "svg",
     "web",
     "models",
+    "animation",
     "picking",
     "particles",
     "physics",

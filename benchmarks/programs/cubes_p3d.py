@@ -9,7 +9,7 @@ import numpy as np
 
 import p3d
 from benchmarks.programs.grid import BACKGROUND, COUNT, EYE, FRAMES, PALETTE, SPOTS, report
-from p3d._runner.loop import run_window
+from benchmarks.programs.unpaced import run_unpaced
 
 CAMERA = p3d.camera(EYE, (0, 0, 0), fov=45, near=1)
 INDEX, (XS, ZS), ZEROS = np.arange(COUNT), np.array(SPOTS).T, np.zeros(COUNT)
@@ -38,20 +38,5 @@ def view(_: float) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
     return CAMERA, [*build(len(starts) / 60), p3d.background(BACKGROUND)]
 
 
-class Unpaced:
-    """A clock that skips its sleeps, since a window otherwise stops at 60 frames a second."""
-
-    skipped = 0.0
-
-    def perf_counter(self) -> float:
-        return time.perf_counter() + self.skipped
-
-    def sleep(self, seconds: float) -> None:
-        self.skipped += seconds
-
-
-# As in raylib's window.
-options = {"vsync": False, "msaa": 0} if sys.argv[3] == "gl" else {"antialias": False}
-app = p3d.animation3d(view, size=(1280, 720))
-run_window(app, backend=sys.argv[3], frames=FRAMES, clock=Unpaced(), options=options)
+run_unpaced(p3d.animation3d(view, size=(1280, 720)), sys.argv[3], FRAMES)
 report(starts)

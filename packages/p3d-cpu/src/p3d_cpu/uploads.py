@@ -101,10 +101,12 @@ def mesh_arrays(mesh: Mesh) -> tuple[bytes, dict[str, NDArray[Any]]]:
 
 
 def resource_keys(batch: Batch) -> tuple[Hashable, ...]:
-    """The keys of a batch's mesh and textures in a `Residency`."""
+    """The keys in a `Residency` of a batch's mesh, of what a pose shares with others, and of its textures."""
+    mesh = batch.mesh
+    keys = (mesh.key, ("topology", mesh.deformation.rest.key)) if mesh.deformation else (mesh.key,)
     if maps := batch.maps:
-        return batch.mesh.key, *[(sampler.key, sampler.repeat) for sampler in maps.values()]
-    return (batch.mesh.key,)
+        return *keys, *[(sampler.key, sampler.repeat) for sampler in maps.values()]
+    return keys
 
 
 def upload_maps(

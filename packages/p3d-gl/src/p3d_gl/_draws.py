@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from p3d import Shading
-from p3d.backend import MAP_SLOTS, Batch, Frame, Memory, Panorama, Residency, Sampler, overlay
+from p3d.backend import MAP_SLOTS, Batch, Frame, Memory, Mesh, Panorama, Residency, Sampler, overlay
 from p3d_gl._context import Context
-from p3d_gl._meshes import Inputs, upload_instances, upload_mesh
+from p3d_gl._meshes import Inputs, MeshBuffers, upload_instances, upload_mesh, upload_pose
 from p3d_gl._programs import Programs
 from p3d_gl._shader_uniforms import uniform_bytes
 from p3d_gl._textures import GpuTexture, upload_marks, upload_radiance, upload_texture
@@ -115,7 +115,7 @@ class Draws:
         gl, instances, maps = self._context.gl, batch.instances, maps_of(batch)
         keys = _keys(batch, mode.shading)
         mesh_key = cast("_MeshKey", keys[0])
-        mesh = self._uploads.get(mesh_key, lambda: upload_mesh(gl, batch.mesh, *mesh_key[1:]))
+        mesh = self._mesh(batch.mesh, *mesh_key[1:])
         place, spread, copies_key = batch.transform, None, None
         groups: list[tuple[bool, int, list[Inputs]]] = [(False, 1, [])]
         if len(instances.colors) > 1:
@@ -169,6 +169,13 @@ class Draws:
             keys.append(key)
         return _Prepared(calls, keys)
 
+    def _mesh(self, mesh: Mesh, flat: bool, atlas: bool) -> MeshBuffers:
+        gl, key = self._context.gl, (mesh.key, flat, atlas)
+        if mesh.deformation is None:
+            return self._uploads.get(key, lambda: upload_mesh(gl, mesh, flat, atlas))
+        rest = self._mesh(mesh.deformation.rest, flat, atlas)
+        return self._uploads.get(key, lambda: upload_pose(gl, mesh, flat, rest))
+
     def _vertex_array(self, key: Hashable, program: Any, inputs: list[Inputs], indices: Any) -> Any:
         gl = self._context.gl
         return self.scratch.get(key, lambda: (gl.vertex_array(program, inputs, indices, skip_errors=True), 0))
@@ -213,7 +220,10 @@ def _keys(batch: Batch, shading: Shading) -> list[Hashable]:
     for sampler in maps_of(batch).values():
         atlas |= sampler.tiles != (1, 1)
         keys += [sampler.key] if sampler.frame is None else [sampler.bitmap.key, *_frame_keys(sampler.frame)]
-    return [(mesh.key, mesh.normals is None or shading is Shading.FLAT, atlas), *keys]
+    flat = mesh.normals is None or shading is Shading.FLAT
+    if mesh.deformation:
+        keys.append((mesh.deformation.rest.key, flat, atlas))
+    return [(mesh.key, flat, atlas), *keys]
 
 
 def _frame_keys(frame: Frame) -> list[Hashable]:

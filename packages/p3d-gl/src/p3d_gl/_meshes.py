@@ -12,6 +12,7 @@ _FIRST_FACES = 8
 
 # A buffer, the layout of its rows and the names of the inputs, as moderngl takes them.
 Inputs = tuple[Any, ...]
+_Arrays = dict[str, NDArray[Any]]
 
 
 class MeshBuffers(NamedTuple):
@@ -21,9 +22,11 @@ class MeshBuffers(NamedTuple):
     """What `indices` holds."""
     faceted: bool
     """Whether the normal of each face's last corner is that of the whole face."""
+    own: list[Any]
+    """The buffers that it does not share with another mesh."""
 
     def release(self) -> None:
-        for buffer, *_ in (*self.inputs, [self.indices]):
+        for buffer in self.own:
             buffer.release()
 
 
@@ -51,14 +54,24 @@ def upload_mesh(gl: Any, mesh: Mesh, flat: bool, atlas: bool) -> tuple[MeshBuffe
         of_faces["uv_range"] = _uv_ranges(mesh.uvs.take(faces.T, axis=0))
     if of_faces:
         faces, copied = _own_last_corners(faces, len(mesh.positions))
-        of_vertices = {name: np.concatenate([a, a.take(copied, axis=0)]) for name, a in of_vertices.items()}
-        owners = np.zeros(len(of_vertices["positions"]), np.intp)
-        owners[faces[:, 2]] = np.arange(len(faces))
-        of_vertices |= {name: array.take(owners, axis=0) for name, array in of_faces.items()}
-    inputs = [(_buffer(gl, array), f"{array.shape[1]}f", name) for name, array in of_vertices.items()]
-    indices = gl.buffer(np.ascontiguousarray(faces, np.uint32))
-    size = indices.size + sum(buffer.size for buffer, *_ in inputs)
-    return MeshBuffers(inputs, indices, faces, flat or _is_faceted(mesh)), size
+        of_vertices = _for_last_corners(of_vertices, of_faces, faces, copied)
+    inputs, indices = _inputs(gl, of_vertices), gl.buffer(np.ascontiguousarray(faces, np.uint32))
+    own = [indices, *[buffer for buffer, *_ in inputs]]
+    return MeshBuffers(inputs, indices, faces, flat or _is_faceted(mesh), own), sum(each.size for each in own)
+
+
+def upload_pose(gl: Any, mesh: Mesh, flat: bool, rest: MeshBuffers) -> tuple[MeshBuffers, int]:
+    """Only its positions and normals. It shares the other buffers with the mesh at rest."""
+    of_vertices, of_faces = {"positions": mesh.positions}, {"normals": _face_normals(mesh)} if flat else {}
+    if not flat and mesh.normals is not None:
+        of_vertices["normals"] = mesh.normals
+    if flat or rest.faces is not mesh.faces:
+        copied = mesh.faces[rest.faces[:, 2] >= len(mesh.positions), 2]
+        of_vertices = _for_last_corners(of_vertices, of_faces, rest.faces, copied)
+    inputs = _inputs(gl, of_vertices)
+    own = [buffer for buffer, *_ in inputs]
+    inputs += [each for each in rest.inputs if each[2] not in of_vertices]
+    return MeshBuffers(inputs, rest.indices, rest.faces, flat, own), sum(each.size for each in own)
 
 
 def upload_instances(gl: Any, instances: Instances) -> tuple[InstanceBuffers, int]:
@@ -78,6 +91,20 @@ def upload_instances(gl: Any, instances: Instances) -> tuple[InstanceBuffers, in
 
 def _buffer(gl: Any, array: NDArray[Any]) -> Any:
     return gl.buffer(np.ascontiguousarray(array, np.float32))
+
+
+def _inputs(gl: Any, of_vertices: _Arrays) -> list[Inputs]:
+    return [(_buffer(gl, array), f"{array.shape[1]}f", name) for name, array in of_vertices.items()]
+
+
+def _for_last_corners(
+    of_vertices: _Arrays, of_faces: _Arrays, faces: NDArray[np.uint32], copied: NDArray[np.uint32]
+) -> _Arrays:
+    """Arrays for the result of `_own_last_corners`, in which each face's last corner carries the face's values."""
+    arrays = {name: np.concatenate([a, a.take(copied, axis=0)]) for name, a in of_vertices.items()}
+    owners = np.zeros(len(arrays["positions"]), np.intp)
+    owners[faces[:, 2]] = np.arange(len(faces))
+    return arrays | {name: array.take(owners, axis=0) for name, array in of_faces.items()}
 
 
 def _own_last_corners(faces: NDArray[np.uint32], count: int) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:

@@ -15,7 +15,7 @@ from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import pack_material, pack_physical
 from p3d_cpu.uploads import Upload, checked, checked_indices, resource_keys, upload_maps, upload_texture
 from p3d_software._kernels import layout
-from p3d_software._uploads import upload_marks, upload_mesh
+from p3d_software._uploads import upload_marks, upload_mesh, upload_pose, upload_topology
 
 Render = Callable[[Frame], NDArray[np.uint8]]
 """Draws a view texture."""
@@ -83,7 +83,11 @@ class Draws:
 
     def _row(self, batch: Batch, render: Render) -> _Row:
         keys, material = resource_keys(batch), batch.material
-        mesh = self._held.get(keys[0], lambda: upload_mesh(batch.mesh))
+        if deformation := batch.mesh.deformation:
+            topology = self._held.get(keys[1], lambda: upload_topology(deformation.rest))
+            mesh = self._held.get(keys[0], lambda: upload_pose(batch.mesh, topology))
+        else:
+            mesh = self._held.get(keys[0], lambda: upload_mesh(batch.mesh))
         matrices = checked("matrices", batch.instances.matrices, np.float64, -1, 3, 4)
         tints = checked("instance colors", batch.instances.colors, np.float32, len(matrices), 4)
         fields, arrays = dict(mesh.fields), [mesh, matrices, tints]

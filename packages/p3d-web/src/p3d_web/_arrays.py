@@ -38,6 +38,21 @@ def marks_fields(marks: Marks) -> Fields:
     return {"size": texels.shape[1::-1], "count": len(marks.positions), "texels": texels}
 
 
+def deformer_fields(mesh: Mesh) -> Fields:
+    """What moves the vertices of a pose, for js/poses.js."""
+    assert mesh.deformation is not None
+    deformer = mesh.deformation.deformer
+    return {
+        "joints": indices(deformer.joints, mesh.deformation.matrices.shape[1]),
+        "shares": deformer.shares,
+        "influences": deformer.joints.shape[1],
+        "positions": {"base": deformer.positions, "targets": deformer.position_targets},
+        "normals": None
+        if deformer.normals is None
+        else {"base": deformer.normals, "targets": deformer.normal_targets},
+    }
+
+
 def instances_fields(instances: Instances) -> Fields:
     rows, mirrored, origin, rest = pack_instances(instances)
     tints = _quantized(rows[:, 3], np.uint16)

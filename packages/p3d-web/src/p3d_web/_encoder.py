@@ -24,6 +24,7 @@ from p3d.backend import (
     Light,
     Marks,
     Memory,
+    Mesh,
     Residency,
     Sampler,
     ShadowMap,
@@ -39,6 +40,7 @@ from p3d_gpu.shadow_depths import with_tight_depths
 from p3d_gpu.variants import Mode, PassKind, maps_of, material_flags
 from p3d_web._arrays import (
     Fields,
+    deformer_fields,
     indices,
     instances_fields,
     marks_fields,
@@ -51,7 +53,7 @@ from p3d_web._wire import pack
 
 # A sky of this width takes 32 MB, and nearly every browser has textures as large.
 _WIDEST_SKY = 4096
-_UPLOADED = ("mesh", "marks", "instances", "texture", "radiance")
+_UPLOADED = ("mesh", "deformer", "marks", "instances", "texture", "radiance")
 
 
 class _Known(NamedTuple):
@@ -228,7 +230,7 @@ class Encoder:
             copies = self._resource("instances", instances.key, lambda: instances_fields(instances))
         return self._value(
             "batch",
-            mesh=self._resource("mesh", mesh.key, lambda: mesh_fields(mesh)),
+            mesh=self._mesh(mesh),
             material=self._material(batch),
             instances=copies,
             place=(single_matrix(batch) if copies is None else batch.transform).ravel().tolist(),
@@ -243,6 +245,21 @@ class Encoder:
             "markSize": marks.size,
             "markVertices": mark_shape(marks).vertices,
         }
+
+    def _mesh(self, mesh: Mesh) -> int:
+        """A pose goes as its joint matrices and morph weights, and the page moves the vertices."""
+        if mesh.deformation is None:
+            return self._resource("mesh", mesh.key, lambda: mesh_fields(mesh))
+        rest, deformer, matrices, weights = mesh.deformation
+        low, high = mesh.bounds / 2
+        fields = {
+            "rest": self._mesh(rest),
+            "deformer": self._resource("deformer", deformer.key, lambda: deformer_fields(mesh)),
+            "matrices": matrices,
+            "weights": weights,
+            "box": {"centre": (low + high).tolist(), "half": (high - low).tolist()},
+        }
+        return self._resource("mesh", mesh.key, lambda: fields)
 
     def _material(self, batch: Batch) -> int:
         material, maps = batch.material, maps_of(batch)

@@ -46,13 +46,18 @@ class OrbitControls:
         # Fitting may read every vertex, so the last fit is kept.
         self._fit: tuple[Screen, Camera] | None = None
 
-    def view(self, computer: Computer, orbit: Orbit) -> tuple[Camera, list[Shape3d]]:
-        """Without lights of their own, the shapes get the default sun, which turns along with the camera."""
-        camera = self._camera(computer.screen, orbit)
+    def view(
+        self, computer: Computer, orbit: Orbit, shown: Shape3d | None = None
+    ) -> tuple[Camera, list[Shape3d]]:
+        """Without lights of their own, the shapes get the default sun, which turns along with the camera.
+
+        `shown` is drawn in the place of the shape that the camera is fitted to.
+        """
+        camera, shown = self._camera(computer.screen, orbit), shown or self._shape
         if self._has_lights:
-            return camera, [self._shape]
+            return camera, [shown]
         turn = np.transpose(camera_axes(camera)) @ camera_axes(self._fitted(computer.screen))
-        return camera, [self._shape, sun(shadows=False).transform(turn)]
+        return camera, [shown, sun(shadows=False).transform(turn)]
 
     def update(self, computer: Computer, orbit: Orbit) -> Orbit:
         """Drag or arrows turn; right drag, middle drag or Shift pans; wheel, + and − zoom; R resets."""

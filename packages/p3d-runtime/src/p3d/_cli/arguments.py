@@ -59,7 +59,9 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument(
         "--at", metavar="S", type=_seconds, help="seconds into the program: 0, or the end of a replay"
     )
-    record = command("record", "write a clip of a program, or of a model as it turns, with no window")
+    record = command(
+        "record", "write a clip of a program, or of a model as it moves or turns, with no window"
+    )
     _add_shared(record)
     _add_recording(record)
     command("backends", "list the installed backends, and whether each works here")
@@ -70,6 +72,9 @@ def _add_shared(command: argparse.ArgumentParser) -> None:
     command.add_argument("target", metavar="TARGET", help=_TARGET)
     command.add_argument("--backend", metavar="NAME", help="by default P3D_BACKEND, or the best that works")
     command.add_argument("--size", metavar="WxH", type=_size, help="in pixels, such as 800x600")
+    command.add_argument(
+        "--clip", metavar="NAME", help="the animation of a model, by its name or its number from 0"
+    )
     command.add_argument("--replay", metavar="FILE", type=Path, help="play the input that --save-input wrote")
     command.add_argument(
         "-O",
@@ -89,7 +94,7 @@ def _add_recording(command: argparse.ArgumentParser) -> None:
         "--seconds",
         metavar="S",
         type=_seconds,
-        help="the length of the clip; with --replay, by default all of it",
+        help="the length of the clip; by default, all of a replay or of a model's animation",
     )
     command.add_argument("--fps", metavar="N", type=float, default=30, help="frames a second, by default 30")
     workers = command.add_mutually_exclusive_group()

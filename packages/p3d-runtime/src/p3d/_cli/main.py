@@ -16,13 +16,15 @@ from p3d._cli.reloader import watching
 from p3d._cli.replay_flags import load_for_window, load_headless
 from p3d._cli.report import UsageError, report, say, show_warning
 from p3d._cli.set_order import fix_set_order
-from p3d._cli.targets import as_typed, load_target
-from p3d._formats.models.load import READERS, load_model
+from p3d._cli.targets import as_typed, clip_number, is_model, load_target
+from p3d._formats.models.load import load_model
 from p3d._output.recording import record
 from p3d._output.render import save
 from p3d._plugins.discovery import backends
 from p3d._plugins.selection import none_installed
 from p3d._runner.loop import run_window
+from p3d._runner.model_viewer import playing_app
+from p3d._runner.show import orbit_app
 from p3d._system.console import tell
 from p3d_core._app.apps import App
 from p3d_core._app.computer import STEPS_PER_SECOND
@@ -30,6 +32,7 @@ from p3d_core._scene.shape3d import Shape3d
 
 # What a shell reports for a program that Ctrl-C ended.
 _INTERRUPTED = 130
+_NO_LENGTH = "give the length of the clip, such as --seconds 5 (see `p3d record --help`)"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,6 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = show_warning
         try:
             arguments = parse(sys.argv[1:] if argv is None else argv)
+            if getattr(arguments, "clip", None) is not None and not is_model(arguments.target):
+                raise UsageError(
+                    f"--clip chooses an animation of a model file, which {arguments.target} is not"
+                )
             repeats = getattr(arguments, "replay", None) or getattr(arguments, "save_input", None)
             # A caller that passes its own arguments is not a command that could be started again.
             if repeats and argv is None:
@@ -53,8 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    with watching(arguments.target) if arguments.watch else nullcontext() as reloader:
-        load = reloader.start if reloader else partial(load_target, arguments.target)
+    with watching(arguments.target, arguments.clip) if arguments.watch else nullcontext() as reloader:
+        load = reloader.start if reloader else partial(load_target, arguments.target, arguments.clip)
         program, replay_options = load_for_window(arguments, load)
         run_window(
             program,
@@ -68,8 +75,15 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _render(arguments: argparse.Namespace) -> None:
-    folder = Path.cwd()
-    app, end = load_headless(arguments.replay, lambda: load_target(arguments.target), arguments.at)
+    folder, target = Path.cwd(), arguments.target
+    app: App[Any]
+    if arguments.replay is None and is_model(target):
+        model, title, end = load_model(target), Path(target).name, 0.0
+        clip = clip_number(model, target, arguments.clip)
+        moves = model.clips and (clip is not None or arguments.at)
+        app = playing_app(model, clip or 0, title, captions=False) if moves else orbit_app(model, title)
+    else:
+        app, end = load_headless(arguments.replay, lambda: load_target(target, arguments.clip), arguments.at)
     at, options = end if arguments.at is None else arguments.at, dict(arguments.options)
     output = as_typed(arguments.output, folder)
     save(output, app, size=arguments.size, backend=arguments.backend, at=at, **options)
@@ -77,14 +91,22 @@ def _render(arguments: argparse.Namespace) -> None:
 
 def _record(arguments: argparse.Namespace) -> None:
     target, seconds, replay = arguments.target, arguments.seconds, arguments.replay
-    if seconds is None and replay is None:
-        raise UsageError("give the length of the clip, such as --seconds 5 (see `p3d record --help`)")
     folder = Path.cwd()
     subject: App[Any] | Shape3d
-    if replay is None and Path(target).suffix.lower() in READERS:
-        subject = load_model(target)
+    if replay is None and is_model(target):
+        subject = model = load_model(target)
+        clip = clip_number(model, target, arguments.clip) or 0
+        if model.clips:
+            subject = playing_app(model, clip, Path(target).name, captions=False)
+            seconds = (
+                max(list(model.clips.values())[clip], 1 / STEPS_PER_SECOND) if seconds is None else seconds
+            )
+        elif seconds is None:
+            raise UsageError(_NO_LENGTH)
+    elif replay is None and seconds is None:
+        raise UsageError(_NO_LENGTH)
     else:
-        subject, end = load_headless(replay, lambda: load_target(target), seconds)
+        subject, end = load_headless(replay, lambda: load_target(target, arguments.clip), seconds)
         # A run that ended before its first step still has a picture.
         seconds = max(end, 1 / STEPS_PER_SECOND) if seconds is None else seconds
     with executor_for(arguments.jobs, arguments.scheduler) as executor:

@@ -25,21 +25,21 @@ _BLANK = picture3d(camera((0, 0, 1), (0, 0, 0)), [])
 
 
 @contextmanager
-def watching(target: str) -> Iterator["Reloader"]:
+def watching(target: str, clip: str | None = None) -> Iterator["Reloader"]:
     script = script_of(target)
     sources = Sources(script.resolve().parent if script else Path.cwd())
     if script:
         sources.add(script, "program")
         sources.modules.add(script_name(script))
     with sources.listening():
-        yield Reloader(target, sources)
+        yield Reloader(target, sources, clip)
 
 
 class Reloader:
     """The `Watcher` of a target. Its program is a blank picture until the target first loads."""
 
-    def __init__(self, target: str, sources: Sources) -> None:
-        self._target, self._sources = target, sources
+    def __init__(self, target: str, sources: Sources, clip: str | None = None) -> None:
+        self._target, self._sources, self._clip = target, sources, clip
         self._next_poll, self._folder = 0.0, Path.cwd()
         self.failure: Failure | None = None
         self._first_model: Any = None
@@ -51,7 +51,7 @@ class Reloader:
         """Only a target that isn't there raises, since no save is to be expected."""
         self._initial_rng = RngState.capture()
         try:
-            app = load_target(self._target)
+            app = load_target(self._target, self._clip)
             self._first_model = self._copy(app.model)
         except Exception as error:
             script = script_of(self._target)
@@ -76,7 +76,7 @@ class Reloader:
         in_play = RngState.capture()
         self._initial_rng.restore()
         try:
-            app = load_target(self._target)
+            app = load_target(self._target, self._clip)
             first_model = self._copy(app.model)
             state = self._migrated(state, app)
         except Exception as error:

@@ -12,17 +12,23 @@ from typing import Any
 from p3d._cli.report import UsageError
 from p3d._devtools.app_capture import capture_program
 from p3d._formats.models.load import READERS, load_model
+from p3d._runner.model_viewer import playing_app
 from p3d._runner.show import orbit_app
 from p3d._system.inputs import protect
 from p3d_core import checks
+from p3d_core._animation.model import Model
 from p3d_core._app.apps import AN_APP, App
 from p3d_core._app.program import Program
 
 _SCRIPTS = (".py", ".pyw")
 
 
-def load_target(target: str) -> Program:
+def load_target(target: str, clip: str | None = None) -> Program:
     """The program of a script, the app of `module:name` or `script.py:name`, or one that shows a model."""
+    if is_model(target):
+        model, title = load_model(target), Path(target).name
+        number = clip_number(model, target, clip)
+        return playing_app(model, number, title, captions=True) if model.clips else orbit_app(model, title)
     source, name = _parts(target)
     path = Path(source)
     if path.suffix.lower() in _SCRIPTS:
@@ -30,10 +36,27 @@ def load_target(target: str) -> Program:
         return played if played and not name else _app_in(module, source, name or "app")
     if name:
         return _app_in(_import(source), source, name)
-    if path.suffix.lower() in READERS:
-        return orbit_app(load_model(path), title=path.name)
     kinds = f"a .py script, module:name, or a model ({', '.join(READERS)})"
     raise UsageError(f"{target!r} is no target: give {kinds}")
+
+
+def is_model(target: str) -> bool:
+    return Path(target).suffix.lower() in READERS
+
+
+def clip_number(model: Model, target: str, clip: str | None) -> int | None:
+    """Of the clip that `--clip` names, or counts from 0."""
+    names = list(model.clips)
+    if clip is None:
+        return None
+    if clip in names:
+        return names.index(clip)
+    if clip in map(str, range(len(names))):
+        return int(clip)
+    choice = ", ".join(f"{number} {name!r}" for number, name in enumerate(names))
+    raise UsageError(
+        f"{target} has no clip {clip!r}: " + (f"choose from {choice}" if names else "it has none")
+    )
 
 
 def as_typed(path: str, folder: Path) -> str:

@@ -18,6 +18,7 @@ import numpy as np
 from p3d._assets.loading import downloaded
 from p3d._system import file_tracking
 from p3d._system.inputs import note_file, note_texture, protect
+from p3d_core._animation.rig import Rig
 from p3d_core._errors import P3dError
 from p3d_core._frame.memo import Memo
 from p3d_core._geometry.mesh import Mesh
@@ -35,7 +36,7 @@ from p3d_core._surface.texture import (
     ViewSource,
 )
 
-_BLOB_TYPES = (Mesh, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
+_BLOB_TYPES = (Mesh, Rig, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
 _MANY_LEAVES = 64
 _LARGE_ARRAY_BYTES = 16_384
 # Each blob inside a blob takes some of Python's stack.

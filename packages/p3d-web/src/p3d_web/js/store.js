@@ -1,5 +1,7 @@
 // The resources that _encoder.py has sent, with the numbers by which they name each other replaced by objects.
 
+import { posedMesh } from "./poses.js";
+
 const RUNS = true;
 // For each kind, the fields that name others: their kind, and whether they come as runs.
 const LINKS = {
@@ -19,6 +21,7 @@ const LINKS = {
   map: { casters: ["list"] },
   list: { batches: ["batch", RUNS] },
   batch: { mesh: ["mesh"], marks: ["marks"], material: ["material"], instances: ["instances"] },
+  mesh: { rest: ["mesh"], deformer: ["deformer"] },
   material: { maps: ["sampler"] },
   sampler: { texture: ["texture"] },
   solid: { batch: ["batch"] },
@@ -51,6 +54,6 @@ export class Store {
       const value = runs ? numbersIn(fields[name]) : fields[name];
       if (value !== null && value !== undefined) fields[name] = Array.isArray(value) ? value.map(find) : find(value);
     }
-    return fields;
+    return fields.deformer ? posedMesh(fields) : fields;
   }
 }

@@ -1,6 +1,6 @@
 // Meshes, instances and the order of faces, as buffers.
 
-import { cross, minus, plus, times, triple, unit } from "../vectors.js";
+import { dot, plus, times, triple } from "../vectors.js";
 import { LOCATION } from "./programs.js";
 
 function buffer(gl, array, target = gl.ARRAY_BUFFER) {
@@ -34,11 +34,22 @@ function byFace(faces, size, valuesOf) {
   return result;
 }
 
-function faceNormals({ positions, faces }) {
-  return byFace(faces, 3, (a, b, c) => {
-    const first = triple(positions, a);
-    return unit(cross(minus(triple(positions, b), first), minus(triple(positions, c), first)));
-  });
+/** A pose needs them in every frame, so this makes no small arrays. */
+function faceNormals({ positions: p, faces }) {
+  const [result, normal] = [new Float32Array(3 * faces.length), [0, 0, 0]];
+  for (let first = 0; first < faces.length; first += 3) {
+    const a = 3 * faces[first];
+    const b = 3 * faces[first + 1];
+    const c = 3 * faces[first + 2];
+    for (let k = 0; k < 3; k++) {
+      const u = (k + 1) % 3;
+      const v = (k + 2) % 3;
+      normal[k] = (p[b + u] - p[a + u]) * (p[c + v] - p[a + v]) - (p[b + v] - p[a + v]) * (p[c + u] - p[a + u]);
+    }
+    const length = Math.sqrt(dot(normal, normal)) || 1;
+    for (let k = 0; k < 9; k++) result[3 * first + k] = normal[k % 3] / length;
+  }
+  return result;
 }
 
 /** Just inside, so that a coordinate on the border of a cell counts for the triangle's side of it. */
@@ -65,29 +76,42 @@ function pivotOf({ positions }, vertex) {
   );
 }
 
-/** Where faces need values of their own, they are `loose`: they share no vertices, and have no indices. */
-export function uploadMesh(gl, mesh, { flat, atlas, billboard }) {
+function uploadAttribute(gl, array) {
+  const made = buffer(gl, array);
+  return { buffer: made, type: typeOf(gl, array), release: () => gl.deleteBuffer(made) };
+}
+
+/**
+ * Where faces need values of their own, they are `loose`: they share no vertices, and have no indices. A pose has only
+ * positions and normals of its own. `shared(name, make)` holds the other buffers, with its mesh at rest.
+ */
+export function uploadMesh(gl, mesh, { flat, atlas, billboard }, shared) {
   const loose = flat || atlas || billboard;
   const inputs = {};
   for (const [name, size] of Object.entries(GPU.meshAttributes)) {
-    if (flat && name === "normals") inputs[name] = [faceNormals(mesh), size];
-    else if (mesh[name]) inputs[name] = [loose ? byCorner(mesh[name], size, mesh.faces) : mesh[name], size];
+    if (flat && name === "normals") inputs[name] = [() => faceNormals(mesh), size];
+    else if (mesh[name]) inputs[name] = [() => (loose ? byCorner(mesh[name], size, mesh.faces) : mesh[name]), size];
   }
-  if (atlas) inputs.uv_range = [uvRanges(mesh), 4];
-  if (billboard) inputs.pivot = [byFace(mesh.faces, 3, (vertex) => pivotOf(mesh, vertex)), 3];
-  const [vertexArray, buffers] = [gl.createVertexArray(), []];
+  if (atlas) inputs.uv_range = [() => uvRanges(mesh), 4];
+  if (billboard) inputs.pivot = [() => byFace(mesh.faces, 3, (vertex) => pivotOf(mesh, vertex)), 3];
+  const [vertexArray, own] = [gl.createVertexArray(), []];
+  const upload = (name, make) => {
+    if (mesh.rest && name !== "positions" && name !== "normals") return shared(name, make);
+    own.push(make());
+    return own.at(-1);
+  };
   gl.bindVertexArray(vertexArray);
-  for (const [name, [array, size]] of Object.entries(inputs)) {
+  for (const [name, [values, size]] of Object.entries(inputs)) {
     if (!(name in LOCATION)) continue;
-    buffers.push(buffer(gl, array));
+    const attribute = upload(name, () => uploadAttribute(gl, values()));
+    gl.bindBuffer(gl.ARRAY_BUFFER, attribute.buffer);
     gl.enableVertexAttribArray(LOCATION[name]);
-    gl.vertexAttribPointer(LOCATION[name], size, typeOf(gl, array), true, 0, 0);
+    gl.vertexAttribPointer(LOCATION[name], size, attribute.type, true, 0, 0);
   }
-  const indices = loose ? null : uploadIndices(gl, mesh.faces);
+  const indices = loose ? null : upload("faces", () => uploadIndices(gl, mesh.faces));
   const release = () => {
     gl.deleteVertexArray(vertexArray);
-    for (const each of buffers) gl.deleteBuffer(each);
-    indices?.release();
+    for (const each of own) each.release();
   };
   return { vertexArray, loose, indices, release };
 }

@@ -180,9 +180,11 @@ export class Passes {
   /** All copies but those that are `skipped`. `ordered` gives the indices of a batch that has its own order. */
   #draw(batch, mode, eye, skipped, ordered) {
     const [gl, { mesh, marks, material, outline, instances }, plan] = [this.#gl, batch, this.#plan(batch, mode)];
+    const shared = (name, make) => this.#held.get(mesh.rest, `${plan.tag} ${name}`, make);
     const geometry = marks
       ? useMarks(gl, this.#held, marks)
-      : this.#held.get(mesh, plan.tag, () => uploadMesh(gl, mesh, plan.layout));
+      : this.#held.get(mesh, plan.tag, () => uploadMesh(gl, mesh, plan.layout, shared));
+    if (mesh.rest) this.#held.keep(mesh.rest);
     gl.bindVertexArray(geometry.vertexArray);
     gl.useProgram(plan.program);
     if (material.pbr) setPbrMaterial(material.pbr, this.#numbers);

@@ -128,7 +128,7 @@ export class Renderer {
   #keep({ batches, culled, hud, environment }) {
     for (const part of [environment.sky, environment.reflections]) this.#held.keep(part);
     for (const { mesh, marks, instances, material } of [...batches.batches, ...culled.batches]) {
-      for (const part of [mesh, marks, instances]) this.#held.keep(part);
+      for (const part of [mesh, mesh.rest, marks, instances]) this.#held.keep(part);
       for (const { texture } of material.maps) {
         this.#held.keep(texture);
         if (texture.views && this.#held.keep(texture.views)) this.#keep(texture.views[0]);

@@ -26,8 +26,8 @@ export const moved = ({ centre, half }, rows, shift) => ({
   half: rows.map((row) => dot(row.map(Math.abs), half)),
 });
 
-const meshBox = remembered(({ positions, faces }) =>
-  around(faces.length, (k) => ({ centre: triple(positions, faces[k]), half: [0, 0, 0] })),
+const meshBox = remembered(
+  (mesh) => mesh.box ?? around(mesh.faces.length, (k) => ({ centre: triple(mesh.positions, mesh.faces[k]), half: [0, 0, 0] })),
 );
 
 export const boxOf = remembered(({ mesh, instances, place }) => {
