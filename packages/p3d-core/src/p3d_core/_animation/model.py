@@ -49,7 +49,7 @@ class Model(Shape3d):
     def cameras(self) -> tuple[Camera, ...]:
         """The cameras of the file, where they stand in this pose. One that is scaled to nothing is left out."""
         # glTF's cameras ignore the scales of their nodes, but must follow that of the whole model.
-        size = math.cbrt(abs(np.linalg.det(np.reshape(matrix_of(self._m), (3, 4))[:, :3])))
+        size = math.hypot(*matrix_of(self._m)[2::4])
         found = [_placed(camera, self._matrix(node), size) for node, camera in self._rigged.rig.cameras]
         return tuple(filter(None, found))
 

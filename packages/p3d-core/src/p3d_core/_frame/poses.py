@@ -111,7 +111,7 @@ def _meshes(
     joints, weights = deformable.joint_matrices(posture), deformable.added_weights(posture, piece.weights)
     places = affine.compose_arrays(outer, piece.places(posture)[moments])
     single: dict[int, list[int]] = defaultdict(list)
-    for crowd in _crowds(deformable, moments, colors):
+    for crowd in _crowds(deformable, moments, np.column_stack([colors, affine.mirrored(places)])):
         own = moments[crowd]
         if len(crowd) > 1 and deformable.can_join(
             placed := affine.compose_arrays(places[crowd, None], joints[own])
@@ -126,14 +126,14 @@ def _meshes(
         yield mesh, affine.compose_arrays(places[sorted(uses)], place), sorted(uses)
 
 
-def _crowds(deformable: Deformable, moments: Array, colors: Array) -> list[list[int]]:
-    """The uses that are best joined into one mesh. The others, each alone, are instances of their own pose."""
+def _crowds(deformable: Deformable, moments: Array, kinds: Array) -> list[list[int]]:
+    """Uses with equal rows of `kinds` that are best joined into one mesh. The others come each alone."""
     vertices, distinct = len(deformable.mesh.positions), len(set(moments.tolist()))
     pays = distinct >= _FEWEST_JOINED and len(moments) * vertices < distinct * (
         vertices + _VERTICES_OF_A_BATCH
     )
     size = max(_MOST_VERTICES_JOINED // vertices, 1) if pays else 1
     alike: dict[tuple[float, ...], list[int]] = defaultdict(list)
-    for use, color in enumerate(colors.tolist()):
-        alike[tuple(color)].append(use)
+    for use, kind in enumerate(kinds.tolist()):
+        alike[tuple(kind)].append(use)
     return [uses[start : start + size] for uses in alike.values() for start in range(0, len(uses), size)]
