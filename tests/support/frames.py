@@ -40,6 +40,11 @@ def view_of(shapes, camera=CAMERA, rendering=p3d.default_rendering, compiler=Non
     return (compiler or new_compiler()).compile(views, (64, 48), rendering).views[0]
 
 
+def full_view_of(shapes, rendering=p3d.default_rendering):
+    """As a backend with physically based shading is handed it."""
+    return view_of(shapes, CAMERA, rendering, FrameCompiler(LoadedAssets(), {"pbr"}))
+
+
 def drawn(view):
     """Each triangle in drawing order: (3, 3) outward-wound corners, RGBA from 0 to 1, and its batch."""
     found = []

@@ -57,6 +57,19 @@ def test_a_page_makes_no_request_and_keeps_text_as_text(view):
     assert page.locator("img").count() == 0
 
 
+def test_the_sky_and_its_reflections_follow_the_viewers_camera(view, tmp_path, gl):
+    ball = p3d.sphere("gold", 1).material(
+        metallic=1, normal_map=np.full((2, 2, 3), (160, 128, 240), np.uint8)
+    )
+    shapes = [ball, p3d.environment(p3d.sky((-1, 0.1, 0.3)), turn=10)]
+    page = view(shapes, p3d.camera((0, 0, 5), (0, 0, 0)))
+    assert (tmp_path / "é 猫.html").stat().st_size < 1_000_000
+    drag(page, -90 / DEGREES_PER_PIXEL, 0, start=(300, 60))
+    with p3d.Canvas(SIZE, gl) as canvas:
+        expected = canvas.draw(shapes, p3d.camera((5, 0, 0), (0, 0, 0)))
+    wait_for(lambda: agreement(screenshot(page), expected) > 0.98, "the view from the side")
+
+
 def test_the_mouse_turns_pans_and_zooms_and_a_double_click_goes_back(view):
     page = view(MARKS, FRONT)
     expect(page, RED, (280, 130, 320, 170))

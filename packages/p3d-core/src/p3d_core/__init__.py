@@ -33,7 +33,8 @@ from p3d_core._geometry.vec import Vec3
 from p3d_core._kinds.billboards import billboard, label3d
 from p3d_core._kinds.marks import line_segments, point_cloud
 from p3d_core._pbr.panorama import Panorama
-from p3d_core._pbr.skies import studio
+from p3d_core._pbr.sky import Sky, sky
+from p3d_core._pbr.studio import studio
 from p3d_core._scene.atmosphere import background, fog, hud
 from p3d_core._scene.environment import environment
 from p3d_core._scene.fit_camera import fit_camera
@@ -152,6 +153,7 @@ __all__ = [
     "Shading",
     "Shape2d",
     "Shape3d",
+    "Sky",
     "Sound",
     "Text",
     "Texture",
@@ -246,6 +248,7 @@ __all__ = [
     "scale3d",
     "shiny",
     "simulate",
+    "sky",
     "smooth_polygon3d",
     "sound",
     "speaker",

@@ -7,11 +7,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import FrameView, Light, Rect, ShadowMap
+from p3d.backend import ORTHO_SKY_HALF, FrameView, Light, Rect, ShadowMap
 from p3d_gpu.depth import LAYER_STEPS
 from p3d_gpu.lamp_clusters import lamp_records, split_lights
 from p3d_gpu.layout import LAYOUTS
-from p3d_gpu.panoramas import ORTHO_SKY_HALF, linear_light_fields
+from p3d_gpu.panoramas import linear_light_fields
 
 Doubles: TypeAlias = NDArray[np.float64]
 

@@ -5,9 +5,6 @@ from numpy.typing import NDArray
 
 from p3d.backend import FrameView, Panorama
 
-ORTHO_SKY_HALF = 2**0.5 - 1
-"""The tangent of half of 45°, which is the lens that an orthographic camera sees the sky through."""
-
 _MANTISSA_BITS, _BIAS, _LARGEST = 9, 15, 65_408
 _STRIP_ROWS = 128
 

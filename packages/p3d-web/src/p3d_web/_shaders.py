@@ -1,10 +1,9 @@
 """The shaders and their layouts, as the page's constant `GPU`."""
 
-from p3d.backend import MESH_ATTRIBUTES
+from p3d.backend import MESH_ATTRIBUTES, ORTHO_SKY_HALF
 from p3d_gpu.depth import LAYER_STEPS, LAYER_SUBPIXELS, WIDEST_SIGNED_RANGE
 from p3d_gpu.instances import MATRIX_ATTRIBUTES
 from p3d_gpu.layout import BLOCK_BINDINGS, LAYOUTS, MAP_FIELDS
-from p3d_gpu.panoramas import ORTHO_SKY_HALF
 from p3d_gpu.peeling import ENDS, MOST_PEELS, PEEL_TEXELS
 from p3d_gpu.shaders import (
     PEEL_UNITS,

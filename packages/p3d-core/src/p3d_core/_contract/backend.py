@@ -16,7 +16,7 @@ API_VERSION = 1
 FEATURES = frozenset(
     {"compose", "antialias", "crowds", "depth", "sharp_edges", "vertex_colors", "smooth_shading", "specular"}
     | {"lamps", "shadows", "soft_shadows", "chosen_shadows", "textures", "mipmaps"}
-    | {"translucency", "additive", "fog", "gradient", "pbr", "marks"}
+    | {"translucency", "additive", "fog", "gradient", "pbr", "pbr_by_face", "marks"}
     | {"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "cutout_coverage", "tinted_shadows"}
 )
 
@@ -89,6 +89,8 @@ class Backend(Protocol):
       `FrameView.is_sorted`.
     - `"marks"`: it draws points and lines itself, from `Batch.marks`; translucent ones only with `"pixel_order"`.
       Without it, they come as triangles that face the camera.
+    - `"pbr"`: materials with `metallic`, their maps, and `FrameView.environment`. `"pbr_by_face"`: it has
+      `flat_polygons` light them, and gets a gradient for the sky. With neither, plain ones stand in.
     - `"many_lamps"`: a view may have 256 lamps, and not only 16. `"all_lamps"`: it may have any number, all with
       shadows. Only the features up to here change what a backend is handed.
     - `"depth"`: depth is decided for each pixel, so faces may cross each other and the far plane.
@@ -105,7 +107,6 @@ class Backend(Protocol):
       averaged where they shrink. `"cutout_coverage"` if cut-outs then still cover as much: see `Sampler`.
     - `"translucency"` and `"additive"`: batches whose `blend` is `"blend"` and `"add"`.
     - `"fog"`.
-    - `"pbr"`: materials with `metallic`, their maps, and `FrameView.environment`.
     - `"gradient"`: a background with a `top`.
     """
 

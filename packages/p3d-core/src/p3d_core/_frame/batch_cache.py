@@ -22,6 +22,7 @@ from p3d_core._frame.view_dependent import BatchForView
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, IDENTITY_MATRIX
 from p3d_core._geometry.mesh import Mesh
+from p3d_core._geometry.solids import with_uvs
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.nodes import Group, Shape
 from p3d_core._scene.rendering import Rendering, default_rendering
@@ -169,6 +170,8 @@ class BatchCache:
             if not finite or not len(part.mesh.faces):
                 continue
             material = part.finish.material
+            if material_maps(material):
+                part = part._replace(mesh=with_uvs(part.mesh))
             sampler = None if part.texture is None else self._sampler(part.texture, part.mesh, inner_view)
             maps: tuple[tuple[str, Sampler], ...] = ()
             if material.metallic is not None:

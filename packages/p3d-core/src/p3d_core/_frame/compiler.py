@@ -28,6 +28,8 @@ from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.marks.queue import MarkBatches, need_order
 from p3d_core._frame.memo import Memo
+from p3d_core._frame.pbr_fallback.materials import classic_batch, mean_material
+from p3d_core._frame.pbr_fallback.panoramas import sky_gradient, with_classic_lights
 from p3d_core._frame.settings import NOT_FINITE, environment_of, lights_of, settings_of
 from p3d_core._frame.shadows import Shadows, VisibleVolume
 from p3d_core._frame.translucency import Translucent
@@ -38,6 +40,8 @@ from p3d_core._geometry.camera import Camera, projection_matrix, view_matrix
 from p3d_core._scene.rendering import Rendering, Shading
 from p3d_core._scene.view import View
 from p3d_core._surface.texture import ViewSource
+
+_PBR = frozenset({"pbr", "pbr_by_face"})
 
 
 class _Drawn(NamedTuple):
@@ -64,6 +68,7 @@ class FrameCompiler:
         self._inner_views: Memo[tuple[ViewSource, Rendering], tuple[Bitmap, Frame]] = Memo()
         self._inner_compilers: Memo[int, FrameCompiler] = Memo()
         self._inner_count = 0
+        self._stand_ins: Memo[object, Batch] = Memo()
 
     def compile(
         self,
@@ -94,6 +99,7 @@ class FrameCompiler:
             self._marks,
             self._translucent,
             self._shadows,
+            self._stand_ins,
             self._inner_views,
             self._inner_compilers,
         ):
@@ -121,10 +127,13 @@ class FrameCompiler:
                 (marks if batch.marks else getattr(queue, batch.blend)).append(batch)
         if marks:
             marks, mirrored = self._marks.for_view(marks, queue.batches, view.camera, screen, scale)
+        if not self._features & _PBR:
+            for batches in (queue.opaque, queue.cutout, queue.blend, queue.add):
+                batches[:] = [self._without_pbr(batch, rendering) for batch in batches]
         solids: list[Batch] = []
         if rendering.wireframe:
             sets = alike([*queue.opaque, *queue.cutout, *queue.blend, *queue.add], "wireframe")
-            solids = [self._expanded.in_world(each) for each in sets]
+            solids = [self._unmapped(self._expanded.in_world(each)) for each in sets]
             camera = with_clip_planes(view.camera, aspect, boxes_of([*solids, *marks]))
             edges = [wireframe(each, camera, rendering, scale / rect.height) for each in solids]
             drawn = _Drawn(sorted(filter(None, [*edges, *marks]), key=_blend_order), [], solids, True)
@@ -156,7 +165,7 @@ class FrameCompiler:
             lights = self._shadows.fitted(lights, [*queue.opaque, *queue.cutout, *queue.blend], visible)
         self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
         hud, environment = settings.hud, environment_of(settings, self._assets, drawn.whole + drawn.culled)
-        return FrameView(
+        compiled = FrameView(
             rect,
             screen,
             camera,
@@ -177,6 +186,25 @@ class FrameCompiler:
             given_camera=view.camera,
             default_light=not (settings.suns or settings.lamps or settings.environment),
             environment=environment,
+        )
+        if environment and environment.show and "pbr" not in self._features:
+            compiled = replace(compiled, background=sky_gradient(compiled))
+        return compiled if self._features & _PBR else with_classic_lights(compiled)
+
+    def _without_pbr(self, batch: Batch, rendering: Rendering) -> Batch:
+        if batch.material.metallic is None:
+            return batch
+        return self._stand_ins.get((batch, rendering), lambda _: classic_batch(batch, rendering))
+
+    def _unmapped(self, batch: Batch) -> Batch:
+        """For the lines of a wireframe, which have no maps, and are never glass."""
+        if batch.material.metallic is None:
+            return batch
+        return self._stand_ins.get(
+            batch,
+            lambda _: replace(
+                batch, material=replace(mean_material(batch), transmission=0), material_maps=()
+            ),
         )
 
     @property

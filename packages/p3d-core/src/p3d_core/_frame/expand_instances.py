@@ -14,6 +14,7 @@ from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array
 from p3d_core._geometry.mesh import make_mesh
 from p3d_core._scene.meshes import recentred
+from p3d_core._surface.srgb import to_linear, to_srgb
 
 
 def alike(batches: Sequence[Batch], what: str) -> list[tuple[Batch, ...]]:
@@ -50,7 +51,12 @@ def expand(batches: Sequence[Batch]) -> Batch:
         columns["positions"].append(affine.transform_points(matrices, mesh.positions).reshape(-1, 3))
         columns["faces"].append((faces + (first_vertex + vertices * copy[:, None])).reshape(-1, 3))
         columns["polygons"].append((polygons + (first_polygon + (int(polygons[-1]) + 1) * copy)).ravel())
-        columns["colors"].append((batch.instances.colors[:, None] * tints).reshape(-1, 4))
+        colors = batch.instances.colors[:, None] * tints
+        if batch.material.metallic is not None and mesh.colors is not None:
+            colors[..., :3] = to_srgb(
+                to_linear(batch.instances.colors[:, None, :3]) * to_linear(tints[:, :3])
+            )
+        columns["colors"].append(colors.reshape(-1, 4))
         if mesh.normals is not None:
             columns["normals"].append(affine.transform_normals(matrices, mesh.normals).reshape(-1, 3))
         if mesh.uvs is not None and batch.maps:
@@ -79,7 +85,12 @@ class Expanded:
             return first
         if any(batch.transform.tobytes() != first.transform.tobytes() for batch in batches):
             return self.in_world(batches)
-        unmoved = tuple([(batch.mesh, batch.instances, not batch.maps) for batch in batches])
+        unmoved = tuple(
+            [
+                (batch.mesh, batch.instances, not batch.maps, batch.material.metallic is None)
+                for batch in batches
+            ]
+        )
         local = self._local.get(
             unmoved, lambda _: expand([replace(each, transform=affine.IDENTITY_MATRIX) for each in batches])
         )

@@ -90,7 +90,7 @@ class FrameView:
     default_light: bool = False
     """Whether the scene has no sun or lamp of its own. A viewer then turns the one sun along with the camera."""
     environment: Environment | None = None
-    """Only with the feature `"pbr"`."""
+    """Only with the feature `"pbr"` or `"pbr_by_face"`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -16,7 +16,8 @@ from p3d_core._geometry.arrays import Doubles
 from p3d_core._geometry.camera import ClippedCamera
 from p3d_core._geometry.vec import Vec3
 from p3d_core._pbr.panorama import Environment, Panorama
-from p3d_core._pbr.skies import studio
+from p3d_core._pbr.sky import Sky, sky_panorama
+from p3d_core._pbr.studio import studio
 from p3d_core._scene.atmosphere import Background, BackgroundNode, Fog, FogNode, HudNode
 from p3d_core._scene.environment import EnvironmentNode
 from p3d_core._scene.lights import AmbientNode, Brightness, LightNode, in_linear_light
@@ -28,7 +29,7 @@ from p3d_core._surface.palette import white
 _DEFAULT_SUN = Light("sun", (0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized(), strength=0.75)
 _WHITE = Background(white)
 _DARK = (0.0, 0.0, 0.0)
-_IMPLIED_STRENGTH = 0.4
+_IMPLIED_STRENGTH = 0.55
 
 NOT_FINITE = "some geometry has NaN or infinity in its points or its place, and is not drawn"
 
@@ -78,11 +79,17 @@ def settings_of(shapes: Sequence[Shape]) -> Settings:
 def environment_of(settings: Settings, assets: Assets, batches: Iterable[Batch]) -> Environment | None:
     """With no light given, metal would have nothing to reflect, so it gets a studio in place of the ambient light."""
     if node := settings.environment:
+        if node.show:
+            # The panorama covers it, so the frame is opaque.
+            settings.background = _WHITE
+        if isinstance(node.source, Sky):
+            panorama, turn = sky_panorama(node.source)
+            return Environment(panorama, node.strength, node.show, node.turn + turn)
         panorama = node.source if isinstance(node.source, Panorama) else assets.panorama(node.source)
         return Environment(panorama, node.strength, node.show, node.turn)
     if settings.has_ambient or not all(each.node.imported for each in (*settings.suns, *settings.lamps)):
         return None
-    if all([batch.material.metallic is None for batch in batches]):  # noqa: C419 (a list is faster)
+    if all([each.material.metallic is None or each.material.glow for each in batches]):  # noqa: C419 (faster)
         return None
     settings.linear_ambient = _DARK
     return Environment(studio(), _IMPLIED_STRENGTH, show=False, implied=True)

@@ -1,7 +1,7 @@
 """Indexed triangle meshes."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,8 @@ class Mesh:
     """How many triangles were left out for holding NaN or infinity."""
     uvs2: Floats | None = None
     """float32 (V, 2): a second set, for the maps whose `Sampler.uv_set` is 1."""
+    _lathed: tuple[Any, ...] | None = None
+    """What a round solid was made from, so that it can be made again with texture coordinates."""
 
     @property
     def attributes(self) -> dict[str, Floats]:

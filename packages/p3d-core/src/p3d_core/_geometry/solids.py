@@ -1,6 +1,8 @@
 """The unit meshes that all boxes, spheres and the like share."""
 
+import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -78,29 +80,45 @@ def _circle(count: int, offset: float = 0) -> tuple[Array, Array]:
     return np.cos(angles).round(15), np.sin(angles).round(15)
 
 
-def _lathe(profile: Profile, segments: int, caps: Sequence[tuple[float, int]] = ()) -> Mesh:
+def _lathe(
+    profile: Profile, segments: int, caps: Sequence[tuple[float, int]] = (), mapped: bool = False
+) -> Mesh:
     """Turn an outline, listed from the bottom up, about Y. A cap is a unit disc: its height and facing."""
     here = np.arange(segments)
-    ahead = np.roll(here, -1)
+    # An image wraps around once, from a seam at the back where the vertices are doubled.
+    steps, start = np.arange(segments + mapped), segments // 2 * mapped
+    ahead = (here + 1) % len(steps)
     rings: list[Array] = []
     polygons: list[Array] = []
 
-    def add_ring(radius: float, y: float, out: float, up: float) -> int:
+    def add_ring(radius: float, y: float, out: float, up: float, v: float | None = None) -> int:
         # A tip has one vertex for each triangle, with the normal of that triangle's middle.
-        cos, sin = _circle(segments, 0 if radius else 0.5)
-        ones = np.ones(segments)
+        offset, ones = 0 if radius else 0.5, np.ones(len(steps))
+        cos, sin = (each.take(steps + start, mode="wrap") for each in _circle(segments, offset))
+        uv = (0.5 + sin / 2, 0.5 + up * cos / 2) if v is None else ((steps + offset) / segments, v * ones)
         rings.append(
-            np.stack([radius * sin, y * ones, radius * cos, out * sin, up * ones, out * cos], axis=1)
+            np.stack([radius * sin, y * ones, radius * cos, out * sin, up * ones, out * cos, *uv], axis=1)
         )
-        return segments * (len(rings) - 1)
+        return len(steps) * (len(rings) - 1)
 
-    firsts = [add_ring(*point) for point in profile]
+    firsts = [add_ring(*point, 1 - k / (len(profile) - 1)) for k, point in enumerate(profile)]
     for k, (low, high) in enumerate(pairwise(firsts)):
         below = [low + here, low + ahead] if profile[k][0] else [low + here]
         above = [high + ahead, high + here] if profile[k + 1][0] else [high + here]
         polygons.append(np.stack(below + above, axis=1))
     polygons += [(add_ring(1, y, 0, side) + here[::side])[None] for y, side in caps]
-    vertices = np.concatenate(rings)
+    positions, normals, uvs = np.hsplit(np.concatenate(rings), [3, 6])
     counts = np.concatenate([np.full(len(band), band.shape[1]) for band in polygons])
-    faces, numbers = triangulate(vertices[:, :3], np.concatenate([band.ravel() for band in polygons]), counts)
-    return make_mesh(vertices[:, :3], faces, normals=vertices[:, 3:], polygons=numbers)
+    faces, numbers = triangulate(positions, np.concatenate([band.ravel() for band in polygons]), counts)
+    if mapped:
+        return make_mesh(positions, faces, normals=normals, uvs=uvs.clip(0, 1), polygons=numbers)
+    mesh = make_mesh(positions, faces, normals=normals, polygons=numbers)
+    return replace(mesh, _lathed=(tuple(map(tuple, np.array(profile).tolist())), segments, tuple(caps)))
+
+
+_lathe_again = functools.lru_cache(64)(_lathe)
+
+
+def with_uvs(mesh: Mesh) -> Mesh:
+    """A round solid with texture coordinates, which it does without until it has maps. Any other mesh stays."""
+    return mesh if mesh._lathed is None else _lathe_again(*mesh._lathed, True)

@@ -1,5 +1,6 @@
 """The light that comes from all around."""
 
+import functools
 import math
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ from p3d_core._pbr.prefilter import ggx_blurred, harmonics, irradiance_harmonics
 
 BRIGHTEST = 60_000.0
 """The most radiance that a reflection map holds, so that it fits in half floats."""
+ORTHO_SKY_HALF = math.tan(math.radians(45 / 2))
+"""An orthographic camera sees the sky as a lens of 45° does. This is the tangent of half of that."""
 
 # For each roughness above 0: the height at which it is blurred, and the side of its map.
 _LEVELS = {0.2: (128, 192), 0.4: (64, 96), 0.6: (32, 48), 0.8: (32, 32), 1.0: (32, 32)}
@@ -20,7 +23,7 @@ _MIRROR_SIDE = 512
 
 @dataclass(frozen=True, eq=False)
 class Panorama:
-    """Linear radiance from every direction. `sky` and `studio` make one, for `environment`."""
+    """Linear radiance from every direction. `studio` gives one, for `environment`."""
 
     pixels: Floats = field(repr=False)
     """float32 (height, width, 3), finite and not negative. The unit direction (x, y, z) is at
@@ -37,13 +40,13 @@ class Panorama:
     def __reduce__(self) -> tuple[object, ...]:
         return panorama_of, (self.pixels,)
 
-    @cached_property
+    @property
     def irradiance(self) -> Floats:
         """float32 (9, 3). The irradiance over π at a unit normal is these rows weighed by 1, x, y, z, xy, yz, xz,
         3y² − 1 and x² − z², and at least 0."""
-        return sealed(irradiance_harmonics(self._small), np.float32)
+        return self._prefiltered[0]
 
-    @cached_property
+    @property
     def reflections(self) -> tuple[Floats, ...]:
         """Six float32 (side, side, 3) maps, as surfaces of roughness 0, 0.2, … 1 reflect it. Mix the nearest two.
 
@@ -51,18 +54,33 @@ class Panorama:
         (1 − |z|, 1 − |x|) with their own signs. Texel centres run from x, z = −1 in the first column and row to 1
         in the last, and are read bilinearly.
         """
-        height = min(len(self.pixels), _MIRROR_SIDE * 3 // 4)
-        maps = [(sphere_maps.equirect_resized(self.pixels, height), min(max(2 * height, 32), _MIRROR_SIDE))]
-        for roughness, (height, side) in _LEVELS.items():
-            maps.append((ggx_blurred(sphere_maps.equirect_resized(self._small, height), roughness), side))
-        sampled = (
-            sphere_maps.equirect_sample(each, sphere_maps.octahedral_directions(side)) for each, side in maps
-        )
-        return tuple(sealed(np.minimum(each, BRIGHTEST), np.float32) for each in sampled)
+        return self._prefiltered[1:]
 
     @cached_property
-    def _small(self) -> Array:
-        return sphere_maps.equirect_resized(self.pixels, 128)
+    def _prefiltered(self) -> tuple[Floats, ...]:
+        shared = _shared_results(self.key)
+        if not shared:
+            shared[:] = _prefilter(self.pixels)
+        return tuple(shared)
+
+
+@functools.lru_cache(4)
+def _shared_results(key: str) -> list[Floats]:
+    """A program may make an equal panorama in each frame. The cache holds no pixels, which can be huge."""
+    return []
+
+
+def _prefilter(pixels: Floats) -> list[Floats]:
+    """The irradiance, and then the reflections."""
+    height = min(len(pixels), _MIRROR_SIDE * 3 // 4)
+    sharp = sphere_maps.equirect_resized(pixels, height)
+    small = sphere_maps.equirect_resized(sharp, 128)
+    maps = [sphere_maps.to_octahedral(sharp, min(max(2 * height, 32), _MIRROR_SIDE))]
+    for roughness, (height, side) in _LEVELS.items():
+        blurred = ggx_blurred(sphere_maps.equirect_resized(small, height), roughness)
+        maps.append(sphere_maps.to_octahedral(blurred.astype(np.float32), side))
+    results = irradiance_harmonics(small), *(np.minimum(each, BRIGHTEST) for each in maps)
+    return [sealed(each, np.float32) for each in results]
 
 
 def panorama_of(pixels: Array) -> Panorama:

@@ -40,9 +40,15 @@ def harmonics(directions: Array) -> Array:
 
 def irradiance_harmonics(pixels: Array) -> Array:
     """(9, 3) weights of `harmonics` that give the irradiance over π, after Ramamoorthi and Hanrahan."""
-    height, width = pixels.shape[:2]
+    result: Array = _irradiance_weights(*pixels.shape[:2]) @ pixels.reshape(-1, 3)
+    return result
+
+
+@functools.lru_cache(1)
+def _irradiance_weights(height: int, width: int) -> Array:
+    """(9, texels): the projection on each harmonic, convolved with the cosine lobe."""
     basis, areas = harmonics(equirect_directions(height, width)), solid_angles(height, width)
     norms = np.einsum("rck,rck,r->k", basis, basis, areas)
     cosine_lobe = np.repeat([1, 2 / 3, 1 / 4], [1, 3, 5])
-    result: Array = np.tensordot(basis * areas[:, None, None], pixels, ((0, 1), (0, 1)))
-    return result * (cosine_lobe / norms)[:, None]
+    result: Array = (basis * areas[:, None, None] * (cosine_lobe / norms)).reshape(-1, 9).T
+    return result

@@ -1,8 +1,13 @@
 """Two ways to lay the sphere of directions on an image: equirectangular and octahedral."""
 
+import functools
+
 import numpy as np
 
 from p3d_core._geometry.arrays import Array, unit_rows
+
+# For each of the four texels of a bilinear read: its index and its weight.
+_Taps = list[tuple[Array, Array]]
 
 
 def equirect_directions(height: int, width: int) -> Array:
@@ -21,9 +26,11 @@ def solid_angles(height: int, width: int) -> Array:
 
 def equirect_resized(pixels: Array, height: int) -> Array:
     """(height, 2 × height, 3), with the same light from each part of the sphere."""
+    if pixels.shape[:2] == (height, 2 * height):
+        return pixels
     rows = _area_means(pixels, *(-np.cos(np.linspace(0, np.pi, n + 1)) for n in (len(pixels), height)))
     edges = (np.linspace(0, 1, n + 1) for n in (pixels.shape[1], 2 * height))
-    return _area_means(rows.swapaxes(0, 1), *edges).swapaxes(0, 1)
+    return _area_means(rows.swapaxes(0, 1), *edges).swapaxes(0, 1).copy()
 
 
 def _area_means(rows: Array, old_edges: Array, new_edges: Array) -> Array:
@@ -33,11 +40,26 @@ def _area_means(rows: Array, old_edges: Array, new_edges: Array) -> Array:
 
 def equirect_sample(pixels: Array, directions: Array) -> Array:
     """Bilinear, for unit directions."""
-    height, width = pixels.shape[:2]
+    return _blended(pixels, _equirect_taps(pixels.shape, directions))
+
+
+def to_octahedral(pixels: Array, side: int) -> Array:
+    """(side, side, 3), from an equirectangular image."""
+    return _blended(pixels, _octahedral_taps(pixels.shape, side))
+
+
+@functools.lru_cache(7)
+def _octahedral_taps(size: tuple[int, ...], side: int) -> _Taps:
+    """They are kept for a sky whose sun moves."""
+    return _equirect_taps(size, octahedral_directions(side))
+
+
+def _equirect_taps(size: tuple[int, ...], directions: Array) -> _Taps:
+    height, width = size[:2]
     x, y, z = np.moveaxis(directions, -1, 0)
     columns = (np.arctan2(x, -z) / (2 * np.pi) + 0.5) * width - 0.5
     rows = np.arccos(np.clip(y, -1, 1)) / np.pi * height - 0.5
-    return _bilinear(pixels, np.clip(rows, 0, height - 1), columns)
+    return _taps(size, np.clip(rows, 0, height - 1), columns)
 
 
 def octahedral_directions(side: int) -> Array:
@@ -52,7 +74,7 @@ def octahedral_sample(pixels: Array, directions: Array) -> Array:
     """Bilinear. The directions may have any length."""
     x, y, z = np.moveaxis(directions / np.abs(directions).sum(axis=-1, keepdims=True), -1, 0)
     columns, rows = ((each + 1) / 2 * (len(pixels) - 1) for each in _folded(x, y, z))
-    return _bilinear(pixels, rows, columns)
+    return _blended(pixels, _taps(pixels.shape, rows, columns))
 
 
 def _folded(x: Array, y: Array, z: Array) -> tuple[Array, Array]:
@@ -63,15 +85,17 @@ def _folded(x: Array, y: Array, z: Array) -> tuple[Array, Array]:
     )
 
 
-def _bilinear(pixels: Array, rows: Array, columns: Array) -> Array:
-    (height, width), texels = pixels.shape[:2], pixels.reshape(-1, 3)
+def _taps(size: tuple[int, ...], rows: Array, columns: Array) -> _Taps:
+    height, width = size[:2]
     top, left = np.floor(rows), np.floor(columns)
     down, across = (rows - top)[..., None], (columns - left)[..., None]
-    starts = (np.clip(top + k, 0, height - 1).astype(np.intp) * width for k in (0, 1))
-    first, second = left.astype(np.intp) % width, (left.astype(np.intp) + 1) % width
-    upper, lower = (
-        texels.take(start + first, 0) * (1 - across) + texels.take(start + second, 0) * across
-        for start in starts
-    )
-    result: Array = upper * (1 - down) + lower * down
-    return result
+    return [
+        (np.clip(top + i, 0, height - 1).astype(np.intp) * width + (left + j).astype(np.intp) % width, a * b)
+        for i, a in enumerate((1 - down, down))
+        for j, b in enumerate((1 - across, across))
+    ]
+
+
+def _blended(pixels: Array, taps: _Taps) -> Array:
+    texels = pixels.reshape(-1, 3)
+    return functools.reduce(np.add, (texels.take(indices, 0) * weights for indices, weights in taps))

@@ -5,6 +5,9 @@ import numpy as np
 from p3d_core._geometry.arrays import Array
 from p3d_core._surface.srgb import to_srgb
 
+DISPLAY_GAMMA = 2.2
+"""The power that is nearest to sRGB. It brings a panorama's light to surfaces that are not physically based."""
+
 _START, _DESATURATION = 0.76, 0.15
 
 

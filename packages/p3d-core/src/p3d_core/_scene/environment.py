@@ -8,15 +8,17 @@ from p3d_core import checks
 from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.arrays import Array
 from p3d_core._pbr.panorama import Panorama, panorama_of
+from p3d_core._pbr.sky import Sky
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.nodes import Setting
 from p3d_core._scene.shape3d import Shape3d, assemble
+from p3d_core._surface.pixels import check_texture_size
 from p3d_core._surface.texture import Texture, TextureLike, to_texture
 
 
 @dataclass(frozen=True, slots=True)
 class EnvironmentNode(Setting):
-    source: Panorama | Texture
+    source: Panorama | Sky | Texture
     strength: float
     show: bool
     turn: float
@@ -24,7 +26,7 @@ class EnvironmentNode(Setting):
 
 
 def environment(
-    src: Panorama | TextureLike, strength: float = 1, *, show: bool = True, turn: float = 0
+    src: Panorama | Sky | TextureLike, strength: float = 1, *, show: bool = True, turn: float = 0
 ) -> Shape3d:
     """Light from a panorama, in place of the default sun and ambient light. The last one wins.
 
@@ -33,11 +35,11 @@ def environment(
 
     >>> lit = [environment(p3d.studio()), p3d.sphere("gold", 1).material(metallic=1)]
     """
-    source: Panorama | Texture
+    source: Panorama | Sky | Texture
     if isinstance(src, np.ndarray) and src.dtype.kind == "f":
         source = _of_radiance(src)
     else:
-        source = src if isinstance(src, Panorama) else to_texture("environment", src)
+        source = src if isinstance(src, Panorama | Sky) else to_texture("environment", src)
     node = EnvironmentNode(
         source,
         checks.within("environment", "strength", strength, 0, 1e30),
@@ -50,6 +52,7 @@ def environment(
 def _of_radiance(array: Array) -> Panorama:
     if array.ndim != 3 or array.shape[2] not in (3, 4) or not array.size:
         raise ValueError(f"environment: src must be an array of (height, width, 3), got {array.shape}")
+    check_texture_size("environment: src", array.shape[1], array.shape[0])
     with np.errstate(over="ignore"):
         pixels = np.array(array[..., :3], np.float32)
     if not np.isfinite(pixels).all() or pixels.min() < 0:

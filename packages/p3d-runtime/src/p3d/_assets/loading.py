@@ -14,9 +14,10 @@ from p3d_core._errors import AssetError, LimitExceeded, P3dWarning
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.frame import Sprite
 from p3d_core._frame.memo import Memo
+from p3d_core._geometry.arrays import Floats
 from p3d_core._pbr.panorama import Panorama, panorama_of
+from p3d_core._pbr.studio import studio
 from p3d_core._scene2d.primitives import Shape2d
-from p3d_core._surface.srgb import to_linear
 from p3d_core._surface.texture import (
     EncodedSource,
     FileSource,
@@ -41,6 +42,9 @@ class _Decoded(NamedTuple):
 
 _decoded: SharedCache[_Decoded] = SharedCache(256_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
 _labels: SharedCache[_Decoded] = SharedCache(16_000_000, lambda each: each.bitmap.pixels.nbytes + 1000)
+_radiances: SharedCache[tuple[Panorama, file_tracking.Stamp]] = SharedCache(
+    256_000_000, lambda each: each[0].pixels.nbytes + 1000
+)
 # Files are smaller than their pixels, so they outlast them here.
 _downloads: SharedCache[bytes] = SharedCache(128_000_000, lambda data: len(data) + 1000)
 
@@ -58,14 +62,15 @@ def preload_texture(src: TextureLike) -> None:
 class LoadedAssets:
     """The `Assets` of one canvas or window.
 
-    If `forgiving`, a texture that can't be loaded shows as a magenta checker, and a font as the built-in one,
-    each with one warning.
+    If `forgiving`, a texture that can't be loaded shows as a magenta checker, a panorama as the studio, and a font as
+    the built-in one, each with one warning.
     """
 
     def __init__(self, *, forgiving: bool = False) -> None:
         self._forgiving = forgiving
         self._bitmaps: Memo[object, Bitmap] = Memo()
-        self._panoramas: Memo[Bitmap, Panorama] = Memo()
+        self._panoramas: Memo[object, Panorama] = Memo()
+        self._broken_panoramas: set[object] = set()
         self._broken: SharedCache[Bitmap] = SharedCache(10_000, lambda _: 1)
         self._painter: HudPainter | None = None
 
@@ -75,10 +80,19 @@ class LoadedAssets:
 
     def panorama(self, texture: Texture) -> Panorama:
         """An image as linear radiance."""
-        return self._panoramas.get(
-            self.bitmap(texture),
-            lambda bitmap: panorama_of(to_linear(bitmap.pixels[..., :3] / np.float32(255))),
-        )
+        return self._panoramas.get(texture._source, lambda _: self._load_or_studio(texture))
+
+    def _load_or_studio(self, texture: Texture) -> Panorama:
+        if texture._source in self._broken_panoramas:
+            return studio()
+        try:
+            return _load_panorama(texture)
+        except (AssetError, LimitExceeded) as error:
+            if not self._forgiving:
+                raise
+            warnings.warn(f"{error}. A grey studio stands in for it.", P3dWarning, stacklevel=2)
+            self._broken_panoramas.add(texture._source)
+            return studio()
 
     def _load_or_checker(self, texture: Texture) -> Bitmap:
         try:
@@ -147,6 +161,39 @@ def _load_file(source: FileSource) -> Bitmap:
         known = _Decoded(Bitmap.of(read_image(source.path)), stamp)
         _decoded.put(source, known)
     return known.bitmap
+
+
+def _load_panorama(texture: Texture) -> Panorama:
+    """As with a texture, what was loaded stays good when its file is gone."""
+    source, stamp = texture._source, None
+    if isinstance(source, FileSource):
+        file_tracking.about_to_read(source.path, "texture")
+        stamp = file_tracking.stamp(source.path)
+    known = _radiances.get(source)
+    if known is None or stamp not in (None, known[1]):
+        known = panorama_of(_radiance(texture)), stamp
+        _radiances.put(source, known)
+    return known[0]
+
+
+def _radiance(texture: Texture) -> Floats:
+    from p3d._formats.images import opened_image
+    from p3d._formats.panoramas import decode_radiance, radiance_of
+
+    source = texture._source
+    if isinstance(source, FileSource):
+        with opened_image(source.path) as stream:
+            return decode_radiance(stream.read(), source.path)
+    if isinstance(source, EncodedSource):
+        return decode_radiance(source.data, source.name)
+    if isinstance(source, UrlSource):
+        from p3d._system.download import download
+
+        data = _downloads.get(source) or download(source.url)
+        pixels = decode_radiance(data, source.url)
+        _downloads.put(source, data)
+        return pixels
+    return radiance_of(_load(texture).pixels[..., :3])
 
 
 def _decode(source: UrlSource | EncodedSource | TextSource) -> _Decoded:

@@ -1,13 +1,16 @@
 """Image files, decoded to RGBA."""
 
+import contextlib
 import functools
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
+from p3d._formats.exr import EXR_SIGNATURE
+from p3d._formats.hdr import HDR_SIGNATURE
 from p3d._formats.pillow_image import rgba_pixels
 from p3d._system.background import BackgroundWorker
 from p3d_core import checks
@@ -20,6 +23,13 @@ _WORTH_THREADS = 500_000
 
 def read_image(path: str) -> Bytes:
     """uint8 (height, width, 4) from a file, whatever its suffix says."""
+    with opened_image(path) as stream:
+        return _decode(stream, path)
+
+
+@contextlib.contextmanager
+def opened_image(path: str) -> Iterator[BinaryIO]:
+    """A failure to open or read the file is an `AssetError`."""
     file = Path(path)
     try:
         if not file.is_file():
@@ -27,7 +37,7 @@ def read_image(path: str) -> Bytes:
             missing = "there is no such file" + checks.suggestion(file.name, names)
             raise _failure(path, "it is not a file" if file.exists() else missing)
         with file.open("rb") as stream:
-            return _decode(stream, path)
+            yield stream
     except OSError as error:
         raise _failure(path, error.strerror or str(error)) from None
 
@@ -87,6 +97,8 @@ def _decode(stream: BinaryIO, name: str, stored: bool = False) -> Bytes:
 def _not_an_image(start: bytes) -> str:
     if not start:
         return "it is empty"
+    if start.startswith((HDR_SIGNATURE, EXR_SIGNATURE)):
+        return "it is an HDR or EXR image, which only p3d.environment reads"
     if b"<html" in start.lower() or b"<!doctype html" in start.lower():
         return "it is a web page (HTML), not an image: use the address of the image itself"
     return "it is not an image in a known format, such as PNG, JPEG, WebP or GIF"

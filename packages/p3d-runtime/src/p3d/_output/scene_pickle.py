@@ -22,6 +22,7 @@ from p3d_core._animation.rig import Rig
 from p3d_core._errors import P3dError
 from p3d_core._frame.memo import Memo
 from p3d_core._geometry.mesh import Mesh
+from p3d_core._pbr.panorama import Panorama
 from p3d_core._scene.nodes import Cached, Group
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._scene.speakers import SpeakerNode
@@ -36,7 +37,7 @@ from p3d_core._surface.texture import (
     ViewSource,
 )
 
-_BLOB_TYPES = (Mesh, Rig, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
+_BLOB_TYPES = (Mesh, Rig, Panorama, EncodedSource, FileSource, PixelSource, UrlSource, ViewSource)
 _MANY_LEAVES = 64
 _LARGE_ARRAY_BYTES = 16_384
 # Each blob inside a blob takes some of Python's stack.

@@ -60,7 +60,7 @@ from p3d_core._geometry.area import Rect
 from p3d_core._geometry.marks import Marks
 from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Mesh
 from p3d_core._pbr.brdf import DIELECTRIC_F0, DIFFUSE_SHARE, MIN_LIGHT_ROUGHNESS, SPECULAR_FIT
-from p3d_core._pbr.panorama import Environment, Panorama
+from p3d_core._pbr.panorama import ORTHO_SKY_HALF, Environment, Panorama
 from p3d_core._scene.atmosphere import Background, Fog
 from p3d_core._sound.voice import Voice
 from p3d_core._surface.material import MAP_SLOTS
@@ -72,6 +72,7 @@ __all__ = [
     "MAP_SLOTS",
     "MESH_ATTRIBUTES",
     "MIN_LIGHT_ROUGHNESS",
+    "ORTHO_SKY_HALF",
     "SPECULAR_FIT",
     "Backend",
     "Background",

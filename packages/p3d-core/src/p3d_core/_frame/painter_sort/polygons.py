@@ -70,16 +70,17 @@ def _seen_centres(loops: Loops, projection: Projection) -> Array:
 
 def painted(loops: Loops, faces: Faces, view: FrameView, projection: Projection) -> list[FlatPolygon]:
     which, seen, tints = loops.origins, projection.seen(loops.corners), loops.corners[:, TINT]
-    light, highlight = light_on(view, faces, which, faces.centres[which])
     left, haze = fog_on(view, faces, which, faces.centres[which])
     batch = faces.batch[which]
     texels = np.array([(1, 1, 1, 1) if b.texture is None else b.texture.bitmap.mean for b in faces.batches])
     colors = loops.mean(tints) * texels[batch]
-    colors[:, :3] = (colors[:, :3] * light + highlight).clip(0, 1) * left + haze
+    light, highlight = light_on(view, faces, which, faces.centres[which], colors)
+    colors *= light
+    colors[:, :3] = (colors[:, :3] + highlight).clip(0, 1) * left + haze
 
     uneven = (loops.total(tints, np.maximum) - loops.total(tints, np.minimum)).max(axis=1) > 1e-6
     detailed = uneven | np.array([b.texture is not None for b in faces.batches])[batch]
-    factors = tints * np.column_stack([light * left, np.ones(len(loops))])[loops.owners]
+    factors = tints * np.column_stack([light[:, :3] * left, light[:, 3]])[loops.owners]
     details = np.column_stack(
         [seen[:, 2], loops.corners[:, UV], factors, (highlight * left + haze)[loops.owners]]
     )

@@ -1,16 +1,88 @@
-"""Lambert and Blinn-Phong lighting, and fog, at one point of each face."""
+"""Lighting and fog, at one point of each face."""
 
 import numpy as np
 
 from p3d_core._frame.frame import FrameView
+from p3d_core._frame.light import Light
 from p3d_core._frame.painter_sort.faces import Faces
+from p3d_core._frame.pbr_fallback.materials import mean_material
 from p3d_core._geometry.arrays import Array, unit_rows
+from p3d_core._pbr import brdf
+from p3d_core._pbr.panorama import diffuse_light, specular_light
+from p3d_core._pbr.tone_map import DISPLAY_GAMMA, displayed
 from p3d_core._scene.rendering import Shading
+from p3d_core._surface.srgb import to_linear
+
+# One point stands for a whole face, so a sharp reflection in it would give the face a colour by chance.
+_LEAST_ROUGHNESS = 0.3
 
 
-def light_on(view: FrameView, faces: Faces, which: Array, points: Array) -> tuple[Array, Array]:
-    """(N, 3) each: what a face's colour is multiplied by, and the highlight that is then added."""
+def light_on(
+    view: FrameView, faces: Faces, which: Array, points: Array, colors: Array
+) -> tuple[Array, Array]:
+    """What a face's colour and alpha are multiplied by, (N, 4), and the highlight that is then added, (N, 3)."""
+    factors = np.ones((len(which), 4))
+    if view.rendering.shading is Shading.NO_LIGHTING:
+        return factors, np.zeros_like(points)
+    factors[:, :3], highlights = _blinn_phong(view, faces, which, points)
+    lit_as_pbr = [batch.material.metallic is not None and not batch.material.glow for batch in faces.batches]
+    if (pbr := np.array(lit_as_pbr)[faces.batch[which]]).any():
+        factors[pbr], highlights[pbr] = _metallic_roughness(
+            view, faces, which[pbr], points[pbr], colors[pbr, :3]
+        )
+    return factors, highlights
 
+
+def _arriving(view: FrameView, light: Light, points: Array) -> tuple[Array, Array | float]:
+    """The direction to a light in the camera's space, and the share of it that arrives."""
+    turn = view.view_matrix[:3, :3]
+    if light.kind == "sun":
+        return turn @ light.direction, 1
+    away = turn @ (light.position - view.camera.eye) - points
+    towards = unit_rows(away)
+    in_beam = _dot(towards, -turn @ light.direction) >= light.least_cosine
+    return towards, in_beam / np.maximum(_dot(away, away), 1e-100)
+
+
+def _to_eye(view: FrameView, points: Array) -> Array:
+    return np.array((0, 0, 1)) if view.camera.ortho else unit_rows(-points)
+
+
+def _metallic_roughness(
+    view: FrameView, faces: Faces, which: Array, points: Array, colors: Array
+) -> tuple[Array, Array]:
+    """It gives exactly the face's mean colour, and lets a texture vary what is not reflected white or emitted."""
+    means = map(mean_material, faces.batches)
+    rows = np.array(
+        [(each.metallic or 0, each.roughness, each.transmission, *each.emitted) for each in means]
+    )
+    metallic, roughness, transmission, emitted = np.hsplit(rows[faces.batch[which]], [1, 2, 3])
+    normals, to_eye, turn = faces.planes[which, :3], _to_eye(view, points), view.view_matrix[:3, :3]
+    n_v, base = _dot(normals, to_eye), to_linear(colors)
+    passed = transmission * (1 - metallic) * base.mean(axis=1, keepdims=True) * (1 - roughness / 2)
+    roughness = np.maximum(roughness, _LEAST_ROUGHNESS)
+    # The second is the face as it would be in black.
+    bases = np.array([np.maximum(base - passed, 0), 0 * base])
+    scattered = mirrored = np.array(view.linear_ambient)
+    if view.environment:
+        scattered = scattered + diffuse_light(view.environment, normals @ turn)
+        mirrored = mirrored + specular_light(view.environment, normals @ turn, to_eye @ turn, roughness)
+    radiance = emitted + bases * (1 - metallic) * brdf.DIFFUSE_SHARE * scattered
+    radiance += brdf.specular_albedo(brdf.normal_reflectance(bases, metallic), roughness, n_v) * mirrored
+    for light in view.lights:
+        towards, share = _arriving(view, light, points)
+        reflected = brdf.reflected(
+            bases, metallic, roughness, _dot(normals, towards), n_v, _dot(towards, to_eye)
+        )
+        radiance += share * reflected * light.linear_color
+    shown, in_black = displayed(radiance, view.rendering.exposure, view.rendering.tone_map)
+    passed *= (1 - brdf.DIELECTRIC_F0) * (1 - (1 - n_v.clip(0, 1)) ** 5)
+    coverage = np.maximum(1 - passed, shown.max(axis=1, keepdims=True))
+    factors = np.maximum(shown - in_black, 0) / np.maximum(colors, 1 / 255)
+    return np.hstack([factors / coverage, coverage]), (shown - factors * colors) / coverage
+
+
+def _blinn_phong(view: FrameView, faces: Faces, which: Array, points: Array) -> tuple[Array, Array]:
     def column(values: list[float]) -> Array:
         return np.array(values, float)[faces.batch[which], None]
 
@@ -19,25 +91,20 @@ def light_on(view: FrameView, faces: Faces, which: Array, points: Array) -> tupl
         for name in ("ambient", "diffuse", "specular", "glow")
     )
     exponent = column([batch.exponent for batch in faces.batches])
-    normals, turn = faces.planes[which, :3], view.view_matrix[:3, :3]
-    to_eye = np.array((0, 0, 1)) if view.camera.ortho else unit_rows(-points)
+    normals, to_eye, around = faces.planes[which, :3], _to_eye(view, points), np.array(view.ambient)
+    if view.environment and not view.environment.implied:
+        around = around + diffuse_light(view.environment, normals @ view.view_matrix[:3, :3]) ** (
+            1 / DISPLAY_GAMMA
+        )
     scattered, highlights = np.zeros_like(points), np.zeros_like(points)
     for light in view.lights:
-        towards, strength = turn @ light.direction, np.array(light.color)
-        if light.kind != "sun":
-            beam, away = towards, turn @ (light.position - view.camera.eye) - points
-            towards = unit_rows(away)
-            in_beam = _dot(towards, -beam) >= light.least_cosine
-            strength = strength * in_beam / np.maximum(_dot(away, away), 1e-100)
-        facing = _dot(normals, towards)
+        towards, share = _arriving(view, light, points)
+        strength, facing = np.multiply(light.color, share), _dot(normals, towards)
         scattered += strength * np.maximum(facing, 0)
         highlights += (
             strength * (facing > 0) * _dot(normals, unit_rows(towards + to_eye)).clip(0, 1) ** exponent
         )
-    unlit = (glow > 0) | (view.rendering.shading is Shading.NO_LIGHTING)
-    return np.where(unlit, 1, ambient * view.ambient + diffuse * scattered), np.where(
-        unlit, 0, specular * highlights
-    )
+    return np.where(glow > 0, 1, ambient * around + diffuse * scattered), (glow == 0) * specular * highlights
 
 
 def fog_on(view: FrameView, faces: Faces, which: Array, points: Array) -> tuple[Array, Array]:

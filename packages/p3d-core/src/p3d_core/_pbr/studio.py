@@ -1,4 +1,4 @@
-"""Panoramas that are made in code."""
+"""A photographer's studio, as a panorama."""
 
 import functools
 
@@ -10,10 +10,10 @@ from p3d_core._pbr.sphere_maps import equirect_directions
 
 # Where each softbox is, its half width and height as tangents, and its radiance.
 _SOFTBOXES = (
-    ((1, 1.1, 0.8), 0.4, 0.3, (7.0, 6.8, 6.4)),
-    ((-1, 0.35, 0.6), 0.22, 0.5, (3.0, 3.2, 3.6)),
-    ((-0.4, 0.6, -1), 0.6, 0.14, (5.0, 5.0, 5.0)),
-    ((1, 0.2, -0.6), 0.1, 0.45, (3.0, 3.0, 3.0)),
+    ((1, 1.1, 0.8), 0.4, 0.3, (5.5, 5.4, 5.1)),
+    ((-1, 0.35, 0.6), 0.22, 0.5, (2.2, 2.3, 2.5)),
+    ((-0.4, 0.6, -1), 0.6, 0.14, (3.5, 3.5, 3.5)),
+    ((1, 0.2, -0.6), 0.1, 0.45, (2.5, 2.5, 2.5)),
 )
 
 
@@ -24,8 +24,12 @@ def studio() -> Panorama:
     >>> lit = p3d.environment(studio(), show=False)
     """
     directions = equirect_directions(256, 512).astype(np.float32)
-    up = directions[..., 1:2]
-    light = (0.2 + 0.28 * _smoothstep(-0.12, 0.1, up) + 0.25 * np.maximum(up, 0)) * np.ones(3, np.float32)
+    across, up = directions[..., :1], directions[..., 1:2]
+    # A dark horizon and walls that differ give curved metal something to show everywhere.
+    floor, walls = 0.16 + 0.26 * np.sqrt(np.maximum(-up, 0)), 0.56 - 0.2 * up
+    light = (
+        (floor + (walls - floor) * _smoothstep(-0.08, 0.08, up)) * (1 + 0.3 * across) * np.ones(3, np.float32)
+    )
     for centre, half_width, half_height, radiance in _SOFTBOXES:
         ahead = unit_rows(np.array(centre, float))
         right = unit_rows(np.cross(ahead, (0, 1, 0)))
