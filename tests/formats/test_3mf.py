@@ -20,6 +20,7 @@ TYPES = f"""<Types xmlns="{PACKAGE}/content-types">
 <Default Extension="png" ContentType="image/png"/></Types>"""
 BASES = """<basematerials id="5"><base name="a" displaycolor="#FF0000"/><base name="b" displaycolor="#0000FF80"/>
 </basematerials>"""
+NO_LAYERS = '<m:multiproperties id="8"><m:multi pindices="0"/></m:multiproperties>'
 
 
 def link(target, kind):
@@ -95,13 +96,13 @@ def test_a_triangle_has_its_own_colour_or_else_that_of_its_object(load):
     assert colors(shape) == {(255, 0, 0, 255), (0, 0, 255, 128)}
 
 
-def test_a_composite_mixes_its_materials_and_the_top_layer_shows(load):
+def test_a_composite_is_unpainted_and_the_top_layer_shows_with_warnings(load):
     groups = """<m:compositematerials id="6" matid="5" matindices="0 1"><m:composite values="0.8 0.2"/>
     </m:compositematerials><m:colorgroup id="7"><m:color color="#00FF00"/></m:colorgroup>
     <m:multiproperties id="8" pids="5 7"><m:multi pindices="0 0"/></m:multiproperties>"""
-    with pytest.warns(p3d.P3dWarning, match="layers"):
+    with pytest.warns(p3d.P3dWarning, match="layers|composite"):
         shape = load(model(BASES + groups + tetrahedron('pid="6" pindex="0"', 'pid="8" p1="0"')))
-    assert colors(shape) == {(204, 0, 51, 230), (0, 255, 0, 255)}
+    assert colors(shape) == {(204, 204, 204, 255), (0, 255, 0, 255)}
 
 
 def test_texture_coordinates_start_at_the_bottom_left(load):
@@ -142,8 +143,9 @@ def test_an_archive_is_held_to_the_limit_whatever_it_claims(load):
         (model().replace('x="2"', 'x="nan"'), "Coordinates"),
         (archive(model())[:-30], "truncated"),
         (b"solid a", "ZIP"),
+        (model(NO_LAYERS + tetrahedron('pid="8" pindex="0"')), "lacks a layer"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_damaged_file_is_an_error_with_its_cause(load, contents, cause):
     with pytest.raises(p3d.AssetError, match=rf"a\.3mf.*{cause}"):

@@ -47,21 +47,25 @@ class Meshes:
     def _painted(self, submesh: Submesh, group: int, entries: list[int], corners: Array) -> Submesh:
         """`corners` are indices of `entries`."""
         resource, kind = self._model.GetResourceByID(group), self._model.GetPropertyTypeByID(group).name
+        if not set(entries) <= set(resource.GetAllPropertyIDs([0] * resource.GetCount())):
+            raise BadModel(f"an index of property group {resource.GetModelResourceID()} is out of range")
         if kind == "Multi":
             if (count := resource.GetLayerCount()) > 1:
                 self._sidecars.warn("is shown with only the top one of its layers of colour")
-            top = [resource.GetMultiProperty(entry, [0] * count)[count - 1] for entry in entries]
+            layers = [resource.GetMultiProperty(entry, [0] * count) for entry in entries]
+            if not count or min(map(len, layers)) < count:
+                raise BadModel(f"property group {resource.GetModelResourceID()} lacks a layer")
+            top = [each[count - 1] for each in layers]
             return self._painted(submesh, resource.GetLayer(count - 1).ResourceID, top, corners)
         if kind == "TexCoord":
             uvs = _table([resource.GetTex2Coord(entry) for entry in entries], "f8", 2)
             return self._textured(submesh, resource.GetTexture2D(), Indexed(uvs * (1, -1) + (0, 1), corners))
         if kind == "Composite":
-            bases = resource.GetBaseMaterialGroup()
-            room = [(0, 0.0)] * bases.GetCount()
-            colors = np.array([_mixture(bases, resource.GetComposite(entry, room)) for entry in entries])
-        else:
-            color_of = resource.GetDisplayColor if kind == "BaseMaterial" else resource.GetColor
-            colors = _table([color_of(entry) for entry in entries], "u1", 4) / 255
+            # lib3mf crashes on reading one that is damaged.
+            self._sidecars.warn("is shown without the colours of its composite materials")
+            return submesh
+        color_of = resource.GetDisplayColor if kind == "BaseMaterial" else resource.GetColor
+        colors = _table([color_of(entry) for entry in entries], "u1", 4) / 255
         if len(colors) > 1:
             return replace(submesh, colors=Indexed(colors, corners))
         red, green, blue, alpha = colors[0].tolist()
@@ -88,10 +92,3 @@ class Meshes:
 
 def _table(structures: list[Any], dtype: str, width: int) -> Array:
     return np.frombuffer(b"".join(structures), dtype).reshape(-1, width)
-
-
-def _mixture(bases: Any, constituents: list[Any]) -> Array:
-    colors = _table([bases.GetDisplayColor(each.PropertyID) for each in constituents], "u1", 4) / 255
-    shares = np.clip([each.MixingRatio for each in constituents], 1e-9, 1)
-    result: Array = shares @ colors / shares.sum()
-    return result
