@@ -11,7 +11,11 @@ _SAMPLE = Path(__file__).parents[2] / "shared/data/assets/khronos/Fox/glTF-Binar
 _FOX = Path(os.environ.get("P3D_FOX", _SAMPLE))
 _COUNT, _FRAMES, _ROUNDS = 100, 80, 3
 _PEERS = {"raylib": ("foxes_raylib",), "Panda3D": ("foxes_panda3d",)}
-_RIVALS = _PEERS | {f"p3d {backend}": ("foxes_p3d", backend) for backend in ("software", "gl")}
+_RIVALS = _PEERS | {
+    "p3d software, unlit as they are": ("foxes_p3d", "software", "unlit"),
+    "p3d software, physically based": ("foxes_p3d", "software", "lit"),
+    "p3d gl, physically based": ("foxes_p3d", "gl", "lit"),
+}
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The foxes in p3d, with the material of their file. One more argument: the backend."""
+"""The foxes in p3d. Two more arguments: the backend, and `lit` or `unlit`."""
 
 import sys
 import time
@@ -21,5 +21,6 @@ def view(_: float) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
     return CAMERA, [*foxes, p3d.background(BACKGROUND)]
 
 
-run_unpaced(p3d.animation3d(view, size=(1280, 720)), sys.argv[4], FRAMES)
+rendering = p3d.Rendering(p3d.Shading.NO_LIGHTING) if sys.argv[5] == "unlit" else p3d.Rendering()
+run_unpaced(p3d.animation3d(view, size=(1280, 720), rendering=rendering), sys.argv[4], FRAMES)
 report(starts)

@@ -33,8 +33,10 @@ class Deformable(Uncached):
         """(N, J, 3, 4)."""
         if self.nodes is None:
             return np.broadcast_to(affine.IDENTITY_MATRIX, (len(posture.values), 1, 3, 4))
-        matrices: Doubles = posture.worlds[self.nodes, :, :3] @ self.inverse_binds[:, None]
-        return matrices.swapaxes(0, 1)
+        # One product for each joint is far quicker than one for each joint of each pose.
+        rows = posture.worlds.take(self.nodes, axis=0).reshape(len(self.nodes), -1, 4) @ self.inverse_binds
+        matrices: Doubles = rows.reshape(len(self.nodes), -1, 4, 4)[:, :, :3].swapaxes(0, 1)
+        return matrices
 
     def added_weights(self, posture: Posture, column: int) -> Doubles:
         """(N, T), from the skeleton's values that start at `column`."""
@@ -43,7 +45,7 @@ class Deformable(Uncached):
     def can_join(self, matrices: Doubles) -> bool:
         """Whether these poses can be one mesh: they lie near each other, and all or none are mirrored."""
         leading = matrices[:, 0]
-        flips = affine.mirrored(leading)
+        flips = np.linalg.det(leading[..., :3]) < 0
         return bool((flips == flips[0]).all() and self._near(leading, leading[0, :, 3]).all())
 
     def posed(self, matrices: Doubles, weights: Doubles) -> tuple[Mesh, Doubles]:
@@ -52,7 +54,7 @@ class Deformable(Uncached):
         if not self._near(leading, np.zeros(3))[0]:
             place[:, 3] = leading[0, :, 3]
             matrices = matrices - (place - affine.IDENTITY_MATRIX)
-        if affine.mirrored(leading)[0]:
+        if np.linalg.det(leading[0, :, :3]) < 0:
             # Renderers know the faces of a mirrored instance to run the other way, but not those of a mirrored skin.
             place[0, 0] = -1
             matrices = matrices * [[-1], [1], [1]]

@@ -83,6 +83,15 @@ class Rig(Uncached):
         ]
 
     @cached_property
+    def by_kind(self) -> tuple[list[int], list[int]]:
+        """The numbers of the pieces that a clip may deform, and of the others."""
+        deformed = [
+            moves and piece.deformable is not None
+            for piece, moves in zip(self.pieces, self.moves, strict=True)
+        ]
+        return np.flatnonzero(deformed).tolist(), np.flatnonzero(np.logical_not(deformed)).tolist()
+
+    @cached_property
     def clip_numbers(self) -> dict[str, int]:
         return {clip.name: number for number, clip in enumerate(self.skeleton.clips)}
 

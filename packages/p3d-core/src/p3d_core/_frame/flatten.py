@@ -14,7 +14,7 @@ from p3d_core._frame.coplanar.groups import GroupModel
 from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
 from p3d_core._frame.coplanar.models import Model, model_of
-from p3d_core._frame.poses import DEFORMED, Poses
+from p3d_core._frame.poses import Poses
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
@@ -78,13 +78,16 @@ def flatten(
                     groups.append(len(marks))
                     marks.append(len(surface_list))
                     continue
-                inner = poses.children(node) if type(node) is Rigged and node.moment else node.children
-                path.append((Inherited(m, alpha, finish, tint), iter(inner)))
-                break
-            elif node is DEFORMED:
-                poses.add(child, inherited, len(marks) + len(surface_list))
-                groups.append(len(marks))
-                marks.append(len(surface_list))
+                passed = Inherited(m, alpha, finish, tint)
+                if type(node) is not Rigged or node.moment is None:
+                    path.append((passed, iter(node.children)))
+                    break
+                deformed, rigid = poses.add(node, passed, len(marks) + len(surface_list))
+                groups += range(len(marks), len(marks) + deformed)
+                marks += [len(surface_list)] * deformed
+                if rigid:
+                    path.append((passed, iter(rigid)))
+                    break
             elif not isinstance(node, Setting):
                 # Any other kind must be a `Surface`. One that is not fails there, and is never dropped.
                 surface_list.append(child)

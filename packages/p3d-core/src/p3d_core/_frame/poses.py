@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,33 +14,18 @@ from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, colors
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY
 from p3d_core._geometry.arrays import Array, Doubles
+from p3d_core._geometry.deformer import MOST_VERTICES_AT_ONCE
 from p3d_core._geometry.mesh import Mesh
-from p3d_core._scene.nodes import Node, Shape
+from p3d_core._scene.nodes import Shape
 from p3d_core._scene.shape3d import assemble
 from p3d_core._surface.material import Finish
 
 # A batch costs about as much as skinning and uploading this many vertices, so many small poses become one mesh.
 _VERTICES_OF_A_BATCH, _FEWEST_JOINED = 2500, 8
-# Only a mesh with something in it that moved is uploaded again, and only one that is in view is drawn.
-_MOST_VERTICES_JOINED = 16_384
 
 
-DEFORMED = Node()
-"""The node of every `_Deformed`."""
-
-
-class _Deformed(Shape):
-    """Stands for a piece with a skin or morph targets until the scene's poses are known."""
-
-    __slots__ = ("moment", "number", "rig")
-    rig: Rig
-    number: int
-    moment: int
-
-
-class _Use(NamedTuple):
-    row: int
-    moment: int
+_Use: TypeAlias = tuple[int, int]
+"""A deformed piece's row among the leaves, and the number of its moment."""
 
 
 class Poses:
@@ -51,29 +36,30 @@ class Poses:
         self._leaves, self._ranks = Leaves(), list[int]()
         self._postures: dict[Rig, Posture] = {}
 
-    def children(self, node: Rigged) -> list[Shape]:
-        """Its pieces. Rigid ones get their places from `place`, and the caller hands the `DEFORMED` to `add`."""
-        rig, moments, children = node.rig, self._moments[node.rig], []
-        assert node.moment is not None
-        moment = moments.setdefault(node.moment, len(moments))
-        for number, shape in enumerate(rig.rest.children):
-            if rig.moves[number]:
-                if rig.pieces[number].deformable is None:
-                    shape = assemble(shape._node, IDENTITY, shape._appearance)
-                    self._rigid[rig, number].append((shape, moment))
-                else:
-                    look, shape = shape._appearance, _Deformed()
-                    shape._node, shape._appearance = DEFORMED, look
-                    shape.rig, shape.number, shape.moment = rig, number, moment
-            children.append(shape)
-        return children
+    def add(self, node: Rigged, inherited: Inherited, rank: int) -> tuple[int, list[Shape]]:
+        """Takes a pose's deformed pieces, which have the places from `rank` on in the list of all shapes.
 
-    def add(self, shape: Any, inherited: Inherited, rank: int) -> None:
-        """`rank` is its place in the list of all shapes."""
-        self._deformed[shape.rig, shape.number].append(_Use(len(self._ranks), shape.moment))
-        self._ranks.append(rank)
-        self._leaves.shapes.append(shape)
-        self._leaves.end_run(inherited)
+        Returns how many they are, and the other pieces. Those that move get their transforms from `place`.
+        """
+        rig, moments, rigid = node.rig, self._moments[node.rig], []
+        assert node.moment is not None
+        moment, shapes, (deformed, others) = (
+            moments.setdefault(node.moment, len(moments)),
+            rig.rest.children,
+            rig.by_kind,
+        )
+        for offset, number in enumerate(deformed):
+            self._deformed[rig, number].append((len(self._ranks), moment))
+            self._ranks.append(rank + offset)
+            self._leaves.shapes.append(shapes[number])
+            self._leaves.end_run(inherited)
+        for number in others:
+            shape = shapes[number]
+            if rig.moves[number]:
+                shape = assemble(shape._node, IDENTITY, shape._appearance)
+                self._rigid[rig, number].append((shape, moment))
+            rigid.append(shape)
+        return len(deformed), rigid
 
     def place(self) -> None:
         self._postures = {rig: rig.skeleton.at(list(moments)) for rig, moments in self._moments.items()}
@@ -92,7 +78,7 @@ class Poses:
             piece, alike = rig.pieces[number], defaultdict[Finish, list[_Use]](list)
             texture = piece.shape._node.texture  # type: ignore[attr-defined]
             for use in uses:
-                alike[finishes[use.row]].append(use)
+                alike[finishes[use[0]]].append(use)
             for finish, own in alike.items():
                 rows, moments = np.array(own).T
                 for mesh, matrices, some in _meshes(
@@ -113,9 +99,7 @@ def _meshes(
     single: dict[int, list[int]] = defaultdict(list)
     for crowd in _crowds(deformable, moments, np.column_stack([colors, affine.mirrored(places)])):
         own = moments[crowd]
-        if len(crowd) > 1 and deformable.can_join(
-            placed := affine.compose_arrays(places[crowd, None], joints[own])
-        ):
+        if len(crowd) > 1 and deformable.can_join(placed := _placed(places[crowd], joints[own])):
             mesh, place = deformable.posed(placed, weights[own])
             yield mesh, place[None], crowd[:1]
         else:
@@ -126,13 +110,21 @@ def _meshes(
         yield mesh, affine.compose_arrays(places[sorted(uses)], place), sorted(uses)
 
 
+def _placed(places: Doubles, joints: Doubles) -> Doubles:
+    """(N, J, 3, 4) joint matrices, each under its pose's place. Side by side, they take one product for a pose."""
+    rows = places[..., :3] @ joints.swapaxes(1, 2).reshape(len(places), 3, -1)
+    rows[..., 3::4] += places[..., 3:]
+    placed: Doubles = rows.reshape(len(places), 3, -1, 4).swapaxes(1, 2)
+    return placed
+
+
 def _crowds(deformable: Deformable, moments: Array, kinds: Array) -> list[list[int]]:
     """Uses with equal rows of `kinds` that are best joined into one mesh. The others come each alone."""
     vertices, distinct = len(deformable.mesh.positions), len(set(moments.tolist()))
     pays = distinct >= _FEWEST_JOINED and len(moments) * vertices < distinct * (
         vertices + _VERTICES_OF_A_BATCH
     )
-    size = max(_MOST_VERTICES_JOINED // vertices, 1) if pays else 1
+    size = max(MOST_VERTICES_AT_ONCE // vertices, 1) if pays else 1
     alike: dict[tuple[float, ...], list[int]] = defaultdict(list)
     for use, kind in enumerate(kinds.tolist()):
         alike[tuple(kind)].append(use)

@@ -10,8 +10,11 @@ from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, Floats, content_key, unit_rows
 from p3d_core._geometry.cached import cached_property
 
-# A block of vertices is halved while it has more weights than this. Most would be zero, and BLAS would start threads.
-_MOST_WEIGHTS, _FEWEST_VERTICES = 4096, 32
+MOST_VERTICES_AT_ONCE = 65_535
+"""How many vertices the poses of one call should have together, unless there is only one."""
+# Blocks are halved until they have no more weights than the mesh has vertices, within this range. Larger ones would be
+# mostly zeros, and BLAS would start threads for their products, which then spin on the cores that the renderer needs.
+_WEIGHTS_OF_A_BLOCK, _FEWEST_VERTICES = (256, 8192), 16
 
 
 class Uncached:
@@ -62,13 +65,18 @@ class Deformer(Uncached):
 
     def _skinned(self, name: str, targets: Floats | None, matrices: Floats, weights: Floats) -> Floats:
         count, width = len(matrices), matrices.shape[-1]
-        columns = matrices.swapaxes(2, 3)
         result = np.empty((count, len(self.positions), 3), np.float32)
         if targets is None or not weights.any():
+            # BLAS is several times as fast with the vertices along the rows of its result.
+            by_axis = np.ascontiguousarray(matrices.transpose(2, 0, 1, 3))
+            planes = np.empty((3, *result.shape[:2]), np.float32)
             for block, basis in zip(self._blocks, self._bases[name], strict=True):
-                own = columns.take(block.joints, axis=1).reshape(count, -1, 3)
-                np.matmul(basis, own, out=result[:, block.rows])
+                own = by_axis.take(block.joints, axis=2).reshape(3, count, -1)
+                np.matmul(own, basis, out=planes[..., block.rows])
+            for axis, plane in enumerate(planes):
+                result[..., axis] = plane
             return result.reshape(-1, 3)
+        columns = matrices.swapaxes(2, 3)
         morphed = getattr(self, name)[None].repeat(count, axis=0)
         for target in np.flatnonzero(weights.any(axis=0)):
             morphed += weights[:, target, None, None] * targets[target]
@@ -92,7 +100,10 @@ class Deformer(Uncached):
         numbers, given = self.joints[start:end], self.shares[start:end]
         rows, slots = np.nonzero(given)
         joints, columns = np.unique(numbers[rows, slots], return_inverse=True)
-        if (end - start) * len(joints) > _MOST_WEIGHTS and end - start > _FEWEST_VERTICES:
+        least, most = _WEIGHTS_OF_A_BLOCK
+        if (end - start) * len(joints) > min(
+            max(len(self.positions), least), most
+        ) and end - start > _FEWEST_VERTICES:
             yield from self._split(start, (start + end) // 2)
             yield from self._split((start + end) // 2, end)
         else:
@@ -108,7 +119,7 @@ class Deformer(Uncached):
             vectors["normals"] = self.normals
         return {
             name: [
-                (shares[:, :, None] * own[rows, None]).reshape(len(shares), -1)
+                (shares[:, :, None] * own[rows, None]).reshape(len(shares), -1).T.copy()
                 for rows, _, shares in self._blocks
             ]
             for name, own in vectors.items()
