@@ -6,6 +6,7 @@ import OpenEXR
 import pytest
 
 import p3d
+from p3d._assets.loading import LoadedAssets
 from p3d._formats.exr import decode_exr
 
 RADIANCE = np.arange(24, dtype="f4").reshape(2, 4, 3) * 100
@@ -74,3 +75,8 @@ def test_without_the_extra_the_error_gives_the_command(encoded, monkeypatch):
     monkeypatch.setitem(sys.modules, "OpenEXR", None)
     with pytest.raises(p3d.AssetError, match=r'pip install "\.\[formats\]"'):
         decode_exr(data, "a.exr")
+
+
+def test_a_file_is_a_panorama_of_its_radiance(encoded, tmp_path):
+    encoded({"RGB": RADIANCE})
+    assert np.array_equal(LoadedAssets().panorama(p3d.texture(tmp_path / "a.exr")).pixels, RADIANCE)
