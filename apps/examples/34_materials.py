@@ -24,8 +24,8 @@ RIBS = normal_map(2.2 * np.sin(20 * X + 12 * Y) * np.sin(Y))
 # Slabs of polished stone. The map has their roughness in green, and the joints between them are dull.
 Y, X = np.abs(np.mgrid[:128, :128] - 63.5)
 FACE = np.clip((63 - np.maximum(X, Y)) / 1.5, 0, 1)[..., None]
-STONE = np.uint8((100, 84, 66) + FACE * (80, 76, 62))
-POLISH = np.uint8(255 - FACE * (0, 150, 0))
+STONE = ((100, 84, 66) + FACE * (80, 76, 62)).astype(np.uint8)
+POLISH = (255 - FACE * (0, 150, 0)).astype(np.uint8)
 CORNERS = [((400 * u, 0, 400 * v), (235 * u, 235 * v)) for u, v in ((-1, -1), (-1, 1), (1, 1), (1, -1))]
 FLOOR = p3d.textured_polygon3d(STONE, CORNERS).material(metallic=0, roughness=1, metal_rough_map=POLISH)
 
@@ -46,10 +46,10 @@ BALLS = [
 EMBER = p3d.point_light((255, 170, 70), 0.35).move(0.05, 0.16, 2.7)
 
 
-def view(time: float) -> tuple[p3d.Camera, list]:
+def view(time: float) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
     angle = 0.5 * np.sin(time / 4)
     camera = p3d.camera((8 * np.sin(angle), 1.9, 8 * np.cos(angle)), (0, 0.9, 0), fov=34)
-    return camera, [LIGHT, HAZE, FLOOR, BALLS, EMBER]
+    return camera, [*LIGHT, HAZE, FLOOR, *BALLS, EMBER]
 
 
 app = p3d.animation3d(view, title="Materials", rendering=p3d.Rendering(exposure=1.2))

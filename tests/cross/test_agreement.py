@@ -35,6 +35,8 @@ def test_software_and_gl_agree_on_nearly_every_pixel(path):
         np.asarray(p3d.render(app, at=at, size=size, backend=name, antialias=False), int)
         for name in ("software", "gl")
     )
-    frame = FrameCompiler(LoadedAssets()).compile(views_of("", app, None, size, at), size, app.rendering)
+    frame = FrameCompiler(LoadedAssets(), {"pbr"}).compile(
+        views_of("", app, None, size, at), size, app.rendering
+    )
     agreeing = (np.abs(software - gl).max(axis=-1) <= 2).mean()
     assert agreeing >= (0.98 if has_shadows_or_mipmaps(frame) else 0.995)

@@ -16,7 +16,7 @@ def shared_exponent(radiance: NDArray[np.float32]) -> NDArray[np.uint32]:
     largest = np.maximum(np.maximum(red, green), np.maximum(blue, 2.0 ** (-_BIAS - 1))) * (1024 / 1023)
     exponents = np.frexp(largest)[1]
     scale = np.ldexp(np.float32(1), _MANTISSA_BITS - exponents)
-    packed = (exponents + _BIAS).astype(np.uint32)
+    packed: NDArray[np.uint32] = (exponents + _BIAS).astype(np.uint32)
     for channel in (blue, green, red):
         packed = packed << _MANTISSA_BITS | np.minimum(np.rint(channel * scale), 511).astype(np.uint32)
     return packed

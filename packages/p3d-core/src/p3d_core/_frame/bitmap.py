@@ -119,7 +119,8 @@ def _without_alpha(bitmap: Bitmap) -> Bytes:
 
 def _in_linear_light(bitmap: Bitmap) -> Array:
     """Premultiplied, in the 14 bits that leave room to add four texels."""
-    light = np.rint(to_linear(np.arange(256) / 255) * _LINEAR_WHITE).astype(np.uint16).take(bitmap.pixels)
+    table = np.rint(to_linear(np.arange(256) / 255) * _LINEAR_WHITE).astype(np.uint16)
+    light: Array = table.take(bitmap.pixels)
     light[..., 3] = bitmap.pixels[..., 3]
     if bitmap.opacity != "opaque":
         light[..., :3] = (light[..., :3] * light[..., 3:].astype(np.uint32) + 127) // 255

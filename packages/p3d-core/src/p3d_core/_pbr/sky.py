@@ -104,7 +104,7 @@ def _panorama(elevation: float, disc: bool) -> Panorama:
     light += sun * (0.16 * np.exp(-2.5 * from_sun) + 0.8 * np.exp(-12 * from_sun))
     # The glare hides the texels of the disc, shows where the sun is even without one, and adds little light.
     light += (sun + sun.max() / 2) * (16 * np.exp(-((from_sun / _GLARE_RADIUS) ** 2)))
-    ground = np.float32(_GROUND_ALBEDO).reshape(3, 1, 1) * (
+    ground = np.array(_GROUND_ALBEDO, np.float32).reshape(3, 1, 1) * (
         0.6 * zenith + 0.4 * horizon + 0.06 * glow + sun * max(sin, 0)
     )
     light += (ground - light) * (1 - np.exp(-14 * down))

@@ -191,5 +191,6 @@ def _submesh(mesh: Mesh, rows: Array) -> Mesh:
         sealed(faces.reshape(-1, 3), np.uint32),
         polygons=None if mesh.polygons is None else sealed(mesh.polygons[rows], np.uint32),
         _skipped=mesh._skipped,
+        _lathed=None,
         **{name: sealed(values[used], np.float32) for name, values in mesh.attributes.items()},
     )

@@ -13,13 +13,15 @@ from p3d_core._geometry.arrays import Array
 def decoded(color: Any) -> Array:
     """sRGB levels from 0 to 255 as linear light."""
     level = np.divide(color, 255)
-    return np.where(level > 0.04045, ((level + 0.055) / 1.055) ** 2.4, level / 12.92)
+    light: Array = np.where(level > 0.04045, ((level + 0.055) / 1.055) ** 2.4, level / 12.92)
+    return light
 
 
 def encoded(light: Any) -> Array:
     """Linear light as sRGB levels from 0 to 255."""
     light = np.clip(light, 0, 1)
-    return 255 * np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+    levels: Array = 255 * np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+    return levels
 
 
 def neutral(light: Any) -> Array:
@@ -31,7 +33,8 @@ def neutral(light: Any) -> Array:
     with np.errstate(all="ignore"):
         new_peak = 1 - d * d / (peak + d - start)
         g = 1 - 1 / (desaturation * (peak - new_peak) + 1)
-        return np.where(peak < start, color, (1 - g) * color * new_peak / peak + g * new_peak)
+        result: Array = np.where(peak < start, color, (1 - g) * color * new_peak / peak + g * new_peak)
+    return result
 
 
 def shown(light: Any) -> Array:
