@@ -57,7 +57,7 @@ def scenes() -> Iterator[tuple[str, p3d.Camera, list[p3d.Shape3d]]]:
         for z in range(8)
     ]
     floor = p3d.plane("gray", 60, 60).material(metallic=0, roughness=0.5)
-    yard = [p3d.cached3d([floor, balls]), studio, p3d.sun(_SUN)]
+    yard = [p3d.cached3d([floor, balls]), p3d.environment(p3d.sky(_SUN)), p3d.sun(_SUN)]
     yield "64 balls and a floor, with a shadowed sun", p3d.camera((3, 2.5, 7), (0, 0.4, 0)), yard
 
 

@@ -7,11 +7,11 @@ import p3d
 import p3d_software
 from p3d._assets.loading import LoadedAssets
 from p3d_core._frame.compiler import FrameCompiler
-from p3d_core._pbr import brdf, panorama, tone_map
+from p3d_core._pbr import brdf, panorama, sphere_maps, tone_map
 from p3d_core._surface.srgb import to_linear, to_srgb
 from p3d_software import _lights, _passes
 from p3d_software._renderer import SoftwareRenderer
-from support.raycast import cast, draw, soup, unit
+from support.raycast import cast, draw, rays, soup, unit
 
 CAMERA = p3d.camera((2, 2, 3), (0, 0, 0), fov=40)
 FRONT = p3d.camera((0, 0, 5), (0, 0, 0), ortho=4)
@@ -71,6 +71,15 @@ def test_a_curved_surface_with_a_normal_map_follows_the_reference(scale, metalli
     )
     pixels = draw([ball.scale(*scale), lights], CAMERA, rendering=LIT)
     hits.check(pixels, colors, 1.5, where=(hits.face < 0) | (dot(normal, hits.to_eye)[..., 0] > 0))
+
+
+@pytest.mark.parametrize("fov", [8, 25, 33, 100])
+def test_a_sky_with_stars_is_within_a_level_or_so_of_the_panorama_at_any_magnification(fov):
+    pixels = p3d.studio().pixels + 3.0 * (noise(0, 256, 512, 1) == 0)
+    camera, size = p3d.camera((0, 0, 0), (-0.4, 0.5, -1), fov=fov), (270, 199)
+    light = sphere_maps.equirect_sample(pixels, unit(rays(camera, size)[1]))
+    found = draw(p3d.environment(pixels), camera, size)[..., :3]
+    assert np.abs(found - 255 * tone_map.displayed(light, 1, True)).max() <= 1.5
 
 
 def test_an_unlit_texture_keeps_each_of_its_levels():

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.triples import Triple, along, clamped, scaled
+from p3d_cpu.triples import Triple, along, choose, clamped, scaled
 from p3d_cpu.vector import (
     Vec,
     absolute,
@@ -34,14 +34,17 @@ _BLINDING = 1e9
 
 
 def polynomial(coefficients: ArrayLike) -> Callable[..., Vec]:
-    """A kernel function by Horner's rule, with an argument for each axis of the coefficients. The constant is first."""
+    """A kernel function by Horner's rule. The constant term is first.
+
+    Each argument takes one axis of the coefficients. If there is one more axis, it runs over the lanes.
+    """
 
     def define(*kinds: Any) -> Any:
         kind = kinds[0]
 
         def horner(b: Any, terms: Any, *values: Any) -> Any:
             if not values:
-                return kind.llvm([float(terms)] * kind.lanes)
+                return kind.llvm(np.resize(terms, kind.lanes).tolist())
             total, *lower = (horner(b, each, *values[1:]) for each in terms[::-1])
             for each in lower:
                 total = call_llvm(b, f"llvm.fmuladd.{kind.suffix}", kind.llvm, total, values[0], each)
@@ -107,7 +110,7 @@ def _pbr_neutral(light: Triple) -> Triple:
     fading = _DESATURATION * (peak - new_peak)
     scale = new_peak / (peak * (fading + 1))
     white = peak * fading * scale
-    return along((white, white, white), color, scale)
+    return choose(peak > _START, along((white, white, white), color, scale), color)
 
 
 @inline

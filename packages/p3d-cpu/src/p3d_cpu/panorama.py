@@ -16,7 +16,12 @@ from p3d_cpu.vector import (
     clamp,
     floats,
     floor,
+    fma,
+    ints,
+    lane,
+    largest,
     maximum,
+    smallest,
     sqrt,
     to_int,
     where,
@@ -31,13 +36,18 @@ def turned(environment: Environment, direction: Triple) -> Triple:
 
 
 @inline
-def _between_neighbours(texels: Pointer, at: Vec, left: Vec, right: Vec) -> Triple:
-    a, a_blue, b, b_blue = gather_quads(texels, at)
+def _between_neighbours(words: tuple[Vec, Vec, Vec, Vec], right: Vec) -> Triple:
+    (a, a_blue, b, b_blue), left = words, 1 - right
     return (
-        as_float(a << 16) * left + as_float(b << 16) * right,
-        as_float(a & -0x10000) * left + as_float(b & -0x10000) * right,
-        as_float(a_blue) * left + as_float(b_blue) * right,
+        fma(as_float(a << 16), left, as_float(b << 16) * right),
+        fma(as_float(a & -0x10000), left, as_float(b & -0x10000) * right),
+        fma(as_float(a_blue), left, as_float(b_blue) * right),
     )
+
+
+@inline
+def _in_all_lanes(words: Pointer) -> tuple[Vec, Vec, Vec, Vec]:
+    return ints(words[0]), ints(words[1]), ints(words[2]), ints(words[3])
 
 
 @inline
@@ -45,8 +55,17 @@ def _bilinear(image: Radiance, x: Vec, y: Vec, weight: Vec, total: Triple) -> Tr
     """Adds to `total`. The centre of the first texel is at (0, 0)."""
     x, y, pitch = clamp(x + 1, 0, image.width + 0.5), clamp(y, 0, image.height - 1), image.width + 2
     at, right, lower = to_int(y) * pitch + to_int(x) << 1, x - floor(x), (y - floor(y)) * weight
-    total = along(total, _between_neighbours(image.texels, at, 1 - right, right), weight - lower)
-    return along(total, _between_neighbours(offset(image.texels, 2 * pitch), at, 1 - right, right), lower)
+    top, bottom = image.texels, offset(image.texels, 2 * pitch)
+    if bits(at != lane(at, 0)):
+        above, below = (
+            _between_neighbours(gather_quads(top, at), right),
+            _between_neighbours(gather_quads(bottom, at), right),
+        )
+    else:
+        # Neighbouring pixels of a flat surface mostly see the same four texels of a blurred image.
+        above = _between_neighbours(_in_all_lanes(offset(top, lane(at, 0))), right)
+        below = _between_neighbours(_in_all_lanes(offset(bottom, lane(at, 0))), right)
+    return along(along(total, above, weight - lower), below, lower)
 
 
 @inline
@@ -83,10 +102,15 @@ def blurred_light(environment: Environment, direction: Triple, roughness: Vec, m
     scale = 1 / (absolute(x) + absolute(y) + absolute(z))
     x, z, light = x * scale, z * scale, zeros()
     u, v = _folded(x, z, y) * 0.5 + 0.5, _folded(z, x, y) * 0.5 + 0.5
-    blur = where(mask, roughness * (environment.reflection_count - 1), -1)
-    for level in range(environment.reflection_count):
-        weight, image = 1 - absolute(blur - level), environment.reflections[level]
-        if bits(weight > 0):
-            weight = maximum(weight, 0) * environment.strength
-            light = _bilinear(image, u * (image.width - 1), v * (image.height - 1), weight, light)
+    top = environment.reflection_count - 1
+    blur = clamp(roughness, 0, 1) * top
+    sharpest, softest = (
+        smallest(where(mask, to_int(blur), top)),
+        largest(where(mask, to_int(blur + 0.9999), 0)),
+    )
+    for level in range(sharpest, min(softest, top) + 1):
+        weight, image = maximum(1 - absolute(blur - level), 0), environment.reflections[level]
+        light = _bilinear(
+            image, u * (image.width - 1), v * (image.height - 1), weight * environment.strength, light
+        )
     return light

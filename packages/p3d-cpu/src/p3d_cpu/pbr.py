@@ -10,11 +10,14 @@ from p3d_cpu.curves import polynomial
 from p3d_cpu.environment import Environment
 from p3d_cpu.memory import Pointer
 from p3d_cpu.panorama import blurred_light, diffuse_light
+from p3d_cpu.records import LANES
 from p3d_cpu.shading import Light
 from p3d_cpu.triples import Triple, along, choose, cross, dot, normalized, product, repeated, scaled, zeros
-from p3d_cpu.vector import Vec, bits, clamp, floats, maximum, minimum, sqrt
+from p3d_cpu.vector import Vec, bits, clamp, floats, fma, lane, maximum, minimum, sqrt
 
 _scale_of_f0, _bias_of_f0 = map(polynomial, SPECULAR_FIT)
+# For one roughness, the terms of those two in the angle, side by side in the lanes.
+_terms_of_fit, _TERMS = polynomial(SPECULAR_FIT.reshape(-1, SPECULAR_FIT.shape[2]).T), SPECULAR_FIT.shape[1]
 
 
 class PbrSurface(NamedTuple):
@@ -105,8 +108,15 @@ def direct_lighting(
 def specular_albedo(surface: PbrSurface) -> Triple:
     """The share of a uniform sky that the specular layer reflects, by Karis's split sum."""
     grazing = clamp(1 + dot(surface.normal, surface.sight), 0, 1)
-    bias = maximum(_bias_of_f0(grazing, surface.roughness), 0)
-    return along((bias, bias, bias), surface.f0, maximum(_scale_of_f0(grazing, surface.roughness), 0))
+    if bits(surface.roughness == lane(surface.roughness, 0)) == (1 << LANES) - 1:
+        terms, scale, bias = _terms_of_fit(surface.roughness), floats(0), floats(0)
+        for k in range(_TERMS):
+            scale = fma(scale, grazing, lane(terms, _TERMS - 1 - k))
+            bias = fma(bias, grazing, lane(terms, 2 * _TERMS - 1 - k))
+    else:
+        scale, bias = _scale_of_f0(grazing, surface.roughness), _bias_of_f0(grazing, surface.roughness)
+    bias = maximum(bias, 0)
+    return along((bias, bias, bias), surface.f0, maximum(scale, 0))
 
 
 @inline

@@ -6,7 +6,7 @@ A `linear` texture was decoded from sRGB when it was uploaded, so it is filtered
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import gather, gather_quads, gather_square, offset
+from p3d_cpu.memory import gather, gather_square, offset
 from p3d_cpu.uploads import Level, Map, Texture
 from p3d_cpu.vector import (
     Vec,
@@ -21,7 +21,6 @@ from p3d_cpu.vector import (
     maximum,
     minimum,
     mix_bytes,
-    mix_halves,
     smallest,
     to_float,
     to_int,
@@ -86,30 +85,7 @@ def _filter_block(texture: Texture, level: Level, cell: Vec, u: Vec, v: Vec) -> 
 
 
 @inline
-def _filter_linear_block(texture: Texture, level: Level, cell: Vec, u: Vec, v: Vec) -> tuple[Vec, Vec]:
-    texels, pitch = offset(texture.texels, 2 * level.start), level.width + 2
-    if not texture.smooth:
-        x = minimum(to_int(u * level.width), level.width - 1)
-        y = minimum(to_int(v * level.height), level.height - 1)
-        found = gather_quads(offset(texels, 2 * (pitch + 1)), cell * level.cell_size + y * pitch + x << 1)
-        return found[0], found[1]
-    x, y = to_int(u * (256 * level.width) + 128.5), to_int(v * (256 * level.height) + 128.5)
-    at, across, down = (
-        cell * level.cell_size + (y >> 8) * pitch + (x >> 8) << 1,
-        (x & 255) << 8,
-        (y & 255) << 8,
-    )
-    above = gather_quads(texels, at)
-    red_green, blue_alpha = mix_halves(above[0], above[2], across), mix_halves(above[1], above[3], across)
-    below = gather_quads(offset(texels, 2 * pitch), at)
-    return (
-        mix_halves(red_green, mix_halves(below[0], below[2], across), down),
-        mix_halves(blue_alpha, mix_halves(below[1], below[3], across), down),
-    )
-
-
-@inline
-def _levels_of_block(texture: Texture, squared_span: Vec, mask: Vec) -> tuple[Vec, int, int]:
+def levels_of_block(texture: Texture, squared_span: Vec, mask: Vec) -> tuple[Vec, int, int]:
     """Each lane's level in 256ths, and the first and the last level that any needs."""
     detail, first, last = ints(0), 0, 0
     if texture.level_count > 1:
@@ -120,7 +96,8 @@ def _levels_of_block(texture: Texture, squared_span: Vec, mask: Vec) -> tuple[Ve
 
 
 @inline
-def _cells_of_block(texture: Texture, u: Vec, v: Vec) -> tuple[Vec, Vec, Vec]:
+def cells_of_block(texture: Texture, u: Vec, v: Vec) -> tuple[Vec, Vec, Vec]:
+    """The coordinates within each lane's cell of the atlas, and that cell's number."""
     u, v, cell = _wrapped(texture, u), _wrapped(texture, v), ints(0)
     if is_atlas(texture):
         (u, column), (v, row) = _in_cell(u, texture.columns), _in_cell(v, texture.rows)
@@ -131,33 +108,13 @@ def _cells_of_block(texture: Texture, u: Vec, v: Vec) -> tuple[Vec, Vec, Vec]:
 @inline
 def sample_block(texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec) -> Vec:
     """RGBA bytes, packed in each lane. The texture is not `linear`."""
-    detail, first, last = _levels_of_block(texture, squared_span, mask)
-    (u, v, cell), texels = _cells_of_block(texture, u, v), ints(0)
+    detail, first, last = levels_of_block(texture, squared_span, mask)
+    (u, v, cell), texels = cells_of_block(texture, u, v), ints(0)
     for level in range(first, last + 1):
         found = _filter_block(texture, texture.levels[level], cell, u, v)
         share = clamp(detail - 256 * (level - 1), 0, 256)
         texels = found if level == first else mix_bytes(texels, found, share)
     return texels
-
-
-@inline
-def sample_linear_block(
-    texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec
-) -> tuple[Vec, Vec, Vec, Vec]:
-    """Red, green, blue and alpha, from 0 to 65535. The texture is `linear`."""
-    detail, first, last = _levels_of_block(texture, squared_span, mask)
-    (u, v, cell), low, high = _cells_of_block(texture, u, v), ints(0), ints(0)
-    for level in range(first, last + 1):
-        found = _filter_linear_block(texture, texture.levels[level], cell, u, v)
-        share = clamp(detail - 256 * (level - 1) << 8, 0, 65535)
-        low = found[0] if level == first else mix_halves(low, found[0], share)
-        high = found[1] if level == first else mix_halves(high, found[1], share)
-    return (
-        to_float(low & 65535),
-        to_float(low >> 16 & 65535),
-        to_float(high & 65535),
-        to_float(high >> 16 & 65535),
-    )
 
 
 @inline

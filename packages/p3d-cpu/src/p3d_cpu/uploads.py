@@ -109,24 +109,43 @@ def resource_keys(batch: Batch) -> tuple[Hashable, ...]:
     return keys
 
 
+def readable_maps(batch: Batch) -> dict[str, Sampler]:
+    """Those whose coordinates the mesh has."""
+    uvs, uvs2 = batch.mesh.uvs, batch.mesh.uvs2
+    return {
+        slot: each
+        for slot, each in batch.maps.items()
+        if (uvs2 if placement(slot, each)[0] else uvs) is not None
+    }
+
+
+def placement(slot: str, sampler: Sampler) -> tuple[bool, tuple[float, ...]]:
+    """A `Map`'s `uv_set` and `uv_matrix`."""
+    if slot == "color":
+        return False, _NO_TRANSFORM
+    return sampler.uv_set == 1, tuple(map(in_range, sampler.uv_matrix or _NO_TRANSFORM))
+
+
+def pack_map(slot: str, sampler: Sampler, upload: Upload) -> bytes:
+    uv_set, uv_matrix = placement(slot, sampler)
+    return Map.pack(
+        texture=Texture.pack(**upload.fields, smooth=sampler.smooth), uv_set=uv_set, uv_matrix=uv_matrix
+    )
+
+
 def upload_maps(
     batch: Batch, held: Residency, upload: Callable[[Sampler], tuple[Upload, int]]
 ) -> tuple[bytes, list[Upload]]:
-    """A `Maps` field, and the textures that it points to. `upload` makes those that `held` lacks."""
+    """A `Maps` field, and a texture for each of `readable_maps`. `upload` makes those that `held` lacks."""
     color, textures = b"", []
     addresses: dict[str, int] = {}
     records: dict[bytes, NDArray[np.uint8]] = {}
-    for slot, sampler in batch.maps.items():
-        second = slot != "color" and sampler.uv_set == 1
-        if (batch.mesh.uvs2 if second else batch.mesh.uvs) is None:
-            continue
+    for slot, sampler in readable_maps(batch).items():
         made = held.get((sampler.key, sampler.repeat), partial(upload, sampler))
-        texture = Texture.pack(**made.fields, smooth=sampler.smooth)
         if slot == "color":
-            color = texture
+            color = Texture.pack(**made.fields, smooth=sampler.smooth)
         else:
-            matrix = list(map(in_range, sampler.uv_matrix or _NO_TRANSFORM))
-            record = Map.pack(texture=texture, uv_set=second, uv_matrix=matrix)
+            record = pack_map(slot, sampler, made)
             kept = records.setdefault(record, np.frombuffer(record, np.uint8))
             addresses[slot], made = address(kept), Upload(made.fields, (*made.arrays, kept))
         textures.append(made)

@@ -15,6 +15,7 @@ from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import pack_material, pack_physical
 from p3d_cpu.uploads import Upload, checked, checked_indices, resource_keys, upload_maps, upload_texture
 from p3d_software._kernels import layout
+from p3d_software._maps import map_fields
 from p3d_software._uploads import upload_marks, upload_mesh, upload_pose, upload_topology
 
 Render = Callable[[Frame], NDArray[np.uint8]]
@@ -95,11 +96,14 @@ class Draws:
             order = checked_indices("order", batch.order, fields["face_count"], -1)
             fields.update(order=address(order), face_count=len(order), boxes=0)
             arrays.append(order)
+        textures: list[Upload] = []
         if len(keys) > 1:
             fields["maps"], textures = upload_maps(batch, self._held, partial(_upload_texture, render))
             arrays.append(textures)
         if physical := pack_physical(batch):
-            fields.update(physical=physical, reads=_reads(batch))
+            maps = map_fields(batch, textures)
+            fields.update(maps.fields, physical=physical)
+            arrays.append(maps)
         record = layout.Draw.pack(
             matrices=address(matrices),
             tints=address(tints),
@@ -112,22 +116,6 @@ class Draws:
         )
         blocks = -(-fields["face_count"] // LANES) * len(matrices)
         return _Row(record, blocks, keys, arrays, material.specular > 0 and not physical, bool(physical))
-
-
-def _reads(batch: Batch) -> int:
-    reads = 0
-    for slot, sampler in batch.maps.items():
-        # The kernels take the size of a texel from the slot.
-        if (sampler.encoding == "srgb") != (slot in ("color", "emission")):
-            raise ValueError(
-                f"the frame's {slot} map of a physically based surface has the encoding {sampler.encoding!r}"
-            )
-        second = slot != "color" and sampler.uv_set == 1
-        if (batch.mesh.uvs2 if second else batch.mesh.uvs) is not None:
-            reads |= (layout.SECOND_UVS if second else layout.TEXTURED) | layout.ATLAS * (
-                sampler.tiles != (1, 1)
-            )
-    return reads
 
 
 def _upload_texture(render: Render, sampler: Sampler) -> tuple[Upload, int]:

@@ -70,7 +70,10 @@ def _physical_fields(view: FrameView) -> dict[str, Any]:
     }
     if (environment := view.environment) is None:
         return fields
+    lens = _SKY_LENS if view.camera.ortho else 2 * math.tan(math.radians(view.camera.fov / 2))
+    texel = math.pi / len(environment.panorama.pixels) * view.rect.height
     return fields | {
+        "sky_is_magnified": texel >= 4 * lens,
         "shows_sky": environment.show,
         "panorama_lights_all": not environment.implied,
         "sky_depth": in_range(-view.camera.ortho / _SKY_LENS) if view.camera.ortho else 1,

@@ -10,6 +10,7 @@ from p3d_cpu import Kernel, load_kernels, run_on_threads
 from p3d_cpu.records import LANES, address, aligned
 from p3d_software._draws import DrawTable
 from p3d_software._kernels import layout
+from p3d_software._kernels.physical.layout import WORKSPACE_AT, Workspace
 
 # More blocks than this are drawn in several passes, which bounds the memory whatever the scene.
 _BLOCKS_IN_A_PASS = 1 << 16
@@ -26,6 +27,7 @@ _PHYSICAL = {
     "read_material": "physical.material:read_material",
     "light_physical": "physical.light:light_physical",
     "shade_physical": "physical.shade:shade_physical",
+    "find_taps": "physical.taps:find_taps",
     "sky": "physical.panorama:sky",
     "panorama_light": "physical.panorama:panorama_light",
 }
@@ -65,7 +67,9 @@ def _physical_stages() -> dict[str, int]:
 
 
 def _tile_size(view: dict[str, Any]) -> int:
-    if view.get("lamps") or view["physical"]:
+    if view["physical"]:
+        return WORKSPACE_AT + Workspace.size
+    if view.get("lamps"):
         return layout.Tile.size
     return layout.Tile.offsets["clusters" if view["unsorted"] else "layers"][1]
 

@@ -26,7 +26,7 @@ from p3d_cpu.records import (
     Row3,
 )
 from p3d_cpu.shading import Fog, Light, Material, Physical
-from p3d_cpu.uploads import Maps, MeshArrays
+from p3d_cpu.uploads import Map, Maps, MeshArrays
 
 SUBPIXELS = 256
 TILE = 64
@@ -51,6 +51,7 @@ MOST_LINKED = 2048
 EDGE_CHAINS = 4 * MOST_LINKED
 # If edges are smoothed, a triangle that is this many subpixels wide or high is kept even if it covers no pixel.
 LONG_EDGE = 3 * SUBPIXELS // 2
+
 
 UNLIT, FLAT, SMOOTH = range(3)
 
@@ -94,6 +95,9 @@ class Draw(Record):
     depth_layer: Float
     reads: Int
     """Which of TEXTURED, SECOND_UVS and ATLAS hold for a physically based surface's maps."""
+    like_first: Int
+    """Bit k is set if the map in slot k has its texels at the same places as `first_map`."""
+    first_map: Annotated[Map, POINTER]
     physical: Physical
 
 
@@ -236,6 +240,8 @@ class View(Record):
     physical: Int
     """Whether some of the draws are physically based."""
     shows_sky: Int
+    sky_is_magnified: Int
+    """Whether a texel of the panorama is at least as high as a block of pixels."""
     panorama_lights_all: Int
     """Whether the panorama also lights the surfaces that are not physically based."""
     sky_depth: Float
@@ -248,6 +254,7 @@ class View(Record):
     environment: Environment
     shade_physical: Long
     read_material: Long
+    find_taps: Long
     light_physical: Long
     sky: Long
     panorama_light: Long
@@ -311,38 +318,6 @@ class GBuffer(Record):
     specular: Row
     exponent: Row
     depth: Row
-
-
-class Varyings(Record):
-    """What is interpolated for the physically based surfaces in a block of pixels, before any map is read."""
-
-    draw: Annotated[Any, Field("i", LANES)]
-    color: Row3
-    normal: Row3
-    tangent: Row3
-    handedness: Row
-    alpha: Row
-    uvs: Annotated[Any, Field("f", 12 * LANES)]
-    """For each of the two sets: u and v, their steps in x, and their steps in y."""
-
-
-class PbrBuffer(Record):
-    """The physically based surfaces in a block of pixels, once their maps are read."""
-
-    color: Row3
-    """The emitted light, or the colour where it is `unlit`. Lighting replaces it with levels from 0 to 255."""
-    alpha: Row
-    diffuse: Row3
-    f0: Row3
-    normal: Row3
-    smooth_normal: Row3
-    """Without the normal map, for shadows."""
-    roughness: Row
-    occlusion: Row
-    transmitted: Row
-    depth: Row
-    unlit: Long
-    """A mask."""
 
 
 class Layer(Record):
@@ -415,7 +390,3 @@ class Tile(Record):
     """For each block, its layers from the nearest on, and one spare to spread the blocks over the cache."""
     peeled: Annotated[Any, Field("f", BLOCKS * Peeled.size // 4)]
     clusters: Annotated[Any, Field("q", (TILE // CELL) ** 2 * SLICES * Cluster.size // 8)]
-    awaited: Annotated[Any, Field("i", BLOCKS)]
-    """As `owned`, for the physically based fragments, which are taken out of that."""
-    physical: Annotated[Any, Field("f", (BLOCKS + 1) * Varyings.size // 4 + PbrBuffer.size // 4 + LANES)]
-    """From the next cache line on: `Varyings` for each block, one spare, and a `PbrBuffer`."""

@@ -5,11 +5,13 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.curves import encoded, tone_mapped
 from p3d_cpu.memory import load, store, store_rows
 from p3d_cpu.pbr import PbrSurface, ambient_light, direct_lighting, schlick
-from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated, scaled, zeros
+from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated, scaled
 from p3d_cpu.vector import Vec, bits, floats, mask_of, maximum
-from p3d_software._kernels.layout import PbrBuffer, Tile, View
+from p3d_software._kernels.layout import Tile, View
 from p3d_software._kernels.light import next_lights, position, with_fog
-from p3d_software._kernels.readers import pbr_buffer_at, tile_at, view_at
+from p3d_software._kernels.physical.layout import PbrBuffer
+from p3d_software._kernels.physical.readers import pbr_buffer_at
+from p3d_software._kernels.readers import tile_at, view_at
 from p3d_software._kernels.shadow import visibility
 
 # From this roughness on, even a grazing highlight is wider than the directions by which far lamps are merged.
@@ -58,9 +60,7 @@ def light_physical(
     lanes, color, white = mask & ~pixels.unlit, load_triple(pixels.color), floats(255)
     if lanes:
         light = _radiance(view, tile_at(tile_address), pixels, surface, depth, x, y, lanes)
-        # The other lanes hold what an earlier block left, which must not steer the tone curve's shortcut.
-        light = tone_mapped(choose(mask_of(lanes), light, zeros()), view.exposure, view.tone_map)
-        color = choose(mask_of(lanes), light, color)
+        color = choose(mask_of(lanes), tone_mapped(light, view.exposure, view.tone_map), color)
     color = encoded(color)
     if lanes & bits(load(pixels.transmitted, 0) > 0):
         cover = _coverage(surface, load(pixels.transmitted, 0), color)

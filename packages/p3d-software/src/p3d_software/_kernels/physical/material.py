@@ -1,52 +1,59 @@
 """From the varyings of a block of pixels to its surfaces: each material's numbers times its maps."""
 
+from p3d.backend import MAP_SLOTS
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, load, offset, store, store_where
+from p3d_cpu.memory import address_of, call, load, store, store_where
 from p3d_cpu.pbr import mapped_normal, normal_reflectance
 from p3d_cpu.records import LANES
-from p3d_cpu.sampler import cutout_threshold, map_uv, sample_block, sample_linear_block
+from p3d_cpu.sampler import cutout_threshold
 from p3d_cpu.shading import CUTOUT
 from p3d_cpu.triples import Triple, load_triple, normalized, product, repeated, scaled, store_triple_where
-from p3d_cpu.uploads import Map, Texture
+from p3d_cpu.uploads import Map
 from p3d_cpu.vector import Vec, bits, floats, ints, lowest_bit, mask_of, maximum, to_float
-from p3d_software._kernels.layout import UNLIT, Draw, PbrBuffer, Varyings, View
-from p3d_software._kernels.readers import pbr_buffer_at, varyings_at, view_at
+from p3d_software._kernels.layout import UNLIT, Draw, View
+from p3d_software._kernels.physical.layout import PbrBuffer, Taps, Varyings
+from p3d_software._kernels.physical.readers import pbr_buffer_at, varyings_at
+from p3d_software._kernels.physical.taps import read_data, read_light, request
+from p3d_software._kernels.readers import view_at
 
-Pair = tuple[Vec, Vec]
+_COLOR, _NORMAL, _METAL_ROUGH, _OCCLUSION, _EMISSION, _TRANSMISSION = (
+    1 << MAP_SLOTS.index(slot)
+    for slot in ("color", "normal", "metal_rough", "occlusion", "emission", "transmission")
+)
 
-
-@inline
-def _uvs(pixels: Varyings, uv_set: int) -> tuple[Pair, Pair, Pair]:
-    rows = offset(pixels.uvs, 6 * LANES * uv_set)
-    across, down = (
-        (load(rows, 2 * LANES), load(rows, 3 * LANES)),
-        (load(rows, 4 * LANES), load(rows, 5 * LANES)),
-    )
-    return (load(rows, 0), load(rows, LANES)), across, down
-
-
-@inline
-def _squared_span(texture: Texture, across: Pair, down: Pair) -> Vec:
-    """The texels that a pixel spans, squared."""
-    if texture.level_count == 1:
-        return floats(0)
-    wide, high = floats(texture.levels.width * texture.columns), floats(texture.levels.height * texture.rows)
-    ux, vx, uy, vy = across[0] * wide, across[1] * high, down[0] * wide, down[1] * high
-    return maximum(ux * ux + vx * vx, uy * uy + vy * vy)
+Reading = tuple[View, Draw, Varyings, PbrBuffer, int]
+"""The last is the lanes of that draw."""
 
 
 @inline
-def _footprint(map_: Map, pixels: Varyings) -> tuple[Vec, Vec, Vec]:
-    uv, across, down = _uvs(pixels, map_.uv_set)
-    u, v = map_uv(map_, uv[0], uv[1], 1)
-    across, down = map_uv(map_, across[0], across[1], 0), map_uv(map_, down[0], down[1], 0)
-    return u, v, _squared_span(map_.texture, across, down)
+def _begin(reading: Reading) -> None:
+    view, draw, pixels, out, lanes = reading
+    maps, taps = draw.maps, out.first_taps
+    call(view.find_taps, address_of(draw.first_map), address_of(pixels), address_of(taps), lanes)
+    if draw.like_first & _COLOR:
+        request(maps.color, taps)
+    if draw.like_first & _METAL_ROUGH:
+        request(maps.metal_rough.texture, taps)
+    if draw.like_first & _OCCLUSION:
+        request(maps.occlusion.texture, taps)
+    if draw.like_first & _NORMAL:
+        request(maps.normal.texture, taps)
+    if draw.like_first & _EMISSION:
+        request(maps.emission.texture, taps)
 
 
 @inline
-def _data(map_: Map, pixels: Varyings, mask: Vec) -> Vec:
-    u, v, squared_span = _footprint(map_, pixels)
-    return sample_block(map_.texture, u, v, squared_span, mask)
+def _taps(reading: Reading, map_: Map, slot: int) -> Taps:
+    view, draw, pixels, out, lanes = reading
+    if draw.like_first & slot:
+        return out.first_taps
+    call(view.find_taps, address_of(map_), address_of(pixels), address_of(out.other_taps), lanes)
+    return out.other_taps
+
+
+@inline
+def _data(reading: Reading, map_: Map, slot: int) -> Vec:
+    return read_data(map_.texture, _taps(reading, map_, slot))
 
 
 @inline
@@ -55,27 +62,28 @@ def _channel(texels: Vec, k: int) -> Vec:
 
 
 @inline
-def _base_color(draw: Draw, pixels: Varyings, mask: Vec) -> tuple[Triple, Vec]:
+def _base_color(reading: Reading) -> tuple[Triple, Vec]:
     """With its alpha. A cut-out's is shifted so that its threshold is a half."""
+    _, draw, pixels, out, lanes = reading
     color, alpha, texture = load_triple(pixels.color), load(pixels.alpha, 0), draw.maps.color
     if not address_of(texture.texels):
         return color, alpha
-    (u, v), across, down = _uvs(pixels, 0)
-    squared_span, scale = _squared_span(texture, across, down), floats(1 / 65535)
-    red, green, blue, cover = sample_linear_block(texture, u, v, squared_span, mask)
+    (red, green, blue, cover), scale = read_light(texture, out.first_taps), floats(1 / 65535)
     if texture.has_alpha:
         scale, alpha = 1 / maximum(cover, 1), alpha * cover * (1 / 65535)
-    if draw.material.blend == CUTOUT and bits(mask & (squared_span > 1)):
-        alpha += 0.5 - cutout_threshold(texture, u, v, squared_span)
+    squared_span = load(out.first_taps.squared_span, 0)
+    if draw.material.blend == CUTOUT and lanes & bits(squared_span > 1):
+        alpha += 0.5 - cutout_threshold(texture, load(pixels.uvs, 0), load(pixels.uvs, LANES), squared_span)
     return product(scaled(color, scale), (red, green, blue)), alpha
 
 
 @inline
-def _normals(draw: Draw, pixels: Varyings, mask: Vec, out: PbrBuffer) -> None:
+def _normals(reading: Reading, mask: Vec) -> None:
+    _, draw, pixels, out, _ = reading
     normal = normalized(load_triple(pixels.normal))
     store_triple_where(out.smooth_normal, mask, normal)
     if address_of(draw.maps.normal):
-        texels, scale = _data(draw.maps.normal, pixels, mask), draw.physical.normal_scale
+        texels, scale = _data(reading, draw.maps.normal, _NORMAL), draw.physical.normal_scale
         x, y, z = _channel(texels, 0) - 0.5, _channel(texels, 1) - 0.5, _channel(texels, 2) - 0.5
         tangent, handedness = load_triple(pixels.tangent), load(pixels.handedness, 0)
         normal = mapped_normal(normal, tangent, handedness, (x * scale, y * scale, z))
@@ -83,33 +91,33 @@ def _normals(draw: Draw, pixels: Varyings, mask: Vec, out: PbrBuffer) -> None:
 
 
 @inline
-def _emission(draw: Draw, pixels: Varyings, mask: Vec) -> Triple:
-    emitted, map_ = repeated(draw.physical.emitted), draw.maps.emission
+def _emission(reading: Reading) -> Triple:
+    emitted, map_ = repeated(reading[1].physical.emitted), reading[1].maps.emission
     if not address_of(map_):
         return emitted
-    u, v, squared_span = _footprint(map_, pixels)
     return product(
-        scaled(emitted, floats(1 / 65535)), sample_linear_block(map_.texture, u, v, squared_span, mask)[:3]
+        scaled(emitted, floats(1 / 65535)), read_light(map_.texture, _taps(reading, map_, _EMISSION))[:3]
     )
 
 
 @inline
-def _layers(draw: Draw, pixels: Varyings, mask: Vec, base: Triple, out: PbrBuffer) -> None:
+def _layers(reading: Reading, mask: Vec, base: Triple) -> None:
     """What the diffuse and the specular layer reflect, and what passes through both."""
+    _, draw, _, out, _ = reading
     maps, physical, texels = draw.maps, draw.physical, ints(0)
     metallic, roughness, occlusion = floats(physical.metallic), floats(draw.material.roughness), floats(1)
     if address_of(maps.metal_rough):
-        texels = _data(maps.metal_rough, pixels, mask)
+        texels = _data(reading, maps.metal_rough, _METAL_ROUGH)
         metallic, roughness = metallic * _channel(texels, 2), roughness * _channel(texels, 1)
     if address_of(maps.occlusion):
         if address_of(maps.occlusion) != address_of(maps.metal_rough):
-            texels = _data(maps.occlusion, pixels, mask)
+            texels = _data(reading, maps.occlusion, _OCCLUSION)
         occlusion += (_channel(texels, 0) - 1) * physical.occlusion_strength
     (r, g, b), transmitted = scaled(base, 1 - metallic), floats(0)
     if physical.transmission:
         transmitted = (r + g + b) * (1 - 0.5 * roughness) * (physical.transmission / 3)
         if address_of(maps.transmission):
-            transmitted *= _channel(_data(maps.transmission, pixels, mask), 0)
+            transmitted *= _channel(_data(reading, maps.transmission, _TRANSMISSION), 0)
         # Dimming the channels alike keeps the hue of tinted glass.
         r, g, b = scaled((r, g, b), 1 - transmitted / maximum(maximum(r, g), maximum(b, 1e-6)))
     store_triple_where(out.diffuse, mask, (r, g, b))
@@ -120,19 +128,22 @@ def _layers(draw: Draw, pixels: Varyings, mask: Vec, base: Triple, out: PbrBuffe
 
 
 @inline
-def _fill(view: View, draw: Draw, pixels: Varyings, mask: Vec, out: PbrBuffer) -> None:
-    base, alpha = _base_color(draw, pixels, mask)
+def _fill(reading: Reading) -> None:
+    view, draw, _, out, lanes = reading
+    if draw.like_first:
+        _begin(reading)
+    (base, alpha), mask = _base_color(reading), mask_of(lanes)
     # Only opaque surfaces share a block, and they have no use for it.
     store(out.alpha, 0, alpha)
-    if draw.material.blend == CUTOUT and not bits(mask & (alpha >= 0.5)):
+    if draw.material.blend == CUTOUT and not lanes & bits(alpha >= 0.5):
         return
     if view.shading == UNLIT or draw.material.glow > 0:
-        out.unlit |= bits(mask)
+        out.unlit |= lanes
         store_triple_where(out.color, mask, base)
         return
-    _layers(draw, pixels, mask, base, out)
-    _normals(draw, pixels, mask, out)
-    store_triple_where(out.color, mask, _emission(draw, pixels, mask))
+    _layers(reading, mask, base)
+    _normals(reading, mask)
+    store_triple_where(out.color, mask, _emission(reading))
 
 
 def read_material(view_address: int, varyings_address: int, out_address: int, lanes: int) -> None:
@@ -142,4 +153,4 @@ def read_material(view_address: int, varyings_address: int, out_address: int, la
         index = pixels.draw[lowest_bit(lanes)]
         group = lanes & bits(load(pixels.draw, 0) == index)
         lanes &= ~group
-        _fill(view, view.draws[index], pixels, mask_of(group), out)
+        _fill((view, view.draws[index], pixels, out, group))

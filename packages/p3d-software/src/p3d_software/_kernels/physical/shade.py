@@ -1,7 +1,7 @@
 """The colour of each listed fragment, in a view that has physically based surfaces."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, call, load, offset, prefetch, store, store_where
+from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
 from p3d_cpu.records import LANES
 from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
 from p3d_cpu.triples import load_triple
@@ -15,12 +15,13 @@ from p3d_software._kernels.fragments import (
     write,
 )
 from p3d_software._kernels.layout import BLOCKS, FORWARD, Tile, View
+from p3d_software._kernels.physical.layout import WORKSPACE_AT
+from p3d_software._kernels.physical.readers import varyings_at, workspace_at
 from p3d_software._kernels.physical.varyings import interpolate, prepare, prepare_instance
 from p3d_software._kernels.pixels import from_first_corner
-from p3d_software._kernels.readers import pbr_buffer_at, tile_at, varyings_at, view_at
+from p3d_software._kernels.readers import tile_at, view_at
 
 _AHEAD = 8
-_CACHE_LINE = 64
 
 
 @inline
@@ -30,25 +31,26 @@ def _is_physical(view: View, tile: Tile, k: int) -> bool:
 
 
 @inline
-def _claim(view: View, tile: Tile, first: int, end: int) -> None:
+def _claim(view: View, tile: Tile, awaited: Pointer, first: int, end: int) -> None:
     """Moves the physically based fragments from `owned` to `awaited`, so that neither kind waits for the other."""
     for at in range(0, BLOCKS, LANES):
-        store(tile.awaited, at, load(tile.owned, at))
+        store(awaited, at, load(tile.owned, at))
     for k in range(first, end):
         if not _is_physical(view, tile, k):
             mask = tile.fragments[k] >> 16 & WHOLE_BLOCK
-            tile.awaited[(tile.fragments[k] & 0xFFFF) // LANES] &= ~(mask << 16 | mask)
+            awaited[(tile.fragments[k] & 0xFFFF) // LANES] &= ~(mask << 16 | mask)
     for at in range(0, BLOCKS, LANES):
-        store(tile.owned, at, load(tile.owned, at) ^ load(tile.awaited, at))
+        store(tile.owned, at, load(tile.owned, at) ^ load(awaited, at))
 
 
 def shade_physical(view_address: int, tile_address: int, first: int, end: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
     triangles, planes, k = view.triangles, tile.planes, first
-    waiting = varyings_at(address_of(tile.physical) + _CACHE_LINE - 1 & -_CACHE_LINE)
-    surface, prepared, tint = pbr_buffer_at(address_of(waiting[BLOCKS + 1])), 0, vec4(0, 0, 0, 0)
+    space = workspace_at(tile_address + WORKSPACE_AT)
+    awaited, waiting, surface = space.awaited, varyings_at(address_of(space.waiting)), space.surface
+    prepared, tint = 0, vec4(0, 0, 0, 0)
     if not triangles[tile.fragments[first] >> 32].placed & FORWARD:
-        _claim(view, tile, first, end)
+        _claim(view, tile, awaited, first, end)
     while k < end:
         if not _is_physical(view, tile, k):
             start = k
@@ -80,10 +82,10 @@ def shade_physical(view_address: int, tile_address: int, first: int, end: int) -
             interpolate(draw, planes, varies, x, y, mask, pixels)
             store_where(pixels.draw, 0, mask, placed.draw)
             if shares:
-                tile.awaited[at // LANES] &= ~bits(mask)
-                if tile.awaited[at // LANES] & WHOLE_BLOCK:
+                awaited[at // LANES] &= ~bits(mask)
+                if awaited[at // LANES] & WHOLE_BLOCK:
                     continue
-                mask = mask_of(tile.awaited[at // LANES] >> 16)
+                mask = mask_of(awaited[at // LANES] >> 16)
             call(view.read_material, view_address, address_of(pixels), address_of(surface), bits(mask))
             if blend == CUTOUT:
                 mask = alpha_test(tile, record, at, mask, z, load(surface.alpha, 0))

@@ -30,9 +30,9 @@ from p3d_software._kernels.layout import (
     Draw,
     InstanceData,
     Triangle,
-    Varyings,
     View,
 )
+from p3d_software._kernels.physical.layout import Varyings
 
 # Further places in `Tile.planes`. The plane UV holds both sets. The tangent's last value is its handedness.
 _TANGENT, _WORLD = 48, 52
