@@ -11,7 +11,7 @@ from p3d_core._pbr import panorama
 from p3d_core._pbr.brdf import DIFFUSE_SHARE, reflected, specular_albedo
 from p3d_core._pbr.panorama import Environment, diffuse_light, panorama_of, specular_light
 from p3d_core._pbr.tone_map import pbr_neutral
-from support.frames import full_view_of, volume
+from support.frames import view_of, volume
 
 UP = np.array([0.0, 0, 1])
 
@@ -24,7 +24,7 @@ def directions(height):
 
 
 def environment_of(source, **settings):
-    return full_view_of(p3d.environment(source, **settings)).environment
+    return view_of(p3d.environment(source, **settings)).environment
 
 
 def test_the_brdf_is_that_of_the_gltf_specification():
@@ -123,9 +123,9 @@ def test_a_sun_that_only_circles_needs_no_new_panorama():
 
 def test_only_a_lit_material_in_a_scene_with_no_lights_gets_the_studio():
     metal = p3d.cube("gold", 1).material(metallic=1)
-    assert full_view_of(metal).environment.implied
+    assert view_of(metal).environment.implied
     for shapes in (p3d.cube("gold", 1), metal.glowing(), [metal, p3d.sun()], [metal, p3d.ambient(0.1)]):
-        assert full_view_of(shapes).environment is None
+        assert view_of(shapes).environment is None
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_only_a_lit_material_in_a_scene_with_no_lights_gets_the_studio():
     ids=["sphere", "cylinder", "cone", "torus"],
 )
 def test_a_map_wraps_once_around_a_round_solid_and_is_not_mirrored(solid):
-    [batch] = full_view_of(solid.material(metallic=0, normal_map=p3d.checker("red", "blue"))).batches
+    [batch] = view_of(solid.material(metallic=0, normal_map=p3d.checker("red", "blue"))).batches
     mesh = batch.mesh
     assert list(batch.maps) == ["normal"]
     assert mesh is with_uvs(solid._node.mesh)
@@ -153,7 +153,7 @@ def test_a_map_wraps_once_around_a_round_solid_and_is_not_mirrored(solid):
 def test_a_wireframe_takes_the_mean_of_each_map():
     half = np.array([[(255, 255, 255), (0, 0, 0)]], np.uint8)
     shape = p3d.cube("red", 1).material(metallic=1, roughness=0.8, metal_rough_map=half, emission_map=half)
-    view = full_view_of(shape, p3d.Rendering(wireframe=True))
+    view = view_of(shape, rendering=p3d.Rendering(wireframe=True))
     for batch in (*view.batches, *view.solids):
         assert (batch.material.metallic, batch.material.roughness, *batch.material.emitted) == pytest.approx(
             (0.5, 0.4, 0.5, 0.5, 0.5)
@@ -164,7 +164,7 @@ def test_merged_instances_multiply_their_colours_in_linear_light():
     sheet = p3d.mesh((128, 128, 128), np.eye(3), [(0, 1, 2)], colors=[(128, 60, 255)] * 3).material(
         metallic=0
     )
-    [batch] = full_view_of(sheet, p3d.Rendering(wireframe=True)).solids
+    [batch] = view_of(sheet, rendering=p3d.Rendering(wireframe=True)).solids
     assert decoded(255 * batch.mesh.colors[0, :3]) == pytest.approx(
         decoded(128) * decoded((128, 60, 255)), 1e-4
     )

@@ -8,7 +8,8 @@ from p3d.backend.conformance._formula import NIGHT, Source, lit
 from p3d.backend.conformance._gltf_formula import decoded, radiance, shown
 from p3d.backend.conformance._rays import unit
 from p3d.backend.conformance._stage import COLOR, FRONT, sheet
-from support.frames import view_of
+from p3d_core._frame.compiler import FrameCompiler
+from support.frames import ArrayAssets, view_of
 
 AHEAD = np.array([0.0, 0, 1])
 WHITE_MAP = np.full((2, 2, 3), 255, np.uint8)
@@ -50,9 +51,13 @@ def test_svg_shows_a_panorama_as_a_gradient_and_as_light():
     assert middle([sheet("white", 0), p3d.environment(pixels)]) == pytest.approx(expected, abs=2)
 
 
+def plain_view_of(shapes):
+    return view_of(shapes, FRONT, compiler=FrameCompiler(ArrayAssets()))
+
+
 def seen_by_a_plugin(shapes):
     """The view, and the colour that the plain formula gives its first batch from the front."""
-    view = view_of(shapes, FRONT)
+    view = plain_view_of(shapes)
     batch = view.batches[0]
     color = 255 * batch.instances.colors[0, :3] * (batch.texture.bitmap.mean[:3] if batch.texture else 1)
     suns = [Source(1, None, tuple(light.direction), np.multiply(light.color, 255)) for light in view.lights]
@@ -73,7 +78,7 @@ def test_a_plugin_is_handed_only_plain_materials_and_lights_and_metal_is_not_bla
 
 
 def test_a_plugin_gets_a_sun_on_the_bright_side_of_a_panorama():
-    [sun] = view_of(p3d.environment(p3d.sky((1, 1, 0)), turn=90)).lights
+    [sun] = plain_view_of(p3d.environment(p3d.sky((1, 1, 0)), turn=90)).lights
     assert sun.direction @ unit(np.array([0, 1, -1])) > 0.95
 
 
@@ -82,6 +87,6 @@ def test_a_plugin_shows_emission_in_the_dark_and_glass_as_translucent():
     assert seen_by_a_plugin([lamp, NIGHT])[1] == pytest.approx(shown(decoded(COLOR)), abs=0.1)
     screen = p3d.cube("black", 1).material(metallic=0, emission_map=np.full((2, 2, 3), COLOR, np.uint8))
     assert seen_by_a_plugin([screen, NIGHT])[1] == pytest.approx(COLOR, rel=0.1)
-    [glass] = view_of(p3d.cube("white", 1).material(metallic=0, transmission=1)).batches
+    [glass] = plain_view_of(p3d.cube("white", 1).material(metallic=0, transmission=1)).batches
     assert glass.blend == "blend"
     assert 0.1 < glass.instances.colors[0, 3] < 0.5

@@ -32,17 +32,12 @@ class Film:
 
 
 def new_compiler():
-    return FrameCompiler(ArrayAssets())
+    return FrameCompiler(ArrayAssets(), {"pbr"})
 
 
 def view_of(shapes, camera=CAMERA, rendering=p3d.default_rendering, compiler=None):
     views = [p3d.View(camera, p3d.whole, shapes)]
     return (compiler or new_compiler()).compile(views, (64, 48), rendering).views[0]
-
-
-def full_view_of(shapes, rendering=p3d.default_rendering):
-    """As a backend with physically based shading is handed it."""
-    return view_of(shapes, CAMERA, rendering, FrameCompiler(LoadedAssets(), {"pbr"}))
 
 
 def drawn(view):
