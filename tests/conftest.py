@@ -116,7 +116,8 @@ def pytest_xdist_setupnodes():
     for backend in ("software", "raytrace"):
         # The tests of a broken backend say more about it.
         with contextlib.suppress(Exception):
-            p3d.render(p3d.cube(p3d.red, 1), size=(1, 1), backend=backend)
+            for cube in (p3d.cube(p3d.red, 1), p3d.cube(p3d.red, 1).material(metallic=1)):
+                p3d.render(cube, size=(1, 1), backend=backend)
 
 
 @pytest.fixture(scope="session")

@@ -231,3 +231,10 @@ def test_a_frame_with_no_views_is_transparent():
     renderer = SoftwareRenderer()
     renderer.render(Frame((9, 9), 1, (view_of([], (9, 9)),)))
     assert not renderer.render(Frame((9, 9), 1, ())).any()
+
+
+def test_a_physical_colour_that_is_not_decoded_to_wide_texels_is_refused():
+    view = view_of(p3d.textured_cube(np.zeros((4, 4, 3), np.uint8), 1))
+    batch = replace(view.batches[0], material=p3d.Material(metallic=1))
+    with pytest.raises(ValueError, match="color map has the encoding 'display'"):
+        SoftwareRenderer().render(Frame((40, 30), 1, (replace(view, batches=(batch,)),)))

@@ -191,6 +191,6 @@ def _texels(pixels: NDArray[np.uint8], linear: bool) -> NDArray[Any]:
     """One whole number for each pixel."""
     if not linear:
         return pixels.view(np.int32)[..., 0]
-    light = _DECODED[pixels]
+    light: NDArray[np.uint16] = _DECODED[pixels]
     light[..., 3] = pixels[..., 3] * np.uint16(257)
     return light.view(np.int64)[..., 0]

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from p3d.backend import MAP_SLOTS, Batch, Sampler
 from p3d_cpu.records import address
@@ -14,7 +15,8 @@ from p3d_software._kernels import layout
 def map_fields(batch: Batch, textures: Sequence[Upload]) -> Upload:
     """The `reads`, `first_map` and `like_first` of a `layout.Draw`, given what `upload_maps` has made."""
     fields: dict[str, Any] = {"reads": 0, "like_first": 0}
-    arrays, grids = [], []
+    arrays: list[NDArray[np.uint8]] = []
+    grids = []
     for (slot, sampler), texture in zip(readable_maps(batch).items(), textures, strict=True):
         # The kernels take the size of a texel from the slot.
         if (sampler.encoding == "srgb") != (slot in ("color", "emission")):

@@ -20,8 +20,8 @@ def _padded(faces: NDArray[np.uint32], unit: int) -> NDArray[np.intp]:
 def upload_topology(rest: Mesh) -> tuple[NDArray[np.intp], int]:
     """What all poses of a mesh share: the vertices of its corners."""
     padded = _padded(rest.faces, LANES)
-    shared = [array for name, array in rest.attributes.items() if name != "normals"]
-    return padded, sum(array.nbytes for array in (padded, rest.faces, *shared))
+    shared = [array.nbytes for name, array in rest.attributes.items() if name != "normals"]
+    return padded, padded.nbytes + rest.faces.nbytes + sum(shared)
 
 
 def upload_pose(mesh: Mesh, topology: NDArray[np.intp]) -> tuple[Upload, int]:

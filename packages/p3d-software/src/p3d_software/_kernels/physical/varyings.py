@@ -114,7 +114,7 @@ def prepare(view: View, t: Triangle, placed: InstanceData, draw: Draw, tint: Vec
             store_rows(offset(planes, UV_LOW), uv_bounds(a, b, c))
         if address_of(draw.maps.normal):
             store(planes, _TANGENT, _tangent(t, draw, planes, na + nb + nc, b - a, c - a))
-    return varies | draw.reads  # type: ignore[no-any-return]
+    return varies | draw.reads
 
 
 @inline
