@@ -77,7 +77,7 @@ def point_cloud(
     look = appearance_of(function, color)
     size = checks.within(function, "size", size, 0, MAX_MARK_SIZE)
     points = checks.table(function, "positions", positions, 3)
-    _check_count(function, len(points))
+    check_mark_count(function, len(points))
     missing = checks.masked_rows(len(points), positions)
     levels = None if colors is None else _levels(function, colors, missing, 1, "position")
     return marks_shape(function, look, points[:, None], levels, size, missing)
@@ -98,7 +98,7 @@ def line_segments(
     look = appearance_of(function, color)
     width = checks.within(function, "width", width, 0, MAX_MARK_SIZE)
     given = _segment_array(segments)
-    _check_count(function, 2 * len(given))
+    check_mark_count(function, 2 * len(given))
     missing, levels = checks.masked_rows(len(given), given), None
     if colors is not None:
         colors, per_end = _end_colors(colors, len(given))
@@ -136,7 +136,7 @@ def _fits(values: Array) -> Array:
     return result
 
 
-def _check_count(function: str, ends: int) -> None:
+def check_mark_count(function: str, ends: int) -> None:
     if ends > MAX_MARK_ENDS:
         raise LimitExceeded(f"{function}: there are {ends:,} positions; the limit is {MAX_MARK_ENDS:,}")
 

@@ -38,7 +38,10 @@ class Indexed(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Submesh:
-    """Triangles with one material. Every value that they use is finite."""
+    """Triangles with one material. Every value that they use is finite.
+
+    With one or two corners to a face, it is points or segments instead: see `imported_marks`.
+    """
 
     positions: Indexed
     polygons: Array
@@ -55,9 +58,16 @@ class Submesh:
     smoothing: Array | None = None
     """(F,): each triangle's smoothing group, where 0 is flat. It counts if there are no normals."""
 
+    @property
+    def is_marks(self) -> bool:
+        return bool(self.positions.corners.shape[1] < 3)
+
 
 def has_area(submesh: Submesh) -> bool:
+    """Marks have one on the screen."""
     positions, triangles = submesh.positions
+    if submesh.is_marks:
+        return not np.isnan(positions.sum(axis=1)).all()
     # The first few nearly always settle it.
     for some in (triangles[:16], triangles):
         a, b, c = positions[some.T].astype(np.float64)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from p3d._formats.models.imported_marks import imported_marks
 from p3d._formats.models.imported_mesh import BadModel, Submesh, has_area, is_sheet, recolored, submesh_shapes
 from p3d._formats.models.imported_scene import ImportedScene, rig_of
 from p3d._formats.models.number_parser import Tick
@@ -35,6 +36,7 @@ from p3d_core._surface.texture import PixelSource
 READERS = {
     ".obj": "p3d._formats.models.obj.surface:read_obj",
     ".ply": "p3d._formats.models.ply.surface:read_ply",
+    ".xyz": "p3d._formats.models.xyz:read_xyz",
     ".stl": "p3d._formats.models.stl:read_stl",
     ".off": "p3d._formats.models.off:read_off",
     ".3mf": "p3d._formats.models.threemf.build:read_3mf",
@@ -54,9 +56,10 @@ def load_model(
     root: str | os.PathLike[str] | None = None,
     lights: bool = True,
 ) -> Model:
-    """The model in a glTF, GLB, OBJ, PLY, STL, OFF or 3MF file, in the file's own units; 3MF in millimetres.
+    """The model in a glTF, GLB, OBJ, PLY, XYZ, STL, OFF or 3MF file, in the file's own units; 3MF in millimetres.
 
-    `color` paints what the file leaves unpainted, which is otherwise light gray. Missing normals are as the file
+    `color` paints what the file leaves unpainted, which is otherwise light gray, or coloured by height if it is a
+    point cloud. Missing normals are as the file
     says, or else averaged except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False`
     nowhere. Side files are read only from under `root`, by default the model's folder. `lights=False` leaves out
     the file's lights. A damaged file raises `AssetError`. Except in glTF, faces that are wound backwards or doubled
@@ -78,12 +81,8 @@ def load_model(
             raise AssetError(f"can't load {file}: {error.strerror or error}") from None
         # Only glTF defines the winding, and says which faces have a back.
         defined = submeshes[0].instances is not None
-        submeshes = submeshes if defined else repaired(submeshes)
-        # A lone sheet with no back could give an empty picture.
-        if not defined and is_sheet(submeshes):
-            submeshes = [
-                replace(submesh, material=replace(submesh.material, two_sided=True)) for submesh in submeshes
-            ]
+        if not defined:
+            submeshes = _mended(submeshes)
         submeshes = with_group_normals(submeshes) if smooth is None else submeshes
         made: dict[int, Shape3d] = {}
         for done, submesh in enumerate(submeshes):
@@ -96,7 +95,10 @@ def load_model(
             shaped = _within(_within(tick, _READING, 1), done / len(submeshes), (done + 1) / len(submeshes))
             # The nodes of a scene place its shapes.
             submesh = submesh if scene is None else replace(submesh, instances=None)
-            shapes += submesh_shapes(submesh, base_color, smooth, shaped)
+            if submesh.is_marks:
+                shapes.append(imported_marks(submesh, None if color is None else base_color))
+            else:
+                shapes += submesh_shapes(submesh, base_color, smooth, shaped)
             made[id(submesh.positions)] = shapes[-1]
             shaped(1)
         try:
@@ -112,6 +114,15 @@ def load_model(
         return model_of(Rigged(rig), IDENTITY, PLAIN)
     shape = shapes[0] if len(shapes) == 1 else group3d(shapes)
     return model_of(shape._node, shape._m, shape._appearance)
+
+
+def _mended(submeshes: list[Submesh]) -> list[Submesh]:
+    faces = [submesh for submesh in submeshes if not submesh.is_marks]
+    faces = faces and repaired(faces)
+    # A lone sheet with no back could give an empty picture.
+    if faces and is_sheet(faces):
+        faces = [replace(submesh, material=replace(submesh.material, two_sided=True)) for submesh in faces]
+    return faces + [submesh for submesh in submeshes if submesh.is_marks]
 
 
 def _within(tick: Tick, start: float, end: float) -> Tick:

@@ -9,7 +9,7 @@ from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import not_finite
 from p3d_core._geometry.arrays import Array, unit_rows
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
 
 
 class Vertices:
@@ -55,12 +55,14 @@ def read_primitive(
     given, mode = primitive.child("attributes"), primitive.whole("mode", _TRIANGLES)
     if mode > _FAN:
         raise BadModel(f"{primitive.path} has the unknown mode {mode}")
-    if mode < _TRIANGLES or "POSITION" not in given:
+    if "POSITION" not in given:
         return None
     vertices = Vertices(document, primitive, weights)
     if mode == _TRIANGLES and len(vertices.corners) % 3:
         raise BadModel(f"{primitive.path} has {len(vertices.corners)} corners, which make no whole triangles")
-    if len(vertices.corners) < 3:
+    if mode == _LINES and len(vertices.corners) % 2:
+        raise BadModel(f"{primitive.path} has {len(vertices.corners)} ends, which make no whole lines")
+    if len(vertices.corners) < (1 if mode == _POINTS else 2 if mode < _TRIANGLES else 3):
         return None
     faces = _faces(vertices.corners, mode)
     positions = vertices.read("POSITION", 3)
@@ -80,8 +82,11 @@ def read_primitive(
 
 
 def _faces(corners: Array, mode: int) -> Array:
-    if mode == _TRIANGLES:
-        return corners.reshape(-1, 3)
+    """(N, 3) for triangles, (N, 2) for segments, and (N, 1) for points."""
+    if mode in (_POINTS, _LINES, _TRIANGLES):
+        return corners.reshape(-1, min(mode + 1, 3))
+    if mode < _TRIANGLES:
+        return np.column_stack([corners, np.roll(corners, -1)])[: None if mode == _LINE_LOOP else -1]
     k = np.arange(len(corners) - 2)
     places = (k, k + 1 + k % 2, k + 2 - k % 2) if mode == _STRIP else (k + 1, k + 2, 0 * k)
     faces: Array = corners[np.stack(places, axis=1)]

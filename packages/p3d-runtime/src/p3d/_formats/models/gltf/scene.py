@@ -51,8 +51,10 @@ def read_gltf(data: bytes, sidecars: SidecarFiles, tick: Tick) -> ImportedScene:
                     Attachment(mounts, read_deformation(document, primitive, variant, submesh))
                 )
         tick(done / len(variants))
+    if any(each.is_marks and own.deformation for each, own in zip(submeshes, attachments, strict=True)):
+        sidecars.warn("has points or lines with a skin or morph targets, which move only with their nodes")
     if not submeshes:
-        raise BadModel("its scene has no faces" + (", only points or lines" if variants else ""))
+        raise BadModel("its scene has no faces, points or lines")
     lit = {index: worlds[index] for index in shown if has_light(document.one("nodes", index))}
     lights, cameras = read_lights(document, lit, submeshes), read_cameras(document, shown)
     return ImportedScene(submeshes, attachments, skeleton, lights, cameras)

@@ -36,6 +36,8 @@ class Faces(NamedTuple):
 class Statements:
     lists: list[Rows] = field(default_factory=list)
     faces: Faces | None = None
+    marks: list[Faces] = field(default_factory=list)
+    """Those of `p`, and those of `l`."""
     libraries: list[str] = field(default_factory=list)
     materials: list[tuple[int, str]] = field(default_factory=list)
     """The line and the name of each `usemtl`."""
@@ -57,11 +59,14 @@ def read_statements(data: bytes, tick: Tick) -> Statements:
         )
     lists: list[list[Rows]] = [[], [], []]
     faces: list[Faces] = []
+    marks: list[list[Faces]] = [[], []]
     for first, piece in pieces(text, tick):
         lines = _Lines(piece, first)
         for rows, (keyword, name, fewest, most) in zip(lists, LISTS, strict=True):
             rows.append(_rows(*lines.take(keyword), name, fewest, most))
         faces.append(_faces(*lines.take(b"f")))
+        marks[0].append(_faces(*lines.take(b"p"), "a `p` has no vertex", 1))
+        marks[1].append(_faces(*lines.take(b"l"), "a line has fewer than 2 vertices", 2))
         for line, statement in lines.rest():
             _note(found, statement, line)
     for rows in lists:
@@ -71,7 +76,9 @@ def read_statements(data: bytes, tick: Tick) -> Statements:
             for each in rows
         ]
         found.lists.append(Rows(*map(np.concatenate, zip(*padded, strict=True))))
-    found.faces = Faces(*map(np.concatenate, zip(*faces, strict=True)))
+    found.faces, *found.marks = (
+        Faces(*map(np.concatenate, zip(*each, strict=True))) for each in (faces, *marks)
+    )
     found.polypaint = bytes.fromhex(b"".join(_POLYPAINT.findall(text)).decode())
     found.ends_in_index = _check_end(text)
     return found
@@ -142,17 +149,17 @@ def _rows(text: bytes, lines: Array, name: str, fewest: int, most: int) -> Rows:
     return Rows(values, widths.clip(0, 99).astype(np.uint8), lines.astype(np.int32))
 
 
-def _faces(text: bytes, lines: Array) -> Faces:
+def _faces(
+    text: bytes, lines: Array, too_few: str = "a face has fewer than 3 vertices", fewest: int = 3
+) -> Faces:
     slashed = b"/" in text
     if slashed:
         text = (
             text.replace(b"//", b"/0/").replace(b"\t", b" ").replace(b"/ ", b"/0 ").replace(b"/\n", b"/0\n")
         )
     starts, counts = word_starts(text)
-    if (counts < 3).any():
-        raise BadModel(
-            "a face has fewer than 3 vertices: the file may be cut short", int(lines[(counts < 3).argmax()])
-        )
+    if (counts < fewest).any():
+        raise BadModel(f"{too_few}: the file may be cut short", int(lines[(counts < fewest).argmax()]))
     indices = np.zeros((len(starts), 3), np.int32)
     if not slashed:
         indices[:, 0] = _in_range(numbers(text, len(starts), lines, whole=True))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from p3d._formats.models import truncation
+from p3d._formats.models.imported_marks import marks_submesh, polyline_segments
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import Tick, not_finite
 from p3d._formats.models.obj.materials import MaterialLibrary
@@ -22,9 +23,7 @@ def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
             raise BadModel("it has no faces, only free-form surfaces: export it as polygons")
         if not len(vertices.lines):
             raise BadModel("it has no vertices and no faces, so it is probably not an OBJ file")
-        raise BadModel(
-            "it has no faces, only points or lines: make a surface from them first, as MeshLab can"
-        )
+        return _marks(found, MaterialLibrary(found.libraries, sidecars)) or [_cloud(found, sidecars)]
     if found.free_form:
         sidecars.warn("is shown without its free-form surfaces: export them as polygons")
     indices = [_resolved(faces, k, rows) for k, rows in enumerate(found.lists)]
@@ -72,10 +71,45 @@ def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
                 smoothing=None if groups is None else groups[polygons[own]],
             )
         )
+    submeshes += _marks(found, library)
     if submeshes and not any(submesh.material.alpha for submesh in submeshes):
         sidecars.warn('is shown opaque, as "d 0" in its materials would hide all of it')
         return [replace(submesh, material=replace(submesh.material, alpha=1)) for submesh in submeshes]
     return submeshes
+
+
+def _marks(found: Statements, library: MaterialLibrary) -> list[Submesh]:
+    """The points and the lines of each material."""
+    submeshes, vertices = [], found.lists[0]
+    names = np.array([None, *(name for _, name in found.materials)])
+    for ends, marks in enumerate(found.marks, 1):
+        if not len(marks.counts):
+            continue
+        indices = _resolved(marks, 0, vertices)
+        _check(vertices.values[:, :3], vertices, indices, "vertex")
+        colors, places = _colors(found, indices), np.arange(len(indices))
+        places = places[:, None] if ends == 1 else polyline_segments(places, marks.counts)
+        used = np.searchsorted([line for line, _ in found.materials], marks.lines).repeat(marks.counts)[
+            places[:, 0]
+        ]
+        for own in np.split(np.arange(len(used)), np.flatnonzero(names[used[1:]] != names[used[:-1]]) + 1):
+            positions = _used_rows(vertices.values[:, :3], indices[places[own]], False)
+            painted = None if colors is None else _used_rows(colors, indices[places[own]], False).values
+            material = library.material(names[used[own[0]]], None)[0]
+            submeshes.append(marks_submesh(*positions, painted, material=material))
+    return submeshes
+
+
+def _cloud(found: Statements, sidecars: SidecarFiles) -> Submesh:
+    """Scanners write a cloud as bare vertices. A mesh that was cut short before its faces looks the same."""
+    vertices, uvs, normals = found.lists
+    if len(uvs.lines) or found.materials or len(normals.lines) not in (0, len(vertices.lines)):
+        raise BadModel("it has no faces, only what faces would use: the file may be cut short")
+    sidecars.warn("has no faces, so its vertices are shown as points")
+    every = np.arange(len(vertices.lines))
+    _check(vertices.values[:, :3], vertices, every, "vertex")
+    facing = normals.values if len(normals.lines) else None
+    return marks_submesh(vertices.values[:, :3], None, _colors(found, every), facing)
 
 
 def _smoothing_groups(found: Statements, faces: Faces) -> Array | None:

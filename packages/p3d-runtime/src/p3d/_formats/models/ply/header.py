@@ -17,6 +17,7 @@ _TYPES = {
     "int8": "i1", "uint8": "u1", "int16": "i2", "uint16": "u2", "int32": "i4", "uint32": "u4",
     "int64": "i8", "uint64": "u8", "float": "f4", "double": "f8", "float32": "f4", "float64": "f8",
 }  # fmt: skip
+_KEYWORDS = ("format", "element", "property")
 _START = re.compile(rb"\s*ply[ \t]*(\r\n|\n|\r)", re.IGNORECASE)
 
 
@@ -94,6 +95,9 @@ def _add_line(header: Header, text: str, line: int) -> None:
             _add_property(header, Property(name, _dtype(header, kind, line), length_type), line)
         case ["property", kind, name]:
             _add_property(header, Property(name, _dtype(header, kind, line), None), line)
+        # Old versions of Blender sign their files with no keyword.
+        case [word, *_] if header.format and not header.elements and not checks.suggestion(word, _KEYWORDS):
+            pass
         case _:
             raise BadModel(f"{checks.describe(text)} is not a line of a PLY header", line)
 

@@ -1,4 +1,4 @@
-"""From the tables of a PLY file to triangles, with their normals, colours and texture coordinates."""
+"""From the tables of a PLY file to triangles, with their normals, colours and texture coordinates; or to marks."""
 
 from dataclasses import replace
 
@@ -9,7 +9,9 @@ from p3d._formats.models.imported_material import ImportedMaterial
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import Tick
 from p3d._formats.models.ply.binary import read_binary
+from p3d._formats.models.ply.columns import LARGEST, NORMALS, columns_of, finite_columns, row_colors
 from p3d._formats.models.ply.header import read_header
+from p3d._formats.models.ply.marks import read_edges, read_points
 from p3d._formats.models.ply.table import Lists, Table, row_of, runs
 from p3d._formats.models.ply.text import read_text
 from p3d._formats.models.sidecar_files import SidecarFiles
@@ -18,13 +20,9 @@ from p3d_core._geometry.mesh import vertex_normals
 from p3d_core._geometry.triangulate import triangulate
 from p3d_core._surface.texture import texture_of_pixels
 
-_NORMALS = ["nx ny nz", "normal_x normal_y normal_z"]
 _UVS = ["s t", "u v", "texture_u texture_v", "texture_s texture_t"]
-_COLORS = ["red green blue", "diffuse_red diffuse_green diffuse_blue", "r g b"]
-_ALPHAS = ["alpha", "diffuse_alpha", "a"]
 # The bytes at the end of a text file that show how its last column is written.
 _TAIL = 1 << 14
-_LARGEST = float(np.finfo(np.float32).max)
 
 
 def read_ply(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
@@ -34,8 +32,15 @@ def read_ply(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
         raise BadModel("it has no vertices")
     if header.format == "ascii" and _looks_cut(data, tables):
         sidecars.warn(truncation.WARNING)
+    if any(table.is_untidy for table in tables.values()):
+        sidecars.warn("has more values after its faces' indices than its header names, so those are left out")
     sidecars.protect(header.images)
-    return _submeshes(tables, header.images, sidecars)
+    vertex, face = tables["vertex"], tables.get("face") or tables.get("tristrips")
+    polygons = None if face is None else _polygons(face, vertex.element.count)
+    edges = read_edges(tables, polygons)
+    if face is None or polygons is None or (edges and polygons.lengths.max(initial=0) < 3):
+        return [edges or read_points(vertex)]
+    return [*_submeshes(vertex, face, polygons, header.images, sidecars), *filter(None, [edges])]
 
 
 def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
@@ -56,22 +61,20 @@ def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
     return (repeated and number not in others) or truncation.lacks_decimals(number, others)
 
 
-def _submeshes(tables: dict[str, Table], images: list[str], sidecars: SidecarFiles) -> list[Submesh]:
-    vertex, face = tables["vertex"], tables.get("face") or tables.get("tristrips")
-    if face is None:
-        raise BadModel("it has no faces, only points: make a surface from them first, as MeshLab can")
-    polygons = _polygons(face, vertex.element.count)
+def _submeshes(
+    vertex: Table, face: Table, polygons: Lists, images: list[str], sidecars: SidecarFiles
+) -> list[Submesh]:
     used = np.zeros(vertex.element.count, bool)
     used[polygons.items.astype(np.intp)] = True
-    positions = _finite(vertex, ["x y z"], used)
+    positions = finite_columns(vertex, ["x y z"], used)
     if positions is None:
         raise BadModel("its vertices need the properties x, y and z", vertex.element.line)
     triangles, owners, places = _triangles(face, polygons, positions)
 
     normals, uvs, colors = _normals(vertex, positions, triangles), None, None
-    if (values := _finite(vertex, _UVS, used)) is not None:
+    if (values := finite_columns(vertex, _UVS, used)) is not None:
         uvs = Indexed(_from_top(values), triangles)
-    if (values := _colors(vertex, used)) is not None:
+    if (values := row_colors(vertex, used)) is not None:
         colors = Indexed(values, triangles)
     image_indices = np.zeros(len(triangles), np.uint8)
     if face.element.name == "face":
@@ -131,31 +134,9 @@ def _triangles(face: Table, polygons: Lists, positions: Array) -> tuple[Array, A
     return items[places[corners]], kept[owners], places[corners]
 
 
-def _columns(table: Table, spellings: list[str]) -> tuple[list[str], Array] | None:
-    for names in map(str.split, spellings):
-        if all(name in table.scalars for name in names):
-            return names, np.stack([table.scalars[name] for name in names], axis=1, dtype=np.float64)
-    return None
-
-
-def _finite(table: Table, spellings: list[str], used: Array) -> Array | None:
-    """Columns, with 0 in the rows that nothing uses: scanners mark the points that they missed with NaN."""
-    found = _columns(table, spellings)
-    if found is None:
-        return None
-    names, values = found
-    values[~used] = 0
-    valid = abs(values) <= _LARGEST
-    if not valid.all():
-        row, column = np.argwhere(~valid)[0]
-        value = "NaN" if np.isnan(values[row, column]) else f"{values[row, column]:g}"
-        raise table.error(int(row), f"has {value} for {names[column]}, which must be a finite 32-bit number")
-    return values
-
-
 def _normals(vertex: Table, positions: Array, triangles: Array) -> Indexed | None:
     """Programs write zero or NaN for a normal that they don't know."""
-    found = _columns(vertex, _NORMALS)
+    found = columns_of(vertex, NORMALS)
     if found is None:
         return None
     normals = found[1]
@@ -168,37 +149,8 @@ def _normals(vertex: Table, positions: Array, triangles: Array) -> Indexed | Non
     return Indexed(normals, triangles)
 
 
-def _colors(table: Table, used: Array) -> Array | None:
-    rgb, alpha = _levels(table, _COLORS, used), _levels(table, _ALPHAS, used)
-    if rgb is None:
-        return None
-    # An alpha of 0 throughout was never filled in.
-    return np.hstack([rgb, alpha if alpha is not None and alpha.any() else np.ones((len(rgb), 1))])
-
-
-def _levels(table: Table, spellings: list[str], used: Array) -> Array | None:
-    """Colour channels from 0 to 1."""
-    found, values = _columns(table, spellings), _finite(table, spellings, used)
-    if found is None or values is None:
-        return None
-    dtype = next(item.dtype for item in table.element.properties if item.name == found[0][0])
-    # The format leaves the range open, so it is the least usual one that holds the values.
-    tops = (1, 255) if dtype.kind == "f" else (255,) if dtype.itemsize == 1 else (255, 65535)
-    top = next((top for top in tops if values.max() <= top + 0.5), tops[-1])
-    wrong = (values < -0.5) | (values > top + 0.5)
-    if dtype.kind != "f":
-        wrong |= values != np.floor(values)
-    if wrong.any():
-        row, column = np.argwhere(wrong)[0]
-        wanted = f"{'' if dtype.kind == 'f' else 'a whole number '}from 0 to {top}"
-        raise table.error(
-            int(row), f"has {values[row, column]:g} for {found[0][column]}: it must be {wanted}"
-        )
-    return (values / top).clip(0, 1)
-
-
 def _face_colors(face: Table, owners: Array) -> Indexed | None:
-    colors = _colors(face, np.ones(face.element.count, bool))
+    colors = row_colors(face, np.ones(face.element.count, bool))
     return None if colors is None else _distinct(colors, owners[:, None].repeat(3, axis=1))
 
 
@@ -210,7 +162,7 @@ def _corner_uvs(face: Table, polygons: Lists, places: Array) -> Indexed | None:
     wrong = given & (lists.lengths != 2 * polygons.lengths)
     if wrong.any():
         raise face.error(int(wrong.argmax()), "needs 2 texture coordinates for each corner")
-    valid = abs(lists.items) <= _LARGEST
+    valid = abs(lists.items) <= LARGEST
     if not valid.all():
         raise face.error(
             row_of(lists.lengths, int(valid.argmin())), "has a NaN or infinite texture coordinate"

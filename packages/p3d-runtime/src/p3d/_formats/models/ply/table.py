@@ -25,6 +25,8 @@ class Table:
     """From a row to its line, in a text file."""
     scalars: dict[str, Array] = field(default_factory=dict)
     lists: dict[str, Lists] = field(default_factory=dict)
+    is_untidy: bool = False
+    """Whether the values after its last list were left out, as they do not match the header."""
 
     def error(self, row: int, cause: str) -> BadModel:
         return BadModel(f"{self.element.name} {row} {cause}", self.line_of(row) if self.line_of else None)

@@ -71,7 +71,16 @@ def _fill(table: Table, numbers: Array, widths: Array) -> None:
         lengths = column.astype(np.intp)
         table.lists[item.name] = Lists(numbers[runs(cursor, lengths)], lengths)
         cursor += lengths
-    check_widths(cursor < ends, "many")
+    # Some programs write other values after a face's lists than they declare. The lists are sound, as they fit.
+    properties, surplus = table.element.properties, ends - cursor
+    if (
+        properties[0].length is not None
+        and properties[-1].length is None
+        and surplus.min() == surplus.max() > 0
+    ):
+        table.scalars, table.is_untidy = {}, True
+    else:
+        check_widths(cursor < ends, "many")
 
 
 def _layout(element: Element) -> str:
