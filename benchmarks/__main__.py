@@ -12,6 +12,7 @@ NAMES = (
     "translucency",
     "lamps",
     "materials",
+    "points",
     "edges",
     "cubes",
     "scaling",

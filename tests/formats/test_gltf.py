@@ -249,7 +249,7 @@ def test_a_texture_with_no_coordinates_is_left_out_with_a_warning(load):
         (lambda m: m["nodes"][0].update(scale=[0, 0, 0]), "no faces with any area"),
         (lambda m: m["materials"][0].update(alphaMode="SOME"), "alphaMode"),
         (lambda m: m["samplers"][0].update(wrapS=3), "wrap mode"),
-        (lambda m: m.primitive.update(mode=1), "only points or lines"),
+        (lambda m: m.primitive.update(mode=1, indices=m.add(np.arange(3, dtype="u1"))), "no whole lines"),
         (lambda m: m.primitive.update(indices=m.add(np.array([0, 1, 4], "u1"))), "index 4, out of range"),
         (lambda m: m.attributes.update(POSITION=m.add(SQUARE * np.float32("nan"))), "NaN"),
     ],

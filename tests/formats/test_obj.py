@@ -96,7 +96,8 @@ def test_damage_is_named_with_its_file_and_line(load, line, cause):
 
 
 @pytest.mark.parametrize(
-    ("rest", "cause"), [("", "only points"), ("surf 0 1 0 1 \\\n1 2 3", "free-form"), ("f 1 1 2", "any area")]
+    ("rest", "cause"),
+    [("vt 0 0", "cut short"), ("surf 0 1 0 1 \\\n1 2 3", "free-form"), ("f 1 1 2", "any area")],
 )
 def test_nothing_to_show_is_an_error(load, rest, cause):
     with pytest.raises(p3d.AssetError, match=cause):
@@ -202,8 +203,9 @@ def test_mangled_files_load_or_raise_asset_error(load, rounds=200):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", p3d.P3dWarning)
             try:
-                triangles = load(*texts).triangles()
+                model = load(*texts)
             except p3d.AssetError:
                 continue
-        assert np.isfinite(triangles).all()
-        assert area_vectors(triangles).any()
+        triangles = model.triangles()
+        assert np.isfinite(model.bounds()).all() and np.isfinite(triangles).all()
+        assert area_vectors(triangles).any() or not len(triangles)

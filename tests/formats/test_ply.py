@@ -287,8 +287,6 @@ DAMAGED = [
     (TEXT.replace(b"4 4 5 6 7", b"4 4 5 6 6.5"), "line 19: .*index 6.5"),
     (TEXT.replace(b"4 4 5 6 7", b"-4 4 5 6 7"), "line 19: .*length is -4"),
     (triangle(RGB, [(300, 0, 0)] * 3), "line 13: .*300 for red"),
-    (plain(faces=[]), "no faces"),
-    (plain(faces=[[0, 1]]), "no faces"),
     (plain(faces=[[0, 1, 1]]), "no faces"),
 ]
 
@@ -314,6 +312,10 @@ def test_outside_files_match_their_known_answers(shared_data):
         extras = json.loads(file.read_text("utf-8")) if (file := folder / "extras.json").exists() else {}
         for name in (name for name in answers if name.lower().endswith(".ply")):
             answer, checked = answers[name] | extras.get(name, {}), checked + 1
+            if answer.get("error") == "no faces":
+                cloud = p3d.load_model(folder / name)
+                assert cloud.bounds() and not len(cloud.triangles()), name
+                continue
             if "error" in answer:
                 with pytest.raises(
                     p3d.AssetError, match=rf"\.ply: .*{answer['error'].removeprefix('index ')}"

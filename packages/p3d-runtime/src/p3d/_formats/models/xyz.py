@@ -11,11 +11,10 @@ from p3d._formats.models.number_parser import Tick, not_finite, numbers, pieces,
 from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d_core._geometry.arrays import Array
 
-_NUMBER = rb"""["']?(?:[-+]?[.,]?\d[-+.,\de]*|nan)["']?"""
+# The header ends at a line that starts with two numbers.
 _FIRST_ROW = re.compile(
-    rb"^%b(?:[ \t,;]+%b){2}.*" % ((rb"(?>%b)" % _NUMBER.replace(b",", b""),) * 2), re.I | re.M
+    rb"""^["']?(?:[-+]?[.,]?\d[-+.\de]*|nan)["' \t,;]+(?:[-+]?[.,]?\d|nan).*""", re.I | re.M
 )
-_COMMA_ROW = re.compile(rb"^(?>%b)(?:[ \t;]+(?>%b)){2}.*" % (_NUMBER, _NUMBER), re.I | re.M)
 _ATOM = re.compile(rb"\s*\d+[ \t]*\n.*\n[A-Z][a-z]?[ \t]+[-+.\d]")
 _COMMENT = re.compile(rb"(?:#|//).*")
 _SEPARATORS = bytes.maketrans(b",;\"'", b"    ")
@@ -24,7 +23,7 @@ _NAMES = {
     "colors": ["r g b", "red green blue", "rf gf bf"],
     "normals": ["nx ny nz", "normal_x normal_y normal_z"],
 }
-_MOST_HEADER_BYTES, _ROWS_SAMPLED = 1 << 16, 10_000
+_MOST_HEADER_BYTES, _TAIL, _ROWS_SAMPLED = 1 << 16, 1 << 12, 10_000
 
 
 def read_xyz(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
@@ -34,20 +33,14 @@ def read_xyz(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
         raise BadModel(
             "it lists the atoms of a molecule, but p3d reads XYZ files of points: x, y and z on each line"
         )
-    rows = [row for row in (_FIRST_ROW.search(head), _COMMA_ROW.search(head)) if row]
-    if not rows:
+    if not (first := _FIRST_ROW.search(head)):
         raise BadModel("it has no points: each needs a line with x, y and z")
-    start = min(row.start() for row in rows)
     # Where something else parts the numbers, a comma inside one is its decimal point.
-    decimal_commas = bool(_COMMA_ROW.match(head, start)) and not re.match(rb".*,(?!\d)", head[start:])
+    parted = len(first[0].partition(b"#")[0].replace(b";", b" ").split()) >= 3
+    decimal_commas, start = parted and not re.search(rb",(?!\d)", first[0]), first.start()
     header = head[:start].split(b"\n")[:-1]
     table, lines = _table(text[start:], len(header), decimal_commas, tick)
-    last = [row.translate(_SEPARATORS).split()[-1:] for row in data[-4096:].splitlines()[1:]]
-    if (
-        data[-1:].isdigit()
-        and last
-        and truncation.lacks_decimals(last[-1][0], [row[0] for row in last[:-1] if row])
-    ):
+    if data[-1:].isdigit() and _looks_cut(data):
         sidecars.warn(
             "may be cut short, and its last point wrong: if it is whole, end its last line with a line feed"
         )
@@ -61,6 +54,12 @@ def read_xyz(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
     ]
 
 
+def _looks_cut(data: bytes) -> bool:
+    rows = [row.split() for row in data[-_TAIL:].translate(_SEPARATORS).splitlines()[1:]]
+    *others, last = [row[-1] for row in rows if row] or [b""]
+    return truncation.lacks_decimals(last, others)
+
+
 def _table(text: bytes, skipped: int, decimal_commas: bool, tick: Tick) -> tuple[Array, Array]:
     """The rows, and the line of each."""
     tables, numbered, width = [], [], 0
@@ -72,6 +71,8 @@ def _table(text: bytes, skipped: int, decimal_commas: bool, tick: Tick) -> tuple
         lines = np.arange(len(widths), dtype=np.int32) + first + skipped
         values, lines, widths = numbers(piece, len(starts), lines), lines[widths > 0], widths[widths > 0]
         width = width or int(widths[0])
+        if width < 3:
+            raise BadModel("a point needs x, y and z", int(lines[0]))
         if (wrong := widths != width).any():
             at = wrong.argmax()
             raise BadModel(f"a point has {widths[at]} numbers, but the first has {width}", int(lines[at]))
@@ -97,7 +98,7 @@ def _named_columns(header: list[bytes], width: int) -> dict[str, list[int]] | No
 
 
 def _guessed_columns(table: Array, sidecars: SidecarFiles) -> dict[str, list[int]]:
-    """Three columns that are one long are a normal. Three in the range of colours are one, unless they could be more."""
+    """Three columns that are one long are a normal. Three in the range of colours are a colour."""
     some = table[:: len(table) // _ROWS_SAMPLED + 1]
     some = some[np.isfinite(some).all(axis=1)]
     found, free = {"positions": [0, 1, 2]}, list(range(3, table.shape[1]))

@@ -187,5 +187,5 @@ def _used_rows(values: Array, corners: Array, whole: bool) -> Indexed:
     """Only the rows that a submesh uses, so that many submeshes cost no more than one."""
     if whole:
         return Indexed(values, corners)
-    rows, corners = np.unique(corners, return_inverse=True)
-    return Indexed(values[rows], corners.reshape(-1, 3))
+    rows, numbers = np.unique(corners, return_inverse=True)
+    return Indexed(values[rows], numbers.reshape(corners.shape))

@@ -36,11 +36,20 @@ def read_ply(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
         sidecars.warn("has more values after its faces' indices than its header names, so those are left out")
     sidecars.protect(header.images)
     vertex, face = tables["vertex"], tables.get("face") or tables.get("tristrips")
+    if face is None and (other := next((each for each in tables.values() if _lists_faces(each)), None)):
+        raise BadModel(
+            f"it has no faces, but lists vertices under {other.element.name!r}", other.element.line
+        )
     polygons = None if face is None else _polygons(face, vertex.element.count)
     edges = read_edges(tables, polygons)
     if face is None or polygons is None or (edges and polygons.lengths.max(initial=0) < 3):
         return [edges or read_points(vertex)]
     return [*_submeshes(vertex, face, polygons, header.images, sidecars), *filter(None, [edges])]
+
+
+def _lists_faces(table: Table) -> bool:
+    """A scanner's `range_grid` has lists of vertices too, of at most one each."""
+    return "vertex_indices" in table.lists and bool(table.lists["vertex_indices"].lengths.max() > 2)
 
 
 def _looks_cut(data: bytes, tables: dict[str, Table]) -> bool:
