@@ -6,13 +6,13 @@ import p3d
 
 COUNT = 200_000
 random = np.random.default_rng(1)
-radius = random.gamma(2, 1.1, COUNT) % 7
-angle = np.pi * random.integers(0, 2, COUNT) + 3.8 * np.log1p(radius) + random.normal(0, 0.38, COUNT)
+radius = random.gamma(2, 1.4, COUNT) % 7
+angle = np.pi * random.integers(0, 2, COUNT) + 3.8 * np.log1p(radius) + random.normal(0, 0.55, COUNT)
 height = random.normal(0, 0.05 + 0.35 * np.exp(-radius))
 places = np.stack([radius * np.cos(angle), height, radius * np.sin(angle)], axis=1)
 colors = (255, 190, 110) + np.minimum(radius / 4, 1)[:, None] * (-160, -50, 145)
 
-DUST = p3d.point_cloud(p3d.white, places, size=2, colors=colors).fade(0.12).material(additive=True)
+DUST = p3d.point_cloud(p3d.white, places, size=2, colors=colors).fade(0.07).material(additive=True)
 STARS = p3d.point_cloud(p3d.white, places[radius > 2][:60], size=5)
 
 turn = np.linspace(0, 2 * np.pi, 97)

@@ -130,3 +130,26 @@ def test_a_picture_that_is_too_large_for_the_browser_says_so_and_samples_smooth_
         picture = p3d.render(square, size=(60, 40), backend="web", antialias=False, msaa=samples)
         shades[samples] = len(picture.getcolors())
     assert shades == {0: 2, 4: 5}
+
+
+def test_points_and_lines_keep_their_size_while_a_saved_page_is_turned_and_zoomed(visit, tmp_path):
+    dot, line = p3d.point_cloud("red", [(0, 0, 0)], size=20), [[(0, -1e3, 0), (0, -0.7, 0)]]
+    scene, camera = [dot, p3d.line_segments("blue", line, width=6)], p3d.camera((0, 0, 5), (0, 0, 0))
+    p3d.save(tmp_path / "page.html", scene, camera, size=(600, 420))
+    page = visit(tmp_path / "page.html", (600, 420))
+    page.wait_for_selector("canvas")
+
+    def measures():
+        red, green, blue = np.moveaxis(np.asarray(screenshot(page), int)[..., :3], 2, 0)
+        rod = blue - green > 127
+        return (red - green > 127).sum(), rod[340].sum(), rod.any(axis=1).argmax()
+
+    before = measures()
+    page.mouse.move(100, 100)
+    page.mouse.down()
+    page.mouse.move(220, 100)
+    page.mouse.up()
+    page.mouse.wheel(0, 300)
+    wait_for(lambda: measures()[2] < before[2] - 3, "the view to zoom out")
+    for area, width, _ in (before, measures()):
+        assert (area, width) == (pytest.approx(np.pi * 100, rel=0.05), 6)
