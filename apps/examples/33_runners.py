@@ -10,7 +10,7 @@ import numpy as np
 import p3d
 
 # Each joint's parent, and where it lies at rest.
-JOINTS = {"hips": ("", (0, 0.9, 0))}
+JOINTS = {"hips": ("", (0.0, 0.9, 0))}
 for side, x in (("left", 1), ("right", -1)):
     JOINTS[f"{side} thigh"] = "hips", (0.12 * x, 0.85, 0)
     JOINTS[f"{side} shin"] = f"{side} thigh", (0.12 * x, 0.45, 0)
@@ -20,9 +20,9 @@ NAMES, PLACES = list(JOINTS), np.array([place for _, place in JOINTS.values()])
 SKIN, SHIRT, JEANS, HAIR = (0.9, 0.55, 0.38), (0.85, 0.12, 0.06), (0.06, 0.16, 0.42), (0.06, 0.03, 0.02)
 # Ellipsoids: a colour, radii, a centre, and the joints that the upper and the lower half follow.
 LIMBS = [
-    (SHIRT, (0.26, 0.38, 0.19), (0, 1.1, 0), "hips", "hips"),
-    (SKIN, (0.2, 0.21, 0.2), (0, 1.64, 0.02), "hips", "hips"),
-    (HAIR, (0.22, 0.2, 0.21), (0, 1.7, -0.03), "hips", "hips"),
+    (SHIRT, (0.26, 0.38, 0.19), (0.0, 1.1, 0.0), "hips", "hips"),
+    (SKIN, (0.2, 0.21, 0.2), (0.0, 1.64, 0.02), "hips", "hips"),
+    (HAIR, (0.22, 0.2, 0.21), (0.0, 1.7, -0.03), "hips", "hips"),
 ]
 for side, x in (("left", 1), ("right", -1)):
     LIMBS += [

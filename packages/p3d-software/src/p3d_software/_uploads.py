@@ -31,6 +31,7 @@ def upload_pose(mesh: Mesh, topology: NDArray[np.intp]) -> tuple[Upload, int]:
     for corner, vertices in zip(corners, topology, strict=True):
         for column, out in zip(columns, corner, strict=True):
             column.take(vertices, out=out, mode="clip")
+    # The kernels check no bounds, and a frame made by hand may pair a mesh with the wrong rest.
     count = min(len(mesh.faces), topology.shape[1])
     fields = {"corners": address(corners), "mesh": record, "stride": topology.shape[1], "face_count": count}
     moved = [corners, *[arrays[name] for name in ("positions", "normals") if name in arrays]]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d.backend import Instances, Marks, Mesh, Sampler
+from p3d.backend import Deformer, Instances, Marks, Mesh, Sampler
 from p3d_gpu.instances import pack_instances
 from p3d_gpu.marks import mark_texels
 
@@ -38,19 +38,23 @@ def marks_fields(marks: Marks) -> Fields:
     return {"size": texels.shape[1::-1], "count": len(marks.positions), "texels": texels}
 
 
-def deformer_fields(mesh: Mesh) -> Fields:
+def deformer_fields(deformer: Deformer) -> Fields:
     """What moves the vertices of a pose, for js/poses.js."""
-    assert mesh.deformation is not None
-    deformer = mesh.deformation.deformer
+    normals = {"base": deformer.normals, "targets": deformer.normal_targets}
     return {
-        "joints": indices(deformer.joints, mesh.deformation.matrices.shape[1]),
+        "joints": indices(deformer.joints, int(deformer.joints.max())),
         "shares": deformer.shares,
         "influences": deformer.joints.shape[1],
         "positions": {"base": deformer.positions, "targets": deformer.position_targets},
-        "normals": None
-        if deformer.normals is None
-        else {"base": deformer.normals, "targets": deformer.normal_targets},
+        "normals": None if deformer.normals is None else normals,
     }
+
+
+def pose_fields(mesh: Mesh) -> Fields:
+    assert mesh.deformation is not None
+    low, high = mesh.bounds / 2
+    box = {"centre": (low + high).tolist(), "half": (high - low).tolist()}
+    return {"matrices": mesh.deformation.matrices, "weights": mesh.deformation.weights, "box": box}
 
 
 def instances_fields(instances: Instances) -> Fields:

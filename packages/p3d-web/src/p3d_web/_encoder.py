@@ -45,6 +45,7 @@ from p3d_web._arrays import (
     instances_fields,
     marks_fields,
     mesh_fields,
+    pose_fields,
     radiance_fields,
     size_of,
     texture_fields,
@@ -250,16 +251,12 @@ class Encoder:
         """A pose goes as its joint matrices and morph weights, and the page moves the vertices."""
         if mesh.deformation is None:
             return self._resource("mesh", mesh.key, lambda: mesh_fields(mesh))
-        rest, deformer, matrices, weights = mesh.deformation
-        low, high = mesh.bounds / 2
-        fields = {
+        rest, deformer = mesh.deformation[:2]
+        links = {
             "rest": self._mesh(rest),
-            "deformer": self._resource("deformer", deformer.key, lambda: deformer_fields(mesh)),
-            "matrices": matrices,
-            "weights": weights,
-            "box": {"centre": (low + high).tolist(), "half": (high - low).tolist()},
+            "deformer": self._resource("deformer", deformer.key, lambda: deformer_fields(deformer)),
         }
-        return self._resource("mesh", mesh.key, lambda: fields)
+        return self._resource("mesh", mesh.key, lambda: links | pose_fields(mesh))
 
     def _material(self, batch: Batch) -> int:
         material, maps = batch.material, maps_of(batch)

@@ -42,7 +42,7 @@ class _Track(NamedTuple):
         """(N, C, W)."""
         wanted = np.arange(len(self.firsts), dtype=np.int64) << 32 | ranks[:, None]
         before = np.maximum(self.codes.searchsorted(wanted, "right") - 1, self.firsts)
-        start = self.values.take(before, axis=0).astype(np.float64)
+        start: Array = self.values.take(before, axis=0).astype(np.float64)
         if self.interpolation == "STEP":
             return start
         after = np.minimum(before + 1, self.lasts)
@@ -50,7 +50,10 @@ class _Track(NamedTuple):
         spans = self.times.take(after) - since
         shares = np.minimum(np.maximum((times[:, None] - since) / np.where(spans, spans, np.inf), 0), 1)
         if self.interpolation == "LINEAR":
-            return slerp(start, end, shares) if self.rotates else start + (end - start) * shares[..., None]
+            between: Array = (
+                slerp(start, end, shares) if self.rotates else start + (end - start) * shares[..., None]
+            )
+            return between
         # A cubic Hermite spline, whose tangents are per second.
         t, spans = shares[..., None], spans[..., None]
         curve: Array = start[:, :, 1] + t * t * (3 - 2 * t) * (end[:, :, 1] - start[:, :, 1])

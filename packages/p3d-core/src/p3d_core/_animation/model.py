@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from p3d_core._animation.skeleton import Skeleton
 from p3d_core._geometry.arrays import Doubles, unit_rows
 from p3d_core._geometry.camera import Camera
 from p3d_core._geometry.lazy_transform import LazyTransform, matrix_of
+from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.appearance import Appearance
 from p3d_core._scene.nodes import Group, Node
 from p3d_core._scene.shape3d import Shape3d, assemble
@@ -34,6 +35,14 @@ class Model(Shape3d):
     """
 
     __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def _changed(self, *arguments: Any, **keywords: Any) -> Model: ...
+
+        move = move_x = move_y = move_z = scale = transform = point_at = _changed
+        rotate = rotate_x = rotate_y = rotate_z = rotate_about = _changed
+        fade = tint = shiny = glassy = glowing = material = tag = _changed
 
     @property
     def clips(self) -> dict[str, float]:
@@ -171,4 +180,12 @@ def _placed(camera: Camera, matrix: Doubles, size: float) -> Camera | None:
     if not (np.isfinite(matrix).all() and up.any() and (eye - back != eye).any()):
         return None
     near, far = (None if each is None else each * size for each in (camera.near, camera.far))
-    return replace(camera, eye=eye, target=eye - back, up=up, ortho=camera.ortho * size, near=near, far=far)
+    return replace(
+        camera,
+        eye=Vec3(*eye),
+        target=Vec3(*eye - back),
+        up=Vec3(*up),
+        ortho=camera.ortho * size,
+        near=near,
+        far=far,
+    )

@@ -23,7 +23,6 @@ from p3d_core._surface.material import Finish
 # A batch costs about as much as skinning and uploading this many vertices, so many small poses become one mesh.
 _VERTICES_OF_A_BATCH, _FEWEST_JOINED = 2500, 8
 
-
 _Use: TypeAlias = tuple[int, int]
 """A deformed piece's row among the leaves, and the number of its moment."""
 
@@ -43,11 +42,8 @@ class Poses:
         """
         rig, moments, rigid = node.rig, self._moments[node.rig], []
         assert node.moment is not None
-        moment, shapes, (deformed, others) = (
-            moments.setdefault(node.moment, len(moments)),
-            rig.rest.children,
-            rig.by_kind,
-        )
+        moment, shapes = moments.setdefault(node.moment, len(moments)), rig.rest.children
+        deformed, others = rig.by_kind
         for offset, number in enumerate(deformed):
             self._deformed[rig, number].append((len(self._ranks), moment))
             self._ranks.append(rank + offset)
@@ -121,10 +117,8 @@ def _placed(places: Doubles, joints: Doubles) -> Doubles:
 def _crowds(deformable: Deformable, moments: Array, kinds: Array) -> list[list[int]]:
     """Uses with equal rows of `kinds` that are best joined into one mesh. The others come each alone."""
     vertices, distinct = len(deformable.mesh.positions), len(set(moments.tolist()))
-    pays = distinct >= _FEWEST_JOINED and len(moments) * vertices < distinct * (
-        vertices + _VERTICES_OF_A_BATCH
-    )
-    size = max(MOST_VERTICES_AT_ONCE // vertices, 1) if pays else 1
+    joined, apart = len(moments) * vertices, distinct * (vertices + _VERTICES_OF_A_BATCH)
+    size = max(MOST_VERTICES_AT_ONCE // vertices, 1) if distinct >= _FEWEST_JOINED and joined < apart else 1
     alike: dict[tuple[float, ...], list[int]] = defaultdict(list)
     for use, kind in enumerate(kinds.tolist()):
         alike[tuple(kind)].append(use)

@@ -59,8 +59,8 @@ class Deformer(Uncached):
         if self.normals is None:
             return positions, None
         # Each joint's is scaled to the same size, so that the shares alone weigh them.
-        turns = affine.normal_matrices(matrices.reshape(-1, 3, 4).astype(np.float64)).reshape(-1, 9)
-        turns = unit_rows(turns).astype(np.float32).reshape(len(matrices), -1, 3, 3)
+        cofactors = affine.normal_matrices(matrices.reshape(-1, 3, 4).astype(np.float64)).reshape(-1, 9)
+        turns = unit_rows(cofactors).astype(np.float32).reshape(len(matrices), -1, 3, 3)
         return positions, unit_rows(self._skinned("normals", self.normal_targets, turns, weights))
 
     def _skinned(self, name: str, targets: Floats | None, matrices: Floats, weights: Floats) -> Floats:

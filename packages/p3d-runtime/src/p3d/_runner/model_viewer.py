@@ -12,6 +12,7 @@ from p3d_core._animation.model import Model
 from p3d_core._app.apps import App, Scene, game3d
 from p3d_core._app.computer import STEPS_PER_SECOND, Computer
 from p3d_core._app.orbit import Orbit, OrbitControls
+from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.atmosphere import hud
 from p3d_core._scene.groups import group3d
 from p3d_core._scene.shape3d import Shape3d
@@ -86,7 +87,7 @@ class _Player:
         poses = [
             self._model.pose(k, share * self._clips[k][1], loop=False) for k in clips for share in shares
         ]
-        corners = [corner for pose in poses for corner in pose.bounds() or ()] or [(0, 0, 0)]
+        corners = [corner for pose in poses for corner in pose.bounds() or ()] or [Vec3(0, 0, 0)]
         low, high = np.min(corners, axis=0), np.max(corners, axis=0)
         # The pose brings the model's lights.
         return OrbitControls(group3d([poses[0], box("white", *(high - low)).move(low / 2 + high / 2)]))

@@ -57,8 +57,9 @@ from p3d_core._frame.painter_sort.marks import FlatMark, flat_drawing
 from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
 from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
+from p3d_core._geometry.deformer import Deformer
 from p3d_core._geometry.marks import Marks
-from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Mesh
+from p3d_core._geometry.mesh import MESH_ATTRIBUTES, Deformation, Mesh
 from p3d_core._pbr.brdf import DIELECTRIC_F0, DIFFUSE_SHARE, MIN_LIGHT_ROUGHNESS, SPECULAR_FIT
 from p3d_core._pbr.panorama import ORTHO_SKY_HALF, Environment, Panorama
 from p3d_core._scene.atmosphere import Background, Fog
@@ -79,6 +80,8 @@ __all__ = [
     "Batch",
     "Bitmap",
     "ClipExporter",
+    "Deformation",
+    "Deformer",
     "Environment",
     "Event",
     "Exporter",

@@ -74,9 +74,9 @@ def rig_of(scene: ImportedScene, shapes: Sequence[Shape3d]) -> Rig:
     rig = Rig(
         scene.skeleton, (*pieces, *[Piece(light, k) for k, light in scene.lights.items()]), scene.cameras
     )
-    for piece, shape in zip(pieces, rig.rest.children, strict=False):
+    for piece, placed in zip(pieces, rig.rest.children, strict=False):
         if piece.deformable and (
-            shape._node.triangles < piece.shape._node.triangles or not np.isfinite(shape._m).all()
+            placed._node.triangles < piece.shape._node.triangles or not np.isfinite(placed._m).all()
         ):
             raise BadModel(f"nodes[{piece.node}] is posed so that a vertex has NaN or infinity")
     return rig

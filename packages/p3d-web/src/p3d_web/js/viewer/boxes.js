@@ -27,7 +27,8 @@ export const moved = ({ centre, half }, rows, shift) => ({
 });
 
 const meshBox = remembered(
-  (mesh) => mesh.box ?? around(mesh.faces.length, (k) => ({ centre: triple(mesh.positions, mesh.faces[k]), half: [0, 0, 0] })),
+  (mesh) =>
+    mesh.box ?? around(mesh.faces.length, (k) => ({ centre: triple(mesh.positions, mesh.faces[k]), half: [0, 0, 0] })),
 );
 
 export const boxOf = remembered(({ mesh, instances, place }) => {
