@@ -224,6 +224,14 @@ def test_emission_is_added_to_the_lit_colour(load):
     assert linear(glowing[0, 0]) - linear(dull[0, 0]) == pytest.approx((0.4, 0, 0), abs=0.01)
 
 
+@pytest.mark.parametrize("backend", ["software", "svg"])
+def test_with_no_lighting_a_black_lamp_still_shows(load, backend):
+    lamp = load(
+        Model({"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}, "emissiveFactor": [0.2159, 1, 0]})
+    )
+    assert picture(lamp, 8, backend=backend)[4, 4] == pytest.approx((128, 255, 0), abs=1)
+
+
 def test_unlit_ignores_light_and_emission(load):
     surface = {"baseColorFactor": [0.2159, 0, 1, 1]}
     shape = load(Model({"pbrMetallicRoughness": surface, "emissiveFactor": [0, 1, 0], "extensions": UNLIT}))

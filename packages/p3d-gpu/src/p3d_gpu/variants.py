@@ -75,7 +75,7 @@ def material_flags(batch: Batch, maps: dict[str, Sampler], kind: PassKind) -> li
         if pbr and material.transmission:
             flags.append("TRANSMISSION")
     elif batch.material_maps:
-        maps = {slot: sampler for slot, sampler in maps.items() if slot == "color"}
+        maps = {slot: sampler for slot, sampler in maps.items() if slot in ("color", "emission")}
     if batch.mesh.colors is not None:
         flags.append("HAS_COLORS")
     if maps and batch.mesh.uvs is not None:

@@ -90,6 +90,9 @@ void p3d_add_lights(p3d_Surface surface, vec3 to_eye, inout vec3 diffuse, inout 
 // The colour on the display, with straight alpha.
 #if !defined(P3D_LIT)
 vec4 p3d_shade(p3d_Surface surface) {
+#ifdef P3D_PBR
+    surface.color.rgb = min(surface.color.rgb + surface.emitted, 1.0);
+#endif
     return vec4(P3D_ENCODED(surface.color.rgb), surface.color.a);
 }
 #elif defined(P3D_PBR)

@@ -11,7 +11,7 @@ from p3d_core._pbr import brdf
 from p3d_core._pbr.panorama import diffuse_light, specular_light
 from p3d_core._pbr.tone_map import DISPLAY_GAMMA, displayed
 from p3d_core._scene.rendering import Shading
-from p3d_core._surface.srgb import to_linear
+from p3d_core._surface.srgb import to_linear, to_srgb
 
 # One point stands for a whole face, so a sharp reflection in it would give the face a colour by chance.
 _LEAST_ROUGHNESS = 0.3
@@ -21,15 +21,21 @@ def light_on(
     view: FrameView, faces: Faces, which: Array, points: Array, colors: Array
 ) -> tuple[Array, Array]:
     """What a face's colour and alpha are multiplied by, (N, 4), and the highlight that is then added, (N, 3)."""
-    factors = np.ones((len(which), 4))
-    if view.rendering.shading is Shading.NO_LIGHTING:
-        return factors, np.zeros_like(points)
-    factors[:, :3], highlights = _blinn_phong(view, faces, which, points)
-    lit_as_pbr = [batch.material.metallic is not None and not batch.material.glow for batch in faces.batches]
-    if (pbr := np.array(lit_as_pbr)[faces.batch[which]]).any():
+    factors, highlights = np.ones((len(which), 4)), np.zeros_like(points)
+    lit, batch = view.rendering.shading is not Shading.NO_LIGHTING, faces.batch[which]
+    if lit:
+        factors[:, :3], highlights = _blinn_phong(view, faces, which, points)
+    physical = np.array([each.material.metallic is not None for each in faces.batches], bool)[batch]
+    if not physical.any():
+        return factors, highlights
+    pbr = physical & np.array([lit and not each.material.glow for each in faces.batches])[batch]
+    if pbr.any():
         factors[pbr], highlights[pbr] = _metallic_roughness(
             view, faces, which[pbr], points[pbr], colors[pbr, :3]
         )
+    if (unlit := physical & ~pbr).any():
+        emitted = np.array([mean_material(each).emitted for each in faces.batches])[batch[unlit]]
+        highlights[unlit] = to_srgb(np.minimum(to_linear(colors[unlit, :3]) + emitted, 1)) - colors[unlit, :3]
     return factors, highlights
 
 
@@ -62,7 +68,7 @@ def _metallic_roughness(
     passed = transmission * (1 - metallic) * base.mean(axis=1, keepdims=True) * (1 - roughness / 2)
     roughness = np.maximum(roughness, _LEAST_ROUGHNESS)
     # The second is the face as it would be in black.
-    bases = np.array([np.maximum(base - passed, 0), 0 * base])
+    bases = np.array([base * (1 - passed / base.max(axis=1, keepdims=True).clip(1e-6)), 0 * base])
     scattered = mirrored = np.array(view.linear_ambient)
     if view.environment:
         scattered = scattered + diffuse_light(view.environment, normals @ turn)

@@ -144,14 +144,11 @@ def describe_pbr(view_address: int, worker_address: int, rays_address: int, lane
             steps = pixel_steps(view, instance, face, from_lane(rays.direction, k), way, direct)
         place = offset(draw.mesh.faces, 3 * face), rays.u[k], rays.v[k], steps
         base = _base_color(instance, place)
-        store(hit.color, 0, with_w(linear_to_srgb(base), lane(base, 3)))
+        emitted = with_w(load4(draw.physical.emitted, 0), 0) * _read(draw, draw.maps.emission, place)
+        store(hit.color, 0, with_w(linear_to_srgb(base if out.is_lit else base + emitted), lane(base, 3)))
         if not out.is_lit:
             continue
-        store(
-            out.emitted,
-            0,
-            with_w(load4(draw.physical.emitted, 0), 0) * _read(draw, draw.maps.emission, place),
-        )
+        store(out.emitted, 0, emitted)
         if not seen:
             continue
         store(out.base, 0, base)

@@ -97,6 +97,15 @@ class Materials:
         hits.check(stage.draw(wall, FRONT, replace(UNLIT, exposure=3)), expected, 2)
         hits.check(stage.draw(wall.glowing(), FRONT), expected, 2)
 
+    def test_unlit_it_still_shows_its_emission(self, stage: Stage) -> None:
+        stage.needs("pbr", "textures")
+        wall = soup(WALL, COLOR, uvs=WALL_UVS).material(
+            metallic=0, emission_strength=2, emission_map=_plain(200, 0, 100)
+        )
+        expected = encoded(np.minimum(BASE + 2 * decoded((200, 0, 100)), 1))
+        for pixels in (stage.draw(wall, FRONT, UNLIT), stage.draw(wall.glowing(), FRONT)):
+            expect(pixels[24:40, 40:56], expected, 2)
+
     def test_its_texture_is_decoded_before_it_is_filtered(self, stage: Stage) -> None:
         stage.needs("pbr", "textures")
         texels = np.array([[(255, 40, 128), (40, 255, 128)]], np.uint8)

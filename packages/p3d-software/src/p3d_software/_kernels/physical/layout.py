@@ -48,7 +48,7 @@ class PbrBuffer(Record):
     """The physically based surfaces in a block of pixels, once their maps are read."""
 
     color: Row3
-    """The emitted light, or the colour where it is `unlit`. Lighting replaces it with levels from 0 to 255."""
+    """The emitted light, plus the colour where it is `unlit`. Lighting replaces it with levels from 0 to 255."""
     alpha: Row
     diffuse: Row3
     f0: Row3

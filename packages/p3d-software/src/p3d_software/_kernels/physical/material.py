@@ -7,7 +7,17 @@ from p3d_cpu.pbr import mapped_normal, normal_reflectance
 from p3d_cpu.records import LANES
 from p3d_cpu.sampler import cutout_threshold
 from p3d_cpu.shading import CUTOUT
-from p3d_cpu.triples import Triple, load_triple, normalized, product, repeated, scaled, store_triple_where
+from p3d_cpu.triples import (
+    Triple,
+    along,
+    load_triple,
+    normalized,
+    product,
+    repeated,
+    scaled,
+    store_triple_where,
+    zeros,
+)
 from p3d_cpu.uploads import Map
 from p3d_cpu.vector import Vec, bits, floats, ints, lowest_bit, mask_of, maximum, to_float
 from p3d_software._kernels.layout import UNLIT, Draw, View
@@ -139,11 +149,12 @@ def _fill(reading: Reading) -> None:
         return
     if view.shading == UNLIT or draw.material.glow > 0:
         out.unlit |= lanes
-        store_triple_where(out.color, mask, base)
-        return
-    _layers(reading, mask, base)
-    _normals(reading, mask)
-    store_triple_where(out.color, mask, _emission(reading))
+        own = base
+    else:
+        _layers(reading, mask, base)
+        _normals(reading, mask)
+        own = zeros()
+    store_triple_where(out.color, mask, along(own, _emission(reading), floats(1)))
 
 
 def read_material(view_address: int, varyings_address: int, out_address: int, lanes: int) -> None:

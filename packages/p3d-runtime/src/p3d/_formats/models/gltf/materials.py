@@ -139,10 +139,8 @@ class Materials:
         }
         if (emitted := np.maximum(material.numbers("emissiveFactor", 0, 0, 0), 0)).any():
             # Some exporters put the strength into the factor.
-            peak, stronger = (
-                max(emitted.max(), 1),
-                material.child("extensions", "KHR_materials_emissive_strength"),
-            )
+            peak = max(emitted.max(), 1)
+            stronger = material.child("extensions", "KHR_materials_emissive_strength")
             fields["emission"] = Color(*(255 * to_srgb(emitted / peak)).tolist())
             fields["emission_strength"] = min(max(peak * stronger.number("emissiveStrength", 1), 0), 1e12)
             infos["emission"] = material.child("emissiveTexture")
