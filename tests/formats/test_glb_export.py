@@ -7,9 +7,10 @@ import pytest
 import trimesh
 
 import p3d
+from p3d_core._frame.compiler import FrameCompiler
 from support import exports
 from support.exports import json_of
-from support.frames import area_vectors, drawn, view_of
+from support.frames import CAMERA, ArrayAssets, area_vectors, drawn, view_of
 
 CUBE = p3d.cube(p3d.red, 1)
 
@@ -120,6 +121,19 @@ def test_points_and_lines_are_primitives_of_their_own(saved):
     assert sorted(mesh["primitives"][0]["mode"] for mesh in meshes) == [0, 1]
     clouds = [each for each in trimesh.load(file).geometry.values() if isinstance(each, trimesh.PointCloud)]
     assert [cloud.vertices.tolist() for cloud in clouds] == [np.array(exports.TRIANGLE).tolist()]
+
+
+def test_points_and_lines_come_back_with_their_sizes_colours_and_blending(saved):
+    def found(shapes):
+        views = [p3d.View(CAMERA, p3d.whole, shapes)]
+        frame = FrameCompiler(ArrayAssets(), {"marks"}).compile(views, (64, 48), p3d.default_rendering)
+        return sorted(frame.views[0].batches, key=lambda batch: batch.marks.ends)
+
+    dots, lines = exports.marks()
+    dots, lines = found(p3d.load_model(saved([dots.material(additive=True), lines])))
+    assert (dots.marks.size, dots.blend, lines.marks.size, lines.blend) == (7, "add", 2.5, "opaque")
+    assert dots.marks.colors[:, 0, :3].tolist() == [[255, 0, 0], [1, 2, 3], [90, 200, 30]]
+    assert 255 * lines.instances.colors[0, :3] == pytest.approx((0, 0, 128), abs=0.01)
 
 
 def test_of_faces_in_one_plane_the_later_still_shows(saved):

@@ -66,7 +66,8 @@ def imported_marks(submesh: Submesh, color: Color | None) -> Shape3d:
     look = appearance_of("load_model", color or _UNPAINTED_LINES)
     # Scanners mark the points that they missed with NaN.
     missing = np.isnan(positions[..., 0] + positions[..., 1] + positions[..., 2]).any(axis=1)
-    shape = marks_shape(name, look, positions, levels, size, missing)
+    shape = marks_shape(name, look, positions, levels, submesh.mark_size or size, missing)
+    shape = shape.material(additive=True) if material.fields.get("additive") else shape
     return shape.fade(material.alpha) if material.alpha < 1 else shape
 
 

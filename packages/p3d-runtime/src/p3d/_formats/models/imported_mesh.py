@@ -58,6 +58,9 @@ class Submesh:
     smoothing: Array | None = None
     """(F,): each triangle's smoothing group, where 0 is flat. It counts if there are no normals."""
 
+    mark_size: float | None = None
+    """The size of its points or the width of its lines, if the file gives one."""
+
     @property
     def is_marks(self) -> bool:
         return bool(self.positions.corners.shape[1] < 3)

@@ -7,6 +7,7 @@ from p3d._formats.models.gltf.document import Document, JsonObject
 from p3d._formats.models.gltf.materials import Materials
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import not_finite
+from p3d_core._errors import MAX_MARK_SIZE
 from p3d_core._geometry.arrays import Array, unit_rows
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _STRIP, _FAN = range(7)
@@ -76,8 +77,17 @@ def read_primitive(
     uvs, uvs2, colors = (None if each is None else Indexed(each, faces) for each in painted)
     # Without normals, glTF's faces are flat.
     numbers, flat = np.arange(len(faces)), np.broadcast_to(0, len(faces))
+    size = min(max(primitive.hints().number("size", 0), 0), MAX_MARK_SIZE)
     return Submesh(
-        Indexed(positions, faces), numbers, normals, uvs, colors, material, uvs2=uvs2, smoothing=flat
+        Indexed(positions, faces),
+        numbers,
+        normals,
+        uvs,
+        colors,
+        material,
+        uvs2=uvs2,
+        smoothing=flat,
+        mark_size=size or None,
     )
 
 
