@@ -134,3 +134,13 @@ def test_the_command_records_one_clip_and_renders_a_moment_of_it(tmp_path, monke
         assert (np.asarray(clip.convert("RGB")) == np.asarray(still.convert("RGB"))).all()
     assert main(["record", *shared, "--clip", "wave", "-o", "other.png"]) == 2
     assert "no clip 'wave': choose from 0 'bend', 1 'swell'" in capsys.readouterr().err
+
+
+def test_a_still_model_of_one_mesh_is_drawn_where_its_node_puts_it(tmp_path):
+    rig = Rig()
+    rig["nodes"][0] |= {"translation": [1, 0, 0], "rotation": about_z(30), "scale": [2, 2, 2]}
+    models = [rig.loaded(tmp_path).rotate_y(20).move_x(x) for x in (-3, 0)]
+    whole, parts = (
+        p3d.render(each, CAMERA, size=SIZE) for each in (models, [m.part("body") for m in models])
+    )
+    assert whole == parts and len(whole.getcolors()) > 1

@@ -92,6 +92,15 @@ class Rig(Uncached):
         return np.flatnonzero(deformed).tolist(), np.flatnonzero(np.logical_not(deformed)).tolist()
 
     @cached_property
+    def lone(self) -> Shape | None:
+        """Its one mesh, if that is all there is and it never moves. Programs draw thousands of such models."""
+        shapes = self.rest.children
+        if len(shapes) != 1 or self.moves[0] or type(shapes[0]._node) is not Surface:
+            return None
+        node, m = shapes[0]._node, shapes[0]._m
+        return assemble(node, IDENTITY if m == IDENTITY else m, shapes[0]._appearance)
+
+    @cached_property
     def clip_numbers(self) -> dict[str, int]:
         return {clip.name: number for number, clip in enumerate(self.skeleton.clips)}
 
