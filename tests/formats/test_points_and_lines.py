@@ -77,11 +77,17 @@ def test_an_xyz_file_however_it_is_saved(load, text):
         ("x y z\n1 2 3\n1 2 1e99\n", "line 3: .*too large"),
         ("1\nwater\nO 0.0 0.0 0.1\n", "molecule"),
         ("hello\n", "no points"),
+        ('1,2,3\n"1,200.5",2,3\n', "line 2: a number has a comma"),
     ],
 )
 def test_a_damaged_xyz_file_is_refused_with_the_cause(load, text, cause):
     with pytest.raises(p3d.AssetError, match=cause):
         load("xyz", text)
+
+
+def test_a_damaged_first_point_does_not_pass_for_a_title(load):
+    with pytest.warns(p3d.P3dWarning, match="without line 1"):
+        assert marks(load("xyz", "#REF! 1 2\n1 2 3\n"))[0] == [[[1, 2, 3]]]
 
 
 def test_an_unpainted_cloud_takes_the_given_colour_or_shows_its_heights(load):

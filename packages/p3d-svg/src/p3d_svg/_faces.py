@@ -34,7 +34,7 @@ def face_elements(view: FrameView, defs: Definitions, textures: Textures) -> lis
             polygons.append(each)
     stretches = {} if view.rendering.wireframe else seams(polygons, view.rect[2:])
     crisp = set() if view.rendering.wireframe else seamless_batches(polygons)
-    elements = []
+    elements: list[str] = []
     marks_before = list(accumulate(k in marks for k in range(len(polygons))))
     for _, run in groupby(range(len(polygons)), lambda k: (polygons[k].face, marks_before[k])):
         numbers = list(run)

@@ -97,7 +97,7 @@ def _capsule(radius: float, half: int) -> tuple[Doubles, Array, Array, Array]:
 
 
 def _arc(radius: float, angles: Doubles) -> Doubles:
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
 def _fan(ring: Array) -> Array:

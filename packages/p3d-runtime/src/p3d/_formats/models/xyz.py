@@ -15,6 +15,8 @@ from p3d_core._geometry.arrays import Array
 _FIRST_ROW = re.compile(
     rb"""^["']?(?:[-+]?[.,]?\d[-+.\de]*|nan)["' \t,;]+(?:[-+]?[.,]?\d|nan).*""", re.I | re.M
 )
+_NUMBER = re.compile(rb"[-+]?[.\d]+")
+_QUOTED_COMMA = re.compile(rb'"[-+.\d]+,\d')
 _ATOM = re.compile(rb"\s*\d+[ \t]*\n.*\n[A-Z][a-z]?[ \t]+[-+.\d]")
 _COMMENT = re.compile(rb"(?:#|//).*")
 _SEPARATORS = bytes.maketrans(b",;\"'", b"    ")
@@ -44,6 +46,10 @@ def read_xyz(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
         sidecars.warn(
             "may be cut short, and its last point wrong: if it is whole, end its last line with a line feed"
         )
+    for line, row in enumerate(header, 1):
+        words = row.translate(_SEPARATORS).split()
+        if len(words) >= table.shape[1] - 1 and sum(map(bool, map(_NUMBER.fullmatch, words))) >= 2:
+            sidecars.warn(f"is shown without line {line}, which is a title or else a damaged point")
     columns = _named_columns(header, table.shape[1]) or _guessed_columns(table, sidecars)
     positions = table[:, columns["positions"]]
     if bad := not_finite(np.nan_to_num(positions, posinf=np.inf, neginf=np.inf)):
@@ -66,6 +72,9 @@ def _table(text: bytes, skipped: int, decimal_commas: bool, tick: Tick) -> tuple
     for first, piece in pieces(text, tick):
         if b"#" in piece or b"/" in piece:
             piece = _COMMENT.sub(b"", piece)
+        if not decimal_commas and (comma := _QUOTED_COMMA.search(piece)):
+            line = first + skipped + piece.count(b"\n", 0, comma.start())
+            raise BadModel("a number has a comma in it: export plain numbers, with decimal points", line)
         piece = (piece.replace(b",", b".") if decimal_commas else piece).translate(_SEPARATORS)
         starts, widths = word_starts(piece)
         lines = np.arange(len(widths), dtype=np.int32) + first + skipped

@@ -52,7 +52,7 @@ class PointsAndLines:
 
     @pytest.mark.parametrize("camera", [CORNER, FRONT], ids=["perspective", "ortho"])
     def test_lines_have_one_width_and_round_caps(self, stage: Stage, camera: p3d.Camera) -> None:
-        segments = [[(-1, 0, -4), (1, 0.3, 2)], [(-1.5, -1, 0), (-1.5, 1, 0)], [(1.5, -1, 0), (1.5, -1, 0)]]
+        segments = np.array([[(-1, 0, -4), (1, 0.3, 2)], [(-1.5, -1, 0), (-1.5, 1, 0)], [(1.5, -1, 0)] * 2])
         pixels = stage.draw(p3d.line_segments(COLOR, segments, width=7), camera)
         _check(pixels, *[(COLOR, _distances(camera, *ends), 7) for ends in segments])
 

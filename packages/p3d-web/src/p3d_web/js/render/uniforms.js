@@ -140,7 +140,8 @@ const prepared = remembered(({ place, orientation = place, instances, tint, mate
   const cofactors = [cross(y, z), cross(z, x), cross(x, y)];
   const normals = cofactors.flatMap((row) => [...row, 0]);
   const fields = { model_matrix: place, normal_matrix: normals, tint: tint ?? ONE, material: material.uniforms };
-  const numbers = pack(Draw, { ...fields, depth_layer: material.layer, mark_size: markSize }).subarray(0, GPU.mapOffsets[0]);
+  const block = pack(Draw, { ...fields, depth_layer: material.layer, mark_size: markSize });
+  const numbers = block.subarray(0, GPU.mapOffsets[0]);
   const shift = instances ? placed(place, instances.origin) : shiftOf(place);
   return { numbers, shift, cofactors, determinant: dot(x, cofactors[0]), scale };
 });
