@@ -203,3 +203,8 @@ def test_the_denoiser_keeps_the_light_of_metal():
         for options in ({"samples": 256}, {"samples": 2}, {"samples": 2, "denoise": True})
     )
     assert np.abs(clean - wanted).mean() < np.abs(noisy - wanted).mean() / 2
+
+
+def test_a_steep_normal_map_traps_no_light():
+    mirror = poster(255, 255, 255).material(metallic=1, roughness=0, normal_map=flat(245, 128, 175))
+    assert light([mirror, p3d.ambient(1)], bounces=1) == pytest.approx(1, rel=0.01)

@@ -84,3 +84,14 @@ def test_a_view_texture_and_the_picture_around_it_both_settle(draw, runs):
     first, last = draw(monitor()), settled(draw, monitor, runs)
     assert np.abs(last - expected).mean() < 1
     assert not np.array_equal(first, last)
+
+
+def test_a_panorama_alone_refines_and_starts_again_when_it_turns(draw):
+    def sky(turn):
+        return [p3d.View(CAMERA, p3d.whole, [p3d.environment(p3d.studio(), turn=turn)])]
+
+    for turn in (0, 120):
+        wanted = np.asarray(p3d.render(sky(turn)[0].shapes, CAMERA, size=SIZE, backend="raytrace"), int)
+        for _ in range(6):
+            found = draw(sky(turn))
+        assert np.abs(found - wanted).mean() < 0.5

@@ -8,7 +8,7 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.curves import tone_mapped
 from p3d_cpu.memory import address_of, call, load, store
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import Triple, along, choose, clamped, load_triple, repeated, scaled, zeros
+from p3d_cpu.triples import Triple, along, choose, clamped, dot, load_triple, repeated, scaled, zeros
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
 from p3d_raytrace._kernels.bsdf import sample_bsdf
 from p3d_raytrace._kernels.direct_light import weighed_emission
@@ -23,7 +23,7 @@ from p3d_raytrace._kernels.layout import (
     View,
     Worker,
 )
-from p3d_raytrace._kernels.optics import is_direct, max_component
+from p3d_raytrace._kernels.optics import is_direct, leaving, max_component
 from p3d_raytrace._kernels.path_steps import Bounce, Interaction, add_sky, go_on, interact, with_specular
 from p3d_raytrace._kernels.paths import plain_bsdf
 from p3d_raytrace._kernels.pbr.bsdf import pbr_bsdf_of, sample_pbr
@@ -122,12 +122,14 @@ def _scatter(view: View, worker: Worker, at: Interaction, physical: int, clear: 
     if plain:
         way = choose(mask_of(plain), sample_bsdf(surfaces.plain, u, v, at.lobe), way)
     (share, density), behind, ratio = evaluate(surfaces, way), mask_of(crosses), surfaces.pbr.ratio
+    # A shading normal may reflect a ray into its own face, where it would be trapped. No light is sampled there.
+    sunken = physical & ~crosses & bits(dot(way, vertex.normal) < 0)
     return light, Bounce(
         choose(behind, vertex.below, vertex.above),
-        way,
+        choose(mask_of(sunken), leaving(way, vertex.normal), way),
         choose(behind, through, scaled(share, occlusion / maximum(density, 1e-20))),
         load(rays.transmittance, 0) * where(behind & (ratio > 0), ratio * ratio, 1),
-        where(mask_of(crosses | unsampled), 0, density),
+        where(mask_of(crosses | unsampled | sunken), 0, density),
         crosses,
     )
 
