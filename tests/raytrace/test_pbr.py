@@ -208,3 +208,34 @@ def test_the_denoiser_keeps_the_light_of_metal():
 def test_a_steep_normal_map_traps_no_light():
     mirror = poster(255, 255, 255).material(metallic=1, roughness=0, normal_map=flat(245, 128, 175))
     assert light([mirror, p3d.ambient(1)], bounces=1) == pytest.approx(1, rel=0.01)
+
+
+@MODES
+def test_fog_hides_glass_and_metal_in_its_own_colour(mode):
+    ball = BALL.material(metallic=0.5, transmission=1, emission=p3d.white)
+    options = {"mode": mode, "rendering": p3d.Rendering(exposure=3)}
+    assert picture([ball, p3d.fog(COPPER, 0, 1)], **options)[1, 1].tolist() == [*COPPER, 255]
+
+
+@MODES
+def test_many_lamps_add_up(mode):
+    places = np.random.default_rng(0).uniform((-2, -2, 1), (2, 2, 3), (40, 3))
+    distances = np.linalg.norm(places, axis=1, keepdims=True)
+    each = specified(linear(COPPER), 0.5, 0.5, direction(0), places / distances) / distances**2
+    lamps = [p3d.point_light(p3d.white, 0.1).move(*place) for place in places]
+    found = shown(mode, [wall(COPPER).material(metallic=0.5, roughness=0.5), lamps])
+    assert found == pytest.approx(0.1 * np.pi * each.sum(axis=0), rel=0.02)
+
+
+@MODES
+@pytest.mark.parametrize(("amount", "level"), [(0, 0), (1e-30, 0), (1e30, 255)])
+@pytest.mark.parametrize("source", ["strength", "texel", "emission", "exposure"])
+def test_the_least_light_is_black_and_the_most_is_white(mode, source, amount, level):
+    amounts = {"strength": 1, "texel": 1, "emission": 0, "exposure": 1} | {source: amount}
+    pixels = np.array([[[1] * 3], [[0.5] * 3]], np.float32) * amounts["texel"] * (source != "emission")
+    ball = BALL.material(
+        metallic=0.5, roughness=0.4, emission=p3d.white, emission_strength=amounts["emission"]
+    )
+    scene = [ball, p3d.environment(pixels, amounts["strength"])]
+    found = picture(scene, mode=mode, rendering=p3d.Rendering(exposure=amounts["exposure"]))
+    assert (found[..., :3] == level).all()

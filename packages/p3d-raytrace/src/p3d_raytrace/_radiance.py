@@ -30,8 +30,9 @@ def radiance(
     """The light that reaches each pixel, averaged over its square: float32 (height, width, 3), linear.
 
     `bounces=0` shows only what glows, and 1 adds direct light. Both sides of every face are seen. Where the
-    camera sees no shape, it sees the `background` if there is one, and else the sky of `ambient`. The HUD is
-    left out. `options` are the backend's `denoise`, `threads`, `shadows`, `aperture` and `focus`.
+    camera sees no shape, it sees an `environment` that is shown, or else the `background`, or else all the sky's
+    light. There is no exposure or tone curve, and the HUD is left out. `options` are the backend's `denoise`,
+    `threads`, `shadows`, `aperture` and `focus`.
 
     >>> lamp = p3d.sphere(p3d.white, 1).glowing(5)
     >>> light = radiance(lamp, p3d.camera((0, 0, 3), (0, 0, 0)), size=(8, 8), samples=4, bounces=0)

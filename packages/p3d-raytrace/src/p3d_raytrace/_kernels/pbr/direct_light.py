@@ -76,7 +76,9 @@ def _emission(view: View, worker: Worker, lanes: int, facing: Vec) -> tuple[Trip
         glow_of(view, worker, lanes, facing),
     )
     own = maps.is_lit != 0
-    return choose(own, maps.emitted, color), where(own, 1, glow), where(own, absolute(facing), facing)
+    # The black parts of an emission map need no shadow ray.
+    glow = where(own, where(max_component(maps.emitted) > 0, floats(1), 0), glow)
+    return choose(own, maps.emitted, color), glow, where(own, absolute(facing), facing)
 
 
 emitter_light = emitter_sampler(evaluate, _emission)
