@@ -113,11 +113,11 @@ def pytest_xdist_setupnodes():
     """Compiles the kernels before the workers start, which would each do so inside some test."""
     import p3d
 
-    for backend in ("software", "raytrace"):
+    for backend, options in [("software", {}), ("raytrace", {}), ("raytrace", {"mode": "path"})]:
         # The tests of a broken backend say more about it.
         with contextlib.suppress(Exception):
             for cube in (p3d.cube(p3d.red, 1), p3d.cube(p3d.red, 1).material(metallic=1)):
-                p3d.render(cube, size=(1, 1), backend=backend)
+                p3d.render(cube, size=(1, 1), backend=backend, **options)
 
 
 @pytest.fixture(scope="session")

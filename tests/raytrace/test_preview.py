@@ -40,7 +40,7 @@ def monitor():
 
 @pytest.fixture
 def draw():
-    compiler = FrameCompiler(LoadedAssets())
+    compiler = FrameCompiler(LoadedAssets(), {"pbr"})
     with closing(open_preview("raytrace", {})) as renderer:
         yield lambda views: renderer.render(compiler.compile(views, SIZE, p3d.Rendering()))
 

@@ -60,7 +60,7 @@ class Sky:
 def sky(sun_direction: Point = (1, 1.3, 0.6), *, disc: bool = True) -> Sky:
     """A clear sky over plain ground, for `environment`: day, sunset or night, by the height of the sun.
 
-    The sun's disc lights the scene, but only a ray tracer draws shadows of it. For shadows on every backend, leave
+    The sun's disc lights the scene, but only the path tracer draws its shadows. For shadows on every backend, leave
     it out with `disc=False`, and add a `sun`.
 
     >>> evening = sky((1, 0.1, -2), disc=False)

@@ -2,6 +2,7 @@
 
 import math
 
+from p3d.backend import ORTHO_SKY_HALF
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import load, offset, store
 from p3d_cpu.panorama import sky_light
@@ -12,17 +13,15 @@ from p3d_raytrace._kernels.optics import is_direct, max_component
 from p3d_raytrace._kernels.sampling import on_circle
 from p3d_raytrace._kernels.surfaces import sample_cdf
 
-# Parallel rays would all see one point, so an orthographic camera sees the sky through a lens of 45°.
-_LENS_HEIGHT = 2 * math.tan(math.radians(45 / 2))
-
 
 @inline
 def sky_seen(view: View, rays: Rays) -> Triple:
+    """The parallel rays of an orthographic camera would all see one point, so it sees the sky through a lens."""
     direction = load_triple(rays.direction)
     if not view.perspective:
         origin, forward = load_triple(rays.origin), repeated(view.forward)
         aside = along(origin, forward, 0 - dot(origin, forward))
-        widened = along(forward, aside, floats(_LENS_HEIGHT / (view.pixel * view.height)))
+        widened = along(forward, aside, floats(2 * ORTHO_SKY_HALF / (view.pixel * view.height)))
         direction = choose(is_direct(rays), widened, direction)
     return sky_light(view.environment, direction)
 
