@@ -26,7 +26,7 @@ _NOTICE = (
 # A name of `p3d` stands under the first heading that has a start of its module's name.
 _TOPICS = {
     "3D shapes": "_scene.shape3d _scene.solids _scene.polygons _scene.lines _scene.meshes _scene.groups "
-    "_kinds _scene.functional _formats",
+    "_kinds _scene.functional _formats _animation",
     "Colours, materials and textures": "_surface _assets",
     "Light and atmosphere": "_scene.lights _scene.atmosphere _scene.environment _pbr _scene.rendering",
     "Sound": "_sound _scene.speakers",
