@@ -48,6 +48,14 @@ def test_the_rasterizers_agree_on_a_tangle(gl, alpha):
     assert (np.abs(software(scene) - theirs).max(axis=2) <= 4).mean() > 0.97
 
 
+def test_multisampling_does_not_thin_small_points(gl):
+    places = [(0.371 * x, 0.413 * y + 0.01 * x, 0) for x in range(-4, 5) for y in range(-4, 5)]
+    picture = p3d.render(
+        p3d.point_cloud("black", places), FRONT, size=(99, 99), backend="gl", antialias=False, msaa=4
+    )
+    assert (1 - np.asarray(picture)[..., 0] / 255).sum() == pytest.approx(81 * np.pi * 1.5**2, rel=0.06)
+
+
 def test_software_gives_one_picture_on_any_threads_and_in_any_passes(monkeypatch):
     whole = software([CLOUD, LINES], threads=1)
     monkeypatch.setattr(_marks, "_MARKS_IN_A_PASS", 4500)

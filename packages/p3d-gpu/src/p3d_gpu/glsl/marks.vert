@@ -76,7 +76,8 @@ void main() {
     vec2 inside = clamp(centre, 0.25 * pixel - 1.0, 1.0 - 0.25 * pixel);
     p3d_corner = (inside - centre) / (radius * pixel);
     clip.xy = inside * clip.w;
-    gl_PointSize = 2.0 * radius;
+    // With a margin, since multisampling would fade the pixels on the sprite's own edge.
+    gl_PointSize = 2.0 * radius + step(0.75, radius);
 #else
     p3d_corner = vec2(2 * far - 1, side);
     clip.xy = (centre + p3d_corner * radius * pixel) * clip.w;
