@@ -24,7 +24,6 @@ from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.clip_planes import with_clip_planes
 from p3d_core._frame.culling import Planes, boxes_of, cull, frustum
 from p3d_core._frame.expand_instances import Expanded, alike, look_key
-from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.marks.queue import MarkBatches, need_order
 from p3d_core._frame.memo import Memo
@@ -37,6 +36,7 @@ from p3d_core._frame.wireframe import wireframe
 from p3d_core._geometry.area import Rect, Screen, pixel_rect, uncovered
 from p3d_core._geometry.arrays import Doubles, sealed
 from p3d_core._geometry.camera import Camera, projection_matrix, view_matrix
+from p3d_core._scene.nodes import check_scenes
 from p3d_core._scene.rendering import Rendering, Shading
 from p3d_core._scene.view import View
 from p3d_core._surface.texture import ViewSource

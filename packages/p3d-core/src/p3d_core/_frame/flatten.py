@@ -10,16 +10,17 @@ from p3d_core._animation.rig import Rigged
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Inherited, Leaves, Overridden, Part, instance_surfaces, merge_polygons
 from p3d_core._frame.coplanar.bodies import Bodies, instance_bodies, polygon_bodies
+from p3d_core._frame.coplanar.copies import layers_of_copies, raised
 from p3d_core._frame.coplanar.groups import GroupModel
 from p3d_core._frame.coplanar.history import History
-from p3d_core._frame.coplanar.layers import MAX_LAYER, by_layer, layers_of, split
-from p3d_core._frame.coplanar.models import Model, model_of
+from p3d_core._frame.coplanar.layers import by_layer, layers_of, split
+from p3d_core._frame.coplanar.models import Model
 from p3d_core._frame.poses import Poses
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
 from p3d_core._scene.appearance import PLAIN, WHITE, fractions, tinted, unpack_color
-from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface, check_size
+from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface
 from p3d_core._scene.shape3d import assemble
 from p3d_core._surface.material import UNFINISHED, Finish, over
 
@@ -27,8 +28,6 @@ from p3d_core._surface.material import UNFINISHED, Finish, over
 _MOST_NESTED_CACHES = 8
 # A part with no more instances than this is copied out when its group stands in several places.
 _MOST_COPIED = 128
-# More copies of one `instances` than this are not ordered among themselves.
-_MOST_COPIES_ORDERED = 1000
 # The depth layers that may be spent to avoid a search of the faces. A cached group is searched only once.
 _SPARE_IN_VIEW, _SPARE_IN_GROUP = 12, 3
 _AS_GIVEN = Overridden()
@@ -169,28 +168,6 @@ def _group_bodies(
     return bodies
 
 
-def _layers_of_copies(
-    inner: list[Part], matrices: Doubles, colors: Array | None, two_sided: bool
-) -> int | Array:
-    if not 1 < len(matrices) <= _MOST_COPIES_ORDERED or all(part.finish.material.additive for part in inner):
-        return 0
-    # Where equal solids overlap in a plane, each face mostly meets its own twin.
-    if colors is None and not any(part.texture or min(part.mesh._box[3:]) == 0 for part in inner):
-        return 0
-    # Shapes with no face along their own axes, such as balls and sparks, share a plane only by chance.
-    if not any(len(part.mesh.faces) and any(model_of(part.mesh).inward(True)) for part in inner):
-        return 0
-    with np.errstate(all="ignore"):
-        model, rgba = GroupModel(inner, two_sided), np.ones((len(matrices), 4))
-        if not model.triangles:
-            return 0
-        if colors is not None:
-            rgba[:, : colors.shape[1]] = colors
-        return layers_of(
-            [Bodies(model, matrices, np.arange(len(matrices)), [], rgba, UNFINISHED, two_sided)], 0
-        )[0]
-
-
 def _within(placement: Placement, overridden: Overridden) -> Overridden:
     _, finish, spots, _ = placement
     return Overridden(
@@ -198,15 +175,6 @@ def _within(placement: Placement, overridden: Overridden) -> Overridden:
         overridden.alpha or spots[0][1] is not None,
         overridden.two_sided or finish.material.two_sided,
     )
-
-
-def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
-    """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
-    leaves = sum([shape._node.leaves for shapes in scenes for shape in shapes])
-    triangles = (
-        sum([shape._node.triangles for shapes in scenes for shape in shapes]) if counts_triangles else 0
-    )
-    check_size(leaves, triangles)
 
 
 def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:
@@ -217,7 +185,7 @@ def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int
     has_tint = not overridden.color and any(spot[2] != WHITE for spot in spots)
     tints = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3) if has_tint else None
     for part in _prepared(node, _within(placement, overridden), nesting + 1):
-        part = _raised(
+        part = raised(
             part if finish is UNFINISHED else part._replace(finish=over(finish, part.finish)), layer
         )
         if len(spots) > 1 and len(part.instances.colors) <= _MOST_COPIED:
@@ -246,12 +214,12 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
         inner = _all_parts(node.children, within, nesting)
         parts = [
             _copied(
-                _raised(part, layer),
+                raised(part, layer),
                 matrices[rows],
                 None if tints is None else tints[rows],
                 None if alphas is None else alphas[rows],
             )
-            for layer, rows in by_layer(_layers_of_copies(inner, matrices, colors, within.two_sided))
+            for layer, rows in by_layer(layers_of_copies(inner, matrices, colors, within.two_sided))
             for part in inner
         ]
     else:
@@ -263,10 +231,6 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
 def _all_parts(shapes: Sequence[Shape], overridden: Overridden, nesting: int) -> list[Part]:
     parts, placements = flatten(shapes, overridden, nesting)
     return parts + [part for placement in placements for part in place(placement, overridden, nesting)]
-
-
-def _raised(part: Part, layers: int) -> Part:
-    return part._replace(layer=min(part.layer + layers, MAX_LAYER)) if layers else part
 
 
 def _copied(part: Part, matrices: Doubles, tints: Array | None, alphas: Array | None) -> Part:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -257,3 +258,12 @@ def _from_table(shape_class: type[Shape], table: list[Any]) -> Group:
             shape._node, shape._m, shape._appearance = groups[node] if type(node) is int else node, m, look
         groups.append(kind(shapes, *arguments))
     return groups[-1]
+
+
+def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
+    """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
+    leaves = sum([shape._node.leaves for shapes in scenes for shape in shapes])
+    triangles = (
+        sum([shape._node.triangles for shapes in scenes for shape in shapes]) if counts_triangles else 0
+    )
+    check_size(leaves, triangles)

@@ -13,9 +13,9 @@ from p3d_core._frame.batch_cache import BatchCache
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.clip_planes import with_clip_planes
 from p3d_core._frame.culling import boxes_of
-from p3d_core._frame.flatten import check_scenes
 from p3d_core._frame.settings import NOT_FINITE, settings_of
 from p3d_core._geometry.area import Screen
+from p3d_core._scene.nodes import check_scenes
 from p3d_core._scene.rendering import Rendering
 from p3d_core._scene.view import View
 from p3d_core._surface.texture import ViewSource

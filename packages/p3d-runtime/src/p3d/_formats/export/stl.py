@@ -8,13 +8,13 @@ import numpy as np
 
 from p3d._formats.models.stl import FACET, Z_UP_HEADER
 from p3d_core._errors import MAX_UNROLLED_TRIANGLES, LimitExceeded, warn
-from p3d_core._frame.flatten import check_scenes, flatten, place
+from p3d_core._frame.flatten import flatten, place
 from p3d_core._frame.settings import NOT_FINITE
 from p3d_core._geometry import affine
 from p3d_core._geometry.arrays import Array, Doubles, pair_keys, unit_rows
 from p3d_core._geometry.crease_normals import weld
 from p3d_core._geometry.mesh import Mesh, face_normals
-from p3d_core._scene.nodes import Shape
+from p3d_core._scene.nodes import Shape, check_scenes
 
 _Y_UP_TO_Z_UP = (1.0, 0.0, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 # Readers join corners that agree to this many decimals.

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.imported_mesh import BadModel
 from p3d._formats.models.number_parser import not_finite
 from p3d_core._geometry.arrays import Array

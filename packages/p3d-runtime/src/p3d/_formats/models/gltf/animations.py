@@ -7,7 +7,8 @@ from typing import cast, get_args
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.nodes import morph_weights, own_matrices, own_values, parents_of
 from p3d._formats.models.imported_mesh import BadModel
 from p3d_core._animation.clips import Channel, Interpolation, make_clip

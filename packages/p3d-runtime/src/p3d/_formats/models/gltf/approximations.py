@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from p3d._formats.models import texels
-from p3d._formats.models.gltf.document import JsonObject
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.surface import Surface, fraction, fractions
 from p3d._formats.models.gltf.textures import TextureReader
 from p3d._formats.models.image_maps import ImageMap

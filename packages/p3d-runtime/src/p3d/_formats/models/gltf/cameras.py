@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable
 
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.imported_mesh import BadModel
 from p3d_core._geometry.camera import Camera, camera
 

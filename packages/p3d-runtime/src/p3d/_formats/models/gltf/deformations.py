@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.nodes import Variant
 from p3d._formats.models.gltf.primitives import Vertices
 from p3d._formats.models.imported_mesh import BadModel, Submesh

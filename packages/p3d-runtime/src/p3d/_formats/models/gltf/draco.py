@@ -5,7 +5,8 @@ import io
 import numpy as np
 
 from p3d._formats.decoders import decoder
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.imported_mesh import BadModel
 from p3d_core._geometry.arrays import Array
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.materials import to_srgb
 from p3d._formats.models.gltf.surface import fractions
 from p3d._formats.models.imported_mesh import BadModel, Submesh

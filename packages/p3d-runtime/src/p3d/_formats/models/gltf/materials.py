@@ -8,7 +8,8 @@ import numpy as np
 
 from p3d._formats.models import texels
 from p3d._formats.models.gltf.approximations import approximate
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.surface import Surface, fraction, fractions
 from p3d._formats.models.gltf.textures import TextureReader
 from p3d._formats.models.image_maps import ImageMap, Textures

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.imported_mesh import BadModel
 from p3d._formats.models.imported_scene import Mount
 from p3d_core._animation.transforms import WIDTH, composed

@@ -3,7 +3,8 @@
 import numpy as np
 
 from p3d._formats.models.gltf import accessors
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.materials import Materials
 from p3d._formats.models.imported_mesh import BadModel, Indexed, Submesh
 from p3d._formats.models.number_parser import not_finite

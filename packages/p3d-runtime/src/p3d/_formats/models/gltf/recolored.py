@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from p3d._formats.models.gltf.document import Document, JsonObject
+from p3d._formats.models.gltf.document import Document
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.gltf.materials import to_srgb
 from p3d._formats.models.gltf.surface import fractions
 from p3d._formats.models.imported_mesh import Submesh

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from p3d._formats.models import texels
-from p3d._formats.models.gltf.document import JsonObject
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.image_maps import ImageMap, Textures, aligned
 from p3d_core._geometry.arrays import Array, Bytes
 from p3d_core._surface.srgb import to_srgb

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from p3d._formats.models.gltf.document import Document, JsonObject, data_uri
+from p3d._formats.models.gltf.document import Document, data_uri
+from p3d._formats.models.gltf.json_object import JsonObject
 from p3d._formats.models.image_maps import ImageMap, Wrap
 from p3d._formats.models.imported_mesh import BadModel
 from p3d_core._geometry.arrays import Bytes
