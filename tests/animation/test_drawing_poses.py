@@ -136,11 +136,22 @@ def test_the_command_records_one_clip_and_renders_a_moment_of_it(tmp_path, monke
     assert "no clip 'wave': choose from 0 'bend', 1 'swell'" in capsys.readouterr().err
 
 
-def test_a_still_model_of_one_mesh_is_drawn_where_its_node_puts_it(tmp_path):
+@pytest.mark.parametrize("alpha", [1, 0.3])
+@pytest.mark.parametrize(
+    "paint", [lambda m: m, lambda m: m.tint("orange").tag(1), lambda m: m.fade(0.5).glowing()]
+)
+def test_a_still_model_of_one_mesh_is_drawn_where_its_node_puts_it(tmp_path, paint, alpha):
     rig = Rig()
+    rig["materials"][0]["alphaMode"] = "BLEND"
+    rig["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = alpha
     rig["nodes"][0] |= {"translation": [1, 0, 0], "rotation": about_z(30), "scale": [2, 2, 2]}
-    models = [rig.loaded(tmp_path).rotate_y(20).move_x(x) for x in (-3, 0)]
-    whole, parts = (
-        p3d.render(each, CAMERA, size=SIZE) for each in (models, [m.part("body") for m in models])
-    )
-    assert whole == parts and len(whole.getcolors()) > 1
+    model = rig.loaded(tmp_path)
+
+    def picture(shape):
+        copies = [paint(shape).rotate_y(20).move_x(x) for x in (-3, 0)]
+        faded = p3d.group3d([shape.move_x(-6)]).fade(0.8).tint("cyan")
+        many = p3d.instances(shape, [(3, 0, 0), (3, 0, 3)], colors=["red", "blue"])
+        return np.asarray(p3d.render([copies, p3d.cube("red", 1), faded, many], CAMERA, size=SIZE), int)
+
+    assert np.abs(picture(model) - picture(model.part("body"))).max() <= 1
+    assert (picture(model) != picture(model.fade(0))).any()

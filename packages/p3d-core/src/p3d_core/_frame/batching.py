@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from p3d_core._animation.rig import Rigged
 from p3d_core._frame.batch import ONCE, Instances, instances_of
 from p3d_core._frame.view_dependent import ViewDependent, kind_of
 from p3d_core._geometry import affine
@@ -80,6 +81,10 @@ def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[
     nodes: list[Any] = [shape._node for shape in leaves.shapes]
     kinds: dict[Any, list[tuple[Any, Finish, Any]]] = defaultdict(list)
     for (node, finish), rows in _gather(nodes, finishes):
+        if type(node) is Rigged and (lone := node.rig.lone):
+            matrices = matrices if matrices.flags.writeable else matrices.copy()
+            _enter_model(lone, leaves, rows, matrices, colors, overridden)
+            node, finish = lone._node, over(finish, lone._appearance[2])
         kinds[node.mesh.key, node.texture, kind_of(node), finish.names, finish.material].append(
             (node, finish, rows)
         )
@@ -99,6 +104,23 @@ def instance_surfaces(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[
             node if isinstance(node, ViewDependent) else None,
         )
         yield part, rows
+
+
+def _enter_model(
+    lone: Shape, leaves: Leaves, rows: Any, matrices: Doubles, colors: Floats, overridden: Overridden
+) -> None:
+    """These leaves are a model of one mesh, and get that mesh's own transform, colour and alpha, all at once."""
+    rows, (color, alpha, _, _) = rows if isinstance(rows, slice) else np.array(rows), lone._appearance
+    if lone._m is not IDENTITY:
+        matrices[rows] = affine.compose_arrays(matrices[rows], affine.stack([lone._m]))
+    if not overridden.color:
+        colors[rows, :3] *= fractions(color)
+    if alpha is not None and not overridden.alpha:
+        rows = np.arange(len(colors))[rows]
+        runs = np.searchsorted(leaves.ends, rows, "right")
+        for row, run in zip(rows.tolist(), runs.tolist(), strict=True):
+            if leaves.shapes[row]._appearance[1] is None and leaves.inherited_by_run[run].alpha is None:
+                colors[row, 3] = alpha
 
 
 def merge_polygons(leaves: Leaves, overridden: Overridden) -> Iterator[tuple[Part, Array]]:

@@ -19,9 +19,8 @@ from p3d_core._frame.poses import Poses
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.arrays import Array, Doubles
-from p3d_core._scene.appearance import PLAIN, WHITE, fractions, tinted, unpack_color
+from p3d_core._scene.appearance import WHITE, fractions, tinted, unpack_color
 from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface
-from p3d_core._scene.shape3d import assemble
 from p3d_core._surface.material import UNFINISHED, Finish, over
 
 # Cached groups inside this many others are walked like plain ones, which bounds the recursion.
@@ -66,8 +65,8 @@ def flatten(
             elif type(node) is LoosePolygon:
                 polygon_list.append(child)
                 marks.append(len(surface_list))
-            elif type(node) is Rigged and (lone := node.rig.lone) and child._appearance is PLAIN:
-                surface_list.append(assemble(lone._node, compose(child._m, lone._m), lone._appearance))
+            elif type(node) is Rigged and node.rig.lone:
+                surface_list.append(child)
             elif isinstance(node, Group):
                 tint, alpha, finish, _ = child._appearance
                 tint = tinted(tint, inherited.tint)
