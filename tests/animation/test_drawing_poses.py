@@ -1,5 +1,7 @@
 """A pose is drawn as its own triangles would be, and costs only what moved."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -155,3 +157,25 @@ def test_a_still_model_of_one_mesh_is_drawn_where_its_node_puts_it(tmp_path, pai
 
     assert np.abs(picture(model) - picture(model.part("body"))).max() <= 1
     assert (picture(model) != picture(model.fade(0))).any()
+
+
+def test_a_watched_file_that_loses_the_chosen_clip_plays_the_others(tmp_path):
+    rig = arm()
+    before = load_target(str(rig.saved(tmp_path)), "swell")
+    del rig["animations"][1]
+    after = load_target(str(rig.saved(tmp_path)))
+    kept = replace(after, model=before.model)
+    assert p3d.render(kept, at=0.5, size=SIZE) == p3d.render(after, at=0.5, size=SIZE)
+
+
+@pytest.mark.parametrize("moves", [False, True])
+@pytest.mark.parametrize("gray", [0.2, 1])
+def test_the_viewer_shows_lines_of_any_colour(tmp_path, gray, moves):
+    rig = Rig()
+    rig.primitive["mode"] = 2
+    rig["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = [gray, gray, gray, 1]
+    if moves:
+        rig.clip("turn", (0, "rotation", [0, 1], [about_z(0), about_z(90)]))
+    above_captions = np.asarray(p3d.render(load_target(str(rig.saved(tmp_path))), size=SIZE))[:50, :, :3]
+    assert np.ptp(above_captions) > 50
+    assert (above_captions[0, 0] == 255).all() == (gray < 1)

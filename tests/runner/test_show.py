@@ -150,3 +150,10 @@ def test_the_default_light_follows_the_camera_and_a_light_of_the_scene_stays(pix
     assert middle_after_turning(ball, (0, 0)) == start
     assert middle_after_turning(ball, pixels) == pytest.approx(start, abs=6)
     assert middle_after_turning([ball, p3d.sun(shadows=False)], pixels) != pytest.approx(start, abs=6)
+
+
+def test_white_points_that_instances_paint_keep_the_white_background():
+    dots = p3d.instances(
+        p3d.point_cloud("white", [(0, 0, 0)]), [(0, 0, 0), (1, 0, 0)], colors=["red", "blue"]
+    )
+    assert p3d.render(orbit_app(dots), size=(32, 32)).getpixel((0, 0))[:3] == (255, 255, 255)

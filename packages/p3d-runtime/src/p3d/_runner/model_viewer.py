@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from p3d._runner.show import backdrop
 from p3d_core._animation.model import Model
 from p3d_core._app.apps import App, Scene, game3d
 from p3d_core._app.computer import STEPS_PER_SECOND, Computer
@@ -48,17 +49,19 @@ class _Player:
             math.ceil(_SHORTEST_TURN / each) * each if each else _SHORTEST_TURN for _, each in self._clips
         ]
         self._starts = [0, *itertools.accumulate(turns)]
+        self._backdrop = backdrop([model])
         self._controls = functools.cache(self._framing)
 
     def view(self, computer: Computer, state: Playback) -> Scene:
         clip, time = self._now(state)
         pose = self._model.pose(clip, time)
-        camera, shapes = self._controls(state.clip).view(computer, state.orbit, pose)
-        return camera, [*shapes, self._caption(computer, clip)] if self._captions else shapes
+        camera, shapes = self._controls(self._chosen(state)).view(computer, state.orbit, pose)
+        captions = [self._caption(computer, clip)] if self._captions else []
+        return camera, [*shapes, *self._backdrop, *captions]
 
     def update(self, computer: Computer, state: Playback) -> Playback:
         pressed, count = computer.keyboard.pressed, len(self._clips)
-        orbit = self._controls(state.clip).update(computer, state.orbit)
+        orbit = self._controls(self._chosen(state)).update(computer, state.orbit)
         for key, step in (("n", 1), ("p", -1)):
             if key in pressed:
                 return Playback((self._now(state)[0] + step) % count, orbit=orbit)
@@ -70,10 +73,14 @@ class _Player:
         paused = state.paused != ("space" in pressed)
         return replace(state, steps=state.steps + (not paused), paused=paused, orbit=orbit)
 
+    def _chosen(self, state: Playback) -> int | None:
+        """A watched file may have lost the clip, and then all play in turn."""
+        return state.clip if state.clip in range(len(self._clips)) else None
+
     def _now(self, state: Playback) -> tuple[int, float]:
         time = state.steps / STEPS_PER_SECOND
-        if state.clip is not None:
-            return state.clip, time
+        if (chosen := self._chosen(state)) is not None:
+            return chosen, time
         time %= self._starts[-1]
         clip = bisect.bisect_right(self._starts, time) - 1
         return clip, time - self._starts[clip]
