@@ -6,12 +6,13 @@ import pytest
 import p3d
 from p3d.backend.conformance._gltf_formula import albedo, brdf, decoded, neutral
 from p3d.backend.conformance._rays import unit
+from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._geometry.solids import with_uvs
 from p3d_core._pbr import panorama
 from p3d_core._pbr.brdf import DIFFUSE_SHARE, reflected, specular_albedo
 from p3d_core._pbr.panorama import Environment, diffuse_light, panorama_of, specular_light
 from p3d_core._pbr.tone_map import pbr_neutral
-from support.frames import view_of, volume
+from support.frames import ArrayAssets, view_of, volume
 
 UP = np.array([0.0, 0, 1])
 
@@ -168,3 +169,31 @@ def test_merged_instances_multiply_their_colours_in_linear_light():
     assert decoded(255 * batch.mesh.colors[0, :3]) == pytest.approx(
         decoded(128) * decoded((128, 60, 255)), 1e-4
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("emission", "red"), ("transmission", 1), ("normal_map", np.ones((2, 2, 3), np.uint8))],
+)
+def test_a_physical_field_without_metallic_is_named_in_a_warning(name, value, recwarn):
+    ball = p3d.sphere("gold", 1).material(**{name: value})
+    view_of(p3d.group3d([ball]).material(metallic=0))
+    assert not recwarn
+    with pytest.warns(p3d.P3dWarning, match=f"{name} has no effect without metallic"):
+        view_of(p3d.cached3d(ball))
+
+
+@pytest.mark.parametrize(
+    ("fields", "casts"),
+    [
+        ({}, False),
+        ({"transmission": 0.3}, True),
+        ({"metallic": 1}, True),
+        ({"transmission_map": np.zeros((2, 2, 3), np.uint8)}, True),
+    ],
+)
+def test_glass_casts_a_shadow_only_if_it_stops_most_light(fields, casts):
+    pane = p3d.cube("white", 1).move_y(1).material(metallic=0, transmission=1).material(**fields)
+    compiler = FrameCompiler(ArrayAssets(), {"pbr"})
+    [sun] = view_of([p3d.plane("tan", 9, 9), pane, p3d.sun()], compiler=compiler).lights
+    assert bool(sun.shadow_maps) == casts

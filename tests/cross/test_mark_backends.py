@@ -121,3 +121,23 @@ def test_a_mirror_shows_a_point_that_it_would_see_edge_on():
     picture = p3d.render(scene, camera, size=(60, 60), backend="raytrace", antialias=False)
     rise = round(10 * 0.5**0.5)
     assert [picture.getpixel((30, 30 + y))[:3] for y in (-rise, rise - 1)] == [(255, 0, 0)] * 2
+
+
+@pytest.mark.parametrize("backend", ["software", "gl", "svg"])
+def test_a_lone_point_is_in_the_fitted_view(request, backend):
+    if backend == "gl":
+        request.getfixturevalue("gl")
+    picture = p3d.render(p3d.point_cloud("blue", [(1, 1, 1)], size=6), size=(40, 30), backend=backend)
+    assert picture.getpixel((20, 15)) == (0, 0, 255, 255)
+
+
+@pytest.mark.parametrize("ortho", [0, 6])
+def test_a_line_on_a_floor_shows_to_its_near_end_in_svg(ortho):
+    camera = p3d.camera((0, 2.2, 7), (0, 1, 0), ortho=ortho)
+    line = p3d.line_segments("black", [[(0, 0, -4), (0, 0, 4)]], width=2)
+    alone, on_floor = (
+        np.asarray(p3d.render(shapes, camera, size=(40, 280), backend="svg"))[:, 20, 0] < 60
+        for shapes in (line, [p3d.plane("white", 60, 60), line])
+    )
+    assert alone.sum() > 40
+    assert alone.sum() - on_floor.sum() <= 1

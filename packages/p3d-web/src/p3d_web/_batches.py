@@ -13,6 +13,7 @@ from p3d.backend import (
     Marks,
     Mesh,
     Sampler,
+    casts_shadow,
 )
 from p3d_gpu.instances import single_matrix
 from p3d_gpu.layout import material_uniforms, pbr_fields
@@ -64,6 +65,7 @@ class BatchEncoder:
             place=(single_matrix(batch) if copies is None else batch.transform).ravel().tolist(),
             tint=instances.colors[0].tolist() if copies is None else None,
             complexity=depth_complexity(batch) if batch.blend == "blend" else 0,
+            casts=casts_shadow(batch),
             **({} if batch.marks is None else self._marks(batch.marks)),
         )
 
@@ -90,7 +92,6 @@ class BatchEncoder:
         fields = {
             "uniforms": material_uniforms(batch),
             "pbr": None if material.metallic is None else pbr_fields(batch),
-            "glows": bool(material.glow),
             "twoSided": material.two_sided,
             "blend": batch.blend,
             "layer": batch.depth_layer,

@@ -26,7 +26,7 @@ from p3d_core._geometry.solids import with_uvs
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.nodes import Group, Shape
 from p3d_core._scene.rendering import Rendering, default_rendering
-from p3d_core._surface.material import material_maps
+from p3d_core._surface.material import ignored_fields, material_maps
 from p3d_core._surface.texture import TextSource, Texture, ViewSource
 
 # How many levels of plain groups are opened in search of shapes that views share.
@@ -48,6 +48,8 @@ class RenderQueue:
     view_dependent: list[BatchForView] = field(default_factory=list)
     skipped: bool = False
     """Whether something was left out for holding NaN or infinity."""
+    ignored: set[str] = field(default_factory=set)
+    """The fields of materials that have no effect, for lack of `metallic`."""
 
     @property
     def batches(self) -> list[Batch]:
@@ -60,6 +62,7 @@ class RenderQueue:
         self.add += other.add
         self.view_dependent += other.view_dependent
         self.skipped |= other.skipped
+        self.ignored |= other.ignored
 
 
 class _Remembered(NamedTuple):
@@ -170,6 +173,7 @@ class BatchCache:
             if not finite or not len(part.mesh.faces):
                 continue
             material = part.finish.material
+            queue.ignored.update(ignored_fields(material))
             if material_maps(material):
                 part = part._replace(mesh=with_uvs(part.mesh))
             sampler = None if part.texture is None else self._sampler(part.texture, part.mesh, inner_view)

@@ -42,6 +42,7 @@ from p3d_core._scene.view import View
 from p3d_core._surface.texture import ViewSource
 
 _PBR = frozenset({"pbr", "pbr_by_face"})
+_NEEDS_METALLIC = "material: {} has no effect without metallic: add metallic=0, or 1 for bare metal"
 
 
 class _Drawn(NamedTuple):
@@ -164,6 +165,7 @@ class FrameCompiler:
             visible = VisibleVolume(camera, screen, reach, receivers(), antialiased)
             lights = self._shadows.fitted(lights, [*queue.opaque, *queue.cutout, *queue.blend], visible)
         self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
+        self._warn(map(_NEEDS_METALLIC.format, sorted(queue.ignored)))
         hud, environment = settings.hud, environment_of(settings, self._assets, drawn.whole + drawn.culled)
         compiled = FrameView(
             rect,

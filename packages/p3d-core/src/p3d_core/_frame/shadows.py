@@ -18,6 +18,7 @@ from p3d_core._frame.batch import Batch
 from p3d_core._frame.culling import boxes_of, touching
 from p3d_core._frame.light import Light, ShadowMap
 from p3d_core._frame.memo import Memo
+from p3d_core._frame.pbr_fallback.materials import mean_material
 from p3d_core._geometry.area import Screen
 from p3d_core._geometry.arrays import Doubles, Flags, sealed
 from p3d_core._geometry.camera import ClippedCamera, camera_axes, half_height
@@ -112,7 +113,7 @@ class Shadows:
 
     def fitted(self, lights: Sequence[Light], scene: Sequence[Batch], visible: VisibleVolume) -> list[Light]:
         """`scene` is all that is opaque, cut out or translucent, in view or not."""
-        casters = [batch for batch in scene if not batch.material.glow and _is_solid_enough(batch)]
+        casters = [batch for batch in scene if casts_shadow(batch)]
         boxes, receivers = boxes_of(casters), visible.receivers
         sane = np.asarray((np.abs(boxes) < _FARTHEST).all(axis=(1, 2)))
         visible = visible._replace(receivers=receivers[(np.abs(receivers) < _FARTHEST).all(axis=(1, 2))])
@@ -156,8 +157,20 @@ class _Casters(NamedTuple):
         return tuple(compress(self.batches, chosen.tolist()))
 
 
-def _is_solid_enough(batch: Batch) -> bool:
-    return batch.blend != "blend" or bool(batch.instances.colors[:, 3].max() >= 0.5)
+def casts_shadow(batch: Batch) -> bool:
+    """Whether it belongs in shadow maps: it is lit, and some instance of it stops at least half of the light.
+
+    >>> casters = [batch for batch in frame.views[0].batches if casts_shadow(batch)]  # doctest: +SKIP
+    """
+    if batch.material.glow or batch.blend == "add":
+        return False
+    if batch.blend != "blend":
+        return True
+    clear = 0.0
+    if batch.material.transmission and batch.material.metallic is not None:
+        mean = mean_material(batch)
+        clear = mean.transmission * (1 - (mean.metallic or 0))
+    return bool(batch.instances.colors[:, 3].max() * (1 - clear) >= 0.5)
 
 
 def _new_map(plan: _Plan) -> ShadowMap:

@@ -24,7 +24,7 @@ def fit_camera(shapes: Shapes, aspect: float = 1) -> Camera:
     low, high = measure.bounds(shape_tuple("fit_camera", shapes)) or (Vec3(-1, -1, -1), Vec3(1, 1, 1))
     centre, half = low / 2 + high / 2, high / 2 - low / 2
     # A single point has no size, and a speck far out none that the eye could be told apart by.
-    radius = max(half.length(), centre.length() * 1e-12) or 1.0
+    radius = max(half.length() or 1.0, centre.length() * 1e-12)
     right, up = upright_axes(-_TOWARDS_EYE)
     slope = math.tan(math.radians(_FOV) / 2) / _MARGIN
     corners = [half * (x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]

@@ -111,6 +111,8 @@ matte = Material()
 MAP_SLOTS: tuple[str, ...] = ("color", "normal", "metal_rough", "occlusion", "emission", "transmission")
 """The names of the textures that a surface may have. Each but `"color"` is the field `NAME_map` of `Material`."""
 
+_PHYSICAL_FIELDS = ("emission", "transmission", *(f"{slot}_map" for slot in MAP_SLOTS[1:]))
+
 
 def material_maps(material: Material) -> dict[str, Any]:
     """The textures among a material's fields, by slot. Only a physically based one uses them."""
@@ -118,6 +120,13 @@ def material_maps(material: Material) -> dict[str, Any]:
         return {}
     found = {slot: getattr(material, f"{slot}_map") for slot in MAP_SLOTS[1:]}
     return {slot: texture for slot, texture in found.items() if texture is not None}
+
+
+def ignored_fields(material: Material) -> list[str]:
+    """The fields that were given to a plain material, and count only in a physically based one."""
+    if material is matte or material.metallic is not None:
+        return []
+    return [name for name in _PHYSICAL_FIELDS if getattr(material, name)]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

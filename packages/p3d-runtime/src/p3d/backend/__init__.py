@@ -55,6 +55,7 @@ from p3d_core._frame.light import Light, ShadowMap
 from p3d_core._frame.overlay import overlay
 from p3d_core._frame.painter_sort.marks import FlatMark, flat_drawing
 from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
+from p3d_core._frame.shadows import casts_shadow
 from p3d_core._frame.stats import Memory
 from p3d_core._geometry.area import Rect
 from p3d_core._geometry.deformer import Deformer
@@ -123,6 +124,7 @@ __all__ = [
     "WindowBackend",
     "WindowSpec",
     "all_features_except",
+    "casts_shadow",
     "flat_drawing",
     "flat_polygons",
     "hud_figures",

@@ -17,6 +17,8 @@ from p3d_core._geometry.arrays import Array, unit_rows
 _CORNERS, _ENDS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]), np.array([0, -1, -1, 0])
 # Colours along a line. Two would miss the bends that perspective and fog make.
 _STOPS = np.linspace(0, 1, 9)[:, None]
+# As a share of its line, so that one which points at the eye keeps its depth.
+_LONGEST_CAP = 0.1
 
 
 class FlatMark(NamedTuple):
@@ -49,7 +51,7 @@ def flat_drawing(view: FrameView, margin: float = 2) -> list[FlatPolygon | FlatM
         for batch in view.batches:
             if batch.marks:
                 placed, radius = visible_marks(batch, viewport), viewport.radius(batch.marks.size)
-                quads = outlines(placed.places, viewport, radius * _CORNERS, _ENDS)
+                quads = outlines(_sloped(placed.places, viewport, radius), viewport, radius * _CORNERS, _ENDS)
                 loops, faces = _with_quads(loops, faces, batch, quads, projection)
                 colors = _colors(placed, view, viewport, faces)
                 seen = projection.seen(placed.places.reshape(-1, 3))[:, :2].reshape(-1, batch.marks.ends, 2)
@@ -69,6 +71,23 @@ def flat_drawing(view: FrameView, margin: float = 2) -> list[FlatPolygon | FlatM
         next(polygons) if k < 0 else marks[k]._replace(clip=next(clips).tolist()) if cut else marks[k]
         for k, cut in zip((loops.origins - first).tolist(), is_cut.tolist(), strict=True)
     ]
+
+
+def _sloped(places: Array, viewport: Viewport, radius: float) -> Array:
+    """Ends of lines, moved along their rays to the depth that the line would have at the tip of its cap.
+
+    Else the quadrilateral, which is longer than the line, would tilt, and dip into a floor that the line lies on.
+    """
+    if places.shape[1] == 1:
+        return places
+    w = viewport.w(places)
+    lengths = np.linalg.norm(np.diff(places[..., :2] / w, axis=1), axis=2, keepdims=True)
+    share = np.fmin(radius * viewport.pixel / lengths, _LONGEST_CAP)
+    if viewport.camera.ortho:
+        result: Array = places + share * (places - places[:, ::-1]) * (0, 0, 1)
+    else:
+        result = places / (1 + share * (1 - w / w[:, ::-1])).clip(0.5)
+    return result
 
 
 def _with_quads(

@@ -72,15 +72,10 @@ function lampMaps({ position, direction, cosine }, box, detail) {
   });
 }
 
-function casts({ material, tint, instances }) {
-  const isDense = () => (instances ? instances.tints.some((each, k) => k % 4 === 3 && each >= 0x8000) : tint[3] >= 0.5);
-  return !material.glows && material.blend !== "add" && (material.blend !== "blend" || isDense());
-}
-
 /** A function that gives the lights their maps, for what is seen within `radius` of a target. */
 export function fitterOf(lights, batches) {
   const shining = lights.filter((light) => light.shadows);
-  const solid = shining.length ? batches.filter((batch) => casts(batch) && norm(boxOf(batch).half) < 1e15) : [];
+  const solid = shining.length ? batches.filter((batch) => batch.casts && norm(boxOf(batch).half) < 1e15) : [];
   const ground = solid.reduce((low, each) => Math.min(low, boxOf(each).centre[1] - boxOf(each).half[1]), Infinity);
   const lamps = shining.filter((light) => light.lamp);
   const fitters = lights.map((light) => {
