@@ -395,3 +395,10 @@ def test_random_damage_to_materials_and_lights_loads_or_is_refused(load):
 def test_enlarging_agrees_with_pillow(size):
     wanted = Image.fromarray(NOISE[0, ..., :3]).resize(size[::-1], Image.Resampling.BILINEAR)
     assert np.abs(texels.resized(NOISE[0], *size)[..., :3] - np.array(wanted, int)).max() <= 2
+
+
+def test_exported_plain_glass_loads_with_no_physical_field_to_warn_of(tmp_path):
+    pane = p3d.mesh("white", np.eye(3), [(0, 1, 2)], colors=["red", "lime", "blue"])
+    p3d.save(tmp_path / "a.glb", pane.glassy(1.5))
+    material = p3d.load_model(tmp_path / "a.glb").polygons()[0].material
+    assert (material.metallic, material.transmission, material.glassy) == (None, 0, 1.5)

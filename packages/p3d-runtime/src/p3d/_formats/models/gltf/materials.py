@@ -118,7 +118,7 @@ class Materials:
         if material.hints().flag("additive"):
             surface.fields["additive"] = True
         if material.hints().flag("classic"):
-            surface.fields["metallic"] = None
+            surface.fields |= {"metallic": None, "transmission": 0}
         red, green, blue = to_srgb(surface.base).tolist()
         imported = ImportedMaterial(
             (red, green, blue),
