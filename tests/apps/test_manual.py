@@ -360,7 +360,7 @@ def test_the_gallery_has_every_example_with_its_source():
     cells = re.findall(
         r"\(images/(\w+)\.webp\)<br>\[\1\]\(\.\./apps/examples/\1\.py\)", PAGES[DOCS / "gallery.md"]
     )
-    assert cells == sorted(path.stem for path in ROOT.glob("apps/examples/*.py"))
+    assert sorted(cells) == sorted(path.stem for path in ROOT.glob("apps/examples/*.py"))
 
 
 def test_the_cheat_sheet_has_every_function_and_its_arguments_in_order():

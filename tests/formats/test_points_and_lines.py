@@ -125,9 +125,9 @@ def test_the_points_and_lines_of_an_obj_file_take_their_materials(load, tmp_path
     assert len(model.triangles()) == 1
 
 
-def test_bare_obj_vertices_are_a_cloud_with_a_warning(load):
-    with pytest.warns(p3d.P3dWarning, match="shown as points"):
-        assert marks(load("obj", "".join(f"v {row}\n" for row in ROWS))) == CLOUD
+def test_bare_obj_vertices_are_refused_since_a_mesh_that_was_cut_looks_the_same(load):
+    with pytest.raises(p3d.AssetError, match=r"no faces.*PLY or XYZ"):
+        load("obj", "".join(f"v {row}\n" for row in ROWS))
 
 
 @pytest.mark.parametrize(

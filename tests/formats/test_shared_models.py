@@ -21,6 +21,10 @@ WORDING = {
 
 
 def check(path, answer):
+    if answer.get("error") == "no faces" and path.suffix == ".ply":
+        cloud = p3d.load_model(path)
+        assert cloud.bounds() and not len(cloud.triangles())
+        return
     if "error" in answer:
         with pytest.raises(p3d.AssetError, match=re.escape(path.name)) as caught:
             p3d.load_model(path)

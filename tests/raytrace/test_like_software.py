@@ -25,8 +25,12 @@ def agreement(what, camera=None, antialias=False, size=SIZE, **keywords):
 
 
 def is_comparable(app):
-    frame = FrameCompiler(LoadedAssets()).compile(views_of("", app, None, SIZE, 0.7), SIZE, app.rendering)
+    views = views_of("", app, None, SIZE, 0.7)
+    frame = FrameCompiler(LoadedAssets(), {"marks"}).compile(views, SIZE, app.rendering)
     batches = [batch for view in frame.views for batch in view.batches]
+    # A ray tracer is handed polygons for round points. The conformance suite checks those.
+    if any(batch.marks for view in frame.views for batch in view.batches):
+        return False
     return not any(light.shadow_maps for view in frame.views for light in view.lights) and not any(
         b.material.shiny or b.material.glassy or (b.texture and b.texture.mipmaps) for b in batches
     )

@@ -236,7 +236,7 @@ def naming_an_image(statement):
             "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
             "images": [{"uri": "map.png"}],
             "textures": [{"source": 0}],
-            "materials": [{"normalTexture": {"index": 0}}],
+            "materials": [{}, {"normalTexture": {"index": 0}}],
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
             "nodes": [{"mesh": 0}],
             "scenes": [{"nodes": [0]}],

@@ -119,7 +119,7 @@ def test_a_piece_of_a_label_shows_only_its_part(monkeypatch):
         detail[:, 1] = detail[:, 1].clip(max=0.5)
         return [face._replace(points=[[min(x, 120), y] for x, y in face.points], detail=detail)]
 
-    monkeypatch.setattr("p3d_svg._faces.flat_polygons", left_half)
+    monkeypatch.setattr("p3d_svg._faces.flat_drawing", left_half)
     half = ink(label, "svg")
     assert whole[:, 120:].any()
     assert not half[:, 120:].any()

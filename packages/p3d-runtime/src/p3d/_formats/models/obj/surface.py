@@ -23,7 +23,9 @@ def read_obj(data: bytes, sidecars: SidecarFiles, tick: Tick) -> list[Submesh]:
             raise BadModel("it has no faces, only free-form surfaces: export it as polygons")
         if not len(vertices.lines):
             raise BadModel("it has no vertices and no faces, so it is probably not an OBJ file")
-        return _marks(found, MaterialLibrary(found.libraries, sidecars)) or [_cloud(found, sidecars)]
+        if marks := _marks(found, MaterialLibrary(found.libraries, sidecars)):
+            return marks
+        raise BadModel("it has no faces, so it may be cut short. For a point cloud, save it as PLY or XYZ")
     if found.free_form:
         sidecars.warn("is shown without its free-form surfaces: export them as polygons")
     indices = [_resolved(faces, k, rows) for k, rows in enumerate(found.lists)]
@@ -98,18 +100,6 @@ def _marks(found: Statements, library: MaterialLibrary) -> list[Submesh]:
             material = library.material(names[used[own[0]]], None)[0]
             submeshes.append(marks_submesh(*positions, painted, material=material))
     return submeshes
-
-
-def _cloud(found: Statements, sidecars: SidecarFiles) -> Submesh:
-    """Scanners write a cloud as bare vertices. A mesh that was cut short before its faces looks the same."""
-    vertices, uvs, normals = found.lists
-    if len(uvs.lines) or found.materials or len(normals.lines) not in (0, len(vertices.lines)):
-        raise BadModel("it has no faces, only what faces would use: the file may be cut short")
-    sidecars.warn("has no faces, so its vertices are shown as points")
-    every = np.arange(len(vertices.lines))
-    _check(vertices.values[:, :3], vertices, every, "vertex")
-    facing = normals.values if len(normals.lines) else None
-    return marks_submesh(vertices.values[:, :3], None, _colors(found, every), facing)
 
 
 def _smoothing_groups(found: Statements, faces: Faces) -> Array | None:
