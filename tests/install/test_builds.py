@@ -56,7 +56,7 @@ def test_a_package_states_its_version_and_a_closed_range_of_each_of_ours_that_it
     assert bool(ours) == (name != "p3d-core")
     for other, allowed in ours.items():
         # The packages that hold shared internals must match exactly.
-        private = other in ("p3d-core", "p3d-cpu", "p3d-gpu")
+        private = other in ("p3d-core", "p3d-cpu", "p3d-gpu") or name == "p3d-build"
         assert {bound.operator for bound in allowed} == ({"=="} if private else {">=", "<"})
         assert stated(wheels[other])["Version"] in allowed
 

@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NoReturn
 
+from p3d._cli.added_commands import add_commands
 from p3d._cli.report import UsageError
 from p3d_core._app.simulation import MAX_TIME
 
@@ -30,10 +31,10 @@ class _Parser(argparse.ArgumentParser):
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     if argv and Path(argv[0]).suffix and not argv[0].startswith("-"):
         raise UsageError(f"a command comes first, such as `p3d run {argv[0]}` (see `p3d --help`)")
-    return _parser().parse_args(argv)
+    return _parser(argv[0] if argv else None).parse_args(argv)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(wanted: str | None) -> argparse.ArgumentParser:
     top = _Parser(prog="p3d", description="The 3D playground for Python.")
     top.add_argument("--version", action="version", version=f"p3d {metadata.version('p3d-core')}")
     commands = top.add_subparsers(dest="command", required=True)
@@ -65,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_shared(record)
     _add_recording(record)
     command("backends", "list the installed backends, and whether each works here")
+    add_commands(command, set(commands.choices), wanted)
     return top
 
 

@@ -41,6 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = show_warning
         try:
             arguments = parse(sys.argv[1:] if argv is None else argv)
+            if added_command := vars(arguments).pop("added_command", None):
+                added_command(arguments)
+                return 0
             if getattr(arguments, "clip", None) is not None and not is_model(arguments.target):
                 raise UsageError(
                     f"--clip chooses an animation of a model file, which {arguments.target} is not"

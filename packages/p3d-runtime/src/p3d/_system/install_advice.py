@@ -6,6 +6,8 @@ OWN_BACKENDS = ("gl", "raytrace", "software", "svg", "web")
 PORTABLE_BACKEND = "software"
 # Which of them writes each suffix, for `save` and for `record`.
 OWN_EXPORTERS = {"save": {".svg": "svg", ".html": "web"}, "record": {".html": "web"}}
+# The extra that brings each of the commands which the runtime lacks.
+OWN_COMMANDS = {"build": "build", "playground": "build"}
 
 
 def install_advice(extra: str) -> str:

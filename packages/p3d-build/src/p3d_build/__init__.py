@@ -1,0 +1,1 @@
+"""Shipping for p3d. It adds commands to `p3d`, and has no public names."""

@@ -1,0 +1,45 @@
+"""The command `p3d build`. `p3d --help` imports this module, so the builders are imported when they run."""
+
+import argparse
+import pkgutil
+from pathlib import Path
+from typing import NamedTuple
+
+PURPOSE = "make a game into something to give to its players"
+
+
+class _Kind(NamedTuple):
+    builder: str
+    """A function that takes the parsed arguments, as `module:name`."""
+    output: str
+    help: str
+
+
+# Each is a flag of the command.
+_KINDS = {
+    "web": _Kind("p3d_build.web:build", "site", "a static site in which the game runs"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", metavar="TARGET", help="a script, script.py:name or module:name")
+    kinds = parser.add_mutually_exclusive_group(required=True)
+    for name, kind in _KINDS.items():
+        kinds.add_argument(f"--{name}", dest="kind", action="store_const", const=name, help=kind.help)
+    defaults = ", ".join(f"{kind.output} for --{name}" for name, kind in _KINDS.items())
+    parser.add_argument(
+        "-o", "--output", metavar="PATH", help=f"a folder, or a .zip file; by default {defaults}"
+    )
+    for flag, purpose in [
+        ("--include", "also take these files of the game's folder, such as levels or '*.json'"),
+        ("--exclude", "leave these files out"),
+    ]:
+        parser.add_argument(
+            flag, metavar="PATTERN", action="append", default=[], help=f"{purpose}; may be repeated"
+        )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    kind = _KINDS[arguments.kind]
+    arguments.output = Path(kind.output if arguments.output is None else arguments.output).expanduser()
+    pkgutil.resolve_name(kind.builder)(arguments)
