@@ -1,6 +1,7 @@
 """Fixtures for every test, running on several cores, and the rule that in CI a skip is a failure."""
 
 import contextlib
+import importlib
 import os
 import shutil
 import signal
@@ -111,13 +112,10 @@ def pytest_cmdline_main(config):
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
     """Compiles the kernels before the workers start, which would each do so inside some test."""
-    import p3d
-
-    for backend, options in [("software", {}), ("raytrace", {}), ("raytrace", {"mode": "path"})]:
+    for backend in ("p3d_software", "p3d_raytrace"):
         # The tests of a broken backend say more about it.
         with contextlib.suppress(Exception):
-            for cube in (p3d.cube(p3d.red, 1), p3d.cube(p3d.red, 1).material(metallic=1)):
-                p3d.render(cube, size=(1, 1), backend=backend, **options)
+            importlib.import_module("p3d_cpu._build").all_kernels(backend)
 
 
 @pytest.fixture(scope="session")

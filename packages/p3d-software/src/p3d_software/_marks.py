@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 
 from p3d import LimitExceeded
 from p3d.backend import Batch, FrameView, Marks
-from p3d_cpu import load_kernels, run_on_threads
+from p3d_cpu import run_on_threads
 from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import ADD, BLEND, OPAQUE
 from p3d_cpu.uploads import Upload
 from p3d_software._kernels import layout
 from p3d_software._kernels.marks.layout import END_WORDS, MarkDraw, MarkPass
 from p3d_software._passes import JOB, Buffer
+from p3d_software._stages import MARKS, load
 
 Fields = dict[str, Any]
 
 _STAGES = {"opaque": 0, "cutout": 0, "blend": 1, "add": 2}
-_KERNELS = ("marks.raster:tile_marks", "marks.setup:set_up_marks", "marks.raster:draw_marks")
 # More marks than this are drawn in several passes, which bounds the memory, unless each pixel must sort them.
 _MARKS_IN_A_PASS = 1 << 20
 _MARKS_FOR_A_THREAD, _MOST_ITEMS = 4096, 1 << 28
@@ -40,8 +40,7 @@ def stages(batches: Sequence[Batch], of_marks: bool) -> list[list[Batch]]:
 
 class MarkPasses:
     def __init__(self, threads: int, upload: Callable[[Marks], Upload]) -> None:
-        self._tile_marks, self._set_up, self._draw = load_kernels("p3d_software._kernels", _KERNELS)
-        (self._tile_copy,) = load_kernels("p3d_software._kernels", ["tile_copy:tile_copy"])
+        self._tile_marks, self._set_up, self._draw, self._tile_copy = load(MARKS).values()
         self._threads, self._upload = threads, upload
         self._tiles = [Buffer() for _ in range(threads)]
         self._depths, self._words, self._spans, self._starts, self._items = (Buffer() for _ in range(5))

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from p3d_cpu import Kernel, load_kernels, run_on_threads
+from p3d_cpu import Kernel, run_on_threads
 from p3d_cpu.records import LANES, address, aligned
 from p3d_software._draws import DrawTable
 from p3d_software._kernels import layout
 from p3d_software._kernels.physical.layout import WORKSPACE_AT, Workspace
+from p3d_software._stages import ANTIALIASING, FACES, PHYSICAL, load
 
 # More blocks than this are drawn in several passes, which bounds the memory whatever the scene.
 _BLOCKS_IN_A_PASS = 1 << 16
@@ -20,17 +21,6 @@ _BLOCKS_IN_A_LONG_PASS = 1 << 19
 _BLOCKS_FOR_A_THREAD, _TILES_FOR_A_THREAD = 256, 16
 _JOBS_FOR_A_THREAD = 4
 _MOST_ITEMS, _MOST_RECORDS = 1 << 26, 1 << 31 - layout.FLAG_BITS
-_STAGES = ("geometry", "shade", "light", "tiles", "clusters", "clip", "translucency", "tile_copy")
-_KERNELS = {name: f"{name}:{name}" for name in _STAGES}
-_ANTIALIASING = {name: f"antialias:{name}" for name in ("antialias", "antialias_seams")}
-_PHYSICAL = {
-    "read_material": "physical.material:read_material",
-    "light_physical": "physical.light:light_physical",
-    "shade_physical": "physical.shade:shade_physical",
-    "find_taps": "physical.taps:find_taps",
-    "sky": "physical.panorama:sky",
-    "panorama_light": "physical.panorama:panorama_light",
-}
 JOB = np.dtype([(name, np.int64) for name in layout.Job.offsets])
 
 
@@ -61,9 +51,8 @@ def _end_of_pass(first: int, end: int, unsorted: range, longest: int) -> int:
 
 @functools.cache
 def _physical_stages() -> dict[str, int]:
-    """Their addresses. They are compiled only when a scene first needs them."""
-    kernels = load_kernels("p3d_software._kernels", list(_PHYSICAL.values()))
-    return {name: kernel.address for name, kernel in zip(_PHYSICAL, kernels, strict=True)}
+    """Their addresses. They are loaded only when a scene first needs them."""
+    return {name: kernel.address for name, kernel in load(PHYSICAL).items()}
 
 
 def _tile_size(view: dict[str, Any]) -> int:
@@ -76,8 +65,7 @@ def _tile_size(view: dict[str, Any]) -> int:
 
 class Passes:
     def __init__(self, threads: int, antialias: bool) -> None:
-        names = _KERNELS | _ANTIALIASING if antialias else _KERNELS
-        kernels = dict(zip(names, load_kernels("p3d_software._kernels", list(names.values())), strict=True))
+        kernels = load(FACES | ANTIALIASING if antialias else FACES)
         self._seams = kernels.pop("antialias_seams", None)
         self._geometry, self._scan = kernels.pop("geometry"), kernels.pop("tiles")
         self._addresses = {name: kernel.address for name, kernel in kernels.items()}

@@ -27,6 +27,7 @@ from p3d._formats.pillow_image import image_pixels
 from p3d._sound.files import sound_bytes
 from p3d._system.install_advice import install_advice
 from p3d._system.progress import progress
+from p3d._system.waits import show_wait
 from p3d._text.vector_text import Glyph, Text
 from p3d_core._app.callback_events import MouseCrossing
 from p3d_core._app.events import Event
@@ -132,5 +133,6 @@ __all__ = [
     "install_advice",
     "overlay",
     "progress",
+    "show_wait",
     "sound_bytes",
 ]
