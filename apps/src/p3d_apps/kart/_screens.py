@@ -118,7 +118,7 @@ def _logo() -> p3d.Shape2d:
         for y in range(2)
     ]
     return p3d.group(
-        [flag, lettering("p3d", RED, 36).move(-104, 46), lettering("KART", GOLD, 100).move_y(-16)]
+        [flag, lettering("P3D", RED, 36).move(-104, 46), lettering("KART", GOLD, 100).move_y(-16)]
     )
 
 

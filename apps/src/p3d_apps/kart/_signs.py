@@ -5,12 +5,12 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 import p3d
 from p3d_apps._paint import Rgb
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._kart_meshes import RACERS
+from p3d_apps.kart._letters import HEIGHT, distances, strokes
 
 INK, PAPER, GOLD, MIST = (18, 20, 40), (255, 255, 255), (255, 204, 40), (176, 186, 214)
 RED, GREEN = (255, 84, 68), (110, 232, 96)
@@ -24,26 +24,24 @@ _FINE = 2.5
 def lettering(text: str, color: Rgb, size: float, side: int = 0) -> p3d.Shape2d:
     """Bold, slanted and outlined, in one leaf. It lies to the right of the origin for `side` 1, and left for −1."""
     pixels = size * _FINE
-    font, bold, rim = ImageFont.load_default(pixels), pixels * 0.04, pixels * 0.11
-    # The thickened letters need more room than the font gives them.
-    steps = [font.getlength(letter) + 1.6 * bold for letter in text]
-    height = round(pixels * 1.4)
-    width = round(sum(steps) + 2 * rim + _SLANT * height)
-    masks = []
-    for stroke, drop in ((rim, pixels * 0.03), (bold, 0)):
-        mask, x = Image.new("L", (width, height)), rim + _SLANT * height / 2
-        for letter, step in zip(text, steps, strict=True):
-            at = (x + step / 2, height / 2 + pixels * 0.35 + drop)
-            ImageDraw.Draw(mask).text(at, letter, 255, font, "ms", stroke_width=stroke)
-            x += step
-        slant = (1, _SLANT, -_SLANT * height / 2, 0, 1, 0)
-        masks.append(mask.transform(mask.size, Image.Transform.AFFINE, slant, Image.Resampling.BILINEAR))
+    unit, bold, rim = pixels * 0.1, pixels * 0.078, pixels * 0.15
+    height, x, letters = round(pixels * 1.4), rim + 1, [np.zeros((0, 2, 2))]
+    for letter in text:
+        segments, across = strokes(letter)
+        slanted = segments @ np.array([(unit, 0), (_SLANT * unit, -unit)])
+        letters.append(slanted + np.array([x, (height + HEIGHT * unit) / 2]))
+        x += across * unit + 2.75 * bold
+    width = round(x + rim + _SLANT * HEIGHT * unit - 2.75 * bold + 1)
+    away = distances(np.concatenate(letters), width, height, rim + 1)[..., None]
     shine = np.interp(np.arange(height), (0.25 * height, 0.6 * height), (0.55, 0))[:, None, None]
-    fill = (np.array(color) * (1 - shine) + 255 * shine).astype(np.uint8).repeat(width, axis=1)
-    picture = Image.composite(Image.fromarray(fill), Image.new("RGB", (width, height), INK), masks[1])
-    picture.putalpha(masks[0])
+    fill = (np.array(color) * (1 - shine) + 255 * shine - INK).astype(np.float32)
+    picture = np.empty((height, width, 4), np.uint8)
+    picture[..., :3] = fill * (bold + 0.5 - away).clip(0, 1) + np.array(INK, np.float32)
+    # The rim reaches further below, as a shadow.
+    shadowed = np.minimum(away, np.roll(away, round(0.03 * pixels), axis=0))
+    picture[..., 3:] = 255 * (rim + 0.5 - shadowed).clip(0, 1)
     sign = p3d.image(width / _FINE, height / _FINE, p3d.texture(picture, smooth=True))
-    return p3d.group([sign.move_x(side * (width / _FINE / 2 - 0.15 * size))])
+    return p3d.group([sign.move_x(side * (width / _FINE / 2 - 0.05 * size))])
 
 
 @functools.lru_cache(64)

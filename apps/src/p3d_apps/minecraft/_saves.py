@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,14 +12,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import filelock
-
 import p3d
 from p3d_apps.minecraft._format import Save, SaveEncoder, SaveError, unpack
 from p3d_apps.minecraft._game import Game
 
-EVERY = 10.0
-"""Seconds between saves."""
+# There Python has no threads and no locks.
+_IN_BROWSER = sys.platform == "emscripten"
+EVERY = 1.0 if _IN_BROWSER else 10.0
+"""Seconds between saves. A page is given no time for a last one."""
 # Seconds before each new try. On Windows, virus scanners and indexers hold a file open for a moment.
 _PAUSES = (0.01, 0.03, 0.1, 0.3)
 
@@ -97,9 +98,12 @@ def open_world(path: Path) -> Iterator[WorldFile]:
             # Once before the lock, so that nothing is made beside a file that is refused.
             _read(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(filelock.FileLock(_beside(path, "lock"), timeout=0))
+            if not _IN_BROWSER:
+                import filelock
+
+                stack.enter_context(filelock.FileLock(_beside(path, "lock"), timeout=0))
             world = WorldFile(path)
-        except filelock.Timeout:
+        except TimeoutError:
             raise SaveError(
                 f"{path} is open in another game: close that one, or choose another --world"
             ) from None
@@ -111,7 +115,7 @@ def open_world(path: Path) -> Iterator[WorldFile]:
 
 
 class Autosave:
-    """Saves the game that is played through `app`, from another thread, and once more at `close`."""
+    """Saves the game that is played through `app`, from another thread if there is one, and once more at `close`."""
 
     def __init__(self, app: p3d.App[Game], world: WorldFile) -> None:
         self._app, self._world = app, world
@@ -134,14 +138,28 @@ class Autosave:
             raise SaveError(f"can't save {self._world.path}: {_cause(error)}{kept}") from error
 
     def _view(self, computer: p3d.Computer, game: Game) -> Any:
+        # A player who pauses is often about to leave.
+        if game.paused and self._game and not self._game.paused:
+            self._due = 0
         self._game = game
         if self._writing and self._writing.done():
             error, self._writing = self._writing.exception(), None
             self._notice = f"Can't save the world: {_cause(error)}" if error else ""
         if not self._writing and time.monotonic() >= self._due:
-            self._writing = self._thread.submit(self._world.write, Save.of(game))
+            self._writing = self._begin(Save.of(game))
             self._due = time.monotonic() + EVERY
         return self._app.view(computer, replace(game, notice=self._notice) if self._notice else game)
+
+    def _begin(self, save: Save) -> Future[None]:
+        if not _IN_BROWSER:
+            return self._thread.submit(self._world.write, save)
+        done: Future[None] = Future()
+        try:
+            self._world.write(save)
+            done.set_result(None)
+        except (OSError, SaveError) as error:
+            done.set_exception(error)
+        return done
 
 
 def _read(path: Path) -> Save | None:

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 import p3d
 from p3d.backend import image_pixels
-from p3d_core.checks import finite
+from p3d_core.checks import finite, is_masked
 from p3d_kits._values import levels, rgba
 
 MOST_KINDS = 255
@@ -43,34 +42,45 @@ class Block:
         if _is_color(self.look):
             object.__setattr__(self, "alpha", min(self.alpha, rgba(levels("Block", self.look))[3] / 255))
 
-    def _pictures(self) -> list[Image.Image]:
-        """Side, top and bottom."""
+    def _pictures(self) -> list[NDArray[np.uint8]]:
+        """Side, top and bottom, as RGBA."""
         return [_picture(self.look if each is None else each) for each in (self.look, self.top, self.bottom)]
 
 
 def _is_color(look: Any) -> bool:
-    return not isinstance(look, Image.Image) and getattr(look, "ndim", 1) == 1
+    return not _is_pillow_image(look) and getattr(look, "ndim", 1) == 1
 
 
-def _picture(look: Any) -> Image.Image:
+def _is_pillow_image(look: Any) -> bool:
+    """Told without Pillow, which a browser lacks."""
+    return hasattr(look, "getbands")
+
+
+def _picture(look: Any) -> NDArray[np.uint8]:
     if isinstance(look, np.ndarray) and look.ndim > 1:
         if look.dtype != np.uint8 or look.ndim != 3 or look.shape[2] not in (3, 4) or not look.size:
             raise ValueError(
                 f"Block: a picture must be uint8 (height, width, 3 or 4), got {look.dtype} {look.shape}"
             )
-        masked = np.ma.getmaskarray(look).any(axis=2)
-        picture = Image.fromarray(np.asarray(look)).convert("RGBA")
-        picture.paste(0, mask=Image.fromarray(masked))
+        picture = np.full((*look.shape[:2], 4), 255, np.uint8)
+        picture[..., : look.shape[2]] = look
+        if is_masked(look):
+            picture[np.ma.getmaskarray(look).any(axis=2)] = 0
         return picture
-    if isinstance(look, Image.Image):
-        return Image.fromarray(image_pixels(look, "Block: the picture"))
+    if _is_pillow_image(look):
+        return image_pixels(look, "Block: the picture")
     try:
         color = levels("Block", look)
     except (TypeError, ValueError) as error:
         raise type(error)(
             f"Block: a look must be a colour, a Pillow image or a uint8 array, got {look!r}"
         ) from None
-    return Image.new("RGBA", (1, 1), tuple(map(round, color[:3])))
+    return np.array([[[*map(round, color[:3]), 255]]], np.uint8)
+
+
+def _stretched(picture: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
+    rows, columns = ((2 * np.arange(side) + 1) * size // (2 * side) for size in picture.shape[:2])
+    return picture.take(rows, 0).take(columns, 1)
 
 
 class Layer(NamedTuple):
@@ -88,11 +98,10 @@ class Palette:
 
     def __init__(self, blocks: Sequence[Block]) -> None:
         pictures = [picture for block in blocks for picture in block._pictures()]
-        side, self.columns = max(max(picture.size) for picture in pictures), math.isqrt(len(pictures) - 1) + 1
+        side = max(max(picture.shape[:2]) for picture in pictures)
+        self.columns = math.isqrt(len(pictures) - 1) + 1
         cells = np.full((self.columns**2, side, side, 4), 255, np.uint8)
-        cells[: len(pictures)] = [
-            np.asarray(picture.resize((side, side), Image.Resampling.NEAREST)) for picture in pictures
-        ]
+        cells[: len(pictures)] = [_stretched(picture, side) for picture in pictures]
         cells[..., 3] = 255 * (cells[..., 3] >= 128)
         atlas = (
             cells.reshape(self.columns, self.columns, side, side, 4)
