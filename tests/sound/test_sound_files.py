@@ -1,5 +1,6 @@
 """Sound files that are read, and the soundtracks that are written."""
 
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,6 +34,21 @@ def test_a_file_plays_in_stereo_from_the_place_that_the_scene_says(heard, files,
     for ear, frequency in enumerate((400, 700)):
         assert np.abs(part(samples, 0.03, 0.45, ear) - sine(frequency, 0.45)[1440:]).max() < 0.06
     assert not part(samples, 0.52, 0.6).any()
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_with_no_decoder_a_file_still_has_its_length_and_joins_others(files, tmp_path, monkeypatch, suffix):
+    monkeypatch.setitem(sys.modules, "miniaudio", None)
+    (path := tmp_path / "copy").write_bytes(data := files[suffix].read_bytes())
+    file = p3d.sound(path)
+    assert file.seconds == pytest.approx(2, abs=1e-4)
+    parts = p3d.backend.sound_parts(file + tone(300, 0.5) + file)
+    assert parts == {file: pytest.approx([0, 2.5], abs=1e-4), tone(300, 0.5): pytest.approx([2], abs=1e-4)}
+    assert b"".join(p3d.backend.sound_bytes(file)) == data
+    for bad in (b"text", data[:20]):
+        (path := tmp_path / f"bad{len(bad)}").write_bytes(bad)
+        with pytest.raises(p3d.AssetError, match="it is damaged"):
+            _ = p3d.sound(path).seconds
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

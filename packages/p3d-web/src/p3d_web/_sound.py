@@ -5,17 +5,28 @@ The messages are plain JSON. Each lists all the voices, so any but those with pi
 
 import base64
 import itertools
-import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import p3d
-from p3d.backend import Voice, sound_bytes
+from p3d.backend import Voice, sound_bytes, sound_parts
 
 # A message takes no more pieces once it has so many bytes, so that long music does not stall a frame.
 _MESSAGE_BYTES = 1 << 17
 # The page keeps so many seconds of sounds that are not playing.
 _MOST_IDLE_SECONDS = 60
+
+_Piece: TypeAlias = str | list[float]
+"""Base64 of a file; or, before each of the files of a mix, the seconds at which it starts."""
+
+
+def _pieces_of(sound: p3d.Sound) -> Iterator[_Piece]:
+    parts = sound_parts(sound)
+    is_mix = list(parts.values()) != [[0]]
+    for part, starts in parts.items():
+        if is_mix:
+            yield starts
+        yield from (base64.b64encode(piece).decode() for piece in sound_bytes(part))
 
 
 class SoundEncoder:
@@ -23,7 +34,7 @@ class SoundEncoder:
         self._numbers = itertools.count()
         # The number and seconds of each sound that the page holds, in the order of their last use.
         self._held: dict[p3d.Sound, tuple[int, float]] = {}
-        self._unsent: dict[p3d.Sound, Iterator[bytes]] = {}
+        self._unsent: dict[p3d.Sound, Iterator[_Piece]] = {}
         self._sounding = False
         self.failures: list[p3d.AssetError] = []
         """Of files that could not be read to their end. The caller takes them."""
@@ -35,7 +46,7 @@ class SoundEncoder:
         self._sounding, playing = bool(voices), {voice.sound: voice.seconds for voice in voices}
         for sound, seconds in playing.items():
             if sound not in self._held:
-                self._held[sound], self._unsent[sound] = (next(self._numbers), seconds), sound_bytes(sound)
+                self._held[sound], self._unsent[sound] = (next(self._numbers), seconds), _pieces_of(sound)
             self._held[sound] = self._held.pop(sound)
         return {
             "time": time,
@@ -47,14 +58,12 @@ class SoundEncoder:
     def _fields(self, voice: Voice) -> dict[str, Any]:
         fields = voice._asdict()
         fields["sound"] = self._held[voice.sound][0]
-        fields["seconds"] = voice.seconds if math.isfinite(voice.seconds) else None
         return fields
 
     def _freed(self, playing: int) -> list[int]:
         freed, idle = [], 0.0
         for sound, (number, seconds) in list(self._held.items())[::-1][playing:]:
-            # One of unknown length counts as an effect.
-            cost = max(seconds, 0.1) if math.isfinite(seconds) else 2
+            cost = max(seconds, 0.1)
             if idle + cost <= _MOST_IDLE_SECONDS:
                 idle += cost
                 continue
@@ -63,15 +72,15 @@ class SoundEncoder:
             self._unsent.pop(sound, None)
         return freed
 
-    def _pieces(self) -> list[tuple[int, str | None]]:
-        """Base64 for each piece, and `None` after a file's last. Short sounds go first."""
-        pieces: list[tuple[int, str | None]] = []
+    def _pieces(self) -> list[tuple[int, _Piece | None]]:
+        """`None` follows a sound's last piece. Short sounds go first."""
+        pieces: list[tuple[int, _Piece | None]] = []
         size = 0
         for sound in sorted(self._unsent, key=lambda each: self._held[each][1]):
             number = self._held[sound][0]
             try:
                 for piece in self._unsent[sound]:
-                    pieces.append((number, base64.b64encode(piece).decode()))
+                    pieces.append((number, piece))
                     if (size := size + len(piece)) >= _MESSAGE_BYTES:
                         return pieces
             except p3d.AssetError as error:

@@ -35,7 +35,7 @@ def text_coverage(glyphs: list[PlacedGlyph], size: float, window: Box, stroke: f
         font, number, x, y, x0, y0, x1, y1 = glyph
         if x1 < left or x0 > right or y1 < top or y0 > bottom:
             continue
-        if max(x1 - x0, y1 - y0) > _LARGEST_MASK:
+        if max(x1 - x0, y1 - y0) > _LARGEST_MASK and font.outline(number):
             box = _pixels_touched(glyph, window)
             mask, column, row = _filled(font, number, size, x, y, box, stroke), box[0] - left, box[1] - top
         else:
@@ -98,7 +98,7 @@ def _grown(glyph: PlacedGlyph, by: float) -> PlacedGlyph:
 
 
 def _rasterize(font: Font, number: int, size: float, shift: float, stroke: float) -> Mask:
-    if not stroke and (mask := font.mask(number, size, shift)):
+    if mask := font.mask(number, size, shift, stroke):
         return mask
     left, top, right, bottom = (math.floor(edge * size) for edge in font.edges(number) or (0, 0, 0, 0))
     reach = math.ceil(stroke * size)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from p3d._assets.glyph_raster import draw_color_glyph, text_coverage
+from p3d._assets.resizing import resized
 from p3d._assets.scanline_fill import Box, fill
 from p3d._assets.strokes import line_outline, oval_outline
 from p3d._text.font_files import load_font
@@ -109,27 +110,17 @@ def is_smooth(picture: Picture, bitmap: Bitmap, scale: float) -> bool:
 
 
 def picture_raster(picture: Picture, bitmap: Bitmap, scale: float) -> Raster:
-    from PIL import Image
-
     check_finite((picture.width + picture.height) * scale)
     width, height = (max(math.floor(side * scale + 0.5), 1) for side in (picture.width, picture.height))
-    rows, columns = bitmap.pixels.shape[:2]
-    method = Image.Resampling.BILINEAR if is_smooth(picture, bitmap, scale) else Image.Resampling.NEAREST
+    smooth = is_smooth(picture, bitmap, scale)
 
     def draw(window: Box) -> Bytes:
         x, y = window[:2]
         pixels = np.zeros((window[3] - y, window[2] - x, 4), np.uint8)
         left, top, right, bottom = max(x, 0), max(y, 0), min(window[2], width), min(window[3], height)
         if left < right and top < bottom:
-            part = (
-                left * columns / width,
-                top * rows / height,
-                right * columns / width,
-                bottom * rows / height,
-            )
-            # Pillow resizes RGBA with premultiplied alpha, so transparent pixels leave no fringe.
-            resized = Image.fromarray(bitmap.pixels).resize((right - left, bottom - top), method, part)
-            pixels[top - y : bottom - y, left - x : right - x] = np.asarray(resized)
+            part = resized(bitmap.pixels, width, height, (left, top, right, bottom), smooth)
+            pixels[top - y : bottom - y, left - x : right - x] = part
         return pixels
 
     return Raster(

@@ -1,6 +1,7 @@
 """Textures and HUD sprites, loaded when they are first drawn and kept while they are in use."""
 
 import functools
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -187,9 +188,7 @@ def _radiance(texture: Texture) -> Floats:
     if isinstance(source, EncodedSource):
         return decode_radiance(source.data, source.name)
     if isinstance(source, UrlSource):
-        from p3d._system.download import download
-
-        data = _downloads.get(source) or download(source.url)
+        data = _fetch(source)
         pixels = decode_radiance(data, source.url)
         _downloads.put(source, data)
         return pixels
@@ -215,12 +214,20 @@ def downloaded(source: UrlSource) -> bytes:
 
 def _download(source: UrlSource) -> tuple[bytes, Bitmap]:
     from p3d._formats.images import decode_image
-    from p3d._system.download import download
 
-    data = _downloads.get(source) or download(source.url)
+    data = _fetch(source)
     bitmap = Bitmap.of(decode_image(data, source.url))
     _downloads.put(source, data)
     return data, bitmap
+
+
+def _fetch(source: UrlSource) -> bytes:
+    if sys.platform == "emscripten":
+        from p3d._system.browser_download import download
+    else:
+        from p3d._system.download import download
+
+    return _downloads.get(source) or download(source.url)
 
 
 def _magenta_checker() -> Bitmap:

@@ -3,19 +3,22 @@
 import contextlib
 import functools
 import io
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image, UnidentifiedImageError
-
 from p3d._formats.exr import EXR_SIGNATURE
 from p3d._formats.hdr import HDR_SIGNATURE
-from p3d._formats.pillow_image import rgba_pixels
 from p3d._system.background import BackgroundWorker
 from p3d_core import checks
-from p3d_core._errors import MAX_TEXTURE_PIXELS, AssetError, LimitExceeded
+from p3d_core._errors import AssetError, LimitExceeded
 from p3d_core._geometry.arrays import Bytes
+
+if sys.platform == "emscripten":
+    from p3d._formats import magick_decoder as decoder
+else:
+    from p3d._formats import pillow_decoder as decoder
 
 # Smaller files decode in less time than Pillow takes to load all its formats.
 _WORTH_THREADS = 500_000
@@ -60,8 +63,7 @@ def decode_images(files: Sequence[tuple[bytes, str]], *, stored: bool) -> list[B
     large = [k for k, (data, _) in enumerate(files) if len(data) > _WORTH_THREADS]
     workers = {k: BackgroundWorker("p3d images") for k in large[1:]}
     if workers:
-        # Pillow finds its formats when it first needs them, which two threads must not do at once.
-        Image.init()
+        decoder.prepare_for_threads()
     for k, worker in workers.items():
         worker.submit(functools.partial(decode, k))
         worker.close()
@@ -77,21 +79,15 @@ def _decode(stream: BinaryIO, name: str, stored: bool = False) -> Bytes:
     start = stream.read(512)
     stream.seek(0)
     try:
-        with Image.open(stream) as image:
-            if image.format == "EPS":
-                # Pillow would run it as a program, in Ghostscript.
-                raise UnidentifiedImageError
-            return rgba_pixels(image, f"the image {name}", stored=stored)
-    except UnidentifiedImageError:
-        raise _failure(name, _not_an_image(start)) from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        limit = f"the limit of {MAX_TEXTURE_PIXELS:,} pixels (8,192²) in a texture"
-        raise LimitExceeded(f"the image {name} is past {limit}: make it smaller") from None
-    except LimitExceeded:
+        is_panorama = start.startswith((HDR_SIGNATURE, EXR_SIGNATURE))
+        pixels = None if is_panorama else decoder.decode(stream, f"the image {name}", stored)
+    except (AssetError, LimitExceeded):
         raise
     except Exception as error:
-        # Pillow's decoders raise many kinds of error for a broken file.
         raise _failure(name, f"it is damaged or cut short ({error})") from error
+    if pixels is None:
+        raise _failure(name, _not_an_image(start))
+    return pixels
 
 
 def _not_an_image(start: bytes) -> str:

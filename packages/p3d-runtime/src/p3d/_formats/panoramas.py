@@ -1,9 +1,9 @@
 """Any image file as linear radiance."""
 
 import io
+from importlib.util import find_spec
 
 import numpy as np
-from PIL import Image
 
 from p3d._formats.exr import EXR_SIGNATURE, decode_exr
 from p3d._formats.hdr import HDR_SIGNATURE, decode_hdr
@@ -30,8 +30,10 @@ def radiance_of(levels: Array) -> Floats:
 
 def _in_full_depth(data: bytes, levels: Array) -> Array:
     """The 16 bits of a PNG that has them, whose dark parts matter in a strong light. Pillow keeps only 8."""
-    if not (data.startswith(b"\x89PNG") and data[24] == 16):
+    if not (data.startswith(b"\x89PNG") and data[24] == 16 and find_spec("PIL")):
         return levels
+    from PIL import Image
+
     with Image.open(io.BytesIO(data)) as image:
         if image.mode.startswith("I"):
             deep = np.asarray(image, np.uint16)[..., None].repeat(3, axis=2)

@@ -1,10 +1,12 @@
 """Pillow images in any mode, to RGBA bytes and back."""
 
 import io
+import sys
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from p3d_core._errors import BackendUnavailable
 from p3d_core._geometry.arrays import Bytes, sealed
 from p3d_core._surface.pixels import check_texture_size
 
@@ -15,6 +17,14 @@ if TYPE_CHECKING:
 _WHITES = (1, 255, 1023, 4095, 65535)
 # Resampling leaves floats a little above white.
 _OVERSHOOT = 1.25
+
+
+def check_pillow(function: str) -> None:
+    if sys.platform == "emscripten":
+        raise BackendUnavailable(
+            f"{function} can't make a picture inside a web page, where there is no Pillow: "
+            "show it with p3d.show or p3d.run_app3d, or run the program with Python on a computer"
+        )
 
 
 def image_pixels(image: "Image", name: str = "the image") -> Bytes:

@@ -11,6 +11,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from p3d._formats.pillow_image import check_pillow
 from p3d._output.arguments import check_size, file_of, rendering_of, size_of, title_of
 from p3d._output.canvas import CanvasSettings
 from p3d._output.export import frames_for, writer_of
@@ -70,6 +71,7 @@ def record(
 
         p3d.record("cube.gif", p3d.cube(p3d.red, 1), seconds=3, size=(320, 240))
     """
+    check_pillow("record")
     from p3d._formats.png_sequence import NUMBER, numbered_frames
     from p3d._sound.soundtrack import Soundtrack
 

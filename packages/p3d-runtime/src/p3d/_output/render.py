@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from p3d._formats.pillow_image import on_white
+from p3d._formats.pillow_image import check_pillow, on_white
 from p3d._output.arguments import Drawable, check_size, file_of, rendering_of, size_of, title_of, views_of
 from p3d._output.canvas import CanvasSettings
 from p3d._output.export import frames_for, plugin_writes, writer_of
@@ -57,6 +57,7 @@ def render(
     >>> render(p3d.cube(p3d.red, 1), size=(64, 48)).size
     (64, 48)
     """
+    check_pillow("render")
     size = size_of("render", what, size)
     scenes = _scenes("render", what, camera, size, checked_time("render", "at", at))
     antialias = checks.flag("render", "antialias", antialias)
@@ -109,6 +110,7 @@ def save(
             with replacing(file) as stream:
                 stream.writelines(pieces)
             return
+        check_pillow("save")
         if kind is None:
             writer = writer_of("save", file, backend, [*_FORMATS, *_MODEL_SUFFIXES])
             export = writer.exporter(suffix, options)

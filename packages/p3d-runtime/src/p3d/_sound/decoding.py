@@ -5,10 +5,11 @@ import functools
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from p3d._sound.headers import Header, read_header
 from p3d._system import file_tracking
 from p3d._system.install_advice import install_advice
 from p3d_core._errors import AssetError
@@ -31,12 +32,6 @@ class NoDecoder(AssetError):
     """miniaudio is not installed."""
 
 
-class _Header(NamedTuple):
-    rate: int
-    channels: int
-    frames: int
-
-
 def library(purpose: str) -> Any:
     try:
         import miniaudio
@@ -57,7 +52,7 @@ def reading(path: str) -> Iterator[None]:
 class Decoder:
     """A file as a `Source`, at its own rate. More than two channels are mixed down to two."""
 
-    def __init__(self, file: SoundFile, header: _Header | None = None) -> None:
+    def __init__(self, file: SoundFile, header: Header | None = None) -> None:
         self._path = file.path
         self.rate, self.channels, self.frames = header or _header(
             file.path, file.stamp or file_tracking.stamp(file.path)
@@ -98,40 +93,53 @@ class Decoder:
 
 
 @functools.lru_cache(4096)
-def _header(path: str, stamp: object) -> _Header:
+def _header(path: str, stamp: object) -> Header:
     """The format is told by the contents, since files are often misnamed."""
     with reading(path), Path(path).open("rb") as file:
+        tag_size = 0
         if (start := file.read(36)).startswith(b"ID3"):
             # A FLAC file may have this tag too. Its size has seven bits to a byte.
-            file.seek(10 + sum(byte << 7 * (3 - k) for k, byte in enumerate(start[6:10])))
+            tag_size = file.seek(10 + sum(byte << 7 * (3 - k) for k, byte in enumerate(start[6:10])))
             start = file.read(36)
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - _LARGEST_OGG_PAGE, 0))
         end = file.read()
-    miniaudio = library(f"reading {path}")
     if start.endswith(b"OpusHead"):
         raise _unreadable(path, "it is Opus: save it as WAV, Ogg Vorbis, MP3 or FLAC")
     kind = {b"RIFF": "wav", b"RF64": "wav", b"OggS": "vorbis", b"fLaC": "flac"}.get(start[:4], "mp3")
     try:
-        with reading(path):
+        miniaudio = library(f"reading {path}")
+    except NoDecoder:
+        # A page decodes the file itself, so its length is enough.
+        miniaudio = None
+    rate, channels, frames = _stated(path, kind, tag_size, miniaudio)
+    if _is_cut_short(kind, start, end, size):
+        raise _unreadable(path, _CUT_SHORT)
+    # miniaudio's Vorbis decoder garbles those.
+    if kind == "vorbis" and channels > 2:
+        raise _unreadable(path, f"it has {channels} channels: save it as mono or stereo")
+    if not (frames and rate):
+        raise _unreadable(path, "it holds no sound, or does not say how long it is")
+    header = Header(rate, min(channels, 2), frames)
+    if miniaudio and (kind != "mp3" or frames / rate <= _LONGEST_CHECKED_MP3_SECONDS):
+        Decoder(SoundFile(path), header).read(header.frames - 1, header.frames)
+    return header
+
+
+def _stated(path: str, kind: str, tag_size: int, miniaudio: Any) -> Header:
+    failures = (miniaudio.MiniaudioError, ZeroDivisionError) if miniaudio else (ValueError,)
+    with reading(path):
+        try:
+            if not miniaudio:
+                return read_header(kind, Path(path).read_bytes()[tag_size:])
             # On Windows, this one of miniaudio's functions opens only ASCII paths.
             if kind == "vorbis" and not path.isascii():
                 info = miniaudio.vorbis_get_info(Path(path).read_bytes())
             else:
                 info = getattr(miniaudio, f"{kind}_get_file_info")(path)
-    except (miniaudio.MiniaudioError, ZeroDivisionError) as error:
-        raise _unreadable(path, "it is damaged, or is no WAV, Ogg Vorbis, MP3 or FLAC file") from error
-    if _is_cut_short(kind, start, end, size):
-        raise _unreadable(path, _CUT_SHORT)
-    # miniaudio's Vorbis decoder garbles those.
-    if kind == "vorbis" and info.nchannels > 2:
-        raise _unreadable(path, f"it has {info.nchannels} channels: save it as mono or stereo")
-    if not (info.num_frames and info.sample_rate):
-        raise _unreadable(path, "it holds no sound, or does not say how long it is")
-    header = _Header(info.sample_rate, min(info.nchannels, 2), info.num_frames)
-    if kind != "mp3" or info.duration <= _LONGEST_CHECKED_MP3_SECONDS:
-        Decoder(SoundFile(path), header).read(header.frames - 1, header.frames)
-    return header
+        except failures as error:
+            raise _unreadable(path, "it is damaged, or is no WAV, Ogg Vorbis, MP3 or FLAC file") from error
+    return Header(info.sample_rate, info.nchannels, info.num_frames)
 
 
 def _is_cut_short(kind: str, start: bytes, end: bytes, size: int) -> bool:

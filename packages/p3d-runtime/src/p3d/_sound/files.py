@@ -1,4 +1,4 @@
-"""A sound as the bytes of a file, for a window that decodes and mixes by itself."""
+"""A sound as the bytes of files, for a window that decodes and mixes by itself."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +8,24 @@ from p3d_core._sound.sources import SoundFile
 
 _PIECE_BYTES = 1 << 19
 _LOWEST_BROWSER_RATE = 8000
+
+
+def sound_parts(sound: Sound) -> dict[Sound, list[float]]:
+    """What to mix for a sound, each with the seconds at which it starts: its files, and all the rest as one.
+
+    `sound_bytes` then has nothing to decode, which it can't do without the extra `sound`.
+
+    >>> list(sound_parts(p3d.tone(440, 0.5) & p3d.sound("coin.ogg")).values())
+    [[0.0], [0.0]]
+    """
+    parts: dict[Sound, list[float]] = {}
+    for start, origin in sound._parts:
+        if isinstance(origin, SoundFile):
+            parts.setdefault(Sound(((0.0, origin),)), []).append(start)
+    if rest := [part for part in sound._parts if not isinstance(part[1], SoundFile)]:
+        first = min(start for start, _ in rest)
+        parts[Sound(tuple([(start - first, origin) for start, origin in rest]))] = [first]
+    return parts
 
 
 def sound_bytes(sound: Sound) -> Iterator[bytes]:

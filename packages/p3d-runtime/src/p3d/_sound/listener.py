@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from p3d._sound.decoding import NoDecoder
 from p3d._system import file_tracking
 from p3d_core._errors import AssetError, P3dWarning
 from p3d_core._frame.memo import Memo
@@ -120,9 +119,6 @@ class Listener:
         try:
             return _Loaded(sound, sound.seconds)
         except AssetError as error:
-            # A page decodes files itself.
-            if self._forgiving and isinstance(error, NoDecoder):
-                return _Loaded(sound, math.inf)
             self.fail(error)
             return _Loaded(None, 0)
 

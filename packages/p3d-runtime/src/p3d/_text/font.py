@@ -60,8 +60,11 @@ class Font(ABC):
     def outline(self, glyph: int) -> list[Contour]:
         """Filled by the nonzero rule."""
 
-    def mask(self, glyph: int, size: float, shift: float) -> Mask | None:
-        """The outline at a size, moved right by part of a pixel; or `None` if the library has no rasterizer."""
+    def mask(self, glyph: int, size: float, shift: float, stroke: float) -> Mask | None:
+        """The outline at a size, moved right by part of a pixel; or `None` if the library can't draw it.
+
+        With a `stroke`, it is a line along the outline, which reaches so many ems to each side.
+        """
         return None
 
     def picture(self, glyph: int, size: float) -> Bytes | None:

@@ -87,7 +87,9 @@ class HarfBuzzFont(Font):
         self._font.draw_glyph_with_pen(glyph, pen)
         return pen.contours
 
-    def mask(self, glyph: int, size: float, shift: float) -> Mask:
+    def mask(self, glyph: int, size: float, shift: float, stroke: float) -> Mask | None:
+        if stroke:
+            return None
         # HarfBuzz turns curves into lines to within a quarter of a pixel, which would make small letters angular.
         samples = 4 if size <= 32 else 2 if size <= 64 else 1
         left, top, right, bottom = (math.floor(edge * size) for edge in self.edges(glyph) or (0, 0, 0, 0))

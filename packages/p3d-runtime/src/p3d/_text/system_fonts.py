@@ -29,6 +29,10 @@ _PLACEHOLDERS = re.compile("lastresort|adobeblank")
 
 def system_font(chars: str, emoji: bool = False) -> Font | None:
     """A font that has all of `chars`. With `emoji`, only fonts of emoji are tried."""
+    if sys.platform == "emscripten":
+        from p3d._text.canvas_font import canvas_font
+
+        return canvas_font(emoji)
     script = unicodedata.name(chars[0], "unknown").replace("-", " ").split()[0].lower()
     for path in _candidates(None if emoji else _CJK if script in _CJK_NAMES else f"sans{script}|{script}$"):
         for index, codes in enumerate(_characters(path)):

@@ -24,7 +24,7 @@ antialiasing, files, a window and the command line. `python -m p3d.backend.confo
 
 from p3d._assets.hud_figures import Figure, hud_figures
 from p3d._formats.pillow_image import image_pixels
-from p3d._sound.files import sound_bytes
+from p3d._sound.files import sound_bytes, sound_parts
 from p3d._system.install_advice import install_advice
 from p3d._system.progress import progress
 from p3d._system.waits import show_wait
@@ -135,4 +135,5 @@ __all__ = [
     "progress",
     "show_wait",
     "sound_bytes",
+    "sound_parts",
 ]
