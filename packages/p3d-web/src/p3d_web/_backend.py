@@ -14,7 +14,7 @@ from p3d.backend import (
     all_features_except,
 )
 
-_WINDOW_SAMPLES = 4
+WINDOW_SAMPLES = 4
 
 
 class WebBackend(FullBackend, PageBackend, ClipExporter):
@@ -55,7 +55,7 @@ class WebBackend(FullBackend, PageBackend, ClipExporter):
         from p3d_web._tab import window_in_tab
 
         return window_in_tab(
-            spec, port or 0, _WINDOW_SAMPLES if msaa is None else msaa, opening=open, waits=wait
+            spec, port or 0, WINDOW_SAMPLES if msaa is None else msaa, opening=open, waits=wait
         )
 
     def export(self, frame: Frame, suffix: str) -> bytes:

@@ -12,9 +12,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from p3d_web._messages import Drawn, Failed, Report, parse
+from p3d_web._transport import MOST_IN_FLIGHT
 
-# Enough for 60 frames a second over a round trip of 50 ms.
-_MOST_IN_FLIGHT = 3
 # A rate limit, far above what a player causes. Each report, each message and each 256 bytes cost one.
 _COST_PER_SECOND, _BURST, _BYTES_PER_COST = 2000, 4000, 256
 # For a game that has stopped reading, as under a debugger.
@@ -44,12 +43,12 @@ class PageConnection:
     @property
     def has_room(self) -> bool:
         """Whether the page has kept up with the frames that it was sent."""
-        return self._sent - self._drawn < _MOST_IN_FLIGHT
+        return self._sent - self._drawn < MOST_IN_FLIGHT
 
     @property
     def is_reading(self) -> bool:
         """Whether the page takes in its messages. A hidden one does, though it draws nothing."""
-        return self.ended_at is None and self._outbox.qsize() <= _MOST_IN_FLIGHT
+        return self.ended_at is None and self._outbox.qsize() <= MOST_IN_FLIGHT
 
     def send(self, message: bytes | str) -> None:
         """Bytes are a frame, and text is a request, such as to capture the mouse."""

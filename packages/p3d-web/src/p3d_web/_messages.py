@@ -1,4 +1,4 @@
-"""What a page sends, checked before the game sees any of it. js/input.js and js/live.js write it."""
+"""What a page sends, checked before the game sees any of it. js/input.js and js/player.js write it."""
 
 import json
 import re

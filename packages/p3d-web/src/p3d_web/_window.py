@@ -1,7 +1,6 @@
 """A page in a browser as a window. The game goes on while the page is away, as it does when minimised."""
 
 import base64
-import io
 import json
 import sys
 import time
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 
 import p3d
 from p3d.backend import Bitmap, Event, Frame, Memory, MouseCrossing, PadTracker, TypingArea, Voice, WindowSpec
-from p3d_web._connection import PageConnection
 from p3d_web._encoder import Encoder
 from p3d_web._messages import Drawn, Failed, Pads, Sizes
-from p3d_web._server import Server
 from p3d_web._sound import SoundEncoder
+from p3d_web._transport import Link, Transport
 
 # A page that has left for this long was closed, and not reloaded.
 _RELOAD_SECONDS = 10
@@ -35,12 +33,12 @@ class WebWindow:
     vsync = False
 
     def __init__(
-        self, spec: WindowSpec, server: Server, samples: int, *, headless: bool = False, waits: bool = True
+        self, spec: WindowSpec, server: Transport, samples: int, *, headless: bool = False, waits: bool = True
     ) -> None:
         settings = {
             "title": spec.title,
             "samples": samples,
-            "cursor": _css_cursor(spec.cursor),
+            "cursor": _cursor(spec.cursor),
             "fullscreen": spec.fullscreen or spec.borderless,
         }
         self._server, self._greeting, self._waits = server, {"window": settings}, waits
@@ -54,7 +52,7 @@ class WebWindow:
         self._crossings, self._captured = spec.crossings, False
         self._typing: Sequence[TypingArea] = ()
         self._patience = 600 if headless else 20
-        self._link: PageConnection | None = None
+        self._link: Link | None = None
         self._sizes: Sizes | None = None
         """Of the page that is connected."""
         self._encoder, self._pads = Encoder(), PadTracker()
@@ -145,7 +143,7 @@ class WebWindow:
         # A tab keeps its last window, which need not keep its last frame.
         self._encoder, self._sound = Encoder(), SoundEncoder()
 
-    def _ready_link(self) -> PageConnection | None:
+    def _ready_link(self) -> Link | None:
         return self._link if self.connected and self._link and self._link.has_room else None
 
     def _listen(self, replaced: bool) -> list[Event]:
@@ -178,11 +176,9 @@ def _traceback(error: Exception) -> str:
     return "".join(traceback.format_exception(type(error), error, entry))
 
 
-def _css_cursor(cursor: str | Bitmap | None) -> str:
+def _cursor(cursor: str | Bitmap | None) -> object:
+    """Its name in CSS, or its pixels."""
     if not isinstance(cursor, Bitmap):
         return _CURSORS.get(cursor or "arrow", cursor or "")
-    from PIL import Image
-
-    file, (height, width, _) = io.BytesIO(), cursor.pixels.shape
-    Image.fromarray(cursor.pixels).save(file, "PNG")
-    return f"url(data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}) {width // 2} {height // 2}, auto"
+    height, width, _ = cursor.pixels.shape
+    return {"width": width, "height": height, "pixels": base64.b64encode(cursor.pixels.tobytes()).decode()}

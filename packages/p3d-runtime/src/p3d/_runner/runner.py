@@ -1,6 +1,7 @@
 """One frame of the game loop: events in, the steps that are due, a picture out."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from p3d._devtools import debug_ui
 from p3d._devtools.debug_keys import DebugKeys
@@ -45,6 +46,14 @@ class Runner:
         self.sound = SoundPlayer(window)
         """The driver closes it."""
         self._load(timeline.state)
+
+    @property
+    def model(self) -> Any:
+        return self._timeline.state.model
+
+    def flush(self) -> None:
+        """Write the kept data now, for a driver that may be ended without notice."""
+        self._timeline.keeper.flush()
 
     def wait_time(self, now: float) -> float:
         """The seconds that a driver should wait before the next `tick`. They may be 0 or less."""

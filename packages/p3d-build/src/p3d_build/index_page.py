@@ -1,0 +1,26 @@
+"""The index.html of a built game."""
+
+import html
+import json
+from collections.abc import Mapping
+from importlib import resources
+from string import Template
+
+from p3d_web._shaders import gpu_constants
+
+
+def index_page(title: str, config: Mapping[str, object]) -> bytes:
+    """The page loads `p3d/game.js`, which needs the rest of `page/` beside it, and p3d_web's modules in `p3d/js/`.
+
+    `config` has the `target`, with a script's path from the game's folder; `sizes`, the bytes of each download by
+    its path in the site; and `modules`, the path of each ES module by its name in Python.
+    """
+    page = resources.files("p3d_build") / "page"
+    styles = (resources.files("p3d_web") / "page.css", page / "game.css")
+    text = Template((page / "index.html").read_text("utf-8")).substitute(
+        title=html.escape(title),
+        config=html.escape(json.dumps(config)),
+        style="\n".join(each.read_text("utf-8") for each in styles),
+        gpu=json.dumps(gpu_constants()).replace("</", "<\\/"),
+    )
+    return text.encode(errors="replace")
