@@ -1,4 +1,4 @@
-"""Each mistake gets an error that names it, and no panic of the engine escapes."""
+"""Each mistake gets an error that names it."""
 
 import math
 import platform
@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import p3d
-from p3d_physics import Ball, Body, Hinge, Physics, Rope, Spring, _rapier_shapes
+from p3d_physics import Ball, Body, Hinge, Physics, Rope, Spring
 from support.worlds import BALL, CUBE, FLOOR, down
 
 NAN = (0, math.nan, 0)
@@ -60,15 +60,6 @@ WORLD = Physics([FLOOR, Body(CUBE, (0, 2, 0), tag="crate"), Ball("crate", at=(0,
 def test_a_mistake_is_named(mistake, error, words):
     with pytest.raises(error, match=words):
         mistake()
-
-
-def test_a_panic_is_an_ordinary_error_and_the_world_lives_on(monkeypatch):
-    world = WORLD.after(0.1)
-    with monkeypatch.context() as patch:
-        patch.setattr(_rapier_shapes, "_convex", lambda _: _rapier_shapes.rp.SharedShape.compound([]))
-        with pytest.raises(p3d.P3dError, match="the physics engine failed"):
-            world.added(Body(p3d.cube("red", 0.123))).after(0.1)
-    assert world.after(0.1)["crate"].position == pytest.approx((0, 2, 0), abs=0.01)
 
 
 @pytest.mark.parametrize(

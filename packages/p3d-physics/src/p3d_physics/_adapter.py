@@ -14,6 +14,10 @@ _probes: WeakKeyDictionary[Collider, Probe] = WeakKeyDictionary()
 
 def adapter() -> tuple[type[Engine], type[Probe]]:
     try:
+        if sys.platform == "emscripten":
+            from p3d_physics._rapier_js import RapierJsEngine, RapierJsProbe
+
+            return RapierJsEngine, RapierJsProbe
         from p3d_physics._rapier import RapierEngine
         from p3d_physics._rapier_queries import RapierProbe
     except ImportError as error:
@@ -29,6 +33,8 @@ def probe_of(collider: Collider) -> Probe:
 
 
 def _why_missing(error: ImportError) -> str:
+    if sys.platform == "emscripten":
+        return "which this page lacks: `p3d build --web` adds it for a game that has `import p3d_physics`"
     if (sys.platform, platform.machine()) in _WHEELS:
         return f"which can't be imported ({error}): {install_advice('physics')}"
     return (

@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
+import p3d
+
 Array: TypeAlias = NDArray[Any]
 Numbers: TypeAlias = Sequence[float]
 Pose: TypeAlias = Sequence[float]
@@ -22,6 +24,12 @@ COLUMNS = 13
 ORIGIN: Pose = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 GROUND = -1
 """The slot of a fixed body at the origin, with no collider, that every engine has for joints to hold on to."""
+NOT_FINITE = "a body's motion is no longer finite: is a force or a spring far too strong?"
+
+
+def failure(reason: object) -> p3d.P3dError:
+    """What an engine raises, whatever went wrong in it."""
+    return p3d.P3dError(f"the physics engine failed: {reason}")
 
 
 class Convex(NamedTuple):

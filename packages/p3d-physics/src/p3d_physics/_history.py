@@ -5,16 +5,21 @@ play copies nothing. Any other gets a new engine, by restoring the checkpoint an
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
-import zstandard
-
 from p3d_physics._adapter import adapter
 from p3d_physics._engine import Collider, Engine, Numbers, Snapshot, Stepped
+
+# zstandard is the quicker, but has no wheel for a web page.
+if sys.platform == "emscripten":
+    from zlib import compress, decompress
+else:
+    from zstandard import compress, decompress
 
 Call: TypeAlias = tuple[Any, ...]
 """The name of a method of `Engine`, then its arguments."""
@@ -45,7 +50,7 @@ class _Past:
 
     def unpacked(self) -> Snapshot | None:
         if self.checkpoint and self.packed:
-            return _with_own_pieces(self.checkpoint, zstandard.decompress)
+            return _with_own_pieces(self.checkpoint, decompress)
         return self.checkpoint
 
     @property
@@ -121,7 +126,7 @@ def _checkpoint(engine: Engine, meshes: Sequence[Collider], packed: bool = False
 
 def _packed(piece: bytes) -> bytes:
     # The compressor's result holds on to room for the whole input, which a copy gives back.
-    return bytes(memoryview(zstandard.compress(piece, level=1)))
+    return bytes(memoryview(compress(piece, level=1)))
 
 
 def _with_own_pieces(snapshot: Snapshot, change: Callable[[bytes], bytes]) -> Snapshot:

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from operator import attrgetter, itemgetter
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import rapier3d as rp
 
 from p3d_physics._engine import (
     GROUND,
+    NOT_FINITE,
     POSE,
     SPIN,
     VELOCITY,
@@ -23,15 +23,16 @@ from p3d_physics._engine import (
     Snapshot,
     Stepped,
     Touch,
+    failure,
 )
 from p3d_physics._rapier_queries import RapierQueries
 from p3d_physics._rapier_shapes import LARGEST_FLOAT, guarded, isometry, shapes_of
+from p3d_physics._snapshots import in_pieces
 
 # What `to_bytes` puts before a value.
 _HEADER_BYTES = 8
 # Points of contact whose gaps differ by less than this met together.
 _FLUSH = 0.005
-_FEWEST_SHARED_FACES = 500
 # Bodies with joints get more substeps, or chains stretch under a load.
 _JOINT_SUBSTEPS = 4
 # So high that only its torque limits a motor.
@@ -47,8 +48,6 @@ _TYPES = {
     "dynamic": rp.RigidBodyType.DYNAMIC,
 }
 _SENSED = rp.ActiveCollisionTypes.all() - rp.ActiveCollisionTypes.FIXED_FIXED
-
-_mesh_bytes: WeakKeyDictionary[Collider, bytes] = WeakKeyDictionary()
 
 
 class RapierEngine(RapierQueries):
@@ -72,22 +71,9 @@ class RapierEngine(RapierQueries):
 
     @guarded
     def snapshot(self, colliders: Sequence[Collider]) -> Snapshot:
-        whole, found = self._world.snapshot(), []
-        for collider in colliders:
-            if collider.mesh is not None and len(collider.mesh[1]) >= _FEWEST_SHARED_FACES:
-                if collider not in _mesh_bytes:
-                    _mesh_bytes[collider] = shapes_of(collider)[1].to_bytes()[_HEADER_BYTES:]
-                piece, at = _mesh_bytes[collider], 0
-                while (at := whole.find(piece[:256], at)) >= 0:
-                    same = whole.startswith(piece, at)
-                    found += [(at, piece)] * same
-                    at += len(piece) if same else 1
-        pieces, end = [], 0
-        for at, piece in sorted(found, key=lambda each: each[0]):
-            if at >= end:
-                pieces += [whole[end:at], piece]
-                end = at + len(piece)
-        return (*pieces, whole[end:])
+        return in_pieces(
+            self._world.snapshot(), colliders, lambda each: shapes_of(each)[1].to_bytes()[_HEADER_BYTES:]
+        )
 
     @guarded
     def add(self, slot: int, body: BodySpec) -> None:
@@ -199,9 +185,7 @@ class RapierEngine(RapierQueries):
         self._world.integration_parameters.dt = dt
         self._world.step()
         if self._world.quarantine.bodies:
-            raise rp.RapierError(
-                "a body's motion is no longer finite: is a force or a spring far too strong?"
-            )
+            raise failure(NOT_FINITE)
         # One that has just fallen asleep has moved, and lost its velocity.
         before, self._awake = self._awake, self._active()
         self._stirred = before | self._awake

@@ -7,8 +7,7 @@ from weakref import WeakKeyDictionary
 
 import rapier3d as rp
 
-import p3d
-from p3d_physics._engine import ORIGIN, Collider, Convex, Pose
+from p3d_physics._engine import ORIGIN, Collider, Convex, Pose, failure
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,7 +26,7 @@ def guarded(function: Callable[P, T]) -> Callable[P, T]:
             return function(*args, **kwargs)
         except BaseException as error:
             if isinstance(error, rp.RapierError) or type(error).__name__ == "PanicException":
-                raise p3d.P3dError(f"the physics engine failed: {error}") from None
+                raise failure(error) from None
             raise
 
     return guarded

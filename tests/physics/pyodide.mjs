@@ -1,0 +1,23 @@
+// Runs pytest under Pyodide with a built site's physics: `node pyodide.mjs PYODIDE PHYSICS ROOT LIBRARY ARGUMENT...`.
+
+import { readFile } from "node:fs/promises";
+import { pathToFileURL } from "node:url";
+
+const [pyodide, physics, root, library, ...options] = process.argv.slice(2);
+// Node does not fetch files.
+globalThis.fetch = async (url) => new Response(await readFile(url));
+const module = await import(pathToFileURL(physics));
+await module.ready;
+const python = await (await import(pathToFileURL(pyodide))).loadPyodide();
+python.registerJsModule("p3d_rapier", module);
+python.mountNodeFS("/root", root);
+python.mountNodeFS("/library", library);
+python.globals.set("options", python.toPy(options));
+process.exitCode = python.runPython(`
+import glob, os, sys
+os.chdir("/root")
+sys.path += ["/library", *glob.glob("/root/packages/*/src")]
+sys.dont_write_bytecode, sys.pycache_prefix = False, "/library/bytecode"
+import pytest
+int(pytest.main(["--noconftest", "--capture=sys", "-p", "no:cacheprovider", "-p", "no:faulthandler", *options]))
+`);
