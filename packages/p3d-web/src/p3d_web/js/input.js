@@ -9,6 +9,12 @@ import { clamp } from "./vectors.js";
 const BUTTONS = ["left", "right", "middle"];
 // A browser may or may not pass on the Escape that frees the pointer. One this close to the freeing is the same.
 const SAME_ESCAPE_MS = 200;
+// While the game has the mouse, a touch that is this short and this still is a click, which lasts a few steps.
+const [TAP_MS, TAP_PIXELS, CLICK_MS] = [300, 10, 60];
+// A thumb has less room than a mouse.
+const DRAG_GAIN = 2.5;
+// The number of the gamepad that on-screen controls stand in for. No real one has it.
+const STAND_IN = 255;
 // What a notch of the wheel makes of a camera's distance.
 export const ZOOM_PER_NOTCH = 0.87;
 
@@ -35,7 +41,11 @@ export class Input {
   #wantsMouse = false;
   #escapedAt = -SAME_ESCAPE_MS;
   #pads = "";
+  #standIn = null;
   #fingers = new Map();
+  /** The finger that is the mouse: how it came down, and where it is. */
+  #finger = null;
+  #byTouch = matchMedia("(pointer: coarse)").matches;
 
   /** `changed` is called when `awaitsClick` may have. */
   constructor(report, changed) {
@@ -49,8 +59,14 @@ export class Input {
     addEventListener("beforeunload", (event) => this.#locked && this.#keys.size && event.preventDefault());
     document.addEventListener("pointerlockchange", () => this.#lockChanged());
     for (const kind of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) {
-      stage.addEventListener(kind, (event) => event.isPrimary && this.#pointer(event));
-      stage.addEventListener(kind, (event) => event.pointerType === "touch" && this.#pinch(event));
+      stage.addEventListener(kind, (event) => {
+        if (this.#byTouch !== (event.pointerType === "touch")) {
+          this.#byTouch = !this.#byTouch;
+          changed();
+        }
+        if (this.#byTouch) this.#touch(event);
+        else if (event.isPrimary) this.#pointer(event);
+      });
     }
     // Or the middle button would start to scroll.
     stage.addEventListener("mousedown", (event) => event.button === 1 && event.preventDefault());
@@ -66,7 +82,7 @@ export class Input {
 
   /** A browser gives the pointer only to a page that was just clicked or typed into. */
   get awaitsClick() {
-    return this.#wantsMouse && !this.#locked && Boolean(stage.requestPointerLock);
+    return this.#wantsMouse && !this.#locked && !this.#byTouch && Boolean(stage.requestPointerLock);
   }
 
   get #locked() {
@@ -98,6 +114,17 @@ export class Input {
     [this.#buttons, this.#pads] = [0, ""];
   }
 
+  /** For an on-screen control that stands for a key, or for a button of the mouse. */
+  press(kind, name, down) {
+    this.#report(kind === "key" ? "key" : "button", name, down);
+  }
+
+  /** The bits of its buttons and its six axes, or `null` to unplug it. */
+  standInForPad(reading) {
+    this.#standIn = reading && [STAND_IN, reading[0], reading[1].map((axis) => coarse(axis))];
+    this.pollPads();
+  }
+
   /** Gamepads have no events, so each frame asks. */
   pollPads() {
     const pads = [...gamepads(), ...this.virtualPads].filter((pad) => pad?.connected && pad.mapping === "standard");
@@ -109,7 +136,10 @@ export class Input {
         .concat([6, 7].map((k) => buttons[k]?.value))
         .map(coarse),
     ]);
-    const state = JSON.stringify([readings, document.hasFocus()]);
+    // It is for those who have no other, and a page in a frame may be touched without getting the focus.
+    const state = JSON.stringify(
+      this.#standIn && !pads.length ? [[this.#standIn], true] : [readings, document.hasFocus()],
+    );
     if (state !== this.#pads) this.#report("pads", ...JSON.parse(state));
     this.#pads = state;
   }
@@ -194,6 +224,31 @@ export class Input {
       [this.#place, this.#outside] = [place, false];
     }
     this.#setButtons(event.buttons);
+  }
+
+  /** The first finger on the stage is the mouse, even while others are on controls beside it. */
+  #touch(event) {
+    const { type, pointerId, clientX, clientY, timeStamp } = event;
+    if (type === "pointerdown" && !this.#fingers.size) this.#finger = { down: event, last: event, travel: 0 };
+    const finger = this.#finger;
+    if (finger?.down.pointerId === pointerId) {
+      if (type === "pointerup" || type === "pointercancel") this.#finger = null;
+      if (!this.#wantsMouse) this.#pointer(event);
+      else if (type === "pointermove") {
+        const [dx, dy] = [clientX - finger.last.clientX, finger.last.clientY - clientY];
+        finger.travel += Math.hypot(dx, dy);
+        this.#report("move", ...this.#place, dx * DRAG_GAIN, dy * DRAG_GAIN);
+      } else if (type !== "pointerdown") {
+        // A finger that came down before the game took the mouse has clicked already.
+        const short = type === "pointerup" && timeStamp - finger.down.timeStamp < TAP_MS;
+        if (short && finger.travel < TAP_PIXELS && !this.#buttons) {
+          this.#setButtons(1);
+          setTimeout(() => this.#setButtons(0), CLICK_MS);
+        } else this.#setButtons(0);
+      }
+      finger.last = event;
+    }
+    this.#pinch(event);
   }
 
   /** Two fingers that part or close turn the wheel, as they do on a touchpad. */
