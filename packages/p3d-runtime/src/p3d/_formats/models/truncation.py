@@ -17,7 +17,8 @@ _DECIMALS = re.compile(rb"[-+]?\d+\.(\d{3,})")
 def longer_indices(written: int, most: int) -> Array:
     """The numbers that start with the digits of `written`, have its sign, and are no larger than `most`."""
     size = abs(written)
-    runs = [np.arange(size * 10**k, min((size + 1) * 10**k, most + 1)) for k in range(1, 10) if size]
+    scales = [10**k for k in range(1, 10) if 0 < size * 10**k <= most]
+    runs = [np.arange(size * scale, min((size + 1) * scale, most + 1)) for scale in scales]
     sizes = np.concatenate([np.empty(0, int), *runs])
     return -sizes if written < 0 else sizes
 
