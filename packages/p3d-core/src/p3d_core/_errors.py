@@ -19,7 +19,7 @@ MAX_UNROLLED_TRIANGLES = 10_000_000
 MAX_MARK_ENDS, MAX_MARK_SIZE, MAX_UNROLLED_MARKS = 60_000_000, 4096, 2_500_000
 MAX_FLAT_TRIANGLES, MAX_FLAT_OVERLAPS, MAX_FLAT_CUTS = 2_000_000, 30_000_000, 250_000
 
-_PACKAGES = ("p3d", "p3d_core", "p3d_kits", "p3d_physics")
+_PACKAGES = ("p3d", "p3d_core", "p3d_kits", "p3d_physics", "p3d_build")
 
 
 class P3dError(Exception):

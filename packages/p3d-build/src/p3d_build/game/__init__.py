@@ -1,0 +1,1 @@
+"""Finding what a game is made of, without running it."""

@@ -1,0 +1,127 @@
+"""The files of a game's folder that may be published, and the patterns that choose among them."""
+
+import json
+import os
+import posixpath
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+import platformdirs
+from pathspec import GitIgnoreSpec
+
+from p3d._formats.models.load import READERS
+from p3d_build.errors import BuildError
+from p3d_build.output import MANIFEST
+
+IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".tga", ".tif", ".tiff", ".hdr", ".exr")
+_SOUNDS = (".wav", ".ogg", ".oga", ".mp3", ".flac")
+_FONTS = (".ttf", ".otf", ".ttc", ".otc")
+_ASSETS = frozenset({*IMAGES, *READERS, ".mtl", *_SOUNDS, *_FONTS})
+_TOOL_FOLDERS = ("__pycache__", "__MACOSX", "node_modules", "site-packages", "dist-packages")
+# What marks a folder as a virtual environment, a cache, or the output of p3d or of PyInstaller.
+_MARKS = (
+    "pyvenv.cfg",
+    "conda-meta",
+    "CACHEDIR.TAG",
+    MANIFEST,
+    "base_library.zip",
+    "_internal/base_library.zip",
+)
+
+
+def is_asset(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in _ASSETS
+
+
+def is_personal(folder: Path) -> bool:
+    """Whether it is a place where a script lies among all of its owner's other files."""
+    usual = (
+        platformdirs.user_desktop_path,
+        platformdirs.user_documents_path,
+        platformdirs.user_downloads_path,
+    )
+    usual += (platformdirs.user_pictures_path, platformdirs.user_music_path)
+    home = Path.home().resolve()
+    return home.is_relative_to(folder) or any(folder == path().resolve() for path in usual)
+
+
+def visible_files(folder: Path, prefix: str = "") -> dict[str, Path]:
+    """All but hidden files, environments, earlier builds, and links that lead to those or out of the folder."""
+    root = folder.resolve()
+
+    def walk(current: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
+        for path in sorted(current.iterdir()) if os.access(current, os.R_OK | os.X_OK) else ():
+            real = Path(os.path.realpath(path))
+            if _is_private(path) or real in above or not real.is_relative_to(root):
+                continue
+            if real != path and any(
+                _is_private(each) for each in (real, *real.parents) if root in each.parents
+            ):
+                continue
+            if real.is_dir():
+                yield from walk(real, f"{prefix}{path.name}/", (*above, real))
+            elif real.is_file() and is_asset(real.name) == is_asset(path.name):
+                yield prefix + path.name, real
+
+    return dict(walk(root, prefix, (root,)))
+
+
+def _is_private(path: Path) -> bool:
+    if path.name.startswith(".") or path.name in _TOOL_FOLDERS:
+        return True
+    try:
+        status = path.lstat()
+    except OSError:
+        return True
+    on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+    on_macos = getattr(status, "st_flags", 0) & stat.UF_HIDDEN
+    marked = stat.S_ISDIR(status.st_mode) and any(os.path.lexists(path / mark) for mark in _MARKS)
+    return bool(on_windows or on_macos or marked)
+
+
+def named_files(folder: Path, pattern: str) -> dict[str, Path]:
+    """What a pattern names letter for letter, even if it is hidden or a link."""
+    name = posixpath.normpath(_with_slashes(pattern).lstrip("/"))
+    if name.split("/")[0] == ".." or Path(pattern).drive:
+        raise BuildError(f"{pattern} is outside the game's folder, {folder}: move it there")
+    if os.path.isdir(path := folder / name):  # noqa: PTH112 (it never raises)
+        return visible_files(path, "" if name == "." else f"{name}/")
+    return {name: path} if os.path.isfile(path) else {}  # noqa: PTH113
+
+
+def matching(pattern: str, names: Iterable[str]) -> set[str]:
+    """By the rules of a .gitignore file, but in any letter case."""
+    try:
+        spec = GitIgnoreSpec.from_lines([_with_slashes(pattern).lower()])
+    except ValueError:
+        raise BuildError(
+            f"{pattern!r} is no pattern: give a name, or one with stars such as '*.json'"
+        ) from None
+    return {name for name in names if spec.match_file(name.lower())}
+
+
+def _with_slashes(pattern: str) -> str:
+    text = pattern.replace("\\", "/")
+    return text[1:] if text.startswith("./") else text
+
+
+def gltf_sidecars(name: str, path: Path, visible: Mapping[str, Path]) -> dict[str, Path]:
+    """The buffers and images that a .gltf file names. No other .bin file is an asset."""
+    if not name.lower().endswith(".gltf"):
+        return {}
+    try:
+        model = json.loads(path.read_bytes())
+        uris = [each.get("uri", "") for kind in ("buffers", "images") for each in model.get(kind, ())]
+        spellings = [_with_slashes(spelt) for uri in uris for spelt in (uri, unquote(uri))]
+    except (OSError, ValueError, TypeError, AttributeError):
+        # Loading it gives the error, if the game ever does.
+        return {}
+    wanted = {posixpath.normpath(posixpath.join(posixpath.dirname(name), each)).lower() for each in spellings}
+    return {
+        other: file
+        for other, file in visible.items()
+        if other.lower() in wanted
+        and (is_asset(other) or other.lower().endswith((".bin", ".glbin", ".glbuf")))
+    }

@@ -1,0 +1,1 @@
+"""The part of a static site that runs Python: Pyodide, the library, and the page's scripts."""
