@@ -16,7 +16,7 @@ def index_page(title: str, config: Mapping[str, object]) -> bytes:
     its path in the site; and `modules`, the path of each ES module by its name in Python.
     """
     page = resources.files("p3d_build") / "page"
-    styles = (resources.files("p3d_web") / "page.css", page / "game.css")
+    styles = (resources.files("p3d_web") / "page.css", page / "game.css", page / "touch_pad.css")
     text = Template((page / "index.html").read_text("utf-8")).substitute(
         title=html.escape(title),
         config=html.escape(json.dumps(config)),

@@ -49,7 +49,7 @@ class WebWindow:
         """Whether `close` was called, so that another window may have the server."""
         self._early: list[Event] = []
         """The events that arrived as the page connected, before the game began."""
-        self._crossings, self._captured = spec.crossings, False
+        self._crossings, self.captured = spec.crossings, False
         self._typing: Sequence[TypingArea] = ()
         self._patience = 600 if headless else 20
         self._link: Link | None = None
@@ -79,7 +79,7 @@ class WebWindow:
         events, self._early = self._early + self._listen(replaced=newest is not self._link), []
         if newest is not None and newest is not self._link:
             self._link, self._encoder, self._sound = newest, Encoder(), SoundEncoder()
-            self.capture_mouse(self._captured)
+            self.capture_mouse(self.captured)
             if self._typing:
                 self.expect_typing(self._typing)
             events += self._listen(replaced=False)
@@ -122,7 +122,7 @@ class WebWindow:
         return np.frombuffer(pixels, np.uint8).reshape(height, width, 4)
 
     def capture_mouse(self, captured: bool) -> None:
-        self._captured = captured
+        self.captured = captured
         if self._link is not None and self._link.ended_at is None:
             self._link.send(json.dumps({"capture": captured}))
 

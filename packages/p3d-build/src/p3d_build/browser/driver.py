@@ -1,5 +1,7 @@
 """The browser's driver of the runner. A worker hears nothing while Python runs, so it yields where it would sleep."""
 
+import contextlib
+import json
 import math
 import time
 from collections.abc import Generator
@@ -9,7 +11,9 @@ from p3d._plugins.window_adapters import PluginWindow
 from p3d._plugins.windows import closing_window
 from p3d._runner.loop import Request, running
 from p3d._runner.runner import Runner
+from p3d_build.browser.asked_inputs import watching
 from p3d_build.browser.host import Host, WorkerLink
+from p3d_build.browser.touch_layout import layout
 from p3d_core._app.events import Event
 from p3d_web._backend import WINDOW_SAMPLES, WebBackend
 from p3d_web._window import WebWindow
@@ -31,7 +35,8 @@ def play(host: Host, request: Request) -> Waits:
             yield from _wait(host, 0.002)
             events += page.poll()
         with running(request.program, window, request.spec.size, request.started) as runner:
-            yield from _drive(host, runner, page, events, request.frames)
+            game = _drive(host, runner, page, events, request.frames)
+            yield from _with_controls(host, page, game) if host.touch else game
             return runner.model
 
 
@@ -51,6 +56,19 @@ def _drive(host: Host, runner: Runner, page: WebWindow, events: list[Event], fra
             runner.sound.silence()
             while host.hidden:
                 yield from _wait(host, math.inf)
+
+
+def _with_controls(host: Host, page: WebWindow, game: Waits) -> Waits:
+    """Between the game's frames, the on-screen controls follow what it has asked about."""
+    with watching() as asked, contextlib.closing(game):
+        shown = 0, False
+        try:
+            for seconds in game:
+                if shown != (shown := (len(asked), page.captured)):
+                    host.show_controls(json.dumps(layout(asked, page.captured)))
+                yield seconds
+        finally:
+            host.show_controls("{}")
 
 
 def _wait(host: Host, seconds: float) -> Waits:

@@ -16,6 +16,8 @@ class Host(Protocol):
     """Set when the page may be about to close. Python clears it."""
     stopping: bool
     """Whether the page has asked the script to end."""
+    touch: bool
+    """Whether the page wants on-screen controls."""
 
     def begin(self, greeting: str) -> None:
         """Open a window. What the page has reported for the last one is dropped."""
@@ -27,6 +29,9 @@ class Host(Protocol):
 
     def store(self) -> None:
         """Start to copy the files that have changed to the browser's storage."""
+
+    def show_controls(self, layout: str) -> None:
+        """The JSON of a layout from touch_layout.py."""
 
     def warn(self, text: str) -> None:
         """Tell the page of a fault that the game outlives."""

@@ -1,6 +1,7 @@
 // The page of a built game: it shows the loading, plays the game, and says how that ended.
 
 import { Python } from "./python.js";
+import { TouchPad } from "./touch_pad.js";
 
 const config = JSON.parse(document.body.dataset.config);
 const [loading, warning, again] = ["loading", "warning", "again"].map((id) => document.getElementById(id));
@@ -46,13 +47,18 @@ async function play(python, player) {
 
 async function main() {
   let player;
+  let pad;
   const python = new Python(
     // Games on one host are told apart by their folders.
-    { ...config, base: base.href, storage: `p3d ${base.pathname}` },
+    { ...config, base: base.href, storage: `p3d ${base.pathname}`, touch: navigator.maxTouchPoints > 0 },
     {
       message(data) {
         if (typeof data !== "string") loading.hidden = true;
         player.receive(data);
+      },
+      controls(layout) {
+        pad ??= new TouchPad(player.input);
+        pad.show(layout);
       },
       progress: showProgress,
       output: log,

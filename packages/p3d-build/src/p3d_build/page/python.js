@@ -16,6 +16,7 @@ export class Python {
    *
    * `on` has functions, of which any may be left out: `message(data)` is for a `Player`, `progress(share)` follows
    * the downloads, `output(text, stream)` gets what is printed, and `warning(text)` what the player should see.
+   * With `touch: true` in `config`, `controls(layout)` is for a `TouchPad`.
    */
   constructor(config, on, worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" })) {
     this.#worker = worker;
@@ -29,6 +30,7 @@ export class Python {
         this.#window = message.window ?? this.#window;
         if (message.data) on.message?.(message.data);
         else if (message.output) for (const { text, stream } of message.output) on.output?.(text, stream);
+        else if (message.controls) on.controls?.(message.controls);
         else if (message.warning) on.warning?.(message.warning);
         else if (message.finished) this.#runs.shift()?.(message.finished);
         else if (message.ready) done();

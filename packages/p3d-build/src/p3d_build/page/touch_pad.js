@@ -23,12 +23,12 @@ export class TouchPad {
   #axes = [0, 0, 0, 0];
   #pressed = new Set();
   #isPad = false;
+  /** Whether the player has only fingers, as far as can be told. */
   #inUse = matchMedia("(pointer: coarse)").matches;
-  #wanted;
 
-  /** `input` is the page's `Input`. `wanted` is called when a finger shows that there is a touch screen. */
-  constructor(input, wanted) {
-    [this.#input, this.#wanted] = [input, wanted];
+  /** `input` is the page's `Input`. */
+  constructor(input) {
+    this.#input = input;
     const [left, right] = ["left", "right"].map((side) => element("div", `side ${side}`, this.#root));
     const menu = element("div", "menu", left);
     this.#groups = { menu, buttons: element("div", "buttons", right), left, right };
@@ -41,11 +41,6 @@ export class TouchPad {
     addEventListener("gamepadconnected", ({ gamepad }) => gamepad.mapping === "standard" && this.#use(false));
     addEventListener("blur", () => this.#letGo());
     this.#refresh();
-  }
-
-  /** Whether the player has only fingers, as far as can be told. */
-  get inUse() {
-    return this.#inUse;
   }
 
   /** Controls that stay keep their fingers. With no layout, all go. */
@@ -81,8 +76,7 @@ export class TouchPad {
   #use(inUse) {
     if (inUse === this.#inUse) return;
     this.#inUse = inUse;
-    if (inUse) this.#wanted();
-    else this.#letGo();
+    if (!inUse) this.#letGo();
     this.#refresh();
   }
 

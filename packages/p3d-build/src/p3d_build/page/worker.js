@@ -21,6 +21,7 @@ const host = {
   hidden: false,
   leaving: false,
   stopping: false,
+  touch: false,
   begin(greeting) {
     inbox.length = 0;
     postMessage({ data: greeting, window: ++windowNumber });
@@ -32,6 +33,7 @@ const host = {
   },
   take: () => inbox.shift() ?? "",
   store: () => void stored?.save(),
+  show_controls: (layout) => postMessage({ controls: JSON.parse(layout) }),
   warn: (warning) => postMessage({ warning }),
 };
 
@@ -48,7 +50,8 @@ function wait(seconds) {
   });
 }
 
-async function start({ base, sizes, modules = {}, storage, game = true, jspi = true }) {
+async function start({ base, sizes, modules = {}, storage, game = true, jspi = true, touch = false }) {
+  host.touch = touch;
   if (!jspi) for (const name of ["Suspending", "Suspender", "promising"]) delete WebAssembly[name];
   const downloads = new Downloads(base, sizes, (progress) => postMessage({ progress }));
   const archives = Promise.all(["library.zip", game && "game.zip"].map((name) => name && downloads.bytes(name)));
