@@ -14,10 +14,10 @@ python.mountNodeFS("/root", root);
 python.mountNodeFS("/library", library);
 python.globals.set("options", python.toPy(options));
 process.exitCode = python.runPython(`
-import glob, os, sys
+import os, sys
 os.chdir("/root")
-sys.path += ["/library", *glob.glob("/root/packages/*/src")]
-sys.dont_write_bytecode, sys.pycache_prefix = False, "/library/bytecode"
+sys.path.append("/library")
+sys.dont_write_bytecode = True
 import pytest
 int(pytest.main(["--noconftest", "--capture=sys", "-p", "no:cacheprovider", "-p", "no:faulthandler", *options]))
 `);
