@@ -32,8 +32,8 @@ def by_both(computer, model):
     computer.keyboard.x, computer.keyboard.space, pad.left_stick, pad.right_stick, "a" in pad.pressed
     return model
 
-p3d.run_app3d(p3d.game3d(view, by_keys, False, stop_when=bool))
-p3d.run_app3d(p3d.game3d(view, by_both, 0, capture_mouse=True))
+p3d.run_app3d(p3d.game3d(view, by_keys, False, stop=bool))
+p3d.run_app3d(p3d.game3d(view, by_both, 0, capture_mouse=lambda model: True))
 """
 
 
