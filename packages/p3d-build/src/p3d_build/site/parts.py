@@ -72,6 +72,17 @@ _MAGICK = NpmPackage(
     },
 )
 
+# p3d_physics/js/rapier.js knows where this build keeps two settings.
+_RAPIER = NpmPackage(
+    "@dimforge/rapier3d",
+    "0.21.0",
+    {
+        "rapier_wasm3d_bg.js": "597b48d730da334d114299de3e3c2a7aa614bc96dca92dcda7016a9dcb7c62be",
+        "rapier_wasm3d_bg.wasm": "17cfa80eebd8de0291b948496dbffba724b98b489687f8272ca236a7bbf1dd4b",
+        "LICENSE": "4c05555705e3efde601fb1252ae48f1d63992af8a8fb8947745b7fa834e8f519",
+    },
+)
+
 # A site has one of these if its game imports `p3d_NAME`, and "images" if it may read an image file.
 OPTIONAL = {
     "images": Part(
@@ -80,5 +91,10 @@ OPTIONAL = {
         modules={"p3d_magick": "vendor/magick/magick_decoder.js"},
     ),
     "kits": Part(packages=("p3d_kits",)),
-    "physics": Part(packages=("p3d_physics",)),
+    "physics": Part(
+        packages=("p3d_physics",),
+        npm={"rapier": _RAPIER},
+        scripts={"vendor/rapier": "p3d_physics/js"},
+        modules={"p3d_rapier": "vendor/rapier/physics.js"},
+    ),
 }
