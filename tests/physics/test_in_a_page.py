@@ -16,7 +16,13 @@ pytestmark = pytest.mark.slow
 
 FILES = ("engines", "mechanics", "collisions", "tunnelling", "walker", "worlds_are_values")
 # A page has no processes and no rewind. The others take longest, and have quicker twins.
-LEFT_OUT = ("another_process", "rewind", "picture and sphere", "random_walk and not 0", "old_world and lambda")
+LEFT_OUT = (
+    "another_process",
+    "rewind",
+    "picture and sphere",
+    "random_walk and not 0",
+    "old_world and lambda",
+)
 PYTEST = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments")
 
 

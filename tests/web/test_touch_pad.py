@@ -64,7 +64,9 @@ class Hand:
         self.session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [*self.fingers.values()]})
 
     def lift(self, finger):
-        self.session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": [self.fingers.pop(finger)]})
+        self.session.send(
+            "Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": [self.fingers.pop(finger)]}
+        )
 
     def tap(self, x, y):
         self.put(9, x, y)
