@@ -15,6 +15,7 @@ from p3d._devtools.debug_keys import DebugKeys
 from p3d._plugins import selection
 from p3d._plugins.window_adapters import BorrowedWindow
 from p3d._runner import loop
+from p3d.backend import show_wait
 from support.plugins import WindowDefaults
 from support.scripted import Clock
 
@@ -154,7 +155,7 @@ def test_f12_saves_the_traced_picture(play, tracers, tmp_path, monkeypatch):
         assert (np.asarray(picture) == RAY).all()
 
 
-def test_the_game_goes_on_and_can_end_while_the_kernels_compile(play, notices, monkeypatch):
+def test_the_game_goes_on_and_can_end_while_the_tracer_starts(play, notices, monkeypatch):
     compiled, freed = threading.Event(), threading.Event()
     tracer = SimpleNamespace(close=freed.set)
     monkeypatch.setattr(raytrace_preview, "open_preview", lambda *_: compiled.wait(20) and tracer)
@@ -162,11 +163,37 @@ def test_the_game_goes_on_and_can_end_while_the_kernels_compile(play, notices, m
     def script(window):
         yield F7
         window.shown = None
-        yield from window.until(lambda: any("Compiling" in text for text in notices))
+        yield from window.until(lambda: any("Starting" in text for text in notices))
         assert window.shown == OWN
 
     play(Window(script))
     assert not freed.is_set()
+    compiled.set()
+    assert freed.wait(20)
+
+
+@pytest.mark.parametrize("ends", [False, True])
+def test_the_window_draws_and_says_why_while_kernels_compile(play, tracers, notices, monkeypatch, ends):
+    compiled, freed, render = threading.Event(), threading.Event(), Tracer.render
+
+    def compiling(tracer, frame):
+        if not compiled.is_set():
+            show_wait("Compiling", 0)
+        return compiled.wait(20) and render(tracer, frame)
+
+    def script(window):
+        yield F7
+        yield from window.until(lambda: "Compiling…" in notices)
+        window.shown = None
+        yield from window.showing(OWN)
+        if not ends:
+            compiled.set()
+            yield from window.showing(RAY)
+
+    monkeypatch.setattr(Tracer, "render", compiling)
+    monkeypatch.setattr(Tracer, "close", lambda _: freed.set())
+    play(Window(script))
+    assert freed.is_set() != ends
     compiled.set()
     assert freed.wait(20)
 

@@ -10,6 +10,7 @@ from p3d._assets.loading import LoadedAssets
 from p3d.backend import WindowSpec
 from p3d_core._app.keys import KEY_NAMES
 from p3d_core._frame.compiler import FrameCompiler
+from p3d_cpu import _build, _kernels
 from p3d_software import _keys
 from support.display import SCREEN, wait_for
 from support.window_suite import InputSuite, LifeSuite
@@ -67,6 +68,30 @@ def test_edges_are_smooth_unless_turned_off_and_a_screenshot_shows_the_same(
     shown = wait_for(lambda: display.find_window("borrowed"), "the window").screenshot()
     assert (len(np.unique(shown[..., 1])) > 2) == smooth
     assert (shown == window.render(frame)[..., :3]).all()
+
+
+def test_kernels_never_compile_while_the_surface_is_drawn_in(display, open_window, monkeypatch, tmp_path):
+    views = [
+        p3d.View(
+            p3d.camera((0, 0, 3), (0, 0, 0)), p3d.whole, p3d.point_cloud((204, 0, 0), [(0, 0, 0)], size=9)
+        )
+    ]
+    frame = FrameCompiler(LoadedAssets(), {"marks"}).compile(views, (64, 32), p3d.Rendering())
+    window, locked, code = open_window(), [], _build.all_kernels("p3d_software")
+
+    def compile_quickly(names, cpu):
+        locked.append(window._surface.get_locked())
+        return {name: code[name] for name in names}
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(_kernels, "_loaded", {})
+    monkeypatch.setattr(_build, "_compile", compile_quickly)
+    window.poll()
+    window.show(frame)
+    # Once for faces, and once for points.
+    assert locked == [False, False]
+    shown = wait_for(lambda: display.find_window("borrowed"), "the window").screenshot()
+    assert tuple(shown[16, 32]) == (204, 0, 0)
 
 
 def test_a_full_screen_window_has_the_screens_size(open_window):

@@ -105,4 +105,4 @@ def _wait(compiler: subprocess.Popen[bytes], folder: Path, total: int) -> None:
             complaint = compiler.communicate(timeout=_POLL_SECONDS)[1].decode(errors="replace").strip()
             break
     if compiler.returncode:
-        raise BackendUnavailable(f"its kernels failed to compile:\n{complaint}")
+        raise BackendUnavailable(f"the renderer's kernels failed to compile:\n{complaint}")

@@ -1,4 +1,4 @@
-"""The entry point. It loads the kernels only for a renderer."""
+"""The entry point. It loads the kernels only for a picture."""
 
 from p3d.backend import FullBackend, PreviewBackend, Renderer, all_features_except
 from p3d_raytrace._options import OPTIONS, Options

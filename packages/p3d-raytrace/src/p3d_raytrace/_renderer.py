@@ -22,7 +22,6 @@ _LONGEST_RUN = 256
 
 class Tracer:
     def __init__(self, options: Options) -> None:
-        kernels()
         self.options, self.memory = options, Memory()
         self.workers = [aligned(layout.Worker.size) for _ in range(thread_count(options.threads))]
         for worker in self.workers:
@@ -57,6 +56,8 @@ class Tracer:
 
     def scene_of(self, view: FrameView) -> Scene:
         """The same object as in the last frame, if nothing has changed."""
+        # Not before the first frame, so that a window is open to say if they have to be compiled.
+        kernels()
         batches, eye = whole_batches(view), view.camera.eye
         scene = next(
             (each for each in self._earlier if each.eye == eye and same_batches(each.batches, batches)), None

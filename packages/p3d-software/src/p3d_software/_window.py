@@ -87,23 +87,30 @@ class PygameWindow:
         return self._started().render(frame)
 
     def show(self, frame: Frame) -> None:
-        surface = self._surface
-        is_bgra = surface.get_masks()[:3] == _BGRA_MASKS and sys.byteorder == "little"
-        if not is_bgra or surface.get_size() != frame.size or surface.get_pitch() != 4 * frame.size[0]:
-            self.show_pixels(self.render(frame))
-            return
         try:
-            self._draw_in_place(frame)
+            drawn = self._draw_in_place(frame)
         except BaseException as error:
             # A debugger must not find arrays that point into the surface once that is freed.
             traceback.clear_frames(error.__traceback__)
             raise
-        pygame.display.flip()
+        if drawn:
+            pygame.display.flip()
+        else:
+            self.show_pixels(self.render(frame))
 
-    def _draw_in_place(self, frame: Frame) -> None:
-        width, height = frame.size
-        pixels = np.asarray(self._surface.get_buffer(), np.uint8).reshape(height, width, 4)
-        self._started().render_into(frame, pixels, bgra=True)
+    def _draw_in_place(self, frame: Frame) -> bool:
+        """Not if kernels are missing: while they compile the window takes events, which may free its surface."""
+        from p3d_cpu import NotCompiled, without_compiling
+
+        surface, (width, height) = self._surface, frame.size
+        is_bgra = surface.get_masks()[:3] == _BGRA_MASKS and sys.byteorder == "little"
+        if not is_bgra or surface.get_size() != frame.size or surface.get_pitch() != 4 * width:
+            return False
+        pixels = np.asarray(surface.get_buffer(), np.uint8).reshape(height, width, 4)
+        with contextlib.suppress(NotCompiled), without_compiling():
+            self._started().render_into(frame, pixels, bgra=True)
+            return True
+        return False
 
     def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
         pixels = np.ascontiguousarray(pixels)

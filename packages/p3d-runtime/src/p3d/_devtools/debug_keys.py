@@ -38,7 +38,6 @@ _NEXT_SHADING = {
 }
 _MODES = {"off": "off", "ray": "rays", "path": "paths"}
 _MODE_NAMES = {"ray": "Ray tracing", "path": "Path tracing"}
-_STARTING = "Compiling the ray tracer, which is needed only once…"
 _NOTICE_SECONDS, _FAILURE_SECONDS = 2, 12
 
 
@@ -122,8 +121,8 @@ class DebugKeys:
             self._announce(failure, _FAILURE_SECONDS)
         if self.preview.switched:
             shapes.append(debug_ui.badge(screen, "F7", _MODE_NAMES[self.preview.mode]))
-        if self.preview.slow_to_start:
-            shapes.append(debug_ui.notice(screen, _STARTING))
+        if waiting_for := self.preview.waiting_for:
+            shapes.append(debug_ui.notice(screen, f"{waiting_for}…"))
         elif self._notice and self._clock.perf_counter() < self._notice_until:
             shapes.append(debug_ui.notice(screen, self._notice))
         elif self.paused and not self._shows_help:

@@ -98,6 +98,18 @@ def notice(screen: Screen, text: str) -> Shape2d:
     return _panel(screen, (8 * max(map(len, lines)) + 32, 2 * top + 36), (0, -1), content)
 
 
+def waiting(screen: Screen, text: str, done: float) -> Shape2d:
+    """In the middle: what the game waits for, over a bar that is filled to `done`."""
+    lines = textwrap.wrap(text, 70, max_lines=6) or [""]
+    top, filled = 12 * len(lines), max(6, _BAR * min(done, 1))
+    content = [words(_BRIGHT, line, size=16).move(0, top - 24 * index) for index, line in enumerate(lines)]
+    content += [
+        _rounded(_KEY_CAP, _BAR, 6, 2).move(0, -top - 6),
+        _rounded(_ACCENT, filled, 6, 2).move((filled - _BAR) / 2, -top - 6),
+    ]
+    return _panel(screen, (_BAR + 48, 2 * top + 64), (0, 0), content)
+
+
 def error(screen: Screen, place: str, code: str, message: str) -> Shape2d:
     """At the top: what went wrong in a watched program."""
     width, pitch, columns = 640, 23, 66

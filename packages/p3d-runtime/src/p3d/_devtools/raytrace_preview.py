@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from p3d._plugins.selection import open_preview
 from p3d._plugins.window_adapters import BorrowedWindow
+from p3d._system.waits import waits_shown
 from p3d_core._contract.backend import FullRenderer
 from p3d_core._contract.window import FullWindow
 from p3d_core._errors import BackendUnavailable
@@ -21,23 +22,41 @@ T = TypeVar("T")
 _BACKEND = "raytrace"
 # For a start as quick as this, the last picture stays up, and there is nothing to announce.
 _QUICK_START_SECONDS = 0.3
+_STARTING = "Starting the ray tracer"
+_POLL_SECONDS = 0.02
 
 
-def _in_background(work: Callable[[], T]) -> Future[T]:
-    """On a daemon thread, since Python would wait for a pool's threads at exit."""
-    future: Future[T] = Future()
+class _Job(Future[T]):
+    """Work on a daemon thread, since Python would wait for a pool's threads at exit."""
 
-    def run() -> None:
+    def __init__(self, work: Callable[[], T]) -> None:
+        super().__init__()
+        self._message = ""
         try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
+            threading.Thread(target=self._run, args=[work], name="p3d-trace", daemon=True).start()
+        except RuntimeError as error:  # Python in a browser has no threads.
+            self.set_exception(error)
 
-    try:
-        threading.Thread(target=run, name="p3d-trace", daemon=True).start()
-    except RuntimeError as error:  # Python in a browser has no threads.
-        future.set_exception(error)
-    return future
+    @property
+    def held_by(self) -> str:
+        """What it has told `show_wait`, until it is done."""
+        return "" if self.done() else self._message
+
+    def finishes_soon(self) -> bool:
+        """Waits for it, unless it is held up."""
+        while not (self.done() or self.held_by):
+            wait([self], _POLL_SECONDS)
+        return self.done()
+
+    def _run(self, work: Callable[[], T]) -> None:
+        try:
+            with waits_shown(self._note):
+                self.set_result(work())
+        except BaseException as error:
+            self.set_exception(error)
+
+    def _note(self, message: str, done: float) -> None:
+        self._message = message
 
 
 def _discard(start: Future[FullRenderer]) -> None:
@@ -57,9 +76,9 @@ class RaytracePreview:
             self._options = dict(window.options)
             self.mode = str(window.options.get("mode", "ray"))
         self._modes = [self.mode, *(mode for mode in ("ray", "path") if mode != self.mode)]
-        self._start: Future[FullRenderer] | None = None
+        self._start: _Job[FullRenderer] | None = None
         self._started_at = 0.0
-        self._picture: Future[Bytes] | None = None
+        self._picture: _Job[Bytes] | None = None
         self._failure = ""
         self.seconds = 0.0
         """How long the last picture took on the other thread."""
@@ -74,15 +93,17 @@ class RaytracePreview:
         return self._start is not None and not self._start.done()
 
     @property
-    def slow_to_start(self) -> bool:
-        return self._starting and time.perf_counter() - self._started_at > _QUICK_START_SECONDS
+    def waiting_for(self) -> str:
+        """Why the window draws its frames itself for now, if it does."""
+        if self._starting and time.perf_counter() - self._started_at > _QUICK_START_SECONDS:
+            return _STARTING
+        return self._picture.held_by if self._picture else ""
 
     @property
     def busy(self) -> bool:
         """Whether a new frame would be wasted."""
-        if self._starting:
-            return not self.slow_to_start
-        return self._picture is not None and not self._picture.done()
+        working = self._starting or (self._picture is not None and not self._picture.done())
+        return working and not self.waiting_for
 
     @property
     def memory(self) -> Memory | None:
@@ -97,7 +118,7 @@ class RaytracePreview:
             if self.mode != "path":
                 options.pop("denoise", None)
             self._started_at = time.perf_counter()
-            self._start = _in_background(lambda: open_preview(_BACKEND, options))
+            self._start = _Job(lambda: open_preview(_BACKEND, options))
 
     def take_failure(self) -> str:
         """Why tracing has ended by itself since the last call, if it has."""
@@ -108,7 +129,7 @@ class RaytracePreview:
         """Start on this frame, and show the one before. Not while `busy`."""
         pixels = self._finished()
         renderer = self._renderer()
-        if renderer is None:
+        if renderer is None or self._picture is not None:
             self._window.show(frame)
             return
         self._begin(renderer, frame)
@@ -119,7 +140,7 @@ class RaytracePreview:
     def render(self, frame: Frame) -> Bytes:
         """The frame as it is shown, with all the refinement so far."""
         self._finished()
-        if renderer := self._renderer():
+        if (renderer := self._renderer()) and self._picture is None:
             self._begin(renderer, frame)
         pixels = self._finished()
         return self._window.render(frame) if pixels is None else pixels
@@ -128,10 +149,12 @@ class RaytracePreview:
         """Go back to the window's own drawing. It does not wait for kernels to compile."""
         start, picture, self._start, self._picture = self._start, self._picture, None, None
         self.mode, self.seconds = self._modes[0], 0.0
-        if picture is not None:
-            wait([picture])
-        if start is not None:
+        if start is None:
+            return
+        if picture is None or picture.finishes_soon():
             start.add_done_callback(_discard)
+        else:
+            picture.add_done_callback(lambda _: _discard(start))
 
     def _begin(self, renderer: FullRenderer, frame: Frame) -> None:
         def trace() -> Bytes:
@@ -140,14 +163,17 @@ class RaytracePreview:
             self.seconds = time.perf_counter() - started
             return pixels
 
-        self._picture = _in_background(trace)
+        self._picture = _Job(trace)
 
     def _renderer(self) -> FullRenderer | None:
         return self._outcome(self._start) if self._start is not None and self._start.done() else None
 
     def _finished(self) -> Bytes | None:
+        """Takes the picture that was begun. One that is held up stays."""
+        if self._picture is None or not self._picture.finishes_soon():
+            return None
         picture, self._picture = self._picture, None
-        return None if picture is None else self._outcome(picture)
+        return self._outcome(picture)
 
     def _outcome(self, future: Future[T]) -> T | None:
         """A failure turns tracing off and is reported, but does not end the game."""

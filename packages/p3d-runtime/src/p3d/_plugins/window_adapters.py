@@ -84,7 +84,11 @@ class BorrowedWindow(PluginWindow):
         self.trace_key, self._open = "", True
 
     def show(self, frame: Frame) -> None:
-        self._window.show_pixels(self._renderer.render(frame))
+        size = self.pixel_size
+        pixels = self._renderer.render(frame)
+        # The window takes events while a renderer calls `show_wait`.
+        if self.pixel_size == size:
+            self._window.show_pixels(pixels)
 
     def close(self) -> None:
         if self._open:

@@ -9,6 +9,7 @@ from p3d._devtools.app_capture import stop_if_capturing
 from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.hot_reload import Watcher
 from p3d._devtools.raytrace_preview import RaytracePreview
+from p3d._devtools.wait_screen import WaitScreen
 from p3d._plugins.windows import closing_window, open_window
 from p3d._runner.runner import Runner
 from p3d._runner.timeline import ReplayOptions, Timeline
@@ -94,9 +95,11 @@ def running(
 
 
 def _drive(runner: Runner, window: FullWindow, clock: Clock, frames: int | None) -> None:
-    goes_on = runner.tick((), clock.perf_counter())
-    while goes_on and runner.frames != frames:
-        if (seconds := runner.wait_time(clock.perf_counter())) > 0:
-            clock.sleep(seconds)
-        now = clock.perf_counter()
-        goes_on = runner.tick(window.poll(), now)
+    waits = WaitScreen(window)
+    with waits.listening():
+        goes_on = runner.tick((), clock.perf_counter())
+        while goes_on and runner.frames != frames:
+            if (seconds := runner.wait_time(clock.perf_counter())) > 0:
+                clock.sleep(seconds)
+            now = clock.perf_counter()
+            goes_on = runner.tick(waits.poll(), now)

@@ -40,11 +40,14 @@ class Presenter:
     def draw(self, views: Sequence[View], screen: Screen, update_seconds: float, view_seconds: float) -> None:
         """Only when `ready`. The seconds that the program's own functions took are for the statistics."""
         debug, now = self._debug, self._clock.perf_counter
-        started = now()
+        started, size = now(), self._window.pixel_size
+        # It may have been minimised since, if the program's `view` had to wait for kernels.
+        if not all(size):
+            return
         if debug.wants_screenshot:
-            debug.save_screenshot(self._compile(views, screen), views)
+            debug.save_screenshot(self._compile(views, screen, size), views)
         overlay = debug.overlay(screen, self._pause_panel)
-        frame = self._compile((*views, *overlay), screen)
+        frame = self._compile((*views, *overlay), screen, size)
         if (typing := typing_areas(frame)) != self._typing:
             self._typing = typing
             self._window.expect_typing(typing)
@@ -57,6 +60,5 @@ class Presenter:
             apps_own = replace(frame, views=frame.views[: len(frame.views) - len(overlay)])
             debug.stats.measure(timing, frame_stats(apps_own, debug.preview.memory), frame.size)
 
-    def _compile(self, views: Sequence[View], screen: Screen) -> Frame:
-        size = self._window.pixel_size
+    def _compile(self, views: Sequence[View], screen: Screen, size: tuple[int, int]) -> Frame:
         return self._compiler.compile(views, size, self._debug.rendering, scale=size[1] / screen.height)
