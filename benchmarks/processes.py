@@ -25,9 +25,11 @@ def virtual_display() -> Iterator[dict[str, str]]:
             server.terminate()
 
 
-def run_program(name: str, *arguments: object, environment: dict[str, str]) -> float:
+def run_program(
+    name: str, *arguments: object, environment: dict[str, str], python: str = sys.executable
+) -> float:
     """The number that the program prints last."""
-    command = [sys.executable, "-m", f"benchmarks.programs.{name}", *map(str, arguments)]
+    command = [python, "-m", f"benchmarks.programs.{name}", *map(str, arguments)]
     done = subprocess.run(
         command, env=environment, cwd=Path(__file__).parents[1], capture_output=True, text=True
     )

@@ -39,11 +39,14 @@ def requirements(wheel):
 @EACH
 def test_a_build_holds_every_file_of_its_package_and_no_other(wheels, sdists, name):
     with zipfile.ZipFile(wheels[name]) as wheel, tarfile.open(sdists[name]) as sdist:
-        in_wheel = {path for path in wheel.namelist() if ".dist-info/" not in path}
+        in_wheel = {
+            path for path in wheel.namelist() if ".dist-info/" not in path and "/kernels-" not in path
+        }
         in_sdist = {path.partition("/")[2] for path in sdist.getnames()}
     assert in_wheel == set(sources(name))
     assert f"{'p3d' if name == 'p3d-runtime' else name.replace('-', '_')}/py.typed" in in_wheel
     assert in_sdist >= {"pyproject.toml", "README.md", *(f"src/{path}" for path in in_wheel)}
+    assert not any("/kernels-" in path for path in in_sdist)
     assert wheels[name].name.endswith("-py3-none-any.whl")
 
 
@@ -81,8 +84,8 @@ def test_a_package_declares_what_it_imports(wheels, name):
 def test_every_backend_draws_from_the_builds(empty_venv, pins, request, gl, chromium, kind):
     files, venv = request.getfixturevalue(kind), empty_venv()
     wanted = [f"{path}[pixels]" if name == "p3d-svg" else path for name, path in files.items()]
-    venv.pip("install", "-c", pins, *wanted)
+    venv.pip("install", "-c", pins, "-b", pins, *wanted)
     venv.pip("check")
     assert venv.origins() == {name: path.as_uri() for name, path in files.items()}
     for backend in BACKENDS:
-        venv.check_drawing(backend)
+        assert "compiling" not in venv.check_drawing(backend, NUMBA_CACHE_DIR=venv.folder / "empty")

@@ -29,12 +29,12 @@ def url(tmp_path_factory):
 
 def test_uv_installs_the_extras_of_the_root(empty_venv, pins, url):
     venv = empty_venv()
-    venv.pip("install", "-c", pins, f"p3d-workspace[software] @ git+{url}")
+    venv.pip("install", "-c", pins, "-b", pins, f"p3d-workspace[software] @ git+{url}")
     venv.pip("check")
     assert venv.origins() == {
         f"p3d-{name}": url for name in ("workspace", "core", "runtime", "cpu", "software")
     }
-    venv.check_drawing()
+    assert "compiling" not in venv.check_drawing(NUMBA_CACHE_DIR=venv.folder / "empty")
 
 
 def test_uv_needs_only_the_url_of_one_package(empty_venv, pins, url):

@@ -9,6 +9,16 @@ from support.installs import BACKENDS
 pytestmark = pytest.mark.slow
 
 COMPILING = "compiling the renderer"
+OTHER_PROCESSOR = {"NUMBA_CPU_NAME": "generic"}
+EVERY_KERNEL = """
+import p3d
+cube = p3d.cube(p3d.red, 1)
+scenes = [cube, cube.material(metallic=1), p3d.point_cloud(p3d.red, [(0, 0, 0)])]
+for options in [{"backend": "software"}, {"backend": "raytrace"}, {"backend": "raytrace", "mode": "path"}]:
+    for scene in scenes:
+        p3d.render(scene, size=(8, 8), **options)
+p3d.run_app3d(p3d.picture3d(p3d.camera((0, 0, 3), (0, 0, 0)), cube), backend="software", frames=1)
+"""
 WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -45,11 +55,20 @@ def nothing_is_written_in_the_install(venv):
 
 
 @pytest.mark.parametrize("backend", ["software", "raytrace"])
-def test_kernels_compile_once_into_the_users_cache(venv, backend):
-    before = set(venv.folder.glob("home/**/kernels-*"))
-    assert COMPILING in venv.check_drawing(backend, TMPDIR=venv.folder / "temporary")
-    [cache] = set(venv.folder.glob("home/**/kernels-*")) - before
+def test_the_wheels_own_kernels_draw(venv, backend):
     assert venv.check_drawing(backend) == ""
+
+
+def test_no_scene_has_to_compile(venv):
+    cache = venv.folder / "unused"
+    venv.run(venv.python, "-c", EVERY_KERNEL, SDL_VIDEODRIVER="dummy", NUMBA_CACHE_DIR=cache)
+    assert not cache.exists()
+
+
+def test_on_another_processor_kernels_compile_once_into_the_users_cache(venv):
+    assert COMPILING in venv.check_drawing("software", TMPDIR=venv.folder / "temporary", **OTHER_PROCESSOR)
+    [cache] = venv.folder.glob("home/**/kernels-*")
+    assert venv.check_drawing("software", **OTHER_PROCESSOR) == ""
     # One user may fill a cache for others, as in a container's image.
     ordinary = (venv.folder / "cube.png").stat().st_mode
     assert {path.stat().st_mode for path in cache.iterdir()} == {ordinary}
@@ -73,6 +92,6 @@ def test_the_commands_run(venv):
 def test_with_nowhere_to_keep_kernels_it_draws_and_names_the_fix(venv):
     # Not even root can make a folder inside a file.
     cache = venv.prefix / "pyvenv.cfg" / "cache"
-    said = venv.check_drawing("software", NUMBA_CACHE_DIR=cache)
+    said = venv.check_drawing("software", NUMBA_CACHE_DIR=cache, **OTHER_PROCESSOR)
     assert str(cache) in said
     assert said.count("set NUMBA_CACHE_DIR") == 1

@@ -63,7 +63,9 @@ def venv(request, empty_venv, find_python, everything, pins):
         assert {each.name: Version(found[each.name]) for each in floors} == lowest(floors)
     venv.pip("install", "-c", pins, "playwright", "fonttools")
     venv.pip("check")
-    # A shared cache would hide whether this Python and this numba can compile the kernels.
+    # The wheels' kernels, or a shared cache, would hide whether this Python and this numba can compile them.
+    for shipped in list(venv.prefix.glob("**/_kernels/kernels-*")):
+        shutil.rmtree(shipped)
     venv.variables = {"NUMBA_CACHE_DIR": venv.folder / "cache"}
     return venv
 
