@@ -17,6 +17,7 @@ NAMES = (
     "cubes",
     "scaling",
     "startup",
+    "site_size",
     "svg",
     "web",
     "models",

@@ -23,9 +23,13 @@ def check_output(output: Path) -> None:
         if not output.exists():
             return
         if _is_zip(output):
-            ours = output.is_file() and _has_our_comment(output)
+            ours = is_built_zip(output)
         else:
-            ours = output.is_dir() and (_earlier_files(output) is not None or not any(output.iterdir()))
+            # A fresh clone of a site's repository counts as empty.
+            ours = output.is_dir() and (
+                _earlier_files(output) is not None
+                or all(each.name.startswith(".") for each in output.iterdir())
+            )
     if not ours:
         raise BuildError(
             f"{output} exists, and p3d did not make it: give -o another name, or remove it yourself"
@@ -54,11 +58,13 @@ def _is_zip(output: Path) -> bool:
     return output.suffix.lower() == ".zip"
 
 
-def _has_our_comment(path: Path) -> bool:
+def is_built_zip(path: Path) -> bool:
+    if not (_is_zip(path) and path.is_file()):
+        return False
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.comment == _ZIP_COMMENT
-    except zipfile.BadZipFile:
+    except (OSError, zipfile.BadZipFile):
         return False
 
 

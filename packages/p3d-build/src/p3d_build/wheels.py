@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from p3d._system.console import tell
 from p3d_build import cache
@@ -44,15 +45,17 @@ def wheel_files(wheels: Sequence[Wheel]) -> dict[str, Files]:
     return {each.name: found[each.name] for each in wheels}
 
 
-def browser_wheel(name: str, version: str) -> Files:
-    """The wheel of a package that a game imports: of this version, or else of the newest that has one."""
+def browser_wheel(name: str, version: str | None) -> Files:
+    """The wheel of a package that a game imports: of this version, or else of the newest with its major number."""
 
     def fetch() -> Files:
         tell(f"Fetching {name}")
+        if version is None:
+            return _install([name], f"fetch {name}")[name]
         try:
             return _install([f"{name}=={version}"], f"fetch {name}")[name]
         except BuildError:
-            return _install([name], f"fetch {name}")[name]
+            return _install([f"{name}=={Version(version).major}.*"], f"fetch {name}")[name]
 
     return cache.cached(f"wheel-{name}-{version}-{PLATFORM}", fetch)
 

@@ -1,13 +1,23 @@
 """A game's modules and assets, as `--include` and `--exclude` adjust them."""
 
+import functools
 import os
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from p3d._cli.targets import script_of, target_parts
 from p3d_build.errors import BuildError
-from p3d_build.game.folder import gltf_sidecars, is_asset, is_personal, matching, named_files, visible_files
+from p3d_build.game.folder import (
+    gltf_sidecars,
+    is_asset,
+    is_personal,
+    is_visible,
+    matching,
+    named_files,
+    visible_files,
+)
 from p3d_build.game.imports import Import, ImportGraph
 
 _SCRIPTS = (".py", ".pyw")
@@ -46,60 +56,37 @@ def size_text(size: int) -> str:
 
 def find_game(target: str, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Game:
     """The game's folder is that of a script, and for `module:name` the working folder."""
-    graph, target, name, entry = _start(target)
+    graph, target, name, entry = _start(target, exclude)
     folder = graph.folder
     # A game that is installed has nothing to do with the folder that the command happens to be run in.
-    lives_here = graph.modules[entry].is_relative_to(folder) and entry.split("/")[0] not in graph.packages
+    lives_here = entry.split("/")[0] not in graph.packages
     personal = lives_here and is_personal(folder)
-    visible = visible_files(folder) if (lives_here and not personal) or include or exclude else {}
-
-    included: dict[str, Path] = {}
-    for pattern in include:
-        chosen = named_files(folder, pattern) | {each: visible[each] for each in matching(pattern, visible)}
-        if not chosen:
-            raise BuildError(f"--include {pattern} matches no file in the game's folder, {folder}")
-        included |= chosen
-    # An excluded script is no part of the game, and nor is what only it imports.
-    unwanted = {each for pattern in exclude for each in _chosen(pattern, folder, included)}
-    for each in sorted(included.keys() - unwanted):
+    visible = visible_files(folder) if lives_here and not personal else {}
+    included = {
+        each: path for pattern in include for each, path in _included(pattern, folder, visible).items()
+    }
+    for each in sorted(included):
         if each.lower().endswith(_SCRIPTS):
             graph.add_file(each, included[each])
-
-    assets = _named_assets(graph) if personal else visible if lives_here else {}
     for package, path in graph.packages.items():
-        inside = visible_files(path, f"{package}/")
-        visible, assets = visible | inside, assets | inside
-    assets = {each: path for each, path in assets.items() if is_asset(each)} | included
-    for each, path in list(assets.items()):
-        beside = (
-            visible_files(path.parent, posixpath.join(posixpath.dirname(each), ""))
-            if _lone(each, visible)
-            else {}
-        )
-        assets |= gltf_sidecars(each, path, visible | beside)
+        visible |= visible_files(path, f"{package}/")
 
-    excluded: set[str] = set()
-    for pattern in exclude:
-        gone = _chosen(pattern, folder, visible | assets | graph.modules)
-        if not gone and pattern not in graph.libraries:
-            raise BuildError(
-                f"--exclude {pattern} matches no import, and no file in the game's folder, {folder}"
+    candidates = visible | _named_assets(graph) if personal else visible
+    assets = {each: path for each, path in candidates.items() if is_asset(each)} | included
+    for each, path in list(assets.items()):
+        if not _is_excluded(each, exclude):
+            named = (
+                name for name in gltf_sidecars(each, path) if name in visible or is_visible(folder, name)
             )
-        if entry in gone:
-            raise BuildError(f"--exclude {pattern} would leave out {entry}, which is the game itself")
-        excluded |= gone
-    modules = {each: graph.modules[each] for each in sorted(graph.modules.keys() - excluded)}
+            assets |= {name: visible.get(name, folder / name) for name in named}
+
+    excluded = _excluded(exclude, graph, {*visible, *assets, *graph.skipped})
+    modules = dict(sorted(graph.modules.items()))
     assets = {each: assets[each] for each in sorted(assets.keys() - excluded - modules.keys())}
     # An included module may be found through a folder that the game puts on `sys.path`.
-    provided = {
-        part.removesuffix(".py") for each in modules.keys() & included.keys() for part in each.split("/")
-    }
+    provided = {part.removesuffix(".py") for each in modules.keys() & included for part in each.split("/")}
     libraries = {
-        library: how
-        for library, how in sorted(graph.libraries.items())
-        if library not in exclude
-        and library not in provided
-        and how.place.rpartition(", ")[0] not in excluded
+        each: graph.libraries[each] for each in sorted(graph.libraries.keys() - provided - {*exclude})
     }
     notes = list(_missed_files(graph, {*modules, *assets}, excluded))
     if personal:
@@ -110,35 +97,53 @@ def find_game(target: str, include: Sequence[str] = (), exclude: Sequence[str] =
     return Game(target, name, folder, modules, assets, libraries, graph.strings.keys(), notes)
 
 
-def _start(target: str) -> tuple[ImportGraph, str, str, str]:
+def _start(target: str, exclude: Sequence[str]) -> tuple[ImportGraph, str, str, str]:
     """The graph from the target's module, the target in its own folder, the game's name, and that module's file."""
-    source, _, app = target.rpartition(":")
-    if not (source and app.isidentifier()):
-        source, app = target, ""
-    script = Path(source).expanduser()
-    if script.suffix.lower() in _SCRIPTS:
-        script = Path(os.path.realpath(script))
-        graph = ImportGraph(script.parent)
+    source, name = target_parts(target)
+    skips = functools.partial(_is_excluded, patterns=exclude)
+    if script := script_of(target):
+        script = Path(os.path.realpath(script.expanduser()))
+        graph, entries = ImportGraph(script.parent, skips), [script.name]
         graph.add_file(script.name, script)
-        return graph, f"{script.name}:{app}" if app else script.name, script.stem, script.name
-    if not (app and all(map(str.isidentifier, source.split(".")))):
+        target, title = f"{script.name}:{name}" if name else script.name, script.stem
+    elif name and all(map(str.isidentifier, source.split("."))):
+        graph = ImportGraph(Path.cwd().resolve(), skips, source.partition(".")[0])
+        graph.add_import(source, Import(target, optional=False))
+        entries = [source.replace(".", "/") + ending for ending in ("/__init__.py", ".py")]
+        title = source.rpartition(".")[2]
+    else:
         raise BuildError(f"{target!r} is no target: give a .py script, script.py:name or module:name")
-    graph = ImportGraph(Path.cwd().resolve(), source.partition(".")[0])
-    graph.add_import(source, Import(target, optional=False))
-    path = source.replace(".", "/")
-    entry = next((each for each in (f"{path}/__init__.py", f"{path}.py") if each in graph.modules), None)
-    if entry is None:
-        raise BuildError(f"there is no module {source!r}, installed or in this folder")
-    return graph, target, source.rpartition(".")[2], entry
+    for entry in entries:
+        if entry in graph.skipped:
+            raise BuildError(f"--exclude would leave out {entry}, which is the game itself")
+        if entry in graph.modules:
+            return graph, target, title, entry
+    raise BuildError(f"there is no module {source!r}, installed or in this folder")
 
 
-def _lone(name: str, visible: Mapping[str, Path]) -> bool:
-    """Whether it is a model in a subfolder that has not been listed."""
-    return name not in visible and "/" in name and name.lower().endswith(".gltf")
+def _included(pattern: str, folder: Path, visible: Mapping[str, Path]) -> dict[str, Path]:
+    """`visible` is empty for a folder that is not the game's alone, which is searched only if it must be."""
+    named = named_files(folder, pattern)
+    among = visible if visible or named else visible_files(folder)
+    if chosen := named | {name: among[name] for name in matching(pattern, among)}:
+        return chosen
+    raise BuildError(f"--include {pattern} matches no file in the game's folder, {folder}")
 
 
-def _chosen(pattern: str, folder: Path, files: Mapping[str, Path]) -> set[str]:
-    return matching(pattern, files) | named_files(folder, pattern).keys()
+def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
+    return any(matching(pattern, [name]) for pattern in patterns)
+
+
+def _excluded(patterns: Sequence[str], graph: ImportGraph, names: set[str]) -> set[str]:
+    """A slip in a pattern would publish what it was to keep back, so each must match something."""
+    found: set[str] = set()
+    for pattern in patterns:
+        matches = matching(pattern, names)
+        if not (matches or pattern in graph.libraries or named_files(graph.folder, pattern)):
+            where = f"the game's folder, {graph.folder}"
+            raise BuildError(f"--exclude {pattern} matches no import, and no file in {where}")
+        found |= matches
+    return found
 
 
 def _paths_in_code(graph: ImportGraph) -> Iterator[tuple[str, str, str]]:
@@ -149,14 +154,8 @@ def _paths_in_code(graph: ImportGraph) -> Iterator[tuple[str, str, str]]:
 
 
 def _named_assets(graph: ImportGraph) -> dict[str, Path]:
-    paths = {name: graph.folder / name for _, name, _ in _paths_in_code(graph) if not Path(name).anchor}
-    return {
-        name: path
-        for name, path in paths.items()
-        if not any(part.startswith(".") for part in name.split("/"))
-        and os.path.isfile(path)  # noqa: PTH113 (it never raises)
-        and path.resolve() == path
-    }
+    names = (name for _, name, _ in _paths_in_code(graph))
+    return {name: graph.folder / name for name in names if is_visible(graph.folder, name)}
 
 
 def _missed_files(graph: ImportGraph, taken: set[str], excluded: set[str]) -> Iterator[str]:

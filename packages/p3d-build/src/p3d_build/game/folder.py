@@ -3,8 +3,12 @@
 import json
 import os
 import posixpath
+import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+import tempfile
+import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -13,12 +17,13 @@ from pathspec import GitIgnoreSpec
 
 from p3d._formats.models.load import READERS
 from p3d_build.errors import BuildError
-from p3d_build.output import MANIFEST
+from p3d_build.output import MANIFEST, is_built_zip
 
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".tga", ".tif", ".tiff", ".hdr", ".exr")
 _SOUNDS = (".wav", ".ogg", ".oga", ".mp3", ".flac")
 _FONTS = (".ttf", ".otf", ".ttc", ".otc")
 _ASSETS = frozenset({*IMAGES, *READERS, ".mtl", *_SOUNDS, *_FONTS})
+_BUFFERS = (".bin", ".glbin", ".glbuf")
 _TOOL_FOLDERS = ("__pycache__", "__MACOSX", "node_modules", "site-packages", "dist-packages")
 # What marks a folder as a virtual environment, a cache, or the output of p3d or of PyInstaller.
 _MARKS = (
@@ -43,8 +48,8 @@ def is_personal(folder: Path) -> bool:
         platformdirs.user_downloads_path,
     )
     usual += (platformdirs.user_pictures_path, platformdirs.user_music_path)
-    home = Path.home().resolve()
-    return home.is_relative_to(folder) or any(folder == path().resolve() for path in usual)
+    shared = [Path(tempfile.gettempdir()), *(path() for path in usual)]
+    return Path.home().resolve().is_relative_to(folder) or folder in map(Path.resolve, shared)
 
 
 def visible_files(folder: Path, prefix: str = "") -> dict[str, Path]:
@@ -65,7 +70,18 @@ def visible_files(folder: Path, prefix: str = "") -> dict[str, Path]:
             elif real.is_file() and is_asset(real.name) == is_asset(path.name):
                 yield prefix + path.name, real
 
-    return dict(walk(root, prefix, (root,)))
+    found = dict(walk(root, prefix, (root,)))
+    # macOS may store an accent apart from its letter, and finds the file by the name that was typed all the same.
+    composes = sys.platform == "darwin"
+    return {unicodedata.normalize("NFC", name) if composes else name: path for name, path in found.items()}
+
+
+def is_visible(folder: Path, name: str) -> bool:
+    """Whether this is a file that `visible_files` would list, and no link, without a search of the folder."""
+    path = folder / name
+    if Path(name).anchor or not os.path.isfile(path) or Path(os.path.realpath(path)) != path:  # noqa: PTH113
+        return False
+    return not any(_is_private(each) for each in (path, *path.parents) if folder in each.parents)
 
 
 def _is_private(path: Path) -> bool:
@@ -78,11 +94,13 @@ def _is_private(path: Path) -> bool:
     on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
     on_macos = getattr(status, "st_flags", 0) & stat.UF_HIDDEN
     marked = stat.S_ISDIR(status.st_mode) and any(os.path.lexists(path / mark) for mark in _MARKS)
-    return bool(on_windows or on_macos or marked)
+    return bool(on_windows or on_macos or marked or is_built_zip(path))
 
 
 def named_files(folder: Path, pattern: str) -> dict[str, Path]:
     """What a pattern names letter for letter, even if it is hidden or a link."""
+    if not pattern.strip():
+        raise _no_pattern(pattern)
     name = posixpath.normpath(_with_slashes(pattern).lstrip("/"))
     if name.split("/")[0] == ".." or Path(pattern).drive:
         raise BuildError(f"{pattern} is outside the game's folder, {folder}: move it there")
@@ -92,14 +110,17 @@ def named_files(folder: Path, pattern: str) -> dict[str, Path]:
 
 
 def matching(pattern: str, names: Iterable[str]) -> set[str]:
-    """By the rules of a .gitignore file, but in any letter case."""
+    """By the rules of a .gitignore file, but in any letter case. Brackets may also stand for themselves."""
+    text = re.sub(r"^[#!]", r"\\\g<0>", _with_slashes(pattern).lower())
     try:
-        spec = GitIgnoreSpec.from_lines([_with_slashes(pattern).lower()])
+        spec = GitIgnoreSpec.from_lines([text, re.sub(r"[][]", r"\\\g<0>", text)])
     except ValueError:
-        raise BuildError(
-            f"{pattern!r} is no pattern: give a name, or one with stars such as '*.json'"
-        ) from None
+        raise _no_pattern(pattern) from None
     return {name for name in names if spec.match_file(name.lower())}
+
+
+def _no_pattern(pattern: str) -> BuildError:
+    return BuildError(f"{pattern!r} is no pattern: give a name, or one with stars such as '*.json'")
 
 
 def _with_slashes(pattern: str) -> str:
@@ -107,21 +128,16 @@ def _with_slashes(pattern: str) -> str:
     return text[1:] if text.startswith("./") else text
 
 
-def gltf_sidecars(name: str, path: Path, visible: Mapping[str, Path]) -> dict[str, Path]:
-    """The buffers and images that a .gltf file names. No other .bin file is an asset."""
+def gltf_sidecars(name: str, path: Path) -> set[str]:
+    """The paths of the buffers and images that a .gltf file names. No other .bin file is an asset."""
     if not name.lower().endswith(".gltf"):
-        return {}
+        return set()
     try:
         model = json.loads(path.read_bytes())
         uris = [each.get("uri", "") for kind in ("buffers", "images") for each in model.get(kind, ())]
-        spellings = [_with_slashes(spelt) for uri in uris for spelt in (uri, unquote(uri))]
+        spellings = [_with_slashes(spelt).lstrip("/") for uri in uris for spelt in (uri, unquote(uri))]
     except (OSError, ValueError, TypeError, AttributeError):
         # Loading it gives the error, if the game ever does.
-        return {}
-    wanted = {posixpath.normpath(posixpath.join(posixpath.dirname(name), each)).lower() for each in spellings}
-    return {
-        other: file
-        for other, file in visible.items()
-        if other.lower() in wanted
-        and (is_asset(other) or other.lower().endswith((".bin", ".glbin", ".glbuf")))
-    }
+        return set()
+    files = (each for each in spellings if is_asset(each) or each.lower().endswith(_BUFFERS))
+    return {posixpath.normpath(posixpath.join(posixpath.dirname(name), each)) for each in files}

@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import machinery, util
 from pathlib import Path
 from typing import NamedTuple
@@ -34,10 +34,11 @@ class ImportGraph:
     A module is the game's own if it lies in the folder, or elsewhere on the path but not among the installed packages.
     """
 
-    def __init__(self, folder: Path, target: str = "") -> None:
-        """`target` is a top-level name that is the game's own wherever it is installed."""
-        self.folder, self._own = folder, {target, _DEMOS}
+    def __init__(self, folder: Path, skips: Callable[[str], bool], target: str = "") -> None:
+        """A file that it `skips` is not read. The package `target` is the game's own wherever it is installed."""
+        self.folder, self._skips, self._own = folder, skips, {target, _DEMOS}
         self.modules: dict[str, Path] = {}
+        self.skipped: set[str] = set()
         self.packages: dict[str, Path] = {}
         """The folder of each top-level package that lies outside the game's."""
         self.libraries: dict[str, Import] = {}
@@ -51,6 +52,9 @@ class ImportGraph:
         if {(name, False), (name, optional)} & self._followed:
             return
         self._followed.add((name, optional))
+        if self._skips(name):
+            self.skipped.add(name)
+            return
         self.modules[name] = path
         if path.suffix.lower() not in (".py", ".pyw"):
             return

@@ -1,4 +1,4 @@
-"""Bytecode for the browser's Python, which halves the time that a page takes to start.
+"""Bytecode for the browser's Python, so that a page need not compile the library at each start.
 
 Only the same version of Python can make it: Pyodide itself under Node.js, or the Python that runs the build.
 """

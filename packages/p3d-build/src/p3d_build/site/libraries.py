@@ -1,5 +1,6 @@
 """The other packages that a game imports, with what those need in the browser."""
 
+import json
 import re
 import sys
 import warnings
@@ -129,11 +130,14 @@ def _files(name: str, fetch: bool) -> Files:
         installed = metadata.distribution(name)
     except metadata.PackageNotFoundError:
         installed = None
-    version = installed.version if installed else "0"
+    version = installed.version if installed else None
+    if installed and _is_editable(installed):
+        raise _Unavailable("is an editable install: install a copy of it")
     if installed and installed.read_text("RECORD") and not _is_compiled(installed):
         return distribution_files(installed)
-    if not fetch:
-        raise _Unavailable("has compiled code")
+    # If it was installed from a path or an address, an index may have a stranger's package of the same name.
+    if not fetch or (installed and installed.read_text("direct_url.json")):
+        raise _Unavailable("has code that is compiled for this system")
     try:
         files = browser_wheel(name, version)
     except BuildError as error:
@@ -144,6 +148,11 @@ def _files(name: str, fetch: bool) -> Files:
         message = f"the page has {name} {other}, since {version} has no wheel for the browser"
         warnings.warn(message, P3dWarning, stacklevel=1)
     return files
+
+
+def _is_editable(distribution: metadata.Distribution) -> bool:
+    origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+    return bool(origin.get("dir_info", {}).get("editable"))
 
 
 def _is_compiled(distribution: metadata.Distribution) -> bool:

@@ -66,7 +66,7 @@ def runtime_files(
     library = prepared("numpy", _SITE_PACKAGES, without_unused(_without_notes(pinned)))
     # In a playground, `help` shows p3d's docstrings.
     library |= prepared("p3d", _SITE_PACKAGES, without_unused(own), docstrings=code is None)
-    if code is not None and not added and not uses_spare_modules(code):
+    if code is not None and not added and not uses_spare_modules(imports or (), code):
         stdlib, library = without_spare_modules(stdlib), without_spare_modules(library)
     # Other packages may read their own source or docstrings, so they stay as they are.
     library |= _without_notes(added)

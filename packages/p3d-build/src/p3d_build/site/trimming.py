@@ -1,6 +1,7 @@
 """Leaving out of a site what its game can't use."""
 
 import re
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 from p3d._text.font_files import BUNDLED, REGULAR
@@ -14,15 +15,53 @@ _NEVER_RUN = re.compile(
     r"|^numpy/_core/_(?!multiarray_)\w+_tests\.|^uharfbuzz/_harfbuzz_test\."
     r"|^p3d/backend/conformance/"
 )
-# Tools for programmers, and clients of protocols that a page has no sockets for.
+# Modules that neither p3d nor the rest of a site imports as a game plays.
 _SPARE = (
-    *("_pyrepl", "bdb", "doctest", "pdb", "pickletools", "pydoc", "trace", "unittest", "numpy/testing"),
-    *("ftplib", "imaplib", "mailbox", "poplib", "smtplib", "wsgiref", "xmlrpc"),
+    # Tools for programmers.
+    *(
+        "_pyrepl",
+        "bdb",
+        "cProfile",
+        "doctest",
+        "optparse",
+        "pdb",
+        "pickletools",
+        "profile",
+        "pstats",
+        "pydoc",
+    ),
+    *("trace", "unittest", "logging/config", "logging/handlers", "numpy/testing", "numpy/linalg/lapack_lite"),
+    # A page has no sockets and no processes.
+    *("ftplib", "imaplib", "poplib", "smtplib", "socketserver", "wsgiref", "xmlrpc", "multiprocessing"),
+    *(
+        "http/cookiejar",
+        "http/cookies",
+        "http/server",
+        "concurrent/futures/process",
+        "concurrent/interpreters",
+    ),
+    # Formats.
+    *(
+        "configparser",
+        "email/mime",
+        "html/parser",
+        "mailbox",
+        "plistlib",
+        "sqlite3",
+        "tarfile",
+        "tomllib",
+        "xml",
+    ),
+    # Other systems' code, and twins in Python of modules that are compiled.
+    *("asyncio/windows_events", "asyncio/windows_utils", "ctypes/macholib", "_pydatetime", "_pyio"),
+    *("platformdirs/android", "platformdirs/macos", "platformdirs/windows"),
 )
 _SPARE_FILE = re.compile(rf"({'|'.join(_SPARE)})[./]")
+_SPARE_PACKAGES = {name.partition("/")[0] for name in _SPARE} - {"numpy", "platformdirs"}
+# What reaches one of them with no import of its package.
 _SPARE_USE = re.compile(
-    rf"""(import[ \w,]*|from) ({"|".join(_SPARE)})\b|["']({"|".join(_SPARE)})["'.]"""
-    r"|\b(np|numpy)\.testing\b|\bnumpy import .*\btesting\b|\b(help|breakpoint)\(".encode()
+    rb"\b(np|numpy)\.testing\b|\bnumpy import [^\n]*\btesting\b|lapack_lite|\b(help|breakpoint)\("
+    rb"|import_module|__import__|_archive\("
 )
 # p3d draws these at one weight. The licence of Source Sans keeps its name for unchanged copies, so it stays whole.
 _MADE_STATIC = ("fontpkg_noto_sans", "fontpkg_inter")
@@ -37,8 +76,10 @@ def without_unused(files: Files) -> Files:
     }
 
 
-def uses_spare_modules(code: Files) -> bool:
-    return any(_SPARE_USE.search(data) for name, data in code.items() if name.endswith((".py", ".pyw")))
+def uses_spare_modules(imports: Iterable[str], code: Files) -> bool:
+    """They import each other, so a game that may use one gets them all."""
+    modules = (data for name, data in code.items() if name.lower().endswith((".py", ".pyw")))
+    return not _SPARE_PACKAGES.isdisjoint(imports) or any(map(_SPARE_USE.search, modules))
 
 
 def without_spare_modules(files: Files) -> Files:

@@ -29,7 +29,7 @@ def load_target(target: str, clip: str | None = None) -> Program:
         model, title = load_model(target), Path(target).name
         number = clip_number(model, target, clip)
         return playing_app(model, number, title, captions=True) if model.clips else orbit_app(model, title)
-    source, name = _parts(target)
+    source, name = target_parts(target)
     path = Path(source)
     if path.suffix.lower() in _SCRIPTS:
         module, played = _run_script(path, name)
@@ -65,7 +65,7 @@ def as_typed(path: str, folder: Path) -> str:
 
 
 def script_of(target: str) -> Path | None:
-    path = Path(_parts(target)[0])
+    path = Path(target_parts(target)[0])
     return path if path.suffix.lower() in _SCRIPTS else None
 
 
@@ -75,7 +75,7 @@ def script_name(path: Path) -> str:
     return "__p3d_script__" if taken else path.stem
 
 
-def _parts(target: str) -> tuple[str, str]:
+def target_parts(target: str) -> tuple[str, str]:
     source, _, name = target.rpartition(":")
     return (source, name) if source and name.isidentifier() else (target, "")
 
