@@ -21,7 +21,7 @@ from support.image_samples import write_image_samples
 pytestmark = pytest.mark.slow
 
 GAME = """
-import base64, json, pathlib, js, p3d
+import base64, json, pathlib, js, numpy, p3d
 from p3d._assets.loading import LoadedAssets
 
 def attempt(action):
@@ -39,6 +39,7 @@ def drawn(shape):
 report = {path.name: pixels(path) for path in pathlib.Path("images").iterdir()}
 report["embedded"] = pixels(p3d.embedded_texture("a", base64.b64encode(open("images/plain.jpg", "rb").read()).decode()))
 report["url"], report["missing"] = (pixels(f"{js.location.origin}/{name}") for name in ("plain.jpg", "gone.png"))
+report["masked"] = pixels(numpy.ma.masked_equal(numpy.array([[7, 9]], "uint8"), 9))
 report["hud"] = drawn(p3d.image(80, 30, "images/plain.bmp"))
 report["emoji"] = drawn(p3d.words("blue", "\\U0001f34e", size=40))
 report["han"] = drawn(p3d.words("blue", "\\u4e00", size=40, outline="red"))
@@ -113,6 +114,7 @@ def test_images_come_from_code_addresses_and_models(report):
     assert report["embedded"] == report["url"] == report["plain.jpg"]
     assert "the server answered 404" in report["missing"]
     assert report["model"] == 12
+    assert report["masked"] == [[[7, 7, 7, 255], [0, 0, 0, 0]]]
 
 
 def test_a_hud_image_is_stretched_as_on_a_desktop(game, report):

@@ -42,6 +42,9 @@ def _parsed(source: bytes) -> ast.Module:
             match node.body:
                 case [ast.Expr(ast.Constant(str(text)) as docstring), *_] if "%" not in text:
                     docstring.value = ""
+        # numpy.ma checks the docstrings that it borrows.
+        elif isinstance(node, ast.Assert) and "__doc__" in ast.unparse(node.test):
+            node.test = ast.copy_location(ast.Constant(True), node.test)
         for block in ("body", "orelse", "handlers", "finalbody"):
             pending += getattr(node, block, ())
     return tree
