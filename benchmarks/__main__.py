@@ -20,6 +20,7 @@ NAMES = (
     "site_size",
     "svg",
     "web",
+    "page",
     "models",
     "animation",
     "picking",

@@ -6,6 +6,7 @@ import subprocess
 
 from support.display import PATIENCE
 
+SIZE = (600, 450)
 _OFF = (
     "app.normandy.enabled",
     "app.update.auto",

@@ -21,6 +21,31 @@ from support.display import PATIENCE, headless_environment, wait_for
 # Two frames of the browser's, so that what was asked for before is on the screen.
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 GAME = Path(__file__).with_name("window_game.py")
+# Whatever is connected to the speakers is also connected to an analyser for each ear.
+TAP = """
+const connect = AudioNode.prototype.connect;
+AudioNode.prototype.connect = function (to, ...rest) {
+  if (to instanceof AudioDestinationNode) {
+    if (!window.ears) {
+      window.both = new GainNode(this.context, {channelCount: 2, channelCountMode: "explicit"});
+      const splitter = connect.call(both, new ChannelSplitterNode(this.context, {numberOfOutputs: 2}));
+      window.ears = [0, 1].map(k => connect.call(splitter, new AnalyserNode(this.context, {fftSize: 8192}), k));
+    }
+    connect.call(this, both);
+  }
+  return connect.call(this, to, ...rest);
+};
+window.latest = () => JSON.stringify((window.ears ?? []).map(ear => {
+  const samples = new Float32Array(ear.fftSize);
+  ear.getFloatTimeDomainData(samples);
+  return [...samples];
+}));
+"""
+FAKE_PAD = """
+window.pad = {index: 2, connected: true, mapping: "standard", axes: [0, 0, 0, 0],
+              buttons: Array.from({length: 17}, () => ({pressed: false, value: 0}))};
+navigator.getGamepads = () => [null, null, pad];
+"""
 
 
 def screenshot(page):

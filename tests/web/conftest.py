@@ -1,12 +1,14 @@
-"""A real Chromium, with no window."""
+"""A real Chromium with no window, and Firefox on a display."""
 
 import contextlib
+import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from p3d.backend import WindowSpec
-from support.display import PATIENCE, headless_environment
+from support.display import PATIENCE, headless_environment, wait_for
+from support.firefox import SIZE, firefox_at
 from support.pages import live_window
 
 
@@ -44,6 +46,24 @@ def visit(browser):
 
         yield open_page
     assert errors == []
+
+
+@pytest.fixture
+def firefox(display, tmp_path):
+    """Opens an address, and returns the window of `SIZE` once the page has its title."""
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("needs Firefox")
+    with contextlib.ExitStack() as stack:
+
+        def open_page(address, title):
+            stack.enter_context(firefox_at(program, address, display, tmp_path))
+            window = wait_for(lambda: display.find_window(f"{title} .*Firefox.*"), "Firefox")
+            window.resize(*SIZE)
+            window.focus()
+            return window
+
+        yield open_page
 
 
 @pytest.fixture

@@ -1,42 +1,20 @@
 """A saved page and a live one in Firefox, with real keys and a real pointer."""
 
-import contextlib
-import shutil
-
 import pytest
 
 import p3d
 from support.display import wait_for
-from support.firefox import firefox_at
+from support.firefox import SIZE
 from support.pages import GAME, agreement, noting_browser, serving
 from support.window_suite import GREEN, RED, box_of
 
 pytestmark = pytest.mark.slow
-SIZE = (600, 450)
 SCENE = [
     p3d.plane(p3d.green, 6, 6),
     p3d.textured_cube(p3d.checker(p3d.red, p3d.yellow, 2), 1).move_y(1),
     p3d.sphere(p3d.blue, 0.6).fade(0.5).move(1.5, 0.7, 0),
     p3d.sun(),
 ]
-
-
-@pytest.fixture
-def firefox(display, tmp_path):
-    """Opens an address, and returns the window of `SIZE` once the page has its title."""
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if program is None:
-        pytest.skip("needs Firefox")
-    with contextlib.ExitStack() as stack:
-
-        def open_page(address, title):
-            stack.enter_context(firefox_at(program, address, display, tmp_path))
-            window = wait_for(lambda: display.find_window(f"{title} .*Firefox.*"), "Firefox")
-            window.resize(*SIZE)
-            window.focus()
-            return window
-
-        yield open_page
 
 
 def test_a_saved_page_shows_what_software_draws_and_turns_and_goes_back(firefox, display, tmp_path):

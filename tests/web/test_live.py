@@ -15,7 +15,7 @@ from p3d_web import _window
 from support import window_game
 from support.display import PATIENCE, wait_for
 from support.frames import Film
-from support.pages import GAME, noting_browser, screenshot, serving
+from support.pages import FAKE_PAD, GAME, noting_browser, screenshot, serving
 from support.window_suite import GREEN, RED, SKY, YELLOW, box_of, named, total
 
 pytestmark = pytest.mark.slow
@@ -23,11 +23,6 @@ LOSE = (
     "window.loser = document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context');"
 )
 STILL_WHEEL = dict.fromkeys(("deltaX", "deltaY", "deltaMode", "wheelDeltaX", "wheelDeltaY"), 0)
-FAKE_PAD = """
-window.pad = {index: 2, connected: true, mapping: "standard", axes: [0, 0, 0, 0],
-              buttons: Array.from({length: 17}, () => ({pressed: false, value: 0}))};
-navigator.getGamepads = () => [null, null, pad];
-"""
 
 
 class Played:

@@ -9,30 +9,10 @@ import p3d
 from p3d._formats.wav import wav_header
 from support.audio import hertz, level, sine, sounding, spectrum
 from support.display import wait_for
-from support.pages import serving
+from support.pages import TAP, serving
 
 pytestmark = pytest.mark.slow
 
-# Whatever is connected to the speakers is also connected to an analyser for each ear.
-TAP = """
-const connect = AudioNode.prototype.connect;
-AudioNode.prototype.connect = function (to, ...rest) {
-  if (to instanceof AudioDestinationNode) {
-    if (!window.ears) {
-      window.both = new GainNode(this.context, {channelCount: 2, channelCountMode: "explicit"});
-      const splitter = connect.call(both, new ChannelSplitterNode(this.context, {numberOfOutputs: 2}));
-      window.ears = [0, 1].map(k => connect.call(splitter, new AnalyserNode(this.context, {fftSize: 8192}), k));
-    }
-    connect.call(this, both);
-  }
-  return connect.call(this, to, ...rest);
-};
-window.latest = () => JSON.stringify((window.ears ?? []).map(ear => {
-  const samples = new Float32Array(ear.fftSize);
-  ear.getFloatTimeDomainData(samples);
-  return [...samples];
-}));
-"""
 GAME = """
 import p3d
 HUM = p3d.tone(500, 1)

@@ -27,7 +27,7 @@ import p3d
 from p3d_build.browser.driver import Waits
 
 # None of these opens a window for a script, except through `_OPENERS`.
-_PLAIN = {"numpy", "p3d", "p3d_core", "p3d_physics", *sys.stdlib_module_names}
+_PLAIN = {"numpy", "p3d", "p3d_core", "p3d_kits", "p3d_physics", *sys.stdlib_module_names}
 _OPENERS = (p3d.run_app3d, p3d.big_bang3d, p3d.show)
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 # A function that is called so often with no window is a computation, which should not be slowed down.
@@ -101,7 +101,7 @@ def _callee(function: Any) -> Any:
     if function in _OPENERS:
         return lambda *given, **named: _Call(_open(function, given, named))
     code, names = function.__code__, function.__globals__
-    if str(names.get("__name__")).partition(".")[0] in _PLAIN and not code.co_filename.startswith("/game/"):
+    if str(names.get("__name__")).partition(".")[0] in _PLAIN:
         return function
     _idle_calls[code] += 1
     if _idle_calls[code] > _MOST_IDLE_CALLS or not (awaiting := _awaiting_code(code, code.co_filename)):

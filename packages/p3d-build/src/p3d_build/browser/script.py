@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import io
 import json
 import linecache
 import os
@@ -40,7 +39,8 @@ class Script:
         if source is not None:
             Path(target).write_text(source, "utf-8")
         result: dict[str, object] = {}
-        loop.other_driver, errors = self._drive, _Tail(sys.stderr)
+        errors: Any = _Tail(sys.stderr)
+        loop.other_driver = self._drive
         try:
             with warnings.catch_warnings(), contextlib.redirect_stderr(errors):
                 warnings.showwarning = self._show_warning
@@ -133,11 +133,10 @@ class Script:
         return with_hint(text, self._folder, self._built)
 
 
-class _Tail(io.TextIOWrapper):
+class _Tail:
     """Passes text on, and keeps its end: a program that exits with a status has mostly printed why."""
 
     def __init__(self, stream: Any) -> None:
-        super().__init__(io.BytesIO(), "utf-8")
         self._stream, self.text = stream, ""
 
     def write(self, text: str) -> int:
@@ -145,5 +144,5 @@ class _Tail(io.TextIOWrapper):
         self._stream.write(text)
         return len(text)
 
-    def flush(self) -> None:
-        self._stream.flush()
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

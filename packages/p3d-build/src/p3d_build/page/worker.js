@@ -50,9 +50,8 @@ function wait(seconds) {
   });
 }
 
-async function start({ base, sizes, modules = {}, storage, game = true, jspi = true, touch = false }) {
+async function start({ base, sizes, modules = {}, storage, game = true, touch = false }) {
   host.touch = touch;
-  if (!jspi) for (const name of ["Suspending", "Suspender", "promising"]) delete WebAssembly[name];
   const downloads = new Downloads(base, sizes, (progress) => postMessage({ progress }));
   const archives = Promise.all(["library.zip", game && "game.zip"].map((name) => name && downloads.bytes(name)));
   const entries = archives.then((zips) => Promise.all(zips.map((zip) => (zip ? unzip(zip) : []))));
