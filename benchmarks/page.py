@@ -104,7 +104,7 @@ def main() -> None:
     start, bare, frame, native = map(statistics.median, zip(*turns, strict=True))
     rows = [
         (
-            "The README's game, to its first frame",
+            "The README's first frame",
             round(start),
             "Bare Pyodide imports numpy",
             round(bare),

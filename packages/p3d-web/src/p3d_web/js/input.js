@@ -30,8 +30,6 @@ export class Input {
   /** While no game is on, the browser keeps its keys and its menu, so that an error can be copied. */
   playing = false;
   typing;
-  /** Stand-ins for gamepads, each with the fields of a standard `Gamepad` and an `index` below 256. */
-  virtualPads = [];
   #report;
   #changed;
   #keys = new Set();
@@ -127,7 +125,7 @@ export class Input {
 
   /** Gamepads have no events, so each frame asks. */
   pollPads() {
-    const pads = [...gamepads(), ...this.virtualPads].filter((pad) => pad?.connected && pad.mapping === "standard");
+    const pads = [...gamepads()].filter((pad) => pad?.connected && pad.mapping === "standard");
     const readings = pads.map(({ index, buttons, axes }) => [
       index,
       buttons.slice(0, 17).reduce((bits, button, k) => bits | (Number(button.pressed) << k), 0),
