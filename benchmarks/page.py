@@ -13,13 +13,13 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from playwright.sync_api import sync_playwright
+
+from benchmarks.timing import print_table
 from p3d_build.archives import under, write_files, zipped
 from p3d_build.npm import npm_files
 from p3d_build.site.parts import ALWAYS, PYODIDE
 from p3d_build.wheels import wheel_files
-from playwright.sync_api import sync_playwright
-
-from benchmarks.timing import print_table
 from p3d_web._browsers import find_chromium
 
 _TURNS, _PATIENCE_MS = 3, 300_000
@@ -79,8 +79,9 @@ def _in_browser(address: str, script: str = "") -> float:
             executable_path=find_chromium(), args=["--enable-unsafe-swiftshader"]
         )
         page = browser.new_page()
+        page.set_default_timeout(_PATIENCE_MS)
         page.add_init_script(script)
-        with page.expect_console_message(lambda said: said.text.startswith("result"), _PATIENCE_MS) as said:
+        with page.expect_console_message(lambda said: said.text.startswith("result")) as said:
             page.goto(address)
         return float(said.value.text.split()[1])
 

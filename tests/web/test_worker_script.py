@@ -24,7 +24,7 @@ def game(first=()):
 class Page:
     """It presses a key after each frame, and calls what is no key."""
 
-    hidden = leaving = stopping = False
+    hidden = leaving = stopping = touch = False
 
     def __init__(self, keys):
         self.keys, self.inbox, self.warnings, self.waits, self.stores = list(keys), [], [], [], 0

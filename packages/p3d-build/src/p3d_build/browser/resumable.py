@@ -167,11 +167,11 @@ class _MakeAsync(ast.NodeTransformer):
         self._code = code
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        line = min(each.lineno for each in (node, *node.decorator_list))
+        line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
         if (node.name, line) != (self._code.co_name, self._code.co_firstlineno):
             return self.generic_visit(node)
-        fields = dict(ast.iter_fields(node), body=[_AwaitCalls().visit(each) for each in node.body])
-        return ast.copy_location(ast.AsyncFunctionDef(**fields), node)
+        node.body = [_AwaitCalls().visit(each) for each in node.body]
+        return ast.copy_location(ast.AsyncFunctionDef(**dict(ast.iter_fields(node))), node)
 
 
 @functools.lru_cache(64)
