@@ -78,7 +78,7 @@ def test_a_cache_that_cannot_be_written_costs_only_a_warning(cdn, cache):
 
 def distribution(name, version, files, *requires, tag="py3-none-any"):
     notes = f"{name}-{version}.dist-info"
-    about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Python: >=3.14\n"
     files = files | {
         f"{notes}/METADATA": (about + "".join(f"Requires-Dist: {each}\n" for each in requires)).encode(),
         f"{notes}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n".encode(),

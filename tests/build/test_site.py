@@ -96,7 +96,7 @@ def test_no_module_of_the_site_misses_one_that_was_left_out(folder, files):
     failures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1])
     whole = unzipped(npm.npm_files(PYODIDE)["python_stdlib.zip"])
     there = {name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in whole}
-    # Others miss what Pyodide never has, such as Pillow. Any other error may come from an emptied docstring.
+    # Others miss what Pyodide never has, such as Pillow. Any other error may come from a missing docstring.
     wrong = {
         name: cause for name, cause in failures.items() if cause in there or re.search(r"numpy|\(", cause)
     }

@@ -23,6 +23,7 @@ def run_program(command: Sequence[str | Path], folder: Path, purpose: str) -> No
         raise BuildError(f"can't {purpose}: {command[0]} does not start ({error.strerror})") from None
     if done.returncode:
         lines = [line.strip() for line in (done.stderr or done.stdout).splitlines() if line.strip()]
+        lines = [line for line in lines if not line.lower().startswith("warning")] or lines
         said = (
             lines if len(lines) <= 2 * _LINES_SHOWN else [*lines[:_LINES_SHOWN], "…", *lines[-_LINES_SHOWN:]]
         )

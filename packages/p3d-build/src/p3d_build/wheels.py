@@ -89,7 +89,9 @@ def _install(requirements: Sequence[str], purpose: str, *flags: str) -> dict[str
 
 def _installer() -> list[str]:
     """This environment's pip; or else uv, whose environments have none; or else any pip."""
-    for_pip = ["install", "--no-compile", "--no-user", "--platform", f"{PLATFORM}_wasm32"]
+    # pip would hold a wheel's Requires-Python against this Python, and not against the browser's.
+    for_pip = ["install", "--no-compile", "--no-user", "--ignore-requires-python"]
+    for_pip += ["--platform", f"{PLATFORM}_wasm32"]
     if find_spec("pip"):
         return [sys.executable, "-m", "pip", *for_pip]
     # `uv run` tells its programs where it is.

@@ -12,7 +12,7 @@ _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 def bytecode(path: str, source: bytes, docstrings: bool) -> bytes:
     """A .pyc file for the Python that runs this."""
     with warnings.catch_warnings(action="ignore"):
-        code = compile(source if docstrings else _parsed(source), path, "exec", dont_inherit=True, optimize=0)
+        code = compile(source, path, "exec", dont_inherit=True, optimize=0 if docstrings else 2)
     return importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
 
 
@@ -20,7 +20,7 @@ def bare_source(source: bytes) -> bytes:
     """Without comments and docstrings; or as it is, if it has syntax that is newer than this Python."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.unparse(_parsed(source)).encode()
+            return ast.unparse(_without_docstrings(ast.parse(source))).encode()
     except (SyntaxError, ValueError):
         return source
 
@@ -32,19 +32,13 @@ def compile_zip(sources: str, compiled: str, docstrings: bool) -> None:
                 made.writestr(f"{name}c", bytecode(f"/{name}", given.read(name), docstrings))
 
 
-def _parsed(source: bytes) -> ast.Module:
-    """Docstrings become empty and not `None`, since some code edits them. One with a % may be a template."""
-    tree = ast.parse(source)
+def _without_docstrings(tree: ast.Module) -> ast.Module:
+    """They become `None`, as under `python -OO`, which libraries that edit their docstrings allow for."""
     pending: list[ast.AST] = [tree]
     while pending:
         node = pending.pop()
-        if isinstance(node, _DOCUMENTED):
-            match node.body:
-                case [ast.Expr(ast.Constant(str(text)) as docstring), *_] if "%" not in text:
-                    docstring.value = ""
-        # numpy.ma checks the docstrings that it borrows.
-        elif isinstance(node, ast.Assert) and "__doc__" in ast.unparse(node.test):
-            node.test = ast.copy_location(ast.Constant(True), node.test)
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            node.body = node.body[1:] or [ast.Pass()]
         for block in ("body", "orelse", "handlers", "finalbody"):
             pending += getattr(node, block, ())
     return tree
