@@ -43,6 +43,7 @@ def controls(read, captures_mouse=False):
         ),
         (lambda c: c.keyboard.pressed & {"escape", "enter", "numpad-enter", "f2"}, {}, ["Enter", "Esc"]),
         (lambda c: min(c.keyboard.pressed, default=0), {"left": ARROWS}, ["Space"]),
+        (lambda c: ["b" in c.gamepads[0].buttons, "escape" in c.keyboard.pressed], {}, ["B", "Esc"]),
         (lambda c: bool(c.keyboard.pressed), {"left": ARROWS}, ["Space"]),
         (lambda c: [steering(CAMERA, c), c.keyboard.space], {"left": None}, ["Space"]),
         (

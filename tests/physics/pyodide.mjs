@@ -4,6 +4,11 @@ import { readFile } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 
 const [pyodide, physics, root, library, ...options] = process.argv.slice(2);
+// Node would print Pyodide's whole source, which is one line.
+process.on("uncaughtException", (error) => {
+  console.error(error.message);
+  process.exit(1);
+});
 // Node does not fetch files.
 globalThis.fetch = async (url) => new Response(await readFile(url));
 const module = await import(pathToFileURL(physics));

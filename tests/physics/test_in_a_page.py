@@ -31,7 +31,8 @@ def test_both_adapters_answer_to_the_same_mechanics(tmp_path):
         pytest.skip("needs Node.js")
     site, library = runtime_files(["kits", "physics"]), tmp_path / "library"
     write_files(tmp_path, site.files | {"package.json": b'{"type": "module"}'})
-    write_files(library, unzipped(site.files["library.zip"]) | {"py.py": b""})
+    write_files(library, unzipped(site.files["library.zip"]))
+    shutil.copy(find_spec("py").origin, library)
     for name in PYTEST:
         shutil.copytree(Path(find_spec(name).origin).parent, library / name)
     command = [

@@ -59,6 +59,8 @@ def layout(asked: Asked, captures_mouse: bool) -> dict[str, Any]:
             for name in _PAD_LABELS
             if name in buttons and name not in cross
         ]
+        if "escape" in keys and not any(name in _MENU for name in buttons):
+            shown.append((("key", "escape"), _KEY_LABELS["escape"]))
     else:
         steering = {key for _, key in (*letters.values(), *arrows.values())}
         names = sorted(
