@@ -52,7 +52,7 @@ def address(tmp_path):
 class Hand:
     def __init__(self, page):
         self.page, self.session, self.fingers, self.heard = page, page.context.new_cdp_session(page), {}, []
-        page.on("console", lambda message: self.heard.extend(message.text.splitlines()))
+        page.on("console", lambda said: said.type == "log" and self.heard.extend(said.text.splitlines()))
 
     def middle(self, selector):
         box = self.page.locator(selector).bounding_box()
