@@ -98,10 +98,10 @@ class BatchEncoder:
             "billboard": batch.billboard and self._for_viewer,
             "maps": [self._sampler(slot, sampler) for slot, sampler in maps.items()],
         }
+        # The flags of the other passes follow from those of this one.
         return self._resources.add(
             "material",
-            f"{list(fields.values())} {list(batch.mesh.attributes)} "
-            f"{batch.marks and mark_shape(batch.marks)} {[each.uv_set for each in maps.values()]}",
+            f"{list(fields.values())} {material_flags(batch, maps, 'lit')}",
             lambda: (
                 fields | {"flags": {kind: material_flags(batch, maps, kind) for kind in get_args(PassKind)}}
             ),
