@@ -35,6 +35,7 @@ async function play(python, player) {
   if (error) console.error(error);
   player.end(error ?? "", played ? "" : "The program has ended without opening a window.");
   loading.hidden = true;
+  if (error) warning.hidden = true;
   again.hidden = !(played || error);
   again.querySelector("p").hidden = Boolean(error);
   again.querySelector("button").onclick = () => {
