@@ -109,7 +109,13 @@ def test_the_saved_page_of_an_example_shows_what_software_draws(visit, tmp_path,
     p3d.save(tmp_path / "page.html", app, **settings)
     page = visit(tmp_path / "page.html", (600, 420))
     page.wait_for_selector("canvas")
-    assert agreement(screenshot(page), p3d.render(app, backend="software", **settings), 255) >= 0.99
+    shot, expected = screenshot(page), np.asarray(p3d.render(app, backend="software", **settings), int)
+    if path.stem == "35_points":
+        # SwiftShader rounds corners coarsely, so a pixel may gain or lose two of the faint points, of 18 levels each.
+        errors = shot - expected[..., :3]
+        assert (np.abs(errors).max(axis=-1) <= 36).mean() >= 0.998 and abs(errors.mean()) < 0.5
+    else:
+        assert agreement(shot, expected, 255) >= 0.99
 
 
 @pytest.mark.parametrize("tiles", [(1, 1), (2, 1)])
