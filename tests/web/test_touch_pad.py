@@ -96,6 +96,7 @@ def test_several_fingers_play_a_game_of_keys_and_then_one_that_also_reads_a_game
         "KeyUp(key='space')",
         "MouseMove(x=20.0, y=20.0, dx=0.0, dy=0.0)",
         "MouseDown(button='left')",
+        "MouseMove(x=20.0, y=20.0, dx=0.0, dy=0.0)",
         "MouseUp(button='left')",
         "KeyUp(key='right')",
     ]
@@ -112,8 +113,12 @@ def test_several_fingers_play_a_game_of_keys_and_then_one_that_also_reads_a_game
     hand.lift(1)
     hand.tap(*hand.middle("[data-pad=a]"))
     events = hand.events("PadUp")
-    assert [each.partition("(")[0] for each in events] == ["PadAxis", "MouseMove", "PadDown", "PadUp"]
-    assert ("'left_y', value=1" in events[0], "dx=100" in events[1]) == (True, True)
+    assert events == [
+        "PadAxis(pad=0, axis='left_y', value=1.0)",
+        "MouseMove(x=20.0, y=20.0, dx=100.0, dy=0.0)",
+        "PadDown(pad=0, button='a')",
+        "PadUp(pad=0, button='a')",
+    ]
 
     page.keyboard.press("w")
     hand.events("PadPlugged(pad=0, connected=False)")
