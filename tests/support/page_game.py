@@ -52,7 +52,7 @@ def main():
         stop_state=lambda key, n, t: key == "q",
         name="Second",
         display_mode="fullscreen",
-        cursor=p3d.checker(p3d.red, p3d.white),
+        cursor="blank",
     )
     print("second ended")
 
