@@ -42,13 +42,9 @@ def is_asset(name: str) -> bool:
 
 def is_personal(folder: Path) -> bool:
     """Whether it is a place where a script lies among all of its owner's other files."""
-    usual = (
-        platformdirs.user_desktop_path,
-        platformdirs.user_documents_path,
-        platformdirs.user_downloads_path,
-    )
-    usual += (platformdirs.user_pictures_path, platformdirs.user_music_path)
-    shared = [Path(tempfile.gettempdir()), *(path() for path in usual)]
+    usual = platformdirs.PlatformDirs()
+    shared = [usual.user_desktop_path, usual.user_documents_path, usual.user_downloads_path]
+    shared += [usual.user_pictures_path, usual.user_music_path, Path(tempfile.gettempdir())]
     return Path.home().resolve().is_relative_to(folder) or folder in map(Path.resolve, shared)
 
 

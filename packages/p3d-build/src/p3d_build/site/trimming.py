@@ -31,6 +31,7 @@ _SPARE = (
         "pydoc",
     ),
     *("trace", "unittest", "logging/config", "logging/handlers", "numpy/testing", "numpy/linalg/lapack_lite"),
+    *("numpy/ma/testutils", "numpy/matlib"),
     # A page has no sockets and no processes.
     *("ftplib", "imaplib", "poplib", "smtplib", "socketserver", "wsgiref", "xmlrpc", "multiprocessing"),
     *(
@@ -40,6 +41,7 @@ _SPARE = (
         "concurrent/futures/process",
         "concurrent/interpreters",
     ),
+    "concurrent/futures/interpreter",
     # Formats.
     *(
         "configparser",
@@ -60,7 +62,7 @@ _SPARE_FILE = re.compile(rf"({'|'.join(_SPARE)})[./]")
 _SPARE_PACKAGES = {name.partition("/")[0] for name in _SPARE} - {"numpy", "platformdirs"}
 # What reaches one of them with no import of its package.
 _SPARE_USE = re.compile(
-    rb"\b(np|numpy)\.testing\b|\bnumpy import [^\n]*\btesting\b|lapack_lite|\b(help|breakpoint)\("
+    rb"\b(np|numpy)\.testing\b|\bnumpy import [^\n]*\btesting\b|lapack_lite|matlib|testutils|\b(help|breakpoint)\("
     rb"|import_module|__import__|_archive\("
 )
 # p3d draws these at one weight. The licence of Source Sans keeps its name for unchanged copies, so it stays whole.
