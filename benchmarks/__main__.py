@@ -21,6 +21,7 @@ NAMES = (
     "svg",
     "web",
     "page",
+    "playground",
     "models",
     "animation",
     "picking",

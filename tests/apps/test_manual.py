@@ -150,7 +150,7 @@ CHECKS = {
     "benchmark": r"python -m benchmarks",
     "none": r"ssh -L ",
 }
-SLOW = re.compile(r"conformance|--scheduler|--jobs|p3d-demo|denoise|p3d build")
+SLOW = re.compile(r"conformance|--scheduler|--jobs|p3d-demo|denoise|p3d build|p3d playground")
 
 
 def variables_and_words(command):

@@ -43,7 +43,9 @@ def test_a_build_holds_every_file_of_its_package_and_no_other(wheels, sdists, na
             path for path in wheel.namelist() if ".dist-info/" not in path and "/kernels-" not in path
         }
         in_sdist = {path.partition("/")[2] for path in sdist.getnames()}
-    assert in_wheel == set(sources(name))
+    examples = (ROOT / "apps" / "examples").glob("*.py") if name == "p3d-build" else ()
+    copies = {f"p3d_build/playground/example_programs/{path.name}" for path in examples}
+    assert in_wheel == set(sources(name)) | copies
     assert f"{'p3d' if name == 'p3d-runtime' else name.replace('-', '_')}/py.typed" in in_wheel
     assert in_sdist >= {"pyproject.toml", "README.md", *(f"src/{path}" for path in in_wheel)}
     assert not any("/kernels-" in path for path in in_sdist)

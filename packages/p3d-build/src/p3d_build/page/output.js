@@ -1,11 +1,14 @@
 // What Python prints, on its way to the page. A loop that prints without end must not bury the page in messages.
 
-const [PERIOD_MS, MOST_IN_A_PERIOD, MOST_HELD] = [100, 50, 1000];
+// A token bucket: so many messages go at once, even from a program that then hangs, and one more in each period.
+const [BURST, PERIOD_MS] = [2000, 30];
+const [MOST_HELD, MOST_CHARACTERS] = [1000, 200_000];
 
 export class Output {
   #held = [];
   #since = 0;
-  #sent = 0;
+  #tokens = BURST;
+  #characters = 0;
 
   /** The options of Pyodide's `setStdout`. */
   stream(name) {
@@ -19,13 +22,25 @@ export class Output {
 
   flush() {
     if (this.#held.length) postMessage({ output: this.#held.splice(0) });
+    this.#characters = 0;
   }
 
-  #add(stream, text) {
-    if (this.#held.push({ stream, text }) > 2 * MOST_HELD) {
-      this.#held.splice(0, MOST_HELD, { stream, text: "…\n" });
+  #add(stream, whole) {
+    const text = whole.slice(-MOST_CHARACTERS);
+    this.#held.push({ stream, text });
+    this.#characters += text.length;
+    if (this.#held.length > 2 * MOST_HELD || this.#characters > 2 * MOST_CHARACTERS) {
+      while (this.#held.length > MOST_HELD || this.#characters > MOST_CHARACTERS) {
+        this.#characters -= this.#held.shift().text.length;
+      }
+      this.#characters += 2;
+      this.#held.unshift({ stream, text: "…\n" });
     }
-    if (performance.now() - this.#since > PERIOD_MS) [this.#since, this.#sent] = [performance.now(), 0];
-    if (this.#sent++ < MOST_IN_A_PERIOD) this.flush();
+    const now = performance.now();
+    [this.#tokens, this.#since] = [Math.min(this.#tokens + (now - this.#since) / PERIOD_MS, BURST), now];
+    if (this.#tokens < 1) return;
+    // A long text costs more, so that a burst is bounded in bytes too.
+    this.#tokens -= 1 + text.length / 10_000;
+    this.flush();
   }
 }

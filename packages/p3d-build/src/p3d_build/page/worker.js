@@ -6,6 +6,8 @@ import { StoredFiles } from "./stored_files.js";
 import { unzip } from "./unzip.js";
 
 const [GAME, HOME] = ["/game", "/home/player"];
+// The module that has the class `Script`, unless the config names another.
+const DRIVER = "p3d_build.browser.script";
 // `setTimeout` can't wait for longer than some weeks.
 const LONGEST_WAIT_SECONDS = 3600;
 
@@ -50,7 +52,7 @@ function wait(seconds) {
   });
 }
 
-async function start({ base, sizes, modules = {}, storage, game = true, touch = false }) {
+async function start({ base, sizes, modules = {}, storage, game = true, touch = false, driver = DRIVER }) {
   host.touch = touch;
   const downloads = new Downloads(base, sizes, (progress) => postMessage({ progress }));
   const archives = Promise.all(["library.zip", game && "game.zip"].map((name) => name && downloads.bytes(name)));
@@ -75,7 +77,7 @@ async function start({ base, sizes, modules = {}, storage, game = true, touch = 
   const blocker = python.runPython("from pyodide.ffi import run_sync\nlambda wait: lambda time: run_sync(wait(time))");
   // Stack switching is JSPI. With it, `run_app3d` waits and returns as it does on a desktop.
   const block = "Suspending" in WebAssembly ? blocker(wait) : undefined;
-  script = { python: python.pyimport("p3d_build.browser.script").Script(host, GAME, block), blocks: Boolean(block) };
+  script = { python: python.pyimport(driver).Script(host, GAME, block), blocks: Boolean(block) };
   script.step = python.runPython(
     "def step(run):\n try: return next(run)\n except StopIteration as ending: return ending.value\nstep",
   );

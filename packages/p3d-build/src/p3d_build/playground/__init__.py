@@ -1,0 +1,1 @@
+"""The playground: an editor beside a live picture, as a static site."""
