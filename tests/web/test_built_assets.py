@@ -15,7 +15,6 @@ import pytest
 import p3d
 from p3d._formats.images import read_image
 from support.audio import ffmpeg, sine
-from support.display import wait_for
 from support.image_samples import write_image_samples
 
 pytestmark = pytest.mark.slow
@@ -86,12 +85,11 @@ def report(game, browser, tmp_path_factory):
     index.write_text(text.replace(key, f"&quot;jspi&quot;: false, {key}"), "utf-8")
     said = []
     with hosting(site) as address, contextlib.closing(browser.new_page()) as page:
-        page.on("console", lambda message: said.append(message.text))
+        page.on("console", lambda message: said.append(message))
         page.goto(address)
         page.locator("#loading").wait_for(state="hidden", timeout=120_000)
-        wait_for(lambda: page.evaluate("1") and said, "the game's output")
-    printed = "".join(text for text in said if "status of 404" not in text)
-    assert printed.startswith("{"), printed[:2000]
+        assert page.locator("#error pre").text_content() == ""
+        printed = "".join(message.text for message in said if message.type == "log")
     return json.loads(printed)
 
 

@@ -10,10 +10,13 @@ import {
   MagickImage,
   MagickImageInfo,
   MagickReadSettings,
+  // biome-ignore lint/correctness/noUnresolvedImports: the build puts it there
 } from "./dist/index.js";
 
 const response = fetch(new URL("dist/x86/magick.wasm", import.meta.url));
-export const ready = response.then(async (each) => initializeImageMagick(await each.arrayBuffer().then(WebAssembly.compile)));
+export const ready = response.then(async (each) =>
+  initializeImageMagick(await each.arrayBuffer().then(WebAssembly.compile)),
+);
 
 const firstFrame = (format) => new MagickReadSettings({ frameIndex: 0, frameCount: 1, ...(format && { format }) });
 

@@ -10,7 +10,9 @@ const TYPES = { RIFF: "audio/wav", RF64: "audio/wav", OggS: "audio/ogg", fLaC: "
 async function mixed(context, parts) {
   const decode = async ({ pieces }) => context.decodeAudioData(await new Blob(pieces).arrayBuffer());
   const buffers = (await Promise.all(parts.map(decode))).map((each) => declicked(each, false).buffer);
-  const uses = parts.flatMap(({ starts }, k) => starts.map((start) => [Math.round(start * context.sampleRate), buffers[k]]));
+  const uses = parts.flatMap(({ starts }, k) =>
+    starts.map((start) => [Math.round(start * context.sampleRate), buffers[k]]),
+  );
   const length = uses.reduce((end, [at, buffer]) => Math.max(end, at + buffer.length), 0);
   const numberOfChannels = buffers.some((buffer) => buffer.numberOfChannels > 1) ? 2 : 1;
   const offline = new OfflineAudioContext({ length, numberOfChannels, sampleRate: context.sampleRate });
