@@ -17,10 +17,10 @@ def bytecode(path: str, source: bytes, docstrings: bool) -> bytes:
 
 
 def bare_source(source: bytes) -> bytes:
-    """Without comments and docstrings; or as it is, if it has syntax that is newer than this Python."""
+    """Without comments, docstrings and assertions; or as it is, if it has syntax that is newer than this Python."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.unparse(_without_docstrings(ast.parse(source))).encode()
+            return ast.unparse(_optimized(ast.parse(source))).encode()
     except (SyntaxError, ValueError):
         return source
 
@@ -32,13 +32,15 @@ def compile_zip(sources: str, compiled: str, docstrings: bool) -> None:
                 made.writestr(f"{name}c", bytecode(f"/{name}", given.read(name), docstrings))
 
 
-def _without_docstrings(tree: ast.Module) -> ast.Module:
-    """They become `None`, as under `python -OO`, which libraries that edit their docstrings allow for."""
+def _optimized(tree: ast.Module) -> ast.Module:
+    """As under `python -OO`, which libraries allow for. numpy asserts on its docstrings, so both must go."""
     pending: list[ast.AST] = [tree]
     while pending:
         node = pending.pop()
         if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
             node.body = node.body[1:] or [ast.Pass()]
         for block in ("body", "orelse", "handlers", "finalbody"):
-            pending += getattr(node, block, ())
+            statements = getattr(node, block, [])
+            statements[:] = [ast.Pass() if isinstance(each, ast.Assert) else each for each in statements]
+            pending += statements
     return tree
