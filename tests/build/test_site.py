@@ -140,7 +140,8 @@ def test_spare_modules_stay_for_a_game_that_may_use_one(imports, code, kept):
 
 
 def test_bare_source_does_the_same_without_its_documentation():
-    source = b'"""Long."""\nif True:\n class A:\n  def f(self):\n   """Long."""\n   assert A.f.__doc__\n   return "kept"  # Long.\n'
+    source = b'"""Long."""\nif True:\n class A:\n  def f(self):\n   """Long."""\n'
+    source += b'   assert A.f.__doc__\n   return "kept"  # Long.\n'
     exec(bare := shrink.bare_source(source), names := {})
     assert b"Long" not in bare and names["A"]().f() == "kept"
     assert shrink.bare_source(b"newer syntax") == b"newer syntax"
