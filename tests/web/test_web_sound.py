@@ -15,12 +15,12 @@ pytestmark = pytest.mark.slow
 
 GAME = """
 import p3d
-HUM = p3d.tone(500, 1)
+HUM, SHORT = p3d.tone(500, 1), p3d.sound("short.wav")
 SCENES = {
     "a": p3d.speaker(HUM, loop=True, pitch=2, reach=1).move_x(2),
     "b": p3d.speaker("short.wav", loop=True),
     "c": p3d.speaker("long.wav", -30),
-    "e": p3d.speaker(p3d.tone(0, 0.1) + (p3d.sound("long.wav") & p3d.sound("long.wav")), -31, volume=0.25),
+    "e": p3d.speaker((SHORT & SHORT & p3d.tone(0, 1)) & (p3d.tone(0, 0.5) + (SHORT & SHORT)), loop=True, volume=0.25),
     "d": [p3d.speaker(HUM, loop=True, key="crowd")] * 20,
 }
 def view(computer, key):
@@ -64,7 +64,7 @@ def test_a_live_page_plays_tones_files_and_long_music_and_is_silent_in_a_pause(v
             ("a", 1000, [0, 0.25]),
             ("b", 700, [0.5, 0.5]),
             ("c", 300, [0.5, 0.5]),
-            ("e", 300, [0.25, 0.25]),
+            ("e", 700, [0.25, 0.25]),
         ]:
             page.keyboard.press(key)
             expect(page, frequency, levels)

@@ -56,9 +56,9 @@ def _filtered(planes: Floats, axis: int, centres: Array, step: float) -> Floats:
     weights = (1 - np.abs(texels + 0.5 - centres) / radius).clip(0)
     weights[(texels < 0) | (texels >= planes.shape[axis])] = 0
     weights = (weights / weights.sum(axis=0)).astype(np.float32)
-    total = None
+    total: Floats | None = None
     for places, shares in zip(texels.astype(np.intp), weights, strict=True):
-        tap = planes.take(places, axis, mode="clip")
+        tap: Floats = planes.take(places, axis, mode="clip")
         tap *= shares[:, None] if axis == 1 else shares
         total = tap if total is None else np.add(total, tap, out=total)
     assert total is not None
