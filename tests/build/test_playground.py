@@ -221,6 +221,7 @@ def test_work_outlasts_a_reload_an_example_a_link_and_a_second_tab(visit):
     first = visit(python=False)
     expect(first.locator("#status")).to_contain_text("can't download library.zip")
     write(first, "mine = 'é😀'")
+    first.wait_for_url("**/#mine=*")
     first.reload()
     expect(first.locator(".cm-content")).to_have_text("mine = 'é😀'")
     with first.expect_download() as download:

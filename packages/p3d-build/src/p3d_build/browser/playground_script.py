@@ -17,6 +17,7 @@ _AHEAD = (
     "p3d_physics._rapier_js",
     "p3d_build.browser.failures",
     "p3d._text.layout",
+    "numpy.ma",
     "numpy.random",
 )
 _KEPT_SCAN_MS = 250
