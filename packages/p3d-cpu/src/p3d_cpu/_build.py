@@ -13,8 +13,9 @@ from pathlib import Path
 
 from p3d import BackendUnavailable
 from p3d.backend import show_wait
+from p3d_cpu._bundled import elf_target
 from p3d_cpu._cache import cache_folder, find, store
-from p3d_cpu._machine import file_name
+from p3d_cpu._machine import file_name, processor
 from p3d_cpu._threads import default_threads
 
 _MOST_COMPILERS = 4
@@ -30,7 +31,7 @@ def all_kernels(backend: str, cpu: str | None = None) -> dict[str, bytes]:
     """An object file for each kernel of the package `backend`, by the name that `load_kernels` asks for.
 
     They are for this system, and for this computer's processor or the one that LLVM calls `cpu`, such as
-    `"x86-64-v3"`. Only those that are not in the cache are compiled.
+    `"x86-64-v3"`, and then in ELF on every system. Only those that are not in the cache are compiled.
     """
     package, stages = f"{backend}._kernels", importlib.import_module(f"{backend}._stages")
     return build(package, [f"{package}.{name}" for name in stages.ALL], cache_folder(package, cpu), cpu)
@@ -81,7 +82,7 @@ def _compile(names: Sequence[str], cpu: str | None) -> dict[str, bytes]:
     }
     environment |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
     if cpu:
-        environment |= {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""}
+        environment["P3D_KERNEL_TARGET"] = ";".join(elf_target(processor()[0], cpu))
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as running:
         command = [sys.executable, "-P", "-m", f"{__package__}.compiler", folder, *names]
         compilers = []

@@ -5,20 +5,24 @@ import ctypes
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 
-import llvmlite.binding as llvm
-
-from p3d_cpu._cache import cache_folder, find
-from p3d_cpu._machine import ENTRY, target_machine
+from p3d_cpu import _bundled
 
 
 class Kernel:
     """Takes whole numbers and addresses, and returns nothing. Other kernels can `call` its `address`."""
 
     def __init__(self, code: bytes) -> None:
+        if _bundled.PRESENT:
+            self.address: int = _bundled.load(code)
+            return
+        import llvmlite.binding as llvm
+
+        from p3d_cpu._machine import ENTRY, target_machine
+
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
-        self.address: int = self._engine.get_function_address(ENTRY)
+        self.address = self._engine.get_function_address(ENTRY)
 
     def __call__(self, *arguments: int) -> None:
         ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * len(arguments))(self.address)(*arguments)
@@ -46,15 +50,23 @@ def load_kernels(package: str, names: Sequence[str]) -> list[Kernel]:
     """Loads `module:name` functions of a package, given slowest to compile first. Its sources key the cache."""
     names = [f"{package}.{name}" for name in names]
     if wanted := [name for name in names if name not in _loaded]:
-        cache = cache_folder(package)
-        code = find(package, wanted, cache)
-        if len(code) < len(wanted):
-            if not _may_compile.get():
-                raise NotCompiled
-            from p3d_cpu._build import build
-
-            code = build(package, wanted, cache)
+        code = _bundled.find(package, wanted) if _bundled.PRESENT else _cached(package, wanted)
         for name in wanted:
             # Another thread may have been quicker, and its kernel's address be in use.
             _loaded.setdefault(name, Kernel(code[name]))
     return [_loaded[name] for name in names]
+
+
+def _cached(package: str, names: Sequence[str]) -> dict[str, bytes]:
+    # These modules need LLVM, which a frozen program lacks.
+    from p3d_cpu._cache import cache_folder, find
+
+    cache = cache_folder(package)
+    code = find(package, names, cache)
+    if len(code) == len(names):
+        return code
+    if not _may_compile.get():
+        raise NotCompiled
+    from p3d_cpu._build import build
+
+    return build(package, names, cache)

@@ -11,7 +11,16 @@ ENTRY = "p3d_kernel"
 
 @functools.cache
 def processor() -> tuple[str, str, str]:
-    """Its triple, name and features. Numba's variables for choosing another apply here too."""
+    """Its triple, name and features. Numba's variables for choosing another apply here too.
+
+    `P3D_KERNEL_TARGET` gives all three, parted by semicolons, for code that is not to be loaded by LLVM here.
+    """
+    if target := os.environ.get("P3D_KERNEL_TARGET"):
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        llvm.initialize_native_asmparser()
+        triple, cpu, extensions = target.split(";")
+        return triple, cpu, extensions
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()

@@ -14,7 +14,7 @@ from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
-from p3d_cpu._machine import ENTRY, file_name, target_machine
+from p3d_cpu._machine import ENTRY, file_name, processor, target_machine
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -58,6 +58,7 @@ def machine_code(name: str) -> bytes:
     function, machine = pkgutil.resolve_name(name), target_machine()
     made = numba.cfunc(numba.void(*[numba.intp] * function.__code__.co_argcount), **_OPTIONS)(function)
     module = llvm.parse_assembly(made.inspect_llvm())
+    module.triple, module.data_layout = processor()[0], str(machine.target_data)
     for each in [*module.functions, *module.global_variables]:
         if each.name == made.native_name:
             each.name = ENTRY
