@@ -18,6 +18,7 @@ NAMES = (
     "scaling",
     "startup",
     "site_size",
+    "app",
     "svg",
     "web",
     "page",

@@ -18,6 +18,7 @@ class _Kind(NamedTuple):
 # Each is a flag of the command.
 _KINDS = {
     "web": _Kind("p3d_build.web:build", "site", "a static site in which the game runs"),
+    "app": _Kind("p3d_build.app.build:build", "dist", "a program for this system, which needs no Python"),
 }
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from p3d._formats.pillow_image import image_pixels
+from p3d._system.bundle import bundled
 from p3d_core import _hooks, checks
 from p3d_core._surface.texture import EncodedSource, Texture, texture_of_pixels
 
@@ -60,4 +61,4 @@ def _absolute_path(path: str) -> str:
 
 @functools.lru_cache(1024)
 def _joined(folder: str, path: str) -> str:
-    return str(Path(folder, os.path.expanduser(path)))  # noqa: PTH111 (a Path raises for an unknown user)
+    return str(Path(folder, bundled(Path(os.path.expanduser(path)))))  # noqa: PTH111 (raises for no user)

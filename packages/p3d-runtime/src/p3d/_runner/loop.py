@@ -13,6 +13,7 @@ from p3d._devtools.wait_screen import WaitScreen
 from p3d._plugins.windows import closing_window, open_window
 from p3d._runner.runner import Runner
 from p3d._runner.timeline import ReplayOptions, Timeline
+from p3d._system.bundle import bundle_folder
 from p3d._system.clock import Clock
 from p3d_core._app.apps import window_size
 from p3d_core._app.big_bang import BigBang
@@ -61,6 +62,8 @@ def run_window(
     spec = WindowSpec(program.title, size, **settings)
     if other_driver:
         return other_driver(Request(program, spec, frames, options or {}, started))
+    # A player has no use for them, and could rewind the game.
+    debug_keys = debug_keys and not bundle_folder()
     with closing_window(open_window(backend, spec, dict(options or {}))) as window:
         # A set number of frames is for a run that nobody may be watching.
         if frames is None:

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from p3d._sound.device import Device, open_device
+from p3d._system.bundle import bundle_folder
 from p3d_core._errors import AssetError
 from p3d_core._sound.sound import Sound
 from p3d_core._sound.voice import Voice
@@ -103,7 +104,8 @@ class DeviceProcess:
 
 
 def _start(backend: str) -> "subprocess.Popen[bytes] | None":
-    if not sys.executable or getattr(sys, "frozen", False):
+    # A bundle's start-up script takes these arguments too. Any other frozen program would start the game again.
+    if not sys.executable or (getattr(sys, "frozen", False) and not bundle_folder()):
         return None
     try:
         return subprocess.Popen(

@@ -17,6 +17,7 @@ from p3d._formats.models.number_parser import Tick
 from p3d._formats.models.repair import repaired
 from p3d._formats.models.sidecar_files import SidecarFiles
 from p3d._formats.models.smoothing_groups import with_group_normals
+from p3d._system.bundle import bundled
 from p3d._system.file_tracking import about_to_read
 from p3d._system.inputs import protect_only_when_shown
 from p3d._system.progress import progress
@@ -134,7 +135,7 @@ def _path(name: str, value: object) -> Path:
         raise TypeError(
             f"load_model: {name} must be a path, as a str or a Path, got {checks.describe(value)}"
         )
-    return Path(value).expanduser()
+    return bundled(Path(value).expanduser())
 
 
 def _read(file: Path, sidecars: SidecarFiles, tick: Tick) -> tuple[list[Submesh], ImportedScene | None]:

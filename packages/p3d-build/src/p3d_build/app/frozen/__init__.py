@@ -1,0 +1,1 @@
+"""What runs inside a built program, on a player's computer."""
