@@ -8,12 +8,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from p3d import BackendUnavailable
 from p3d.backend import show_wait
-from p3d_cpu._bundled import elf_target
+from p3d_cpu._bundled import archive_name, elf_target, players_processors
 from p3d_cpu._cache import cache_folder, find, store
 from p3d_cpu._machine import file_name, processor
 from p3d_cpu._threads import default_threads
@@ -40,6 +41,17 @@ def all_kernels(backend: str, cpu: str | None = None) -> dict[str, bytes]:
 def ship_kernels(backend: str, folder: str) -> None:
     """Fills `folder` with what a wheel adds to the backend's `_kernels`, so that this computer need not compile."""
     store(all_kernels(backend), Path(folder, cache_folder(f"{backend}._kernels").name))
+
+
+def bundle_kernels(backend: str, folder: Path) -> list[Path]:
+    """Writes the archives that a frozen program carries, one for each processor that a player may have."""
+    paths = []
+    for cpu in players_processors(processor()[0]):
+        paths.append(folder / archive_name(f"{backend}._kernels", cpu))
+        with zipfile.ZipFile(paths[-1], "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, code in all_kernels(backend, cpu).items():
+                archive.writestr(name, code)
+    return paths
 
 
 def build(package: str, names: Sequence[str], cache: Path, cpu: str | None = None) -> dict[str, bytes]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from p3d._cli.report import say
+from p3d._cli.targets import target_parts
 from p3d._system.atomic import writing
 from p3d._system.console import tell
 from p3d._system.install_advice import PORTABLE_BACKEND, backend_install_advice
@@ -71,14 +72,15 @@ def _check(needs: Needs) -> None:
 def _plan(needs: Needs, arguments: argparse.Namespace, scratch: Path) -> dict[str, Any]:
     """What game.spec reads."""
     game = needs.game
-    modules = [module_name(name) for name in game.modules if name != game.target.rsplit(":", 1)[0]]
+    source, _ = target_parts(game.target)
+    modules = [module_name(name) for name in game.modules if name != source]
     # PyInstaller would follow an import to what --exclude leaves out.
     whole = find_game(arguments.target, arguments.include) if arguments.exclude else game
     unwanted = [*map(module_name, whole.modules.keys() - game.modules.keys())]
     unwanted += [name for name in arguments.exclude if name in whole.libraries]
     # A script's name may be no module's, or be the launcher's, so its imports are followed in a copy.
     copies = []
-    if script := game.modules.get(game.target.rsplit(":", 1)[0]):
+    if script := game.modules.get(source):
         copies.append(str(shutil.copyfile(script, scratch / "p3d_script.py")))
     analysis = {
         "scripts": [launch.__file__, *copies],

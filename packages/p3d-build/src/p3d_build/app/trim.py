@@ -43,7 +43,8 @@ def module_name(file: str) -> str:
 def trim_for_linux(bundle: Path) -> None:
     for path in list(bundle.iterdir()):
         # A wheel's modules find its libraries without these links, which a zip file would turn into copies.
-        if (path.is_symlink() and path.readlink().parent.suffix == ".libs") or _DESKTOP_LIBRARIES.fullmatch(path.name):
+        spare = path.is_symlink() and path.readlink().parent.suffix == ".libs"
+        if spare or _DESKTOP_LIBRARIES.fullmatch(path.name):
             path.unlink()
     # Python's own files may be mostly debugging symbols. Wheels' are left, since `strip` breaks some of them.
     python = [
