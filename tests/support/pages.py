@@ -25,7 +25,7 @@ GAME = Path(__file__).with_name("window_game.py")
 TAP = """
 const connect = AudioNode.prototype.connect;
 AudioNode.prototype.connect = function (to, ...rest) {
-  if (to instanceof AudioDestinationNode) {
+  if (to instanceof AudioDestinationNode && this.context instanceof AudioContext) {
     if (!window.ears) {
       window.both = new GainNode(this.context, {channelCount: 2, channelCountMode: "explicit"});
       const splitter = connect.call(both, new ChannelSplitterNode(this.context, {numberOfOutputs: 2}));

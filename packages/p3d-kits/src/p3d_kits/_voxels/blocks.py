@@ -80,7 +80,8 @@ def _picture(look: Any) -> NDArray[np.uint8]:
 
 def _stretched(picture: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
     rows, columns = ((2 * np.arange(side) + 1) * size // (2 * side) for size in picture.shape[:2])
-    return picture.take(rows, 0).take(columns, 1)
+    result: NDArray[np.uint8] = picture.take(rows, 0).take(columns, 1)
+    return result
 
 
 class Layer(NamedTuple):
