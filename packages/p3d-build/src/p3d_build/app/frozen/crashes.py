@@ -2,7 +2,6 @@
 
 import contextlib
 import faulthandler
-import importlib
 import os
 import stat
 import subprocess
@@ -75,7 +74,7 @@ def _show(title: str, text: str) -> None:
 
 
 def _show_on_linux(title: str, text: str) -> None:
-    """By the desktop's own tool, or else by SDL, which the software backend brings."""
+    """By the desktop's own tool, or else in a window of p3d's."""
     # Those tools must load the system's libraries, not the bundle's.
     environment = os.environ | {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH_ORIG", "")}
     for command in (
@@ -87,7 +86,9 @@ def _show_on_linux(title: str, text: str) -> None:
             return
     # Whatever goes wrong here, the log has the error.
     with contextlib.suppress(Exception):
-        video = importlib.import_module("pygame._sdl2.video")
-        video.messagebox(
-            title, "\n".join(map(textwrap.fill, text.splitlines())), error=True, buttons=("Close",)
-        )
+        import p3d
+
+        lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 70) or [""]]
+        words = p3d.hud(p3d.words(p3d.black, "\n".join(lines)))
+        camera, size = p3d.camera((0, 0, 1), (0, 0, 0)), (800, 100 + 28 * len(lines))
+        p3d.run_app3d(p3d.picture3d(camera, words, title=title, size=size))
