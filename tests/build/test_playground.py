@@ -23,7 +23,8 @@ from support.firefox import firefox_at
 
 EXAMPLES = Path(__file__).parents[2] / "apps" / "examples"
 MAGENTA = (255, 0, 255)
-PICTURE = "import p3d\np3d.run_app3d(p3d.picture3d(p3d.camera((0, 0, 3), (0, 0, 0)), p3d.background({})))\n"
+# On one line, since xdotool types no line break.
+PICTURE = "import p3d; p3d.run_app3d(p3d.picture3d(p3d.camera((0, 0, 3), (0, 0, 0)), p3d.background({})))"
 # It ends by showing magenta, but only if every door is shut.
 TRIES_THE_DOORS = """
 import js
