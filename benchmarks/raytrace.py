@@ -20,7 +20,7 @@ from benchmarks.peers.povray import PovRay
 from benchmarks.processes import run_program
 from benchmarks.scenes import Array
 from benchmarks.timing import agreement, print_table
-from benchmarks.traced_scenes import BOX_CAMERA, Surface, cornell_box, on_a_floor
+from benchmarks.traced_scenes import BOX_CAMERA, Surface, cornell_box, furnished_room, on_a_floor
 
 T = TypeVar("T")
 Row = tuple[object, ...]
@@ -40,6 +40,8 @@ def main() -> None:
         rows.append(_rays(bunny))
     if _has(find_spec("mitsuba"), "the package mitsuba"):
         rows += _paths("Cornell box", cornell_box())
+        for room in (furnished_room(7, 0), furnished_room(16, 8)):
+            rows += _paths(f"Room of {sum(len(part.triangles) for part in room):,} triangles", room)
         if bunny:
             rows += _paths("Bunny in the box", cornell_box(bunny))
     if bunny and _has(find_spec("embreex"), "the package embreex"):

@@ -58,5 +58,17 @@ def cornell_box(bunny: scenes.Scene | None = None) -> list[Surface]:
     ]
 
 
+def furnished_room(boxes: int, balls: int) -> list[Surface]:
+    """The box's walls and lamp, with things of 12 and of 224 triangles scattered in it."""
+    random = np.random.default_rng(0)
+    things = [p3d.box(p3d.white, *random.uniform(0.15, 0.5, 3)) for _ in range(boxes)]
+    things += [p3d.sphere(p3d.white, random.uniform(0.1, 0.25), segments=16) for _ in range(balls)]
+    placed = [
+        each.rotate_y(random.uniform(0, 90)).move(random.uniform((-0.7, 0.3, -0.7), (0.7, 1.2, 0.7)))
+        for each in things
+    ]
+    return [*cornell_box()[:-1], Surface(p3d.group3d(placed).triangles(), _CHALK)]
+
+
 def _wall(about_x: float, about_z: float) -> Array:
     return p3d.plane(p3d.white, 2, 2).move_y(-1).rotate(about_x, 0, about_z).move_y(1).triangles()

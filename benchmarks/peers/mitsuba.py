@@ -1,4 +1,4 @@
-"""Mitsuba's path tracer, in its variant `scalar_rgb`."""
+"""Mitsuba's path tracer, in `llvm_ad_rgb`, which is its fastest variant on a CPU."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,8 +21,8 @@ def tracer(
     bounces: int,
     threads: int,
 ) -> Callable[[int], Array]:
-    """From a seed to linear light. The scene is loaded here, so that loading is not timed."""
-    mitsuba.set_variant("scalar_rgb")
+    """From a seed to linear light. The scene is loaded and compiled here, so that neither is timed."""
+    mitsuba.set_variant("llvm_ad_rgb")
     drjit.set_thread_count(threads)
     sensor = {
         "type": "perspective",
@@ -34,7 +34,12 @@ def tracer(
     # Its depth counts the camera's ray too.
     settings = {"type": "scene", "sensor": sensor, "integrator": {"type": "path", "max_depth": bounces + 1}}
     scene = mitsuba.load_dict(settings | {f"part{k}": _mesh(p) for k, p in enumerate(parts)}, optimize=False)
-    return lambda seed: np.array(mitsuba.render(scene, spp=samples, seed=seed))
+
+    def render(seed: int) -> Array:
+        return np.array(mitsuba.render(scene, spp=samples, seed=seed))
+
+    render(0)
+    return render
 
 
 def _mesh(part: Surface) -> Any:
