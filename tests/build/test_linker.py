@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import p3d
-from p3d_cpu import _bundled
+from p3d_cpu import _build, _bundled, _cache
 from p3d_cpu._linker import ObjectFile
 from p3d_cpu._machine import processor
 
@@ -83,9 +83,19 @@ def test_arm_code_finds_its_constants(codemodel):
         ("declare void @p3d_lost()\ndefine void @k() { call void @p3d_lost()\n ret void }", "calls p3d_lost"),
     ],
 )
-def test_a_kernel_that_would_crash_is_refused(source, cause):
+def test_a_kernel_that_would_crash_is_refused(source, cause, tmp_path, monkeypatch):
     with pytest.raises(p3d.BackendUnavailable, match=cause):
         _bundled.load(compiled(source, processor()[0]))
+    monkeypatch.setattr(_build, "all_kernels", lambda *_: {"draw": compiled(source, processor()[0])})
+    with pytest.raises(p3d.BackendUnavailable, match=cause):
+        _build.bundle_kernels("p3d_software", tmp_path)
+
+
+def test_a_mac_caches_a_programs_kernels_apart_from_its_own(monkeypatch):
+    """LLVM knows no features of an M1, so only the format of their objects tells the two apart."""
+    monkeypatch.setattr(_cache, "processor", lambda: ("arm64-apple-darwin23.0.0", "apple-m1", ""))
+    package = "p3d_software._kernels"
+    assert _cache.cache_folder(package, "apple-m1") != _cache.cache_folder(package)
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs x86-64")

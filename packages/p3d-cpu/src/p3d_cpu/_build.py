@@ -14,7 +14,7 @@ from pathlib import Path
 
 from p3d import BackendUnavailable
 from p3d.backend import show_wait
-from p3d_cpu._bundled import archive_name, elf_target, players_processors
+from p3d_cpu._bundled import archive_name, elf_target, load, players_processors
 from p3d_cpu._cache import cache_folder, find, store
 from p3d_cpu._machine import file_name, processor
 from p3d_cpu._threads import default_threads
@@ -50,6 +50,8 @@ def bundle_kernels(backend: str, folder: Path) -> list[Path]:
         paths.append(folder / archive_name(f"{backend}._kernels", cpu))
         with zipfile.ZipFile(paths[-1], "w", zipfile.ZIP_DEFLATED) as archive:
             for name, code in all_kernels(backend, cpu).items():
+                # Loading runs nothing. What can't be linked stops the build, and not a player's game.
+                load(code)
                 archive.writestr(name, code)
     return paths
 

@@ -16,6 +16,7 @@ import llvmlite
 import platformdirs
 
 from p3d import backend
+from p3d_cpu._bundled import elf_target
 from p3d_cpu._machine import file_name, processor
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -33,7 +34,7 @@ def cache_folder(package: str, cpu: str | None = None) -> Path:
         backend.ORTHO_SKY_HALF,
         backend.SPECULAR_FIT.tolist(),
     )
-    target = (processor()[0], cpu, "") if cpu else processor()
+    target = elf_target(processor()[0], cpu) if cpu else processor()
     stamp = hashlib.sha256(repr((llvmlite.__version__, target, layout, constants)).encode())
     # Of the private modules here, only `_machine` affects the machine code.
     shared = [*sorted(_HERE.glob("[!_]*.py")), _HERE / "_machine.py"]
