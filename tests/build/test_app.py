@@ -100,6 +100,13 @@ def test_it_holds_the_licences_and_no_file_that_was_not_asked_for(program):
     assert not names & {"diary.txt", "direct_url.json", "imageio_ffmpeg", "llvmlite", "IPython"}
 
 
+def test_it_holds_the_licences_of_the_libraries_that_it_took_from_the_system(program):
+    # Some builds of Python have zlib inside them, and other systems name its package differently.
+    taken = any(program.parent.glob("*/libz.so.1")) and Path("/usr/share/doc/zlib1g/copyright").exists()
+    notices = program.parent.glob("licenses/zlib1g/copyright")
+    assert any("Mark Adler" in notice.read_text() for notice in notices) == taken
+
+
 def test_plain_pyinstaller_makes_a_program_that_finds_its_backend_and_assets(game, tmp_path):
     script = game / "plain.py"
     script.write_text("import p3d\np3d.save('cube.png', p3d.textured_cube('art/blue.png', 1), size=(40, 40))")

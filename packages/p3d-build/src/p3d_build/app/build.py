@@ -16,12 +16,16 @@ from p3d._system.console import tell
 from p3d._system.install_advice import PORTABLE_BACKEND, backend_install_advice
 from p3d_build.app.frozen import launch
 from p3d_build.app.kernels import kernel_archives
+from p3d_build.app.licensing import copy_system_licences
 from p3d_build.app.needs import Needs
 from p3d_build.app.trim import excluded_modules, module_name, trim_for_linux
 from p3d_build.errors import BuildError
 from p3d_build.game.contents import find_game, size_text
 from p3d_build.output import check_output, replacing_output
 from p3d_build.programs import run_program
+
+# game.spec writes here where each binary came from.
+_ORIGINS = "origins.json"
 
 
 def build(arguments: argparse.Namespace) -> None:
@@ -48,7 +52,7 @@ def build(arguments: argparse.Namespace) -> None:
         # In the user's working folder, which a target such as `module:name` depends on.
         run_program([*command, *places, "--", scratch / "plan.json"], Path.cwd(), "make the program")
         with replacing_output(output) as folder, writing(output):
-            program = _arrange(scratch / "made", game.name, folder)
+            program = _arrange(scratch, game.name, folder)
             size = sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
     if output.is_dir():
         tell(
@@ -90,17 +94,21 @@ def _plan(needs: Needs, arguments: argparse.Namespace, scratch: Path) -> dict[st
         "excludes": [*excluded_modules(needs), *unwanted],
         "hooksconfig": {"p3d": {"game": [arguments.target, arguments.include, arguments.exclude]}},
     }
-    return {"name": game.name, "analysis": analysis}
+    return {"name": game.name, "analysis": analysis, "origins": str(scratch / _ORIGINS)}
 
 
-def _arrange(made: Path, name: str, folder: Path) -> str:
+def _arrange(scratch: Path, name: str, folder: Path) -> str:
     """Moves the program into `folder`, with the licences beside it, and returns what a player starts."""
+    made = scratch / "made"
     bundle = made / name / "_internal"
     shutil.move(bundle / "licenses", folder / "licenses")
     if sys.platform == "darwin":
         return Path(shutil.move(made / f"{name}.app", folder)).name
     if sys.platform == "linux":
         trim_for_linux(bundle)
+        origins = json.loads((scratch / _ORIGINS).read_bytes())
+        libraries = [Path(origins[path.name]) for path in bundle.iterdir() if path.name in origins]
+        copy_system_licences(libraries, folder / "licenses")
     shutil.move(bundle, folder)
     (program,) = (made / name).iterdir()
     return Path(shutil.move(program, folder)).name
