@@ -92,6 +92,8 @@ def length(function: str, name: str, value: object) -> float:
 
 
 def positive(function: str, name: str, value: object) -> float:
+    if type(value) is float and 0 < value < math.inf:
+        return value
     result = finite(function, name, value)
     if result <= 0:
         raise ValueError(f"{function}: {name} must be more than 0, got {result:g}")
@@ -99,6 +101,8 @@ def positive(function: str, name: str, value: object) -> float:
 
 
 def within(function: str, name: str, value: object, low: float, high: float = math.inf) -> float:
+    if type(value) is float and low <= value <= high and math.isfinite(value):
+        return value
     result = finite(function, name, value)
     if not low <= result <= high:
         wanted = f"{low:g} or more" if high == math.inf else f"from {low:g} to {high:g}"

@@ -41,7 +41,7 @@ class BatchEncoder:
     def listed(self, batches: Sequence[Batch]) -> int:
         """`counts` says how many of `order` belong to each batch, and is 0 for one that is drawn whole."""
         batches = [batch for batch in batches if batch.triangle_count]
-        runs = runs_of([self._resources.remembered(batch, self._batch) for batch in batches])
+        runs = runs_of(self._resources.all_remembered(batches, self._batch))
         orders = [batch.order for batch in batches if batch.order is not None]
         if not orders:
             return self._resources.value("list", batches=runs)
@@ -88,6 +88,13 @@ class BatchEncoder:
         return self._resources.add("mesh", mesh.key, lambda: links | pose_fields(mesh))
 
     def _material(self, batch: Batch) -> int:
+        """What moves is a new batch in each frame, and mostly has a plain material that it had in the last."""
+        if batch.texture or batch.material_maps or batch.marks:
+            return self._encode_material(batch)
+        look = batch.material, batch.blend, batch.depth_layer, batch.billboard, batch.mesh.colors is None
+        return self._resources.remembered(look, lambda _: self._encode_material(batch))
+
+    def _encode_material(self, batch: Batch) -> int:
         material, maps = batch.material, maps_of(batch)
         fields = {
             "uniforms": material_uniforms(batch),

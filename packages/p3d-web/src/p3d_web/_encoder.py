@@ -101,7 +101,7 @@ class Encoder:
             solids=[self._batches.solid(each) for each in view.solids if self._for_viewer],
             hud=self._resources.value(
                 "hud",
-                sprites=runs_of([self._resources.remembered(each, self._sprite) for each in view.sprites]),
+                sprites=runs_of(self._resources.all_remembered(view.sprites, self._sprite)),
             ),
         )
 

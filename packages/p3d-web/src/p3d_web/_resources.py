@@ -3,8 +3,8 @@
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -20,11 +20,8 @@ from p3d_web._wire import pack
 
 _UPLOADED = ("mesh", "deformer", "marks", "instances", "texture", "radiance")
 
-
-class _Known(NamedTuple):
-    number: int
-    keys: list[str]
-    """Of the resource, and of all that it refers to."""
+_Known: TypeAlias = tuple[int, list[str]]
+"""The number of a resource; and the keys of it, and of all that it refers to."""
 
 
 class Resources:
@@ -66,14 +63,24 @@ class Resources:
 
     def remembered(self, part: Any, encode: Callable[[Any], int]) -> int:
         """A part that is the same object as in the last frame is not looked into again."""
-        known = self._new.get(part) or self._old.get(part)
-        if known is None:
-            first = len(self._used)
-            known = _Known(encode(part), self._used[first:])
-        else:
-            self._used += known.keys
-        self._new[part] = known
-        return known.number
+        return self.all_remembered([part], encode)[0]
+
+    def all_remembered(self, parts: Iterable[Any], encode: Callable[[Any], int]) -> list[int]:
+        """A frame has hundreds, and a call for each would cost more than the rest, above all in a browser."""
+        old, new, used, numbers = self._old, self._new, self._used, []
+        for part in parts:
+            if part in new:
+                number, keys = new[part]
+                used += keys
+            elif part in old:
+                number, keys = new[part] = old[part]
+                used += keys
+            else:
+                first = len(used)
+                number = encode(part)
+                new[part] = number, used[first:]
+            numbers.append(number)
+        return numbers
 
 
 def digest(array: NDArray[Any]) -> str:

@@ -1,5 +1,6 @@
 """Messages to the page, as js/wire.js reads them: two lengths, JSON, and the arrays that the JSON points to."""
 
+import functools
 import json
 import struct
 from typing import Any
@@ -8,6 +9,8 @@ import numpy as np
 
 # Every typed array can start at a multiple of this.
 _ALIGNMENT = 8
+# numpy works out the name of a dtype anew each time, in Python.
+_name_of = functools.cache(lambda dtype: dtype.name)
 
 
 def pack(message: dict[str, Any]) -> bytes:
@@ -17,7 +20,7 @@ def pack(message: dict[str, Any]) -> bytes:
 
     def placed(array: np.ndarray[Any, Any]) -> dict[str, list[object]]:
         nonlocal size
-        place = {"$": [array.dtype.name, size, array.size]}
+        place = {"$": [_name_of(array.dtype), size, array.size]}
         pieces.extend([array.tobytes(), bytes(-array.nbytes % _ALIGNMENT)])
         size += array.nbytes + len(pieces[-1])
         return place
