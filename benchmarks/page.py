@@ -24,8 +24,10 @@ from p3d_web._browsers import find_chromium
 
 _TURNS, _PATIENCE_MS = 3, 300_000
 _KART = Path(__file__).with_name("programs") / "kart_frames.py"
-_BARE_PAGE = b"""<script>
-new Worker("bare.js", { type: "module" }).onmessage = () => console.log(`result ${performance.now()}`);
+_BARE_PAGE = b"""<link rel="icon" href="data:,"><script>
+const worker = new Worker("bare.js", { type: "module" });
+worker.onmessage = () => console.log(`result ${performance.now()}`);
+worker.onerror = (event) => console.error(event.message);
 </script>"""
 _BARE_WORKER = b"""import { loadPyodide } from "./pyodide/pyodide.mjs";
 const wheel = fetch("numpy.zip").then((response) => response.arrayBuffer());
@@ -81,8 +83,12 @@ def _in_browser(address: str, script: str = "") -> float:
         page = browser.new_page()
         page.set_default_timeout(_PATIENCE_MS)
         page.add_init_script(script)
-        with page.expect_console_message(lambda said: said.text.startswith("result")) as said:
+        with page.expect_console_message(
+            lambda said: said.text.startswith("result") or said.type == "error"
+        ) as said:
             page.goto(address)
+        if said.value.type == "error":
+            raise RuntimeError(f"{address} fails: {said.value.text}")
         return float(said.value.text.split()[1])
 
 
