@@ -9,6 +9,7 @@ import pytest
 
 from p3d_build.errors import BuildError
 from p3d_build.game.contents import find_game
+from p3d_build.game.naming import storage_name
 from p3d_build.output import replacing_output
 
 needs_links = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
@@ -44,6 +45,33 @@ def test_modules_are_those_that_are_imported_in_any_way(game):
     found = game(*wanted, "secrets_of_mine.py", "pack/unused.py", "loose/unused.py", code=code, files=files)
     assert set(found.modules) == {"game.py", *wanted, *files}
     assert not found.libraries
+
+
+@pytest.mark.parametrize(
+    ("code", "store"),
+    [
+        ("p3d.game3d(v, u, m, title='Tower')", "Tower"),
+        ("p3d.game3d(v, u, m, title='Tower 2', store='Tower')", "Tower"),
+        ("TITLE: str = 'Tower'\ndef main(): split3d(v, u, m, title=TITLE)", "Tower"),
+        ("import names\ngame3d(v, u, m, title=names.TITLE)", "Named"),
+        ("import names\nTITLE = 'Own'\ngame3d(v, u, m, title=TITLE)", "Own"),
+        ("from p3d import game3d as game\ngame(v, u, m, title='Tower')", "Tower"),
+        ("animation3d(v, title='Intro')\ngame3d(v, u, m, title='Tower')", "Tower"),
+        ("game3d(v, u, m, title='Menu')\ngame3d(v, u, m, title='Tower', keep=['best'])", "Tower"),
+        ("Panel([], title='Pause')\nbig_bang3d(0, name='Bang')", "Bang"),
+        ("game3d(v, u, m, title='Tower 2', store=chosen())", None),
+        ("game3d(v, u, m)", None),
+    ],
+)
+def test_a_game_is_named_by_its_store_or_title(game, code, store):
+    assert game(code=code, files={"names.py": "TITLE = 'Named'"}).store == store
+
+
+def test_saves_follow_a_named_game_and_games_with_no_name_stay_apart(tmp_path):
+    here, there = tmp_path / "a" / "game", tmp_path / "b" / "game"
+    assert storage_name("Tower", "game.py", here) == storage_name("Tower", "game.py", there)
+    assert storage_name("Tower", "game.py", here) == "p3d game.py Tower"
+    assert storage_name(None, "game.py", here) != storage_name(None, "game.py", there)
 
 
 def test_a_table_of_module_names_is_followed(game):

@@ -15,7 +15,10 @@ _LACKS = {
 
 @contextlib.contextmanager
 def hosting(site):
-    """Yields the address. `/frame/FOLDER` is a page that has the game in an iframe, and is of another site."""
+    """Yields the address. `/frame/FOLDER` is a page that has the game in an iframe, and is of another site.
+
+    The game in `/other/` is as if it were built with another title.
+    """
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -31,6 +34,8 @@ def hosting(site):
             else:
                 self.send_error(404)
                 return
+            if (folder, name) == ("other", "index.html"):
+                body = body.replace(b"p3d game.py First", b"p3d game.py Other")
             if name == "p3d/worker.js":
                 body += "".join(code for word, code in _LACKS.items() if word in folder).encode()
             self.send_response(200)

@@ -110,7 +110,7 @@ def test_input_sound_and_the_screen_reach_the_game(visit, host):
     assert "--include" in error
 
 
-def test_files_last_over_a_reload_and_stay_with_their_game(visit, host):
+def test_files_last_over_a_reload_and_a_new_upload_and_stay_with_their_game(visit, host):
     tab = Tab(visit, f"{host}/one/")
     tab.shows(first(0))
     tab.press("w")
@@ -122,6 +122,9 @@ def test_files_last_over_a_reload_and_stay_with_their_game(visit, host):
     tab.printed("notes True")
     tab.lines.clear()
     tab.page.goto(f"{host}/two/")
+    tab.printed("notes True")
+    tab.shows(first(2))
+    tab.page.goto(f"{host}/other/")
     tab.printed("notes False")
     tab.shows(first(0))
 

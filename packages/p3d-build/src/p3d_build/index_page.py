@@ -13,7 +13,8 @@ def index_page(title: str, config: Mapping[str, object]) -> bytes:
     """The page loads `p3d/game.js`, which needs the rest of `page/` beside it, and p3d_web's modules in `p3d/js/`.
 
     `config` has the `target`, with a script's path from the game's folder; `sizes`, the bytes of each download by
-    its path in the site; and `modules`, the path of each ES module by its name in Python.
+    its path in the site; `modules`, the path of each ES module by its name in Python; and `storage`, the name of
+    the database for the game's files.
     """
     page = resources.files("p3d_build") / "page"
     styles = (resources.files("p3d_web") / "page.css", page / "game.css", page / "touch_pad.css")

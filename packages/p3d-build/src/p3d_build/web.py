@@ -10,6 +10,7 @@ from p3d_build.archives import Files, write_files, zipped
 from p3d_build.errors import BuildError
 from p3d_build.game.contents import Game, find_game, size_text
 from p3d_build.game.folder import IMAGES
+from p3d_build.game.naming import storage_name
 from p3d_build.index_page import index_page
 from p3d_build.output import check_output, replacing_output
 from p3d_build.site.bytecode import can_compile
@@ -27,6 +28,10 @@ def build(arguments: argparse.Namespace) -> None:
     with replacing_output(output) as folder, writing(output):
         write_files(folder, files)
     tell(game.listing())
+    named = (
+        f"the name {game.store!r}" if game.store else "its folder here, since its code spells out no title"
+    )
+    tell(f"Browsers find this game's saves by {game.target} and {named}. To keep them, change neither.")
     for note in game.notes:
         say(f"warning: {note}")
     if not can_compile():
@@ -52,6 +57,7 @@ def site_files(game: Game) -> Files:
     archive = zipped(contents)
     sizes = runtime.sizes | {"game.zip": len(archive)}
     config = {"target": game.target, "title": game.name, "sizes": sizes, "modules": runtime.modules}
+    config["storage"] = storage_name(game.store, game.target, game.folder)
     return runtime.files | {"game.zip": archive, "index.html": index_page(game.name, config)}
 
 

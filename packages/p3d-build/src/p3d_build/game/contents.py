@@ -19,6 +19,7 @@ from p3d_build.game.folder import (
     visible_files,
 )
 from p3d_build.game.imports import Import, ImportGraph
+from p3d_build.game.naming import written_name
 
 _SCRIPTS = (".py", ".pyw")
 # A longer string in the code is no path.
@@ -32,6 +33,8 @@ class Game:
     target: str
     """As `p3d run` takes it in the game's folder: `game.py`, `game.py:name` or `module:name`."""
     name: str
+    store: str | None
+    """The `store`, or else the title, that its code gives to its app."""
     folder: Path
     modules: Mapping[str, Path]
     assets: Mapping[str, Path]
@@ -94,7 +97,8 @@ def find_game(target: str, include: Sequence[str] = (), exclude: Sequence[str] =
             f"{folder} holds more than the game, so only the assets that the code names are taken: "
             "add others with --include, or give the game a folder of its own"
         )
-    return Game(target, name, folder, modules, assets, libraries, graph.strings.keys(), notes)
+    store = written_name(graph.trees)
+    return Game(target, name, store, folder, modules, assets, libraries, graph.strings.keys(), notes)
 
 
 def _start(target: str, exclude: Sequence[str]) -> tuple[ImportGraph, str, str, str]:

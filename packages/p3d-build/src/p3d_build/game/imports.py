@@ -38,6 +38,8 @@ class ImportGraph:
         """A file that it `skips` is not read. The package `target` is the game's own wherever it is installed."""
         self.folder, self._skips, self._own = folder, skips, {target, _DEMOS}
         self.modules: dict[str, Path] = {}
+        self.trees: dict[str, ast.Module] = {}
+        """Of the modules, in the order of importing."""
         self.skipped: set[str] = set()
         self.packages: dict[str, Path] = {}
         """The folder of each top-level package that lies outside the game's."""
@@ -59,7 +61,7 @@ class ImportGraph:
         if path.suffix.lower() not in (".py", ".pyw"):
             return
         try:
-            tree = ast.parse(path.read_bytes(), str(path))
+            tree = self.trees[name] = ast.parse(path.read_bytes(), str(path))
         except OSError as error:
             raise BuildError(f"can't read {path}: {error.strerror}") from None
         package = name.split("/")[:-1]

@@ -50,8 +50,7 @@ async function main() {
   let player;
   let pad;
   const python = new Python(
-    // Games on one host are told apart by their folders.
-    { ...config, base: base.href, storage: `p3d ${base.pathname}`, touch: navigator.maxTouchPoints > 0 },
+    { ...config, base: base.href, touch: navigator.maxTouchPoints > 0 },
     {
       message(data) {
         if (typeof data !== "string") loading.hidden = true;
