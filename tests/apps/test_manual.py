@@ -260,7 +260,11 @@ def test_a_command_runs(command, desk, request):
 
 @each_command("install")
 def test_an_install_names_only_folders_and_extras_of_the_clone(command):
-    for target in set(command[command.index("install") + 1 :]) - {"uv", "--no-editable"}:
+    for target in set(command[command.index("install") + 1 :]) - {
+        "uv",
+        "--no-editable",
+        "--compile-bytecode",
+    }:
         named = re.fullmatch(
             r"(\.|\./[\w/-]+)(?:\[(.*)\])?", re.sub(r"^p3d-workspace(.*) @ git\+\$URL$", r".\1", target)
         )

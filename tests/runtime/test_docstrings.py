@@ -19,6 +19,8 @@ MODULES += [
     m.name
     for top in (p3d_core, p3d_kits, p3d_physics)
     for m in pkgutil.walk_packages(top.__path__, f"{top.__name__}.")
+    # It imports only in a page.
+    if m.name != "p3d_physics._rapier_js"
 ]
 EXAMPLES = [
     test
