@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d._assets.loading import LoadedAssets
+from p3d_core._frame.compiler import FrameCompiler
+from p3d_raytrace import backend
+from support.frames import view_of
 from support.tracing import NIGHT, grid, picture, wall
 
 MODES = pytest.mark.parametrize("mode", ["ray", "path"])
@@ -53,3 +57,14 @@ def test_translucent_faces_blend_in_their_order_over_the_ground(size):
     veils = [wall(color, size=each).fade(0.5) for color, each in [((200, 0, 0), size), ((0, 0, 200), 4)]]
     shapes = [each.glowing() for each in (wall((0, 200, 0), size=5), *veils)]
     assert np.abs(draw("ray", shapes) - [50, 50, 100, 255]).max() <= 1
+
+
+@pytest.mark.parametrize("group", [list, p3d.cached3d])
+def test_shapes_that_share_no_plane_get_no_layer_to_be_traced_again(group):
+    shapes = [
+        p3d.cube("red", 1),
+        p3d.cone("blue", 1, 2).rotate_x(20),
+        p3d.cylinder("gold", 0.2, 3).rotate_z(30),
+    ]
+    view = view_of([group(shapes)], compiler=FrameCompiler(LoadedAssets(), backend.features))
+    assert [batch.depth_layer for batch in view.batches] == [0, 0, 0]

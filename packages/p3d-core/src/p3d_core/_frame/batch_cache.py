@@ -75,8 +75,8 @@ class _Remembered(NamedTuple):
 class BatchCache:
     """Turns shapes into render queues, and keeps for the next frame those that may be drawn again."""
 
-    def __init__(self, assets: Assets) -> None:
-        self._assets, self._rendering = assets, default_rendering
+    def __init__(self, assets: Assets, *, fewest_layers: bool = False) -> None:
+        self._assets, self._rendering, self._fewest_layers = assets, default_rendering, fewest_layers
         self._placed: Memo[Placement, RenderQueue] = Memo()
         self._raised: Memo[tuple[Batch, int], Batch] = Memo()
         self._last: list[_Remembered] = []
@@ -153,7 +153,9 @@ class BatchCache:
     def _flattened(
         self, shapes: Sequence[Shape], inner_view: InnerView
     ) -> tuple[RenderQueue, list[Placement]]:
-        overridden = Overridden(two_sided=not self._rendering.backface_culling)
+        overridden = Overridden(
+            two_sided=not self._rendering.backface_culling, fewest_layers=self._fewest_layers
+        )
         parts, placements = flatten(shapes, overridden, history=self._history)
         queue = self._queue(parts, inner_view)
 

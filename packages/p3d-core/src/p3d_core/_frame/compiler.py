@@ -61,7 +61,9 @@ class FrameCompiler:
     ) -> None:
         """`features` are those of the backend. `outer` is the compiler whose view textures this one draws."""
         self._assets, self._features = assets, features
-        self._batches, self._expanded, self._shadows = BatchCache(assets), Expanded(), Shadows()
+        # A depth layer is free on a rasterizer, but a ray tracer traces each ray that hits one a second time.
+        self._batches = BatchCache(assets, fewest_layers="crowds" in features)
+        self._expanded, self._shadows = Expanded(), Shadows()
         self._marks = MarkBatches(features)
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned

@@ -124,7 +124,8 @@ def flatten(
             (placement, _group_bodies(placement, group_ranks, overridden, nesting))
             for placement, (_, group_ranks) in zip(placements, spots.values(), strict=True)
         ]
-        return _layered(ranked, standing, _SPARE_IN_GROUP if nesting else _SPARE_IN_VIEW, history)
+        spare = 0 if overridden.fewest_layers else _SPARE_IN_GROUP if nesting else _SPARE_IN_VIEW
+        return _layered(ranked, standing, spare, history)
 
 
 def _layered(
@@ -173,6 +174,7 @@ def _within(placement: Placement, overridden: Overridden) -> Overridden:
         overridden.color,
         overridden.alpha or spots[0][1] is not None,
         overridden.two_sided or finish.material.two_sided,
+        overridden.fewest_layers,
     )
 
 
