@@ -189,7 +189,7 @@ def desk(tmp_path):
         "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
         "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"
     )
-    (record := tmp_path / "site" / "p3d_terminal-0.dist-info").mkdir(parents=True)
+    (record := tmp_path / "plugins" / "p3d_terminal-0.dist-info").mkdir(parents=True)
     (record / "METADATA").write_text("Metadata-Version: 2.1\nName: p3d-terminal\nVersion: 0\n")
     (record / "entry_points.txt").write_text("[p3d.backends]\nterminal = p3d_terminal\n")
     return tmp_path
@@ -245,7 +245,7 @@ def test_a_command_runs(command, desk, request):
     environment.pop("BROWSER", None)
     environment |= variables
     if "terminal" in (*words, *variables.values()):
-        environment["PYTHONPATH"] = os.pathsep.join([str(desk / "site"), str(PLUGIN)])
+        environment["PYTHONPATH"] = os.pathsep.join([str(desk / "plugins"), str(PLUGIN)])
     if "--replay" in words:
         lines = [{"format": "p3d-input", "version": 1, "size": [64, 48]}, {"step": 5}]
         (desk / "run.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))

@@ -78,7 +78,9 @@ def test_a_package_declares_what_it_imports(wheels, name):
                     imported.add(node.module)
     declared = {name, *(each.name for each in requirements(wheels[name]))}
     homes = packages_distributions() | {"p3d": ["p3d-runtime"]}
-    for module in {each.partition(".")[0] for each in imported} - sys.stdlib_module_names:
+    # A page has these with no wheel.
+    given = sys.stdlib_module_names | {"pyodide", "p3d_rapier"}
+    for module in {each.partition(".")[0] for each in imported} - given:
         assert declared & {canonicalize_name(home) for home in homes.get(module, [module])}, module
 
 

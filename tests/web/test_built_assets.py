@@ -45,7 +45,8 @@ report["han"] = drawn(p3d.words("blue", "\\u4e00", size=40, outline="red"))
 report["model"] = len(p3d.load_model("box.glb").triangles())
 report["seconds"] = [(p3d.sound(f"a.{kind}") + p3d.tone(1, 1)).seconds for kind in ("wav", "ogg", "mp3", "flac")]
 report["render"] = attempt(lambda: p3d.render(p3d.cube("red", 1)))
-print(json.dumps(report))
+# It is longer than what a page lets one print say.
+js.console.log(json.dumps(report))
 """
 
 
@@ -83,14 +84,12 @@ def report(game, browser, tmp_path_factory):
     text = index.read_text("utf-8")
     assert key in text
     index.write_text(text.replace(key, f"&quot;jspi&quot;: false, {key}"), "utf-8")
-    said = []
     with hosting(site) as address, contextlib.closing(browser.new_page()) as page:
-        page.on("console", lambda message: said.append(message))
-        page.goto(address)
-        page.locator("#loading").wait_for(state="hidden", timeout=120_000)
-        assert page.locator("#error pre").text_content() == ""
-        printed = "".join(message.text for message in said if message.type == "log")
-    return json.loads(printed)
+        with page.expect_console_message(lambda message: message.type == "log", timeout=120_000) as said:
+            page.goto(address)
+            page.locator("#loading").wait_for(state="hidden", timeout=120_000)
+            assert page.locator("#error pre").text_content() == ""
+        return json.loads(said.value.text)
 
 
 def visible(pixels):

@@ -58,9 +58,10 @@ class PointsAndLines:
 
     def test_the_thinnest_marks_are_a_pixel_wide_wherever_they_lie(self, stage: Stage) -> None:
         stage.needs("sharp_edges")
-        points = [(0.31 * k - 2, 0.0173 * k, 0) for k in range(12)]
+        # None lies just between two pixels, where a backend may fill both.
+        points = [(0.31 * k - 1.9971, 0.0173 * k + 0.0029, 0) for k in range(12)]
         assert _ink(stage.draw(p3d.point_cloud("black", points, size=0.3), FRONT)) == 12
-        lines = p3d.line_segments("black", [[(-9, y, 0), (9, y, 0)] for y in (0, 0.52, -1.013)])
+        lines = p3d.line_segments("black", [[(-9, y, 0), (9, y, 0)] for y in (0.0029, 0.52, -1.013)])
         assert _ink(stage.draw(lines, FRONT)) == 3 * SIZE[0]
 
     @pytest.mark.parametrize("size", [8, 24])
