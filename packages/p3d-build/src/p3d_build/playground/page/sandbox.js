@@ -7,8 +7,9 @@ import { Downloads } from "../p3d/downloads.js";
 import { loadKept, saveKept } from "./programs.js";
 
 export const FILE = "main.py";
-// How long a program may take to stop before it counts as an endless loop: at least, and while no spare is ready.
-const [STOP_MS, PATIENT_STOP_MS] = [200, 3000];
+// How long a program may take to stop before it counts as an endless loop: at least, if it is a game that may be in
+// a slow frame, and while no spare is ready. Taking the spare for nothing makes the next runs slow.
+const [STOP_MS, GAME_STOP_MS, PATIENT_STOP_MS] = [200, 800, 3000];
 const after = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
 export class Sandbox {
@@ -54,6 +55,7 @@ export class Sandbox {
       if (refused) this.#on.unkept();
       if (typeof message.printed === "string") this.#on.printed(message.printed);
       if (message.drawn) {
+        frame.hasDrawn = true;
         frame.show();
         this.#on.drawn();
       }
@@ -66,7 +68,8 @@ export class Sandbox {
     this.#stopped = this.#stopped.then(async () => {
       const frame = this.#frame;
       if (!frame.running) return;
-      await Promise.race([frame.stop(), after(STOP_MS).then(() => this.#spare?.ready), after(PATIENT_STOP_MS)]);
+      const overdue = after(frame.hasDrawn ? GAME_STOP_MS : STOP_MS).then(() => this.#spare?.ready);
+      await Promise.race([frame.stop(), overdue, after(PATIENT_STOP_MS)]);
       if (frame.running) this.#replace();
     });
   }
@@ -106,6 +109,7 @@ class Frame {
   lost = "";
   running = null;
   used = false;
+  hasDrawn = false;
   foreign = false;
   #element = document.createElement("iframe");
   #port;
@@ -135,7 +139,7 @@ class Frame {
   }
 
   run(program, heard) {
-    this.used = true;
+    [this.used, this.hasDrawn] = [true, false];
     this.#heard = heard;
     this.#port.postMessage({ run: { file: FILE, ...program } });
     this.running = new Promise((done) => {
