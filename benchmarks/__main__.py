@@ -33,6 +33,7 @@ NAMES = (
     "minecraft",
     "kart",
     "raytrace",
+    "paths",
     "workers",
     "clips",
 )

@@ -44,3 +44,9 @@ def median_seconds(*rivals: Callable[[], object], turns: int) -> list[float]:
     """For work that is too slow for the many frames of `interleaved`."""
     rounds = [[timeit.timeit(rival, "gc.enable()", number=1) for rival in rivals] for _ in range(turns)]
     return [statistics.median(own) for own in zip(*rounds, strict=True)]
+
+
+def available(found: object, what: str) -> bool:
+    if not found:
+        print(f"Left out: the rows that need {what}, which is missing.\n")
+    return bool(found)
