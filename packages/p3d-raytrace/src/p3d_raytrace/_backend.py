@@ -29,7 +29,7 @@ class RaytraceBackend(FullBackend, PreviewBackend):
     api_version = 1
     # Its pictures take longer than a rasterizer's, so it is chosen only where there is none.
     priority = 5
-    features = all_features_except("compose", "soft_shadows", "chosen_shadows", "marks")
+    features = all_features_except("compose", "soft_shadows", "chosen_shadows", "marks", "free_layers")
     options = OPTIONS
 
     def renderer(

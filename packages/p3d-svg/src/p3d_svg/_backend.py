@@ -16,7 +16,7 @@ class SvgBackend(FullBackend, Exporter):
     features = frozenset(
         {"antialias", "compose", "depth", "vertex_colors", "textures", "translucency", "gradient"}
         | {"coplanar", "any_scale", "cutout_coverage", "pixel_order", "many_lamps", "all_lamps", "marks"}
-        | {"pbr_by_face"}
+        | {"pbr_by_face", "free_layers"}
     )
     suffixes = frozenset({".svg"})
 

@@ -18,6 +18,7 @@ FEATURES = frozenset(
     | {"lamps", "shadows", "soft_shadows", "chosen_shadows", "textures", "mipmaps"}
     | {"translucency", "additive", "fog", "gradient", "pbr", "pbr_by_face", "marks"}
     | {"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "cutout_coverage", "tinted_shadows"}
+    | {"free_layers"}
 )
 
 
@@ -85,6 +86,8 @@ class Backend(Protocol):
       larger frame and averages that.
     - `"crowds"`: its work hardly grows with the number of instances, so a `Canvas` does not limit their
       triangles.
+    - `"free_layers"`: a higher `Batch.depth_layer` costs it nothing, as with a polygon offset. p3d then spends a
+      few layers where that spares it a search for faces in one plane. It matters only with `"coplanar"`.
     - `"pixel_order"`: translucent faces are blended in each pixel's own order, so p3d need not sort them: see
       `FrameView.is_sorted`.
     - `"marks"`: it draws points and lines itself, from `Batch.marks`; translucent ones only with `"pixel_order"`.

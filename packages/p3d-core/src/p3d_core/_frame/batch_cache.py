@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from p3d_core._frame.bitmap import Bitmap, Label, Sampler
 from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.layers import MAX_LAYER
 from p3d_core._frame.culling import boxes_of
-from p3d_core._frame.flatten import Placement, flatten, place
+from p3d_core._frame.flatten import Placement, Scope, flatten, place
 from p3d_core._frame.frame import Frame
 from p3d_core._frame.memo import Memo
 from p3d_core._frame.view_dependent import BatchForView
@@ -76,7 +76,7 @@ class BatchCache:
     """Turns shapes into render queues, and keeps for the next frame those that may be drawn again."""
 
     def __init__(self, assets: Assets, *, fewest_layers: bool = False) -> None:
-        self._assets, self._rendering, self._fewest_layers = assets, default_rendering, fewest_layers
+        self._assets, self._rendering, self._scope = assets, default_rendering, Scope(fewest_layers)
         self._placed: Memo[Placement, RenderQueue] = Memo()
         self._raised: Memo[tuple[Batch, int], Batch] = Memo()
         self._last: list[_Remembered] = []
@@ -153,14 +153,12 @@ class BatchCache:
     def _flattened(
         self, shapes: Sequence[Shape], inner_view: InnerView
     ) -> tuple[RenderQueue, list[Placement]]:
-        overridden = Overridden(
-            two_sided=not self._rendering.backface_culling, fewest_layers=self._fewest_layers
-        )
-        parts, placements = flatten(shapes, overridden, history=self._history)
+        overridden = Overridden(two_sided=not self._rendering.backface_culling)
+        parts, placements = flatten(shapes, overridden, self._scope, self._history)
         queue = self._queue(parts, inner_view)
 
         def placed_queue(placement: Placement) -> RenderQueue:
-            return self._queue(list(place(placement, overridden)), inner_view)
+            return self._queue(list(place(placement, overridden, self._scope)), inner_view)
 
         for placement in placements:
             queue.extend(self._placed.get(placement, placed_queue))
@@ -176,12 +174,13 @@ class BatchCache:
                 continue
             material = part.finish.material
             queue.ignored.update(ignored_fields(material))
-            if material_maps(material):
+            if textures := material_maps(material):
                 part = part._replace(mesh=with_uvs(part.mesh))
             sampler = None if part.texture is None else self._sampler(part.texture, part.mesh, inner_view)
             maps: tuple[tuple[str, Sampler], ...] = ()
             if material.metallic is not None:
-                sampler, maps = sampler and replace(sampler, encoding="srgb"), self._maps(part, inner_view)
+                sampler = sampler and replace(sampler, encoding="srgb")
+                maps = self._maps(textures, part.mesh, inner_view)
             transform = IDENTITY_MATRIX if part.transform is IDENTITY else affine.stack([part.transform])[0]
             own: Blend = "opaque" if sampler is None else sampler.bitmap.opacity
             own = "cutout" if material.cutout else own
@@ -205,20 +204,22 @@ class BatchCache:
                     getattr(queue, blend).append(batch)
         return queue
 
-    def _maps(self, part: Part, inner_view: InnerView) -> tuple[tuple[str, Sampler], ...]:
+    def _maps(
+        self, textures: Mapping[str, Texture], mesh: Mesh, inner_view: InnerView
+    ) -> tuple[tuple[str, Sampler], ...]:
         """A map whose coordinates the mesh lacks is left out."""
         return tuple(
             (
                 slot,
                 replace(
-                    self._sampler(texture, part.mesh, inner_view),
+                    self._sampler(texture, mesh, inner_view),
                     encoding="srgb" if slot == "emission" else "data",
                     uv_set=texture._uv_set,
                     uv_matrix=texture._uv_matrix,
                 ),
             )
-            for slot, texture in material_maps(part.finish.material).items()
-            if (part.mesh.uvs2 if texture._uv_set else part.mesh.uvs) is not None
+            for slot, texture in textures.items()
+            if (mesh.uvs2 if texture._uv_set else mesh.uvs) is not None
         )
 
     def _sampler(self, texture: Texture, mesh: Mesh, inner_view: InnerView) -> Sampler:

@@ -57,8 +57,6 @@ class Overridden(NamedTuple):
     alpha: bool = False
     two_sided: bool = False
     """Whether something further out shows the backs of all faces."""
-    fewest_layers: bool = False
-    """Whether faces must be searched even where a few more depth layers would spare that."""
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ import uuid
 import warnings
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ from p3d_core._frame.marks.queue import MarkBatches, need_order
 from p3d_core._frame.memo import Memo
 from p3d_core._frame.pbr_fallback.materials import classic_batch, mean_material
 from p3d_core._frame.pbr_fallback.panoramas import sky_gradient, with_classic_lights
-from p3d_core._frame.settings import NOT_FINITE, environment_of, lights_of, settings_of
+from p3d_core._frame.settings import DARK, NOT_FINITE, environment_of, lights_of, settings_of
 from p3d_core._frame.shadows import Shadows, VisibleVolume
 from p3d_core._frame.translucency import Translucent
 from p3d_core._frame.wireframe import wireframe
@@ -61,8 +62,8 @@ class FrameCompiler:
     ) -> None:
         """`features` are those of the backend. `outer` is the compiler whose view textures this one draws."""
         self._assets, self._features = assets, features
-        # A depth layer is free on a rasterizer, but a ray tracer traces each ray that hits one a second time.
-        self._batches = BatchCache(assets, fewest_layers="crowds" in features)
+        fewest_layers = "coplanar" in features and "free_layers" not in features
+        self._batches = BatchCache(assets, fewest_layers=fewest_layers)
         self._expanded, self._shadows = Expanded(), Shadows()
         self._marks = MarkBatches(features)
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
@@ -168,7 +169,8 @@ class FrameCompiler:
             lights = self._shadows.fitted(lights, [*queue.opaque, *queue.cutout, *queue.blend], visible)
         self._warn([*settings.left_out, *[NOT_FINITE] * queue.skipped])
         self._warn(map(_NEEDS_METALLIC.format, sorted(queue.ignored)))
-        hud, environment = settings.hud, environment_of(settings, self._assets, drawn.whole + drawn.culled)
+        hud = settings.hud
+        environment = environment_of(settings, self._assets, chain(drawn.whole, drawn.culled))
         compiled = FrameView(
             rect,
             screen,
@@ -184,7 +186,7 @@ class FrameCompiler:
             settings.fog,
             self._assets.sprites(hud, rect[2:], scale, rendering.smooth_textures) if hud else (),
             tuple(hud),
-            settings.linear_ambient,
+            DARK if environment and environment.implied else settings.linear_ambient,
             tuple(solids),
             is_sorted=drawn.is_sorted,
             given_camera=view.camera,

@@ -37,6 +37,25 @@ Placement: TypeAlias = tuple[Cached, Finish, tuple[Spot, ...], int]
 """A cached group, and everywhere it stands with one finish and in one layer. Equal placements give equal parts."""
 
 
+class Scope(NamedTuple):
+    """For which kind of backend a list of shapes is flattened, and inside how many cached groups it lies."""
+
+    fewest_layers: bool = False
+    """Whether faces must be searched even where a few more depth layers would spare that."""
+    nesting: int = 0
+
+    @property
+    def inner(self) -> "Scope":
+        return Scope(self.fewest_layers, self.nesting + 1)
+
+    @property
+    def spare_layers(self) -> int:
+        return 0 if self.fewest_layers else _SPARE_IN_GROUP if self.nesting else _SPARE_IN_VIEW
+
+
+_VIEW = Scope()
+
+
 class Flattened(NamedTuple):
     parts: list[Part]
     placements: list[Placement]
@@ -45,7 +64,7 @@ class Flattened(NamedTuple):
 def flatten(
     shapes: Sequence[Shape],
     overridden: Overridden = _AS_GIVEN,
-    nesting: int = 0,
+    scope: Scope = _VIEW,
     history: History | None = None,
 ) -> Flattened:
     """Cached groups are not entered: they come back as placements, so that the caller can remember them."""
@@ -72,7 +91,7 @@ def flatten(
                 tint = tinted(tint, inherited.tint)
                 m, finish = compose(inherited.m, child._m), over(inherited.finish, finish)
                 alpha = alpha if inherited.alpha is None else inherited.alpha
-                if type(node) is Copies or (type(node) is Cached and nesting < _MOST_NESTED_CACHES):
+                if type(node) is Copies or (type(node) is Cached and scope.nesting < _MOST_NESTED_CACHES):
                     places, group_ranks = spots[node, finish, alpha is None]
                     places.append((m, alpha, tint))
                     group_ranks.append(len(marks) + len(surface_list))
@@ -121,11 +140,10 @@ def flatten(
         if len(surfaces.shapes) + len(marks) < 2:
             return Flattened([part for part, _ in ranked], placements)
         standing = [
-            (placement, _group_bodies(placement, group_ranks, overridden, nesting))
+            (placement, _group_bodies(placement, group_ranks, overridden, scope))
             for placement, (_, group_ranks) in zip(placements, spots.values(), strict=True)
         ]
-        spare = 0 if overridden.fewest_layers else _SPARE_IN_GROUP if nesting else _SPARE_IN_VIEW
-        return _layered(ranked, standing, spare, history)
+        return _layered(ranked, standing, scope.spare_layers, history)
 
 
 def _layered(
@@ -146,25 +164,26 @@ def _layered(
 
 
 def _group_bodies(
-    placement: Placement, ranks: list[int], overridden: Overridden, nesting: int
+    placement: Placement, ranks: list[int], overridden: Overridden, scope: Scope
 ) -> Bodies | None:
     node, finish, spots, _ = placement
     # Most groups stand where they stood.
+    question = finish, spots, overridden, scope.fewest_layers
     last: tuple[object, Bodies | None] | None = node.prepared.get(Bodies)
-    if last is not None and last[0] == (finish, spots, overridden):
+    if last is not None and last[0] == question:
         if last[1] and last[1].ranks != ranks:
             last = node.prepared[Bodies] = last[0], last[1].ranked(ranks)
         return last[1]
     within = _within(placement, overridden)
-    if (Model, within) not in node.prepared:
-        node.prepared[Model, within] = GroupModel(_prepared(node, within, nesting + 1), within.two_sided)
-    model, bodies = node.prepared[Model, within], None
+    if (key := (Model, within, scope.fewest_layers)) not in node.prepared:
+        node.prepared[key] = GroupModel(_prepared(node, within, scope.inner), within.two_sided)
+    model, bodies = node.prepared[key], None
     if model.triangles:
         colors = np.array([(*unpack_color(tint), 1 if alpha is None else alpha) for _, alpha, tint in spots])
         matrices = affine.stack([spot[0] for spot in spots])
         box = affine.box_of_copies(matrices, model.box)
         bodies = Bodies(model, matrices, ranks, box, colors, finish, within.two_sided)
-    node.prepared[Bodies] = (finish, spots, overridden), bodies
+    node.prepared[Bodies] = question, bodies
     return bodies
 
 
@@ -174,18 +193,17 @@ def _within(placement: Placement, overridden: Overridden) -> Overridden:
         overridden.color,
         overridden.alpha or spots[0][1] is not None,
         overridden.two_sided or finish.material.two_sided,
-        overridden.fewest_layers,
     )
 
 
-def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int = 0) -> Iterator[Part]:
+def place(placement: Placement, overridden: Overridden = _AS_GIVEN, scope: Scope = _VIEW) -> Iterator[Part]:
     """The parts of a cached group. Large ones keep their arrays, and get only a new transform."""
     node, finish, spots, layer = placement
     faded = spots[0][1] is not None
     alphas = np.array([spot[1] for spot in spots]) if faded and not overridden.alpha else None
     has_tint = not overridden.color and any(spot[2] != WHITE for spot in spots)
     tints = fractions(b"".join([spot[2] for spot in spots])).reshape(-1, 3) if has_tint else None
-    for part in _prepared(node, _within(placement, overridden), nesting + 1):
+    for part in _prepared(node, _within(placement, overridden), scope.inner):
         part = raised(
             part if finish is UNFINISHED else part._replace(finish=over(finish, part.finish)), layer
         )
@@ -200,8 +218,8 @@ def place(placement: Placement, overridden: Overridden = _AS_GIVEN, nesting: int
             yield part.placed(instances, compose(m, part.transform))
 
 
-def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
-    parts: list[Part] | None = node.prepared.get(overridden)
+def _prepared(node: Cached, overridden: Overridden, scope: Scope) -> list[Part]:
+    parts: list[Part] | None = node.prepared.get((overridden, scope.fewest_layers))
     if parts is not None:
         return parts
     if isinstance(node, Copies):
@@ -212,7 +230,7 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
         within = overridden._replace(
             color=overridden.color or given > 0, alpha=overridden.alpha or given == 4
         )
-        inner = _all_parts(node.children, within, nesting)
+        inner = _all_parts(node.children, within, scope)
         parts = [
             _copied(
                 raised(part, layer),
@@ -224,14 +242,14 @@ def _prepared(node: Cached, overridden: Overridden, nesting: int) -> list[Part]:
             for part in inner
         ]
     else:
-        parts = _all_parts(node.children, overridden, nesting)
-    node.prepared[overridden] = parts
+        parts = _all_parts(node.children, overridden, scope)
+    node.prepared[overridden, scope.fewest_layers] = parts
     return parts
 
 
-def _all_parts(shapes: Sequence[Shape], overridden: Overridden, nesting: int) -> list[Part]:
-    parts, placements = flatten(shapes, overridden, nesting)
-    return parts + [part for placement in placements for part in place(placement, overridden, nesting)]
+def _all_parts(shapes: Sequence[Shape], overridden: Overridden, scope: Scope) -> list[Part]:
+    parts, placements = flatten(shapes, overridden, scope)
+    return parts + [part for placement in placements for part in place(placement, overridden, scope)]
 
 
 def _copied(part: Part, matrices: Doubles, tints: Array | None, alphas: Array | None) -> Part:

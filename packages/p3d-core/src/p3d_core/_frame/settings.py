@@ -28,7 +28,7 @@ from p3d_core._surface.palette import white
 
 _DEFAULT_SUN = Light("sun", (0.75, 0.75, 0.75), Vec3(1, 1.3, 0.6).normalized(), strength=0.75)
 _WHITE = Background(white)
-_DARK = (0.0, 0.0, 0.0)
+DARK = (0.0, 0.0, 0.0)
 _IMPLIED_STRENGTH = 0.55
 
 NOT_FINITE = "some geometry has NaN or infinity in its points or its place, and is not drawn"
@@ -72,16 +72,16 @@ def settings_of(shapes: Sequence[Shape]) -> Settings:
         settings.ambient, settings.linear_ambient = (r, g, b), (x, y, z)
         settings.has_ambient = True
     elif settings.environment:
-        settings.ambient = settings.linear_ambient = _DARK
+        settings.ambient = settings.linear_ambient = DARK
+    if settings.environment and settings.environment.show:
+        # The panorama covers it, so the frame is opaque.
+        settings.background = _WHITE
     return settings
 
 
 def environment_of(settings: Settings, assets: Assets, batches: Iterable[Batch]) -> Environment | None:
     """With no light given, metal would have nothing to reflect, so it gets a studio in place of the ambient light."""
     if node := settings.environment:
-        if node.show:
-            # The panorama covers it, so the frame is opaque.
-            settings.background = _WHITE
         if isinstance(node.source, Sky):
             panorama, turn = sky_panorama(node.source)
             return Environment(panorama, node.strength, node.show, node.turn + turn)
@@ -91,7 +91,6 @@ def environment_of(settings: Settings, assets: Assets, batches: Iterable[Batch])
         return None
     if all([each.material.metallic is None or each.material.glow for each in batches]):  # noqa: C419 (faster)
         return None
-    settings.linear_ambient = _DARK
     return Environment(studio(), _IMPLIED_STRENGTH, show=False, implied=True)
 
 

@@ -1,8 +1,11 @@
 """Lights. They are shapes, so they move and turn with their group."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
 
 from p3d_core import checks
 from p3d_core._geometry import vec
@@ -13,6 +16,7 @@ from p3d_core._scene.nodes import Setting
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import ColorLike, to_color
 from p3d_core._surface.palette import white
+from p3d_core._surface.srgb import to_linear
 
 LightKind = Literal["sun", "point", "spot"]
 Brightness = tuple[float, float, float]
@@ -50,9 +54,14 @@ class AmbientNode(Setting):
 
 def in_linear_light(color: Sequence[float], strength: float) -> Brightness:
     """A brightness with its colour decoded from sRGB."""
-    levels = (value / (strength or 1) for value in color)
-    r, g, b = (strength * (x / 12.92 if x <= 0.04045 else ((x + 0.055) / 1.055) ** 2.4) for x in levels)
-    return r, g, b
+    r, g, b = _decoded(*[value / (strength or 1) for value in color])
+    return strength * r, strength * g, strength * b
+
+
+# A frame may ask for hundreds of lamps, and numpy is slow for three numbers.
+@functools.lru_cache(1024)
+def _decoded(*levels: float) -> tuple[float, ...]:
+    return tuple(to_linear(np.array(levels)).tolist())
 
 
 def sun(

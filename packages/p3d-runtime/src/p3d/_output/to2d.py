@@ -23,7 +23,9 @@ from p3d_core._surface.color import Color
 # So wide that a face keeps its own corners, unless it reaches nearly to the camera's side.
 _MARGIN = 1e6
 # `flat_polygons` orders the faces itself, and adds up any number of lamps.
-_FEATURES = frozenset({"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "pbr_by_face"})
+_FEATURES = frozenset(
+    {"pixel_order", "many_lamps", "all_lamps", "coplanar", "any_scale", "pbr_by_face", "free_layers"}
+)
 
 
 class _Textures(LoadedAssets):

@@ -178,21 +178,23 @@ class Runner:
         self._capture_mouse(timeline.state.captures_mouse and not (self._debug.paused or timeline.replaying))
         ready, started = self._presenter.ready, now()
         # A big bang's `on_draw` is called even for a frame that nobody sees.
-        if ready or self._frame_delay or self.sound.has_speakers:
-            with gc_paused():
-                views = timeline.state.views(timeline.screen)
-                # Sound does not wait for the picture, except for the first, which may take seconds.
-                if self.frames:
-                    self._play_sound(views)
-                if ready:
-                    self._presenter.draw(views, timeline.screen, update_seconds, now() - started)
-                    self._last_views = views
-                if not self.frames:
-                    self._play_sound(views)
+        if not (ready or self._frame_delay or self.sound.has_speakers):
+            return
 
-    def _play_sound(self, views: Sequence[View]) -> None:
-        if not self._suspended:
-            self.sound.play(views, self._timeline.state.time)
+        def play() -> None:
+            if not self._suspended:
+                self.sound.play(views, timeline.state.time)
+
+        def draw() -> None:
+            if ready:
+                self._presenter.draw(views, timeline.screen, update_seconds, now() - started)
+                self._last_views = views
+
+        with gc_paused():
+            views = timeline.state.views(timeline.screen)
+            # Sound does not wait for the picture, except for the first, which may take seconds.
+            for output in (play, draw) if self.frames else (draw, play):
+                output()
 
     def _capture_mouse(self, captured: bool) -> None:
         if captured != self._captured:

@@ -4,7 +4,7 @@ Three tests each pass on only what the next must look at: boxes that overlap, fa
 triangles that no line separates.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +64,14 @@ def conflicts_among(scene: Sequence[Bodies], numbers: Array, search: str) -> Con
         return None
     question = [(each.key(copies), each.rank_array[copies].tobytes()) for each, copies in crowded]
     return crowded[0][0].model.remembered(search, question, lambda: _in_shared_planes(crowded))
+
+
+def conflicts_of_pairs(
+    scene: Sequence[Bodies], a: Array, b: Array, searches: Mapping[str, Flags]
+) -> list[Conflicts]:
+    """A named search for each choice of the pairs of bodies `a` and `b`, which is remembered on its own."""
+    results = [conflicts_among(scene, np.append(a[own], b[own]), name) for name, own in searches.items()]
+    return list(filter(None, results))
 
 
 def _in_shared_planes(crowded: list[tuple[Bodies, Array]]) -> Conflicts | None:

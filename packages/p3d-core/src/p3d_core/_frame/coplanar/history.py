@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from p3d_core._frame.coplanar.bodies import Bodies
-from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among
+from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_of_pairs
 from p3d_core._geometry.arrays import Array
 
 _NO_PAIRS: Array = np.zeros(0, np.int64)
@@ -29,9 +29,7 @@ class History:
         seen = (first >= 0) & (second >= 0) & ((first == second) == (sets[a] == sets[b]))
         before = np.where(seen, _pairs(first, second), -1)
         clear, again = np.isin(before, self._clear), np.isin(before, self._crowded)
-        searches = {"again": again, "new": ~clear & ~again}
-        results = [conflicts_among(scene, np.append(a[own], b[own]), name) for name, own in searches.items()]
-        found = list(filter(None, results))
+        found = conflicts_of_pairs(scene, a, b, {"again": again, "new": ~clear & ~again})
 
         set_of = np.zeros(ranks.max() + 1, np.intp)
         set_of[ranks] = sets

@@ -12,7 +12,7 @@ import numpy as np
 from p3d_core._frame.batch import instances_of
 from p3d_core._frame.batching import Part
 from p3d_core._frame.coplanar.bodies import Bodies, common_look
-from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among, neighbours
+from p3d_core._frame.coplanar.conflicts import Conflicts, conflicts_among, conflicts_of_pairs, neighbours
 from p3d_core._frame.coplanar.facets import ROUNDING
 from p3d_core._frame.coplanar.history import History
 from p3d_core._frame.coplanar.models import HEAVY, MeshModel
@@ -142,14 +142,13 @@ def _searched(scene: Sequence[Bodies], most: int, history: History | None) -> Ar
         guess = Conflicts(ranks[a[guessed]], ranks[b[guessed]], tops[a[guessed]] + 1)
         if not guessed.any() or (_longest_paths(guess, ranks.max() + 1)[ranks] + tops).max() <= most:
             break
+    a, b = a[~guessed], b[~guessed]
     if history is not None:
-        found = history.conflicts(scene, sets, ranks, a[~guessed], b[~guessed])
+        found = history.conflicts(scene, sets, ranks, a, b)
     else:
         # Costly models mostly stand still, so a search of them alone is likely to be remembered.
         either = (triangles[a] > _LIGHT) | (triangles[b] > _LIGHT)
-        searches = {"light": ~guessed & ~either, "costly": ~guessed & either}
-        results = [conflicts_among(scene, np.append(a[own], b[own]), name) for name, own in searches.items()]
-        found = list(filter(None, results))
+        found = conflicts_of_pairs(scene, a, b, {"light": ~either, "costly": either})
     return _longest_paths(Conflicts(*map(np.concatenate, zip(guess, *found, strict=True))), ranks.max() + 1)
 
 
