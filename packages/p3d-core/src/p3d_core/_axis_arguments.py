@@ -45,5 +45,17 @@ def axis_values(function: str, first: Any, x: Any, *rest: Any) -> tuple[float, .
     return tuple([checks.number(function, axis, value) for axis, value in zip(axes, given, strict=True)])
 
 
+def three_floats(function: str, x: Any, y: Any, z: Any) -> tuple[float, ...]:
+    """`axis_values` for three positional arguments, and far quicker for ints and floats."""
+    try:
+        # With the float first, Python does not try the multiplication of an int before its own.
+        u, v, w = 1.0 * x, 1.0 * y, 1.0 * z
+        if type(u) is float and type(v) is float and type(w) is float:
+            return u, v, w
+    except (TypeError, OverflowError):
+        pass
+    return axis_values(function, x, ..., y, z)
+
+
 def is_point(value: object) -> bool:
     return hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0

@@ -1,5 +1,6 @@
 """Batches: a mesh, and the places where it is drawn."""
 
+import math
 import struct
 import uuid
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ import numpy as np
 
 from p3d_core._frame.bitmap import Sampler
 from p3d_core._geometry import affine
+from p3d_core._geometry.aligned import FEWEST_ALIGNED, Aligned, box_around, chosen
 from p3d_core._geometry.arrays import Array, Doubles, Flags, Floats, Indices, content_key, sealed
 from p3d_core._geometry.cached import cached_property
 from p3d_core._geometry.marks import Marks
@@ -25,12 +27,18 @@ BOX = struct.Struct("6d")
 
 @dataclass(frozen=True, eq=False)
 class Instances:
-    """The copies of a mesh. The arrays are contiguous, read-only and finite."""
+    """The copies of a mesh, in drawing order. The arrays are contiguous, read-only and finite."""
 
     matrices: Doubles
     """float64 (N, 3, 4), N > 0. One with a negative determinant mirrors, so its front faces run clockwise."""
     colors: Floats
     """float32 (N, 4): red, green, blue and straight alpha, from 0 to 1."""
+
+    @cached_property
+    def aligned(self) -> Aligned | None:
+        """The same transforms in a shorter form, if they have one: billboards always do. `matrices` is then worked
+        out only when it is read."""
+        return None
 
     @cached_property
     def key(self) -> str:
@@ -45,8 +53,26 @@ class Instances:
             return mesh._box
         box = self._boxes.get(mesh.key)
         if box is None:
-            box = self._boxes[mesh.key] = affine.box_of_copies(self.matrices, mesh._box)
+            if copies := self._if_many():
+                box = box_around(copies, mesh._box)
+            else:
+                box = affine.box_of_copies(self.matrices, mesh._box)
+            self._boxes[mesh.key] = box
         return box
+
+    def _if_many(self) -> Aligned | None:
+        return self.aligned if len(self.colors) >= FEWEST_ALIGNED else None
+
+    def _rows(self, rows: Array) -> "Instances":
+        """Those with these numbers, in this order."""
+        copies = chosen(self.aligned, rows) if self.aligned else self.matrices.take(rows, axis=0)
+        return instances_of(copies, self.colors.take(rows, axis=0))
+
+    def _are_finite(self) -> bool:
+        if copies := self._if_many():
+            return math.isfinite(sum(box_around(copies, [0, 0, 0, 1, 1, 1])))
+        # For a few instances, counting is quicker than `all`.
+        return bool(np.count_nonzero(np.isfinite(self.matrices)) == self.matrices.size)
 
     @cached_property
     def _boxes(self) -> dict[str, list[float]]:
@@ -60,16 +86,12 @@ class Instances:
     @cached_property
     def _sorted(self) -> tuple["_Some", "_Some", bool]:
         # "all" stands for `self`, since a cycle would keep large arrays until the next garbage collection.
-        def some(chosen: Flags) -> _Some:
-            if chosen.all():
+        def some(kept: Flags) -> _Some:
+            if kept.all():
                 return "all"
-            return instances_of(self.matrices[chosen], self.colors[chosen]) if chosen.any() else None
+            return self._rows(np.flatnonzero(kept)) if kept.any() else None
 
-        # For a few instances, counting is quicker than `all`.
-        alpha, bad = (
-            self.colors[:, 3],
-            bool(np.count_nonzero(np.isfinite(self.matrices)) < self.matrices.size),
-        )
+        alpha, bad = self.colors[:, 3], not self._are_finite()
         if bad:
             alpha = np.where(np.isfinite(self.matrices).all(axis=(1, 2)), alpha, 0)
         elif not np.count_nonzero(alpha != 1):
@@ -80,8 +102,19 @@ class Instances:
 _Some = Instances | Literal["all"] | None
 
 
-def instances_of(matrices: Doubles, colors: Array) -> Instances:
-    return Instances(sealed(matrices, np.float64), sealed(colors, np.float32))
+class _AlignedInstances(Instances):
+    @cached_property
+    def matrices(self) -> Doubles:  # type: ignore[override]
+        assert self.aligned
+        return self.aligned.matrices()
+
+
+def instances_of(transforms: Doubles | Aligned, colors: Array) -> Instances:
+    if not isinstance(transforms, Aligned):
+        return Instances(sealed(transforms, np.float64), sealed(colors, np.float32))
+    instances = object.__new__(_AlignedInstances)
+    vars(instances).update(aligned=transforms, colors=sealed(colors, np.float32))
+    return instances
 
 
 ONCE = instances_of(affine.IDENTITY_MATRIX[None], np.ones((1, 4)))

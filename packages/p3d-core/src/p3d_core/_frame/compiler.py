@@ -24,7 +24,7 @@ from p3d_core._frame.batch_cache import BatchCache, RenderQueue
 from p3d_core._frame.bitmap import Bitmap
 from p3d_core._frame.clip_planes import with_clip_planes
 from p3d_core._frame.culling import Planes, boxes_of, cull, frustum
-from p3d_core._frame.expand_instances import Expanded, alike, look_key
+from p3d_core._frame.expand_instances import Expanded, alike
 from p3d_core._frame.frame import Frame, FrameView
 from p3d_core._frame.marks.queue import MarkBatches, need_order
 from p3d_core._frame.memo import Memo
@@ -32,11 +32,12 @@ from p3d_core._frame.pbr_fallback.materials import classic_batch, mean_material
 from p3d_core._frame.pbr_fallback.panoramas import sky_gradient, with_classic_lights
 from p3d_core._frame.settings import DARK, NOT_FINITE, environment_of, lights_of, settings_of
 from p3d_core._frame.shadows import Shadows, VisibleVolume
-from p3d_core._frame.translucency import Translucent
+from p3d_core._frame.translucency import Translucent, are_particles, far_to_near
 from p3d_core._frame.wireframe import wireframe
 from p3d_core._geometry.area import Rect, Screen, pixel_rect, uncovered
 from p3d_core._geometry.arrays import Doubles, sealed
-from p3d_core._geometry.camera import Camera, projection_matrix, view_matrix
+from p3d_core._geometry.camera import Camera, camera_axes, projection_matrix, view_matrix
+from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.nodes import check_scenes
 from p3d_core._scene.rendering import Rendering, Shading
 from p3d_core._scene.view import View
@@ -67,6 +68,7 @@ class FrameCompiler:
         self._expanded, self._shadows = Expanded(), Shadows()
         self._marks = MarkBatches(features)
         self._translucent: Memo[tuple[Batch, ...], Translucent] = Memo()
+        self._particles: Memo[tuple[tuple[Batch, ...], Vec3], Batch] = Memo()
         self._warned: set[str] = set() if outer is None else outer._warned
         self._nesting: int = 0 if outer is None else outer._nesting + 1
         self._inner_views: Memo[tuple[ViewSource, Rendering], tuple[Bitmap, Frame]] = Memo()
@@ -102,6 +104,7 @@ class FrameCompiler:
             self._expanded,
             self._marks,
             self._translucent,
+            self._particles,
             self._shadows,
             self._stand_ins,
             self._inner_views,
@@ -222,8 +225,12 @@ class FrameCompiler:
     def _in_order(self, queue: RenderQueue, camera: Camera, planes: Planes, fogged: bool) -> _Drawn:
         solid, culled = cull([*queue.opaque, *queue.cutout], planes)
         added, unseen = cull(queue.add, planes)
-        is_sorted = "pixel_order" not in self._features or _are_particles(queue.blend)
-        if is_sorted:
+        is_sorted = True
+        if are_particles(queue.blend):
+            translucent, hidden = cull(queue.blend, planes)
+            key = tuple(translucent), camera_axes(camera)[2]
+            runs = [self._particles.get(key, lambda key: far_to_near(*key))] if translucent else []
+        elif "pixel_order" not in self._features:
             sets = [self._expanded.single(each) for each in alike(queue.blend, "translucent")]
             translucent, hidden = cull(sets, planes)
             runs = (
@@ -232,8 +239,7 @@ class FrameCompiler:
         else:
             translucent, hidden = cull(queue.blend, planes)
             runs = translucent
-            if any(batch.marks for batch in translucent):
-                is_sorted = not need_order(translucent, fogged)
+            is_sorted = any(batch.marks for batch in translucent) and not need_order(translucent, fogged)
         return _Drawn(
             [*solid, *runs, *added], [*culled, *hidden, *unseen], [*solid, *translucent, *added], is_sorted
         )
@@ -262,13 +268,6 @@ class FrameCompiler:
             if message not in self._warned:
                 self._warned.add(message)
                 warnings.warn(message, P3dWarning, stacklevel=2)
-
-
-def _are_particles(translucent: Sequence[Batch]) -> bool:
-    """Billboards never cross, so sorting them is exact. Those of one look are then a single draw call."""
-    return (
-        all(batch.billboard for batch in translucent) and len({look_key(batch) for batch in translucent}) <= 1
-    )
 
 
 def _blend_order(batch: Batch) -> int:

@@ -18,6 +18,7 @@ from p3d_core._frame.coplanar.models import Model
 from p3d_core._frame.poses import Poses
 from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
+from p3d_core._geometry.aligned import Aligned, after
 from p3d_core._geometry.arrays import Array, Doubles
 from p3d_core._scene.appearance import WHITE, fractions, tinted, unpack_color
 from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface
@@ -223,7 +224,7 @@ def _prepared(node: Cached, overridden: Overridden, scope: Scope) -> list[Part]:
     if parts is not None:
         return parts
     if isinstance(node, Copies):
-        matrices, colors = node.present()
+        copies, colors = (node.transforms, node.colors) if node.missing is None else node.present()
         given = 0 if colors is None else colors.shape[1]
         tints = colors[:, :3] if colors is not None and not overridden.color else None
         alphas = colors[:, 3] if colors is not None and given == 4 and not overridden.alpha else None
@@ -234,11 +235,11 @@ def _prepared(node: Cached, overridden: Overridden, scope: Scope) -> list[Part]:
         parts = [
             _copied(
                 raised(part, layer),
-                matrices[rows],
+                copies if isinstance(rows, slice) else node.present()[0][rows],
                 None if tints is None else tints[rows],
                 None if alphas is None else alphas[rows],
             )
-            for layer, rows in by_layer(layers_of_copies(inner, matrices, colors, within.two_sided))
+            for layer, rows in by_layer(layers_of_copies(inner, node, within.two_sided))
             for part in inner
         ]
     else:
@@ -252,15 +253,17 @@ def _all_parts(shapes: Sequence[Shape], overridden: Overridden, scope: Scope) ->
     return parts + [part for placement in placements for part in place(placement, overridden, scope)]
 
 
-def _copied(part: Part, matrices: Doubles, tints: Array | None, alphas: Array | None) -> Part:
-    """The part once for each matrix, with its colours times these, and these alphas in place of its own."""
+def _copied(part: Part, copies: Doubles | Aligned, tints: Array | None, alphas: Array | None) -> Part:
+    """The part once for each transform, with its colours times these, and these alphas in place of its own."""
     inner = part.instances.matrices
     if part.transform is not IDENTITY:
         inner = affine.compose_arrays(affine.stack([part.transform]), inner)
-    colors = part.instances.colors[None].repeat(len(matrices), axis=0)
-    if tints is not None:
-        colors[..., :3] *= tints[:, None]
+    count = copies.places.shape[1] if isinstance(copies, Aligned) else len(copies)
+    colors = part.instances.colors[None].repeat(count, axis=0)
+    # Channel by channel, since numpy is slow over many short rows.
+    for channel, own in enumerate([] if tints is None else tints.T):
+        colors[..., channel] *= own[:, None]
     if alphas is not None:
         colors[..., 3] = alphas[:, None]
-    instances = instances_of(affine.compose_pairs(matrices, inner), colors.reshape(-1, 4))
-    return part.placed(instances, IDENTITY)
+    transforms = after(copies, inner) if isinstance(copies, Aligned) else affine.compose_pairs(copies, inner)
+    return part.placed(instances_of(transforms, colors.reshape(-1, 4)), IDENTITY)

@@ -3,7 +3,7 @@
 Sorting by centres alone fails when faces differ much in size, such as a box on a glass floor. So large faces
 whose planes cut no other face first divide the scene into cells (a partial BSP tree), whose order is exact from
 every viewpoint. Centres decide only within a cell, and not even there if its faces are parallel, as a stack of
-panes is.
+panes is. Billboards are all parallel, so they are sorted as instances, by distance alone.
 """
 
 import heapq
@@ -13,11 +13,14 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from p3d_core._frame.batch import Batch
+from p3d_core._frame.batch import Batch, instances_of
+from p3d_core._frame.expand_instances import look_key
 from p3d_core._geometry.affine import multiply_rows, transform_points
-from p3d_core._geometry.arrays import Array, cross_rows, extent, sealed, unit_rows
+from p3d_core._geometry.aligned import Aligned, aligned_of
+from p3d_core._geometry.arrays import Array, Doubles, cross_rows, extent, sealed, unit_rows
 from p3d_core._geometry.camera import Camera, camera_axes
 from p3d_core._geometry.mesh import polygon_starts
+from p3d_core._geometry.vec import Vec3
 
 # Bounds on the search for dividing planes, which a moving scene pays for in every frame.
 _MOST_TRIES, _TRIES_IN_A_CELL, _MOST_TRIANGLES_TESTED = 40, 4, 30_000
@@ -135,3 +138,47 @@ def _divide(corners: Array) -> _Cell:
                     heapq.heappush(waiting, (-float(areas[side.triangles].max()), next(serial), side))
             break
     return root
+
+
+def are_particles(batches: Sequence[Batch]) -> bool:
+    """Whether all are billboards of one look, which can be a single draw call."""
+    return all(batch.billboard for batch in batches) and len({look_key(batch) for batch in batches}) <= 1
+
+
+def far_to_near(batches: Sequence[Batch], forward: Vec3) -> Batch:
+    """All instances of batches that `are_particles` in one, for a camera that looks along `forward`."""
+    instances = batches[0].instances
+    if len(batches) > 1:
+        colors = np.concatenate([batch.instances.colors for batch in batches])
+        instances = instances_of(_joined([batch.instances.aligned for batch in batches]), colors)
+    if len(instances.colors) == 1:
+        return batches[0]
+    assert instances.aligned
+    with np.errstate(all="ignore"):
+        distances = np.einsum("i,in->n", forward, instances.aligned.places)
+        order = _falling_order(distances - distances.min())
+    return replace(batches[0], instances=instances._rows(order))
+
+
+def _joined(sets: list[Aligned | None]) -> Aligned:
+    """Their axes point the same ways, and differ only in length."""
+    found = list(filter(None, sets))
+    lengths = np.linalg.norm([each.axes for each in found], axis=1)
+    longest, axes = lengths.max(axis=0), np.array([each.axes for each in found])
+    shares = lengths / np.where(longest > 0, longest, 1)
+    return aligned_of(
+        axes[lengths.argmax(axis=0), :, range(3)].T,
+        np.hstack([each.scales * own[:, None] for each, own in zip(found, shares, strict=True)]),
+        np.hstack([each.places for each in found]),
+    )
+
+
+def _falling_order(values: Doubles) -> Array:
+    """The rows of numbers of 0 or more, largest first. Those that differ only in their last bits keep their order."""
+    # Each carries its row in those bits, since a plain sort is several times quicker.
+    row_bits = (1 << len(values).bit_length()) - 1
+    keys = ~(values.view(np.int64) | row_bits)
+    keys |= np.arange(len(values))
+    keys.sort()
+    keys &= row_bits
+    return keys.astype(np.intp, copy=False)

@@ -1,36 +1,43 @@
 """A transform that is kept as it was given, until a matrix is needed.
 
 Most shapes are a solid that is sized, turned and moved, in that order. Storing those numbers costs far less than
-multiplying them out, and numpy then does that for all shapes of a frame at once.
+multiplying them out, and numpy then does that for all shapes of a frame at once. They are packed as doubles: that
+checks and converts them in one call, leaves no float objects to keep and free, and joins into an array at once.
 """
 
 import struct
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import compress, starmap
+from itertools import compress
 from math import cos, nan, sin
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from p3d_core._geometry.affine import RADIANS, Affine, placements, stack
 from p3d_core._geometry.arrays import Doubles
 
-LazyTransform: TypeAlias = tuple[float, ...]
-"""Three factors; those and three angles in degrees; those and a move; or else a whole `Affine`."""
+LazyTransform: TypeAlias = bytes | Affine
+"""Packed: three factors; those and three angles in degrees; or those and a move. Or else a whole `Affine`."""
 
-SIZED, TURNED, MOVED, WHOLE = 3, 6, 9, 12
+SIZED, TURNED, MOVED, WHOLE = 24, 48, 72, 12
 """The lengths of the four kinds."""
+
+sized = struct.Struct("3d").pack
+then_turned = struct.Struct(f"{SIZED}s3d").pack
+then_moved = struct.Struct(f"{TURNED}s3d").pack
+"""It pads a `SIZED` transform with angles of zero."""
+factors_of = struct.Struct("3d").unpack
+last_move_of = struct.Struct(f"{TURNED}x3d").unpack
 
 # Fewer than this are quicker in plain Python.
 _FEWEST_FOR_NUMPY = 48
-_PACKERS = {length: struct.Struct(f"{length}d").pack for length in (SIZED, TURNED, MOVED, WHOLE)}
+_unpack = struct.Struct("9d").unpack
 
 
 def matrix_of(transform: LazyTransform) -> Affine:
-    if len(transform) == WHOLE:
+    if not isinstance(transform, bytes):
         return transform
-    a, e, i, x, y, z, u, v, w = transform + (0.0,) * (MOVED - len(transform))
+    a, e, i, x, y, z, u, v, w = _unpack(transform.ljust(MOVED, b"\0"))
     if not (x or y or z):
         return (a, 0.0, 0.0, u, 0.0, e, 0.0, v, 0.0, 0.0, i, w)
     a, b, c, _, d, e, f, _, g, h, i, _ = turned(
@@ -66,23 +73,21 @@ def matrices_of(transforms: Sequence[LazyTransform]) -> Doubles:
     """An (N, 3, 4) array."""
     if len(transforms) < _FEWEST_FOR_NUMPY:
         return stack(map(matrix_of, transforms))
-    if len(transforms[0]) == len(transforms[-1]):
-        # Mostly all are of one kind. If not, packing them fails.
-        with suppress(struct.error):
-            return _of_one_kind(transforms)
     sizes = bytes(map(len, transforms))
+    if sizes.count(sizes[0]) == len(sizes):
+        return _of_one_kind(transforms)
     lengths, matrices = np.frombuffer(sizes, np.uint8), np.empty((len(transforms), 3, 4))
-    for length in _PACKERS:
+    for length in (SIZED, TURNED, MOVED, WHOLE):
         if length in sizes:
             chosen = lengths == length
             matrices[chosen] = _of_one_kind(list(compress(transforms, chosen.tobytes())))
     return matrices
 
 
-def _of_one_kind(transforms: Sequence[LazyTransform]) -> Doubles:
+def _of_one_kind(transforms: Sequence[Any]) -> Doubles:
     length = len(transforms[0])
-    numbers = np.frombuffer(b"".join(starmap(_PACKERS[length], transforms))).reshape(-1, length)
     if length == WHOLE:
-        return numbers.reshape(-1, 3, 4)
-    moves = numbers[:, TURNED:] if length == MOVED else np.zeros((len(transforms), 3))
-    return placements(moves, numbers[:, SIZED:TURNED] if length > SIZED else None, numbers[:, :SIZED])
+        return stack(transforms)
+    steps = np.frombuffer(b"".join(transforms)).reshape(len(transforms), -1, 3)
+    moves = steps[:, 2] if length == MOVED else np.zeros((len(transforms), 3))
+    return placements(moves, steps[:, 1] if length > SIZED else None, steps[:, 0])

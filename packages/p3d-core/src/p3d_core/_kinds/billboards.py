@@ -1,5 +1,6 @@
 """Pictures and words in the world that are unlit, and face the camera of each view."""
 
+import functools
 import re
 from dataclasses import replace
 
@@ -9,10 +10,11 @@ from p3d_core import checks
 from p3d_core._frame.batch import Batch, instances_of
 from p3d_core._frame.view_dependent import BatchForView, Found, Search, Target, ViewDependent
 from p3d_core._geometry.affine import IDENTITY_MATRIX
-from p3d_core._geometry.area import Screen
-from p3d_core._geometry.arrays import Doubles
-from p3d_core._geometry.camera import Camera, camera_axes
+from p3d_core._geometry.aligned import aligned_of, then
+from p3d_core._geometry.arrays import Doubles, sealed
+from p3d_core._geometry.camera import camera_axes
 from p3d_core._geometry.solids import unit_sheet
+from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.appearance import PLAIN, WHITE, Appearance, appearance_of, unpack_color
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._scene2d.primitives import text_lines
@@ -30,23 +32,18 @@ class Billboard(ViewDependent):
 
     def prepare(self, batch: Batch) -> BatchForView:
         """Of each instance's matrix, only the place and the size count."""
-        matrices = batch.matrices()
-        places, axes = matrices[..., 3], matrices[..., :2]
-        with np.errstate(all="ignore"):
-            sizes = np.sqrt(axes[:, 0] ** 2 + axes[:, 1] ** 2 + axes[:, 2] ** 2) * self._stretch(batch)
+        factors, scales, places = _sizes_and_places(batch)
+        stretch = np.append(factors * self._stretch(batch), 1)
 
-        def facing(camera: Camera, screen: Screen) -> Batch:
-            right, up, forward = camera_axes(camera)
-            turned = np.empty((len(places), 3, 4))
+        # A camera that only moves gets the same batch again, so a backend need not upload it.
+        @functools.lru_cache(1)
+        def along(right: Vec3, up: Vec3, forward: Vec3) -> Batch:
             with np.errstate(all="ignore"):
-                for row in range(3):
-                    np.multiply(sizes[:, 0], right[row], out=turned[:, row, 0])
-                    np.multiply(sizes[:, 1], up[row], out=turned[:, row, 1])
-            turned[..., 2], turned[..., 3] = -forward, places
-            instances = instances_of(turned, batch.instances.colors)
+                copies = aligned_of(np.array([right, up, -forward]).T * stretch, scales, places)
+            instances = instances_of(copies, batch.instances.colors)
             return replace(batch, instances=instances, transform=IDENTITY_MATRIX, billboard=True)
 
-        return facing
+        return lambda camera, screen: along(*camera_axes(camera))
 
     def ray_target(self, triangles: Target) -> Target:
         return _FacingTarget(triangles)
@@ -58,6 +55,22 @@ class Billboard(ViewDependent):
             return 1, 1
         (height, width, _), guess = batch.texture.bitmap.pixels.shape, source.rough_size
         return width / source.font_pixels / guess[0], height / source.font_pixels / guess[1]
+
+
+def _sizes_and_places(batch: Batch) -> tuple[Doubles, Doubles, Doubles]:
+    """The width and height that all instances share, and their `Aligned.scales` and `Aligned.places`."""
+    copies = batch.instances.aligned
+    with np.errstate(all="ignore"):
+        if copies is None:
+            columns = batch.matrices().transpose(2, 1, 0)
+            scales = np.ones((3, columns.shape[2]))
+            np.sqrt(np.einsum("cin,cin->cn", columns[:2], columns[:2]), out=scales[:2])
+            return np.ones(2), scales, sealed(columns[3], np.float64)
+        if batch.transform is not IDENTITY_MATRIX:
+            copies = then(copies, batch.transform)
+        scales = np.abs(copies.scales)
+        scales[2:] = 1
+        return np.linalg.norm(copies.axes[:, :2], axis=0), scales, copies.places
 
 
 class _FacingTarget:

@@ -21,30 +21,38 @@ _MOST_REMEMBERED = 4096
 WHITE = _RGB.pack(255, 255, 255)
 PLAIN: Appearance = (WHITE, None, UNFINISHED, ())
 
-remembered: dict[Any, Appearance] = {}
+_remembered: dict[Any, Appearance] = {}
 """By colour. `(1, 0, 0)` equals `(1.0, 0, 0)` but means another, so such tuples are kept with their types."""
 
 
 def appearance_of(function: str, color: Any) -> Appearance:
     """The appearance of a new leaf."""
     try:
-        return remembered[color]
+        return _remembered[color]
     except KeyError:
         typed = (type(color), *map(type, color), color) if isinstance(color, tuple) else color
-        if known := remembered.get(typed):
+        if known := _remembered.get(typed):
             return known
     except TypeError:
         typed = None
     paint, alpha = parse_color(function, color)
     look = (_RGB.pack(*paint), alpha, UNFINISHED, ())
     if typed is not None:
-        if len(remembered) >= _MOST_REMEMBERED:
-            remembered.clear()
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
         if isinstance(color, str) or (len(color) == 3 and not 0 < max(color) < 2):
-            remembered[color] = look
+            _remembered[color] = look
         elif max(paint) != 1 and alpha != 1 / 255:  # The others are warned of, wherever they are used.
-            remembered[typed] = look
+            _remembered[typed] = look
     return look
+
+
+def is_remembered(color: object) -> bool:
+    """Whether every colour that equals this one has its appearance."""
+    try:
+        return color in _remembered
+    except TypeError:
+        return False
 
 
 def unpack_color(packed: bytes) -> Color:

@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from p3d_core import checks
 from p3d_core._geometry.affine import IDENTITY, placements
-from p3d_core._geometry.arrays import Array, sealed
+from p3d_core._geometry.aligned import FEWEST_ALIGNED, Aligned, aligned_of
+from p3d_core._geometry.arrays import Array, Doubles, sealed
 from p3d_core._scene.appearance import PLAIN
 from p3d_core._scene.nodes import Cached, Copies, Group, check_size
 from p3d_core._scene.shape3d import Shape3d, Shapes, assemble, shape_tuple
@@ -49,17 +50,22 @@ def instances(
     places = checks.table("instances", "positions", positions, 3)
     count = len(places)
     check_size(count, 0)
-    matrices = placements(
-        places, _rows("rotations", rotations, count, 3), _rows("scales", scales, count, 0, 3)
-    )
+    turns, sizes = _rows("rotations", rotations, count, 3), _rows("scales", scales, count, 0, 3)
     tints, unpainted = (None, None) if colors is None else color_table("instances", colors, count, "position")
     missing = checks.masked_rows(count, positions, rotations, scales)
     if unpainted is not None:
         missing |= unpainted
     if not np.count_nonzero(missing):
-        return assemble(Copies(children, matrices, tints, None), IDENTITY, PLAIN)
-    matrices = sealed(np.where(missing[:, None, None], np.nan, matrices), np.float64)
+        return assemble(Copies(children, _transforms(places, turns, sizes), tints, None), IDENTITY, PLAIN)
+    matrices = sealed(np.where(missing[:, None, None], np.nan, placements(places, turns, sizes)), np.float64)
     return assemble(Copies(children, matrices, tints, missing), IDENTITY, PLAIN)
+
+
+def _transforms(places: Array, turns: Array | None, sizes: Array | None) -> Doubles | Aligned:
+    if turns is not None or len(places) < FEWEST_ALIGNED:
+        return placements(places, turns, sizes)
+    scales = np.ones((1, len(places))) if sizes is None else np.array(sizes.T, np.float64, order="C", ndmin=2)
+    return aligned_of(np.eye(3), scales, np.array(places.T, np.float64, order="C"))
 
 
 def _rows(name: str, value: object, count: int, *widths: int) -> Array | None:

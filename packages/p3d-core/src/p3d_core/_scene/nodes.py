@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from p3d_core._errors import MAX_INSTANCE_NESTING, MAX_LEAVES, MAX_NESTING, MAX_TRIANGLES, LimitExceeded
+from p3d_core._geometry.aligned import Aligned
 from p3d_core._geometry.arrays import Array, Doubles, Flags, Floats
 from p3d_core._geometry.lazy_transform import LazyTransform
 from p3d_core._geometry.mesh import Mesh, polygon_loops
@@ -190,27 +191,39 @@ class Cached(Group):
 
 
 class Copies(Cached):
-    """Its children, once for each of (N, 3, 4) transforms. Colours are (N, 3) or (N, 4), from 0 to 1.
+    """Its children, once for each of N transforms. Colours are (N, 3) or (N, 4), from 0 to 1.
 
     A copy that is `missing` has a matrix of NaN. It stays in the table, so that the others keep their numbers.
     """
 
-    __slots__ = ("colors", "matrices", "missing")
+    __slots__ = ("_matrices", "colors", "count", "missing", "transforms")
 
     def __init__(
-        self, children: tuple[Shape, ...], matrices: Doubles, colors: Floats | None, missing: Flags | None
+        self,
+        children: tuple[Shape, ...],
+        transforms: Doubles | Aligned,
+        colors: Floats | None,
+        missing: Flags | None,
     ) -> None:
-        super().__init__(children if len(matrices) and (missing is None or not missing.all()) else ())
-        self.matrices, self.colors, self.missing = matrices, colors, missing
-        self.leaves, self.triangles = self.leaves * len(matrices) or 1, self.triangles * len(matrices)
+        count = transforms.places.shape[1] if isinstance(transforms, Aligned) else len(transforms)
+        super().__init__(children if count and (missing is None or not missing.all()) else ())
+        self.transforms, self.count, self.colors, self.missing = transforms, count, colors, missing
+        self._matrices = transforms
+        self.leaves, self.triangles = self.leaves * count or 1, self.triangles * count
         self.copy_depth += 1
         if self.copy_depth > MAX_INSTANCE_NESTING:
             raise LimitExceeded(
                 f"instances are nested more than {MAX_INSTANCE_NESTING} deep, which is the limit"
             )
 
+    @property
+    def matrices(self) -> Doubles:
+        if isinstance(self._matrices, Aligned):
+            self._matrices = self._matrices.matrices()
+        return self._matrices
+
     def arguments(self) -> tuple[Any, ...]:
-        return self.matrices, self.colors, self.missing
+        return self.transforms, self.colors, self.missing
 
     def present(self) -> tuple[Doubles, Floats | None]:
         """The matrices and colours of the copies that are not missing."""
@@ -262,8 +275,10 @@ def _from_table(shape_class: type[Shape], table: list[Any]) -> Group:
 
 def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
     """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
-    leaves = sum([shape._node.leaves for shapes in scenes for shape in shapes])
-    triangles = (
-        sum([shape._node.triangles for shapes in scenes for shape in shapes]) if counts_triangles else 0
-    )
-    check_size(leaves, triangles)
+    leaves = triangles = 0
+    for shapes in scenes:
+        for shape in shapes:
+            node = shape._node
+            leaves += node.leaves
+            triangles += node.triangles
+    check_size(leaves, triangles if counts_triangles else 0)

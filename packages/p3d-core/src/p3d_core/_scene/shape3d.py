@@ -6,6 +6,7 @@ A program calls these for every shape in every frame, so each is O(1), in plain 
 from __future__ import annotations
 
 import functools
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from operator import countOf
 from typing import Any, TypeAlias, TypeGuard, Union
@@ -13,12 +14,24 @@ from typing import Any, TypeAlias, TypeGuard, Union
 from numpy.typing import ArrayLike
 
 from p3d_core import checks
-from p3d_core._axis_arguments import axis_values, is_point, point_or_axes
+from p3d_core._axis_arguments import axis_values, is_point, point_or_axes, three_floats
 from p3d_core._errors import MAX_LEAVES, MAX_NESTING, LimitExceeded
 from p3d_core._geometry import vec
 from p3d_core._geometry.affine import Affine, axis_angle, compose, facing, to_affine
 from p3d_core._geometry.arrays import Doubles
-from p3d_core._geometry.lazy_transform import SIZED, TURNED, WHOLE, LazyTransform, matrix_of, turned
+from p3d_core._geometry.lazy_transform import (
+    MOVED,
+    SIZED,
+    WHOLE,
+    LazyTransform,
+    factors_of,
+    last_move_of,
+    matrix_of,
+    sized,
+    then_moved,
+    then_turned,
+    turned,
+)
 from p3d_core._geometry.vec import Point, Vec3
 from p3d_core._hooks import NotebookRepr
 from p3d_core._scene import measure
@@ -42,32 +55,27 @@ class Shape3d(Shape, NotebookRepr):
     @point_or_axes("xyz")
     def move(self, point: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Shape3d:
         """Shift the shape: `move(1, 2, 3)`, `move(position)` or `move(y=2)`."""
-        if not (type(point) is float and type(y) is float and type(z) is float and x is ...):
-            if y is ... and type(point) is Vec3 and z is x is ...:
-                point, y, z = point
-            try:
-                u, v, w = 1.0 * point, 1.0 * y, 1.0 * z
-            except (TypeError, OverflowError):
-                u = None
-            if type(u) is float and type(v) is float and type(w) is float and x is ...:
-                point, y, z = u, v, w
-            else:
-                point, y, z = axis_values("move", point, x, y, z)
+        if y is ... or x is not ...:
+            is_vector = type(point) is Vec3 and y is z is x is ...
+            point, y, z = point if is_vector else axis_values("move", point, x, y, z)
         shape = Shape3d()
         shape._node = self._node
         shape._appearance = self._appearance
-        m = self._m
-        kind = len(m)
-        if kind == TURNED:
-            shape._m = m + (point, y, z)  # noqa: RUF005 (it is faster)
-        elif kind == WHOLE:
+        m: Any = self._m
+        if WHOLE < len(m) < MOVED:
+            try:
+                shape._m = then_moved(m, point, y, z)
+                return shape
+            except struct.error:
+                pass
+        if not (type(point) is float and type(y) is float and type(z) is float):
+            point, y, z = three_floats("move", point, y, z)
+        if len(m) == WHOLE:
             a, b, c, u, d, e, f, v, g, h, i, w = m
             shape._m = (a, b, c, u + point, d, e, f, v + y, g, h, i, w + z)
-        elif kind == SIZED:
-            shape._m = m + (0.0, 0.0, 0.0, point, y, z)  # noqa: RUF005
         else:
-            a, b, c, d, e, f, u, v, w = m
-            shape._m = (a, b, c, d, e, f, u + point, v + y, w + z)
+            u, v, w = last_move_of(m.ljust(MOVED, b"\0"))
+            shape._m = then_moved(m, u + point, v + y, w + z)
         return shape
 
     def move_x(self, d: float) -> Shape3d:
@@ -90,18 +98,19 @@ class Shape3d(Shape, NotebookRepr):
 
         >>> moon = p3d.sphere(p3d.gray, 0.3).move_x(4).rotate(0, 30, 0)
         """
-        try:
-            # With the float first, Python does not try the multiplication of an int before its own.
-            u, v, w = 1.0 * point, 1.0 * y, 1.0 * z
-        except (TypeError, OverflowError):
-            u = None
-        if not (type(u) is float and type(v) is float and type(w) is float and x is ...):
-            u, v, w = axis_values("rotate", point, x, y, z)
+        if y is ... or x is not ...:
+            point, y, z = axis_values("rotate", point, x, y, z)
         shape = Shape3d()
         shape._node = self._node
         shape._appearance = self._appearance
         m = self._m
-        shape._m = m + (u, v, w) if len(m) == SIZED else turned(matrix_of(m), u, v, w)  # noqa: RUF005
+        if len(m) == SIZED:
+            try:
+                shape._m = then_turned(m, point, y, z)
+                return shape
+            except struct.error:
+                pass
+        shape._m = turned(matrix_of(m), *three_floats("rotate", point, y, z))
         return shape
 
     def rotate_x(self, degrees: float) -> Shape3d:
@@ -145,8 +154,9 @@ class Shape3d(Shape, NotebookRepr):
             raise TypeError("scale takes one factor or three, got two: use scale(s) or scale(x, y, z)")
         else:
             x, y, z = axis_values("scale", x, ..., y, z)
-        if len(self._m) == SIZED:
-            return assemble(self._node, (self._m[0] * x, self._m[1] * y, self._m[2] * z), self._appearance)
+        if isinstance(self._m, bytes) and len(self._m) == SIZED:
+            a, e, i = factors_of(self._m)
+            return assemble(self._node, sized(a * x, e * y, i * z), self._appearance)
         a, b, c, u, d, e, f, v, g, h, i, w = matrix_of(self._m)
         m = (a * x, b * x, c * x, u * x, d * y, e * y, f * y, v * y, g * z, h * z, i * z, w * z)
         return assemble(self._node, m, self._appearance)

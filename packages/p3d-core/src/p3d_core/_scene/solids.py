@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from p3d_core import checks
 from p3d_core._geometry import solids
+from p3d_core._geometry.lazy_transform import sized
 from p3d_core._geometry.mesh import Mesh
-from p3d_core._scene.appearance import PLAIN, appearance_of, remembered
+from p3d_core._scene.appearance import PLAIN, appearance_of, is_remembered
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import ColorLike
@@ -20,6 +21,9 @@ _ROUND: dict[str, Callable[[int], Mesh]] = {
     "cylinder": solids.unit_cylinder,
     "cone": solids.unit_cone,
 }
+_MOST_CUBES_KEPT = 4096
+_last_cubes: dict[object, tuple[float, Shape3d]] = {}
+"""The size and the shape of the last cube of each colour. Shapes never change, so the next may be the same one."""
 
 
 @checks.color_first
@@ -28,18 +32,23 @@ def cube(color: ColorLike, size: float) -> Shape3d:
 
     >>> die = cube(p3d.white, 1)
     """
-    shape = Shape3d()
     try:
-        look = remembered[color]
+        last_size, shape = _last_cubes[color]
+        if last_size is size:
+            return shape
+        look, keeps = shape._appearance, True
     except (KeyError, TypeError):
         look = None
-    shape._appearance = look or appearance_of("cube", color)
-    if type(size) is int and 0 <= size < 1 << 29:
-        size = 1.0 * size
-    elif not (type(size) is float and size >= 0.0):
+    if look is None:
+        look, keeps = appearance_of("cube", color), is_remembered(color)
+        if len(_last_cubes) >= _MOST_CUBES_KEPT:
+            _last_cubes.clear()
+    if not ((type(size) is float or type(size) is int) and 0 <= size < 1 << 29):
         size = _side(size)
-    shape._node = _BOX
-    shape._m = (size, size, size)
+    shape = Shape3d()
+    shape._node, shape._m, shape._appearance = _BOX, sized(size, size, size), look
+    if keeps:
+        _last_cubes[color] = size, shape
     return shape
 
 
@@ -51,7 +60,7 @@ def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
     """
     look, length = appearance_of("box", color), checks.length
     x, y, z = length("box", "width", width), length("box", "height", height), length("box", "depth", depth)
-    return assemble(_BOX, (x, y, z), look)
+    return assemble(_BOX, sized(x, y, z), look)
 
 
 @checks.color_first
@@ -62,7 +71,7 @@ def plane(color: ColorLike, width: float, depth: float) -> Shape3d:
     """
     look = appearance_of("plane", color)
     x, z = checks.length("plane", "width", width), checks.length("plane", "depth", depth)
-    return assemble(_PLANE, (x, 1.0, z), look)
+    return assemble(_PLANE, sized(x, 1.0, z), look)
 
 
 @checks.color_first
@@ -72,7 +81,7 @@ def sphere(color: ColorLike, radius: float, *, segments: int = 32) -> Shape3d:
     >>> ball = sphere(p3d.orange, 0.5)
     """
     look, r = appearance_of("sphere", color), checks.length("sphere", "radius", radius)
-    return assemble(round_node("sphere", segments), (r, r, r), look)
+    return assemble(round_node("sphere", segments), sized(r, r, r), look)
 
 
 @checks.color_first
@@ -105,7 +114,7 @@ def torus(color: ColorLike, radius: float, tube: float, *, segments: int = 32) -
     # Rounded, so that rings of equal proportions share a mesh.
     share = round(tube / size, 9) if size and tube / size >= 0 else 0.5
     node = _torus_node(share, checks.whole("torus", "segments", segments, 3, _MOST_SEGMENTS))
-    return assemble(node, (size, size, size), look)
+    return assemble(node, sized(size, size, size), look)
 
 
 def textured_cube(src: TextureLike, size: float) -> Shape3d:
@@ -115,7 +124,7 @@ def textured_cube(src: TextureLike, size: float) -> Shape3d:
     """
     node = Surface("textured_cube", _BOX.mesh, to_texture("textured_cube", src))
     s = checks.length("textured_cube", "size", size)
-    return assemble(node, (s, s, s), PLAIN)
+    return assemble(node, sized(s, s, s), PLAIN)
 
 
 def _side(size: object) -> float:
@@ -133,7 +142,7 @@ def round_node(name: str, segments: int) -> Surface:
 def _upright(name: str, color: ColorLike, radius: float, height: float, segments: int) -> Shape3d:
     look = appearance_of(name, color)
     r, h = checks.length(name, "radius", radius), checks.length(name, "height", height)
-    return assemble(round_node(name, segments), (r, h, r), look)
+    return assemble(round_node(name, segments), sized(r, h, r), look)
 
 
 @functools.lru_cache(64)

@@ -14,7 +14,7 @@ def label(shape: Shape) -> str:
     """One line about a shape, without its children."""
     node, (color, alpha, finish, tag), m = shape._node, shape._appearance, matrix_of(shape._m)
     if isinstance(node, Copies):
-        words = [f"instances ×{len(node.matrices):,}"]
+        words = [f"instances ×{node.count:,}"]
     elif isinstance(node, Group):
         words = [f"{'cached3d' if isinstance(node, Cached) else 'group3d'} of {len(node.children):,}"]
     else:

@@ -7,18 +7,20 @@ from p3d_core._frame.coplanar.bodies import Bodies
 from p3d_core._frame.coplanar.groups import GroupModel
 from p3d_core._frame.coplanar.layers import MAX_LAYER, layers_of
 from p3d_core._frame.coplanar.models import model_of
-from p3d_core._geometry.arrays import Array, Doubles
+from p3d_core._geometry.arrays import Array
+from p3d_core._scene.nodes import Copies
 from p3d_core._surface.material import UNFINISHED
 
 # More copies of one `instances` than this are not ordered among themselves.
 _MOST_COPIES_ORDERED = 1000
 
 
-def layers_of_copies(
-    inner: list[Part], matrices: Doubles, colors: Array | None, two_sided: bool
-) -> int | Array:
-    if not 1 < len(matrices) <= _MOST_COPIES_ORDERED or all(part.finish.material.additive for part in inner):
+def layers_of_copies(inner: list[Part], node: Copies, two_sided: bool) -> int | Array:
+    """For all or for each of those that are present."""
+    count = node.count - (0 if node.missing is None else np.count_nonzero(node.missing))
+    if not 1 < count <= _MOST_COPIES_ORDERED or all(part.finish.material.additive for part in inner):
         return 0
+    matrices, colors = node.present()
     # Where equal solids overlap in a plane, each face mostly meets its own twin.
     if colors is None and not any(part.texture or min(part.mesh._box[3:]) == 0 for part in inner):
         return 0
