@@ -66,6 +66,26 @@ def test_a_solid_is_described_with_no_negative_zero_and_says_if_it_is_not_finite
         assert repr(broken).endswith(" not finite>")
 
 
+@pytest.mark.parametrize("verb", ["move", "rotate"])
+def test_any_real_number_will_do_and_nothing_else(verb):
+    for shape in (cube := p3d.cube(p3d.red, 1), cube.rotate(1, 2, 3), cube.move(1, 2, 3), p3d.group3d(cube)):
+        step = getattr(shape, verb)
+        assert step(np.float32(2), np.int64(3), True).bounds() == step(2.0, 3.0, 1.0).bounds()
+        with pytest.raises(TypeError, match=f"{verb}: z must be a number"):
+            step(1, 2, "3")
+        with pytest.raises(ValueError, match="too large"):
+            step(10**400, 0, 0)
+
+
+def test_a_cube_has_its_own_size_and_colour_whatever_came_before():
+    size = np.array(1.0)
+    assert p3d.cube(p3d.red, size).bounds()[1].x == 0.5
+    size[()] = 4
+    assert [p3d.cube(p3d.red, each).bounds()[1].x for each in (size, 1, 1, 6, 1)] == [2, 0.5, 0.5, 3, 0.5]
+    colors = [p3d.cube(each, 1).polygons()[0].color for each in ((255, 0, 0), (0.0, 0.5, 0.0), "blue")]
+    assert [tuple(map(round, each)) for each in colors] == [(255, 0, 0), (0, 128, 0), (0, 0, 255)]
+
+
 def test_frames_of_two_threads_that_overlap_leave_the_collector_running(monkeypatch):
     first = gc_paused()
     first.__enter__()

@@ -80,7 +80,7 @@ class Passes:
         across, down = -(-view["width"] // layout.TILE), -(-view["height"] // layout.TILE)
         view = view | self._addresses | {"tiles_across": across, "tile_count": across * down}
         view |= {"draws": address(table.records), "block_ends": address(table.block_ends)}
-        blend_marks = view.get("blend_marks", 0)
+        blend_marks, billboards = view.get("blend_marks", 0), view.get("billboards", 0)
         view |= {"unsorted": bool(table.unsorted or blend_marks), "physical": table.physical}
         if table.physical or view.get("environment"):
             view |= _physical_stages()
@@ -89,6 +89,7 @@ class Passes:
         while True:
             end = _end_of_pass(first, min(first + step, total), table.unsorted, longest)
             view["blend_marks"] = blend_marks if end == total else 0
+            view["billboards"] = billboards if end == total else 0
             if antialias:
                 # An earlier pass would mix its edges with a background that a later one may cover.
                 view["borders"] = self._borders.cleared(across * down * layout.Border.size) * (end == total)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,8 @@ from p3d.backend import Batch, Frame, FrameView, Memory, overlay
 from p3d_cpu import thread_count
 from p3d_cpu.records import address, aligned
 from p3d_cpu.uploads import in_range
-from p3d_software._draws import Draws
+from p3d_software._billboards import Billboards
+from p3d_software._draws import Draws, DrawTable
 from p3d_software._kernels import layout
 from p3d_software._lights import lighting_of
 from p3d_software._marks import MarkPasses, stages
@@ -39,6 +41,7 @@ class SoftwareRenderer:
         self._sprites: dict[object, Batch] = {}
         self._draws, self._shadows, self._passes = Draws(), ShadowMaps(), Passes(self._threads, antialias)
         self._marks: MarkPasses | None = None
+        self._billboards = Billboards(self._threads)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)
@@ -62,6 +65,7 @@ class SoftwareRenderer:
         with self._lock:
             self._draws, self._shadows = Draws(), ShadowMaps()
             self._passes = Passes(self._threads, self._antialias)
+            self._billboards = Billboards(self._threads)
             self.memory, self._old_sprites, self._marks = Memory(), {}, None
 
     def _compose(
@@ -100,10 +104,19 @@ class SoftwareRenderer:
         if not fits or not 0 < min(width, height) <= max(width, height) <= _MOST_PIXELS_ON_A_SIDE:
             raise ValueError(f"the view {view.rect} does not fit the frame")
         has_marks, background = any(batch.marks for batch in view.batches), view.background
-        faces = stages(view.batches, of_marks=False) if has_marks else [view.batches]
-        tables = [self._draws.table(each, self._view_texture, view.is_sorted) for each in faces]
+        camera = _camera_fields(view)
+
+        def table(batches: Sequence[Batch]) -> DrawTable:
+            return self._draws.table(batches, self._view_texture, view.is_sorted)
+
+        billboards: dict[str, Any] = {}
+        if has_marks:
+            tables = [table(each) for each in stages(view.batches, of_marks=False)]
+        else:
+            faces, billboards = self._billboards.binned(view, camera, table)
+            tables = [faces]
         self._draws.keep(view.culled)
-        physical = any(table.physical for table in tables)
+        physical = any(each.physical for each in tables)
         lighting = lighting_of(view, physical, self._shadows, self._draw_casters)
         fields = {
             "culling": view.rendering.backface_culling,
@@ -115,9 +128,9 @@ class SoftwareRenderer:
             "environment": self._draws.environment(view, physical),
             "bottom": background.color,
             "top": background.top or background.color,
-            "plain": lighting.plain and not any(table.highlights for table in tables),
+            "plain": lighting.plain and not any(each.highlights for each in tables),
         }
-        fields |= lighting.fields | _camera_fields(view)
+        fields |= lighting.fields | camera | billboards
 
         def draw_faces(stage: int, changed: dict[str, Any]) -> None:
             self._passes.draw(tables[stage], fields | changed, antialias)

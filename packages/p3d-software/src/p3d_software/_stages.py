@@ -19,7 +19,11 @@ MARKS = {
     "draw_marks": "marks.raster:draw_marks",
     "tile_copy": FACES["tile_copy"],
 }
-ALL = list((FACES | ANTIALIASING | PHYSICAL | MARKS).values())
+BILLBOARDS = {
+    "blend_billboards": "billboards.raster:blend_billboards",
+    "set_up_billboards": "billboards.setup:set_up_billboards",
+}
+ALL = list((FACES | ANTIALIASING | PHYSICAL | MARKS | BILLBOARDS).values())
 """What a wheel or a frozen program carries."""
 
 

@@ -142,7 +142,9 @@ def _divide(corners: Array) -> _Cell:
 
 def are_particles(batches: Sequence[Batch]) -> bool:
     """Whether all are billboards of one look, which can be a single draw call."""
-    return all(batch.billboard for batch in batches) and len({look_key(batch) for batch in batches}) <= 1
+    if not all(batch.billboard and batch.instances.aligned for batch in batches):
+        return False
+    return len({(batch.mesh.key, look_key(batch)) for batch in batches}) <= 1
 
 
 def far_to_near(batches: Sequence[Batch], forward: Vec3) -> Batch:

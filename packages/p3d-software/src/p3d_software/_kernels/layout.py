@@ -218,6 +218,9 @@ class View(Record):
     """The address of a `MarkPass`, or 0."""
     blend_marks: Long
     """If its marks are sorted with the translucent triangles, which must come last: the stage that adds them."""
+    billboards: Long
+    blend_billboards: Long
+    """The address of a `BillboardPass`, or 0; and of the stage that blends it over the triangles."""
     borders: Annotated[Border, POINTER]
     """One for each tile if edges are smoothed, else 0."""
     plain: Int
@@ -385,6 +388,9 @@ class Tile(Record):
     """The farthest depth in the tile, for hierarchical depth culling."""
     left: Long
     top: Long
+    color_rows: Annotated[Any, Field("i", TILE_PIXELS + 4 * TILE)]
+    depth_rows: Annotated[Any, Field("i", TILE_PIXELS + 4 * TILE)]
+    """The colours and the bits of the depths row by row, while billboards are blended."""
     # The rest is large, and is allocated only as far as a view needs it.
     layers: Annotated[Any, Field("f", BLOCKS * (LAYERS + 1) * Layer.size // 4)]
     """For each block, its layers from the nearest on, and one spare to spread the blocks over the cache."""

@@ -200,7 +200,7 @@ def tiles(view_address: int, tile_address: int) -> None:
         waiting = 0
         for j in range(view.job_count):
             waiting += jobs[j].starts[number + 1] - jobs[j].starts[number]
-        if not (waiting or view.blend_marks) and (
+        if not (waiting or view.blend_marks or view.billboards) and (
             view.continues or not (view.clears or address_of(view.depths))
         ):
             continue
@@ -210,6 +210,8 @@ def tiles(view_address: int, tile_address: int) -> None:
         for at in range(0, TILE_PIXELS if smooths else 0, LANES):
             store(tile.owners, at, 0)
         _draw_bin(view, tile, number)
+        if view.billboards:
+            call(view.blend_billboards, view_address, tile_address, number)
         if smooths:
             call(view.antialias, view_address, tile_address, number)
         if address_of(view.pixels):
