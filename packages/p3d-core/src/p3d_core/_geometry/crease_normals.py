@@ -16,6 +16,10 @@ _FREE_FORM_CREASE_ANGLE = 80
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 # Triangles or corners at a time: few enough to stay in the cache, and to bound the memory.
 _PIECE = 1 << 13
+# Abramowitz and Stegun, 4.4.49: arctan(x) / x - 1 as a polynomial in x², from its highest power down.
+_ARCTAN_TERMS = (
+    0.0028662257, -0.0161657367, 0.0429096138, -0.0752896400, 0.1065626393, -0.1420889944, 0.1999355085, -0.3333314528
+)  # fmt: skip
 
 
 def weld(positions: Array) -> Array:
@@ -34,16 +38,21 @@ def weld(positions: Array) -> Array:
     hashes &= ~index_bits
     hashes |= np.arange(len(positions), dtype=np.uint64)
     hashes.sort()
-    order = (hashes & index_bits).view(np.int64)
-    hashes &= ~index_bits
-    first = np.ones(len(order), bool)
-    first[1:] = hashes[1:] != hashes[:-1]
+    result = np.arange(len(positions), dtype=np.int32)
+    follows = np.zeros(len(positions) + 1, bool)
+    follows[1:-1] = (hashes[1:] ^ hashes[:-1]) <= index_bits
+    # Only the points that share a hash are looked at again, and a model with indices has few.
+    shared = follows[1:] | follows[:-1]
+    order, first = hashes[shared].astype(np.int32) & np.int32(index_bits), ~follows[:-1][shared]
     del hashes
-    result = np.empty(len(order), np.int32)
-    result[order] = order[first].astype(np.int32)[first.cumsum(dtype=np.int32) - 1]
+    leaders = order[first].take(first.cumsum(dtype=np.int32) - 1)
+    result[order] = leaders
     # A few points share a hash with one in another place.
-    unequal = positions.take(result, axis=0) != positions
-    strays = np.flatnonzero(unequal[:, 0] | unequal[:, 1] | unequal[:, 2])
+    unequal = np.zeros(len(order), bool)
+    for piece in _pieces(len(order)):
+        x, y, z = (positions.take(order[piece], axis=0) != positions.take(leaders[piece], axis=0)).T
+        unequal[piece] = x | y | z
+    strays = np.sort(order[unequal])
     if len(strays):
         _, leaders, places = np.unique(positions[strays], return_index=True, return_inverse=True, axis=0)
         result[strays] = strays[leaders][places.ravel()]
@@ -60,25 +69,27 @@ def creased_normals(
     """
     corners = weld(positions).take(faces)
     # Weighting by angle makes a mean the same however a surface was cut into triangles.
-    facing, angles = np.empty((3, len(faces)), np.float32), np.empty(faces.shape, np.float32)
-    means = np.zeros((3, len(positions)), np.float32)
+    facing, angles = np.empty((2, 3, len(faces)), np.float32)
+    means, positions = np.zeros((3, len(positions)), np.float32), np.ascontiguousarray(positions)
     for piece in _pieces(len(faces)):
-        facing[:, piece], angles[piece] = facing_and_angles(positions, faces[piece])
-        at = corners[piece].ravel().astype(np.intp)
-        for sums, axis in zip(means, facing[:, piece], strict=True):
-            np.add.at(sums, at, angles[piece].ravel() * axis.repeat(3))
+        facing[:, piece], angles[:, piece] = facing_and_angles(positions, faces[piece])
+        at = corners[piece].T.astype(np.intp, order="C").ravel()
+        for sums, shares in zip(means, facing[:, None, piece] * angles[:, piece], strict=True):
+            np.add.at(sums, at, shares.ravel())
         tick(0.6 * piece.start / len(faces))
     _make_unit(means)
     crease = math.radians(_FREE_FORM_CREASE_ANGLE if _is_free_form(facing) else _CREASE_ANGLE)
 
     # Triangles within half the angle of their mean have no crease between them, which settles most vertices.
-    bent, curved = np.zeros((2, len(positions)), bool)
-    for piece in _pieces(len(faces)):
-        at = corners[piece].T.astype(np.intp, order="C")
-        agreement = np.einsum("icf,if->cf", means.take(at, axis=1), facing[:, piece])
+    def agreements() -> Iterator[tuple[Array, Array]]:
+        for piece in _pieces(len(faces)):
+            at = corners[piece].T.astype(np.intp, order="C")
+            yield at, np.einsum("icf,if->cf", means.take(at, axis=1), facing[:, piece])
+
+    bent = np.zeros(len(positions), bool)
+    for at, agreement in agreements():
         bent[at[agreement < math.cos(crease / 2)]] = True
-        curved[at[_leans(agreement)]] = True
-    any_curved = bool((curved & ~bent).any())
+    any_curved = any((_leans(agreement) & ~bent.take(at)).any() for at, agreement in agreements())
     if not bent.any():
         # Giving back `faces` itself spares the caller a search for corners that disagree.
         return (means.T, faces if np.array_equal(corners, faces) else corners) if any_curved else None
@@ -86,7 +97,7 @@ def creased_normals(
     normals, groups, count = [means.T], corners.copy(), len(positions)
     for share, at in _corners_by_vertex(corners, bent):
         face = at // 3
-        own, weights = facing.take(face, axis=1), angles.take(at)
+        own, weights = facing.take(face, axis=1), angles[at % 3, face]
         fans = _fans(corners, at, own, polygons[face], crease)
         extra = np.array([np.bincount(fans, weights * axis) for axis in own], np.float32)
         _make_unit(extra)
@@ -105,7 +116,7 @@ def _pieces(count: int) -> Iterator[slice]:
 def _make_unit(columns: Array) -> Array:
     """Scales vectors (3, N) in place, and gives the lengths that they had. Zero stays zero."""
     lengths: Array = np.sqrt(np.einsum("in,in->n", columns, columns))
-    columns /= np.where(lengths > 0, lengths, 1)
+    columns *= 1 / np.where(lengths > 0, lengths, 1)
     return lengths
 
 
@@ -116,33 +127,63 @@ def _leans(agreement: Array) -> Array:
 
 
 def facing_and_angles(positions: Array, faces: Array) -> tuple[Array, Array]:
-    """The unit normal (3, F) of each triangle, and the angles (F, 3) at its corners."""
-    a, b, c = (positions.take(column, axis=0).T.astype(np.float64, order="C") for column in faces.T)
-    ab, bc, ca = b - a, c - b, a - c
-    across = np.array([ab[j] * bc[k] - ab[k] * bc[j] for j, k in ((1, 2), (2, 0), (0, 1))])
+    """The unit normal (3, F) of each triangle, and the angles (3, F) at its corners."""
+    starts, numbers = np.multiply(faces.T, 3, dtype=np.intp, order="C"), positions.ravel()
+    ab, bc, ca = edges = np.empty((3, 3, len(faces)))
+    for axis in range(3):
+        corners = numbers[axis:].take(starts).astype(np.float64, copy=False)
+        np.subtract(corners[1:], corners[:2], out=edges[:2, axis])
+        np.subtract(corners[0], corners[2], out=ca[axis])
+    across, dots = np.empty((3, len(faces))), np.empty((2, len(faces)))
+    for axis, out in enumerate(across):
+        np.multiply(ab[axis - 2], bc[axis - 1], out=out)
+        out -= ab[axis - 1] * bc[axis - 2]
     area = _make_unit(across)
-    # Cotangents have no unit, so they suit float32, whose arctangent is several times quicker.
-    dots = np.array([np.einsum("if,if->f", u, v) for u, v in ((ca, ab), (ab, bc))])
+    np.einsum("if,if->f", ca, ab, out=dots[0])
+    np.einsum("if,if->f", ab, bc, out=dots[1])
+    # Cotangents have no unit, so they suit float32.
     with np.errstate(over="ignore"):
-        first, second = np.pi / 2 + np.arctan((dots / area.clip(1e-300)).astype(np.float32))
-    return across, np.stack([first, second, np.abs(np.pi - first - second)], axis=1)
+        dots *= 1 / np.maximum(area, 1e-300)
+        angles = np.empty((3, len(faces)), np.float32)
+        angles[:2] = _arctan(dots.astype(np.float32)) + np.pi / 2
+    angles[2] = np.pi - angles[0] - angles[1]
+    return across, np.abs(angles, out=angles)
+
+
+def _arctan(tangents: Array) -> Array:
+    """To the precision of float32, and several times quicker than `np.arctan` is on most processors."""
+    # This is the tangent of 45° less, which lies between −1 and 1.
+    x = 1 - 2 / (np.abs(tangents) + 1)
+    squares = x * x
+    result: Array = _ARCTAN_TERMS[0] * squares
+    for term in _ARCTAN_TERMS[1:]:
+        result += term
+        result *= squares
+    result += 1
+    result *= x
+    result += np.pi / 4
+    return np.copysign(result, tangents, out=result)
 
 
 def _is_free_form(facing: Array) -> bool:
     """A designed object has flat parts, so many of its triangles face exactly as another does."""
     if facing.shape[1] < 500:
         return False
-    keys = np.zeros(facing.shape[1], np.int64)
+    # A hash of 32 bits sorts twice as fast as the 48 that it stands for, and matches by chance too seldom to count.
+    keys = np.zeros(facing.shape[1], np.uint32)
     for axis in facing:
-        keys <<= 16
-        keys += np.rint(axis * 1e4).astype(np.int16)
+        keys += np.rint(axis * 1e4).astype(np.int32).view(np.uint32)
+        keys *= np.uint32(_MIXER >> np.uint64(32))
     keys.sort()
     return bool(np.count_nonzero(keys[1:] == keys[:-1]) < 0.05 * len(keys))
 
 
 def _corners_by_vertex(corners: Array, chosen: Array) -> Iterator[tuple[float, Array]]:
     """Flat indices of the corners at the chosen vertices, in chunks of whole vertices, with the progress."""
-    keys = np.flatnonzero(chosen[corners]).astype(np.int64, copy=False)
+    flat = corners.ravel()
+    found = [np.flatnonzero(chosen.take(flat[piece])) + piece.start for piece in _pieces(len(flat))]
+    keys = np.concatenate(found, dtype=np.int64)
+    del found
     for piece in _pieces(len(keys)):
         keys[piece] |= corners.take(keys[piece]).astype(np.int64) << 32
     keys.sort()

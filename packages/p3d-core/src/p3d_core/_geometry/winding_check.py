@@ -25,7 +25,7 @@ def is_well_wound(positions: Array, faces: Array) -> bool:
         ends = on_rim.take(columns)
         if (same[rim] != rim).any():
             columns = same.take(columns)
-        along = [columns[[k - 1, k]].compress(ends[k - 1] & ends[k], axis=1) for k in range(3)]
+        along = [columns[[[k - 1], [k]], np.flatnonzero(ends[k - 1] & ends[k])] for k in range(3)]
         if _has_conflict(*np.hstack(along)):
             return False
     labels = components(len(positions), columns)

@@ -8,7 +8,7 @@ import numpy as np
 
 from p3d._formats.models.imported_material import ImportedMaterial
 from p3d_core._geometry.affine import compose
-from p3d_core._geometry.arrays import Array, cross_rows
+from p3d_core._geometry.arrays import Array, cross_rows, pair_keys
 from p3d_core._geometry.crease_normals import creased_normals, weld
 from p3d_core._geometry.lazy_transform import matrix_of
 from p3d_core._geometry.mesh import vertex_normals
@@ -82,7 +82,9 @@ def has_area(submesh: Submesh) -> bool:
 def is_sheet(submeshes: list[Submesh]) -> bool:
     """Whether the faces mostly point one way, which those of a closed mesh never do."""
     step = sum(len(submesh.polygons) for submesh in submeshes) // _TRIANGLES_SAMPLED + 1
-    some = [submesh.positions.values[submesh.positions.corners[::step].T] for submesh in submeshes]
+    some = [
+        values.take(corners[::step].T, axis=0) for values, corners in (each.positions for each in submeshes)
+    ]
     a, b, c = np.concatenate(some, axis=1).astype(np.float64)
     areas = cross_rows(b - a, c - a)
     return bool(np.linalg.norm(areas.sum(axis=0)) > 0.5 * np.linalg.norm(areas, axis=1).sum())
@@ -99,12 +101,10 @@ def submesh_shapes(
     shading = submesh.normals or _missing_normals(submesh, smooth, tick)
     attributes = (shading, submesh.uvs, submesh.uvs2, submesh.colors)
     faces, rows = _vertices(submesh.positions, [item for item in attributes if item])
-
-    def per_vertex(item: Indexed) -> Array:
-        shared = item.corners is submesh.positions.corners
-        return item.values.take(rows if shared else _row_numbers(item.corners, faces, len(rows)), axis=0)
-
-    normals, uvs, uvs2, colors = (per_vertex(item) if item else None for item in attributes)
+    positions = submesh.positions.values.take(rows.pop(0), axis=0)
+    normals, uvs, uvs2, colors = (
+        item.values.take(rows.pop(0), axis=0) if item else None for item in attributes
+    )
     texture = None if uvs is None else material.texture
     if material.color is not None:
         color = Color(*(255 * level for level in material.color))
@@ -112,7 +112,7 @@ def submesh_shapes(
         color = _WHITE
     shape = mesh_shape(
         color,
-        per_vertex(submesh.positions),
+        positions,
         faces,
         normals=normals,
         uvs=uvs,
@@ -150,29 +150,27 @@ def _missing_normals(submesh: Submesh, smooth: bool | None, tick: Callable[[floa
     return None
 
 
-def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, Array]:
-    """Faces, and each vertex's row in `positions`: one for each used position, and more where its corners disagree."""
+def _vertices(positions: Indexed, others: list[Indexed]) -> tuple[Array, list[Array]]:
+    """Faces, and each vertex's row in `positions` and in each of the others.
+
+    There is a vertex for each used position, and more where its corners disagree.
+    """
+    faces = positions.corners.astype(np.intp, order="C").ravel()
     used = np.zeros(len(positions.values), bool)
-    used[positions.corners.astype(np.intp, copy=False)] = True
-    rows = np.flatnonzero(used)
-    faces = (
-        positions.corners.astype(np.int32)
-        if used.all()
-        else (used.cumsum(dtype=np.int32) - 1)[positions.corners]
-    )
-    for values, corners in others:
+    used[faces] = True
+    rows = [np.flatnonzero(used).astype(np.int32)]
+    if not used.all():
+        # With this mode, numpy writes straight into `out`.
+        (used.cumsum(dtype=np.intp) - 1).take(faces, out=faces, mode="clip")
+    for _, corners in others:
         if corners is positions.corners:
+            rows.append(rows[0])
             continue
-        differs = _row_numbers(corners, faces, len(rows))[faces] != corners
-        pairs, new = np.unique(
-            faces[differs].astype(np.int64) * len(values) + corners[differs], return_inverse=True
-        )
-        faces[differs] = len(rows) + new
-        rows = np.concatenate([rows, rows[pairs // len(values)]])
-    return faces, rows
-
-
-def _row_numbers(corners: Array, faces: Array, count: int) -> Array:
-    rows = np.zeros(count, np.int32)
-    rows[faces] = corners
-    return rows
+        own, wanted = np.zeros(len(rows[0]), np.int32), corners.astype(np.int32, copy=False).ravel()
+        own[faces] = wanted
+        differs = np.flatnonzero(own.take(faces) != wanted)
+        pairs, new = np.unique(pair_keys(faces[differs], wanted[differs]), return_inverse=True)
+        faces[differs] = len(own) + new
+        rows = [np.concatenate([each, each[pairs >> 32]]) for each in rows]
+        rows.append(np.concatenate([own, pairs & 0xFFFFFFFF], dtype=np.int32))
+    return faces.astype(np.uint32).reshape(-1, 3), rows

@@ -29,6 +29,7 @@ def with_group_normals(submeshes: list[Submesh]) -> list[Submesh]:
         -1, 3
     )
     facing, angles = facing_and_angles(positions, faces)
+    angles = angles.T
 
     def summed(rows: slice, labels: Array) -> Array:
         weighted = ((angles[rows] * axis[rows, None]).ravel() for axis in facing)

@@ -44,9 +44,11 @@ def _read_alike(table: Table, data: bytes, offset: int, tick: Tick) -> int | Non
 
     def columns(dtype: np.dtype[Any], width: int) -> Array:
         nonlocal offset
-        found: Array = np.ndarray((count, width), dtype, data, offset, (size, dtype.itemsize))
+        # A row's run of bytes is copied sooner than its numbers, which may not be aligned.
+        found: Array = np.ndarray(count, f"V{width * dtype.itemsize}", data, offset, (size,))
         offset += width * dtype.itemsize
-        return found.astype(dtype.newbyteorder("="), order="C").ravel()
+        values = found.copy().view(dtype) if width else np.empty(0, dtype)
+        return values.astype(dtype.newbyteorder("="), copy=False)
 
     for item in table.element.properties:
         if item.length is None:
