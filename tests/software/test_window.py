@@ -1,5 +1,9 @@
 import subprocess
 import sys
+import threading
+from dataclasses import replace
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,7 +14,7 @@ from p3d._assets.loading import LoadedAssets
 from p3d.backend import WindowSpec
 from p3d_core._app.keys import KEY_NAMES
 from p3d_core._frame.compiler import FrameCompiler
-from p3d_cpu import _build, _kernels
+from p3d_cpu import NotCompiled, _build, _kernels
 from p3d_software import _keys
 from support.display import SCREEN, wait_for
 from support.window_suite import InputSuite, LifeSuite
@@ -92,6 +96,76 @@ def test_kernels_never_compile_while_the_surface_is_drawn_in(display, open_windo
     assert locked == [False, False]
     shown = wait_for(lambda: display.find_window("borrowed"), "the window").screenshot()
     assert tuple(shown[16, 32]) == (204, 0, 0)
+
+
+def plain(color, size=(64, 32)):
+    views = [p3d.View(p3d.camera((0, 0, 3), (0, 0, 0)), p3d.whole, p3d.background(color))]
+    return FrameCompiler(LoadedAssets()).compile(views, size, p3d.Rendering())
+
+
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+
+
+class TestBehind:
+    """The window of a game that has fallen behind."""
+
+    @pytest.fixture
+    def window(self, open_window):
+        window = open_window({"threads": 2})
+        window.poll()
+        window.show(plain(RED))
+        window._pace = SimpleNamespace(overlaps=True, note=lambda *seconds: None)
+        return window
+
+    @pytest.fixture
+    def seen(self, display, window):
+        found = wait_for(lambda: display.find_window("borrowed"), "the window")
+        return lambda: tuple(found.screenshot()[5, 5])
+
+    def test_a_picture_is_at_most_one_frame_late_and_the_last_is_not_lost(self, window, seen):
+        window.show(plain(GREEN))
+        assert seen() == RED
+        window.show(plain(BLUE))
+        assert seen() == GREEN
+        wait_for(lambda: (window.poll(), seen() == BLUE)[1], "the last picture")
+
+    def test_a_screenshot_is_of_its_own_frame_and_borrowed_pixels_stay(self, window, seen):
+        window.show(plain(GREEN))
+        assert tuple(window.render(plain(BLUE))[5, 5, :3]) == BLUE
+        window.show(plain(GREEN))
+        window.show_pixels(np.full((32, 64, 4), 255, np.uint8))
+        window._back.close()
+        window.poll()
+        assert seen() == (255, 255, 255)
+
+    def test_a_picture_of_the_old_size_is_dropped(self, window):
+        import pygame
+
+        window.show(plain(GREEN))
+        pygame.display.set_mode((32, 16))
+        window.poll()
+        for _ in range(2):
+            window.show(plain(BLUE, (32, 16)))
+        assert tuple(pygame.display.get_surface().get_at((5, 5)))[:3] == BLUE
+
+    @pytest.mark.parametrize("then", [lambda window: window.show(plain(RED)), lambda window: window.close()])
+    def test_an_error_in_drawing_is_raised_by_the_next_frame_or_by_closing(self, window, then):
+        window.show(replace(plain(GREEN), views=plain(GREEN, (99, 99)).views))
+        window.poll()
+        with pytest.raises(ValueError, match="does not fit"):
+            then(window)
+        window.close()
+        assert not any(each.name.startswith("p3d-draw") for each in threading.enumerate())
+
+    def test_kernels_that_are_missing_are_left_to_a_frame_that_is_drawn_at_once(
+        self, window, seen, monkeypatch
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(window._renderer, "render_into", Mock(side_effect=NotCompiled))
+            window.show(plain(GREEN))
+            window._back.close()
+        window.show(plain(BLUE))
+        assert seen() == BLUE
 
 
 def test_a_full_screen_window_has_the_screens_size(open_window):

@@ -37,4 +37,4 @@ class SoftwareBackend(FullBackend, WindowBackend):
 
             return SoftwareRenderer(threads, antialias)
 
-        return PygameWindow(spec, renderer)
+        return PygameWindow(spec, renderer, threads)

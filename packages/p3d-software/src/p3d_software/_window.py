@@ -4,6 +4,7 @@ import contextlib
 import locale
 import os
 import sys
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -14,9 +15,11 @@ from numpy.typing import NDArray
 
 from p3d import BackendUnavailable, InvalidState
 from p3d.backend import Event, Frame, Memory, MouseCrossing, TypingArea, WindowSpec
+from p3d_cpu import NotCompiled, thread_count, without_compiling
 from p3d_software._cursors import set_cursor
 from p3d_software._hint import hint
 from p3d_software._input import Input
+from p3d_software._overlap import BackBuffer, Pace
 from p3d_software._pads import Pads
 
 if TYPE_CHECKING:
@@ -33,11 +36,15 @@ class PygameWindow:
     trace_key = "y"
     """It ray traces as F7 does, in an app that has no `update`."""
 
-    def __init__(self, spec: WindowSpec, make_renderer: Callable[[], "SoftwareRenderer"]) -> None:
+    def __init__(
+        self, spec: WindowSpec, make_renderer: Callable[[], "SoftwareRenderer"], threads: int | None
+    ) -> None:
         if pygame.display.get_surface() is not None:
             raise InvalidState("a pygame window is open already, and there can be only one: close it first")
         self._make_renderer = make_renderer
         self._renderer: SoftwareRenderer | None = None
+        self._back, self._pace, self._may_overlap = BackBuffer(), Pace(), thread_count(threads) > 1
+        self._polled = self._shown = time.perf_counter()
         self._input = Input()
         self._crossings = spec.crossings
         self._wants_mouse = False
@@ -74,6 +81,9 @@ class PygameWindow:
         events = [ours for event in waiting for ours in self._input.translate(event, self.size)]
         events += self._pads.poll(waiting)
         self.capture_mouse(self._wants_mouse)
+        if self._back.is_ready and self._take_back_buffer():
+            pygame.display.flip()
+        self._polled = time.perf_counter()
         return [event for event in events if self._crossings or not isinstance(event, MouseCrossing)]
 
     def capture_mouse(self, captured: bool) -> None:
@@ -84,9 +94,43 @@ class PygameWindow:
         self._input.expect_typing(areas)
 
     def render(self, frame: Frame) -> NDArray[np.uint8]:
+        if self._take_back_buffer():
+            pygame.display.flip()
         return self._started().render(frame)
 
     def show(self, frame: Frame) -> None:
+        started, has_last = time.perf_counter(), self._take_back_buffer()
+        if self._pace.overlaps and self._fits(frame.size):
+            self._back.begin(self._started(), frame)
+            if has_last:
+                pygame.display.flip()
+        else:
+            drawn_from = time.perf_counter()
+            self._show_now(frame)
+            self._back.seconds = time.perf_counter() - drawn_from
+        if self._may_overlap:
+            self._pace.note(self._polled - self._shown, started - self._polled, self._back.seconds)
+        self._shown = time.perf_counter()
+
+    def _take_back_buffer(self) -> bool:
+        """Copies a frame that was drawn meanwhile to the surface. False if there is none, or its size is outdated."""
+        try:
+            pixels = self._back.take()
+        except NotCompiled:
+            # Kernels compile on this thread, for a frame that is drawn at once.
+            pixels, self._pace = None, Pace()
+        if pixels is None or not self._fits((pixels.shape[1], pixels.shape[0])):
+            return False
+        np.asarray(self._surface.get_buffer(), np.uint8)[:] = pixels.ravel()
+        return True
+
+    def _fits(self, size: tuple[int, int]) -> bool:
+        """Whether the surface is BGRA pixels of this size, with no gaps."""
+        surface = self._surface
+        is_bgra = surface.get_masks()[:3] == _BGRA_MASKS and sys.byteorder == "little"
+        return is_bgra and surface.get_size() == size and surface.get_pitch() == 4 * size[0]
+
+    def _show_now(self, frame: Frame) -> None:
         try:
             drawn = self._draw_in_place(frame)
         except BaseException as error:
@@ -100,19 +144,17 @@ class PygameWindow:
 
     def _draw_in_place(self, frame: Frame) -> bool:
         """Not if kernels are missing: while they compile the window takes events, which may free its surface."""
-        from p3d_cpu import NotCompiled, without_compiling
-
-        surface, (width, height) = self._surface, frame.size
-        is_bgra = surface.get_masks()[:3] == _BGRA_MASKS and sys.byteorder == "little"
-        if not is_bgra or surface.get_size() != frame.size or surface.get_pitch() != 4 * width:
+        if not self._fits(frame.size):
             return False
-        pixels = np.asarray(surface.get_buffer(), np.uint8).reshape(height, width, 4)
+        pixels = np.asarray(self._surface.get_buffer(), np.uint8).reshape(*frame.size[::-1], 4)
         with contextlib.suppress(NotCompiled), without_compiling():
             self._started().render_into(frame, pixels, bgra=True)
             return True
         return False
 
     def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
+        # An earlier frame must not come over these.
+        self._take_back_buffer()
         pixels = np.ascontiguousarray(pixels)
         size = pixels.shape[1], pixels.shape[0]
         if size == self.size and _is_opaque(pixels):
@@ -132,9 +174,12 @@ class PygameWindow:
             return
         self._open, self.closed = False, True
         try:
-            # First, since its threads write into the surface.
+            self._back.close()
+            # Before the display, since its threads write into the surface.
             if self._renderer is not None:
                 self._renderer.close()
+            with contextlib.suppress(NotCompiled):
+                self._back.take()
         finally:
             self._input.capture(False)
             self._pads.close()
