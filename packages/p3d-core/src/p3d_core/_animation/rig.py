@@ -13,6 +13,7 @@ from p3d_core._geometry.arrays import Doubles
 from p3d_core._geometry.cached import cached_property
 from p3d_core._geometry.camera import Camera
 from p3d_core._geometry.deformer import Uncached
+from p3d_core._geometry.lazy_transform import matrix_of
 from p3d_core._scene.nodes import Group, Shape, Surface
 from p3d_core._scene.shape3d import assemble
 
@@ -33,7 +34,7 @@ class Piece(NamedTuple):
         # A skin's joints place it, and its own node does not.
         skinned = self.deformable is not None and self.deformable.nodes is not None
         worlds = posture.worlds[-1 if skinned else self.node, :, :3]
-        m = self.shape._m
+        m = matrix_of(self.shape._m)
         return worlds if m is IDENTITY else affine.compose_arrays(worlds, affine.stack([m]))
 
     def placed(self, posture: Posture) -> Shape:
@@ -61,7 +62,7 @@ class Rig(Uncached):
         worlds: list[Affine] = list(map(tuple, posture.worlds[:, 0, :3].reshape(-1, 12).tolist()))
         plain: dict[Deformable, Surface] = {}
         for piece in self.pieces:
-            node, m = piece.shape._node, affine.compose(worlds[piece.node], piece.shape._m)
+            node, m = piece.shape._node, affine.compose(worlds[piece.node], matrix_of(piece.shape._m))
             if piece.deformable is not None:
                 with np.errstate(all="ignore"):
                     posed: Any = piece.placed(posture)

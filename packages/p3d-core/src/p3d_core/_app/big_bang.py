@@ -18,7 +18,7 @@ from p3d_core._geometry.camera import Camera
 from p3d_core._scene.fit_camera import fit_camera
 from p3d_core._scene.rendering import default_rendering
 from p3d_core._scene.shape3d import shape_tuple
-from p3d_core._scene.view import View
+from p3d_core._scene.view import View, whole_view
 
 MIN_FRAME_MS = 1.0
 _UPDATES = {"on_frame": (), "on_key": ("key",), "on_release": ("key",), "on_mouse": ("x", "y", "event")}
@@ -61,7 +61,7 @@ class BigBang:
     def view(self, model: Any, n: int, t: float, screen: Screen) -> View:
         result = self.callbacks["on_draw"](model, n, t) if "on_draw" in self.callbacks else ()
         if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
-            return View(result[0], whole, shape_tuple("on_draw", result[1]))
+            return whole_view("on_draw", result[0], result[1])
         try:
             shapes = shape_tuple("on_draw", result)
         except TypeError:

@@ -7,10 +7,9 @@ from typing import Any
 
 from p3d_core import checks
 from p3d_core._app.apps import App
-from p3d_core._geometry.area import whole
 from p3d_core._geometry.camera import A_CAMERA, Camera
-from p3d_core._scene.shape3d import Shape3d, shape_tuple
-from p3d_core._scene.view import View
+from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.view import View, whole_view
 from p3d_core._scene2d.primitives import Shape2d
 
 
@@ -50,7 +49,7 @@ def defined_at(function: Any) -> str:
 
 def _one_view(app: App[Any], model: object, result: Any) -> tuple[View, ...]:
     if isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[0], Camera):
-        return (View(result[0], whole, shape_tuple("view", result[1])),)
+        return (whole_view("view", result[0], result[1]),)
     got = checks.describe(result)
     raise TypeError(f"view must return (camera, shapes), got {got}: {_scene_fix(app, model, result)}")
 

@@ -104,7 +104,7 @@ _Some = Instances | Literal["all"] | None
 
 class _AlignedInstances(Instances):
     @cached_property
-    def matrices(self) -> Doubles:  # type: ignore[override]
+    def matrices(self) -> Doubles:
         assert self.aligned
         return self.aligned.matrices()
 

@@ -112,7 +112,7 @@ def _enter_model(
     """These leaves are a model of one mesh, and get that mesh's own transform, colour and alpha, all at once."""
     rows, (color, alpha, _, _) = rows if isinstance(rows, slice) else np.array(rows), lone._appearance
     if lone._m is not IDENTITY:
-        matrices[rows] = affine.compose_arrays(matrices[rows], affine.stack([lone._m]))
+        matrices[rows] = affine.compose_arrays(matrices[rows], matrices_of([lone._m]))
     if not overridden.color:
         colors[rows, :3] *= fractions(color)
     if alpha is not None and not overridden.alpha:

@@ -20,6 +20,7 @@ from p3d_core._geometry import affine
 from p3d_core._geometry.affine import IDENTITY, Affine, compose
 from p3d_core._geometry.aligned import Aligned, after
 from p3d_core._geometry.arrays import Array, Doubles
+from p3d_core._geometry.lazy_transform import matrix_of
 from p3d_core._scene.appearance import WHITE, fractions, tinted, unpack_color
 from p3d_core._scene.nodes import Cached, Copies, Group, LoosePolygon, Setting, Shape, Surface
 from p3d_core._surface.material import UNFINISHED, Finish, over
@@ -90,7 +91,7 @@ def flatten(
             elif isinstance(node, Group):
                 tint, alpha, finish, _ = child._appearance
                 tint = tinted(tint, inherited.tint)
-                m, finish = compose(inherited.m, child._m), over(inherited.finish, finish)
+                m, finish = compose(inherited.m, matrix_of(child._m)), over(inherited.finish, finish)
                 alpha = alpha if inherited.alpha is None else inherited.alpha
                 if type(node) is Copies or (type(node) is Cached and scope.nesting < _MOST_NESTED_CACHES):
                     places, group_ranks = spots[node, finish, alpha is None]

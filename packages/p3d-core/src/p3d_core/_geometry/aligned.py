@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3d_core._geometry.affine import box_between, compose_pairs
+from p3d_core._geometry.affine import box_between, compose_pairs, multiply_rows
 from p3d_core._geometry.arrays import Array, Doubles, sealed
 
 FEWEST_ALIGNED = 512
@@ -23,11 +23,18 @@ class Aligned(NamedTuple):
 
     def matrices(self) -> Doubles:
         """float64 (N, 3, 4): the same transforms."""
-        columns = np.empty((3, 4, self.places.shape[1]))
-        with np.errstate(all="ignore"):
-            np.multiply(self.axes[..., None], self.scales, out=columns[:, :3])
-        columns[:, 3] = self.places
-        return sealed(columns.transpose(2, 0, 1), np.float64)
+        if (count := self.places.shape[1]) < FEWEST_ALIGNED:
+            few = np.empty((count, 3, 4))
+            with np.errstate(all="ignore"):
+                few[..., :3], few[..., 3] = self.axes * self.scales.T[:, None], self.places.T
+            return sealed(few, np.float64)
+        # Each entry is linear in the scales and the place, and a product is the quickest way to write such rows.
+        weights = np.zeros((len(self.scales) + 3, 3, 4))
+        for column in range(3):
+            weights[column % len(self.scales), :, column] = self.axes[:, column]
+        weights[-3:, :, 3] = np.eye(3)
+        rows = multiply_rows(np.concatenate([self.scales, self.places]).T, weights.reshape(-1, 12))
+        return sealed(rows.reshape(-1, 3, 4), np.float64)
 
 
 def aligned_of(axes: Array, scales: Array, places: Array) -> Aligned:

@@ -7,6 +7,7 @@ checks and converts them in one call, leaves no float objects to keep and free, 
 
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress
 from math import cos, nan, sin
 from typing import Any, TypeAlias
@@ -31,13 +32,14 @@ last_move_of = struct.Struct(f"{TURNED}x3d").unpack
 
 # Fewer than this are quicker in plain Python.
 _FEWEST_FOR_NUMPY = 48
+_PADDING = {length: bytes(MOVED - length) for length in (SIZED, TURNED, MOVED)}
 _unpack = struct.Struct("9d").unpack
 
 
 def matrix_of(transform: LazyTransform) -> Affine:
-    if not isinstance(transform, bytes):
+    if isinstance(transform, tuple):
         return transform
-    a, e, i, x, y, z, u, v, w = _unpack(transform.ljust(MOVED, b"\0"))
+    a, e, i, x, y, z, u, v, w = _unpack(transform + _PADDING[len(transform)])
     if not (x or y or z):
         return (a, 0.0, 0.0, u, 0.0, e, 0.0, v, 0.0, 0.0, i, w)
     a, b, c, _, d, e, f, _, g, h, i, _ = turned(
@@ -69,10 +71,14 @@ def turned(m: Affine, x: float, y: float, z: float) -> Affine:
     return (a, b, c, u, d, e, f, v, g, h, i, w)
 
 
-def matrices_of(transforms: Sequence[LazyTransform]) -> Doubles:
-    """An (N, 3, 4) array."""
+def matrices_of(transforms: Sequence[Any]) -> Doubles:
+    """An (N, 3, 4) array, from any mix of `LazyTransform`."""
     if len(transforms) < _FEWEST_FOR_NUMPY:
         return stack(map(matrix_of, transforms))
+    # Mostly all are moved, which the length of the whole shows. A whole `Affine` among them does not join.
+    with suppress(TypeError):
+        if len(transforms[0]) == MOVED and len(packed := b"".join(transforms)) == MOVED * len(transforms):
+            return _unpacked(packed, MOVED)
     sizes = bytes(map(len, transforms))
     if sizes.count(sizes[0]) == len(sizes):
         return _of_one_kind(transforms)
@@ -86,8 +92,10 @@ def matrices_of(transforms: Sequence[LazyTransform]) -> Doubles:
 
 def _of_one_kind(transforms: Sequence[Any]) -> Doubles:
     length = len(transforms[0])
-    if length == WHOLE:
-        return stack(transforms)
-    steps = np.frombuffer(b"".join(transforms)).reshape(len(transforms), -1, 3)
-    moves = steps[:, 2] if length == MOVED else np.zeros((len(transforms), 3))
+    return stack(transforms) if length == WHOLE else _unpacked(b"".join(transforms), length)
+
+
+def _unpacked(packed: bytes, length: int) -> Doubles:
+    steps = np.frombuffer(packed).reshape(len(packed) // length, -1, 3)
+    moves = steps[:, 2] if length == MOVED else np.zeros((len(steps), 3))
     return placements(moves, steps[:, 1] if length > SIZED else None, steps[:, 0])

@@ -1,6 +1,5 @@
 """Pictures and words in the world that are unlit, and face the camera of each view."""
 
-import functools
 import re
 from dataclasses import replace
 
@@ -11,8 +10,9 @@ from p3d_core._frame.batch import Batch, instances_of
 from p3d_core._frame.view_dependent import BatchForView, Found, Search, Target, ViewDependent
 from p3d_core._geometry.affine import IDENTITY_MATRIX
 from p3d_core._geometry.aligned import aligned_of, then
+from p3d_core._geometry.area import Screen
 from p3d_core._geometry.arrays import Doubles, sealed
-from p3d_core._geometry.camera import camera_axes
+from p3d_core._geometry.camera import Camera, camera_axes
 from p3d_core._geometry.solids import unit_sheet
 from p3d_core._geometry.vec import Vec3
 from p3d_core._scene.appearance import PLAIN, WHITE, Appearance, appearance_of, unpack_color
@@ -32,18 +32,22 @@ class Billboard(ViewDependent):
 
     def prepare(self, batch: Batch) -> BatchForView:
         """Of each instance's matrix, only the place and the size count."""
-        factors, scales, places = _sizes_and_places(batch)
-        stretch = np.append(factors * self._stretch(batch), 1)
+        (width, height), scales, places = _sizes_and_places(batch)
+        across, down = self._stretch(batch)
+        last: dict[tuple[Vec3, Vec3, Vec3], Batch] = {}
 
-        # A camera that only moves gets the same batch again, so a backend need not upload it.
-        @functools.lru_cache(1)
-        def along(right: Vec3, up: Vec3, forward: Vec3) -> Batch:
-            with np.errstate(all="ignore"):
-                copies = aligned_of(np.array([right, up, -forward]).T * stretch, scales, places)
-            instances = instances_of(copies, batch.instances.colors)
-            return replace(batch, instances=instances, transform=IDENTITY_MATRIX, billboard=True)
+        def facing(camera: Camera, screen: Screen) -> Batch:
+            # A camera that only moves gets the same batch again, so a backend need not upload it.
+            if known := last.get(key := camera_axes(camera)):
+                return known
+            axes = [(x * width * across, y * height * down, -z) for x, y, z in zip(*key, strict=True)]
+            instances = instances_of(aligned_of(np.array(axes), scales, places), batch.instances.colors)
+            turned = replace(batch, instances=instances, transform=IDENTITY_MATRIX, billboard=True)
+            last.clear()
+            last[key] = turned
+            return turned
 
-        return lambda camera, screen: along(*camera_axes(camera))
+        return facing
 
     def ray_target(self, triangles: Target) -> Target:
         return _FacingTarget(triangles)
@@ -57,7 +61,7 @@ class Billboard(ViewDependent):
         return width / source.font_pixels / guess[0], height / source.font_pixels / guess[1]
 
 
-def _sizes_and_places(batch: Batch) -> tuple[Doubles, Doubles, Doubles]:
+def _sizes_and_places(batch: Batch) -> tuple[list[float], Doubles, Doubles]:
     """The width and height that all instances share, and their `Aligned.scales` and `Aligned.places`."""
     copies = batch.instances.aligned
     with np.errstate(all="ignore"):
@@ -65,12 +69,12 @@ def _sizes_and_places(batch: Batch) -> tuple[Doubles, Doubles, Doubles]:
             columns = batch.matrices().transpose(2, 1, 0)
             scales = np.ones((3, columns.shape[2]))
             np.sqrt(np.einsum("cin,cin->cn", columns[:2], columns[:2]), out=scales[:2])
-            return np.ones(2), scales, sealed(columns[3], np.float64)
+            return [1, 1], scales, sealed(columns[3], np.float64)
         if batch.transform is not IDENTITY_MATRIX:
             copies = then(copies, batch.transform)
         scales = np.abs(copies.scales)
         scales[2:] = 1
-        return np.linalg.norm(copies.axes[:, :2], axis=0), scales, copies.places
+        return np.linalg.norm(copies.axes[:, :2], axis=0).tolist(), scales, copies.places
 
 
 class _FacingTarget:

@@ -275,10 +275,8 @@ def _from_table(shape_class: type[Shape], table: list[Any]) -> Group:
 
 def check_scenes(scenes: Sequence[Sequence[Shape]], counts_triangles: bool) -> None:
     """Refuse a frame whose views together are past the limits, from the counts that their nodes keep."""
-    leaves = triangles = 0
-    for shapes in scenes:
-        for shape in shapes:
-            node = shape._node
-            leaves += node.leaves
-            triangles += node.triangles
-    check_size(leaves, triangles if counts_triangles else 0)
+    leaves = sum([shape._node.leaves for shapes in scenes for shape in shapes])
+    triangles = (
+        sum([shape._node.triangles for shapes in scenes for shape in shapes]) if counts_triangles else 0
+    )
+    check_size(leaves, triangles)

@@ -65,16 +65,16 @@ class Shape3d(Shape, NotebookRepr):
         if WHOLE < len(m) < MOVED:
             try:
                 shape._m = then_moved(m, point, y, z)
-                return shape
             except struct.error:
-                pass
+                shape._m = then_moved(m, *axis_values("move", point, ..., y, z))
+            return shape
         if not (type(point) is float and type(y) is float and type(z) is float):
             point, y, z = three_floats("move", point, y, z)
         if len(m) == WHOLE:
             a, b, c, u, d, e, f, v, g, h, i, w = m
             shape._m = (a, b, c, u + point, d, e, f, v + y, g, h, i, w + z)
         else:
-            u, v, w = last_move_of(m.ljust(MOVED, b"\0"))
+            u, v, w = last_move_of(m)
             shape._m = then_moved(m, u + point, v + y, w + z)
         return shape
 
@@ -110,7 +110,8 @@ class Shape3d(Shape, NotebookRepr):
                 return shape
             except struct.error:
                 pass
-        shape._m = turned(matrix_of(m), *three_floats("rotate", point, y, z))
+        point, y, z = three_floats("rotate", point, y, z)
+        shape._m = turned(matrix_of(m), point, y, z)
         return shape
 
     def rotate_x(self, degrees: float) -> Shape3d:

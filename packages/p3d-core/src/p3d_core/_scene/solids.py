@@ -1,6 +1,7 @@
 """Boxes, spheres and the other solids. All of one kind share a mesh, so they are drawn as one batch."""
 
 import functools
+import struct
 from collections.abc import Callable
 
 from p3d_core import checks
@@ -43,10 +44,12 @@ def cube(color: ColorLike, size: float) -> Shape3d:
         look, keeps = appearance_of("cube", color), is_remembered(color)
         if len(_last_cubes) >= _MOST_CUBES_KEPT:
             _last_cubes.clear()
-    if not ((type(size) is float or type(size) is int) and 0 <= size < 1 << 29):
+    if not ((type(size) is float and size >= 0.0) or (type(size) is int and 0 <= size < 1 << 29)):
         size = _side(size)
     shape = Shape3d()
-    shape._node, shape._m, shape._appearance = _BOX, sized(size, size, size), look
+    shape._node = _BOX
+    shape._m = sized(size, size, size)
+    shape._appearance = look
     if keeps:
         _last_cubes[color] = size, shape
     return shape
@@ -59,6 +62,12 @@ def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
     >>> door = box(p3d.brown, 1, 2, 0.1)
     """
     look, length = appearance_of("box", color), checks.length
+    try:
+        m = sized(width, height, depth)
+        if width >= 0 and height >= 0 and depth >= 0:
+            return assemble(_BOX, m, look)
+    except (struct.error, TypeError):
+        pass  # The checks say what is wrong.
     x, y, z = length("box", "width", width), length("box", "height", height), length("box", "depth", depth)
     return assemble(_BOX, sized(x, y, z), look)
 

@@ -29,6 +29,13 @@ class View:
         object.__setattr__(self, "shapes", shape_tuple("View", shapes))
 
 
+def whole_view(function: str, camera: Camera, shapes: Shapes) -> View:
+    """A view of the whole window, whose shapes are checked once, in the name of `function`."""
+    view = View(camera, whole, ())
+    object.__setattr__(view, "shapes", shape_tuple(function, shapes))
+    return view
+
+
 def view_texture(camera: Camera, shapes: Shapes, size: int | Sequence[int]) -> Texture:
     """What another camera sees, as a texture for monitors and mirrors. `size` is (width, height), or one side.
 
@@ -36,7 +43,7 @@ def view_texture(camera: Camera, shapes: Shapes, size: int | Sequence[int]) -> T
     >>> monitor = p3d.textured_cube(watched, 1)
     """
     checks.instance("view_texture", "camera", camera, Camera, A_CAMERA)
-    seen = View(camera, whole, shape_tuple("view_texture", shapes))
+    seen = whole_view("view_texture", camera, shapes)
     sides = tuple(size) if isinstance(size, tuple | list) else (size, size)
     if len(sides) != 2:
         raise ValueError(f"view_texture: size must be (width, height), got {checks.describe(size)}")

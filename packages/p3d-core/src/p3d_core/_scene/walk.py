@@ -48,7 +48,7 @@ def walk(shapes: Sequence[Shape], *, settings: bool = False) -> Iterator[PlacedN
             node, (color, alpha, finish, tag) = child._node, child._appearance
             placed = PlacedNode(
                 node,
-                child._m
+                matrix_of(child._m)
                 if isinstance(node, Setting) and node.on_screen
                 else compose(outer.m, matrix_of(child._m)),
                 tinted(color, outer.color),

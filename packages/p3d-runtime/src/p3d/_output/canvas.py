@@ -9,6 +9,7 @@ from p3d._assets.loading import LoadedAssets
 from p3d._output.arguments import Drawable, rendering_of, views_of
 from p3d._output.supersampling import reduce, sample_count
 from p3d._plugins.selection import open_renderer
+from p3d._system.heap import keep_freed_memory
 from p3d_core import checks
 from p3d_core._app.apps import window_size
 from p3d_core._errors import InvalidState
@@ -38,6 +39,7 @@ class Canvas:
         self._lock = threading.Lock()
         self._assets = LoadedAssets()
         self._renderer, features = open_renderer(backend, options)
+        keep_freed_memory()
         self._compiler = FrameCompiler(self._assets, features)
         self._backend_smooths = antialias and "antialias" in features
         self._samples = sample_count(self._size) if antialias and not self._backend_smooths else 1

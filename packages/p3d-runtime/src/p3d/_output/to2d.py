@@ -10,11 +10,11 @@ from p3d_core import checks
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._frame.frame import Sprite
 from p3d_core._frame.painter_sort.polygons import FlatPolygon, flat_polygons
-from p3d_core._geometry.area import A_SCREEN, Screen, whole
+from p3d_core._geometry.area import A_SCREEN, Screen
 from p3d_core._geometry.camera import A_CAMERA, Camera
 from p3d_core._scene.rendering import A_RENDERING, Rendering, default_rendering
-from p3d_core._scene.shape3d import Shapes, shape_tuple
-from p3d_core._scene.view import View
+from p3d_core._scene.shape3d import Shapes
+from p3d_core._scene.view import whole_view
 from p3d_core._scene2d.forms import Polygon, Words
 from p3d_core._scene2d.primitives import group
 from p3d_core._scene2d.shape2d import Shape2d
@@ -54,7 +54,7 @@ def render3d_to_2d(
     checks.instance(function, "camera", camera, Camera, A_CAMERA)
     checks.instance(function, "screen", screen, Screen, A_SCREEN)
     checks.instance(function, "rendering", rendering, Rendering, A_RENDERING)
-    views = [View(camera, whole, shape_tuple(function, shapes))]
+    views = [whole_view(function, camera, shapes)]
     if not (screen.width and screen.height):
         return group([])
     # A screen's sides need not be whole numbers, but a frame's are.

@@ -8,6 +8,7 @@ from p3d._devtools.debug_keys import DebugKeys
 from p3d._devtools.frame_stats import Timing
 from p3d._plugins.window_adapters import PluginWindow
 from p3d._system.clock import Clock
+from p3d._system.heap import keep_freed_memory
 from p3d_core._contract.typing_areas import TypingArea, typing_areas
 from p3d_core._contract.window import FullWindow
 from p3d_core._frame.compiler import FrameCompiler
@@ -25,6 +26,7 @@ class Presenter:
         self, window: FullWindow, debug: DebugKeys, clock: Clock, pause_panel: Callable[[Screen], Shape2d]
     ) -> None:
         self._window, self._debug, self._clock = window, debug, clock
+        keep_freed_memory()
         self._assets = LoadedAssets(forgiving=True)
         features = window.features if isinstance(window, PluginWindow) else frozenset()
         # A window always limits its triangles, since F7 may hand its frames to another backend.
