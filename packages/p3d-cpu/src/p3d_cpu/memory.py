@@ -202,23 +202,33 @@ def gather(pointer: Any, index: Any) -> Any:
     )
 
 
-@primitive
-def gather_square(pointer: Any, index: Any, pitch: Any) -> Any:
-    """The 2×2 values of an image that start at `index`, in reading order, for half the price of four."""
-    kind = index.of(pointer.dtype)
+def _pairs(b: Any, pointer: Any, indices: list[Any], element: Any) -> list[Any]:
+    """The two values that start at each index, as two vectors. No shuffle has to leave its four lanes."""
+    lanes = len(indices)
+    halves = [ir.VectorType(ir.DoubleType(), lanes // 2)(ir.Undefined)] * 2
+    for k, at in enumerate(indices):
+        pair = b.load(_place(b, pointer, at, ir.DoubleType()), align=4)
+        halves[k >> 1 & 1] = b.insert_element(halves[k >> 1 & 1], pair, I32(k // 4 * 2 + k % 2))
+    x, y = (b.bitcast(half, VecType(element, lanes).llvm) for half in halves)
+    order = [k // 4 * 4 + k % 2 * 2 + (k >> 1 & 1) * lanes for k in range(lanes)]
+    return [b.shuffle_vector(x, y, constant([at + k for at in order])) for k in (0, 1)]
 
-    def emit(b: Any, pointer: Any, index: Any, pitch: Any) -> Any:
-        indices, wide = _indices(b, index), VecType(kind.element, 2 * kind.lanes).llvm
-        rows = [b.bitcast(_collect(b, row, indices, I64), wide) for row in (pointer, b.gep(pointer, [pitch]))]
+
+@primitive
+def gather_square(pointer: Any, indices: Any, pitch: Any) -> Any:
+    """The 2×2 values of an image that start at each of the eight indices in an array, in reading order."""
+
+    def emit(b: Any, start: Any, indices: Any, pitch: Any) -> Any:
+        places = [b.zext(b.load(b.gep(indices, [I32(k)])), I64) for k in range(8)]
         return [
-            b.shuffle_vector(row, row, constant(range(k, 2 * kind.lanes, 2))) for row in rows for k in (0, 1)
+            each for row in (start, b.gep(start, [pitch])) for each in _pairs(b, row, places, pointer.dtype)
         ]
 
-    return types.UniTuple(kind, 4), [pointer, index, types.int64], emit
+    return types.UniTuple(VecType(pointer.dtype, 8), 4), [pointer, indices, types.int64], emit
 
 
-def _columns(b: Any, pointer: Any, indices: list[Any], element: Any) -> list[Any]:
-    """The four values that start at each of 16 indices, as four vectors."""
+def _columns(b: Any, pointer: Any, indices: list[Any], element: Any, count: int = 4) -> list[Any]:
+    """The values, up to four, that start at each of 16 indices, as so many vectors."""
 
     def joined(x: Any, y: Any) -> Any:
         return b.shuffle_vector(x, y, constant(range(2 * x.type.count)))
@@ -228,10 +238,14 @@ def _columns(b: Any, pointer: Any, indices: list[Any], element: Any) -> list[Any
         order = [quarter + pick % 4 + LANES * (pick // 4) for quarter in range(0, LANES, 4) for pick in picks]
         return b.shuffle_vector(x, y, constant(order))
 
-    runs = [b.load(_place(b, pointer, at, VecType(element, 4).llvm), align=4) for at in indices]
+    if count == 2:
+        return _pairs(b, pointer, indices, element)
+    runs = [b.load(_place(b, pointer, at, VecType(element, count).llvm), align=4) for at in indices]
+    if count < 4:
+        runs = [b.shuffle_vector(run, run.type(ir.Undefined), constant(range(4))) for run in runs]
     p, q, r, s = (joined(joined(*runs[k:8:4]), joined(*runs[k + 8 :: 4])) for k in range(4))
     low, high = [(mixed(p, q, picks), mixed(r, s, picks)) for picks in ([0, 4, 1, 5], [2, 6, 3, 7])]
-    return [mixed(x, y, picks) for x, y in (low, high) for picks in ([0, 1, 4, 5], [2, 3, 6, 7])]
+    return [mixed(x, y, picks) for x, y in (low, high) for picks in ([0, 1, 4, 5], [2, 3, 6, 7])][:count]
 
 
 @primitive
@@ -247,15 +261,20 @@ def gather_fours(pointer: Any, index: Any, pitch: Any) -> Any:
     return types.UniTuple(kind, 16), [pointer, index, types.int64], emit
 
 
-@primitive
-def gather_quads(pointer: Any, index: Any) -> Any:
-    """The four values that start at `index` in each lane."""
-    kind = index.of(pointer.dtype)
-    return (
-        types.UniTuple(kind, 4),
-        [pointer, index],
-        lambda b, start, index: _columns(b, start, _indices(b, index), kind.element),
-    )
+def _gatherer(count: int) -> Callable[..., Any]:
+    def define(pointer: Any, index: Any) -> Any:
+        kind = index.of(pointer.dtype)
+        return (
+            types.UniTuple(kind, count),
+            [pointer, index],
+            lambda b, start, index: _columns(b, start, _indices(b, index), kind.element, count),
+        )
+
+    return primitive(define)
+
+
+# The two, three or four values that start at `index` in each lane.
+gather_pairs, gather_triples, gather_quads = _gatherer(2), _gatherer(3), _gatherer(4)
 
 
 @primitive

@@ -1,12 +1,12 @@
 """Texture sampling: nearest or bilinear within a mipmap level, and linear between two levels.
 
-`sample_block` reads one texture for 16 pixels, in fixed point. `sample_point` reads it for one ray, in floats, since
-neighbouring rays may hit different textures. Both give premultiplied texels, and never read outside the texture.
+The rasterizer reads one texture for 16 pixels, in fixed point, at `levels_of_block` and `cells_of_block`.
+`sample_point` reads it for one ray, in floats, since neighbouring rays may hit different textures. Texels are
+premultiplied, and no read lies outside the texture.
 A `linear` texture was decoded from sRGB when it was uploaded, so it is filtered in linear light.
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import gather, gather_square, offset
 from p3d_cpu.uploads import Level, Map, Texture
 from p3d_cpu.vector import (
     Vec,
@@ -20,7 +20,6 @@ from p3d_cpu.vector import (
     largest,
     maximum,
     minimum,
-    mix_bytes,
     smallest,
     to_float,
     to_int,
@@ -71,20 +70,6 @@ def _level_of_detail(texture: Texture, squared_span: Vec) -> Vec:
 
 
 @inline
-def _filter_block(texture: Texture, level: Level, cell: Vec, u: Vec, v: Vec) -> Vec:
-    """`u` and `v` run from 0 to 1 across the cell."""
-    texels, pitch = offset(texture.texels, level.start), level.width + 2
-    if texture.smooth:
-        x, y = to_int(u * (256 * level.width) + 128.5), to_int(v * (256 * level.height) + 128.5)
-        at = cell * level.cell_size + (y >> 8) * pitch + (x >> 8)
-        a, b, c, d = gather_square(texels, at, pitch)
-        return mix_bytes(mix_bytes(a, b, x & 255), mix_bytes(c, d, x & 255), y & 255)
-    x = minimum(to_int(u * level.width), level.width - 1)
-    y = minimum(to_int(v * level.height), level.height - 1)
-    return gather(offset(texels, pitch + 1), cell * level.cell_size + y * pitch + x)
-
-
-@inline
 def levels_of_block(texture: Texture, squared_span: Vec, mask: Vec) -> tuple[Vec, int, int]:
     """Each lane's level in 256ths, and the first and the last level that any needs."""
     detail, first, last = ints(0), 0, 0
@@ -103,18 +88,6 @@ def cells_of_block(texture: Texture, u: Vec, v: Vec) -> tuple[Vec, Vec, Vec]:
         (u, column), (v, row) = _in_cell(u, texture.columns), _in_cell(v, texture.rows)
         cell = row * texture.columns + column
     return u, v, cell
-
-
-@inline
-def sample_block(texture: Texture, u: Vec, v: Vec, squared_span: Vec, mask: Vec) -> Vec:
-    """RGBA bytes, packed in each lane. The texture is not `linear`."""
-    detail, first, last = levels_of_block(texture, squared_span, mask)
-    (u, v, cell), texels = cells_of_block(texture, u, v), ints(0)
-    for level in range(first, last + 1):
-        found = _filter_block(texture, texture.levels[level], cell, u, v)
-        share = clamp(detail - 256 * (level - 1), 0, 256)
-        texels = found if level == first else mix_bytes(texels, found, share)
-    return texels
 
 
 @inline
@@ -163,7 +136,7 @@ def _texel_index(texture: Texture, t: Vec, cells: int, size: int, level: Vec) ->
 def cutout_threshold(texture: Texture, u: Vec, v: Vec, squared_span: Vec) -> Vec:
     """The least alpha, from 0 to 1, at which a cut-out is drawn: the hashed test of `p3d.backend.Sampler`.
 
-    The arguments are those of `sample_block`, in any number of lanes. The texture must have texels.
+    The arguments may have any number of lanes. The texture must have texels.
     """
     detail, top = _level_of_detail(texture, squared_span), texture.levels
     i = _texel_index(texture, u, texture.columns, top.width, to_int(detail))

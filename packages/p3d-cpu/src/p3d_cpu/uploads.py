@@ -31,6 +31,10 @@ class Level(Record):
     width: Int
     height: Int
     cell_size: Int
+    pitch: Int
+    """The width with the border."""
+    scale: Annotated[Any, Field("f", 2)]
+    """The width and the height in 256ths of a texel."""
 
 
 class Texture(Record):
@@ -159,17 +163,18 @@ def upload_texture(sampler: Sampler) -> tuple[Upload, int]:
     linear = sampler.encoding == "srgb"
     levels = [_texels(np.ascontiguousarray(level), linear) for level in sampler.levels()]
     rows, columns = levels[0].shape[:2]
-    table = np.array(
-        [(0, w, h, (w + 2) * (h + 2)) for _, _, h, w in (level.shape for level in levels)], np.int32
-    )
-    ends = np.cumsum(table[:, 3].astype(np.int64) * rows * columns)
+    sizes = [level.shape[2:] for level in levels]
+    ends = np.cumsum([(w + 2) * (h + 2) * rows * columns for h, w in sizes], dtype=np.int64)
     if ends[-1] > _MOST_TEXELS or max(levels[0].shape) > _MOST_TEXELS_ON_A_SIDE:
         height, width = sampler.bitmap.pixels.shape[:2]
         raise ValueError(f"the frame's texture of {width}×{height} is too large")
-    table[1:, 0] = ends[:-1]
+    table = np.array(
+        [(0, w, h, (w + 2) * (h + 2), w + 2, (256 * w, 256 * h)) for h, w in sizes], Level.dtype()
+    )
+    table["start"][1:] = ends[:-1]
     texels = np.empty(ends[-1], levels[0].dtype)
     before, after = (-2, 1) if sampler.repeat and rows * columns == 1 else (1, -2)
-    for level, start, end in zip(levels, table[:, 0], ends, strict=True):
+    for level, start, end in zip(levels, table["start"], ends, strict=True):
         cells = texels[start:end].reshape(rows, columns, level.shape[2] + 2, -1)
         cells[..., 1:-1, 1:-1] = level
         cells[..., 0, :], cells[..., -1, :] = cells[..., before, :], cells[..., after, :]

@@ -381,6 +381,26 @@ def mix_bytes(x: Any, y: Any, share: Any) -> Any:
 
 
 @primitive
+def mix_square(texels: Any, across: Any, down: Any) -> Any:
+    """Bilinear filtering of each byte of 2×2 texels, in reading order. The low bytes of the shares are 256ths."""
+
+    def emit(b: Any, texels: Any, *shares: Any) -> Any:
+        halves = ir.VectorType(ir.IntType(16), 2 * across.lanes)
+        low, eight, half, whole = (halves([n] * halves.count) for n in (255, 8, 128, 256))
+        bytes_ = [b.and_(each, constant([255] * across.lanes)) for each in shares]
+        x, y = (b.bitcast(b.or_(each, b.shl(each, constant([16] * across.lanes))), halves) for each in bytes_)
+        both = b.lshr(b.add(b.mul(x, y), half), eight)
+        weights = b.sub(b.sub(whole, x), b.sub(y, both)), b.sub(x, both), b.sub(y, both), both
+        even = odd = half
+        for texel, weight in zip(cgutils.unpack_tuple(b, texels), weights, strict=True):
+            even = b.add(even, b.mul(b.and_(b.bitcast(texel, halves), low), weight))
+            odd = b.add(odd, b.mul(b.lshr(b.bitcast(texel, halves), eight), weight))
+        return b.bitcast(b.or_(b.lshr(even, eight), b.and_(odd, b.not_(low))), across.llvm)
+
+    return across, [texels, across, down], emit
+
+
+@primitive
 def mix_halves(x: Any, y: Any, share: Any) -> Any:
     """Each of the two uint16 in each int32 lane, `share` / 65536 of the way from `x` to `y`, to within 1."""
 

@@ -12,7 +12,7 @@ from p3d_cpu import run_on_threads
 from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import ADD, BLEND, OPAQUE
 from p3d_cpu.uploads import Upload
-from p3d_software._kernels import layout
+from p3d_software._kernels import layout, tile_layout
 from p3d_software._kernels.marks.layout import END_WORDS, MarkDraw, MarkPass
 from p3d_software._passes import JOB, Buffer
 from p3d_software._stages import MARKS, load
@@ -137,6 +137,6 @@ class MarkPasses:
             self._item_room = items * count
 
     def _paint(self, view_at: int, count: int) -> None:
-        size = layout.Tile.offsets["layers"][1]
+        size = tile_layout.Tile.offsets["layers"][1]
         tiles = [each.of(size) for each in self._tiles[: 1 + count // 256]]
         run_on_threads(lambda k: self._draw(view_at, tiles[k], self._tile_marks.address), len(tiles))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from p3d_cpu import Kernel, run_on_threads
 from p3d_cpu.records import LANES, address, aligned
 from p3d_software._draws import DrawTable
-from p3d_software._kernels import layout
+from p3d_software._kernels import layout, tile_layout
 from p3d_software._kernels.physical.layout import WORKSPACE_AT, Workspace
 from p3d_software._stages import ANTIALIASING, FACES, PHYSICAL, load
 
@@ -59,8 +59,8 @@ def _tile_size(view: dict[str, Any]) -> int:
     if view["physical"]:
         return WORKSPACE_AT + Workspace.size
     if view.get("lamps"):
-        return layout.Tile.size
-    return layout.Tile.offsets["clusters" if view["unsorted"] else "layers"][1]
+        return tile_layout.Tile.size
+    return tile_layout.Tile.offsets["clusters" if view["unsorted"] else "layers"][1]
 
 
 class Passes:
@@ -141,7 +141,7 @@ class Passes:
         records, starts = blocks * records_for_a_block + 4 * layout.STAGED, view["tile_count"] + 2 + LANES
         items = max(min(self._items_for_a_job, _MOST_ITEMS // count), records)
         spans_at, starts_at = self._spans.of(8 * records * count), self._starts.of(4 * starts * count)
-        items_at = self._items.of(4 * items * count)
+        items_at = self._items.of(4 * (items * count + LANES))
         rows = [
             (
                 min(first + k * blocks, end), min(first + (k + 1) * blocks, end), k * records,

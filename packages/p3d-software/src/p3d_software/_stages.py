@@ -2,7 +2,18 @@
 
 from p3d_cpu import Kernel, load_kernels
 
-_FACES = ("geometry", "shade", "light", "tiles", "clusters", "clip", "translucency", "tile_copy")
+_FACES = (
+    "shade",
+    "geometry",
+    "packets",
+    "light",
+    "tiles",
+    "texels",
+    "clusters",
+    "clip",
+    "translucency",
+    "tile_copy",
+)
 FACES = {name: f"{name}:{name}" for name in _FACES}
 ANTIALIASING = {name: f"antialias:{name}" for name in ("antialias", "antialias_seams")}
 PHYSICAL = {

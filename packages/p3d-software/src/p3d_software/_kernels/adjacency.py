@@ -8,7 +8,8 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import as_ints, gather, gather_quads, load, offset, store
 from p3d_cpu.records import LANES
 from p3d_cpu.vector import Vec, bits, iota, lowest_bit, mask_of, maximum, where
-from p3d_software._kernels.layout import EDGE_CHAINS, FORWARD, MOST_LINKED, Tile, Triangle, View
+from p3d_software._kernels.layout import EDGE_CHAINS, FORWARD, MOST_LINKED, Triangle, View
+from p3d_software._kernels.tile_layout import Tile
 
 WORDS = Triangle.size // 4
 
@@ -67,7 +68,7 @@ def link_edges(view: View, tile: Tile, number: int) -> None:
 @inline
 def triangles_with(view: View, tile: Tile, keys: Vec, live: int, down: int, sign: Vec) -> Vec:
     """The triangle that has each edge, or 0. Of several, the one that comes nearest in the direction of the step."""
-    spare, mask = as_ints(tile.planes), tile.chain_mask
+    spare, mask = as_ints(tile.spare), tile.chain_mask
     if not (live and mask):
         return keys & 0
     # Most chains have one edge at most, and need no branch that could be mispredicted.
@@ -76,7 +77,7 @@ def triangles_with(view: View, tile: Tile, keys: Vec, live: int, down: int, sign
     matches = wanted & (gather(tile.edge_keys, edges) == keys)
     store(spare, 0, keys)
     store(spare, LANES, where(matches, gather(tile.linked, edges & MOST_LINKED - 1), 0))
-    store(tile.planes, 2 * LANES, sign)
+    store(tile.spare, 2 * LANES, sign)
     live = bits(wanted & (gather(tile.next_edges, edges) >= 0))
     while live:
         k = lowest_bit(live)
@@ -88,7 +89,7 @@ def triangles_with(view: View, tile: Tile, keys: Vec, live: int, down: int, sign
                 new, old = view.triangles[record], view.triangles[best]
                 if (
                     not best
-                    or (new.z_dy - old.z_dy if down else new.z_dx - old.z_dx) * tile.planes[2 * LANES + k] > 0
+                    or (new.z_dy - old.z_dy if down else new.z_dx - old.z_dx) * tile.spare[2 * LANES + k] > 0
                 ):
                     best = record
             edge = tile.next_edges[edge]

@@ -32,8 +32,9 @@ from p3d_software._kernels.coverage import (
     shares_in_tile,
     shares_on_seam,
 )
-from p3d_software._kernels.layout import TILE, TILE_PIXELS, Tile, View
+from p3d_software._kernels.layout import TILE, TILE_PIXELS, View
 from p3d_software._kernels.readers import tile_at, view_at
+from p3d_software._kernels.tile_layout import Tile
 
 # Neighbours that differ by no more than this in every channel show no steps, and are most of a smooth mesh.
 _CONTRAST = 6
@@ -99,7 +100,7 @@ def _list_block(tile: Tile, at: int, live: int, down: int, count: int) -> int:
 
 @inline
 def _pairs(tile: Tile, down: int) -> Pointer:
-    return as_ints(tile.fragments) if down else as_ints(tile.unread)
+    return as_ints(tile.fragments) if down else as_ints(tile.scratch)
 
 
 @inline
@@ -123,10 +124,10 @@ def _list_pairs(view: View, tile: Tile, owners: Pointer) -> tuple[int, int]:
 
 @inline
 def _append(pairs: Pointer, count: int, values: Vec, live: int, tile: Tile) -> int:
-    store(as_ints(tile.planes), 0, values)
+    store(as_ints(tile.spare), 0, values)
     for half in range(2):
         chosen = live >> 8 * half & 255
-        store(pairs, count, packed(load8(as_ints(tile.planes), 8 * half), chosen))
+        store(pairs, count, packed(load8(as_ints(tile.spare), 8 * half), chosen))
         count += count_bits(chosen)
     return count
 
@@ -169,7 +170,7 @@ def _smooth_crowd(view: View, tile: Tile, count: int, down: int) -> int:
         x, y = _pixel(tile, nearer)
         shares, rough = shares_in_a_crowd(view, gather(tile.owners, nearer), x, y, down, is_second)
         rough |= bits(load(pairs, k) & _IS_FAINT != 0)
-        _mix(tile.colors, at, other, shares, live & rough, as_ints(tile.planes))
+        _mix(tile.colors, at, other, shares, live & rough, as_ints(tile.spare))
         if live & ~rough:
             left = _append(pairs, left, load(pairs, k), live & ~rough, tile)
     return left
@@ -178,7 +179,7 @@ def _smooth_crowd(view: View, tile: Tile, count: int, down: int) -> int:
 @inline
 def _smooth(view: View, tile: Tile, owners: Pointer, count: int, down: int) -> None:
     """Most pairs need only their nearer triangle. The others are listed again, to fill the lanes of a second round."""
-    pairs, again, spare, left = _pairs(tile, down), as_ints(tile.surfaces), as_ints(tile.planes), 0
+    pairs, again, spare, left = _pairs(tile, down), as_ints(tile.surfaces), as_ints(tile.spare), 0
     for k in range(0, count, LANES):
         at, other, is_second, live = _read_pairs(pairs, k, count, down)
         nearer = where(is_second, other, at)
@@ -225,9 +226,9 @@ def _keep_border(view: View, tile: Tile, owners: Pointer, border: Pointer) -> No
             x, y = _pixel(tile, at)
             records = gather(owners, at)
             end, _, last = follow(view, tile, records, ints(-1), x, y, down, floats(sign))
-            store(as_ints(tile.planes), 0, where(end <= 1, last, records))
+            store(as_ints(tile.spare), 0, where(end <= 1, last, records))
             for k in range(min(count - first, LANES)):
-                border[side * TILE + waiting[first + k]] = as_ints(tile.planes)[k]
+                border[side * TILE + waiting[first + k]] = as_ints(tile.spare)[k]
 
 
 def antialias(view_address: int, tile_address: int, number: int) -> None:
@@ -249,7 +250,7 @@ def antialias(view_address: int, tile_address: int, number: int) -> None:
 
 def antialias_seams(view_address: int, tile_address: int) -> None:
     """Smooths the edges between tiles, in the finished image. The tile is only scratch space."""
-    view, spare = view_at(view_address), as_ints(tile_at(tile_address).planes)
+    view, spare = view_at(view_address), as_ints(tile_at(tile_address).spare)
     for number in range(view.tile_count):
         left, top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
         for side in range(4 if view.unsorted else 2):

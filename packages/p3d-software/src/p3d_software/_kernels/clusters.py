@@ -30,9 +30,10 @@ from p3d_cpu.vector import (
     vec4,
     where,
 )
-from p3d_software._kernels.layout import CELL, LAMP_BINS, Cluster, Lamps, View
+from p3d_software._kernels.layout import CELL, LAMP_BINS, Lamps, View
 from p3d_software._kernels.pixels import point_at
 from p3d_software._kernels.readers import cluster_at, light_at, tile_at, view_at
+from p3d_software._kernels.tile_layout import Cluster
 
 # A lamp is merged if it is so many of the cluster's radii away, and adds at most this much light.
 _FAR, _FAINT = 3.0, 8 / 255

@@ -8,7 +8,8 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import as_floats, as_ints, gather_quads, offset
 from p3d_cpu.vector import Vec, absolute, bits, clamp, floats, maximum, minimum, to_float, to_int, where
 from p3d_software._kernels.adjacency import WORDS, corner_key, corners, edge_key, triangles_with
-from p3d_software._kernels.layout import FLAG_BITS, LONG_EDGE, SUBPIXELS, Tile, Triangle, View
+from p3d_software._kernels.layout import FLAG_BITS, LONG_EDGE, SUBPIXELS, Triangle, View
+from p3d_software._kernels.tile_layout import Tile
 
 _DEPTH_WORD = Triangle.offsets["za"][1] // 4
 _FAR = 1e30

@@ -4,7 +4,7 @@ Screen positions are 24.8 fixed point, with pixel centres on whole numbers and y
 eye: it is 1 / distance in perspective, which float32 holds well at any range, and else −distance.
 """
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from p3d_cpu.environment import Environment
 from p3d_cpu.records import (
@@ -28,6 +28,8 @@ from p3d_cpu.records import (
 from p3d_cpu.shading import Fog, Light, Material, Physical
 from p3d_cpu.uploads import Map, Maps, MeshArrays
 
+IntRow: TypeAlias = Annotated[Any, Field("i", LANES)]
+
 SUBPIXELS = 256
 TILE = 64
 TILE_PIXELS = TILE * TILE
@@ -37,7 +39,12 @@ GUARD = 2048
 CLUSTER = 8
 # Clipping at five planes turns a triangle into at most six.
 STAGED = 7 * LANES
-MOST_FRAGMENTS = 4096
+# Sixteen triangles can add as many fragments as a tile has pixels.
+MOST_FRAGMENTS = 2 * TILE_PIXELS
+# Packets that may wait to be shaded, and taps that may wait to be read.
+MOST_PACKETS, MOST_TAPS = 256, 48
+# Those of a texture of 2²⁰ texels on a side, the largest that is uploaded.
+MOST_LEVELS = 21
 BLOCKS = TILE_PIXELS // LANES
 # Translucent fragments that a pixel keeps at once.
 LAYERS = 32
@@ -101,7 +108,7 @@ class Draw(Record):
     physical: Physical
 
 
-COLOR_VARIES, NORMAL_VARIES, TEXTURED, SECOND_UVS, ATLAS = 1, 2, 4, 8, 16
+COLOR_VARIES, NORMAL_VARIES, TEXTURED, SECOND_UVS, ATLAS, MIPMAPPED = 1, 2, 4, 8, 16, 32
 """What varies across a triangle. TEXTURED is for its first texture coordinates."""
 
 
@@ -209,6 +216,8 @@ class View(Record):
     clip: Long
     tile_copy: Long
     shade: Long
+    texels: Long
+    packets: Long
     light: Long
     clusters: Long
     translucency: Long
@@ -308,91 +317,3 @@ class Stage(Record):
     depth_layer: Float
     records: Long
     span_count: Long
-
-
-class GBuffer(Record):
-    """The surfaces in a block of pixels, waiting for the `light` stage, which replaces their colour."""
-
-    color: Row3
-    normal: Row3
-    ambient: Row
-    """Negative where the surface is unlit."""
-    diffuse: Row
-    specular: Row
-    exponent: Row
-    depth: Row
-
-
-class Layer(Record):
-    """A translucent fragment for each pixel of a block. Where there is none, the alpha is 0 and the depth −∞."""
-
-    depth: Row
-    record: Annotated[Any, Field("i", LANES)]
-    color: Annotated[Any, Field("i", LANES)]
-    alpha: Row
-
-
-class Peeled(Record):
-    """The fragments of a block that have been blended, while farther ones are still to come."""
-
-    color: Row3
-    transmittance: Row
-    depth: Row
-    record: Annotated[Any, Field("i", LANES)]
-    """Those of the farthest."""
-
-
-class Cluster(Record):
-    """The lights of one part of the view."""
-
-    slice: Int
-    count: Int
-    lights: Annotated[Any, Field("q", MOST_LIGHTS * Light.size // 8)]
-
-
-class Tile(Record):
-    """One thread's scratch space for a tile. Pixels are stored in blocks of 4×4."""
-
-    # A little longer than needed, since loads wait for stores that lie a multiple of 4 KB away.
-    depths: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
-    colors: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
-    owners: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
-    """The record of the solid triangle in each pixel. If edges are smoothed, it is 0 where there is none."""
-    veils: Annotated[Any, Field("i", TILE_PIXELS + 21 * LANES)]
-    """The same for the nearest UNSORTED triangle, if the tile `is_veiled`."""
-    unread: Annotated[Any, Field("f", TILE_PIXELS + 21 * LANES)]
-    """Receives unwanted stores, which saves the inner loop a branch."""
-    fragments: Annotated[Any, Field("q", MOST_FRAGMENTS)]
-    """Each is record << 32 | mask << 16 | the block's first pixel."""
-    surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * GBuffer.size // 4)]
-    owned: Annotated[Any, Field("i", TILE_PIXELS // LANES)]
-    """For each block, the mask of its opaque fragments << 16, and of those that are yet to be shaded."""
-    planes: Annotated[Any, Field("f", 64)]
-    layer_counts: Annotated[Any, Field("i", BLOCKS)]
-    unfinished: Annotated[Any, Field("i", BLOCKS)]
-    """While `peeling`, whether each block has a `Peeled`."""
-    has_cluster: Annotated[Any, Field("i", (TILE // CELL) ** 2 * SLICES)]
-    """0 if not, 1 if it was made of `View.lights`, and 2 if of `View.linear_lights`."""
-    bins: Annotated[Any, Field("f", 8 * LAMP_BINS)]
-    """For each, the weighted sums of its lamps' positions, of 1, and of their colours."""
-    linked: Annotated[Any, Field("i", MOST_LINKED)]
-    """The records in the table of edges. Side s of the k-th is edge s × MOST_LINKED + k."""
-    edge_keys: Annotated[Any, Field("i", 3 * MOST_LINKED)]
-    next_edges: Annotated[Any, Field("i", 3 * MOST_LINKED)]
-    chains: Annotated[Any, Field("i", EDGE_CHAINS)]
-    chain_mask: Long
-    """0 if the tile has no table of edges."""
-    peeling: Long
-    is_veiled: Long
-    hidden: Double
-    """The farthest depth in the tile, for hierarchical depth culling."""
-    left: Long
-    top: Long
-    color_rows: Annotated[Any, Field("i", TILE_PIXELS + 4 * TILE)]
-    depth_rows: Annotated[Any, Field("i", TILE_PIXELS + 4 * TILE)]
-    """The colours and the bits of the depths row by row, while billboards are blended."""
-    # The rest is large, and is allocated only as far as a view needs it.
-    layers: Annotated[Any, Field("f", BLOCKS * (LAYERS + 1) * Layer.size // 4)]
-    """For each block, its layers from the nearest on, and one spare to spread the blocks over the cache."""
-    peeled: Annotated[Any, Field("f", BLOCKS * Peeled.size // 4)]
-    clusters: Annotated[Any, Field("q", (TILE // CELL) ** 2 * SLICES * Cluster.size // 8)]

@@ -20,10 +20,11 @@ from p3d_cpu.vector import (
     to_float,
     to_int,
 )
-from p3d_software._kernels.layout import CELL, SLICES, TILE, Cluster, Tile, View
+from p3d_software._kernels.layout import CELL, SLICES, TILE, View
 from p3d_software._kernels.pixels import point_at
 from p3d_software._kernels.readers import cluster_at, gbuffer_at, light_at, tile_at, view_at
 from p3d_software._kernels.shadow import visibility
+from p3d_software._kernels.tile_layout import Cluster, Tile
 
 
 @inline

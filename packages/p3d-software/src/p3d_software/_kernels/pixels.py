@@ -1,24 +1,42 @@
 """Coordinates, depths and packed colours for a block of 4×4 pixels."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import offset
+from p3d_cpu.memory import Pointer, offset
+from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, along, repeated, scaled
-from p3d_cpu.vector import Vec, clamp, fma, iota, to_float, to_int
-from p3d_software._kernels.layout import SUBPIXELS, Triangle, View
+from p3d_cpu.vector import Vec, as_int, clamp, floats, fma, ints, iota, to_float
+from p3d_software._kernels.layout import View
+
+# From this float32 on, the last place is 1, so adding it rounds a level into the low bits.
+_WHOLE, _WHOLE_BITS = 2**23, 0x4B000000
 
 
 @inline
-def from_first_corner(t: Triangle, x: int, y: int) -> tuple[Vec, Vec]:
-    """The pixels of the block at (x, y), measured from the triangle's first corner."""
-    across = to_float((iota() & 3) * SUBPIXELS + (x * SUBPIXELS - t.ax))
-    down = to_float((iota() >> 2) * SUBPIXELS + (y * SUBPIXELS - t.ay))
-    return across * (1 / SUBPIXELS), down * (1 / SUBPIXELS)
+def lanes_of(mask: int) -> Vec:
+    """As `mask_of`, but quicker without mask registers, where it serves several stores."""
+    return ints(mask) << 31 - iota() < 0
 
 
 @inline
-def depth_at(t: Triangle, x: int, y: int) -> Vec:
-    across, down = from_first_corner(t, x, y)
-    return fma(across, t.z_dx, fma(down, t.z_dy, t.za))
+def in_block() -> tuple[Vec, Vec]:
+    """The column and the row of each lane."""
+    return iota() & 3, iota() >> 2
+
+
+@inline
+def depth_steps(z_dx: float, z_dy: float) -> Vec:
+    """From the depth of a block's first pixel to that of each.
+
+    Every stage adds these to `depth_at` that pixel, so they all get the same bits.
+    """
+    across, down = in_block()
+    return fma(to_float(across), z_dx, to_float(down) * z_dy)
+
+
+@inline
+def depth_at(plane: Pointer, x: Vec, y: Vec) -> Vec:
+    """`plane` has rows for the depth and its steps, and `x` and `y` are measured from the first corner."""
+    return fma(x, plane[LANES], fma(y, plane[2 * LANES], plane[0]))
 
 
 @inline
@@ -38,14 +56,19 @@ def point_at(view: View, x: Vec, y: Vec, z: Vec) -> tuple[Triple, Vec]:
 
 
 @inline
-def to_byte(level: Vec) -> Vec:
-    return to_int(clamp(level + 0.5, 0.25, 255))
+def _to_byte(level: Vec) -> Vec:
+    """Rounded into the lowest byte. The next two are 0, and the highest is that of `_WHOLE`."""
+    return as_int(clamp(level + _WHOLE, _WHOLE, _WHOLE + 255))
 
 
 @inline
-def pack(red: Vec, green: Vec, blue: Vec) -> Vec:
-    """Levels from 0 to 255 as the three low bytes of each lane."""
-    return to_byte(red) | to_byte(green) << 8 | to_byte(blue) << 16
+def pack(red: Vec, green: Vec, blue: Vec, alpha: Vec | float) -> Vec:
+    """Levels from 0 to 255 as the bytes of each lane."""
+    return (
+        _to_byte(red)
+        - _WHOLE_BITS
+        + (_to_byte(green) << 8 | _to_byte(blue) << 16 | _to_byte(floats(0) + alpha) << 24)
+    )
 
 
 @inline

@@ -1,162 +1,192 @@
-"""The third stage: the colour of each listed fragment, written or blended into the tile."""
+"""The third stage: the attributes of each listed fragment, gathered into packets.
 
-from p3d_cpu.brdf import lambert
+Small triangles leave most lanes of a block empty, so fragments that share a block and no pixel share a packet.
+"""
+
+import math
+
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, address_of, call, offset, prefetch, store, store_where
-from p3d_cpu.records import LANES
-from p3d_cpu.sampler import cutout_threshold, sample_block
-from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
-from p3d_cpu.triples import Triple, dot, load_triple, repeated, store_triple_where
-from p3d_cpu.vector import Vec, bits, floats, mask_of, maximum, sqrt
-from p3d_software._kernels.fragments import (
-    SOLID,
-    WHOLE_BLOCK,
-    alpha_test,
-    block_corner,
-    depth_test,
-    instance_of,
-    write,
-)
+from p3d_cpu.memory import address_of, as_ints, call, gather_quads, load, store, store_where
+from p3d_cpu.sampler import is_atlas
+from p3d_cpu.shading import OPAQUE
+from p3d_cpu.triples import choose, scaled, store_triple_where, unit, zeros
+from p3d_cpu.vector import bits, floats, ints, maximum
+from p3d_software._kernels.fragments import WHOLE_BLOCK, blend_of, in_front
 from p3d_software._kernels.interpolants import (
-    COLOR,
-    NORMAL,
-    Q,
-    evaluate,
-    footprint,
-    prepare,
+    coordinates,
+    depths_of,
+    derivatives,
+    inverse_q,
+    normals_of,
+    pixels_of,
+    planes_of,
+    store_colors_where,
 )
 from p3d_software._kernels.layout import (
+    ATLAS,
     COLOR_VARIES,
+    MIPMAPPED,
+    MOST_PACKETS,
     NORMAL_VARIES,
     TEXTURED,
-    TILE_PIXELS,
     UNLIT,
     Draw,
-    GBuffer,
     View,
 )
-from p3d_software._kernels.light import position, with_fog
-from p3d_software._kernels.pixels import from_first_corner, pack, unpack
-from p3d_software._kernels.readers import gbuffer_at, tile_at, view_at
+from p3d_software._kernels.packets import in_plain_sun
+from p3d_software._kernels.pixels import lanes_of, pack
+from p3d_software._kernels.planes import (
+    PLANE,
+    Group,
+    barycentrics,
+    colors_differ,
+    corner_normals,
+    next_group,
+    store_color_planes,
+    store_colors,
+    store_normals,
+    store_uvs,
+    tints,
+)
+from p3d_software._kernels.readers import packet_at, tile_at, view_at
+from p3d_software._kernels.tile_layout import Packet, Planes, Tile
 
-_AHEAD = 8
-
-
-@inline
-def _surface_color(draw: Draw, planes: Pointer, varies: int, x: Vec, y: Vec, mask: Vec) -> tuple[Triple, Vec]:
-    """From 0 to 255, and the alpha from 0 to 1. A cut-out's alpha is shifted so that its threshold is a half."""
-    color, texture = offset(planes, COLOR), draw.maps.color
-    r, g, b, alpha = floats(color[0]), floats(color[1]), floats(color[2]), floats(color[3])
-    if varies & (COLOR_VARIES | TEXTURED):
-        w = 1 / (planes[Q] + x * planes[Q + 1] + y * planes[Q + 2])
-        if varies & COLOR_VARIES:
-            r, g = evaluate(color, 0, x, y) * w, evaluate(color, 1, x, y) * w
-            b, alpha = evaluate(color, 2, x, y) * w, evaluate(color, 3, x, y) * w
-        if varies & TEXTURED:
-            u, v, squared_span = footprint(texture, planes, x, y, w)
-            red, green, blue, cover = unpack(sample_block(texture, u, v, squared_span, mask))
-            scale = floats(1 / 255)
-            if texture.has_alpha:
-                scale, alpha = 1 / maximum(cover, 1), alpha * cover * (1 / 255)
-            if draw.material.blend == CUTOUT and bits(mask & (squared_span > 1)):
-                alpha += 0.5 - cutout_threshold(texture, u, v, squared_span)
-            r, g, b = r * scale * red, g * scale * green, b * scale * blue
-    return (r, g, b), alpha
+# In place of what varies: the triangles are opaque, and each has one colour, which is packed in `Tile.spare`.
+_EVEN = -1
 
 
 @inline
-def _normal(planes: Pointer, varies: int, x: Vec, y: Vec) -> Triple:
-    plane = offset(planes, NORMAL)
-    if not varies & NORMAL_VARIES:
-        return floats(plane[0]), floats(plane[1]), floats(plane[2])
-    nx, ny, nz = evaluate(plane, 0, x, y), evaluate(plane, 1, x, y), evaluate(plane, 2, x, y)
-    scale = 1 / sqrt(nx * nx + ny * ny + nz * nz + 1e-36)
-    return nx * scale, ny * scale, nz * scale
+def _prepare(view: View, tile: Tile, group: Group, draw: Draw) -> int:
+    """Fills in the planes, and returns which attributes vary. Under a plain sun, a flat face is lit here, once."""
+    planes, live, tint = tile.planes, (1 << group.size) - 1, tints(view, group)
+    varies = TEXTURED if address_of(draw.maps.color.texels) else 0
+    color = scaled(tint[:3], floats(1 if varies else 255))
+    na = nb = nc = zeros()
+    curved = ints(0) != 0
+    if view.shading != UNLIT and draw.material.glow <= 0:
+        na, nb, nc, curved = corner_normals(view, group, draw)
+        if view.plain:
+            color = choose(curved, color, in_plain_sun(view, draw, color, unit(na)))
+            na = choose(curved, na, (floats(math.inf), floats(0), floats(0)))
+    if bits(curved) & live or (address_of(view.pixels) and not view.plain):
+        varies |= NORMAL_VARIES
+
+    ca = cb = cc = floats(1), floats(1), floats(1), floats(1)
+    if address_of(draw.mesh.colors):
+        colors, (i, j, k) = draw.mesh.colors, group.vertices
+        ca, cb, cc = gather_quads(colors, 4 * i), gather_quads(colors, 4 * j), gather_quads(colors, 4 * k)
+        if colors_differ(group, ca, cb, cc):
+            varies |= COLOR_VARIES
+    tint = color[0], color[1], color[2], tint[3]
+    store_colors(planes, tint, ca)
+    if not varies and view.plain and draw.material.blend == OPAQUE and not view.fog.slope:
+        return _EVEN
+
+    weights = barycentrics(view, tile, group)
+    if varies & COLOR_VARIES:
+        store_color_planes(planes, weights, tint, ca, cb, cc)
+    if varies & NORMAL_VARIES:
+        store_normals(planes, weights, na, nb, nc, curved)
+    if varies & TEXTURED:
+        store_uvs(planes, 0, weights, draw.mesh.uvs, group)
+        varies |= ATLAS * is_atlas(draw.maps.color) | MIPMAPPED * (draw.maps.color.level_count > 1)
+    return varies
 
 
 @inline
-def _in_plain_sun(view: View, draw: Draw, color: Triple, normal: Triple) -> Triple:
-    sun, ambient = view.lights, view.ambient
-    cosine = dot(normal, repeated(sun.direction))
-    return (
-        color[0] * lambert(draw.material, cosine, sun.color[0], ambient[0]),
-        color[1] * lambert(draw.material, cosine, sun.color[1], ambient[1]),
-        color[2] * lambert(draw.material, cosine, sun.color[2], ambient[2]),
-    )
+def _fill(tile: Tile, first: int, end: int) -> None:
+    """The fragments of triangles that each have one colour."""
+    color, colors = tile.planes.color, as_ints(tile.spare)
+    store(colors, 0, pack(load(color, 0), load(color, PLANE), load(color, 2 * PLANE), 255))
+    triangle, last = -1, -1
+    for k in range(first, end):
+        fragment = tile.fragments[k]
+        triangle, last = triangle + (fragment >> 32 != last), fragment >> 32
+        store_where(tile.colors, fragment & 0xFFFF, lanes_of(fragment >> 16), colors[triangle])
 
 
 @inline
-def _keep_surface(view: View, draw: Draw, out: GBuffer, mask: Vec, color: Triple, normal: Triple) -> None:
-    material = draw.material
-    store_triple_where(out.color, mask, color)
-    store_triple_where(out.normal, mask, normal)
-    store_where(out.ambient, 0, mask, -1 if material.glow > 0 or view.shading == UNLIT else material.ambient)
-    store_where(out.diffuse, 0, mask, material.diffuse)
-    store_where(out.specular, 0, mask, material.specular)
-    store_where(out.exponent, 0, mask, draw.exponent)
+def _place(tile: Tile, at: int, lanes: int, count: int) -> int:
+    """The number of the block's last packet if these lanes are free in it; else `count`, which starts a new one."""
+    last = tile.last_packets[at >> 4]
+    last = count << 16 | WHOLE_BLOCK if lanes & ~last else last
+    tile.last_packets[at >> 4] = last ^ lanes
+    tile.packet_places[last >> 16] = ~(last ^ lanes) << 16 | at
+    return last >> 16  # type: ignore[no-any-return]
+
+
+@inline
+def _interpolate(
+    tile: Tile, draw: Draw, planes: Planes, varies: int, at: int, lanes: int, out: Packet
+) -> None:
+    (x, y), texture = pixels_of(tile, planes, at), draw.maps.color
+    if varies & NORMAL_VARIES:
+        store_triple_where(out.normal, lanes_of(lanes), normals_of(planes, x, y))
+    store_colors_where(planes, varies, x, y, lanes_of(lanes), draw.material.blend != OPAQUE, out.color)
+    if varies & TEXTURED:
+        w = inverse_q(planes, x, y)
+        u, v = coordinates(planes, 0, x, y, w, varies)
+        store_where(out.u, 0, lanes_of(lanes), u)
+        store_where(out.v, 0, lanes_of(lanes), v)
+        if varies & MIPMAPPED:
+            wide, high = texture.levels.width * texture.columns, texture.levels.height * texture.rows
+            (ux, uy), (vx, vy) = derivatives(planes, 0, x, y, w), derivatives(planes, 1, x, y, w)
+            ux, uy, vx, vy = ux * wide, uy * wide, vx * high, vy * high
+            store_where(out.squared_span, 0, lanes_of(lanes), maximum(ux * ux + vx * vx, uy * uy + vy * vy))
+
+
+@inline
+def _gather(view: View, tile: Tile, draw: Draw, varies: int, first: int, end: int, count: int) -> int:
+    """Adds these fragments of a group to the `count` packets that wait, and returns their new count."""
+    (blend, is_unsorted), packets = blend_of(view, draw), packet_at(address_of(tile.packets))
+    triangle, last = -1, -1
+    for k in range(first, end):
+        fragment = tile.fragments[k]
+        triangle, last = triangle + (fragment >> 32 != last), fragment >> 32
+        planes, at, lanes = planes_of(tile, triangle), fragment & 0xFFFF, fragment >> 16 & WHOLE_BLOCK
+        if blend == OPAQUE:
+            number = _place(tile, at, lanes, count)
+        else:
+            z = depths_of(tile, planes, at)
+            lanes &= in_front(tile, at, z, last, is_unsorted)
+            if not lanes:
+                continue
+            number = _place(tile, at, lanes, count)
+            store_where(packets[number].depth, 0, lanes_of(lanes), z)
+            store_where(packets[number].record, 0, lanes_of(lanes), planes.record[0])
+        if lanes == WHOLE_BLOCK:
+            _interpolate(tile, draw, planes, varies, at, WHOLE_BLOCK, packets[number])
+        else:
+            _interpolate(tile, draw, planes, varies, at, lanes, packets[number])
+        count += number == count
+        if count == MOST_PACKETS:
+            call(
+                view.packets,
+                address_of(view),
+                address_of(tile),
+                address_of(draw),
+                varies & NORMAL_VARIES,
+                count,
+            )
+            count = 0
+    return count
 
 
 def shade(view_address: int, tile_address: int, first: int, end: int) -> None:
+    """Shades the listed triangles from `first` to `end`."""
     view, tile = view_at(view_address), tile_at(tile_address)
-    triangles, planes, k = view.triangles, tile.planes, first
-    gbuffers = gbuffer_at(address_of(tile.surfaces))
-    while k < end:
-        record = tile.fragments[k] >> 32
-        t = triangles[record]
-        placed = instance_of(view, t)
-        draw = view.draws[placed.draw]
-        blend = draw.material.blend if address_of(view.pixels) else CUTOUT
-        # A fragment further down the list usually belongs to the same mesh.
-        prefetch(offset(draw.mesh.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, end - 1)] >> 32].face))
-        varies = prepare(view, t, placed, draw, planes)
-
-        if view.plain and not varies and blend == OPAQUE and not view.fog.slope:
-            even = pack(floats(planes[COLOR]), floats(planes[COLOR + 1]), floats(planes[COLOR + 2])) | SOLID
-            while k < end and tile.fragments[k] >> 32 == record:
-                store_where(tile.colors, tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16), even)
-                k += 1
-
-        while k < end and tile.fragments[k] >> 32 == record:
-            at, mask = tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16)
-            k += 1
-            left, top = block_corner(tile, at)
-            x, y = from_first_corner(t, left, top)
-            z, mask = depth_test(tile, t, record, at, mask, blend)
-            if blend != OPAQUE and not bits(mask):
-                continue
-            color, alpha = _surface_color(draw, planes, varies, x, y, mask)
-            if blend == CUTOUT:
-                mask = alpha_test(tile, record, at, mask, z, alpha)
-                if not bits(mask) or not address_of(view.pixels):
-                    continue
-            normal = _normal(planes, varies, x, y)
-
-            if not view.plain:
-                # Opaque fragments that share a block wait for each other, so that lighting fills its lanes.
-                surface, shares = gbuffers[TILE_PIXELS // LANES], False
-                if blend == OPAQUE and bits(mask) != WHOLE_BLOCK:
-                    surface, shares = gbuffers[at // LANES], True
-                _keep_surface(view, draw, surface, mask, color, normal)
-                if shares:
-                    tile.owned[at // LANES] &= ~bits(mask)
-                    if tile.owned[at // LANES] & WHOLE_BLOCK:
-                        continue
-                    mask = mask_of(tile.owned[at // LANES] >> 16)
-                store(surface.depth, 0, z)
-                call(
-                    view.light,
-                    view_address,
-                    tile_address,
-                    address_of(surface),
-                    left,
-                    top,
-                    bits(mask),
-                    blend == ADD,
-                )
-                color = load_triple(surface.color)
-            else:
-                if varies & NORMAL_VARIES:
-                    color = _in_plain_sun(view, draw, color, normal)
-                if view.fog.slope and bits(mask & (z <= view.fog_free)):
-                    color = with_fog(view, color, position(view, left, top, z)[0], blend == ADD)
-            write(tile, t, record, at, mask, z, color, alpha, blend)
+    count = waiting_draw = has_normals = 0
+    while first < end:
+        group = next_group(view, tile, first, end)
+        draw, start, stop = view.draws[group.draw], tile.firsts[first], tile.firsts[first + group.size]
+        varies, first = _prepare(view, tile, group, draw), first + group.size
+        if varies == _EVEN:
+            _fill(tile, start, stop)
+            continue
+        if count and (address_of(draw) != waiting_draw or varies & NORMAL_VARIES != has_normals):
+            call(view.packets, view_address, tile_address, waiting_draw, has_normals, count)
+            count = 0
+        waiting_draw, has_normals = address_of(draw), varies & NORMAL_VARIES
+        count = _gather(view, tile, draw, varies, start, stop, count)
+    if count:
+        call(view.packets, view_address, tile_address, waiting_draw, has_normals, count)

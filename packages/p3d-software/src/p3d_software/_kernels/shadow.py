@@ -4,11 +4,14 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, gather_fours, offset
 from p3d_cpu.shading import Light
 from p3d_cpu.triples import Triple, along, dot, repeated
-from p3d_cpu.vector import Vec, bits, clamp, floats, floor, inverse_sqrt, maximum, to_int, where
+from p3d_cpu.vector import Vec, absolute, bits, clamp, floats, floor, inverse_sqrt, maximum, to_int, where
 from p3d_software._kernels.layout import Shadow
 from p3d_software._kernels.readers import shadow_at
 
 Four = tuple[Vec, Vec, Vec, Vec]
+
+# Far along a light's way, the last places of a depth can be larger than the normal offset.
+_ROUNDING = 2.0**-22
 
 
 @inline
@@ -70,6 +73,7 @@ def visibility(
         inside = (x >= 2) & (x <= shadow.width - 2) & (y >= 2) & (y <= shadow.height - 2)
         weight = where(inside & (distance >= shadow.near), weight, 0)
         if bits(weight > 0):
+            own += absolute(own) * _ROUNDING
             seen -= weight * _pcf(shadow, x, y, maximum(own, shadow.empty))
             rest -= weight
     return seen

@@ -4,139 +4,87 @@ Opaque triangles write only their depth and number, a visibility buffer, and are
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, as_ints, call, load, offset, prefetch, store, store_where, take_ticket
+from p3d_cpu.memory import address_of, call, load, offset, prefetch, store, take_ticket
 from p3d_cpu.records import LANES
-from p3d_cpu.vector import as_float, as_int, bits, floats, fma, iota, to_float
+from p3d_cpu.vector import bits, iota, to_float
 from p3d_software._kernels.layout import (
     BLOCKS,
     CELL,
-    FLAG_BITS,
     FORWARD,
     MOST_FRAGMENTS,
     SLICES,
-    SUBPIXELS,
     TILE,
     TILE_PIXELS,
     TILE_TICKET,
     UNSORTED,
-    Tile,
-    Triangle,
     View,
 )
-from p3d_software._kernels.pixels import far_depth, from_first_corner, pack
+from p3d_software._kernels.pixels import far_depth, in_block, pack
 from p3d_software._kernels.readers import tile_at, view_at
-
-_AHEAD = 6
-
-
-@inline
-def _edge(ax: int, ay: int, bx: int, by: int, x: int, y: int) -> tuple[int, int, int]:
-    """The edge function at a pixel, and its steps. Inside is 0 or more; top and left edges win ties.
-
-    Steps are whole pixels, so the low 8 bits can go; and clamped, it stays exact in int32 across a tile.
-    """
-    dx, dy = by - ay, ax - bx
-    wins_ties = 2 * dx + (dy > 0) > 0
-    value = (dx * (x * SUBPIXELS - ax) + dy * (y * SUBPIXELS - ay) - 1 + wins_ties) >> 8
-    return max(min(value, 1 << 30), -(1 << 30)), dx, dy
+from p3d_software._kernels.scan import scan
+from p3d_software._kernels.tile_layout import Tile
 
 
 @inline
-def _depth_range(t: Triangle, x: int, y: int, wide: int, high: int) -> tuple[float, float]:
-    """The farthest and the nearest that its plane gets in a box of pixels, with room for rounding."""
-    across, down = (x - t.ax / SUBPIXELS) * t.z_dx, (y - t.ay / SUBPIXELS) * t.z_dy
-    right, below = t.z_dx * wide, t.z_dy * high
-    slack = (abs(t.za) + abs(across) + abs(down) + abs(right) + abs(below)) * 1e-6
-    first = t.za + across + down
-    return first + min(right, 0) + min(below, 0) - slack, first + max(right, 0) + max(below, 0) + slack
+def _keep_visible(tile: Tile, count: int, is_shared: bool) -> int:
+    """Leaves each opaque fragment only the pixels that it still owns, and drops those that have none."""
+    for at in range(0, BLOCKS, LANES):
+        store(tile.owned, at, 0)
+    kept = 0
+    for k in range(count):
+        record, at = tile.fragments[k] >> 32, tile.fragments[k] & 0xFFFF
+        mask = bits(load(tile.owners, at) == record) & tile.fragments[k] >> 16
+        tile.fragments[kept] = record << 32 | mask << 16 | at
+        if is_shared:
+            tile.owned[at // LANES] |= mask << 16 | mask
+        kept += mask != 0
+    return kept
 
 
 @inline
-def _scan(t: Triangle, record: int, tile: Tile, count: int) -> int:
-    """Append a fragment for each block in which the triangle is the nearest so far."""
-    left, top = tile.left, tile.top
-    x0, x1 = max(t.low & 0xFFFC, left), min(t.high & 0xFFFF, left + TILE - 1)
-    y0, y1 = max(t.low >> 16 & 0xFFFC, top), min(t.high >> 16, top + TILE - 1)
-    # Smoothing also bins triangles that only come near the tile's pixels.
-    if x0 > x1 or y0 > y1:
-        return count
-    a, ax, ay = _edge(t.ax, t.ay, t.bx, t.by, x0, y0)
-    b, bx, by = _edge(t.bx, t.by, t.cx, t.cy, x0, y0)
-    c, cx, cy = _edge(t.cx, t.cy, t.ax, t.ay, x0, y0)
-    wide, high = x1 - x0, y1 - y0
-    if wide + high > 40:
-        best_a, best_b = a + max(ax, 0) * wide + max(ay, 0) * high, b + max(bx, 0) * wide + max(by, 0) * high
-        if best_a | best_b | (c + max(cx, 0) * wide + max(cy, 0) * high) < 0:
-            return count
-        # A face that fills the tile hides whatever lies wholly behind it, with no look at any pixel.
-        farthest, nearest = _depth_range(t, x0, y0, wide, high)
-        if nearest < tile.hidden:
-            return count
-        if wide + high == 2 * (TILE - 1) and not t.placed & FORWARD:
-            worst_a, worst_b = a + (min(ax, 0) + min(ay, 0)) * wide, b + (min(bx, 0) + min(by, 0)) * wide
-            if worst_a | worst_b | (c + (min(cx, 0) + min(cy, 0)) * wide) >= 0 and farthest > tile.hidden:
-                tile.hidden = farthest
-    lx, ly = iota() & 3, iota() >> 2
-    row_a, row_b, row_c = lx * ax + ly * ay + a, lx * bx + ly * by + b, lx * cx + ly * cy + c
-    first, down = from_first_corner(t, x0, y0)
-    ea, eb, ec, across, x, y = row_a, row_b, row_c, first, x0, y0
-    # Triangles that are not opaque write no depth here.
-    depths, owners = (tile.unread, as_ints(tile.unread)) if t.placed & FORWARD else (tile.depths, tile.owners)
-    z_dx, z_dy, za = floats(t.z_dx), floats(t.z_dy), floats(t.za)
-    row_z, at = fma(down, z_dy, za), (y0 - top) * TILE + (x0 - left) * 4
-    # One loop over all blocks, since a small triangle would have two loops mispredicted.
-    while y <= y1:
-        # NaN outside the triangle. Without mask registers, combining two masks would cost far more.
-        z = as_float(as_int(fma(across, z_dx, row_z)) | (ea | eb | ec) >> 31)
-        won = z > load(tile.depths, at)
-        store_where(depths, at, won, z)
-        store_where(owners, at, won, record)
-        tile.fragments[count] = record << 32 | bits(won) << 16 | at
-        count += bits(won) != 0
-        x += 4
-        if x > x1:
-            row_a, row_b, row_c, down = row_a + 4 * ay, row_b + 4 * by, row_c + 4 * cy, down + 4
-            ea, eb, ec, across, x, y = row_a, row_b, row_c, first, x0, y + 4
-            row_z, at = fma(down, z_dy, za), (y - top) * TILE + (x0 - left) * 4
-        else:
-            ea, eb, ec, across, at = ea + 4 * ax, eb + 4 * bx, ec + 4 * cx, across + 4, at + LANES
-    return count
+def _list_triangles(tile: Tile, count: int) -> int:
+    listed, last = 0, -1
+    for k in range(count):
+        record = tile.fragments[k] >> 32
+        tile.listed[listed], tile.firsts[listed] = record, k
+        listed, last = listed + (record != last), record
+    return listed
 
 
 @inline
 def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
-    """Shade the listed fragments; of opaque ones, only the pixels that they still own."""
-    if not forward:
-        for at in range(0, BLOCKS, LANES):
-            store(tile.owned, at, 0)
-        kept = 0
-        for k in range(count if address_of(view.pixels) else 0):
-            record, at = tile.fragments[k] >> 32, tile.fragments[k] & 0xFFFF
-            mask = bits(load(tile.owners, at) == record) & tile.fragments[k] >> 16
-            tile.fragments[kept] = record << 32 | mask << 16 | at
-            tile.owned[at // LANES] |= mask << 16 | mask
-            kept += mask != 0
-        count = kept
-    if count:
-        call(
-            view.shade_physical if view.physical else view.shade, address_of(view), address_of(tile), 0, count
-        )
+    """Shades the listed fragments."""
+    if not count:
+        return
+    is_shared, is_alone = (
+        not view.plain or view.physical != 0,
+        tile.fragments[0] >> 32 == tile.fragments[count - 1] >> 32,
+    )
+    if not forward and (is_shared or not is_alone):
+        count = _keep_visible(tile, count, is_shared)
+    listed = _list_triangles(tile, 1 if is_alone else count)
+    tile.firsts[listed] = count
+    call(view.shade_physical if view.physical else view.shade, address_of(view), address_of(tile), 0, listed)
 
 
 @inline
 def _begin(view: View, tile: Tile) -> None:
     farthest = far_depth(view)
-    tile.hidden = farthest
-    top, bottom = view.top, view.bottom
+    tile.hidden, tile.stale = farthest, TILE_PIXELS * view.continues
+    for at in range(0, BLOCKS, LANES):
+        store(tile.farthest, at, farthest)
+        store(tile.last_packets, at, 0)
+    top, bottom, pitch = view.top, view.bottom, view.pitch
+    image = offset(view.pixels, tile.top * pitch + tile.left)
     for y in range(0, TILE, 4):
         down = (to_float((iota() >> 2) + (tile.top + y)) + 0.5) / view.height
         red, green = top[0] + down * (bottom[0] - top[0]), top[1] + down * (bottom[1] - top[1])
-        sky = pack(red, green, top[2] + down * (bottom[2] - top[2])) | -0x1000000
+        sky = pack(red, green, top[2] + down * (bottom[2] - top[2]), 255)
         for at in range(y * TILE, (y + 4) * TILE, LANES):
             store(tile.depths, at, farthest)
             store(tile.colors, at, sky)
             # The image will be written when the tile is done, and is by then in the cache.
-            prefetch(offset(view.pixels, (tile.top + at // TILE) * view.pitch + tile.left + at % TILE))
+            prefetch(offset(image, at // TILE * pitch + at % TILE))
     tile.peeling = tile.is_veiled = 0
     for at in range(0, BLOCKS if view.unsorted else 0, LANES):
         store(tile.layer_counts, at, 0)
@@ -157,13 +105,14 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
     while True:
         items, end, following = jobs[j].items, jobs[j].starts[number + 1], -1
         while k < end:
-            prefetch(triangles[items[min(k + _AHEAD, end - 1)]])
-            t = triangles[items[k]]
-            prefetch(triangles[t.placed >> FLAG_BITS])
-            if t.placed & (FORWARD | UNSORTED) != kind or count + BLOCKS >= MOST_FRAGMENTS:
-                following = t.placed & (FORWARD | UNSORTED)
+            next_kind = triangles[items[k]].placed & (FORWARD | UNSORTED)
+            if next_kind != kind or count + TILE_PIXELS >= MOST_FRAGMENTS:
+                following = next_kind
                 break
-            count, k = _scan(t, items[k], tile, count), k + 1
+            for ahead in range(k + LANES, min(k + 2 * LANES, end)):
+                prefetch(triangles[items[ahead]])
+            taken, count = scan(view, tile, offset(items, k), end - k, count)
+            k += taken
         if following < 0 and j + 1 < view.job_count:
             j, k = j + 1, jobs[j + 1].starts[number]
             continue
@@ -192,7 +141,10 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
 
 def tiles(view_address: int, tile_address: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    jobs = view.jobs
+    jobs, (across, down) = view.jobs, in_block()
+    for k in range(0, TILE, 4):
+        store(tile.columns, 4 * k, to_float(across + k))
+        store(tile.rows, 4 * k, to_float(down + k))
     while True:
         number = take_ticket(offset(view.tickets, TILE_TICKET))
         if number >= view.tile_count:

@@ -11,9 +11,10 @@ from p3d_cpu.memory import Pointer, address_of, load, store, store_rows
 from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, along, load_triple, zeros
 from p3d_cpu.vector import Vec, bits, clamp, floats, ints, maximum, where
-from p3d_software._kernels.layout import BLOCKS, LAYERS, Layer, Tile
-from p3d_software._kernels.pixels import pack, to_byte, unpack
+from p3d_software._kernels.layout import BLOCKS, LAYERS
+from p3d_software._kernels.pixels import pack, unpack
 from p3d_software._kernels.readers import layer_at, peeled_at, tile_at
+from p3d_software._kernels.tile_layout import Layer, Tile
 
 _NOTHING = -math.inf
 # What lies behind this transmittance changes a pixel by less than a quarter of a level.
@@ -46,12 +47,12 @@ def _exchange(row: Pointer, mask: Vec, carried: Vec) -> Vec:
 
 
 @inline
-def insert(tile: Tile, block: int, mask: Vec, depth: Vec, record: int, color: Triple, alpha: Vec) -> None:
+def insert(tile: Tile, block: int, mask: Vec, depth: Vec, record: Vec, color: Triple, alpha: Vec) -> None:
     """An insertion sort in each lane. Of two at one depth, the later goes in front."""
     layers, count = _layers(tile, block), tile.layer_counts[block]
     mask &= alpha > 0
     depth, alpha = where(mask, depth, _NOTHING), where(mask, clamp(alpha, 0, 1), 0)
-    records, colors = where(mask, ints(record), 0), pack(color[0], color[1], color[2])
+    records, colors = where(mask, record, 0), pack(color[0], color[1], color[2], 0)
     for k in range(count):
         layer = layers[k]
         nearer = mask & (depth >= load(layer.depth, 0))
@@ -98,5 +99,5 @@ def translucency(tile_address: int) -> None:
                 continue
         below = unpack(load(tile.colors, at))
         red, green, blue = along(color, below[:3], through)
-        store(tile.colors, at, pack(red, green, blue) | to_byte(255 + (below[3] - 255) * through) << 24)
+        store(tile.colors, at, pack(red, green, blue, 255 + (below[3] - 255) * through))
     tile.peeling = again

@@ -10,7 +10,6 @@ from p3d_cpu.brdf import fog_share, fogged
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, as_floats, as_ints, load, load4, offset, prefetch, store
 from p3d_cpu.records import LANES
-from p3d_cpu.sampler import sample_block
 from p3d_cpu.shading import ADD
 from p3d_cpu.triples import dot, repeated, scaled
 from p3d_cpu.vector import (
@@ -20,7 +19,6 @@ from p3d_cpu.vector import (
     constant,
     floats,
     iota,
-    mask_of,
     maximum,
     primitive,
     sqrt,
@@ -30,10 +28,12 @@ from p3d_cpu.vector import (
 )
 from p3d_software._kernels.billboards.layout import Rectangle
 from p3d_software._kernels.billboards.setup import pass_at
-from p3d_software._kernels.layout import TILE, TILE_PIXELS, Draw, Tile, View
+from p3d_software._kernels.layout import TILE, TILE_PIXELS, Draw, View
 from p3d_software._kernels.light import position
-from p3d_software._kernels.pixels import pack, to_byte, unpack
+from p3d_software._kernels.pixels import pack, unpack
 from p3d_software._kernels.readers import tile_at, view_at
+from p3d_software._kernels.texels import sample_block
+from p3d_software._kernels.tile_layout import Tile
 
 _AHEAD = 8
 
@@ -100,9 +100,9 @@ def _blended(view: View, tile: Tile, own: Rectangle, adds: bool, x: int, y: int,
     r, g, b = color
     red, green, blue, covered = unpack(_square(tile.color_rows, y * TILE + x))
     if adds:
-        return pack(r + red, g + green, b + blue) | to_byte(maximum(maximum(r, g), b) + covered) << 24
+        return pack(r + red, g + green, b + blue, maximum(maximum(r, g), b) + covered)
     rest = 1 - cover * (1 / 255)
-    return pack(r + red * rest, g + green * rest, b + blue * rest) | to_byte(cover + covered * rest) << 24
+    return pack(r + red * rest, g + green * rest, b + blue * rest, cover + covered * rest)
 
 
 @inline
@@ -122,7 +122,7 @@ def _draw(view: View, tile: Tile, own: Rectangle, draw: Draw) -> None:
         if bits(mask):
             u, v = to_float(columns - left) * own.u_step + own.u, to_float(rows - top) * own.v_step + own.v
             # A texel of 0 leaves its pixel as it is.
-            texels = where(mask, sample_block(texture, u, v, squared_span, mask_of(-1)), 0)
+            texels = where(mask, sample_block(tile, texture, u, v, squared_span), 0)
             pixels = _blended(view, tile, own, draw.material.blend == ADD, x, y, texels)
             for row in range(4):
                 store(tile.color_rows, at + row * TILE, _quarter(pixels, row))

@@ -7,12 +7,13 @@ from p3d_cpu.shading import ADD, OPAQUE
 from p3d_cpu.triples import along, scaled
 from p3d_cpu.vector import Vec, absolute, bits, clamp, floats, ints, iota, maximum, sqrt, to_float, where
 from p3d_software._kernels.fragments import blend_into
-from p3d_software._kernels.layout import TILE, TILE_TICKET, Tile, View
+from p3d_software._kernels.layout import TILE, TILE_TICKET, View
 from p3d_software._kernels.light import position, with_fog
 from p3d_software._kernels.marks.layout import END_WORDS, MarkDraw, MarkPass
 from p3d_software._kernels.marks.setup import pass_at
 from p3d_software._kernels.pixels import unpack
 from p3d_software._kernels.readers import tile_at, view_at
+from p3d_software._kernels.tile_layout import Tile
 from p3d_software._kernels.translucency import insert, wanted
 
 _SOLID = -0x1000000
@@ -74,7 +75,7 @@ def _paint(
             view, color, position(view, tile.left + x, tile.top + y, true_z)[0], marks.blend == ADD
         )
     if view.blend_marks:
-        insert(tile, at // LANES, mask, z, record, color, alpha)
+        insert(tile, at // LANES, mask, z, ints(record), color, alpha)
         return
     if marks.blend == OPAQUE:
         store_where(tile.depths, at, mask & (cover >= 0.5), z)

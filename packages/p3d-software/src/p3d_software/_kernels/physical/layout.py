@@ -3,40 +3,29 @@
 from typing import Annotated, Any
 
 from p3d_cpu.records import LANES, Field, Long, Record, Row, Row3
-from p3d_software._kernels.layout import BLOCKS, Tile
-
-# Those of a texture of 2²⁰ texels on a side, the largest that is uploaded.
-MOST_LEVELS = 21
+from p3d_software._kernels.layout import BLOCKS, MOST_LEVELS, IntRow
+from p3d_software._kernels.tile_layout import Tap, Tile
 
 
 class Varyings(Record):
     """What is interpolated for the physically based surfaces in a block of pixels, before any map is read."""
 
-    draw: Annotated[Any, Field("i", LANES)]
+    draw: IntRow
     color: Row3
+    alpha: Row
     normal: Row3
     tangent: Row3
     handedness: Row
-    alpha: Row
     uvs: Annotated[Any, Field("f", 12 * LANES)]
     """For each of the two sets: u and v, their steps in x, and their steps in y."""
-
-
-class Tap(Record):
-    """Where a block of pixels reads one mipmap level. The shares are in 256ths."""
-
-    at: Annotated[Any, Field("i", LANES)]
-    """The first of 2×2 texels."""
-    across: Annotated[Any, Field("i", LANES)]
-    down: Annotated[Any, Field("i", LANES)]
-    share: Annotated[Any, Field("i", LANES)]
-    """Of this level against the finer ones."""
 
 
 class Taps(Record):
     """Where a block of pixels reads a map."""
 
     squared_span: Row
+    found: IntRow
+    """Scratch space for the texels of one level."""
     levels: Annotated[Any, Field("i", MOST_LEVELS * Tap.size // 4)]
     """A `Tap` for each level, of which those from `first` to `last` are set."""
     first: Long

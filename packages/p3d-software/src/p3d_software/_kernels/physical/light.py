@@ -7,12 +7,13 @@ from p3d_cpu.memory import load, store, store_rows
 from p3d_cpu.pbr import PbrSurface, ambient_light, direct_lighting, schlick
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated, scaled
 from p3d_cpu.vector import Vec, bits, floats, mask_of, maximum
-from p3d_software._kernels.layout import Tile, View
+from p3d_software._kernels.layout import View
 from p3d_software._kernels.light import next_lights, position, with_fog
 from p3d_software._kernels.physical.layout import PbrBuffer
 from p3d_software._kernels.physical.readers import pbr_buffer_at
 from p3d_software._kernels.readers import tile_at, view_at
 from p3d_software._kernels.shadow import visibility
+from p3d_software._kernels.tile_layout import Tile
 
 # From this roughness on, even a grazing highlight is wider than the directions by which far lamps are merged.
 _MATTE = 0.8

@@ -7,10 +7,10 @@ from p3d_cpu.panorama import diffuse_light, sky_light
 from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, load_triple, product, scaled
 from p3d_cpu.vector import Vec, absolute, bits, floats, floor, iota, maximum, to_float
-from p3d_software._kernels.fragments import SOLID
-from p3d_software._kernels.layout import TILE, Tile, View
+from p3d_software._kernels.layout import TILE, View
 from p3d_software._kernels.pixels import far_depth, pack, point_at
 from p3d_software._kernels.readers import gbuffer_at, tile_at, view_at
+from p3d_software._kernels.tile_layout import Tile
 
 # The corners of a tile's blocks along one side, with one more at each end; and room for all of them.
 _SIDE = TILE // 4 + 3
@@ -72,7 +72,7 @@ def sky(view_address: int, tile_address: int) -> None:
     Where it is magnified and smooth, it is worked out only at the corners of the blocks, and interpolated.
     """
     view, tile = view_at(view_address), tile_at(tile_address)
-    grid, has_grid, far = tile.unread, False, floats(far_depth(view))
+    grid, has_grid, far = tile.scratch, False, floats(far_depth(view))
     for y in range(0, min(view.height - tile.top, TILE), 4):
         for x in range(0, min(view.width - tile.left, TILE), 4):
             at, corners = y * TILE + 4 * x, offset(grid, (y // 4 + 1) * _SIDE + x // 4 + 1)
@@ -88,7 +88,7 @@ def sky(view_address: int, tile_address: int) -> None:
             else:
                 columns, rows = (iota() & 3) + (tile.left + x), (iota() >> 2) + (tile.top + y)
                 red, green, blue = _sky_at(view, to_float(columns), to_float(rows))
-            store_where(tile.colors, at, empty, pack(red, green, blue) | SOLID)
+            store_where(tile.colors, at, empty, pack(red, green, blue, 255))
 
 
 @inline

@@ -7,6 +7,5 @@ from p3d_software._kernels.physical import layout
 workspace_at = reader(layout.Workspace)
 varyings_at = reader(layout.Varyings)
 pbr_buffer_at = reader(layout.PbrBuffer)
-tap_at = reader(layout.Tap)
 taps_at = reader(layout.Taps)
 map_at = reader(Map)

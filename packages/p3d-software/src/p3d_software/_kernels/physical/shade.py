@@ -1,32 +1,34 @@
 """The colour of each listed fragment, in a view that has physically based surfaces."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, store_where
+from p3d_cpu.memory import Pointer, address_of, call, load, store, store_where
 from p3d_cpu.records import LANES
 from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
 from p3d_cpu.triples import load_triple
-from p3d_cpu.vector import bits, mask_of, vec4
+from p3d_cpu.vector import bits, ints
 from p3d_software._kernels.fragments import (
     WHOLE_BLOCK,
     alpha_test,
+    blend_of,
     block_corner,
-    depth_test,
-    instance_of,
+    in_front,
     write,
 )
-from p3d_software._kernels.layout import BLOCKS, FORWARD, Tile, View
+from p3d_software._kernels.interpolants import depths_of, pixels_of, planes_of
+from p3d_software._kernels.layout import BLOCKS, FLAG_BITS, FORWARD, View
 from p3d_software._kernels.physical.layout import WORKSPACE_AT
 from p3d_software._kernels.physical.readers import varyings_at, workspace_at
-from p3d_software._kernels.physical.varyings import interpolate, prepare, prepare_instance
-from p3d_software._kernels.pixels import from_first_corner
-from p3d_software._kernels.readers import tile_at, view_at
-
-_AHEAD = 8
+from p3d_software._kernels.physical.varyings import interpolate, prepare
+from p3d_software._kernels.pixels import lanes_of
+from p3d_software._kernels.planes import next_group
+from p3d_software._kernels.readers import instance_at, tile_at, view_at
+from p3d_software._kernels.tile_layout import Planes, Tile
 
 
 @inline
 def _is_physical(view: View, tile: Tile, k: int) -> bool:
-    placed = instance_of(view, view.triangles[tile.fragments[k] >> 32])
+    """Of the `k`-th listed triangle."""
+    placed = instance_at(address_of(view.triangles[view.triangles[tile.listed[k]].placed >> FLAG_BITS]))
     return view.draws[placed.draw].physical.is_physical != 0
 
 
@@ -35,71 +37,73 @@ def _claim(view: View, tile: Tile, awaited: Pointer, first: int, end: int) -> No
     """Moves the physically based fragments from `owned` to `awaited`, so that neither kind waits for the other."""
     for at in range(0, BLOCKS, LANES):
         store(awaited, at, load(tile.owned, at))
-    for k in range(first, end):
-        if not _is_physical(view, tile, k):
-            mask = tile.fragments[k] >> 16 & WHOLE_BLOCK
-            awaited[(tile.fragments[k] & 0xFFFF) // LANES] &= ~(mask << 16 | mask)
+    for triangle in range(first, end):
+        if not _is_physical(view, tile, triangle):
+            for k in range(tile.firsts[triangle], tile.firsts[triangle + 1]):
+                mask = tile.fragments[k] >> 16 & WHOLE_BLOCK
+                awaited[(tile.fragments[k] & 0xFFFF) // LANES] &= ~(mask << 16 | mask)
     for at in range(0, BLOCKS, LANES):
         store(tile.owned, at, load(tile.owned, at) ^ load(awaited, at))
 
 
-def shade_physical(view_address: int, tile_address: int, first: int, end: int) -> None:
-    view, tile = view_at(view_address), tile_at(tile_address)
-    triangles, planes, k = view.triangles, tile.planes, first
-    space = workspace_at(tile_address + WORKSPACE_AT)
-    awaited, waiting, surface = space.awaited, varyings_at(address_of(space.waiting)), space.surface
-    prepared, tint = 0, vec4(0, 0, 0, 0)
-    if not triangles[tile.fragments[first] >> 32].placed & FORWARD:
-        _claim(view, tile, awaited, first, end)
-    while k < end:
-        if not _is_physical(view, tile, k):
-            start = k
-            while k < end and not _is_physical(view, tile, k):
-                k += 1
-            call(view.shade, view_address, tile_address, start, k)
-            continue
-        record = tile.fragments[k] >> 32
-        t = triangles[record]
-        placed = instance_of(view, t)
-        draw = view.draws[placed.draw]
-        blend = draw.material.blend if address_of(view.pixels) else CUTOUT
-        # A fragment further down the list usually belongs to the same mesh.
-        prefetch(offset(draw.mesh.faces, 3 * triangles[tile.fragments[min(k + _AHEAD, end - 1)] >> 32].face))
-        if address_of(placed) != prepared:
-            prepared, tint = address_of(placed), prepare_instance(placed, draw, planes)
-        varies = prepare(view, t, placed, draw, tint, planes)
+@inline
+def _shade_fragment(view: View, tile: Tile, index: int, planes: Planes, varies: int, fragment: int) -> None:
+    """It belongs to the draw with this index."""
+    space, draw = workspace_at(address_of(tile) + WORKSPACE_AT), view.draws[index]
+    (blend, is_unsorted), awaited, surface = blend_of(view, draw), space.awaited, space.surface
+    record, lanes, at = fragment >> 32, fragment >> 16 & WHOLE_BLOCK, fragment & 0xFFFF
+    z = load(tile.depths, at)
+    if blend != OPAQUE:
+        z = depths_of(tile, planes, at)
+        lanes &= in_front(tile, at, z, record, is_unsorted)
+        if not lanes:
+            return
+    shares = blend == OPAQUE and lanes != WHOLE_BLOCK
+    pixels = varyings_at(address_of(space.waiting))[at // LANES if shares else BLOCKS]
+    x, y = pixels_of(tile, planes, at)
+    interpolate(draw, planes, varies, x, y, lanes_of(lanes), pixels)
+    store_where(pixels.draw, 0, lanes_of(lanes), index)
+    if shares:
+        awaited[at // LANES] &= ~lanes
+        if awaited[at // LANES] & WHOLE_BLOCK:
+            return
+        lanes = awaited[at // LANES] >> 16 & WHOLE_BLOCK
+    call(view.read_material, address_of(view), address_of(pixels), address_of(surface), lanes)
+    if blend == CUTOUT:
+        lanes = bits(alpha_test(tile, ints(record), at, lanes_of(lanes), z, load(surface.alpha, 0)))
+        if not lanes or not address_of(view.pixels):
+            return
+    store(surface.depth, 0, z)
+    left, top = block_corner(tile, at)
+    call(
+        view.light_physical,
+        address_of(view),
+        address_of(tile),
+        address_of(surface),
+        left,
+        top,
+        lanes,
+        blend == ADD,
+    )
+    color, alpha = load_triple(surface.color), load(surface.alpha, 0)
+    write(tile, ints(record), at, lanes_of(lanes), z, color, alpha, blend, is_unsorted)
 
-        while k < end and tile.fragments[k] >> 32 == record:
-            at, mask = tile.fragments[k] & 0xFFFF, mask_of(tile.fragments[k] >> 16)
-            k += 1
-            z, mask = depth_test(tile, t, record, at, mask, blend)
-            if not bits(mask):
-                continue
-            left, top = block_corner(tile, at)
-            x, y = from_first_corner(t, left, top)
-            shares = blend == OPAQUE and bits(mask) != WHOLE_BLOCK
-            pixels = waiting[at // LANES if shares else BLOCKS]
-            interpolate(draw, planes, varies, x, y, mask, pixels)
-            store_where(pixels.draw, 0, mask, placed.draw)
-            if shares:
-                awaited[at // LANES] &= ~bits(mask)
-                if awaited[at // LANES] & WHOLE_BLOCK:
-                    continue
-                mask = mask_of(awaited[at // LANES] >> 16)
-            call(view.read_material, view_address, address_of(pixels), address_of(surface), bits(mask))
-            if blend == CUTOUT:
-                mask = alpha_test(tile, record, at, mask, z, load(surface.alpha, 0))
-                if not bits(mask) or not address_of(view.pixels):
-                    continue
-            store(surface.depth, 0, z)
-            call(
-                view.light_physical,
-                view_address,
-                tile_address,
-                address_of(surface),
-                left,
-                top,
-                bits(mask),
-                blend == ADD,
-            )
-            write(tile, t, record, at, mask, z, load_triple(surface.color), load(surface.alpha, 0), blend)
+
+def shade_physical(view_address: int, tile_address: int, first: int, end: int) -> None:
+    """Shades the listed triangles from `first` to `end`."""
+    view, tile = view_at(view_address), tile_at(tile_address)
+    if not view.triangles[tile.listed[first]].placed & FORWARD:
+        _claim(view, tile, workspace_at(tile_address + WORKSPACE_AT).awaited, first, end)
+    while first < end:
+        start = first
+        while first < end and not _is_physical(view, tile, first):
+            first += 1
+        if first > start:
+            call(view.shade, view_address, tile_address, start, first)
+            continue
+        group = next_group(view, tile, first, end)
+        varies, first = prepare(view, tile, group, view.draws[group.draw]), first + group.size
+        triangle = -1
+        for k in range(tile.firsts[start], tile.firsts[first]):
+            triangle += k == tile.firsts[start + triangle + 1]
+            _shade_fragment(view, tile, group.draw, planes_of(tile, triangle), varies, tile.fragments[k])

@@ -4,13 +4,12 @@ A model's maps are mostly of one size and lie on the same coordinates, so they c
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, gather_quads, gather_square, load, offset, prefetch, store
+from p3d_cpu.memory import address_of, gather_pairs, gather_quads, load, offset, prefetch, store
 from p3d_cpu.records import LANES
 from p3d_cpu.sampler import cells_of_block, levels_of_block, map_uv
 from p3d_cpu.uploads import Texture
 from p3d_cpu.vector import (
     Vec,
-    clamp,
     floats,
     ints,
     mask_of,
@@ -19,10 +18,12 @@ from p3d_cpu.vector import (
     mix_bytes,
     mix_halves,
     to_float,
-    to_int,
 )
-from p3d_software._kernels.physical.layout import Tap, Taps
-from p3d_software._kernels.physical.readers import map_at, tap_at, taps_at, varyings_at
+from p3d_software._kernels.physical.layout import Taps
+from p3d_software._kernels.physical.readers import map_at, taps_at, varyings_at
+from p3d_software._kernels.readers import tap_at
+from p3d_software._kernels.texels import read_tap, store_tap
+from p3d_software._kernels.tile_layout import Tap
 
 Pair = tuple[Vec, Vec]
 
@@ -43,12 +44,6 @@ def _squared_span(texture: Texture, across: Pair, down: Pair) -> Vec:
     return maximum(ux * ux + vx * vx, uy * uy + vy * vy)
 
 
-@inline
-def _place(texture: Texture, t: Vec, size: int) -> Vec:
-    """A column or row in 256ths, where 0 is the centre of the cell's border."""
-    return to_int(t * (256 * size) + 128.5) if texture.smooth else minimum(to_int(t * size) + 1, size) << 8
-
-
 def find_taps(map_address: int, varyings_address: int, taps_address: int, lanes: int) -> None:
     map_, taps = map_at(map_address), taps_at(taps_address)
     texture, rows = map_.texture, offset(varyings_at(varyings_address).uvs, 6 * LANES * map_.uv_set)
@@ -63,12 +58,7 @@ def find_taps(map_address: int, varyings_address: int, taps_address: int, lanes:
     u, v = map_uv(map_, load(rows, 0), load(rows, LANES), 1)
     u, v, cell = cells_of_block(texture, u, v)
     for k in range(taps.first, taps.last + 1):
-        level, tap = texture.levels[k], _tap(taps, k)
-        x, y = _place(texture, u, level.width), _place(texture, v, level.height)
-        store(tap.at, 0, cell * level.cell_size + (y >> 8) * (level.width + 2) + (x >> 8) + level.start)
-        store(tap.across, 0, x & 255)
-        store(tap.down, 0, y & 255)
-        store(tap.share, 0, clamp(detail - 256 * (k - 1), 0, 256))
+        store_tap(texture, k, u, v, cell, detail, _tap(taps, k))
 
 
 @inline
@@ -76,7 +66,7 @@ def request(texture: Texture, taps: Taps) -> None:
     """Starts to fetch the texels of a pixel on each side of the block, so that several maps wait for memory at once."""
     for level in range(taps.first, taps.last + 1):
         at, top = _tap(taps, level).at, texture.texels
-        bottom = offset(top, texture.levels[level].width + 2 << texture.linear)
+        bottom = offset(top, texture.levels[level].pitch << texture.linear)
         for side in range(4):
             k = _ONE_ON_EACH_SIDE >> 4 * side & 15
             prefetch(offset(top, at[k] << texture.linear))
@@ -89,9 +79,8 @@ def read_data(texture: Texture, taps: Taps) -> Vec:
     texels = ints(0)
     for level in range(taps.first, taps.last + 1):
         tap = _tap(taps, level)
-        a, b, c, d = gather_square(texture.texels, load(tap.at, 0), texture.levels[level].width + 2)
-        across = load(tap.across, 0)
-        found = mix_bytes(mix_bytes(a, b, across), mix_bytes(c, d, across), load(tap.down, 0))
+        read_tap(texture, level, tap, taps.found)
+        found = load(taps.found, 0)
         texels = found if level == taps.first else mix_bytes(texels, found, load(tap.share, 0))
     return texels
 
@@ -102,16 +91,24 @@ def _mixed(a: Pair, b: Pair, share: Vec) -> Pair:
 
 
 @inline
+def _read_linear_tap(texture: Texture, level: int, tap: Tap) -> Pair:
+    at = load(tap.at, 0) << 1
+    if not texture.smooth:
+        return gather_pairs(texture.texels, at)  # type: ignore[no-any-return]
+    across, down = (load(tap.across, 0) & 255) << 8, (load(tap.down, 0) & 255) << 8
+    row = gather_quads(texture.texels, at)
+    above = _mixed(row[:2], row[2:], across)
+    row = gather_quads(offset(texture.texels, 2 * texture.levels[level].pitch), at)
+    return _mixed(above, _mixed(row[:2], row[2:], across), down)
+
+
+@inline
 def read_light(texture: Texture, taps: Taps) -> tuple[Vec, Vec, Vec, Vec]:
     """Red, green, blue and alpha, from 0 to 65535. The texture is `linear`."""
     texels = ints(0), ints(0)
     for level in range(taps.first, taps.last + 1):
         tap = _tap(taps, level)
-        at, across = load(tap.at, 0) << 1, load(tap.across, 0) << 8
-        row = gather_quads(texture.texels, at)
-        above = _mixed(row[:2], row[2:], across)
-        row = gather_quads(offset(texture.texels, 2 * (texture.levels[level].width + 2)), at)
-        found = _mixed(above, _mixed(row[:2], row[2:], across), load(tap.down, 0) << 8)
+        found = _read_linear_tap(texture, level, tap)
         texels = (
             found if level == taps.first else _mixed(texels, found, minimum(load(tap.share, 0) << 8, 65535))
         )
