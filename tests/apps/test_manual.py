@@ -393,7 +393,7 @@ def built_in_backends():
 def test_the_table_of_what_each_backend_draws_follows_their_features():
     rows = [row for row in table_of("## What each draws") if row["Feature"]]
     # These say how a backend is driven or judged, and not what a scene may hold.
-    inner = {"compose", "antialias", "sharp_edges", "pbr_by_face"}
+    inner = {"compose", "antialias", "sharp_edges", "pbr_by_face", "free_layers"}
     for name, backend in built_in_backends().items():
         assert {row["Feature"] for row in rows if row[name] == "yes"} == backend.features - inner, name
 
