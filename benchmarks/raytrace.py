@@ -50,7 +50,7 @@ def _times(theirs: list[float], ours: list[float]) -> Row:
 def _rays(bunny: scenes.Scene, side: int = 1000) -> Row:
     parts, place, strength = on_a_floor(bunny), (0.3, 0.5, -0.4), 0.4
     lamp = p3d.point_light(p3d.white, strength, shadows=True).move(*place)
-    shapes = [DARK, lamp, p3d.cached3d(part.shape() for part in parts)]
+    shapes = [*DARK, lamp, p3d.cached3d(part.shape() for part in parts)]
     # POV-Ray sees both sides of a face.
     rendering = p3d.Rendering(backface_culling=False)
     ours, theirs = [], []

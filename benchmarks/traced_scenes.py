@@ -161,7 +161,7 @@ def _in_the_box(contents: Array) -> Room:
 
 def _knot(p: int, q: int, along: int, around: int, *, ripple: float) -> tuple[Array, Array, Array]:
     """A tube round the (p, q) torus knot: its triangles, and their normals and texture coordinates."""
-    uvs = np.dstack(np.indices((along + 1, around + 1))) / (along, around)
+    uvs = np.indices((along + 1, around + 1)).transpose(1, 2, 0) / (along, around)
     turn, roll = np.split(2 * np.pi * uvs, 2, axis=2)
 
     def centre(t: Array) -> Array:
@@ -182,7 +182,7 @@ def _knot(p: int, q: int, along: int, around: int, *, ripple: float) -> tuple[Ar
 
 
 def _bytes(*channels: Array | float) -> Array:
-    return np.rint(255 * np.dstack(np.broadcast_arrays(*channels))).astype(np.uint8)
+    return np.array(np.rint(255 * np.dstack(np.broadcast_arrays(*channels))), np.uint8)
 
 
 def _wall(about_x: float, about_z: float) -> Array:

@@ -46,7 +46,7 @@ def _record(app: p3d.App[None], executor: Executor, samples: int) -> tuple[float
 
 
 def main() -> None:
-    box = p3d.cached3d([part.shape(linear=True) for part in cornell_box()])
+    box = p3d.cached3d([part.shape(linear=True) for part in cornell_box().parts])
     app = p3d.animation3d(lambda t: (p3d.camera((t - 0.5, 1, 3.8), (0, 1, 0), fov=40), box), size=(128, 128))
     rows = []
     for name, start in ("Processes", _processes), ("Dask", _dask):
