@@ -94,6 +94,23 @@ def test_several_passes_draw_the_same_picture_as_one(scene, picture, monkeypatch
     assert (draw(scene, CAMERA, SIZE, LIT, threads=threads) == picture).all()
 
 
+@pytest.mark.parametrize("textured", [False, True])
+def test_a_triangle_looks_the_same_whichever_others_are_shaded_with_it(monkeypatch, textured):
+    """Even and uneven colours, and flat and curved faces, take other ways through the kernels when alone."""
+    rng = np.random.default_rng(1)
+    triangles = rng.uniform(-2, 2, (400, 1, 3)) + rng.uniform(-0.4, 0.4, (400, 3, 3))
+    colors, normals = rng.integers(0, 256, (400, 3, 3)), rng.normal(size=(400, 3, 3))
+    for values in (colors, normals):
+        is_even = rng.random(400) < 0.9
+        values[is_even] = values[is_even, :1]
+    image = p3d.texture(rng.integers(0, 256, (64, 64, 3), np.uint8), smooth=True)
+    maps = {"uvs": rng.random((400, 3, 2)), "texture": image} if textured else {}
+    shape = soup(triangles, colors=colors, normals=normals, **maps)
+    together = draw(shape, CAMERA, SIZE, LIT)
+    monkeypatch.setattr(_passes, "_BLOCKS_IN_A_PASS", 1)
+    assert (draw(shape, CAMERA, SIZE, LIT) == together).all()
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 def test_thousands_of_clipped_triangles_that_each_fill_the_view_all_find_room(threads):
     count = 4200

@@ -2,7 +2,8 @@
 
 import contextlib
 import ctypes
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 
 from p3d_cpu import _bundled
@@ -25,7 +26,12 @@ class Kernel:
         self.address = self._engine.get_function_address(ENTRY)
 
     def __call__(self, *arguments: int) -> None:
-        ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * len(arguments))(self.address)(*arguments)
+        _function(self.address, len(arguments))(*arguments)
+
+
+@functools.cache
+def _function(address: int, count: int) -> Callable[..., None]:
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_ssize_t] * count)(address)
 
 
 class NotCompiled(Exception):

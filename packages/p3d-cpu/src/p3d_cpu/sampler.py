@@ -50,7 +50,8 @@ def map_uv(map_: Map, u: Vec, v: Vec, w: float) -> tuple[Vec, Vec]:
 
 @inline
 def _wrapped(texture: Texture, t: Vec) -> Vec:
-    return clamp(t - floor(t) if texture.repeat else t, 0, 1)
+    """From 0 to 1, even for NaN."""
+    return minimum(t - floor(t), 1) if texture.repeat else clamp(t, 0, 1)
 
 
 @inline

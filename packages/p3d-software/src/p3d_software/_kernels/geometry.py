@@ -63,8 +63,8 @@ def _load_matrices(view: View, draw: Draw, instance: int, stage: Stage) -> None:
 
 
 @inline
-def _store_instance(draw: Draw, instance: int, stage: Stage, placed: InstanceData) -> None:
-    """Fills in the instance's record. Its normal matrix is the cofactor matrix, scaled to fit float32."""
+def _store_normal_matrix(stage: Stage, placed: InstanceData) -> None:
+    """It is the cofactor matrix, scaled to fit float32."""
     m, cofactors, total = stage.world, stage.polygons, 1e-300
     for i in range(3):
         for j in range(3):
@@ -74,7 +74,6 @@ def _store_instance(draw: Draw, instance: int, stage: Stage, placed: InstanceDat
     scale = (-1e3 if stage.determinant < 0 else 1e3) / total
     for k in range(9):
         placed.normal_matrix[k] = cofactors[k] * scale
-    store(placed.tint, 0, load4(draw.tints, 4 * instance))
 
 
 @inline
@@ -171,7 +170,9 @@ def _draw_instance(
         stage.records = record
     else:
         placed = instance_at(address_of(view.triangles[record]))
-        _store_instance(draw, instance, stage, placed)
+        if address_of(view.pixels):
+            _store_normal_matrix(stage, placed)
+        store(placed.tint, 0, load4(draw.tints, 4 * instance))
         placed.draw, placed.instance = index, instance
     return True
 
@@ -201,14 +202,15 @@ def bin_spans(view: View, job: Job, count: int) -> int:
         starts[tile] = 0
     for filling in range(2):
         for k in range(count):
-            span = spans[2 * k + 1]
+            record, span = spans[2 * k], spans[2 * k + 1]
             left, right, y, bottom = span & 255, span >> 8 & 255, span >> 16 & 255, span >> 24 & 255
             x = left
             while y <= bottom:
                 slot = y * across + x + 2 - filling
+                place = starts[slot]
+                starts[slot] = place + 1
                 if filling:
-                    items[starts[slot]] = spans[2 * k]
-                starts[slot] += 1
+                    items[place] = record
                 x, y = (left, y + 1) if x == right else (x + 1, y)
         if not filling:
             for tile in range(2, view.tile_count + 2):

@@ -11,7 +11,7 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, call, load, store, store_rows, store_where
 from p3d_cpu.sampler import cutout_threshold
 from p3d_cpu.shading import ADD, CUTOUT, OPAQUE
-from p3d_cpu.triples import Triple, choose, dot, load_triple, product, repeated, scaled, store_triple_where
+from p3d_cpu.triples import Triple, dot, load_triple, product, repeated, scaled, store_triple_where
 from p3d_cpu.vector import Vec, bits, maximum, sqrt
 from p3d_software._kernels.fragments import WHOLE_BLOCK, alpha_test, blend_of, block_corner, write
 from p3d_software._kernels.layout import BLOCKS, UNLIT, Draw, View
@@ -75,8 +75,8 @@ def _normal(packet: Packet) -> Triple:
 @inline
 def _light_plainly(view: View, draw: Draw, packet: Packet) -> None:
     """A flat face is lit already, which it shows by an infinite normal."""
-    color, is_lit = load_triple(packet.color), load(packet.normal, 0) == math.inf
-    store_rows(packet.color, choose(is_lit, color, in_plain_sun(view, draw, color, _normal(packet))))
+    lit = in_plain_sun(view, draw, load_triple(packet.color), _normal(packet))
+    store_triple_where(packet.color, load(packet.normal, 0) != math.inf, lit)
 
 
 @inline
@@ -156,6 +156,7 @@ def packets(view_address: int, tile_address: int, draw_address: int, has_normals
     else:
         for k in range(count):
             _light(view, tile, draw, k)
+    # The commonest textured surface has a loop with no branch in it.
     if blend == OPAQUE and with_texels and not draw.maps.color.has_alpha:
         for k in range(count):
             packet, at, lanes = _packet(tile, k)

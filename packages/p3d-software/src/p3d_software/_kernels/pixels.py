@@ -65,9 +65,9 @@ def _to_byte(level: Vec) -> Vec:
 def pack(red: Vec, green: Vec, blue: Vec, alpha: Vec | float) -> Vec:
     """Levels from 0 to 255 as the bytes of each lane."""
     return (
-        _to_byte(red)
-        - _WHOLE_BITS
-        + (_to_byte(green) << 8 | _to_byte(blue) << 16 | _to_byte(floats(0) + alpha) << 24)
+        (_to_byte(red) ^ (_to_byte(floats(0) + alpha) << 24 ^ _WHOLE_BITS))
+        | _to_byte(green) << 8
+        | _to_byte(blue) << 16
     )
 
 

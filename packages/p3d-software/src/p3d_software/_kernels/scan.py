@@ -27,6 +27,7 @@ from p3d_cpu.vector import (
     bits,
     clamp,
     count_bits,
+    floats,
     floor,
     fma,
     greatest,
@@ -43,8 +44,9 @@ from p3d_cpu.vector import (
     where,
 )
 from p3d_software._kernels.adjacency import WORDS, corners
+from p3d_software._kernels.fragments import WHOLE_BLOCK
 from p3d_software._kernels.layout import BLOCKS, FORWARD, SUBPIXELS, TILE, UNSORTED, Triangle, View
-from p3d_software._kernels.pixels import depth_at, depth_steps, in_block
+from p3d_software._kernels.pixels import depth_at, depth_steps, far_depth, in_block
 from p3d_software._kernels.readers import patch_at, setups_at
 from p3d_software._kernels.tile_layout import Patch, Setups, Tile
 
@@ -76,8 +78,11 @@ def _edge(
 
 
 @inline
-def _set_up(view: View, tile: Tile, items: Pointer, waiting: int) -> tuple[int, int]:
-    """Takes up to 16 triangles of one kind. Returns how many, and the mask of those that may show in the tile."""
+def _set_up(view: View, tile: Tile, items: Pointer, waiting: int) -> tuple[int, int, int]:
+    """Takes up to 16 triangles of one kind, and returns how many.
+
+    Also gives the masks of those that may show in the tile, and of those that are opaque and fill it.
+    """
     records, out = where(iota() < waiting, load(items, 0), items[0]), tile.setups
     ax, ay, bx, by, cx, cy, _, placed = corners(view, records)
     kinds = placed & (FORWARD | UNSORTED)
@@ -107,9 +112,9 @@ def _set_up(view: View, tile: Tile, items: Pointer, waiting: int) -> tuple[int, 
         za, across * z_dx, down * z_dy, to_float(wide) * z_dx, to_float(tall) * z_dy
     )
     # An opaque face that fills the tile hides whatever lies wholly behind it, even what is listed before it.
-    fills = (leaves_room >= 0) & (iota() < taken) & (kinds == 0)
+    fills = (leaves_room >= 0) & (iota() < taken) & (kinds == 0) & (farthest > far_depth(view))
     tile.hidden = greatest(maximum(where(fills, farthest, -math.inf), tile.hidden))
-    return taken, bits((misses >= 0) & (nearest >= tile.hidden)) & (1 << taken) - 1
+    return taken, bits((misses >= 0) & (nearest >= tile.hidden)) & (1 << taken) - 1, bits(fills)
 
 
 @inline
@@ -124,6 +129,12 @@ def _depth_range(za: Vec, across: Vec, down: Vec, right: Vec, below: Vec) -> tup
 
 
 @inline
+def _first_of(tile: Tile, lanes: int) -> Setups:
+    """The tile's setups, with the first of these lanes in the first lane."""
+    return setups_at(address_of(tile.setups) + 4 * lowest_bit(lanes))  # type: ignore[no-any-return]
+
+
+@inline
 def _farthest_in_patch(tile: Tile, block: int) -> Vec:
     rows, skip = offset(tile.farthest, block), _BLOCKS_ACROSS - 4
     upper = where(iota() < 4, load(rows, 0), load(rows, skip))
@@ -132,7 +143,6 @@ def _farthest_in_patch(tile: Tile, block: int) -> Vec:
 
 @inline
 def _try_patch(tile: Tile, t: Setups, x: int, y: int, patch: Patch) -> None:
-    """`t` has the triangle in its first lane."""
     across, down = in_block()
     across, down, at = across * 4 + x, down * 4 + y, t.at[0] + y * TILE + 4 * x
     misses = (t.wide[0] - across) | (t.high[0] - down)
@@ -176,29 +186,56 @@ def _draw_patch(tile: Tile, patch: Patch, is_opaque: bool, is_shaded: bool, coun
 
 
 @inline
-def scan(view: View, tile: Tile, items: Pointer, waiting: int, count: int) -> tuple[int, int]:
-    """Draws the first triangles of those `waiting`. Returns how many, and the new count of fragments."""
-    taken, live = _set_up(view, tile, items, waiting)
-    if live and tile.stale >= _STALE:
-        tile.stale = 0
-        for block in range(BLOCKS):
-            tile.farthest[block] = least(load(tile.depths, block * LANES))
+def _cover(tile: Tile, t: Setups, count: int) -> int:
+    """Draws an opaque triangle that fills a bare tile, as a floor or a wall may. It needs no test at all."""
+    to_z, record = depth_steps(t.depth[LANES], t.depth[2 * LANES]), t.record[0] + 0
+    for y in range(0, TILE, 4):
+        # This is `depth_at`, with the part for the row taken out of the loop.
+        across, z_dx = floats(t.across[0]), t.depth[LANES]
+        row = fma(floats(y) + t.down[0], t.depth[2 * LANES], t.depth[0])
+        for at in range(y * TILE, (y + 4) * TILE, LANES):
+            store(tile.depths, at, fma(across, z_dx, row) + to_z)
+            store(tile.owners, at, record)
+            tile.fragments[count + at // LANES], across = record << 32 | WHOLE_BLOCK << 16 | at, across + 4
+    return count + BLOCKS
+
+
+@inline
+def _find_patches(tile: Tile, live: int) -> int:
+    """Lists those in which these triangles may show, and returns how many."""
     patches, used = patch_at(address_of(tile.patches)), 0
     while live:
-        t, live, x, y = setups_at(address_of(tile.setups) + 4 * lowest_bit(live)), live & live - 1, 0, 0
+        t, live, x, y = _first_of(tile, live), live & live - 1, 0, 0
         while y <= t.high[0]:
             _try_patch(tile, t, x, y, patches[used])
             used += patches[used].blocks != 0
             x, y = (0, y + _PATCH) if x + _PATCH > t.wide[0] else (x + _PATCH, y)
-    if view.triangles[items[0]].placed & FORWARD:
-        for k in range(used):
-            count = _draw_patch(tile, patches[k], False, True, count)
-    elif address_of(view.pixels):
-        for k in range(used):
-            count = _draw_patch(tile, patches[k], True, True, count)
-            tile.stale += count_bits(patches[k].blocks)
-    else:
-        for k in range(used):
-            _draw_patch(tile, patches[k], True, False, count)
-            tile.stale += count_bits(patches[k].blocks)
+    return used
+
+
+@inline
+def scan(view: View, tile: Tile, items: Pointer, waiting: int, count: int) -> tuple[int, int]:
+    """Draws the first triangles of those `waiting`. Returns how many, and the new count of fragments."""
+    (taken, live, fills), is_shaded = _set_up(view, tile, items, waiting), address_of(view.pixels) != 0
+    if tile.is_bare and live & -live & fills:
+        count, tile.stale = _cover(tile, _first_of(tile, live), count) * is_shaded, BLOCKS
+        live, tile.is_bare = live & live - 1, False
+    if not live:
+        return taken, count
+    if tile.stale >= _STALE:
+        tile.stale = 0
+        for block in range(BLOCKS):
+            tile.farthest[block] = least(load(tile.depths, block * LANES))
+    patches, is_opaque = patch_at(address_of(tile.patches)), not view.triangles[items[0]].placed & FORWARD
+    tile.is_bare = False
+    for k in range(_find_patches(tile, live)):
+        patch = patches[k]
+        # With constants, each call becomes a loop that has no branch.
+        if not is_opaque:
+            count = _draw_patch(tile, patch, False, True, count)
+        elif is_shaded:
+            count = _draw_patch(tile, patch, True, True, count)
+        else:
+            _draw_patch(tile, patch, True, False, count)
+        tile.stale += count_bits(patch.blocks) * is_opaque
     return taken, count

@@ -112,7 +112,7 @@ def _place(tile: Tile, at: int, lanes: int, count: int) -> int:
     last = count << 16 | WHOLE_BLOCK if lanes & ~last else last
     tile.last_packets[at >> 4] = last ^ lanes
     tile.packet_places[last >> 16] = ~(last ^ lanes) << 16 | at
-    return last >> 16  # type: ignore[no-any-return]
+    return last >> 16
 
 
 @inline
@@ -144,19 +144,21 @@ def _gather(view: View, tile: Tile, draw: Draw, varies: int, first: int, end: in
         fragment = tile.fragments[k]
         triangle, last = triangle + (fragment >> 32 != last), fragment >> 32
         planes, at, lanes = planes_of(tile, triangle), fragment & 0xFFFF, fragment >> 16 & WHOLE_BLOCK
-        if blend == OPAQUE:
-            number = _place(tile, at, lanes, count)
+        if blend == OPAQUE and lanes == WHOLE_BLOCK:
+            # With constant lanes, the stores need no mask.
+            number, tile.packet_places[count] = count, fragment
+            _interpolate(tile, draw, planes, varies, at, WHOLE_BLOCK, packets[count])
         else:
-            z = depths_of(tile, planes, at)
-            lanes &= in_front(tile, at, z, last, is_unsorted)
-            if not lanes:
-                continue
+            z = floats(0)
+            if blend != OPAQUE:
+                z = depths_of(tile, planes, at)
+                lanes &= in_front(tile, at, z, last, is_unsorted)
+                if not lanes:
+                    continue
             number = _place(tile, at, lanes, count)
-            store_where(packets[number].depth, 0, lanes_of(lanes), z)
-            store_where(packets[number].record, 0, lanes_of(lanes), planes.record[0])
-        if lanes == WHOLE_BLOCK:
-            _interpolate(tile, draw, planes, varies, at, WHOLE_BLOCK, packets[number])
-        else:
+            if blend != OPAQUE:
+                store_where(packets[number].depth, 0, lanes_of(lanes), z)
+                store_where(packets[number].record, 0, lanes_of(lanes), planes.record[0])
             _interpolate(tile, draw, planes, varies, at, lanes, packets[number])
         count += number == count
         if count == MOST_PACKETS:

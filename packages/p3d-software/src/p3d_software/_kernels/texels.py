@@ -13,15 +13,13 @@ from p3d_cpu.memory import (
     store,
 )
 from p3d_cpu.records import LANES
-from p3d_cpu.sampler import cells_of_block, levels_of_block
+from p3d_cpu.sampler import cells_of_block, is_atlas, levels_of_block
 from p3d_cpu.uploads import Texture
 from p3d_cpu.vector import Vec, clamp, floats, ints, mask_of, mix_bytes, mix_square, to_int, where
 from p3d_software._kernels.layout import MOST_LEVELS, MOST_TAPS
 from p3d_software._kernels.pixels import lanes_of
 from p3d_software._kernels.readers import draw_at, packet_at, tap_at, tile_at
 from p3d_software._kernels.tile_layout import Packet, Tap, Tile
-
-_AHEAD = 3
 
 
 @inline
@@ -30,9 +28,12 @@ def store_tap(texture: Texture, k: int, u: Vec, v: Vec, cell: Vec, detail: Vec, 
     # Places are in 256ths, from the centre of the cell's border; or from its edge, to find the nearest texel.
     level, first = texture.levels[k], where(texture.smooth != 0, floats(128.5), 256)
     x, y = to_int(u * level.scale[0] + first), to_int(v * level.scale[1] + first)
-    store(tap.at, 0, cell * level.cell_size + level.start + (y >> 8) * level.pitch + (x >> 8))
-    store(tap.across, 0, x)
-    store(tap.down, 0, y)
+    at = (y >> 8) * level.pitch + (x >> 8) + level.start
+    store(tap.at, 0, at + cell * level.cell_size if is_atlas(texture) else at)
+    if texture.smooth:
+        store(tap.across, 0, x)
+        store(tap.down, 0, y)
+    prefetch(offset(texture.texels, tap.at[LANES - 1]))
     if k:
         store(tap.share, 0, clamp(detail - 256 * (k - 1), 0, 256))
 
@@ -75,7 +76,6 @@ def _read_one_level(tile: Tile, texture: Texture, packets: Packet, count: int) -
         u, v, cell = cells_of_block(texture, load(packets[k].u, 0), load(packets[k].v, 0))
         store_tap(texture, 0, u, v, cell, ints(0), taps[k])
     for k in range(count):
-        prefetch(offset(texture.texels, taps[k + _AHEAD].at[LANES - 1]))
         read_tap(texture, 0, taps[k], packets[k].texels)
 
 
@@ -94,7 +94,6 @@ def _read_levels(tile: Tile, texture: Texture, first: int, end: int) -> int:
     for at in range(used):
         owner, spare = tile.tap_owners[at], as_ints(tile.spare)
         out = packets[owner >> 8].texels
-        prefetch(offset(texture.texels, taps[at + _AHEAD].at[LANES - 1]))
         read_tap(texture, owner >> 1 & 127, taps[at], out if owner & 1 else spare)
         if not owner & 1:
             store(out, 0, mix_bytes(load(out, 0), load(spare, 0), load(taps[at].share, 0)))

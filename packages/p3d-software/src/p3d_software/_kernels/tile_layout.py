@@ -181,7 +181,7 @@ class Tile(Record):
     """Each is mask << 16 | the block's first pixel."""
     last_packets: Annotated[Any, Field("i", BLOCKS)]
     """For each block, the number of its last packet << 16 | the mask of the lanes that are still free in it."""
-    taps: Annotated[Any, Field("i", (MOST_TAPS + 3) * Tap.size // 4)]
+    taps: Annotated[Any, Field("i", MOST_TAPS * Tap.size // 4)]
     tap_owners: Annotated[Any, Field("i", MOST_TAPS)]
     """Each is the packet's number << 8 | the level << 1 | whether it is the packet's first."""
     surfaces: Annotated[Any, Field("f", (TILE_PIXELS // LANES + 1) * GBuffer.size // 4)]
@@ -205,6 +205,8 @@ class Tile(Record):
     is_veiled: Long
     hidden: Double
     """No pixel of the tile will be farther than this."""
+    is_bare: Long
+    """Whether no triangle has been drawn in it yet."""
     stale: Long
     """How many blocks have been drawn since `farthest` was brought up to date."""
     left: Long

@@ -4,7 +4,7 @@ Opaque triangles write only their depth and number, a visibility buffer, and are
 """
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, call, load, offset, prefetch, store, take_ticket
+from p3d_cpu.memory import Pointer, address_of, call, load, offset, prefetch, store, take_ticket
 from p3d_cpu.records import LANES
 from p3d_cpu.vector import bits, iota, to_float
 from p3d_software._kernels.layout import (
@@ -17,6 +17,7 @@ from p3d_software._kernels.layout import (
     TILE_PIXELS,
     TILE_TICKET,
     UNSORTED,
+    Job,
     View,
 )
 from p3d_software._kernels.pixels import far_depth, in_block, pack
@@ -68,12 +69,7 @@ def _flush(view: View, tile: Tile, count: int, forward: int) -> None:
 
 
 @inline
-def _begin(view: View, tile: Tile) -> None:
-    farthest = far_depth(view)
-    tile.hidden, tile.stale = farthest, TILE_PIXELS * view.continues
-    for at in range(0, BLOCKS, LANES):
-        store(tile.farthest, at, farthest)
-        store(tile.last_packets, at, 0)
+def _paint_background(view: View, tile: Tile) -> None:
     top, bottom, pitch = view.top, view.bottom, view.pitch
     image = offset(view.pixels, tile.top * pitch + tile.left)
     for y in range(0, TILE, 4):
@@ -81,16 +77,28 @@ def _begin(view: View, tile: Tile) -> None:
         red, green = top[0] + down * (bottom[0] - top[0]), top[1] + down * (bottom[1] - top[1])
         sky = pack(red, green, top[2] + down * (bottom[2] - top[2]), 255)
         for at in range(y * TILE, (y + 4) * TILE, LANES):
-            store(tile.depths, at, farthest)
             store(tile.colors, at, sky)
             # The image will be written when the tile is done, and is by then in the cache.
             prefetch(offset(image, at // TILE * pitch + at % TILE))
+
+
+@inline
+def _begin(view: View, tile: Tile) -> None:
+    farthest = far_depth(view)
+    tile.hidden, tile.is_bare, tile.stale = farthest, not view.continues, TILE_PIXELS * view.continues
+    for at in range(0, BLOCKS, LANES):
+        store(tile.farthest, at, farthest)
+        store(tile.last_packets, at, 0)
+    for at in range(0, TILE_PIXELS, LANES):
+        store(tile.depths, at, farthest)
     tile.peeling = tile.is_veiled = 0
     for at in range(0, BLOCKS if view.unsorted else 0, LANES):
         store(tile.layer_counts, at, 0)
     for at in range(0, (TILE // CELL) ** 2 * SLICES, LANES):
         store(tile.has_cluster, at, 0)
-    if address_of(view.pixels) and not view.clears:
+    if view.clears:
+        _paint_background(view, tile)
+    elif address_of(view.pixels):
         call(view.tile_copy, address_of(view), address_of(tile), False, False)
     if view.continues:
         call(view.tile_copy, address_of(view), address_of(tile), True, False)
@@ -139,24 +147,38 @@ def _draw_bin(view: View, tile: Tile, number: int) -> None:
             kind, run = following, (j, k)
 
 
+@inline
+def take_tile(view: View, tile: Tile, tickets: Pointer) -> int:
+    """Moves to a tile that no thread has taken, and returns its number. That is too large if none is left."""
+    number = take_ticket(offset(tickets, TILE_TICKET)) + 0
+    tile.left, tile.top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
+    return number  # type: ignore[no-any-return]
+
+
+@inline
+def bin_size(jobs: Job, job_count: int, number: int) -> int:
+    """How many items the jobs have put in a tile."""
+    size = 0
+    for j in range(job_count):
+        size += jobs[j].starts[number + 1] - jobs[j].starts[number]
+    return size
+
+
 def tiles(view_address: int, tile_address: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    jobs, (across, down) = view.jobs, in_block()
+    across, down = in_block()
     for k in range(0, TILE, 4):
         store(tile.columns, 4 * k, to_float(across + k))
         store(tile.rows, 4 * k, to_float(down + k))
     while True:
-        number = take_ticket(offset(view.tickets, TILE_TICKET))
+        number = take_tile(view, tile, view.tickets)
         if number >= view.tile_count:
             return
-        waiting = 0
-        for j in range(view.job_count):
-            waiting += jobs[j].starts[number + 1] - jobs[j].starts[number]
+        waiting = bin_size(view.jobs, view.job_count, number)
         if not (waiting or view.blend_marks or view.billboards) and (
             view.continues or not (view.clears or address_of(view.depths))
         ):
             continue
-        tile.left, tile.top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
         _begin(view, tile)
         smooths = waiting != 0 and address_of(view.borders) != 0
         for at in range(0, TILE_PIXELS if smooths else 0, LANES):

@@ -34,6 +34,7 @@ from p3d_software._kernels.pixels import pack, unpack
 from p3d_software._kernels.readers import tile_at, view_at
 from p3d_software._kernels.texels import sample_block
 from p3d_software._kernels.tile_layout import Tile
+from p3d_software._kernels.tiles import bin_size
 
 _AHEAD = 8
 
@@ -131,10 +132,8 @@ def _draw(view: View, tile: Tile, own: Rectangle, draw: Draw) -> None:
 
 def blend_billboards(view_address: int, tile_address: int, number: int) -> None:
     view, tile = view_at(view_address), tile_at(tile_address)
-    billboards, waiting = pass_at(view.billboards), 0
-    for j in range(billboards.job_count):
-        waiting += billboards.jobs[j].starts[number + 1] - billboards.jobs[j].starts[number]
-    if not waiting:
+    billboards = pass_at(view.billboards)
+    if not bin_size(billboards.jobs, billboards.job_count, number):
         return
     _rearrange(as_ints(tile.depths), tile.depth_rows, True)
     _rearrange(tile.colors, tile.color_rows, True)

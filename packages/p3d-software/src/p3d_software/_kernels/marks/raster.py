@@ -1,19 +1,20 @@
 """A tile's marks, 4×4 pixels at a time. A pixel is covered by its distance from the mark."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, as_floats, call, load, offset, prefetch, store_where, take_ticket
+from p3d_cpu.memory import Pointer, as_floats, call, load, offset, prefetch, store_where
 from p3d_cpu.records import LANES
 from p3d_cpu.shading import ADD, OPAQUE
 from p3d_cpu.triples import along, scaled
 from p3d_cpu.vector import Vec, absolute, bits, clamp, floats, ints, iota, maximum, sqrt, to_float, where
 from p3d_software._kernels.fragments import blend_into
-from p3d_software._kernels.layout import TILE, TILE_TICKET, View
+from p3d_software._kernels.layout import TILE, View
 from p3d_software._kernels.light import position, with_fog
 from p3d_software._kernels.marks.layout import END_WORDS, MarkDraw, MarkPass
 from p3d_software._kernels.marks.setup import pass_at
 from p3d_software._kernels.pixels import unpack
 from p3d_software._kernels.readers import tile_at, view_at
 from p3d_software._kernels.tile_layout import Tile
+from p3d_software._kernels.tiles import bin_size, take_tile
 from p3d_software._kernels.translucency import insert, wanted
 
 _SOLID = -0x1000000
@@ -134,15 +135,11 @@ def draw_marks(view_address: int, tile_address: int, tile_marks_address: int) ->
     view, tile = view_at(view_address), tile_at(tile_address)
     marks = pass_at(view.marks)
     while True:
-        number = take_ticket(offset(marks.tickets, TILE_TICKET))
+        number = take_tile(view, tile, marks.tickets)
         if number >= view.tile_count:
             return
-        waiting = 0
-        for j in range(marks.job_count):
-            waiting += marks.jobs[j].starts[number + 1] - marks.jobs[j].starts[number]
-        if not waiting:
+        if not bin_size(marks.jobs, marks.job_count, number):
             continue
-        tile.left, tile.top = number % view.tiles_across * TILE, number // view.tiles_across * TILE
         for of_depths in range(2):
             call(view.tile_copy, view_address, tile_address, of_depths, False)
         call(tile_marks_address, view_address, tile_address, number)
