@@ -38,7 +38,9 @@ def test_a_seed_gives_one_picture_on_any_number_of_threads(options):
 def test_moving_uploads_nothing_and_what_is_no_longer_drawn_is_freed(monkeypatch):
     solids, build = [], _bvh.MeshBvh.__init__
     monkeypatch.setattr(
-        _bvh.MeshBvh, "__init__", lambda self, mesh: (solids.append(weakref.ref(self)), build(self, mesh))[1]
+        _bvh.MeshBvh,
+        "__init__",
+        lambda self, *given: (solids.append(weakref.ref(self)), build(self, *given))[1],
     )
     cached = p3d.cached3d([p3d.torus(p3d.blue, 1, 0.2), p3d.textured_cube(p3d.checker("red", "blue"), 1)])
     places = np.random.default_rng(0).normal(0, 3, (200, 3))

@@ -6,64 +6,101 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from p3d import LimitExceeded
 from p3d.backend import Mesh
 from p3d_cpu.records import address, aligned
 from p3d_cpu.uploads import mesh_arrays
-from p3d_raytrace._kernels.layout import LEAF, NODE, WIDTH, Build
+from p3d_raytrace._kernels.bvh_layout import LEAF, LINE, MOST_LINES, NODE, NUMBERED, WIDTH, Build, Splitter
 from p3d_raytrace._stages import kernels
 from p3d_raytrace._supervise import supervise
 
-# A smaller BVH is built too quickly for anyone to interrupt it.
-_FEWEST_SUPERVISED = 50_000
+# A smaller BVH is built too quickly for more threads to help, or for anyone to interrupt it.
+_FEWEST_SUPERVISED = 20_000
+# A triangle counts as a wall's if its box has this share of the area of the scene's.
+_WALL = 1 / 8
 
 
 class Bvh(NamedTuple):
-    nodes: NDArray[np.uint8]
-    leaves: NDArray[np.uint8]
+    tree: NDArray[np.uint8]
     planes: NDArray[np.float32]
     """(triangles, 4), as in `Build`."""
 
 
+class TopLevel(NamedTuple):
+    """What the top-level BVH has beside its triangles."""
+
+    boxes: NDArray[Any]
+    """(instances, 2, 3)."""
+    owners: NDArray[np.int32]
+    """The instance of each triangle, and then of each box."""
+    faces: NDArray[np.int32]
+
+
+def _favour_walls(boxes: NDArray[np.float32], triangles: int) -> None:
+    """Gives each triangle that is large in its scene half a leaf, so that a wall gets a flat box of its own."""
+    extents = np.concatenate([boxes[:triangles], boxes.min(axis=0, keepdims=True)])[:, :, :3].sum(
+        axis=1, dtype=float
+    )
+    areas = np.einsum("ni,ni->n", extents, np.roll(extents, 1, axis=1))
+    boxes[:triangles, 1, 3] = np.where(areas[:-1] > _WALL * areas[-1], WIDTH // 2, 1)
+
+
 def build_bvh(
-    corners: NDArray[Any],
-    boxes: NDArray[Any] | None = None,
-    owners: NDArray[np.int32] | None = None,
-    faces: NDArray[np.int32] | None = None,
+    positions: NDArray[np.float32], corners: NDArray[Any], threads: int, top: TopLevel | None = None
 ) -> Bvh:
-    """A BVH over triangles (T, 3, 3). The top level also has instances, with `boxes` (N, 2, 3) and `owners`."""
-    corners = np.ascontiguousarray(corners, np.float32)
-    triangles, instances = len(corners), 0 if boxes is None else len(boxes)
+    """A BVH over triangles, whose `corners` (T, 3) are 32-bit indices of `positions`. Both are contiguous."""
+    triangles, instances = len(corners), len(top.boxes) if top else 0
     count = triangles + instances
-    items = np.zeros((count, 2, 4), np.float32)
-    if boxes is not None:
-        items[triangles:, :, :3] = boxes * [[1], [-1]]
+    boxes = aligned(32 * count).view(np.float32).reshape(count, 2, 4)
+    if top:
+        boxes[triangles:, :, :3], boxes[triangles:, 1, 3] = top.boxes * [[1], [-1]], WIDTH
+        boxes.view(np.int32)[triangles:, 0, 3] = NUMBERED + np.arange(triangles, count)
     # A node has eight children, or else only leaves that hold more than one could.
-    most_nodes = count // (WIDTH - 1) + triangles // (WIDTH + 1) + instances // 2 + 2
+    most_nodes = count // (WIDTH - 1) + triangles // (WIDTH + 1) + (count // 2 if top else 0) + 2
+    node_count, leaf_count, ticket, stop = np.array([[1], [1], [0], [0]], np.int32)
     arrays: dict[str, Any] = {
+        "positions": positions,
         "corners": corners,
         "planes": np.empty((triangles, 4), np.float32),
-        "faces": faces,
-        "owners": owners,
-        "boxes": items,
-        "order": np.arange(count, dtype=np.int32),
+        "faces": top and top.faces,
+        "owners": top and top.owners,
+        "boxes": boxes,
         "nodes": np.empty((most_nodes, NODE), np.float32),
-        "waiting": np.empty((most_nodes, 3), np.int32),
-        "spans": np.empty((triangles + 1, 2), np.int32),
-        "stop": np.zeros(1, np.int32),
+        "node_spans": np.empty((most_nodes, 2), np.int32),
+        "leaf_spans": np.empty((triangles + 1, 2), np.int32),
+        "node_count": node_count,
+        "leaf_count": leaf_count,
+        "ticket": ticket,
+        "stop": stop,
     }
-    job = np.zeros(1, Build.dtype())
-    job["triangle_count"], job["count"] = triangles, count
-    for name, array in arrays.items():
-        job[name] = address(array)
-    if count < _FEWEST_SUPERVISED:
-        kernels()["build_nodes"](address(job))
-    else:
-        supervise(lambda _: kernels()["build_nodes"](address(job)), 1, arrays["stop"])
-    nodes, leaves = aligned(4 * NODE * job["node_count"][0]), aligned(4 * LEAF * job["leaf_count"][0])
-    nodes[:] = arrays["nodes"].view(np.uint8).ravel()[: len(nodes)]
-    job["leaves"] = address(leaves)
-    kernels()["fill_leaves"](address(job))
-    return Bvh(nodes, leaves, arrays["planes"])
+    arrays["node_spans"][0], arrays["leaf_spans"][0] = (0, count), 0
+    shared, is_small = {name: address(array) for name, array in arrays.items()}, count < _FEWEST_SUPERVISED
+    scratch = [aligned(Splitter.size) for _ in range(1 if is_small else threads)]
+
+    def run(step: str, first: int = 0, **fields: int) -> None:
+        job, kernel = (
+            np.frombuffer(Build.pack(**shared, **fields, triangle_count=triangles), np.uint8),
+            kernels()[step],
+        )
+        ticket[0] = first
+        if is_small:
+            kernel(address(job), address(scratch[0]))
+        else:
+            supervise(lambda k: kernel(address(job), address(scratch[k])), threads, stop)
+
+    run("measure_triangles")
+    if top and triangles:
+        _favour_walls(boxes, triangles)
+    built = depth = 0
+    while built < (listed := int(node_count[0])):
+        run("build_level", built, depth=depth, level_end=listed)
+        built, depth = listed, depth + 1
+    floats = NODE * built + LEAF * int(leaf_count[0])
+    if floats > MOST_LINES * LINE:
+        raise LimitExceeded(f"a mesh of {triangles:,} triangles is too large for the ray tracer: split it")
+    tree = aligned(4 * floats)
+    run("fill_tree", tree=address(tree))
+    return Bvh(tree, arrays["planes"])
 
 
 class Emitter(NamedTuple):
@@ -78,18 +115,15 @@ class Emitter(NamedTuple):
 class MeshBvh:
     """A mesh's arrays, with its BVH."""
 
-    def __init__(self, mesh: Mesh) -> None:
+    def __init__(self, mesh: Mesh, threads: int) -> None:
         record, self.arrays = mesh_arrays(mesh)
         self.face_count = len(self.arrays["faces"])
-        self.bvh = build_bvh(self.corners())
+        self.bvh = build_bvh(self.arrays["positions"], self.arrays["faces"], threads)
         low, high = mesh.bounds
         self.box = np.array([(low + high) / 2, (high - low) / 2])
         """The centre, and half the size."""
         self.fields = {"mesh": record, "planes": address(self.bvh.planes), "face_count": self.face_count}
-        self.size = sum(
-            array.nbytes
-            for array in [*self.arrays.values(), self.bvh.nodes, self.bvh.leaves, self.bvh.planes]
-        )
+        self.size = sum(array.nbytes for array in [*self.arrays.values(), *self.bvh])
 
     def corners(self) -> NDArray[np.float32]:
         return self.arrays["positions"].take(self.arrays["faces"], axis=0)

@@ -20,24 +20,28 @@ class Draw(NamedTuple):
     textures: list[Upload]
     kind: int
     flip: int
+    is_plain: bool
+    """Whether it is opaque, of one colour, and not physically based."""
 
 
 class Draws:
-    def __init__(self) -> None:
-        self._held = Residency()
+    def __init__(self, threads: int) -> None:
+        self._held, self._threads = Residency(), threads
 
     def of(self, batch: Batch) -> Draw:
-        mesh = self._held.get(batch.mesh.key, lambda: _upload_mesh(batch))
+        mesh = self._held.get(batch.mesh.key, lambda: _upload_mesh(batch, self._threads))
         maps, textures = upload_maps(batch, self._held, upload_texture)
+        varies, is_pbr = bool(textures) or batch.mesh.colors is not None, batch.material.metallic is not None
         record = layout.Draw.pack(
             material=pack_material(batch),
             maps=maps,
             physical=pack_physical(batch),
-            varies=batch.material.metallic is None and (bool(textures) or batch.mesh.colors is not None),
+            varies=varies and not is_pbr,
             shares=address(mesh.emitter.shares) if batch.material.glow or emission_of(batch) else 0,
             **mesh.fields,
         )
-        return Draw(record, mesh, textures, _kind(batch), 0x7FFFFFFF * _is_translucent(batch))
+        is_plain = batch.blend == "opaque" and not varies and not is_pbr
+        return Draw(record, mesh, textures, _kind(batch), 0x7FFFFFFF * _is_translucent(batch), is_plain)
 
     def sky(self, environment: Environment | None, paths: bool, reflected: bool) -> Sky:
         return sky_of(environment, self._held, paths, reflected)
@@ -96,8 +100,8 @@ def same_batches(these: Sequence[Batch], those: Sequence[Batch]) -> bool:
     return len(these) == len(those) and all(a is b or alike(a, b) for a, b in zip(these, those, strict=True))
 
 
-def _upload_mesh(batch: Batch) -> tuple[MeshBvh, int]:
-    mesh = MeshBvh(batch.mesh)
+def _upload_mesh(batch: Batch, threads: int) -> tuple[MeshBvh, int]:
+    mesh = MeshBvh(batch.mesh, threads)
     return mesh, mesh.size
 
 

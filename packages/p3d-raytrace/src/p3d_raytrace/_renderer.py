@@ -9,6 +9,7 @@ from p3d_cpu.records import aligned
 from p3d_raytrace._draws import Draws, same_batches, whole_batches
 from p3d_raytrace._film import Film
 from p3d_raytrace._kernels import layout
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._options import Options
 from p3d_raytrace._radiance import light_sink
 from p3d_raytrace._scene import Scene
@@ -23,12 +24,12 @@ _LONGEST_RUN = 256
 class Tracer:
     def __init__(self, options: Options) -> None:
         self.options, self.memory = options, Memory()
-        self.workers = [aligned(layout.Worker.size) for _ in range(thread_count(options.threads))]
+        self.workers = [aligned(Worker.size) for _ in range(thread_count(options.threads))]
         for worker in self.workers:
             worker.fill(0)
         self.antialiases = options.mode == "path" or options.samples is not None or options.aperture > 0
         """If not, each pixel gets one centred ray, and p3d supersamples as it does for a rasterizer."""
-        self._draws, self._sink = Draws(), light_sink.get()
+        self._draws, self._sink = Draws(len(self.workers)), light_sink.get()
         self._earlier: list[Scene] = []
         self._scenes: list[Scene] = []
 
@@ -63,7 +64,7 @@ class Tracer:
             (each for each in self._earlier if each.eye == eye and same_batches(each.batches, batches)), None
         )
         if scene is None:
-            scene = Scene(batches, [self._draws.of(batch) for batch in batches], eye)
+            scene = Scene(batches, [self._draws.of(batch) for batch in batches], eye, len(self.workers))
         self._draws.keep(batches)
         self._scenes.append(scene)
         return scene
@@ -76,4 +77,4 @@ class Tracer:
         self.memory = self._draws.end_frame()
 
     def close(self) -> None:
-        self._earlier, self._scenes, self._draws, self.memory = [], [], Draws(), Memory()
+        self._earlier, self._scenes, self._draws, self.memory = [], [], Draws(len(self.workers)), Memory()

@@ -9,19 +9,19 @@ from numpy.typing import NDArray
 from p3d import LimitExceeded, Vec3
 from p3d.backend import Batch
 from p3d_cpu.records import address
-from p3d_cpu.uploads import checked
-from p3d_raytrace._bvh import build_bvh
+from p3d_cpu.uploads import checked, in_range
+from p3d_raytrace._bvh import TopLevel, build_bvh
 from p3d_raytrace._draws import Draw, emission_of
+from p3d_raytrace._emitter_table import MOST_TABULATED, emitter_table
 from p3d_raytrace._kernels import layout
-from p3d_raytrace._small_scene import emitter_table, facet_tables
 
 # The triangles of a few small shapes go straight into the top-level BVH. That is quicker than entering each, and
 # walls that meet leave no crack, as they share their corners.
 _MOST_LOOSE_IN_A_MESH, _MOST_LOOSE_IN_A_BATCH, _MOST_LOOSE = 128, 512, 4096
 # So do those of flattened shapes, whatever their number: they have no inverse.
 _MOST_FLATTENED = 20_000_000
-# How many triangles an instance counts as, in deciding whether a scene is small.
-_TRIANGLES_FOR_AN_INSTANCE = 4
+# Trees of more bytes than this are worth prefetching.
+_LARGE = 400_000
 _FARTHEST = 1e18
 # Every hit is tested against each of these boxes.
 _MOST_LAYER_BOXES = 16
@@ -30,7 +30,7 @@ _MOST_LAYER_BOXES = 16
 class Scene:
     """Its `fields` are values for a `layout.View`. It owns every array that they point into."""
 
-    def __init__(self, batches: Sequence[Batch], draws: Sequence[Draw], eye: Vec3) -> None:
+    def __init__(self, batches: Sequence[Batch], draws: Sequence[Draw], eye: Vec3, threads: int) -> None:
         self.batches, self.eye, self._draws = batches, eye, draws
         self.has_pbr = any(batch.material.metallic is not None for batch in batches)
         self._records = np.frombuffer(b"".join(draw.record for draw in draws), np.uint8)
@@ -54,7 +54,7 @@ class Scene:
         with np.errstate(all="ignore"):
             sizes, flat, mirrored = self._set_transforms(columns)
             self._set_materials()
-            self._build_top_level(columns, sizes > 0, flat, mirrored)
+            self._build_top_level(columns, sizes > 0, flat, mirrored, threads)
             self._bound_layers(columns, sizes > 0)
             self._list_emitters(sizes)
             self._tabulate_emitters()
@@ -94,17 +94,17 @@ class Scene:
             [address(self._records) + k * layout.Draw.size for k in range(len(draws))]
         )
         table["kind"] = self._per_instance([draw.kind for draw in draws])
-        plain = table["kind"] & (layout.TRANSLUCENT | layout.GLASS) == 0
-        table["streams"] = plain & (
-            self._per_instance([draw.mesh.face_count for draw in draws]) <= layout.MOST_STREAMED_FACES
-        )
         table["flip"] = self._per_instance([draw.flip for draw in draws])
         table["back"] = self._per_instance([not batch.material.two_sided for batch in self.batches])
-        table["nodes"] = self._per_instance([address(draw.mesh.bvh.nodes) for draw in draws])
-        table["leaves"] = self._per_instance([address(draw.mesh.bvh.leaves) for draw in draws])
+        table["tree"] = self._per_instance([address(draw.mesh.bvh.tree) for draw in draws])
 
     def _build_top_level(
-        self, columns: NDArray[Any], seen: NDArray[Any], flat: NDArray[Any], mirrored: NDArray[Any]
+        self,
+        columns: NDArray[Any],
+        seen: NDArray[Any],
+        flat: NDArray[Any],
+        mirrored: NDArray[Any],
+        threads: int,
     ) -> None:
         face_counts = np.array([draw.mesh.face_count for draw in self._draws], np.intp)
         totals = face_counts * self._counts
@@ -128,21 +128,19 @@ class Scene:
         boxes = self._boxes(columns, whole, 1e-6)
         owners = np.concatenate([loose.repeat(counts), whole]).astype(np.int32)
         triangles = np.concatenate(corners, dtype=np.float32)
-        self._bvh = build_bvh(triangles, boxes, owners, faces)
+        self._bvh = build_bvh(
+            triangles,
+            np.arange(3 * len(triangles), dtype=np.int32).reshape(-1, 3),
+            threads,
+            TopLevel(boxes, owners, faces),
+        )
         self._table["loose"][loose] = address(self._bvh.planes) + 16 * firsts
         self._table["back"][is_loose & mirrored] *= -1
-        self.fields |= {"nodes": address(self._bvh.nodes), "leaves": address(self._bvh.leaves)}
-        self._loose = triangles, owners[: len(triangles)], faces
-        if len(triangles) + _TRIANGLES_FOR_AN_INSTANCE * len(whole) <= layout.SMALL_SCENE:
-            self._small_tables = facet_tables(triangles, self._bvh.planes, *self._loose[1:], self._table)
-            self._small_tables |= {"whole": whole.astype(np.int32), "boxes": boxes.astype(np.float32)}
-            self.fields |= {name: address(array) for name, array in self._small_tables.items()}
-            self.fields |= {
-                "is_small": True,
-                "point_count": len(self._small_tables["points"]),
-                "facet_count": len(self._small_tables["facets"]),
-                "whole_count": len(whole),
-            }
+        size = self._bvh.tree.nbytes + sum(
+            mesh.bvh.tree.nbytes for mesh in {draw.mesh for draw in self._draws}
+        )
+        self.fields |= {"tree": address(self._bvh.tree), "is_large": size > _LARGE}
+        self._loose = triangles, owners[: len(triangles)]
 
     def _boxes(self, columns: NDArray[Any], chosen: NDArray[Any], padding: float) -> NDArray[Any]:
         """The lowest and highest corners of these instances, padded by a share of their coordinates."""
@@ -192,20 +190,27 @@ class Scene:
         }
 
     def _tabulate_emitters(self) -> None:
-        """Lists the glowing triangles, if they are few and all in the top-level BVH."""
-        corners, owners, faces = self._loose
-        if (
-            not 0 < len(self._emitters) <= layout.SMALL_SCENE
-            or not self._table["loose"][self._emitters].all()
-        ):
+        """Lists the glowing triangles, if they are few, plain and all in the top-level BVH."""
+        corners, owners = self._loose
+        if not 0 < len(self._emitters) <= MOST_TABULATED or not self._table["loose"][self._emitters].all():
             return
-        draws = [self._draws[k] for k in np.searchsorted(self._starts, self._emitters, "right") - 1]
+        numbers = np.searchsorted(self._starts, self._emitters, "right") - 1
+        meshes, rows = [self._draws[k].mesh for k in numbers], np.isin(owners, self._emitters)
+        if rows.sum() > MOST_TABULATED or not all(self._draws[k].is_plain for k in numbers):
+            return
+        glows = [in_range(self.batches[k].material.glow) for k in numbers]
         shares = [
-            share * np.diff(draw.mesh.emitter.shares)
-            for share, draw in zip(np.diff(self._shares), draws, strict=True)
+            share * np.diff(mesh.emitter.shares)
+            for share, mesh in zip(np.diff(self._shares), meshes, strict=True)
         ]
-        rows = np.isin(owners, self._emitters)
-        self._emitter_table = emitter_table(corners[rows], owners[rows], faces[rows], np.concatenate(shares))
+        self._emitter_table = emitter_table(
+            corners[rows],
+            self._bvh.planes[rows, 3],
+            np.concatenate([mesh.bvh.planes[:, :3] for mesh in meshes]),
+            self._table[owners[rows]],
+            np.repeat(glows, [mesh.face_count for mesh in meshes]),
+            np.concatenate(shares),
+        )
         if self._emitter_table is not None:
             self.fields |= {
                 "emitter_table": address(self._emitter_table),

@@ -9,6 +9,8 @@ from p3d_raytrace._kernels import layout
 _MODULES = {
     "shade_paths": "paths",
     "shade_whitted": "whitted",
+    "stream_hits": "traverse.stream",
+    "stream_shadows": "traverse.stream",
     "packet": "traverse.packet",
     "traverse": "traverse.dispatch",
     "describe": "surfaces",
@@ -16,11 +18,11 @@ _MODULES = {
     "closest_hit": "traverse.single",
     "shadow": "traverse.single",
     "transmit": "transmission",
-    "stream": "traverse.stream",
     "trace": "tiles",
-    "build_nodes": "bvh_build",
+    "build_level": "bvh_build",
     "sample_emitters": "surfaces",
-    "fill_leaves": "bvh_build",
+    "fill_tree": "bvh_build",
+    "measure_triangles": "bvh_build",
 }
 _PLAIN = {name: f"{module}:{name}" for name, module in _MODULES.items()}
 # What a view with physically based surfaces or a panorama uses beside those, or in their place.

@@ -5,16 +5,16 @@ the power heuristic.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from p3d_cpu.brdf import incident
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, call, load, store
+from p3d_cpu.memory import address_of, call, gather_quads, load, offset, store
 from p3d_cpu.shading import CUTOUT, OPAQUE
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, product, repeated, scaled, zeros
-from p3d_cpu.vector import Vec, bits, floats, mask_of, maximum, minimum, sqrt, where
+from p3d_cpu.vector import Vec, absolute, bits, clamp, floats, ints, mask_of, maximum, minimum, sqrt, where
 from p3d_raytrace._kernels.bsdf import INVERSE_PI
-from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, Rays, View, Worker
+from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, BLOCKS_LIGHTS, EMITTER_ROW, View
 from p3d_raytrace._kernels.light_sampling import pick_lamp
 from p3d_raytrace._kernels.optics import (
     STEP,
@@ -22,9 +22,9 @@ from p3d_raytrace._kernels.optics import (
     in_linear_light,
     magnitudes,
     max_component,
-    tinted,
-    trace_shadows,
 )
+from p3d_raytrace._kernels.queue import add_if_visible
+from p3d_raytrace._kernels.ray_layout import Rays, Worker
 from p3d_raytrace._kernels.readers import hits_at
 from p3d_raytrace._kernels.sampling import EMITTER, LAMP, fraction, sobol, sobol_bits
 
@@ -45,60 +45,103 @@ def weighed_emission(rays: Rays, vertex: HitPoint, glow: Vec, density: Vec) -> V
 
 
 @inline
-def glow_of(view: View, worker: Worker, lanes: int, facing: Vec) -> tuple[Triple, Vec, Vec]:
-    """The colour and strength of the sampled points of glowing shapes, and how they face the vertex."""
+def glow_of(view: View, worker: Worker, lanes: int) -> tuple[Triple, Vec, int]:
+    """The colour and strength of the sampled points of glowing shapes, and the lanes that glow on both sides."""
     lamp = hits_at(address_of(worker.emitter_hits))
-    return in_linear_light(lamp.color), lamp.material.glow, facing
+    return in_linear_light(lamp.color), lamp.material.glow, 0
 
 
-def emitter_sampler(evaluate: Callable[..., Any], emission: Callable[..., Any]) -> Callable[..., Triple]:
-    """A kernel function that gives the light from one sampled point on a glowing shape, with its MIS weight.
+class _LampPoint(NamedTuple):
+    """Points on glowing shapes. See `Hit`."""
+
+    place: Triple
+    normal: Triple
+    error: Vec
+    density: Vec
+    color: Triple
+    glow: Vec
+    two_sided: int
+
+
+@inline
+def _from_table(view: View, random: Vec, across: Vec) -> _LampPoint:
+    table, at = view.emitter_table, ints(0)
+    for k in range(EMITTER_ROW, EMITTER_ROW * view.emitter_table_size, EMITTER_ROW):
+        at = where(random >= table[k + 3], k, at)
+    a, e, f = gather_quads(table, at), gather_quads(offset(table, 4), at), gather_quads(offset(table, 8), at)
+    root = sqrt(clamp((random - a[3]) * e[3], 0, 1))
+    place = along(along(a[:3], e[:3], root - root * across), f[:3], root * across)
+    plane, light = gather_quads(offset(table, 12), at), gather_quads(offset(table, 16), at)
+    return _LampPoint(place, plane[:3], f[3], plane[3], in_linear_light(light[:3]), light[3], 0)
+
+
+def emitter_sampler(evaluate: Callable[..., Any], emission: Callable[..., Any]) -> Callable[..., None]:
+    """A kernel function that adds the light from one sampled point on a glowing shape, with its MIS weight.
 
     `evaluate` works as `evaluate_bsdf` does, and `emission` as `glow_of`.
     """
 
-    def emitter_light(
-        view: View, worker: Worker, lanes: int, start: Triple, surface: Any, key: Vec
-    ) -> Triple:
-        rays, shadow_rays = worker.rays, worker.shadow_rays
-        which, across = sobol_bits(load(rays.sample, 0), key + EMITTER)
-        store(shadow_rays.face, 0, which)
-        store(shadow_rays.v, 0, fraction(across))
-        call(view.sample_emitters, address_of(view), address_of(shadow_rays), lanes)
-        call(view.describe, address_of(view), address_of(shadow_rays), address_of(worker.emitter_hits), lanes)
+    @inline
+    def from_meshes(view: View, worker: Worker, lanes: int, which: Vec, across: Vec) -> _LampPoint:
+        points = worker.shadow_rays
+        store(points.face, 0, which)
+        store(points.v, 0, across)
+        call(view.sample_emitters, address_of(view), address_of(points), lanes)
+        call(view.describe, address_of(view), address_of(points), address_of(worker.emitter_hits), lanes)
+        color, glow, two_sided = emission(view, worker, lanes)
         lamp = hits_at(address_of(worker.emitter_hits))
-        normal, blend = lamp.normal, lamp.material.blend
-        point = load_triple(shadow_rays.direction)
-        towards = along(point, start, floats(-1))
+        alpha, blend = lamp.alpha, lamp.material.blend
+        alpha = where(blend == CUTOUT, where(alpha >= 0.5, floats(1), 0), where(blend == OPAQUE, 1, alpha))
+        place = load_triple(points.direction)
+        return _LampPoint(place, lamp.normal, lamp.error, lamp.density, color, glow * alpha, two_sided)
+
+    def add_emitter_light(
+        view: View, worker: Worker, lanes: int, start: Triple, surface: Any, key: Vec, weight: Triple
+    ) -> None:
+        which, across = sobol_bits(load(worker.rays.sample, 0), key + EMITTER)
+        if view.emitter_table_size:
+            lamp = _from_table(view, fraction(which), fraction(across))
+        else:
+            lamp = from_meshes(view, worker, lanes, which, fraction(across))
+        towards = along(lamp.place, start, floats(-1))
         distance = sqrt(dot(towards, towards))
         towards = scaled(towards, 1 / distance)
-        color, glow, facing = emission(view, worker, lanes, 0 - dot(normal, towards))
-        share, other = evaluate(surface, towards)
-        density, alpha = lamp.density * (distance * distance / facing), lamp.alpha
-        alpha = where(blend == CUTOUT, where(alpha >= 0.5, floats(1), 0), where(blend == OPAQUE, 1, alpha))
-        amount = glow * alpha / (density + other * other / density)
-        lanes &= bits((facing > 0) & (other > 0) & (amount > 0))
-        if lanes:
-            reach = along(magnitudes(point), magnitudes(start), floats(1))
-            error = lamp.error + dot(magnitudes(normal), reach)
-            end = maximum(distance * (1 - 1e-5) - error * (2 * STEP) / facing, 0)
-            amount *= trace_shadows(view, worker, lanes, start, towards, end, BLOCKS_EMITTERS)
-        return choose(mask_of(lanes), scaled(product(share, color), amount), zeros())
+        facing = 0 - dot(lamp.normal, towards)
+        if lamp.two_sided:
+            facing = where(mask_of(lamp.two_sided), absolute(facing), facing)
+        (share, other), slant = evaluate(surface, towards), 1 / facing
+        density = lamp.density * distance * distance * slant
+        light = scaled(
+            product(product(share, lamp.color), weight), lamp.glow / (density + other * other / density)
+        )
+        reach = along(magnitudes(lamp.place), magnitudes(start), floats(1))
+        error = lamp.error + dot(magnitudes(lamp.normal), reach)
+        end = maximum(distance * (1 - 1e-5) - error * (2 * STEP) * slant, 0)
+        add_if_visible(
+            worker, lanes & bits((facing > 0) & (other > 0)), start, towards, end, light, BLOCKS_EMITTERS
+        )
 
-    return inline(emitter_light)
+    return inline(add_emitter_light)
 
 
-def lamp_sampler(response: Callable[..., Triple], visibility: Callable[..., Vec]) -> Callable[..., Triple]:
-    """A kernel function that gives the light of suns and lamps, whose strength is what a white surface would show.
+def lamp_sampler(response: Callable[..., Triple], shadow_ray: Callable[..., Any]) -> Callable[..., None]:
+    """A kernel function that adds the light of suns and lamps, whose strength is what a white surface would show.
 
-    `response(surface, towards)` is the BSDF × the cosine, and `visibility` works as `light_visibility` does.
+    `response(surface, towards)` is the BSDF × the cosine, and `shadow_ray` works as `ray_to_lamp` does.
     """
 
-    def lamp_light(
-        view: View, worker: Worker, lanes: int, vertex: HitPoint, normal: Triple, surface: Any, key: Vec
-    ) -> Triple:
+    def add_lamp_light(
+        view: View,
+        worker: Worker,
+        lanes: int,
+        vertex: HitPoint,
+        normal: Triple,
+        surface: Any,
+        key: Vec,
+        weight: Triple,
+    ) -> None:
         count = view.light_count + (_CANDIDATES if view.light_tree_depth else 0)
-        few, total = count <= _MOST_SAMPLED_LIGHTS and not view.light_tree_depth, zeros()
+        few = count <= _MOST_SAMPLED_LIGHTS and not view.light_tree_depth
         random = stratum = floats(0)
         if not few:
             random, stratum = sobol(load(worker.rays.sample, 0), key + LAMP)
@@ -124,11 +167,10 @@ def lamp_sampler(response: Callable[..., Triple], visibility: Callable[..., Vec]
                 if k < count - 1:
                     continue
                 contribution, towards, distance = scaled(chosen, total_weight), way, end
-            lit, share = lanes & bits(max_component(contribution) > 0), floats(1)
-            if lit and view.shadows:
-                share = visibility(view, worker, lit, vertex, towards, distance)
-                contribution = tinted(view, worker, contribution)
-            total = choose(mask_of(lit), along(total, contribution, share), total)
-        return total
+            origin, length = shadow_ray(worker, vertex, towards, distance)
+            length = length if view.shadows else floats(0)
+            add_if_visible(
+                worker, lanes, origin, towards, length, product(contribution, weight), BLOCKS_LIGHTS
+            )
 
-    return inline(lamp_light)
+    return inline(add_lamp_light)

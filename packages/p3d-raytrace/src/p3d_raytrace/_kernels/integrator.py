@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from p3d_cpu.memory import address_of, call, load
 from p3d_cpu.vector import bits
-from p3d_raytrace._kernels.layout import View, Worker
+from p3d_raytrace._kernels.layout import View
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import view_at, worker_at
 
 Step = Callable[[View, Worker, int], None]

@@ -8,7 +8,8 @@ from p3d_cpu.curves import srgb_to_linear
 from p3d_cpu.memory import address_of, call, load, store, store_rows
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, product, repeated, scaled
 from p3d_cpu.vector import Vec, absolute, clamp, floats, maximum, sqrt, to_float, where
-from p3d_raytrace._kernels.layout import BLOCKS_LIGHTS, TIE, TILE_PIXELS, Rays, View, Worker
+from p3d_raytrace._kernels.layout import BLOCKS_LIGHTS, TIE, TILE_PIXELS, View
+from p3d_raytrace._kernels.ray_layout import Rays, Worker
 from p3d_raytrace._kernels.readers import hits_at
 
 # Rays start this many times the size of their coordinates off a face: eight roundings of float32.
@@ -101,35 +102,46 @@ def refracted(vertex: HitPoint, direction: Triple, index: Vec) -> tuple[Triple, 
 
 
 @inline
+def ray_to_lamp(worker: Worker, vertex: HitPoint, towards: Triple, distance: Vec) -> tuple[Triple, Vec]:
+    """Its origin and length. A grazing one starts from the curved surface, to hide the shadow terminator."""
+    lift = (
+        hits_at(address_of(worker.hits)).lift
+        * maximum(vertex.side, 0)
+        * clamp(2 - 6 * dot(vertex.normal, towards), 0, 1)
+    )
+    # Stopping short lets a lamp sit on a wall.
+    end = distance * (1 - 1e-5) - max_component(magnitudes(vertex.above)) * (4 * STEP) - lift
+    return along(vertex.above, vertex.normal, lift), maximum(end, 0)
+
+
+@inline
+def aim(rays: Rays, lanes: int, origin: Triple, towards: Triple, distance: Vec, wanted: int) -> None:
+    """Sets up shadow rays."""
+    store_rows(rays.origin, origin)
+    store_rows(rays.direction, towards)
+    store(rays.far, 0, distance)
+    rays.lanes, rays.wanted = lanes, wanted
+
+
+@inline
 def trace_shadows(
-    view: View, worker: Worker, lanes: int, origin: Triple, towards: Triple, distance: Vec, kind: int
+    view: View, worker: Worker, lanes: int, origin: Triple, towards: Triple, distance: Vec, wanted: int
 ) -> Vec:
     """The share of light that gets along these rays. Other lanes are undefined."""
-    shadow_rays = worker.shadow_rays
-    store_rows(shadow_rays.origin, origin)
-    store_rows(shadow_rays.direction, towards)
-    store(shadow_rays.far, 0, distance)
-    call(view.traverse, address_of(view), address_of(worker), address_of(shadow_rays), lanes, kind)
-    return load(shadow_rays.distance, 0)
+    aim(worker.shadow_rays, lanes, origin, towards, distance, wanted)
+    call(view.traverse, address_of(view), address_of(worker), address_of(worker.shadow_rays), 1)
+    return load(worker.shadow_rays.distance, 0)
 
 
 @inline
 def light_visibility(
     view: View, worker: Worker, lanes: int, vertex: HitPoint, towards: Triple, distance: Vec
 ) -> Vec:
-    """Shadow rays to a sun or lamp. Grazing ones start from the curved surface, to hide the shadow terminator."""
-    lift = (
-        hits_at(address_of(worker.hits)).lift
-        * maximum(vertex.side, 0)
-        * clamp(2 - 6 * dot(vertex.normal, towards), 0, 1)
-    )
+    """`trace_shadows` to a sun or lamp."""
+    origin, end = ray_to_lamp(worker, vertex, towards, distance)
     if view.has_tints:
         store_rows(worker.shadow_rays.weight, (floats(1), floats(1), floats(1)))
-    # Stopping short lets a lamp sit on a wall.
-    end = distance * (1 - 1e-5) - max_component(magnitudes(vertex.above)) * (4 * STEP) - lift
-    return trace_shadows(
-        view, worker, lanes, along(vertex.above, vertex.normal, lift), towards, maximum(end, 0), BLOCKS_LIGHTS
-    )
+    return trace_shadows(view, worker, lanes, origin, towards, end, BLOCKS_LIGHTS)
 
 
 @inline

@@ -9,16 +9,7 @@ from p3d_cpu.shading import ADD, BLEND
 from p3d_cpu.triples import Triple, choose, load_triple, product, repeated, scaled
 from p3d_cpu.vector import Vec, bits, floats, mask_of, minimum, where
 from p3d_raytrace._kernels.direct_light import weighed_emission
-from p3d_raytrace._kernels.layout import (
-    ALBEDO,
-    BACKGROUND,
-    LIGHT,
-    NOTHING,
-    TRANSPARENCY,
-    WITH_GUIDES,
-    View,
-    Worker,
-)
+from p3d_raytrace._kernels.layout import ALBEDO, BACKGROUND, LIGHT, NOTHING, TRANSPARENCY, WITH_GUIDES, View
 from p3d_raytrace._kernels.optics import (
     HitPoint,
     background_color,
@@ -32,10 +23,12 @@ from p3d_raytrace._kernels.optics import (
     refracted,
 )
 from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at
 from p3d_raytrace._kernels.sampling import CHOICES, LAYER, hashed, key_of, sobol
 
-_ROULETTE_FROM = 4
+# From this bounce on, a path whose weight is below that goes on only by chance, and then has that weight.
+_ROULETTE_FROM, _ROULETTE_BELOW = 2, 0.4
 
 
 class Interaction(NamedTuple):
@@ -137,6 +130,12 @@ def interact(view: View, worker: Worker, hit: int, sharp: int, has_lobes: int) -
 
 
 @inline
+def throughput(worker: Worker, at: Interaction) -> Triple:
+    """The share of the light that leaves the hits which reaches their pixels."""
+    return scaled(load_triple(worker.rays.weight), load(worker.rays.transmittance, 0) * (1 - at.haze))
+
+
+@inline
 def with_specular(worker: Worker, at: Interaction, bounce: Bounce) -> Bounce:
     """The bounce of the rough lanes, joined by those of mirrors and glass."""
     if not at.mirror | at.glass:
@@ -159,7 +158,7 @@ def with_specular(worker: Worker, at: Interaction, bounce: Bounce) -> Bounce:
 
 @inline
 def go_on(view: View, worker: Worker, at: Interaction, light: Triple, bounce: Bounce, guiding: int) -> None:
-    """Adds the light that leaves the hits, and queues the next rays. The `guiding` lanes guide the denoiser."""
+    """Adds the light that the hits give off, and queues the next rays. The `guiding` lanes guide the denoiser."""
     rays = worker.rays
     weight, transmittance = load_triple(rays.weight), load(rays.transmittance, 0)
     if view.fog.slope:
@@ -174,7 +173,11 @@ def go_on(view: View, worker: Worker, at: Interaction, light: Triple, bounce: Bo
 
     origin, way, factor, next_transmittance, history, crosses = bounce
     weight = scaled(product(weight, factor), 1 - at.haze)
-    survival = where(load(rays.state, 0) >> 8 >= _ROULETTE_FROM, minimum(max_component(weight), 1), 1)
+    survival = where(
+        load(rays.state, 0) >> 8 >= _ROULETTE_FROM,
+        minimum(max_component(weight) * (1 / _ROULETTE_BELOW), 1),
+        1,
+    )
     alive = (at.mirror | at.glass | at.rough) & bits((at.roulette < survival) & (max_component(weight) > 0))
     if alive:
         spawn(worker, alive, origin, way, scaled(weight, 1 / survival), next_transmittance, history, crosses)

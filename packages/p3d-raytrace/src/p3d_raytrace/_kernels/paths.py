@@ -2,14 +2,23 @@
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, load
-from p3d_cpu.triples import Triple, along, load_triple, repeated, scaled
+from p3d_cpu.triples import Triple, load_triple, repeated, scaled
 from p3d_cpu.vector import bits, floats, maximum
 from p3d_raytrace._kernels.bsdf import Bsdf, bsdf_of, evaluate_bsdf, sample_bsdf
 from p3d_raytrace._kernels.direct_light import emitter_sampler, glow_of, lamp_sampler
 from p3d_raytrace._kernels.integrator import integrator
-from p3d_raytrace._kernels.layout import View, Worker
-from p3d_raytrace._kernels.optics import facing_normal, light_visibility
-from p3d_raytrace._kernels.path_steps import Bounce, Interaction, add_sky, go_on, interact, with_specular
+from p3d_raytrace._kernels.layout import View
+from p3d_raytrace._kernels.optics import facing_normal, ray_to_lamp
+from p3d_raytrace._kernels.path_steps import (
+    Bounce,
+    Interaction,
+    add_sky,
+    go_on,
+    interact,
+    throughput,
+    with_specular,
+)
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at
 from p3d_raytrace._kernels.sampling import DIRECTION, sobol
 
@@ -19,8 +28,8 @@ def _response(surface: Bsdf, towards: Triple) -> Triple:
     return evaluate_bsdf(surface, towards)[0]
 
 
-_emitter_light = emitter_sampler(evaluate_bsdf, glow_of)
-_lamp_light = lamp_sampler(_response, light_visibility)
+_add_emitter_light = emitter_sampler(evaluate_bsdf, glow_of)
+_add_lamp_light = lamp_sampler(_response, ray_to_lamp)
 
 
 @inline
@@ -40,23 +49,20 @@ def _struck(view: View, worker: Worker, lanes: int) -> None:
     rays = worker.rays
     sharp = bits(load(rays.history, 0) == 0)
     at = interact(view, worker, lanes, sharp, bits(hits_at(address_of(worker.hits)).material.specular > 0))
-    vertex, light = at.vertex, at.emitted
+    vertex = at.vertex
     way, factor, history = load_triple(rays.direction), at.color, floats(0)
     if at.rough:
-        surface = plain_bsdf(worker, at, at.rough)
+        surface, weight = plain_bsdf(worker, at, at.rough), throughput(worker, at)
         if view.emitter_count:
-            light = along(
-                light, _emitter_light(view, worker, at.rough, vertex.above, surface, at.key), floats(1)
-            )
+            _add_emitter_light(view, worker, at.rough, vertex.above, surface, at.key, weight)
         if view.light_count or view.light_tree_depth:
-            lamps = _lamp_light(view, worker, at.rough, vertex, surface.normal, surface, at.key)
-            light = along(light, lamps, floats(1))
+            _add_lamp_light(view, worker, at.rough, vertex, surface.normal, surface, at.key, weight)
         u, v = sobol(load(rays.sample, 0), at.key + DIRECTION)
         way = sample_bsdf(surface, u, v, at.lobe)
         share, history = evaluate_bsdf(surface, way)
         factor = scaled(share, 1 / maximum(history, 1e-20))
     bounce = Bounce(vertex.above, way, factor, load(rays.transmittance, 0), history, 0)
-    go_on(view, worker, at, light, with_specular(worker, at, bounce), sharp)
+    go_on(view, worker, at, at.emitted, with_specular(worker, at, bounce), sharp)
 
 
 shade_paths = integrator(_missed, _struck)

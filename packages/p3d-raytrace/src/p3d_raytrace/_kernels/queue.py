@@ -1,11 +1,14 @@
-"""The queue where rays wait until there are 16, and the sums where their light is accumulated."""
+"""The queues where rays wait to be traversed together, and the sums where their light is accumulated."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, as_floats, load, offset, store, store_rows
+from p3d_cpu.memory import Pointer, address_of, as_floats, load, offset, store, store_rows
 from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, along, choose, load_triple
 from p3d_cpu.vector import Vec, bits, count_bits, iota, lowest_bit, mask_of, where
-from p3d_raytrace._kernels.layout import QUEUE, QUEUED_ROWS, TILE_PIXELS, Worker
+from p3d_raytrace._kernels.layout import TILE_PIXELS
+from p3d_raytrace._kernels.optics import aim, max_component
+from p3d_raytrace._kernels.ray_layout import QUEUE, QUEUED_ROWS, Rays, Worker
+from p3d_raytrace._kernels.readers import rays_at
 
 _ALL = 0xFFFF
 
@@ -30,13 +33,26 @@ def push(worker: Worker, block: Pointer, lanes: int) -> None:
 
 
 @inline
-def pop(worker: Worker) -> int:
-    """Move the newest rays to the worker's `rays`, and return their lanes."""
+def pop(worker: Worker, rays: Rays) -> None:
+    """Move the newest rays to a block."""
     count = min(worker.queued, LANES)
     worker.queued -= count
     for row in range(QUEUED_ROWS):
-        store(as_floats(worker.rays), row * LANES, load(worker.queue, row * QUEUE + worker.queued))
-    return (1 << count) - 1
+        store(as_floats(rays), row * LANES, load(worker.queue, row * QUEUE + worker.queued))
+    rays.lanes = (1 << count) - 1
+
+
+@inline
+def add_if_visible(
+    worker: Worker, lanes: int, origin: Triple, towards: Triple, distance: Vec, light: Triple, blockers: int
+) -> None:
+    """Has this light added to the pixels of the worker's rays, as far as it gets along these shadow rays."""
+    lanes &= bits(max_component(light) > 0)
+    rays = rays_at(address_of(worker.shadow_batch))[worker.shadow_blocks]
+    aim(rays, lanes, origin, towards, distance, blockers)
+    store_rows(rays.weight, light)
+    store(rays.state, 0, load(worker.rays.state, 0))
+    worker.shadow_blocks += lanes != 0
 
 
 @inline
@@ -91,6 +107,8 @@ def pass_through(worker: Worker, lanes: int, transmittance: Vec) -> None:
 @inline
 def accumulate(worker: Worker, channel: int, lanes: int, values: tuple[Vec, ...]) -> None:
     """Add to the pixels of the worker's rays, in this channel of the sums and those after it."""
+    if not lanes:
+        return
     rays, sums = worker.rays, offset(worker.sums, channel)
     first = rays.state[0] & TILE_PIXELS - LANES
     store_rows(worker.local, values)

@@ -1,14 +1,14 @@
 """From an address to the record that lies there."""
 
 from p3d_cpu.memory import reader
-from p3d_raytrace._kernels import layout
+from p3d_raytrace._kernels.layout import Instance, View
+from p3d_raytrace._kernels.ray_layout import Hit, PbrHit, Rays, Worker
 
-build_at = reader(layout.Build)
-hit_at = reader(layout.Hit)
-hits_at = reader(layout.Hit, per_lane=True)
-pbr_hit_at = reader(layout.PbrHit)
-pbr_hits_at = reader(layout.PbrHit, per_lane=True)
-rays_at = reader(layout.Rays)
-view_at = reader(layout.View)
-worker_at = reader(layout.Worker)
-instance_at = reader(layout.Instance)
+hit_at = reader(Hit)
+hits_at = reader(Hit, per_lane=True)
+pbr_hit_at = reader(PbrHit)
+pbr_hits_at = reader(PbrHit, per_lane=True)
+rays_at = reader(Rays)
+view_at = reader(View)
+worker_at = reader(Worker)
+instance_at = reader(Instance)

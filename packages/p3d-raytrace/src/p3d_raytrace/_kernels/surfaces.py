@@ -5,23 +5,17 @@ from p3d_cpu.memory import (
     Pointer,
     address_of,
     as_floats,
-    gather,
-    gather_quads,
-    load,
     load4,
     offset,
     store,
-    store_rows,
 )
 from p3d_cpu.records import LANES
 from p3d_cpu.shading import Material
-from p3d_cpu.triples import along
 from p3d_cpu.vec4 import dot3, from_lane, load_point, transform, with_w
-from p3d_cpu.vector import Vec, absolute, as_int, clamp, ints, lane, lowest_bit, maximum, sqrt, vec4, where
+from p3d_cpu.vector import Vec, absolute, lane, lowest_bit, maximum, sqrt, vec4
 from p3d_raytrace._kernels.base_color import color_at, edges, squared_span_at
-from p3d_raytrace._kernels.layout import EMITTER_ROW, Draw, Instance, Rays, View
+from p3d_raytrace._kernels.layout import Draw, Instance, View
 from p3d_raytrace._kernels.readers import hit_at, rays_at, view_at
-from p3d_raytrace._kernels.sampling import fraction
 
 _MATERIAL_FLOATS = Material.size // 4
 
@@ -86,28 +80,9 @@ def sample_cdf(shares: Pointer, count: int, random: float) -> tuple[int, float]:
     return first, min((random - shares[first]) / (shares[first + 1] - shares[first]), 1 - 1e-12)
 
 
-@inline
-def _sample_table(view: View, rays: Rays) -> None:
-    random, at = fraction(load(rays.face, 0)), ints(0)
-    for k in range(EMITTER_ROW, EMITTER_ROW * view.emitter_table_size, EMITTER_ROW):
-        at = where(random >= view.emitter_table[k + 11], k, at)
-    a, e = gather_quads(view.emitter_table, at), gather_quads(offset(view.emitter_table, 4), at)
-    f = gather_quads(offset(view.emitter_table, 8), at)
-    root = sqrt(clamp((random - f[3]) * gather(offset(view.emitter_table, 12), at), 0, 1))
-    v = root * load(rays.v, 0)
-    store_rows(rays.direction, along(along(a[:3], e[:3], root - v), f[:3], v))
-    store(rays.owner, 0, as_int(a[3]))
-    store(rays.face, 0, as_int(e[3]))
-    store(rays.u, 0, root - v)
-    store(rays.v, 0, v)
-
-
 def sample_emitters(view_address: int, rays_address: int, lanes: int) -> None:
     """Pick points on glowing shapes, by the 32 bits in `face` and the number in `v`. They go to `direction`."""
     view, rays = view_at(view_address), rays_at(rays_address)
-    if view.emitter_table_size:
-        _sample_table(view, rays)
-        return
     while lanes:
         k = lowest_bit(lanes)
         lanes &= lanes - 1

@@ -1,10 +1,10 @@
 """A thread's loop: take a tile, send its rays through the stages, and turn the sums into pixels."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.curves import power
-from p3d_cpu.memory import address_of, call, load, offset, store, store_rows, take_ticket
+from p3d_cpu.curves import linear_to_srgb
+from p3d_cpu.memory import address_of, as_floats, call, load, offset, store, store_rows, take_ticket
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import along, dot, repeated, scaled
+from p3d_cpu.triples import along, dot, load_triple, repeated, scaled
 from p3d_cpu.vector import (
     Vec,
     bits,
@@ -17,32 +17,29 @@ from p3d_cpu.vector import (
     to_float,
     to_int,
     transpose_quarters,
-    where,
 )
-from p3d_raytrace._kernels.layout import (
-    ABANDON,
-    LIGHT,
-    TILE,
-    TILE_PIXELS,
-    TRANSPARENCY,
-    VISIBLE,
-    View,
-    Worker,
-)
+from p3d_raytrace._kernels.layout import ABANDON, LIGHT, TILE, TILE_PIXELS, TRANSPARENCY, VISIBLE, View
 from p3d_raytrace._kernels.optics import pixel_of
-from p3d_raytrace._kernels.queue import pop
-from p3d_raytrace._kernels.readers import view_at, worker_at
+from p3d_raytrace._kernels.queue import accumulate, pop
+from p3d_raytrace._kernels.ray_layout import BATCH, Rays, Worker
+from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
 from p3d_raytrace._kernels.sampling import key_of, on_circle, sobol
 
-_BLOCKS = TILE_PIXELS // LANES
+_BLOCKS, _RAY_FLOATS = TILE_PIXELS // LANES, Rays.offsets["lanes"][1] // 4
 # A hair off the centre, so that a pixel on an edge goes to the same face as in a rasterizer.
 _CENTRE_X, _CENTRE_Y = 0.5 + 2.0**-10, 0.5 + 2.0**-12
 
 
 @inline
-def _camera_rays(view: View, worker: Worker, block: int, sample: int) -> int:
-    """Start the rays of 4×4 pixels, and return the lanes that lie in the view."""
-    rays, state = worker.rays, iota() + block * LANES
+def _camera_rays(view: View, worker: Worker, rays: Rays, number: int) -> None:
+    """Starts one of a tile's blocks of rays, which has a sample of 4×4 pixels."""
+    state = iota() + number // view.sample_count * LANES
+    sample = ints(view.first_sample + number % view.sample_count)
+    if view.paths and not view.sample_count & 3:
+        # Four samples of 2×2 pixels make a narrower packet, and their paths start closer together.
+        turn, pixel = number % view.sample_count, iota() & 3
+        state = (state & -LANES) + (pixel & 1 | pixel >> 1 << 2) + ((turn & 1) << 1 | (turn & 2) << 2)
+        sample = view.first_sample + (turn & -4) + (iota() >> 2)
     x, y = pixel_of(worker, state)
     # Without other noise, edges are smoothest if all pixels have one pattern.
     key = ints(view.seed)
@@ -50,7 +47,7 @@ def _camera_rays(view: View, worker: Worker, block: int, sample: int) -> int:
         key = key_of(view.seed, (x, y))
     u, v = floats(_CENTRE_X), floats(_CENTRE_Y)
     if not view.centred:
-        u, v = sobol(ints(sample), key)
+        u, v = sobol(sample, key)
     target = along(
         along(repeated(view.first_ray), repeated(view.step_x), to_float(x) + u),
         repeated(view.step_y),
@@ -61,7 +58,7 @@ def _camera_rays(view: View, worker: Worker, block: int, sample: int) -> int:
     if not view.perspective:
         origin, direction, start = target, repeated(view.forward), view.near
     if view.aperture:
-        u, v = sobol(ints(sample), key - 1)
+        u, v = sobol(sample, key - 1)
         (cosine, sine), radius = on_circle(v), sqrt(u) * (view.aperture / 2)
         lens = along(scaled(repeated(view.right), cosine * radius), repeated(view.up), sine * radius)
         origin, direction = along(origin, lens, floats(1)), along(direction, lens, floats(-1 / view.focus))
@@ -79,15 +76,12 @@ def _camera_rays(view: View, worker: Worker, block: int, sample: int) -> int:
     store(rays.sample, 0, sample)
     store(rays.after_owner, 0, -1)
     store(rays.margin, 0, 0)
-    return bits((x < view.width) & (y < view.height))
+    rays.lanes = bits((x < view.width) & (y < view.height))
 
 
 @inline
 def _to_byte(view: View, level: Vec) -> Vec:
-    level = clamp(level, 0, 1)
-    if view.paths:
-        level = where(level > 0.0031308, power(level, floats(1 / 2.4)) * 1.055 - 0.055, level * 12.92)
-    return to_int(level * 255 + 0.5)
+    return to_int((linear_to_srgb(level) if view.paths else clamp(level, 0, 1)) * 255 + 0.5)
 
 
 @inline
@@ -121,6 +115,42 @@ def _write_pixels(view: View, worker: Worker) -> None:
             target[x] = lines[TILE * (y & 3) + x]
 
 
+@inline
+def _add_waiting_light(view: View, worker: Worker) -> None:
+    blocks = rays_at(address_of(worker.shadow_batch))
+    call(view.traverse, address_of(view), address_of(worker), address_of(blocks), worker.shadow_blocks)
+    for k in range(worker.shadow_blocks):
+        rays, share = blocks[k], load(blocks[k].distance, 0)
+        store(worker.rays.state, 0, load(rays.state, 0))
+        accumulate(worker, LIGHT, rays.lanes & bits(share > 0), scaled(load_triple(rays.weight), share))
+    worker.shadow_blocks = 0
+
+
+@inline
+def _trace_tile(view: View, worker: Worker) -> None:
+    """Paths scatter, and go in batches. Other rays go a block at a time, which keeps neighbours together."""
+    batch, size = (rays_at(address_of(worker.batch)), BATCH) if view.paths else (worker.rays, 1)
+    started, total, worker.queued, worker.shadow_blocks = 0, _BLOCKS * view.sample_count, 0, 0
+    while (started < total or worker.queued) and view.stop[0] != ABANDON:
+        count, bounced = 0, worker.queued >= size * LANES or started == total
+        while count < size and (worker.queued if bounced else total - started):
+            if bounced:
+                pop(worker, batch[count])
+            else:
+                _camera_rays(view, worker, batch[count], started)
+                started += 1
+            batch[count].wanted = VISIBLE
+            count += batch[count].lanes != 0
+        call(view.traverse, address_of(view), address_of(worker), address_of(batch), count)
+        for k in range(count):
+            for at in range(0, _RAY_FLOATS if view.paths else 0, LANES):
+                store(as_floats(worker.rays), at, load(as_floats(batch[k]), at))
+            call(view.shade, address_of(view), address_of(worker), batch[k].lanes)
+            if worker.shadow_blocks >= BATCH:
+                _add_waiting_light(view, worker)
+    _add_waiting_light(view, worker)
+
+
 def trace(view_address: int, worker_address: int) -> None:
     """Until there is no tile left, or the view's `stop` is set."""
     view, worker = view_at(view_address), worker_at(worker_address)
@@ -131,19 +161,9 @@ def trace(view_address: int, worker_address: int) -> None:
         worker.left, worker.top = tile % view.tiles_across * TILE, tile // view.tiles_across * TILE
         for at in range(0, view.channels, LANES):
             store(worker.sums, at, 0)
-        started, blocks, worker.queued = 0, _BLOCKS * view.sample_count, 0
-        while started < blocks or worker.queued:
-            if worker.queued >= LANES or started == blocks:
-                lanes = pop(worker)
-            else:
-                block, sample = started // view.sample_count, started % view.sample_count
-                lanes, started = _camera_rays(view, worker, block, view.first_sample + sample), started + 1
-            if not lanes:
-                continue
-            call(view.traverse, view_address, worker_address, address_of(worker.rays), lanes, VISIBLE)
-            call(view.shade, view_address, worker_address, lanes)
-            if view.stop[0] == ABANDON:
-                return
+        _trace_tile(view, worker)
+        if view.stop[0] == ABANDON:
+            return
         if address_of(view.film):
             film = offset(view.film, tile * view.channels)
             saturates = view.sample_count == 1 and not view.paths

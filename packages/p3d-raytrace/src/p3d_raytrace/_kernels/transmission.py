@@ -17,7 +17,7 @@ from p3d_raytrace._kernels.layout import (
     View,
 )
 from p3d_raytrace._kernels.optics import fresnel
-from p3d_raytrace._kernels.readers import instance_at, view_at, worker_at
+from p3d_raytrace._kernels.readers import instance_at, rays_at, view_at, worker_at
 from p3d_raytrace._kernels.surfaces import shading_normal
 
 
@@ -54,16 +54,24 @@ def filtered(instance: Instance, color: Vec, alpha: float, is_glass: bool, clear
 
 
 def transmit(
-    view_address: int, worker_address: int, instance_address: int, face: int, k: int, wanted: int
+    view_address: int,
+    worker_address: int,
+    rays_address: int,
+    instance_address: int,
+    face: int,
+    k: int,
+    wanted: int,
 ) -> None:
     """Replaces the worker's `crossing` with a tint, and the share of light that it multiplies, for ray `k`."""
     view, worker, instance = view_at(view_address), worker_at(worker_address), instance_at(instance_address)
-    rays, texture, sees = worker.rays, instance.draw.maps.color, wanted == VISIBLE
+    rays, texture, sees = rays_at(rays_address), instance.draw.maps.color, wanted == VISIBLE
     u, v, span = worker.crossing[0], worker.crossing[1], 0.0
-    direction = from_lane((rays if sees else worker.shadow_rays).direction, k)
+    direction = from_lane(rays.direction, k)
     if texture.level_count > 1 and not view.paths:
         # A shadow ray is as wide as the pixel that it starts from.
-        way = rays.history[k] + (worker.crossing[2] if sees else rays.distance[k])
+        way = (
+            rays.history[k] + worker.crossing[2] if sees else worker.rays.history[k] + worker.rays.distance[k]
+        )
         span = squared_span_at(view, instance, face, direction, way, sees and rays.state[k] < 256)
     color = clamp(color_at(instance, face, u, v, span), 0, 1)
     alpha = lane(color, 3) if instance.kind & TRANSLUCENT else 1.0

@@ -18,7 +18,7 @@ from p3d_cpu.triples import (
 )
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
 from p3d_raytrace._kernels.integrator import integrator
-from p3d_raytrace._kernels.layout import LIGHT, NOTHING, TRANSPARENCY, View, Worker
+from p3d_raytrace._kernels.layout import LIGHT, NOTHING, TRANSPARENCY, View
 from p3d_raytrace._kernels.optics import (
     HitPoint,
     background_color,
@@ -32,6 +32,7 @@ from p3d_raytrace._kernels.optics import (
     tinted,
 )
 from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at
 
 # A ray that could change its pixel by less than this is not followed.

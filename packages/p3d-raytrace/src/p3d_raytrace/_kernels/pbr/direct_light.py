@@ -8,14 +8,17 @@ from typing import NamedTuple
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, call, load
 from p3d_cpu.panorama import sky_light
-from p3d_cpu.triples import Triple, along, choose, dot, product, scaled, zeros
-from p3d_cpu.vector import Vec, absolute, bits, floats, mask_of, where
+from p3d_cpu.triples import Triple, choose, dot, product, scaled, zeros
+from p3d_cpu.vector import Vec, bits, floats, mask_of, where
 from p3d_raytrace._kernels.bsdf import Bsdf, evaluate_bsdf
+from p3d_raytrace._kernels.bvh_layout import FAR
 from p3d_raytrace._kernels.direct_light import emitter_sampler, glow_of, lamp_sampler
-from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, FAR, View, Worker
-from p3d_raytrace._kernels.optics import HitPoint, light_visibility, max_component, tinted, trace_shadows
+from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, BLOCKS_LIGHTS, View
+from p3d_raytrace._kernels.optics import HitPoint, ray_to_lamp
 from p3d_raytrace._kernels.pbr.bsdf import PbrBsdf, evaluate_pbr, from_behind, lamp_response
 from p3d_raytrace._kernels.pbr.sky import is_sun, sample_sky, sky_density
+from p3d_raytrace._kernels.queue import add_if_visible
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import pbr_hits_at
 from p3d_raytrace._kernels.sampling import PANORAMA, sobol
 
@@ -59,37 +62,35 @@ def _response(surfaces: Surfaces, towards: Triple) -> Triple:
 
 
 @inline
-def _visibility(view: View, worker: Worker, lanes: int, vertex: HitPoint, towards: Triple, far: Vec) -> Vec:
-    """`light_visibility`, from the far side of glass that has the light behind it."""
+def _ray_to_lamp(worker: Worker, vertex: HitPoint, towards: Triple, far: Vec) -> tuple[Triple, Vec]:
+    """`ray_to_lamp`, from the far side of glass that has the light behind it."""
     maps, (above, below, normal, shading_normal, side) = pbr_hits_at(address_of(worker.pbr_hits)), vertex
     behind = (maps.is_lit != 0) & (maps.transmission > 0) & (dot(towards, normal) < 0)
     start = HitPoint(choose(behind, below, above), below, normal, shading_normal, where(behind, 0, side))
-    return light_visibility(view, worker, lanes, start, towards, far)
+    return ray_to_lamp(worker, start, towards, far)
 
 
 @inline
-def _emission(view: View, worker: Worker, lanes: int, facing: Vec) -> tuple[Triple, Vec, Vec]:
+def _emission(view: View, worker: Worker, lanes: int) -> tuple[Triple, Vec, int]:
     """A physically based surface emits on both sides."""
     call(view.describe_pbr, address_of(view), address_of(worker), address_of(worker.shadow_rays), lanes)
     maps, (color, glow, _) = (
         pbr_hits_at(address_of(worker.pbr_emitter_hits)),
-        glow_of(view, worker, lanes, facing),
+        glow_of(view, worker, lanes),
     )
     own = maps.is_lit != 0
-    # The black parts of an emission map need no shadow ray.
-    glow = where(own, where(max_component(maps.emitted) > 0, floats(1), 0), glow)
-    return choose(own, maps.emitted, color), glow, where(own, absolute(facing), facing)
+    return choose(own, maps.emitted, color), where(own, 1, glow), bits(own)
 
 
-emitter_light = emitter_sampler(evaluate, _emission)
-lamp_light = lamp_sampler(_response, _visibility)
+add_emitter_light = emitter_sampler(evaluate, _emission)
+add_lamp_light = lamp_sampler(_response, _ray_to_lamp)
 
 
 @inline
-def panorama_light(
-    view: View, worker: Worker, lanes: int, vertex: HitPoint, surfaces: Surfaces, key: Vec
-) -> Triple:
-    """The light from one sampled direction, with its MIS weight. The panorama's sun casts shadows as suns do."""
+def add_panorama_light(
+    view: View, worker: Worker, lanes: int, vertex: HitPoint, surfaces: Surfaces, key: Vec, weight: Triple
+) -> None:
+    """Adds the light from one sampled direction, with its MIS weight. The panorama's sun casts shadows as suns do."""
     u, v = sobol(load(worker.rays.sample, 0), key + PANORAMA)
     towards, density = sample_sky(view, worker.shadow_rays, lanes, u, v)
     radiance, (share, other) = sky_light(view.environment, towards), evaluate(surfaces, towards)
@@ -98,14 +99,9 @@ def panorama_light(
     light = scaled(
         product(_with_backlight(surfaces, surfaces.backlit & sunny, towards, share), radiance), 1 / density
     )
-    lanes &= bits((own > 0) & (max_component(light) > 0))
-    total = zeros()
-    sun = lanes & sunny
-    if sun:
-        seen = _visibility(view, worker, sun, vertex, towards, floats(FAR))
-        total = choose(mask_of(sun), scaled(tinted(view, worker, light), seen), total)
-    rest = lanes & ~sunny
-    if rest:
-        seen = trace_shadows(view, worker, rest, vertex.above, towards, floats(FAR), BLOCKS_EMITTERS)
-        total = choose(mask_of(rest), along(total, light, seen), total)
-    return total
+    lanes, light = lanes & bits(own > 0), product(light, weight)
+    if lanes & sunny:
+        origin, end = _ray_to_lamp(worker, vertex, towards, floats(FAR))
+        add_if_visible(worker, lanes & sunny, origin, towards, end, light, BLOCKS_LIGHTS)
+    if lanes & ~sunny:
+        add_if_visible(worker, lanes & ~sunny, vertex.above, towards, floats(FAR), light, BLOCKS_EMITTERS)

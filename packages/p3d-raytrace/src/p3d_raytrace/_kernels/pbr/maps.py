@@ -2,13 +2,13 @@
 
 from p3d_cpu.compiler import float32, inline
 from p3d_cpu.curves import linear_to_srgb, srgb_to_linear
-from p3d_cpu.memory import Pointer, address_of, call, load4, offset, store, store_rows
+from p3d_cpu.memory import Pointer, address_of, call, load4, offset, prefetch, store, store_rows
 from p3d_cpu.pbr import mapped_normal
-from p3d_cpu.sampler import map_uv, sample_point
+from p3d_cpu.sampler import is_atlas, map_uv, sample_point
 from p3d_cpu.triples import normalized
-from p3d_cpu.uploads import Map
-from p3d_cpu.vec4 import cross3, dot3, from_lane, transform, with_w
-from p3d_cpu.vector import Vec, absolute, clamp, greatest, lane, lowest_bit, vec4
+from p3d_cpu.uploads import Map, Texture
+from p3d_cpu.vec4 import cross3, dot3, from_lane, load_uv, transform, with_w
+from p3d_cpu.vector import Vec, absolute, clamp, floor, greatest, lane, lowest_bit, to_int, vec4
 from p3d_raytrace._kernels.base_color import (
     PixelSteps,
     Uvs,
@@ -19,7 +19,8 @@ from p3d_raytrace._kernels.base_color import (
     texel_at,
     uv_between,
 )
-from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, BLOCKS_LIGHTS, Draw, Instance, PbrHit
+from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, BLOCKS_LIGHTS, Draw, Instance, View
+from p3d_raytrace._kernels.ray_layout import PbrHit, Rays
 from p3d_raytrace._kernels.readers import (
     hit_at,
     hits_at,
@@ -62,11 +63,56 @@ def _map_uvs(draw: Draw, map_: Map, corners: Pointer) -> Uvs:
 
 
 @inline
+def _between(uvs: Pointer, place: Place) -> Vec:
+    corners, u, v, _ = place
+    a = load_uv(uvs, corners[0])
+    return a + (load_uv(uvs, corners[1]) - a) * u + (load_uv(uvs, corners[2]) - a) * v
+
+
+@inline
+def _point_uv(draw: Draw, map_: Map, place: Place) -> Vec:
+    uv = _between(draw.mesh.uvs2 if map_.uv_set else draw.mesh.uvs, place)
+    u, v = map_uv(map_, lane(uv, 0), lane(uv, 1), float32(1))
+    return vec4(u, v, 0, 0)
+
+
+@inline
+def _fetch(texture: Texture, uv: Vec) -> None:
+    """Starts to load about those texels that `sample_point` will read at full size."""
+    top, words = texture.levels, 1 + texture.linear
+    at = to_int(clamp(uv - floor(uv), 0, 1) * vec4(top.width, top.height, 0, 0) + 0.5)
+    texels = offset(texture.texels, (lane(at, 1) * (top.width + 2) + lane(at, 0)) * words)
+    prefetch(texels)
+    prefetch(offset(texels, (top.width + 2) * words))
+
+
+@inline
+def _fetch_maps(view: View, rays: Rays, lanes: int) -> None:
+    """Paths read texels far apart. Asking for all of them first lets the waits for memory overlap."""
+    while lanes:
+        k = lowest_bit(lanes)
+        lanes &= lanes - 1
+        draw = view.instances[rays.owner[k]].draw
+        maps, place = (
+            draw.maps,
+            (offset(draw.mesh.faces, 3 * rays.face[k]), rays.u[k], rays.v[k], _unfiltered()),
+        )
+        if address_of(maps.color.texels):
+            _fetch(maps.color, _between(draw.mesh.uvs, place))
+        if address_of(maps.metal_rough):
+            _fetch(maps.metal_rough.texture, _point_uv(draw, maps.metal_rough, place))
+        if address_of(maps.normal):
+            _fetch(maps.normal.texture, _point_uv(draw, maps.normal, place))
+
+
+@inline
 def _read(draw: Draw, map_: Map, place: Place) -> Vec:
     """From 0 to 1. With no map, all channels are 1."""
     if not address_of(map_):
         return vec4(1, 1, 1, 1)
     corners, u, v, steps = place
+    if not steps.scale and not is_atlas(map_.texture):
+        return sample_point(map_.texture, _point_uv(draw, map_, place), 0.0) * (1 / 255)
     uvs, texture = _map_uvs(draw, map_, corners), map_.texture
     return sample_point(texture, uv_between(texture, uvs, u, v), squared_span(texture, uvs, steps)) * (
         1 / 255
@@ -85,7 +131,12 @@ def _base_color(instance: Instance, place: Place) -> Vec:
         color *= a + (b - a) * u + (c - a) * v
     if address_of(texture.texels):
         uvs = corner_uvs(instance.draw, corners)
-        color *= texel_at(texture, uv_between(texture, uvs, u, v), squared_span(texture, uvs, steps))
+        uv = uv_between(texture, uvs, u, v)
+        color *= (
+            texel_at(texture, uv, squared_span(texture, uvs, steps))
+            if steps.scale
+            else texel_at(texture, uv, 0.0)
+        )
     return clamp(color, 0, 1)
 
 
@@ -126,6 +177,8 @@ def describe_pbr(view_address: int, worker_address: int, rays_address: int, lane
     seen, bumpy = rays_address == address_of(worker.rays), 0
     hits = address_of(worker.hits if seen else worker.emitter_hits)
     found = address_of(worker.pbr_hits if seen else worker.pbr_emitter_hits)
+    if view.paths:
+        _fetch_maps(view, rays, lanes)
     while lanes:
         k = lowest_bit(lanes)
         lanes &= lanes - 1
@@ -171,20 +224,26 @@ def describe_pbr(view_address: int, worker_address: int, rays_address: int, lane
 
 
 def transmit_pbr(
-    view_address: int, worker_address: int, instance_address: int, face: int, k: int, wanted: int
+    view_address: int,
+    worker_address: int,
+    rays_address: int,
+    instance_address: int,
+    face: int,
+    k: int,
+    wanted: int,
 ) -> None:
     """Takes the place of `transmit`, which finds the alpha of any surface, but not the tint of these."""
     view, worker, instance = view_at(view_address), worker_at(worker_address), instance_at(instance_address)
     draw, u, v = instance.draw, worker.crossing[0], worker.crossing[1]
     tints = draw.physical.is_physical and wanted == BLOCKS_LIGHTS
     kind = BLOCKS_EMITTERS if tints else wanted
-    call(view.plain_transmit, view_address, worker_address, instance_address, face, k, kind)
+    call(view.plain_transmit, view_address, worker_address, rays_address, instance_address, face, k, kind)
     if not tints:
         return
     place = offset(draw.mesh.faces, 3 * face), u, v, _unfiltered()
     base, (_, metallic, clear) = _base_color(instance, place), _layers(draw, place)
     if clear > 0:
-        direction = from_lane(worker.shadow_rays.direction, k)
+        direction = from_lane(rays_at(rays_address).direction, k)
         index = draw.material.glassy if draw.material.glassy else _USUAL_INDEX
         clear *= (1 - metallic) * unreflected(view, instance, face, u, v, direction, index)
     color = base if view.paths else linear_to_srgb(base)

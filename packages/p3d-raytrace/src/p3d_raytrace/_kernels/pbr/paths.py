@@ -8,34 +8,34 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.curves import tone_mapped
 from p3d_cpu.memory import address_of, call, load, store
 from p3d_cpu.records import LANES
-from p3d_cpu.triples import Triple, along, choose, clamped, dot, load_triple, repeated, scaled, zeros
+from p3d_cpu.triples import along, choose, clamped, dot, load_triple, repeated, scaled, zeros
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
 from p3d_raytrace._kernels.bsdf import sample_bsdf
 from p3d_raytrace._kernels.direct_light import weighed_emission
 from p3d_raytrace._kernels.integrator import integrator
-from p3d_raytrace._kernels.layout import (
-    LIGHT,
-    SHOWN_PANORAMA,
-    SKY,
-    TILE_PIXELS,
-    TONED,
-    TRANSPARENCY,
-    View,
-    Worker,
-)
+from p3d_raytrace._kernels.layout import LIGHT, SHOWN_PANORAMA, SKY, TILE_PIXELS, TONED, TRANSPARENCY, View
 from p3d_raytrace._kernels.optics import is_direct, leaving, max_component
-from p3d_raytrace._kernels.path_steps import Bounce, Interaction, add_sky, go_on, interact, with_specular
+from p3d_raytrace._kernels.path_steps import (
+    Bounce,
+    Interaction,
+    add_sky,
+    go_on,
+    interact,
+    throughput,
+    with_specular,
+)
 from p3d_raytrace._kernels.paths import plain_bsdf
 from p3d_raytrace._kernels.pbr.bsdf import pbr_bsdf_of, sample_pbr
 from p3d_raytrace._kernels.pbr.direct_light import (
     Surfaces,
-    emitter_light,
+    add_emitter_light,
+    add_lamp_light,
+    add_panorama_light,
     evaluate,
-    lamp_light,
-    panorama_light,
 )
 from p3d_raytrace._kernels.pbr.sky import is_sun, sky_density, sky_seen
 from p3d_raytrace._kernels.queue import accumulate
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at, pbr_hits_at, view_at, worker_at
 from p3d_raytrace._kernels.sampling import DIRECTION, sobol
 
@@ -77,24 +77,22 @@ def _missed(view: View, worker: Worker, lanes: int) -> None:
 
 
 @inline
-def _direct_light(
-    view: View, worker: Worker, at: Interaction, lanes: int, surfaces: Surfaces, occlusion: Vec
-) -> Triple:
-    vertex, key, light = at.vertex, at.key, zeros()
+def _add_direct_light(
+    view: View, worker: Worker, at: Interaction, lanes: int, surfaces: Surfaces, exposure: Vec, occlusion: Vec
+) -> None:
+    vertex, key, weight = at.vertex, at.key, scaled(throughput(worker, at), exposure)
     if view.emitter_count:
-        light = emitter_light(view, worker, lanes, vertex.above, surfaces, key)
+        add_emitter_light(view, worker, lanes, vertex.above, surfaces, key, scaled(weight, occlusion))
     if view.sky.density:
-        light = along(light, panorama_light(view, worker, lanes, vertex, surfaces, key), floats(1))
-    light = scaled(light, occlusion)
+        add_panorama_light(view, worker, lanes, vertex, surfaces, key, scaled(weight, occlusion))
     if view.light_count or view.light_tree_depth:
         normal = choose(mask_of(surfaces.pbr_lanes), surfaces.pbr.normal, surfaces.plain.normal)
-        light = along(light, lamp_light(view, worker, lanes, vertex, normal, surfaces, key), floats(1))
-    return light
+        add_lamp_light(view, worker, lanes, vertex, normal, surfaces, key, weight)
 
 
 @inline
-def _scatter(view: View, worker: Worker, at: Interaction, physical: int, clear: int) -> tuple[Triple, Bounce]:
-    """The direct light of the rough lanes, and their next rays."""
+def _scatter(view: View, worker: Worker, at: Interaction, physical: int, clear: int, exposure: Vec) -> Bounce:
+    """Adds the direct light of the rough lanes, and returns their next rays."""
     rays, vertex, maps = worker.rays, at.vertex, pbr_hits_at(address_of(worker.pbr_hits))
     scattered, glass = bits(load(rays.sample, 0) < 0), physical & bits(maps.transmission > 0)
     # Clear glass stays clear, and a scattered path samples no light on it.
@@ -110,9 +108,9 @@ def _scatter(view: View, worker: Worker, at: Interaction, physical: int, clear: 
         physical,
         glass & ~clear & ~scattered,
     )
-    occlusion, light = where(mask_of(physical), maps.occlusion, 1), zeros()
+    occlusion = where(mask_of(physical), maps.occlusion, 1)
     if at.rough & ~unsampled:
-        light = _direct_light(view, worker, at, at.rough & ~unsampled, surfaces, occlusion)
+        _add_direct_light(view, worker, at, at.rough & ~unsampled, surfaces, exposure, occlusion)
 
     u, v = sobol(load(rays.sample, 0), at.key + DIRECTION)
     way, crosses, through = zeros(), 0, zeros()
@@ -124,7 +122,7 @@ def _scatter(view: View, worker: Worker, at: Interaction, physical: int, clear: 
     (share, density), behind, ratio = evaluate(surfaces, way), mask_of(crosses), surfaces.pbr.ratio
     # A shading normal may reflect a ray into its own face, where it would be trapped. No light is sampled there.
     sunken = physical & ~crosses & bits(dot(way, vertex.normal) < 0)
-    return light, Bounce(
+    return Bounce(
         choose(behind, vertex.below, vertex.above),
         choose(mask_of(sunken), leaving(way, vertex.normal), way),
         choose(behind, through, scaled(share, occlusion / maximum(density, 1e-20))),
@@ -149,12 +147,11 @@ def _struck(view: View, worker: Worker, lanes: int) -> None:
         share = weighed_emission(rays, at.vertex, floats(1), hits_at(address_of(worker.hits)).density)
         light = choose(mask_of(emits), along(light, maps.emitted, share), light)
     bounce = Bounce(at.vertex.above, zeros(), zeros(), load(rays.transmittance, 0), floats(0), 0)
+    exposure = _exposure(view, worker, physical & at.stopped, 1 - at.haze)
     if at.rough:
-        direct, bounce = _scatter(view, worker, at, physical & at.rough, clear)
-        light = along(light, direct, floats(1))
+        bounce = _scatter(view, worker, at, physical & at.rough, clear, exposure)
     origin, way, factor, transmittance, history, crosses = with_specular(worker, at, bounce)
 
-    exposure = _exposure(view, worker, physical & at.stopped, 1 - at.haze)
     flagged = where(mask_of(physical & at.stopped), sample | _EXPOSED, sample)
     store(rays.sample, 0, where(mask_of(at.rough & ~clear), flagged | _SCATTERED, flagged))
     bounce = Bounce(origin, way, factor, transmittance * exposure, history, crosses)

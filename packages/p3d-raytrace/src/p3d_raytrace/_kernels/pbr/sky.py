@@ -8,8 +8,9 @@ from p3d_cpu.memory import load, offset, store
 from p3d_cpu.panorama import sky_light
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated
 from p3d_cpu.vector import Vec, absolute, floats, floor, lane, lowest_bit, maximum, sqrt, vec4, where
-from p3d_raytrace._kernels.layout import Rays, View
+from p3d_raytrace._kernels.layout import View
 from p3d_raytrace._kernels.optics import is_direct, max_component
+from p3d_raytrace._kernels.ray_layout import Rays
 from p3d_raytrace._kernels.sampling import on_circle
 from p3d_raytrace._kernels.surfaces import sample_cdf
 

@@ -26,8 +26,9 @@ from p3d_cpu.triples import (
     zeros,
 )
 from p3d_cpu.vector import Vec, bits, clamp, floats, mask_of, maximum, where
+from p3d_raytrace._kernels.bvh_layout import FAR
 from p3d_raytrace._kernels.integrator import integrator
-from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, FAR, LIGHT, SHOWN_PANORAMA, View, Worker
+from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, LIGHT, SHOWN_PANORAMA, View
 from p3d_raytrace._kernels.optics import (
     HitPoint,
     facing_normal,
@@ -40,6 +41,7 @@ from p3d_raytrace._kernels.optics import (
 from p3d_raytrace._kernels.pbr.bsdf import dielectric_fresnel, glass_tint, index_ratio
 from p3d_raytrace._kernels.pbr.sky import sky_seen
 from p3d_raytrace._kernels.queue import accumulate
+from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at, pbr_hits_at
 from p3d_raytrace._kernels.whitted import (
     Context,

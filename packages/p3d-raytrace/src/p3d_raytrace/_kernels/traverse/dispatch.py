@@ -1,25 +1,15 @@
-"""Chooses the traversal that suits 16 rays and the scene."""
+"""Hands blocks of rays to the traversals. Each takes what the one before has left."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, call, load, offset
+from p3d_cpu.memory import address_of, call, load, offset
 from p3d_cpu.triples import along, load_triple
-from p3d_cpu.vector import bits, floats, maximum, minimum
-from p3d_raytrace._kernels.layout import VISIBLE, Rays, View, Worker
-from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
-from p3d_raytrace._kernels.traverse.brute_force import blocking_facets, nearest_facet
-from p3d_raytrace._kernels.traverse.hits import continuing
-from p3d_raytrace._kernels.traverse.nodes import inverse_of
+from p3d_cpu.vector import bits, count_bits
+from p3d_raytrace._kernels.layout import VISIBLE, View
+from p3d_raytrace._kernels.ray_layout import Rays
+from p3d_raytrace._kernels.readers import rays_at, view_at
 
-
-@inline
-def _hits_box(worker: Worker, rays: Rays, box: Pointer) -> int:
-    """The lanes that reach a box before their best hit so far."""
-    enters, leaves = floats(0), load(worker.limits, 0)
-    for axis in range(3):
-        start, inverse = load(rays.origin, 16 * axis), inverse_of(load(rays.direction, 16 * axis))
-        low, high = (box[axis] - start) * inverse, (box[3 + axis] - start) * inverse
-        enters, leaves = maximum(enters, minimum(low, high)), minimum(leaves, maximum(low, high))
-    return bits(enters <= leaves * (1 + 2.0**-20))
+# Fewer rays have too little to overlap.
+_FEWEST_STREAMED = 6
 
 
 @inline
@@ -35,34 +25,30 @@ def _among_layers(view: View, rays: Rays) -> int:
     return found & bits(load(rays.owner, 0) >= 0)
 
 
-def traverse(view_address: int, worker_address: int, rays_address: int, lanes: int, wanted: int) -> None:
-    """Finds the closest hits of the worker's rays, or how much light gets along its shadow rays."""
-    view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
-    singly = view.closest_hit if wanted == VISIBLE else view.shadow
-    given = lanes
-    call(view.packet, view_address, worker_address, rays_address, lanes, wanted)
-    if worker.unfinished == lanes and view.is_small and not (wanted == VISIBLE and continuing(rays) & lanes):
-        # In a small scene, brute force on all rays at once beats single rays in the top-level BVH.
-        if wanted == VISIBLE:
-            worker.unfinished = nearest_facet(view, worker, rays, lanes)
-            lanes &= ~worker.unfinished
-        else:
-            lanes, worker.unfinished = blocking_facets(view, worker, rays, lanes, wanted)
-        for k in range(view.whole_count):
-            instance = view.instances[view.whole[k]]
-            near = lanes & _hits_box(worker, rays, offset(view.boxes, 6 * k)) if instance.kind & wanted else 0
-            if near:
-                call(
-                    view.stream if instance.streams else singly,
-                    view_address,
-                    worker_address,
-                    near,
-                    wanted,
-                    view.whole[k],
-                )
-    if view.layer_box_count and wanted == VISIBLE:
-        # The quick traversals allow too little for rounding to rank the layers.
-        singly = view.layered_hit
-        worker.unfinished |= given & _among_layers(view, rays)
-    if worker.unfinished:
-        call(singly, view_address, worker_address, worker.unfinished, wanted, -1)
+def traverse(view_address: int, worker_address: int, blocks_address: int, count: int) -> None:
+    """Finds the closest hits of so many blocks of rays, or how much light gets along so many of shadow rays."""
+    view, blocks, scattered = view_at(view_address), rays_at(blocks_address), 0
+    sees = blocks.wanted == VISIBLE
+    for k in range(count):
+        rays = blocks[k]
+        rays.unsure = rays.lanes & bits(load(rays.after_owner, 0) >= 0) if sees else 0
+        rays.scattered = rays.lanes & ~rays.unsure
+        if rays.scattered:
+            call(view.packet, view_address, worker_address, address_of(rays))
+        scattered += count_bits(rays.scattered)
+    if scattered >= _FEWEST_STREAMED:
+        call(
+            view.stream_hits if sees else view.stream_shadows,
+            view_address,
+            worker_address,
+            blocks_address,
+            count,
+        )
+    for k in range(count):
+        rays, singly = blocks[k], view.closest_hit if sees else view.shadow
+        lanes = rays.unsure | rays.scattered
+        if view.layer_box_count and sees:
+            # The quick traversals allow too little for rounding to rank the layers.
+            singly, lanes = view.layered_hit, lanes | rays.lanes & _among_layers(view, rays)
+        if lanes:
+            call(singly, view_address, worker_address, address_of(rays), lanes)

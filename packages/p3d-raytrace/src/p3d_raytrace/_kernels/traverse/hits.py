@@ -4,25 +4,11 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import load, store, store_where
 from p3d_cpu.triples import load_triple
 from p3d_cpu.vector import Vec, absolute, bits, mask_of, where
-from p3d_raytrace._kernels.layout import (
-    BLOCKS_LIGHTS,
-    GLASS,
-    GLASS_BIAS,
-    TIE,
-    TRANSLUCENT,
-    Rays,
-    View,
-    Worker,
-)
+from p3d_raytrace._kernels.layout import BLOCKS_LIGHTS, GLASS, GLASS_BIAS, TIE, TRANSLUCENT, View
+from p3d_raytrace._kernels.ray_layout import Rays, Worker
 from p3d_raytrace._kernels.traverse.nodes import weights
 
 Corner = tuple[Vec, Vec]
-
-
-@inline
-def continuing(rays: Rays) -> int:
-    """The lanes that have passed through a face. Only `single` can tell that face from others in its plane."""
-    return bits(load(rays.after_owner, 0) >= 0)
 
 
 @inline

@@ -3,7 +3,7 @@
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, load8, offset
 from p3d_cpu.vector import Vec, fma, lane
-from p3d_raytrace._kernels.layout import NORMAL, SECOND, THIRD, WIDTH
+from p3d_raytrace._kernels.bvh_layout import NORMAL, SECOND, THIRD, WIDTH
 from p3d_raytrace._kernels.traverse.hits import Corner
 
 Shear = tuple[int, int, int, float, float, float, float, float]

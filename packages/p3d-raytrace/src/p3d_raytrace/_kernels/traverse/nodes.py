@@ -1,15 +1,21 @@
 """What the traversals share: the slab test on a BVH node, the stack, and the watertight triangle test."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, as_ints, load8
+from p3d_cpu.memory import Pointer, as_ints, load8, offset
 from p3d_cpu.vector import Vec, absolute, as_int, bits, clamp, lane, lowest_bit, maximum, minimum, vec4
-from p3d_raytrace._kernels.layout import LINKS, WIDTH
+from p3d_raytrace._kernels.bvh_layout import LINE, LINKS, WIDTH
 
 Slabs = tuple[Vec, Vec, Vec, Vec, int, int, int]
 """A plane is entered at its place × the first − the second, and left by the next two; then the rows to enter by."""
 
 NOWHERE = -1
 SLACK = 2.0**-21
+
+
+@inline
+def linked(tree: Pointer, link: int) -> Pointer:
+    """The node or leaf."""
+    return offset(tree, (link >> 3) * LINE)
 
 
 @inline

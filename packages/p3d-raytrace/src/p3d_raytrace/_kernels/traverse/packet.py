@@ -20,10 +20,8 @@ from p3d_cpu.vector import (
     vec4,
     where,
 )
-from p3d_raytrace._kernels.layout import (
+from p3d_raytrace._kernels.bvh_layout import (
     FACE,
-    LEAF,
-    NODE,
     NORMAL,
     OWNER,
     SECOND,
@@ -32,16 +30,22 @@ from p3d_raytrace._kernels.layout import (
     TO_LEAF,
     TO_NODE,
     TO_WORLD,
-    VISIBLE,
     WIDTH,
-    Instance,
-    Rays,
-    View,
-    Worker,
 )
+from p3d_raytrace._kernels.layout import VISIBLE, Instance, View
+from p3d_raytrace._kernels.ray_layout import Rays, Worker
 from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
-from p3d_raytrace._kernels.traverse.hits import begin, continuing, in_reach, record, see_through
-from p3d_raytrace._kernels.traverse.nodes import NOWHERE, axes_of, descend, inside, inverse_of, resume, slabs
+from p3d_raytrace._kernels.traverse.hits import begin, in_reach, record, see_through
+from p3d_raytrace._kernels.traverse.nodes import (
+    NOWHERE,
+    axes_of,
+    descend,
+    inside,
+    inverse_of,
+    linked,
+    resume,
+    slabs,
+)
 
 # Rays are a packet if they part by at most this angle, and start at most so many pixels apart.
 _WIDEST, _FARTHEST = 0.05, 40
@@ -127,11 +131,11 @@ def _is_coherent(view: View, rays: Rays, lanes: int) -> bool:
     return _within(rays.direction, lanes, _WIDEST**2) and _within(rays.origin, lanes, reach)
 
 
-def packet(view_address: int, worker_address: int, rays_address: int, lanes: int, wanted: int) -> None:
-    """Does the work of `closest_hit` or `shadow`, and leaves the lanes that it gave up on in `unfinished`."""
+def packet(view_address: int, worker_address: int, rays_address: int) -> None:
+    """Does the work of `closest_hit` or `shadow` for the `scattered` lanes and clears those, unless it gives up."""
     view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
-    worker.unfinished, towards_light = lanes, wanted != VISIBLE
-    if not _is_coherent(view, rays, lanes) or (not towards_light and continuing(rays) & lanes):
+    lanes, wanted, towards_light = int(rays.scattered), rays.wanted, rays.wanted != VISIBLE
+    if not _is_coherent(view, rays, lanes):
         return
     culled = begin(view, worker, rays, lanes, towards_light)
     far, open_lanes, translucent, budget = greatest(load(worker.limits, 0)), lanes, 0, _BUDGET
@@ -139,9 +143,7 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
     local, depths = worker.local, worker.depths
     while link != NOWHERE:
         _enter(worker, rays, lanes, instances[entered], entered >= 0)
-        nodes, leaves = view.nodes, view.leaves
-        if entered >= 0:
-            nodes, leaves = instances[entered].nodes, instances[entered].leaves
+        tree = instances[entered].tree if entered >= 0 else view.tree
         low, high = _extremes(load_triple(offset(local, 3 * LANES)))
         slowest, fastest = inverse_of(high), inverse_of(low)
         backwards = slowest < 0
@@ -158,13 +160,11 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
         x, y = _side(local, i, k), _side(local, j, k)
         while link != NOWHERE:
             if link & 3 == TO_NODE:
-                link, top = descend(
-                    offset(nodes, link * (NODE // 4)), boxes, float32(0), far, stack, top, True
-                )
+                link, top = descend(linked(tree, link), boxes, float32(0), far, stack, top, True)
                 if link != NOWHERE:
                     continue
             elif link & 3 == TO_LEAF:
-                leaf, budget = offset(leaves, (link >> 2) * LEAF), budget - 1
+                leaf, budget = linked(tree, link), budget - 1
                 if budget < 0:
                     return
                 for row in range(3):
@@ -194,13 +194,13 @@ def packet(view_address: int, worker_address: int, rays_address: int, lanes: int
                 if not towards_light:
                     far = greatest(load(worker.limits, 0))
             elif link & 3 == TO_INSTANCE:
-                if instances[link >> 2].kind & wanted:
+                if instances[link >> 3].kind & wanted:
                     stack[top] = TO_WORLD
-                    link, top, entered, budget = 0, top + 1, link >> 2, budget - 2
+                    link, top, entered, budget = 0, top + 1, link >> 3, budget - 2
                     break
             else:
                 link, top = resume(stack, top, far)
                 entered = -1
                 break
             link, top = resume(stack, top, far)
-    worker.unfinished = translucent
+    rays.scattered, rays.unsure = 0, rays.unsure | translucent

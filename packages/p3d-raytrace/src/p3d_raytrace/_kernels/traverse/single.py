@@ -1,33 +1,24 @@
 """Single-ray traversal of both BVH levels: one ray is tested against eight boxes or triangles at once."""
 
 from p3d_cpu.compiler import float32, inline
-from p3d_cpu.memory import address_of, as_ints, call, load4, offset, store
+from p3d_cpu.memory import address_of, as_ints, call, load4, store
 from p3d_cpu.records import LANES
 from p3d_cpu.vec4 import dot3, from_lane, transform
 from p3d_cpu.vector import Vec, absolute, bits, lane, lowest_bit, maximum, minimum, vec4
+from p3d_raytrace._kernels.bvh_layout import FACE, OWNER, TO_INSTANCE, TO_LEAF, TO_NODE, TO_WORLD, WIDTH
 from p3d_raytrace._kernels.layout import (
     ALPHA_TESTED,
-    FACE,
     GLASS,
     GLASS_BIAS,
     LAYERED,
-    LEAF,
-    NODE,
-    OWNER,
     TIE,
-    TO_INSTANCE,
-    TO_LEAF,
-    TO_NODE,
-    TO_WORLD,
     VISIBLE,
-    WIDTH,
     Instance,
-    Rays,
     View,
-    Worker,
 )
 from p3d_raytrace._kernels.optics import STEP
-from p3d_raytrace._kernels.readers import view_at, worker_at
+from p3d_raytrace._kernels.ray_layout import Rays, Worker
+from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
 from p3d_raytrace._kernels.traverse.hits import see_through
 from p3d_raytrace._kernels.traverse.leaves import Shear, projected_corners, to_planes
 from p3d_raytrace._kernels.traverse.nodes import (
@@ -36,6 +27,7 @@ from p3d_raytrace._kernels.traverse.nodes import (
     descend,
     inside,
     inverse_of,
+    linked,
     resume,
     slabs,
     weights,
@@ -59,10 +51,19 @@ def _shear(origin: Vec, direction: Vec, inverse: Vec) -> Shear:
 
 @inline
 def _transmitted(
-    view: View, worker: Worker, instance: Instance, face: int, k: int, wanted: int, at: Vec
+    view: View, worker: Worker, rays: Rays, instance: Instance, face: int, k: int, at: Vec
 ) -> Vec:
     store(worker.crossing, 0, at)
-    call(view.transmit, address_of(view), address_of(worker), address_of(instance), face, k, wanted)
+    call(
+        view.transmit,
+        address_of(view),
+        address_of(worker),
+        address_of(rays),
+        address_of(instance),
+        face,
+        k,
+        rays.wanted,
+    )
     return load4(worker.crossing, 0)
 
 
@@ -87,18 +88,15 @@ def _rounding(rays: Rays, k: int, instance: Instance, face: int, distance: float
 
 @inline
 def _trace_ray(
-    view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool, layered: bool, only: int
+    view: View, worker: Worker, rays: Rays, k: int, wanted: int, towards_light: bool, layered: bool
 ) -> None:
-    """If `only` is an instance's number, it searches that alone, for a hit nearer than the ray's best so far.
-
-    If `layered`, each hit is an interval as wide as its rounding error, and those that overlap are a tie.
-    """
+    """If `layered`, each hit is an interval as wide as its rounding error, and those that overlap are a tie."""
     near, far, after, culls = float32(0), rays.far[k], -1, False
     best = _LAST_RANK
     if towards_light:
-        rays.distance[k] = 1 if only < 0 else rays.distance[k]
+        rays.distance[k] = 1
     else:
-        near, rays.owner[k] = rays.near[k], -1 if only < 0 else rays.owner[k]
+        near, rays.owner[k] = rays.near[k], -1
         culls = view.culling != 0 and rays.state[k] < 256
         if rays.after_owner[k] >= 0:
             near, after = near * float32(1 - TIE), rays.after_owner[k] << 32 | rays.after_face[k]
@@ -113,32 +111,25 @@ def _trace_ray(
     fronts = backs = vec4(1, 1, 1, 1)
     last_owner, last_distance = -1, float32(0)
     clearly_nearer = far
-    if only >= 0:
-        far = worker.limits[k]
-        clearly_nearer = far * float32(1 - 2 * TIE)
-        best = _LAST_RANK if rays.owner[k] < 0 else rays.owner[k] << 32
-    instances, stack, top, link, entered = view.instances, worker.stack, 0, 0, only
+    instances, stack, top, link, entered = view.instances, worker.stack, 0, 0, -1
     while link != NOWHERE:
         origin = from_lane(rays.origin, k)
         direction = from_lane(rays.direction, k)
-        nodes = view.nodes
-        leaves = view.leaves
+        tree = view.tree
         if entered >= 0:
             shape = instances[entered]
             origin = transform(shape.inverse, origin - load4(shape.place, 0))
             direction = transform(shape.inverse, direction)
-            nodes, leaves = shape.nodes, shape.leaves
+            tree = shape.tree
         inverse = inverse_of(direction)
         boxes, shear = slabs(origin, inverse, origin, inverse), _shear(origin, direction, inverse)
         while True:
             if link & 3 == TO_NODE:
-                link, top = descend(
-                    offset(nodes, link * (NODE // 4)), boxes, near, far, stack, top, not towards_light
-                )
+                link, top = descend(linked(tree, link), boxes, near, far, stack, top, not towards_light)
                 if link != NOWHERE:
                     continue
             elif link & 3 == TO_LEAF:
-                leaf = offset(leaves, (link >> 2) * LEAF)
+                leaf = linked(tree, link)
                 a, b, c = projected_corners(leaf, shear)
                 hits = inside(a, b, c)
                 if hits:
@@ -164,10 +155,10 @@ def _trace_ray(
                             if min(p, q, 1 - p - q) < 1e-6:
                                 last_owner, last_distance = owner, distance
                             passed = _transmitted(
-                                view, worker, instance, face, k, wanted, vec4(p, q, distance, 0)
+                                view, worker, rays, instance, face, k, vec4(p, q, distance, 0)
                             )
                         if not lane(passed, 3) > 0:
-                            rays.distance[k], worker.limits[k] = 0, -1
+                            rays.distance[k] = 0
                             return
                         rays.distance[k] *= lane(passed, 3)
                         if instance.kind & GLASS:
@@ -202,7 +193,7 @@ def _trace_ray(
                     u, v = weights(a, b, c)
                     if instance.kind & ALPHA_TESTED:
                         at = vec4(lane(u, slot), lane(v, slot), distance, 0)
-                        if lane(_transmitted(view, worker, instance, face, k, wanted, at), 3) > 0:
+                        if lane(_transmitted(view, worker, rays, instance, face, k, at), 3) > 0:
                             continue
                     if layered:
                         span = max(far, farthest) - min(clearly_nearer, nearest)
@@ -213,11 +204,11 @@ def _trace_ray(
                         nearest, farthest = counted * float32(1 - TIE), counted * float32(1 + TIE)
                     clearly_nearer, far, best = nearest, farthest, rank
                     rays.distance[k], rays.owner[k], rays.face[k] = distance, owner, face
-                    rays.u[k], rays.v[k], worker.limits[k] = lane(u, slot), lane(v, slot), far
+                    rays.u[k], rays.v[k] = lane(u, slot), lane(v, slot)
             elif link & 3 == TO_INSTANCE:
-                if instances[link >> 2].kind & wanted:
+                if instances[link >> 3].kind & wanted:
                     stack[top] = TO_WORLD
-                    link, top, entered = 0, top + 1, link >> 2
+                    link, top, entered = 0, top + 1, link >> 3
                     break
             else:
                 link, top = resume(stack, top, far)
@@ -228,25 +219,25 @@ def _trace_ray(
                 return
 
 
-def closest_hit(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
-    """Find what these lanes of the worker's rays hit."""
-    view, worker = view_at(view_address), worker_at(worker_address)
+def closest_hit(view_address: int, worker_address: int, rays_address: int, lanes: int) -> None:
+    """Find what these lanes hit."""
+    view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
     while lanes:
-        _trace_ray(view, worker, worker.rays, lowest_bit(lanes), VISIBLE, False, False, only)
+        _trace_ray(view, worker, rays, lowest_bit(lanes), VISIBLE, False, False)
         lanes &= lanes - 1
 
 
-def layered_hit(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
-    """`closest_hit` over the whole of a scene that has depth layers."""
-    view, worker = view_at(view_address), worker_at(worker_address)
+def layered_hit(view_address: int, worker_address: int, rays_address: int, lanes: int) -> None:
+    """`closest_hit` in a scene that has depth layers."""
+    view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
     while lanes:
-        _trace_ray(view, worker, worker.rays, lowest_bit(lanes), VISIBLE, False, True, -1)
+        _trace_ray(view, worker, rays, lowest_bit(lanes), VISIBLE, False, True)
         lanes &= lanes - 1
 
 
-def shadow(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
-    """Finds how much light gets along these lanes of the shadow rays, past instances of the `wanted` kind."""
-    view, worker = view_at(view_address), worker_at(worker_address)
+def shadow(view_address: int, worker_address: int, rays_address: int, lanes: int) -> None:
+    """Finds how much light gets along these lanes of shadow rays."""
+    view, worker, rays = view_at(view_address), worker_at(worker_address), rays_at(rays_address)
     while lanes:
-        _trace_ray(view, worker, worker.shadow_rays, lowest_bit(lanes), wanted, True, False, only)
+        _trace_ray(view, worker, rays, lowest_bit(lanes), rays.wanted, True, False)
         lanes &= lanes - 1

@@ -1,191 +1,303 @@
-"""Stream traversal: incoherent rays go down one mesh's BVH, with many steps interleaved.
+"""Stream traversal: hundreds of scattered rays go down both BVH levels, each with its own stack, nearest child first.
 
-A single ray stalls at each step, on memory and on mispredicted branches. Independent steps overlap those stalls,
-which outweighs the extra nodes that are visited for lack of a front-to-back order.
+A single ray stalls at each step, on memory and on mispredicted branches. Here every ray takes one step in each round,
+and is then sorted by what it needs next. So no branch depends on a ray, and the steps of a round overlap. A ray that
+meets a tie in distance, or something that it may see through, is left to `single`.
+
+A step is a link and a state, which is 256 × the ray's number + the height of its stack.
 """
 
+import math
+
 from p3d_cpu.compiler import float32, inline
-from p3d_cpu.memory import Pointer, as_ints, load, load8, offset, prefetch, store, store_rows
-from p3d_cpu.records import LANES
-from p3d_cpu.triples import along, load_triple, repeated
-from p3d_cpu.vec4 import from_lane, transform_rows
+from p3d_cpu.memory import (
+    Pointer,
+    address_of,
+    as_floats,
+    as_ints,
+    load4,
+    load8,
+    offset,
+    prefetch,
+    reader,
+    store,
+    store_rows,
+    store_where,
+)
+from p3d_cpu.vec4 import dot3
 from p3d_cpu.vector import (
-    Vec,
     absolute,
     bits,
     count_bits,
-    floats,
-    ints,
-    lane,
+    least,
     lowest_bit,
-    maximum,
-    minimum,
+    mask_of,
     packed,
+    smallest,
+    vec4,
     where,
 )
-from p3d_raytrace._kernels.layout import (
+from p3d_raytrace._kernels.bvh_layout import (
     FACE,
-    LEAF,
+    IN_MESH,
+    LINE,
     LINKS,
     NODE,
-    STREAM_WIDTH,
-    TIE,
-    VISIBLE,
+    NORMAL,
+    OWNER,
+    TO_INSTANCE,
+    TO_LEAF,
+    TO_NODE,
+    TO_WORLD,
     WIDTH,
-    Instance,
-    Rays,
-    Worker,
 )
-from p3d_raytrace._kernels.readers import view_at, worker_at
-from p3d_raytrace._kernels.traverse.leaves import Shear, projected_corners, to_planes
-from p3d_raytrace._kernels.traverse.nodes import SLACK, inside, inverse_of, weights
+from p3d_raytrace._kernels.layout import ALPHA_TESTED, GLASS, GLASS_BIAS, TIE, TILE_PIXELS, View
+from p3d_raytrace._kernels.ray_layout import LEAF_RUN, STEPS, STREAM_STACK, Course, Rays, Stream, StreamRay
+from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
+from p3d_raytrace._kernels.traverse.hits import see_through
+from p3d_raytrace._kernels.traverse.nodes import linked
+from p3d_raytrace._kernels.traverse.stream_rays import NO_HIT, children_hit, enter, start_ray, triangles_hit
 
-# Rows of `Worker.stream_rays`. For each axis, the four numbers of `Slabs` and the row to enter by.
-_AXIS = 5 * LANES
-# The origin and the direction. Then for the axes of a triangle's test their rows, the origin, and two slopes.
-_ORIGIN, _DIRECTION, _ROWS, _START, _SLOPES = (row * LANES for row in (15, 18, 21, 24, 27))
-
-
-@inline
-def _prepare_axis(stream_rays: Pointer, axis: int) -> None:
-    start = load(stream_rays, _ORIGIN + axis * LANES)
-    inverse = inverse_of(load(stream_rays, _DIRECTION + axis * LANES))
-    entering, leaving = inverse * (1 - SLACK), inverse * (1 + SLACK)
-    before, after, rows = start * entering, start * leaving, offset(stream_rays, axis * _AXIS)
-    store_rows(rows, (entering, before + absolute(before) * SLACK, leaving, after - absolute(after) * SLACK))
-    store(as_ints(rows), 4 * LANES, where(inverse < 0, ints(WIDTH), 0) + 2 * WIDTH * axis)
+_ray_at, _course_at = reader(StreamRay), reader(Course)
+_COURSE_STEP = Course.size // IN_MESH
 
 
 @inline
-def _turned(x: Vec, y: Vec, z: Vec, along_y: Vec, along_z: Vec) -> tuple[Vec, Vec, Vec]:
-    """In the order of `axes_of`."""
-    return (
-        where(along_z, x, where(along_y, z, y)),
-        where(along_z, y, where(along_y, x, z)),
-        where(along_z, z, where(along_y, y, x)),
-    )
+def _ray_of(stream: Stream, state: int) -> StreamRay:
+    ray: StreamRay = _ray_at(address_of(stream.rays))[state >> 8]
+    return ray
 
 
 @inline
-def _prepare_rays(stream_rays: Pointer, rays: Rays, instance: Instance) -> None:
-    origin = transform_rows(
-        instance.inverse, along(load_triple(rays.origin), repeated(instance.place), floats(-1))
-    )
-    x, y, z = transform_rows(instance.inverse, load_triple(rays.direction))
-    store_rows(offset(stream_rays, _ORIGIN), (*origin, x, y, z))
-    for axis in range(3):
-        _prepare_axis(stream_rays, axis)
-    along_y, along_z = absolute(y) > absolute(x), absolute(z) > maximum(absolute(x), absolute(y))
-    store_rows(
-        as_ints(offset(stream_rays, _ROWS)), _turned(ints(0), ints(WIDTH), ints(2 * WIDTH), along_y, along_z)
-    )
-    store_rows(offset(stream_rays, _START), _turned(origin[0], origin[1], origin[2], along_y, along_z))
-    x, y, z = _turned(x, y, z, along_y, along_z)
-    store_rows(offset(stream_rays, _SLOPES), (x * (-1 / z), y * (-1 / z)))
+def _course_of(ray: StreamRay, link: int) -> Course:
+    course: Course = _course_at(address_of(ray.in_world) + (link & IN_MESH) * _COURSE_STEP)
+    return course
 
 
 @inline
-def _slab(node: Pointer, ray: Pointer) -> tuple[Vec, Vec]:
-    row = as_ints(ray)[4 * LANES]
-    enters = load8(node, row) * ray[0] - ray[LANES]
-    return enters, load8(node, row ^ WIDTH) * ray[2 * LANES] - ray[3 * LANES]
+def _tree_of(course: Course) -> Pointer:
+    return as_floats(_course_at(course.tree))
 
 
 @inline
-def _children_hit(node: Pointer, ray: Pointer, far: float) -> int:
-    x, y, z = _slab(node, ray), _slab(node, offset(ray, _AXIS)), _slab(node, offset(ray, 2 * _AXIS))
-    enters = maximum(maximum(x[0], y[0]), maximum(z[0], 0))
-    leaves = minimum(minimum(x[1], y[1]), minimum(z[1], far))
-    return bits(enters <= leaves)
+def _put(steps: Pointer, n: int, link: int, state: int) -> None:
+    steps[n], steps[STEPS + n] = link, state
 
 
 @inline
-def _shear(ray: Pointer) -> Shear:
-    rows, start = as_ints(offset(ray, _ROWS)), offset(ray, _START)
-    return (
-        rows[0], rows[LANES], rows[2 * LANES],
-        start[0], start[LANES], start[2 * LANES],
-        ray[_SLOPES], ray[_SLOPES + LANES],
-    )  # fmt: skip
+def _fetch(view: View, course: Course, link: int) -> None:
+    """Starts to load a node or a leaf, for the next round."""
+    if view.is_large:
+        place = linked(_tree_of(course), link)
+        for at in range(0, NODE, LINE):
+            prefetch(offset(place, at))
+        for at in range(NODE, FACE, LINE):
+            prefetch(offset(place, at * (link & TO_LEAF)))
 
 
 @inline
-def _planes(leaf: Pointer, ray: Pointer) -> tuple[Vec, Vec]:
-    return to_planes(leaf, from_lane(ray, _ORIGIN), from_lane(ray, _DIRECTION))
+def _give_up(ray: StreamRay) -> int:
+    rays_at(ray.block).unsure |= 1 << ray.lane
+    return TO_WORLD
 
 
 @inline
-def _record_hit(worker: Worker, rays: Rays, instance: Instance, owner: int, step: int, back: float) -> None:
-    """A ray that is known to hit a triangle of a leaf. It misses those whose normal · the ray × `back` is positive."""
-    k, leaf = step & LANES - 1, offset(instance.leaves, (step >> 6) * LEAF)
-    ray = offset(worker.stream_rays, k)
-    (a, b, c), (distances, slopes) = projected_corners(leaf, _shear(ray)), _planes(leaf, ray)
-    hits = (
-        inside(a, b, c) & bits(distances > rays.near[k]) & ~bits(slopes * (back * (rays.state[k] < 256)) > 0)
-    )
-    u, v = weights(a, b, c)
+def _enter_instances(view: View, stream: Stream, count: int, nodes: int) -> int:
+    """Adds the roots of their meshes to the steps at nodes, and returns how many those now are."""
+    for n in range(count):
+        number, state = stream.at_instances[n] >> 3, stream.at_instances[STEPS + n]
+        ray, instance = _ray_of(stream, state), view.instances[number]
+        enter(ray, instance)
+        ray.entered = number
+        if not instance.kind & rays_at(ray.block).wanted:
+            ray.in_mesh.limit = -1
+        _put(stream.at_nodes, nodes + n, IN_MESH + TO_NODE, state)
+    return nodes + count
+
+
+@inline
+def _visit_nodes(view: View, stream: Stream, count: int, sees: bool) -> None:
+    for n in range(count):
+        link, state = stream.at_nodes[n], stream.at_nodes[STEPS + n]
+        ray, top = _ray_of(stream, state), state & 255
+        course = _course_of(ray, link)
+        node = linked(_tree_of(course), link)
+        hit, distances = children_hit(node, course)
+        hits = firsts = bits(hit)
+        if sees:
+            distances = where(hit, distances, NO_HIT)
+            firsts = bits(distances == smallest(distances))
+        first = lowest_bit(firsts | 1 << WIDTH - 1)
+        rest, child, earlier = hits & ~(1 << first), as_ints(node)[LINKS + first], ray.links[top - 1]
+        store(ray.links, top, packed(load8(as_ints(node), LINKS), rest))
+        if sees:
+            store(ray.distances, top, packed(distances, rest))
+        # Arithmetic, since the compiler might turn a choice into a branch.
+        link = child ^ (child ^ earlier) & hits - 1 >> 63
+        if top > STREAM_STACK - 2 * WIDTH:
+            link = _give_up(ray)
+        _fetch(view, course, link)
+        _put(stream.taken, n, link, state + count_bits(hits) - 1)
+
+
+@inline
+def _owner(ray: StreamRay, link: int, leaf: Pointer, slot: int) -> int:
+    loose = as_ints(leaf)[OWNER + slot]
+    owner: int = loose ^ (loose ^ ray.entered) & -(link >> 2 & 1)
+    return owner
+
+
+@inline
+def _block_light(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
+    """Whether a shadow ray ends at a leaf."""
+    leaf, rays = linked(_tree_of(_course_of(ray, link)), link), rays_at(ray.block)
+    hits = bits(load8(found, 0) < math.inf)
     while hits:
-        slot = lowest_bit(hits)
+        kind = view.instances[_owner(ray, link, leaf, lowest_bit(hits))].kind
+        if kind & rays.wanted:
+            if kind & see_through(rays.wanted):
+                _give_up(ray)
+            rays.distance[ray.lane] = 0
+            return True
         hits &= hits - 1
-        distance = lane(distances, slot)
-        face = as_ints(leaf)[FACE + slot]
-        far = worker.limits[k]
-        other = rays.owner[k]
-        if distance >= far * float32(1 - 2 * TIE) and (
-            distance > far or (0 <= other < owner) or (other == owner and rays.face[k] < face)
+    return False
+
+
+@inline
+def _record_hit(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
+    """Keeps the nearest hit in a leaf. Returns whether the ray is given up."""
+    course, rays, k, distances = _course_of(ray, link), rays_at(ray.block), ray.lane, load8(found, 0)
+    leaf, direct = linked(_tree_of(course), link), rays.state[k] < TILE_PIXELS
+    while True:
+        distance = least(distances)
+        if distance >= math.inf:
+            break
+        slot, counted = lowest_bit(bits(distances == distance)), distance
+        owner = _owner(ray, link, leaf, slot)
+        instance = view.instances[owner]
+        if instance.kind & GLASS and not direct:
+            counted += dot3(absolute(load4(ray.in_world.origin, 0)), vec4(1, 1, 1, 0)) * float32(GLASS_BIAS)
+        limit = counted * float32(1 + TIE)
+        if (
+            bits(distances <= limit) != 1 << slot
+            or counted >= ray.clearly_nearer
+            or instance.kind & ALPHA_TESTED
         ):
-            continue
-        rays.distance[k], rays.owner[k], rays.face[k] = distance, owner, face
-        prefetch(offset(instance.draw.planes, 4 * face))
-        rays.u[k], rays.v[k], worker.limits[k] = lane(u, slot), lane(v, slot), distance * float32(1 + TIE)
+            _give_up(ray)
+            return True
+        if view.culling and direct:
+            at = offset(leaf, NORMAL + slot)
+            if dot3(vec4(at[0], at[WIDTH], at[2 * WIDTH], 0), load4(course.direction, 0)) * instance.back > 0:
+                distances = where(distances > limit, distances, math.inf)
+                continue
+        p, q, r = found[WIDTH + slot], found[2 * WIDTH + slot], found[3 * WIDTH + slot]
+        scale, face = float32(1) / (p + q + r), as_ints(leaf)[FACE + slot]
+        rays.distance[k], rays.u[k], rays.v[k], rays.owner[k], rays.face[k] = (
+            distance,
+            q * scale,
+            r * scale,
+            owner,
+            face,
+        )
+        ray.in_world.limit = course.limit = limit
+        ray.clearly_nearer = distance * float32(1 - TIE)
+        if view.is_large:
+            prefetch(offset(instance.draw.planes, 4 * face))
+        break
+    return False
 
 
-def stream(view_address: int, worker_address: int, lanes: int, wanted: int, only: int) -> None:
-    """Does the work of `closest_hit` or `shadow` for one instance, which is opaque and not glass."""
-    view, worker = view_at(view_address), worker_at(worker_address)
-    rays = worker.rays if wanted == VISIBLE else worker.shadow_rays
-    instance = view.instances[only]
-    stream_rays, limits, steps, arrivals = worker.stream_rays, worker.limits, worker.steps, worker.arrivals
-    nodes, leaves, found, top, arrived = instance.nodes, instance.leaves, worker.found, 0, 0
-    _prepare_rays(stream_rays, rays, instance)
-    for k in range(LANES):
-        steps[top] = k
-        top += lanes >> k & 1
-    while top:
-        count, earlier = min(top, STREAM_WIDTH), arrived
-        top -= count
-        store(worker.active, 0, load(steps, top))
-        # Each loop that waits for memory stores only to places that are known beforehand, so its turns overlap.
-        for n in range(count):
-            k, node = worker.active[n] & LANES - 1, offset(nodes, (worker.active[n] >> 6) * NODE)
-            found[n] = _children_hit(node, offset(stream_rays, k), limits[k])
-        for n in range(count):
-            k = worker.active[n] & LANES - 1
-            links = load8(as_ints(nodes), (worker.active[n] >> 6) * NODE + LINKS)
-            ends = found[n] & bits(links << 31 < 0)
-            store(steps, top, packed(links << 4 | k, found[n] ^ ends))
-            store(arrivals, arrived, packed(links << 4 | k, ends))
-            top, arrived = top + count_bits(found[n] ^ ends), arrived + count_bits(ends)
-        for n in range(max(top - STREAM_WIDTH, 0), top):
-            for line in range(0, NODE, LANES):
-                prefetch(offset(nodes, (steps[n] >> 6) * NODE + line))
-        for n in range(earlier, arrived):
-            for line in range(0, LEAF, LANES):
-                prefetch(offset(leaves, (arrivals[n] >> 6) * LEAF + line))
-        if top and arrived < STREAM_WIDTH:
-            continue
-        for n in range(arrived):
-            k, leaf = arrivals[n] & LANES - 1, offset(leaves, (arrivals[n] >> 6) * LEAF)
-            a, b, c = projected_corners(leaf, _shear(offset(stream_rays, k)))
-            distances = _planes(leaf, offset(stream_rays, k))[0]
-            found[n] = inside(a, b, c) & bits((distances > 0) & (distances <= limits[k]))
-        met = 0
-        for n in range(arrived):
-            arrivals[met] = arrivals[n]
-            met += found[n] != 0
-        for n in range(met):
-            if wanted == VISIBLE:
-                _record_hit(worker, rays, instance, only, arrivals[n], instance.back * (view.culling != 0))
-            else:
-                rays.distance[arrivals[n] & LANES - 1], limits[arrivals[n] & LANES - 1] = 0, -1
-        arrived = 0
+@inline
+def _prune(ray: StreamRay, top: int) -> int:
+    """Drops from the stack what lies behind the best hit, and returns its new height."""
+    kept = at = 0
+    while True:
+        distances, links = load8(ray.distances, at), load8(ray.links, at)
+        near = bits(distances <= as_ints(ray.in_world.rows)[3]) & (1 << top - at) - 1
+        store(ray.distances, kept, packed(distances, near))
+        store(ray.links, kept, packed(links, near))
+        kept, at = kept + count_bits(near), at + WIDTH
+        if at >= top:
+            return kept
+
+
+@inline
+def _visit_leaves(view: View, stream: Stream, steps: Pointer, count: int, taken: Pointer, sees: bool) -> None:
+    struck = 0
+    for n in range(count):
+        link, state = steps[n], steps[STEPS + n]
+        ray = _ray_of(stream, state)
+        course = _course_of(ray, link)
+        hit, distances, p, q, r = triangles_hit(linked(_tree_of(course), link), course)
+        found, link = offset(stream.found, 4 * WIDTH * n), ray.links[(state & 255) - 1]
+        store(found, 0, where(hit, distances, math.inf))
+        if sees:
+            store_rows(offset(found, WIDTH), (p, q, r))
+        struck |= int(bits(hit) != 0) << n
+        _fetch(view, course, link)
+        _put(taken, n, link, state - 1)
+    while struck:
+        n = lowest_bit(struck)
+        struck &= struck - 1
+        link, state, found = steps[n], steps[STEPS + n], offset(stream.found, 4 * WIDTH * n)
+        ray = _ray_of(stream, state)
+        if _record_hit(view, ray, link, found) if sees else _block_light(view, ray, link, found):
+            taken[n] = TO_WORLD
+        elif sees:
+            top = _prune(ray, state & 255) - 1
+            _put(taken, n, ray.links[top], state & -256 | top)
+
+
+@inline
+def _collect(steps: Pointer, count: int, taken: Pointer, chosen: int) -> int:
+    store(steps, count, packed(load8(taken, 0), chosen))
+    store(steps, STEPS + count, packed(load8(taken, STEPS), chosen))
+    total: int = count + count_bits(chosen)
+    return total
+
+
+@inline
+def _sort_steps(stream: Stream, count: int) -> tuple[int, int, int]:
+    """Returns how many are at nodes, at leaves and at instances. The others have ended."""
+    nodes = leaves = instances = 0
+    store(stream.taken, count, TO_WORLD)
+    for n in range(0, count, WIDTH):
+        taken = offset(stream.taken, n)
+        kinds = load8(taken, 0) & 3
+        nodes = _collect(stream.at_nodes, nodes, taken, bits(kinds == TO_NODE))
+        leaves = _collect(stream.at_leaves, leaves, taken, bits(kinds == TO_LEAF))
+        instances = _collect(stream.at_instances, instances, taken, bits(kinds == TO_INSTANCE))
+    return nodes, leaves, instances
+
+
+@inline
+def _stream(view: View, stream: Stream, blocks: Rays, count: int, sees: bool) -> None:
+    nodes = leaves = instances = 0
+    for block in range(count):
+        rays = blocks[block]
+        lanes, rays.scattered = rays.scattered, 0
+        if sees:
+            store_where(rays.owner, 0, mask_of(lanes), -1)
+        else:
+            store_where(rays.distance, 0, mask_of(lanes), 1)
+        while lanes:
+            start_ray(view, _ray_of(stream, nodes << 8), rays, lowest_bit(lanes), sees)
+            _put(stream.at_nodes, nodes, TO_NODE, nodes << 8 | 1)
+            nodes, lanes = nodes + 1, lanes & lanes - 1
+    while nodes + leaves + instances:
+        nodes = _enter_instances(view, stream, instances, nodes)
+        _visit_nodes(view, stream, nodes, sees)
+        for n in range(0, leaves, LEAF_RUN):
+            steps, taken = offset(stream.at_leaves, n), offset(stream.taken, nodes + n)
+            _visit_leaves(view, stream, steps, min(leaves - n, LEAF_RUN), taken, sees)
+        nodes, leaves, instances = _sort_steps(stream, nodes + leaves)
+
+
+def stream_hits(view_address: int, worker_address: int, blocks_address: int, count: int) -> None:
+    """Does the work of `closest_hit` for the `scattered` lanes of so many blocks, and adds to their `unsure` ones."""
+    _stream(view_at(view_address), worker_at(worker_address).stream, rays_at(blocks_address), count, True)
+
+
+def stream_shadows(view_address: int, worker_address: int, blocks_address: int, count: int) -> None:
+    """The same for `shadow`."""
+    _stream(view_at(view_address), worker_at(worker_address).stream, rays_at(blocks_address), count, False)

@@ -1,15 +1,17 @@
-"""The quick ways for scenes of few things find what the walk down the trees finds."""
+"""Streams of rays find what single rays find, in a tree that any number of threads has built."""
+
+import ctypes
 
 import numpy as np
 import pytest
 
 import p3d
-from p3d_raytrace import _small_scene, radiance
-from p3d_raytrace._kernels import layout
+from p3d_raytrace import _bvh, _film, _scene, _stages, radiance
 from support.tracing import NIGHT, picture
 
 # So wide that its rays are no packets.
 CAMERA = p3d.camera((0.3, 2, 3), (0, 0.3, 0), fov=90)
+IDLE = ctypes.CFUNCTYPE(None)(lambda: None)
 FINISHES = {
     "plain": lambda shape: shape,
     "mirrors": lambda shape: shape.shiny(0.7),
@@ -17,6 +19,12 @@ FINISHES = {
     "translucent": lambda shape: shape.fade(0.6),
     "mirrored": lambda shape: shape.scale(-1, 1, 1),
 }
+
+
+def without_streams(monkeypatch):
+    """Their kernels are replaced by one that leaves every ray to the single-ray traversal."""
+    idle = dict.fromkeys(["stream_hits", "stream_shadows"], ctypes.cast(IDLE, ctypes.c_void_p).value)
+    monkeypatch.setattr(_film, "stage_addresses", lambda *kind: _stages.stage_addresses(*kind) | idle)
 
 
 def scene(seed, finish):
@@ -32,9 +40,9 @@ def scene(seed, finish):
 
 @pytest.mark.parametrize("finish", FINISHES)
 @pytest.mark.parametrize("seed", range(3))
-def test_brute_force_and_streams_draw_the_same_picture_as_the_bvh(monkeypatch, seed, finish):
+def test_streams_draw_the_same_picture_as_single_rays(monkeypatch, seed, finish):
     quick = picture(scene(seed, FINISHES[finish]), CAMERA, (48, 36))
-    monkeypatch.setattr(layout, "SMALL_SCENE", -1)
+    without_streams(monkeypatch)
     walked = picture(scene(seed, FINISHES[finish]), CAMERA, (48, 36))
     assert len(np.unique(walked)) > 50
     assert (np.abs(quick - walked).max(axis=-1) > 1).mean() < 0.003
@@ -47,7 +55,9 @@ def scattered(count):
 
 
 EXTREMES = {
-    "as many corners as fit": lambda: scattered(layout.SMALL_SCENE),
+    "loose triangles": lambda: scattered(64),
+    "a tangle": lambda: scattered(9000),
+    "tangles within each other": lambda: p3d.instances(scattered(600), np.linspace(0, (0.1, 0.2, 0.3), 40)),
     "no loose triangle": lambda: p3d.sphere(p3d.red, 1),
     "one triangle many times": lambda: p3d.mesh(p3d.red, 2 * np.eye(3), [(0, 1, 2)] * 5000),
     "triangles with no area": lambda: p3d.mesh(p3d.red, 2 * np.eye(3), [(0, 0, 0), (0, 1, 2), (0, 2, 2)]),
@@ -55,14 +65,22 @@ EXTREMES = {
 
 
 @pytest.mark.parametrize("name", EXTREMES)
-def test_scenes_at_the_edge_of_their_tables_give_the_same_light(monkeypatch, name):
+def test_extreme_scenes_give_the_same_light(monkeypatch, name):
     shape = EXTREMES[name]()
     # Sides that are no multiples of four leave lanes idle.
     quick = radiance(shape, CAMERA, size=(19, 13), samples=8, bounces=3)
-    monkeypatch.setattr(layout, "SMALL_SCENE", -1)
+    without_streams(monkeypatch)
     walked = radiance(shape, CAMERA, size=(19, 13), samples=8, bounces=3)
     assert np.ptp(walked) > 0.1
     assert np.isclose(quick, walked, rtol=1e-3, atol=1e-4).mean() > 0.99
+
+
+def test_a_tree_built_by_many_threads_gives_the_same_light(monkeypatch):
+    shape = p3d.torus(p3d.orange, 1, 0.4, segments=128)
+    alone = radiance(shape, CAMERA, size=(32, 32), samples=4, bounces=3, threads=1)
+    monkeypatch.setattr(_bvh, "_FEWEST_SUPERVISED", 0)
+    assert np.ptp(alone) > 0.1
+    assert (radiance(shape, CAMERA, size=(32, 32), samples=4, bounces=3, threads=5) == alone).all()
 
 
 def test_unequal_emitters_are_sampled_the_same_without_their_table(monkeypatch):
@@ -76,6 +94,6 @@ def test_unequal_emitters_are_sampled_the_same_without_their_table(monkeypatch):
         return radiance(shapes, CAMERA, size=(24, 24), samples=16, bounces=2)
 
     quick = light()
-    monkeypatch.setattr(_small_scene, "_MOST_EMITTERS", 0)
+    monkeypatch.setattr(_scene, "MOST_TABULATED", 0)
     assert quick.mean() > 0.01
     assert np.isclose(quick, light(), rtol=1e-3, atol=1e-4).mean() > 0.99
