@@ -12,6 +12,7 @@ from p3d_cpu.vector import (
     floats,
     ints,
     iota,
+    lowest_bit,
     maximum,
     sqrt,
     to_float,
@@ -127,6 +128,24 @@ def _add_waiting_light(view: View, worker: Worker) -> None:
 
 
 @inline
+def _hits_first(batch: Rays, count: int) -> None:
+    """Swaps rays between blocks, so that those which missed leave no lanes idle among those which hit."""
+    first, last = 0, count - 1
+    while first < last:
+        holes = batch[first].lanes & bits(load(batch[first].owner, 0) < 0)
+        movers = batch[last].lanes & bits(load(batch[last].owner, 0) >= 0)
+        while holes and movers:
+            a, b = (
+                offset(as_floats(batch[first]), lowest_bit(holes)),
+                offset(as_floats(batch[last]), lowest_bit(movers)),
+            )
+            for at in range(0, _RAY_FLOATS, LANES):
+                a[at], b[at] = b[at], a[at]
+            holes, movers = holes & holes - 1, movers & movers - 1
+        first, last = first + (holes == 0), last - (movers == 0)
+
+
+@inline
 def _trace_tile(view: View, worker: Worker) -> None:
     """Paths scatter, and go in batches. Other rays go a block at a time, which keeps neighbours together."""
     batch, size = (rays_at(address_of(worker.batch)), BATCH) if view.paths else (worker.rays, 1)
@@ -142,6 +161,8 @@ def _trace_tile(view: View, worker: Worker) -> None:
             batch[count].wanted = VISIBLE
             count += batch[count].lanes != 0
         call(view.traverse, address_of(view), address_of(worker), address_of(batch), count)
+        if bounced:
+            _hits_first(batch, count)
         for k in range(count):
             for at in range(0, _RAY_FLOATS if view.paths else 0, LANES):
                 store(as_floats(worker.rays), at, load(as_floats(batch[k]), at))

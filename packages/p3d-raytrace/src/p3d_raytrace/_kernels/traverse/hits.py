@@ -1,7 +1,7 @@
 """The best hits so far of 16 rays that are tested against one triangle at a time."""
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import load, store, store_where
+from p3d_cpu.memory import load, offset, prefetch, store, store_where
 from p3d_cpu.triples import load_triple
 from p3d_cpu.vector import Vec, absolute, bits, mask_of, where
 from p3d_raytrace._kernels.layout import BLOCKS_LIGHTS, GLASS, GLASS_BIAS, TIE, TRANSLUCENT, View
@@ -76,6 +76,7 @@ def record(
         store_where(worker.limits, 0, mask_of(hits), -1)
         store_where(rays.distance, 0, mask_of(hits), 0)
         return hits
+    prefetch(offset(view.instances[owner].draw.planes, 4 * face))
     counted = distance + glass_bias(rays) if kind & GLASS else distance
     hits &= _winners(rays, worker, counted, owner, face)
     store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))

@@ -160,7 +160,7 @@ def packet(view_address: int, worker_address: int, rays_address: int) -> None:
         x, y = _side(local, i, k), _side(local, j, k)
         while link != NOWHERE:
             if link & 3 == TO_NODE:
-                link, top = descend(linked(tree, link), boxes, float32(0), far, stack, top, True)
+                link, top = descend(linked(tree, link), boxes, float32(0), far, stack, top, not towards_light)
                 if link != NOWHERE:
                     continue
             elif link & 3 == TO_LEAF:

@@ -116,20 +116,21 @@ def _enter_instances(view: View, stream: Stream, count: int, nodes: int) -> int:
 
 
 @inline
-def _visit_nodes(view: View, stream: Stream, count: int, sees: bool) -> None:
+def _visit_nodes(view: View, stream: Stream, steps: Pointer, count: int, taken: Pointer, sees: bool) -> None:
+    """In two loops, since more turns of a short loop overlap."""
     for n in range(count):
-        link, state = stream.at_nodes[n], stream.at_nodes[STEPS + n]
-        ray, top = _ray_of(stream, state), state & 255
-        course = _course_of(ray, link)
-        node = linked(_tree_of(course), link)
+        course = _course_of(_ray_of(stream, steps[STEPS + n]), steps[n])
+        node, found = linked(_tree_of(course), steps[n]), offset(as_ints(stream.found), 2 * WIDTH * n)
         hit, distances = children_hit(node, course)
-        hits = firsts = bits(hit)
-        if sees:
-            distances = where(hit, distances, NO_HIT)
-            firsts = bits(distances == smallest(distances))
-        first = lowest_bit(firsts | 1 << WIDTH - 1)
-        rest, child, earlier = hits & ~(1 << first), as_ints(node)[LINKS + first], ray.links[top - 1]
-        store(ray.links, top, packed(load8(as_ints(node), LINKS), rest))
+        store_rows(found, (where(hit, distances, NO_HIT), load8(as_ints(node), LINKS)))
+    for n in range(count):
+        link, state, found = steps[n], steps[STEPS + n], offset(as_ints(stream.found), 2 * WIDTH * n)
+        ray, top, distances = _ray_of(stream, state), state & 255, load8(found, 0)
+        course = _course_of(ray, link)
+        hits = bits(distances < NO_HIT)
+        first = lowest_bit(bits(distances == smallest(distances)) if sees else hits | 1 << WIDTH - 1)
+        rest, child, earlier = hits & ~(1 << first), found[WIDTH + first], ray.links[top - 1]
+        store(ray.links, top, packed(load8(found, WIDTH), rest))
         if sees:
             store(ray.distances, top, packed(distances, rest))
         # Arithmetic, since the compiler might turn a choice into a branch.
@@ -137,7 +138,7 @@ def _visit_nodes(view: View, stream: Stream, count: int, sees: bool) -> None:
         if top > STREAM_STACK - 2 * WIDTH:
             link = _give_up(ray)
         _fetch(view, course, link)
-        _put(stream.taken, n, link, state + count_bits(hits) - 1)
+        _put(taken, n, link, state + count_bits(hits) - 1)
 
 
 @inline
@@ -228,7 +229,9 @@ def _visit_leaves(view: View, stream: Stream, steps: Pointer, count: int, taken:
         link, state = steps[n], steps[STEPS + n]
         ray = _ray_of(stream, state)
         course = _course_of(ray, link)
-        hit, distances, p, q, r = triangles_hit(linked(_tree_of(course), link), course)
+        leaf = linked(_tree_of(course), link)
+        hit, distances, p, q, r = triangles_hit(leaf, course)
+        prefetch(offset(leaf, FACE * (bits(hit) != 0)))
         found, link = offset(stream.found, 4 * WIDTH * n), ray.links[(state & 255) - 1]
         store(found, 0, where(hit, distances, math.inf))
         if sees:
@@ -286,7 +289,9 @@ def _stream(view: View, stream: Stream, blocks: Rays, count: int, sees: bool) ->
             nodes, lanes = nodes + 1, lanes & lanes - 1
     while nodes + leaves + instances:
         nodes = _enter_instances(view, stream, instances, nodes)
-        _visit_nodes(view, stream, nodes, sees)
+        for n in range(0, nodes, 2 * LEAF_RUN):
+            steps, taken = offset(stream.at_nodes, n), offset(stream.taken, n)
+            _visit_nodes(view, stream, steps, min(nodes - n, 2 * LEAF_RUN), taken, sees)
         for n in range(0, leaves, LEAF_RUN):
             steps, taken = offset(stream.at_leaves, n), offset(stream.taken, nodes + n)
             _visit_leaves(view, stream, steps, min(leaves - n, LEAF_RUN), taken, sees)

@@ -12,7 +12,7 @@ from p3d_raytrace._kernels.ray_layout import Course, Rays, StreamRay
 from p3d_raytrace._kernels.traverse.nodes import axes_of, inverse_of
 
 # The padding of boxes covers the rounding that grows with their coordinates, and this that of the origin's.
-_SLACK = 2.0**-20
+_SLACK = 10 * 2.0**-24
 NO_HIT = 0x7F800000
 
 
