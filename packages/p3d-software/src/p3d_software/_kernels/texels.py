@@ -33,7 +33,6 @@ def store_tap(texture: Texture, k: int, u: Vec, v: Vec, cell: Vec, detail: Vec, 
     if texture.smooth:
         store(tap.across, 0, x)
         store(tap.down, 0, y)
-    prefetch(offset(texture.texels, tap.at[LANES - 1]))
     if k:
         store(tap.share, 0, clamp(detail - 256 * (k - 1), 0, 256))
 
@@ -75,6 +74,7 @@ def _read_one_level(tile: Tile, texture: Texture, packets: Packet, count: int) -
     for k in range(count):
         u, v, cell = cells_of_block(texture, load(packets[k].u, 0), load(packets[k].v, 0))
         store_tap(texture, 0, u, v, cell, ints(0), taps[k])
+        prefetch(offset(texture.texels, taps[k].at[LANES - 1]))
     for k in range(count):
         read_tap(texture, 0, taps[k], packets[k].texels)
 
@@ -89,6 +89,7 @@ def _read_levels(tile: Tile, texture: Texture, first: int, end: int) -> int:
         u, v, cell = cells_of_block(texture, load(packet.u, 0), load(packet.v, 0))
         for level in range(finest, coarsest + 1):
             store_tap(texture, level, u, v, cell, detail, taps[used])
+            prefetch(offset(texture.texels, taps[used].at[LANES - 1]))
             tile.tap_owners[used], used = k << 8 | level << 1 | (level == finest), used + 1
         k += 1
     for at in range(used):
