@@ -6,10 +6,11 @@ import pytest
 import p3d
 import p3d_software
 from p3d._assets.loading import LoadedAssets
+from p3d.backend import MAP_SLOTS
 from p3d_core._frame.compiler import FrameCompiler
 from p3d_core._pbr import brdf, panorama, sphere_maps, tone_map
 from p3d_core._surface.srgb import to_linear, to_srgb
-from p3d_software import _lights, _passes
+from p3d_software import _draws, _lights, _passes
 from p3d_software._renderer import SoftwareRenderer
 from support.raycast import cast, draw, rays, soup, unit
 
@@ -215,6 +216,15 @@ def test_edges_are_smoothed_against_the_sky():
     frame = compiler.compile([p3d.View(FRONT, p3d.whole, shapes)], (100, 100), p3d.Rendering(tone_map=False))
     cover = 1 - SoftwareRenderer(antialias=True).render(frame)[..., 0] / 255
     assert ((cover > 0.1) & (cover < 0.9)).sum() > 150 and cover.sum() == pytest.approx(60**2, abs=5)
+
+
+def test_maps_of_one_size_and_filter_find_their_texels_once(monkeypatch):
+    found, map_fields = [], _draws.map_fields
+    monkeypatch.setattr(_draws, "map_fields", lambda *given: found.append(map_fields(*given)) or found[-1])
+    images = np.random.default_rng(0).integers(0, 256, (3, 16, 16, 3), np.uint8)
+    wall = soup(WALL, uvs=WALL_UVS, texture=p3d.texture(images[0]))
+    draw(wall.material(metallic=0, normal_map=images[1], occlusion_map=images[2, :8]), FRONT, (16, 16))
+    assert [each.fields["like_first"] for each in found] == [1 | 1 << MAP_SLOTS.index("normal")]
 
 
 def test_a_panorama_is_uploaded_once_and_only_as_far_as_it_is_needed():

@@ -33,5 +33,5 @@ def map_fields(batch: Batch, textures: Sequence[Upload]) -> Upload:
 
 def _grid(slot: str, sampler: Sampler, texture: Upload) -> Hashable:
     """Equal for maps whose texels are found at the same places, and weighed alike."""
-    levels = texture.arrays[1].tobytes()
+    levels = tuple(texture.arrays[1][["width", "height"]].tolist())
     return placement(slot, sampler), levels, sampler.tiles, sampler.smooth, sampler.repeat
