@@ -71,6 +71,14 @@ def test_they_look_as_their_triangles_do(scene):
     assert (ours == drawn(frame, threads=1)).all()
 
 
+def test_a_caster_out_of_sight_may_show_billboards_of_its_own():
+    shown = p3d.view_texture(EYE, [p3d.background(None), crowd(900, seed=7)], 64)
+    ground, monitor = p3d.plane("gray", 20, 20).move(0, -4, 0), p3d.textured_cube(shown, 3).move(9, 9, 5)
+    frame = frame_of([p3d.sun(), ground, monitor, crowd(additive=True)])
+    assert frame.views[0].culled
+    assert (np.abs(drawn(frame) - drawn(as_triangles(frame))).max(axis=2) <= 2).mean() > 0.995
+
+
 def test_an_edge_in_front_of_them_is_still_smoothed():
     frame = frame_of([NIGHT, WALL, crowd(largest=2, additive=True).move(0, 0, -6)])
     smooth = drawn(frame, antialias=True)

@@ -8,20 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import Batch, FrameView, Instances
-from p3d_cpu import run_on_threads
-from p3d_cpu.records import LANES, address
+from p3d_cpu.records import address
 from p3d_cpu.uploads import checked
+from p3d_software._binning import Bins
 from p3d_software._draws import DrawTable
 from p3d_software._kernels import layout
 from p3d_software._kernels.billboards.layout import BillboardDraw, BillboardPass, Rectangle
-from p3d_software._passes import JOB, Buffer
+from p3d_software._passes import Buffer
 from p3d_software._stages import BILLBOARDS, load
 
 Fields = dict[str, Any]
 
 # A batch with fewer is as quick as triangles. Past the other two limits, triangles keep the memory bounded.
 _FEWEST, _MOST, _MOST_ITEMS = 64, 1 << 22, 1 << 26
-_BILLBOARDS_FOR_A_THREAD = 4096
 _ANYWHERE = np.eye(3, 4)[None]
 
 
@@ -50,9 +49,7 @@ def _chosen(view: FrameView) -> list[Batch]:
 
 class Billboards:
     def __init__(self, threads: int) -> None:
-        self._threads = threads
-        self._rectangles, self._spans, self._starts, self._items = (Buffer() for _ in range(4))
-        self._item_room = 0
+        self._rectangles, self._bins = Buffer(), Bins(threads)
         self._kept: list[NDArray[Any]] = []
 
     def binned(
@@ -68,7 +65,6 @@ class Billboards:
         blend, set_up = load(BILLBOARDS).values()
         # One instance stands for each batch, so that the matrices of all are never made.
         looks = [replace(each, instances=Instances(_ANYWHERE, each.instances.colors[:1])) for each in batches]
-        # A view texture may have billboards of its own, so all are drawn before this takes its memory.
         draws, rest = table(looks).records, table([each for each in view.batches if each not in batches])
         self._kept = []
         if not (at := self._sorted_into_tiles(self._records(batches, camera), draws, camera, set_up)):
@@ -107,33 +103,16 @@ class Billboards:
     ) -> int:
         """The address of a `BillboardPass`, or 0 if the billboards cover too many tiles."""
         across, down = -(-camera["width"] // layout.TILE), -(-camera["height"] // layout.TILE)
-        total, starts = records["end"].item(-1), across * down + 2 + LANES
-        count = min(self._threads, 1 + total // _BILLBOARDS_FOR_A_THREAD)
-        each, numbers, jobs = -(-total // count), np.arange(count, dtype=np.int64), np.zeros(count, JOB)
-        jobs["first_block"] = numbers * each
-        jobs["end_block"] = np.minimum(jobs["first_block"] + each, total)
-        jobs["spans"] = self._spans.of(8 * each * count) + 8 * each * numbers
-        jobs["starts"] = self._starts.of(4 * starts * count) + 4 * starts * numbers
+        total = records["end"].item(-1)
+        jobs, _ = self._bins.jobs(0, total, across * down)
         record = BillboardPass.pack(
             batches=address(records),
             draws=address(draws),
             jobs=address(jobs),
             rectangles=self._rectangles.of(Rectangle.size * total),
-            job_count=count,
+            job_count=len(jobs),
         )
-        items = max(self._item_room // count, 2 * each)
-        while True:
-            jobs["items"] = self._items.of(4 * items * count) + 4 * items * numbers
-            jobs["item_room"] = items
-            shared = np.frombuffer(bytearray(record), np.uint8)
-            view = layout.View.pack(
-                **camera, tiles_across=across, tile_count=across * down, billboards=address(shared)
-            )
-            self._kept += [records, draws, jobs, shared, np.frombuffer(view, np.uint8)]
-            run_on_threads(lambda thread: set_up(address(self._kept[-1])), count)
-            if (needed := int(jobs["items_needed"].max())) <= items:
-                return address(shared)
-            if needed * count > _MOST_ITEMS:
-                return 0
-            items = needed * 5 // 4
-            self._item_room = items * count
+        self._kept += [records, draws]
+        fields = camera | {"tiles_across": across, "tile_count": across * down}
+        found = self._bins.fill(jobs, set_up, fields, "billboards", record, _MOST_ITEMS)
+        return found[1] if found else 0

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from p3d import LimitExceeded
 from p3d.backend import Batch, FrameView, Marks
 from p3d_cpu import run_on_threads
-from p3d_cpu.records import LANES, address
+from p3d_cpu.records import address
 from p3d_cpu.shading import ADD, BLEND, OPAQUE
 from p3d_cpu.uploads import Upload
+from p3d_software._binning import Bins
 from p3d_software._kernels import layout, tile_layout
 from p3d_software._kernels.marks.layout import END_WORDS, MarkDraw, MarkPass
-from p3d_software._passes import JOB, Buffer
+from p3d_software._passes import Buffer
 from p3d_software._stages import MARKS, load
 
 Fields = dict[str, Any]
@@ -22,7 +23,7 @@ Fields = dict[str, Any]
 _STAGES = {"opaque": 0, "cutout": 0, "blend": 1, "add": 2}
 # More marks than this are drawn in several passes, which bounds the memory, unless each pixel must sort them.
 _MARKS_IN_A_PASS = 1 << 20
-_MARKS_FOR_A_THREAD, _MOST_ITEMS = 4096, 1 << 28
+_MOST_ITEMS = 1 << 28
 # A pixel whose centre lies exactly on a top or left edge is covered, as by a triangle.
 _NUDGE = np.array([1 / 128, 1 / 256])
 # Smoothing smaller points would let the background into a dense cloud.
@@ -43,9 +44,7 @@ class MarkPasses:
         self._tile_marks, self._set_up, self._draw, self._tile_copy = load(MARKS).values()
         self._threads, self._upload = threads, upload
         self._tiles = [Buffer() for _ in range(threads)]
-        self._depths, self._words, self._spans, self._starts, self._items = (Buffer() for _ in range(5))
-        self._item_room = 0
-        self._kept: list[NDArray[Any]] = []
+        self._depths, self._words, self._bins = Buffer(), Buffer(), Bins(threads)
 
     def draw(
         self, view: FrameView, fields: Fields, draw_faces: Callable[[int, Fields], None], antialias: bool
@@ -103,38 +102,22 @@ class MarkPasses:
         self, fields: Fields, draws: NDArray[Any], blend: int, first: int, end: int
     ) -> tuple[int, int]:
         """Sorts these marks into tiles. Returns the addresses of a `layout.View` and its `MarkPass`."""
-        count = min(self._threads, 1 + (end - first) // _MARKS_FOR_A_THREAD)
-        each, numbers = -(-(end - first) // count), np.arange(count, dtype=np.int64)
-        words, starts = each * (1 + END_WORDS * int(draws["ends"].max())), fields["tile_count"] + 2 + LANES
-        jobs = np.zeros(count, JOB)
-        jobs["first_block"] = np.minimum(first + numbers * each, end)
-        jobs["end_block"], jobs["first_record"] = np.minimum(jobs["first_block"] + each, end), numbers * words
-        jobs["spans"] = self._spans.of(8 * each * count) + 8 * each * numbers
-        jobs["starts"] = self._starts.of(4 * starts * count) + 4 * starts * numbers
+        jobs, each = self._bins.jobs(first, end, fields["tile_count"])
+        words = each * (1 + END_WORDS * int(draws["ends"].max()))
+        jobs["first_record"] = np.arange(len(jobs), dtype=np.int64) * words
         record = MarkPass.pack(
             draws=address(draws),
             jobs=address(jobs),
-            words=self._words.of(4 * words * count),
-            job_count=count,
+            words=self._words.of(4 * words * len(jobs)),
+            job_count=len(jobs),
             blend=blend,
         )
-        items = max(self._item_room // count, 2 * each)
-        while True:
-            jobs["items"] = self._items.of(4 * items * count) + 4 * items * numbers
-            jobs["item_room"] = items
-            marks = np.frombuffer(bytearray(record), np.uint8)
-            view = np.frombuffer(layout.View.pack(**fields, marks=address(marks)), np.uint8)
-            self._kept = [jobs, marks, view]
-            run_on_threads(lambda thread: self._set_up(address(self._kept[-1])), count)
-            if (needed := int(jobs["items_needed"].max())) <= items:
-                return address(view), address(marks)
-            if needed * count > _MOST_ITEMS:
-                raise LimitExceeded(
-                    f"the view's points and lines cover more than {_MOST_ITEMS:,} tiles of {layout.TILE} pixels "
-                    "square, which is the limit: make them fewer or smaller"
-                )
-            items = needed * 5 // 4
-            self._item_room = items * count
+        if found := self._bins.fill(jobs, self._set_up, fields, "marks", record, _MOST_ITEMS):
+            return found
+        raise LimitExceeded(
+            f"the view's points and lines cover more than {_MOST_ITEMS:,} tiles of {layout.TILE} pixels "
+            "square, which is the limit: make them fewer or smaller"
+        )
 
     def _paint(self, view_at: int, count: int) -> None:
         size = tile_layout.Tile.offsets["layers"][1]

@@ -92,7 +92,12 @@ class SoftwareRenderer:
 
     def _view_texture(self, frame: Frame) -> NDArray[np.uint8]:
         pixels = _new_pixels(frame)
-        self._compose(frame, pixels)
+        # A caster's texture is drawn for a shadow map, when the outer view's billboards already wait in their tiles.
+        outer, self._billboards = self._billboards, Billboards(self._threads)
+        try:
+            self._compose(frame, pixels)
+        finally:
+            self._billboards = outer
         return _straight(frame, pixels)
 
     def _draw_casters(self, batches: tuple[Batch, ...], fields: dict[str, Any]) -> None:
