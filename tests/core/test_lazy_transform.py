@@ -1,6 +1,8 @@
 """However a solid's transform is kept, it is the product of its steps."""
 
 import gc
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -75,6 +77,23 @@ def test_any_real_number_will_do_and_nothing_else(verb):
             step(1, 2, "3")
         with pytest.raises(ValueError, match="too large"):
             step(10**400, 0, 0)
+
+
+def test_a_complex_number_is_refused():
+    # In a process of its own, since pytest replaces the filters of warnings.
+    program = """if True:
+        import numpy as np, p3d, pytest
+        cube = p3d.cube("red", 1)
+        for step in (cube.move, cube.rotate, lambda *sides: p3d.box("red", *sides)):
+            with pytest.raises(TypeError, match="must be a number"):
+                step(1, 1, np.complex128(2 + 1j))
+    """
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
+def test_each_cube_is_a_shape_of_its_own():
+    names = {p3d.cube(p3d.red, 1): name for name in ("crate", "die", "brick")}
+    assert list(names.values()) == ["crate", "die", "brick"]
 
 
 def test_a_cube_has_its_own_size_and_colour_whatever_came_before():

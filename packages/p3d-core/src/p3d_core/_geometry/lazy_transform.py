@@ -6,6 +6,7 @@ checks and converts them in one call, leaves no float objects to keep and free, 
 """
 
 import struct
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import compress
@@ -29,6 +30,9 @@ then_moved = struct.Struct(f"{TURNED}s3d").pack
 """It pads a `SIZED` transform with angles of zero."""
 factors_of = struct.Struct("3d").unpack
 last_move_of = struct.Struct(f"{TURNED}x3d").unpack
+
+# Packing one of numpy's complex numbers would drop its imaginary part. This makes it fail, at no cost to other numbers.
+warnings.filterwarnings("error", category=np.exceptions.ComplexWarning, module=r"p3d_core\._scene\.")
 
 # Fewer than this are quicker in plain Python.
 _FEWEST_FOR_NUMPY = 48

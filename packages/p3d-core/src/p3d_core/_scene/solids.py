@@ -8,7 +8,7 @@ from p3d_core import checks
 from p3d_core._geometry import solids
 from p3d_core._geometry.lazy_transform import sized
 from p3d_core._geometry.mesh import Mesh
-from p3d_core._scene.appearance import PLAIN, appearance_of, is_remembered
+from p3d_core._scene.appearance import PLAIN, Appearance, appearance_of, is_remembered
 from p3d_core._scene.nodes import Surface
 from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.color import ColorLike
@@ -23,8 +23,8 @@ _ROUND: dict[str, Callable[[int], Mesh]] = {
     "cone": solids.unit_cone,
 }
 _MOST_CUBES_KEPT = 4096
-_last_cubes: dict[object, tuple[float, Shape3d]] = {}
-"""The size and the shape of the last cube of each colour. Shapes never change, so the next may be the same one."""
+_last_cubes: dict[object, tuple[float, bytes, Appearance]] = {}
+"""The size, transform and appearance of the last cube of each colour, which the next mostly shares."""
 
 
 @checks.color_first
@@ -33,25 +33,25 @@ def cube(color: ColorLike, size: float) -> Shape3d:
 
     >>> die = cube(p3d.white, 1)
     """
+    # Always a new shape, since a program may tell two apart, as the keys of a dict.
+    shape = Shape3d()
+    shape._node = _BOX
     try:
-        last_size, shape = _last_cubes[color]
+        last_size, shape._m, shape._appearance = _last_cubes[color]
         if last_size is size:
             return shape
-        look, keeps = shape._appearance, True
+        keeps = True
     except (KeyError, TypeError):
-        look = None
-    if look is None:
-        look, keeps = appearance_of("cube", color), is_remembered(color)
+        keeps = False
+    if not keeps:
+        shape._appearance, keeps = appearance_of("cube", color), is_remembered(color)
         if len(_last_cubes) >= _MOST_CUBES_KEPT:
             _last_cubes.clear()
     if not ((type(size) is float and size >= 0.0) or (type(size) is int and 0 <= size < 1 << 29)):
         size = _side(size)
-    shape = Shape3d()
-    shape._node = _BOX
-    shape._m = sized(size, size, size)
-    shape._appearance = look
+    shape._m = m = sized(size, size, size)
     if keeps:
-        _last_cubes[color] = size, shape
+        _last_cubes[color] = size, m, shape._appearance
     return shape
 
 
@@ -66,7 +66,7 @@ def box(color: ColorLike, width: float, height: float, depth: float) -> Shape3d:
         m = sized(width, height, depth)
         if width >= 0 and height >= 0 and depth >= 0:
             return assemble(_BOX, m, look)
-    except (struct.error, TypeError):
+    except (struct.error, TypeError, ArithmeticError):
         pass  # The checks say what is wrong.
     x, y, z = length("box", "width", width), length("box", "height", height), length("box", "depth", depth)
     return assemble(_BOX, sized(x, y, z), look)
