@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d._assets.loading import LoadedAssets
+from p3d_core._frame.compiler import FrameCompiler
 from support.frames import view_of
 
 COUNT = 600
@@ -65,6 +67,17 @@ def test_translucent_billboards_of_one_look_are_one_batch_from_far_to_near():
     assert (matrices[..., 3] == places[order]).all()
     assert np.linalg.norm(matrices[..., :2], axis=1) == pytest.approx(sizes[order])
     assert np.array(FAR_AWAY.eye) @ matrices[..., :2] == pytest.approx(0, abs=1e-9)
+
+
+def test_a_ray_tracer_gets_them_as_one_mesh():
+    views = [p3d.View(FAR_AWAY, p3d.whole, p3d.instances(p3d.billboard(GLASS, 2, 3), places_and_scales()[0]))]
+    [traced], [rasterized] = (
+        FrameCompiler(LoadedAssets(), features).compile(views, (40, 30), p3d.Rendering()).views[0].batches
+        for features in ({"pixel_order", "crowds"}, {"pixel_order"})
+    )
+    [matrix] = traced.matrices()
+    centres = traced.mesh.positions.reshape(COUNT, 4, 3).mean(axis=1) + matrix[:, 3]
+    assert centres == pytest.approx(rasterized.matrices()[..., 3], abs=1e-5)
 
 
 def test_billboards_at_one_distance_keep_their_order():

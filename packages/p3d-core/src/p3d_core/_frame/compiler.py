@@ -14,6 +14,7 @@ from p3d_core._errors import (
     MAX_LAMPS,
     MAX_MANY_LAMPS,
     MAX_SHADOWED_LAMPS,
+    MAX_UNROLLED_TRIANGLES,
     MAX_VIEW_NESTING,
     LimitExceeded,
     P3dWarning,
@@ -230,6 +231,9 @@ class FrameCompiler:
             translucent, hidden = cull(queue.blend, planes)
             key = tuple(translucent), camera_axes(camera)[2]
             runs = [self._particles.get(key, lambda key: far_to_near(*key))] if translucent else []
+            if runs and "crowds" in self._features and runs[0].triangle_count <= MAX_UNROLLED_TRIANGLES:
+                # Such a backend searches a tree, and entering an instance costs more than its two triangles do.
+                runs = [self._expanded.single(tuple(runs))]
         elif "pixel_order" not in self._features:
             sets = [self._expanded.single(each) for each in alike(queue.blend, "translucent")]
             translucent, hidden = cull(sets, planes)
