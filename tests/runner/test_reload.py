@@ -235,3 +235,25 @@ def test_input_saved_from_a_script_that_began_broken_replays(editor, monkeypatch
     assert main(["run", "toy.py", "--watch", "--save-input", "run.jsonl", "--frames", "8"]) == 0
     wanted = random.Random(read_replay(editor.folder / "run.jsonl").seed)
     assert capsys.readouterr().out.split()[:2] == [str(wanted.random()), str(wanted.random())]
+
+
+def test_an_error_is_shown_when_a_window_fails_a_frame_late(editor, monkeypatch):
+    class Late(Window):
+        drawing = None
+
+        def show(self, frame):
+            last, self.drawing = self.drawing, None
+            if last and last.views[0].batches:
+                raise p3d.LimitExceeded("too much to draw")
+            self.drawing = frame
+            super().show(frame)
+
+    text = game(0).replace("...", "(p3d.camera((0, 0, 3), (0, 0, 0)), p3d.cube('red', 1))")
+    (editor.folder / "toy.py").write_text(text)
+    window = Late()
+    window.size = 400, 300
+    monkeypatch.setattr(loop, "open_window", lambda *_: window)
+    assert main(["run", "toy.py", "--watch", "--frames", "8"]) == 0
+    [view] = window.frames[-1].views
+    assert view.hud
+    assert not view.batches

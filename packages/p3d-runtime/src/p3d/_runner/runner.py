@@ -171,7 +171,13 @@ class Runner:
             if self._presenter.ready:
                 screen = self._timeline.screen
                 message = debug_ui.overlay(debug_ui.error(screen, *self._watcher.failure))
-                self._presenter.draw((*self._last_views, message), screen, 0, 0)
+                try:
+                    self._presenter.draw((*self._last_views, message), screen, 0, 0)
+                except Exception:
+                    # A window that draws a frame late fails only at the next, so these may be the views at fault.
+                    if not self._last_views:
+                        raise
+                    self._last_views = ()
 
     def _draw_game(self, update_seconds: float) -> None:
         timeline, now = self._timeline, self._clock.perf_counter
