@@ -1,6 +1,7 @@
 """A view's batches as the records that the kernels read. BVHs and textures are kept while they are drawn."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -82,6 +83,16 @@ def whole_batches(view: FrameView) -> list[Batch]:
     )
     ranked = sorted((*solid, *filter(_is_translucent, reversed(batches))), key=lambda b: -b.depth_layer)
     return [b for b in ranked if len(b.mesh.faces)]
+
+
+def without_mipmaps(batch: Batch) -> Batch:
+    """Paths read only the full-size textures, and making the smaller ones takes long."""
+    if not batch.maps:
+        return batch
+    others = tuple((slot, replace(each, mipmaps=False)) for slot, each in batch.material_maps)
+    return replace(
+        batch, texture=batch.texture and replace(batch.texture, mipmaps=False), material_maps=others
+    )
 
 
 def same_batches(these: Sequence[Batch], those: Sequence[Batch]) -> bool:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from p3d.backend import Frame, FrameView, Memory, progress
 from p3d_cpu import thread_count
 from p3d_cpu.records import aligned
-from p3d_raytrace._draws import Draws, same_batches, whole_batches
+from p3d_raytrace._draws import Draws, same_batches, whole_batches, without_mipmaps
 from p3d_raytrace._film import Film
 from p3d_raytrace._kernels import layout
 from p3d_raytrace._kernels.ray_layout import Worker
@@ -14,7 +14,7 @@ from p3d_raytrace._options import Options
 from p3d_raytrace._radiance import light_sink
 from p3d_raytrace._scene import Scene
 from p3d_raytrace._stages import kernels
-from p3d_raytrace._view_setup import ViewSetup, view_setup
+from p3d_raytrace._view_setup import ViewSetup, traces_paths, view_setup
 
 _USUAL_SAMPLES = 64
 # More would lose digits in a tile's float32 sums.
@@ -60,6 +60,8 @@ class Tracer:
         # Not before the first frame, so that a window is open to say if they have to be compiled.
         kernels()
         batches, eye = whole_batches(view), view.camera.eye
+        if traces_paths(view, self.options):
+            batches = [without_mipmaps(batch) for batch in batches]
         scene = next(
             (each for each in self._earlier if each.eye == eye and same_batches(each.batches, batches)), None
         )

@@ -31,6 +31,15 @@ class ViewSetup(NamedTuple):
     sky: Sky
 
 
+def traces_paths(view: FrameView, options: Options) -> bool:
+    """Wires and unlit colours have no light to follow."""
+    return (
+        options.mode == "path"
+        and view.rendering.shading is not Shading.NO_LIGHTING
+        and not view.rendering.wireframe
+    )
+
+
 def view_setup(
     view: FrameView,
     options: Options,
@@ -41,8 +50,7 @@ def view_setup(
 ) -> ViewSetup:
     """`size` is in pixels. It may be coarser than the view."""
     lit = view.rendering.shading is not Shading.NO_LIGHTING
-    # Wires and unlit colours have no light to follow.
-    paths = options.mode == "path" and lit and not view.rendering.wireframe
+    paths = traces_paths(view, options)
     lights, tree, depth = list(view.lights), b"", 0
     if len(lights) > _FEW_LIGHTS and (lamps := [light for light in lights if light.kind != "sun"]):
         lights = [light for light in lights if light.kind == "sun"]

@@ -28,7 +28,7 @@ from p3d_raytrace._kernels.bvh_layout import BINS, RUN, WIDTH, Splitter
 
 
 class _Extent(Record):
-    size: Float3
+    sides: Float3
     places: Float
 
 
@@ -82,7 +82,7 @@ def _fill_bins(scratch: Splitter, boxes: Pointer, start: int, end: int, low: Vec
 def _side_costs(scratch: Splitter, side: int, scale: float) -> Vec:
     """Of each cut: the area × the leaves on one side, which cost the same full or not. With none, it is infinite."""
     extents = _extents_at(address_of(offset(scratch.extents, 4 * BINS * side)))
-    (x, y, z), places = extents.size, extents.places
+    (x, y, z), places = extents.sides, extents.places
     x, y, z = x * scale, y * scale, z * scale
     return where(places > 0, (x * y + y * z + z * x) * floor((places + (WIDTH - 1)) * (1 / WIDTH)), math.inf)
 

@@ -6,8 +6,8 @@ from p3d_cpu.brdf import fogged
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import address_of, load
 from p3d_cpu.shading import ADD, BLEND
-from p3d_cpu.triples import Triple, choose, load_triple, product, repeated, scaled
-from p3d_cpu.vector import Vec, bits, floats, mask_of, minimum, where
+from p3d_cpu.triples import Triple, choose, dot, load_triple, product, repeated, scaled
+from p3d_cpu.vector import Vec, bits, floats, mask_of, minimum, sqrt, where
 from p3d_raytrace._kernels.direct_light import weighed_emission
 from p3d_raytrace._kernels.layout import ALBEDO, BACKGROUND, LIGHT, NOTHING, TRANSPARENCY, WITH_GUIDES, View
 from p3d_raytrace._kernels.optics import (
@@ -27,8 +27,8 @@ from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at
 from p3d_raytrace._kernels.sampling import CHOICES, LAYER, hashed, key_of, sobol
 
-# From this bounce on, a path whose weight is below that goes on only by chance, and then has that weight.
-_ROULETTE_FROM, _ROULETTE_BELOW = 2, 0.4
+# From this bounce on, a path goes on only by chance if the root mean square of its weight is below that.
+_ROULETTE_FROM, _ROULETTE_BELOW = 2, 0.25
 
 
 class Interaction(NamedTuple):
@@ -175,7 +175,7 @@ def go_on(view: View, worker: Worker, at: Interaction, light: Triple, bounce: Bo
     weight = scaled(product(weight, factor), 1 - at.haze)
     survival = where(
         load(rays.state, 0) >> 8 >= _ROULETTE_FROM,
-        minimum(max_component(weight) * (1 / _ROULETTE_BELOW), 1),
+        minimum(sqrt(dot(weight, weight) * (1 / 3)) * (1 / _ROULETTE_BELOW), 1),
         1,
     )
     alive = (at.mirror | at.glass | at.rough) & bits((at.roulette < survival) & (max_component(weight) > 0))

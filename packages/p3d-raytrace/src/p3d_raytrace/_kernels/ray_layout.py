@@ -147,7 +147,7 @@ class Stream(Record):
     taken: Steps
     """Where this round has led."""
     found: Annotated[Any, Field("f", 4 * WIDTH * LEAF_RUN)]
-    """For each of a run of leaves: the distances, and the weights of the three corners."""
+    """For each of a run of leaves, the distances and the corners' weights; or of nodes, the distances and links."""
 
 
 class Worker(Record):

@@ -1,4 +1,4 @@
-"""The best hits so far of 16 rays that are tested against one triangle at a time."""
+"""The best hits so far of a packet, whose 16 rays are tested against one triangle at a time."""
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import load, offset, prefetch, store, store_where

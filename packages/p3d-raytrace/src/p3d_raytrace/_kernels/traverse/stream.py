@@ -9,13 +9,11 @@ A step is a link and a state, which is 256 × the ray's number + the height of i
 
 import math
 
-from p3d_cpu.compiler import float32, inline
+from p3d_cpu.compiler import inline
 from p3d_cpu.memory import (
     Pointer,
     address_of,
-    as_floats,
     as_ints,
-    load4,
     load8,
     offset,
     prefetch,
@@ -24,17 +22,13 @@ from p3d_cpu.memory import (
     store_rows,
     store_where,
 )
-from p3d_cpu.vec4 import dot3
 from p3d_cpu.vector import (
-    absolute,
     bits,
     count_bits,
-    least,
     lowest_bit,
     mask_of,
     packed,
     smallest,
-    vec4,
     where,
 )
 from p3d_raytrace._kernels.bvh_layout import (
@@ -43,40 +37,35 @@ from p3d_raytrace._kernels.bvh_layout import (
     LINE,
     LINKS,
     NODE,
-    NORMAL,
-    OWNER,
     TO_INSTANCE,
     TO_LEAF,
     TO_NODE,
     TO_WORLD,
     WIDTH,
 )
-from p3d_raytrace._kernels.layout import ALPHA_TESTED, GLASS, GLASS_BIAS, TIE, TILE_PIXELS, View
+from p3d_raytrace._kernels.layout import View
 from p3d_raytrace._kernels.ray_layout import LEAF_RUN, STEPS, STREAM_STACK, Course, Rays, Stream, StreamRay
 from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
-from p3d_raytrace._kernels.traverse.hits import see_through
 from p3d_raytrace._kernels.traverse.nodes import linked
-from p3d_raytrace._kernels.traverse.stream_rays import NO_HIT, children_hit, enter, start_ray, triangles_hit
+from p3d_raytrace._kernels.traverse.stream_hits import block_light, prune, record_hit
+from p3d_raytrace._kernels.traverse.stream_rays import (
+    NO_HIT,
+    children_hit,
+    course_of,
+    enter,
+    give_up,
+    start_ray,
+    tree_of,
+    triangles_hit,
+)
 
-_ray_at, _course_at = reader(StreamRay), reader(Course)
-_COURSE_STEP = Course.size // IN_MESH
+_ray_at = reader(StreamRay)
 
 
 @inline
 def _ray_of(stream: Stream, state: int) -> StreamRay:
     ray: StreamRay = _ray_at(address_of(stream.rays))[state >> 8]
     return ray
-
-
-@inline
-def _course_of(ray: StreamRay, link: int) -> Course:
-    course: Course = _course_at(address_of(ray.in_world) + (link & IN_MESH) * _COURSE_STEP)
-    return course
-
-
-@inline
-def _tree_of(course: Course) -> Pointer:
-    return as_floats(_course_at(course.tree))
 
 
 @inline
@@ -88,17 +77,11 @@ def _put(steps: Pointer, n: int, link: int, state: int) -> None:
 def _fetch(view: View, course: Course, link: int) -> None:
     """Starts to load a node or a leaf, for the next round."""
     if view.is_large:
-        place = linked(_tree_of(course), link)
+        place = linked(tree_of(course), link)
         for at in range(0, NODE, LINE):
             prefetch(offset(place, at))
         for at in range(NODE, FACE, LINE):
             prefetch(offset(place, at * (link & TO_LEAF)))
-
-
-@inline
-def _give_up(ray: StreamRay) -> int:
-    rays_at(ray.block).unsure |= 1 << ray.lane
-    return TO_WORLD
 
 
 @inline
@@ -119,14 +102,14 @@ def _enter_instances(view: View, stream: Stream, count: int, nodes: int) -> int:
 def _visit_nodes(view: View, stream: Stream, steps: Pointer, count: int, taken: Pointer, sees: bool) -> None:
     """In two loops, since more turns of a short loop overlap."""
     for n in range(count):
-        course = _course_of(_ray_of(stream, steps[STEPS + n]), steps[n])
-        node, found = linked(_tree_of(course), steps[n]), offset(as_ints(stream.found), 2 * WIDTH * n)
+        course = course_of(_ray_of(stream, steps[STEPS + n]), steps[n])
+        node, found = linked(tree_of(course), steps[n]), offset(as_ints(stream.found), 2 * WIDTH * n)
         hit, distances = children_hit(node, course)
         store_rows(found, (where(hit, distances, NO_HIT), load8(as_ints(node), LINKS)))
     for n in range(count):
         link, state, found = steps[n], steps[STEPS + n], offset(as_ints(stream.found), 2 * WIDTH * n)
         ray, top, distances = _ray_of(stream, state), state & 255, load8(found, 0)
-        course = _course_of(ray, link)
+        course = course_of(ray, link)
         hits = bits(distances < NO_HIT)
         first = lowest_bit(bits(distances == smallest(distances)) if sees else hits | 1 << WIDTH - 1)
         rest, child, earlier = hits & ~(1 << first), found[WIDTH + first], ray.links[top - 1]
@@ -136,90 +119,9 @@ def _visit_nodes(view: View, stream: Stream, steps: Pointer, count: int, taken: 
         # Arithmetic, since the compiler might turn a choice into a branch.
         link = child ^ (child ^ earlier) & hits - 1 >> 63
         if top > STREAM_STACK - 2 * WIDTH:
-            link = _give_up(ray)
+            link = give_up(ray)
         _fetch(view, course, link)
         _put(taken, n, link, state + count_bits(hits) - 1)
-
-
-@inline
-def _owner(ray: StreamRay, link: int, leaf: Pointer, slot: int) -> int:
-    loose = as_ints(leaf)[OWNER + slot]
-    owner: int = loose ^ (loose ^ ray.entered) & -(link >> 2 & 1)
-    return owner
-
-
-@inline
-def _block_light(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
-    """Whether a shadow ray ends at a leaf."""
-    leaf, rays = linked(_tree_of(_course_of(ray, link)), link), rays_at(ray.block)
-    hits = bits(load8(found, 0) < math.inf)
-    while hits:
-        kind = view.instances[_owner(ray, link, leaf, lowest_bit(hits))].kind
-        if kind & rays.wanted:
-            if kind & see_through(rays.wanted):
-                _give_up(ray)
-            rays.distance[ray.lane] = 0
-            return True
-        hits &= hits - 1
-    return False
-
-
-@inline
-def _record_hit(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
-    """Keeps the nearest hit in a leaf. Returns whether the ray is given up."""
-    course, rays, k, distances = _course_of(ray, link), rays_at(ray.block), ray.lane, load8(found, 0)
-    leaf, direct = linked(_tree_of(course), link), rays.state[k] < TILE_PIXELS
-    while True:
-        distance = least(distances)
-        if distance >= math.inf:
-            break
-        slot, counted = lowest_bit(bits(distances == distance)), distance
-        owner = _owner(ray, link, leaf, slot)
-        instance = view.instances[owner]
-        if instance.kind & GLASS and not direct:
-            counted += dot3(absolute(load4(ray.in_world.origin, 0)), vec4(1, 1, 1, 0)) * float32(GLASS_BIAS)
-        limit = counted * float32(1 + TIE)
-        if (
-            bits(distances <= limit) != 1 << slot
-            or counted >= ray.clearly_nearer
-            or instance.kind & ALPHA_TESTED
-        ):
-            _give_up(ray)
-            return True
-        if view.culling and direct:
-            at = offset(leaf, NORMAL + slot)
-            if dot3(vec4(at[0], at[WIDTH], at[2 * WIDTH], 0), load4(course.direction, 0)) * instance.back > 0:
-                distances = where(distances > limit, distances, math.inf)
-                continue
-        p, q, r = found[WIDTH + slot], found[2 * WIDTH + slot], found[3 * WIDTH + slot]
-        scale, face = float32(1) / (p + q + r), as_ints(leaf)[FACE + slot]
-        rays.distance[k], rays.u[k], rays.v[k], rays.owner[k], rays.face[k] = (
-            distance,
-            q * scale,
-            r * scale,
-            owner,
-            face,
-        )
-        ray.in_world.limit = course.limit = limit
-        ray.clearly_nearer = distance * float32(1 - TIE)
-        if view.is_large:
-            prefetch(offset(instance.draw.planes, 4 * face))
-        break
-    return False
-
-
-@inline
-def _prune(ray: StreamRay, top: int) -> int:
-    """Drops from the stack what lies behind the best hit, and returns its new height."""
-    kept = at = 0
-    while True:
-        distances, links = load8(ray.distances, at), load8(ray.links, at)
-        near = bits(distances <= as_ints(ray.in_world.rows)[3]) & (1 << top - at) - 1
-        store(ray.distances, kept, packed(distances, near))
-        store(ray.links, kept, packed(links, near))
-        kept, at = kept + count_bits(near), at + WIDTH
-        if at >= top:
-            return kept
 
 
 @inline
@@ -228,8 +130,8 @@ def _visit_leaves(view: View, stream: Stream, steps: Pointer, count: int, taken:
     for n in range(count):
         link, state = steps[n], steps[STEPS + n]
         ray = _ray_of(stream, state)
-        course = _course_of(ray, link)
-        leaf = linked(_tree_of(course), link)
+        course = course_of(ray, link)
+        leaf = linked(tree_of(course), link)
         hit, distances, p, q, r = triangles_hit(leaf, course)
         prefetch(offset(leaf, FACE * (bits(hit) != 0)))
         found, link = offset(stream.found, 4 * WIDTH * n), ray.links[(state & 255) - 1]
@@ -244,10 +146,10 @@ def _visit_leaves(view: View, stream: Stream, steps: Pointer, count: int, taken:
         struck &= struck - 1
         link, state, found = steps[n], steps[STEPS + n], offset(stream.found, 4 * WIDTH * n)
         ray = _ray_of(stream, state)
-        if _record_hit(view, ray, link, found) if sees else _block_light(view, ray, link, found):
+        if record_hit(view, ray, link, found) if sees else block_light(view, ray, link, found):
             taken[n] = TO_WORLD
         elif sees:
-            top = _prune(ray, state & 255) - 1
+            top = prune(ray, state & 255) - 1
             _put(taken, n, ray.links[top], state & -256 | top)
 
 

@@ -3,17 +3,45 @@
 import math
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import Pointer, address_of, as_ints, load4, load8, offset, store
+from p3d_cpu.memory import Pointer, address_of, as_floats, load4, load8, offset, reader, store
 from p3d_cpu.vec4 import from_lane, transform
 from p3d_cpu.vector import Vec, absolute, as_int, difference, fma, lane, maximum, minimum, to_int, vec4
-from p3d_raytrace._kernels.bvh_layout import NORMAL, SECOND, THIRD, TO_WORLD, WIDTH
+from p3d_raytrace._kernels.bvh_layout import IN_MESH, NORMAL, SECOND, THIRD, TO_WORLD, WIDTH
 from p3d_raytrace._kernels.layout import Instance, View
 from p3d_raytrace._kernels.ray_layout import Course, Rays, StreamRay
+from p3d_raytrace._kernels.readers import rays_at
 from p3d_raytrace._kernels.traverse.nodes import axes_of, inverse_of
 
 # The padding of boxes covers the rounding that grows with their coordinates, and this that of the origin's.
 _SLACK = 10 * 2.0**-24
+# The bits of infinity.
 NO_HIT = 0x7F800000
+
+_course_at, _COURSE_STEP = reader(Course), Course.size // IN_MESH
+
+
+@inline
+def course_of(ray: StreamRay, link: int) -> Course:
+    course: Course = _course_at(address_of(ray.in_world) + (link & IN_MESH) * _COURSE_STEP)
+    return course
+
+
+@inline
+def tree_of(course: Course) -> Pointer:
+    return as_floats(_course_at(course.tree))
+
+
+@inline
+def give_up(ray: StreamRay) -> int:
+    rays_at(ray.block).unsure |= 1 << ray.lane
+    return TO_WORLD
+
+
+@inline
+def limit_bits(course: Course) -> int:
+    """Floats that are not negative compare as their bits do, which is quicker."""
+    pattern: int = lane(as_int(vec4(course.limit, 0, 0, 0)), 0)
+    return pattern
 
 
 @inline
@@ -61,10 +89,10 @@ def _slab(node: Pointer, course: Course, axis: int) -> tuple[Vec, Vec]:
 
 @inline
 def children_hit(node: Pointer, course: Course) -> tuple[Vec, Vec]:
-    """Which are hit, and the bits of their distances. Floats that are not negative compare as their bits do."""
+    """Which are hit, and the bits of their distances."""
     x, y, z = _slab(node, course, 0), _slab(node, course, 1), _slab(node, course, 2)
     enters = maximum(maximum(x[0], y[0]), maximum(z[0], 0))
-    leaves = minimum(minimum(x[1], y[1]), minimum(z[1], as_ints(course.rows)[3]))
+    leaves = minimum(minimum(x[1], y[1]), minimum(z[1], limit_bits(course)))
     return enters <= leaves, enters
 
 
