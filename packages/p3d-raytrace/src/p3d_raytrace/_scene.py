@@ -21,7 +21,7 @@ _MOST_LOOSE_IN_A_MESH, _MOST_LOOSE_IN_A_BATCH, _MOST_LOOSE = 128, 512, 4096
 # So do those of flattened shapes, whatever their number: they have no inverse.
 _MOST_FLATTENED = 20_000_000
 # Trees of more bytes than this are worth prefetching.
-_LARGE = 400_000
+_LARGE = 8_000_000
 _FARTHEST = 1e18
 # Every hit is tested against each of these boxes.
 _MOST_LAYER_BOXES = 16

@@ -111,7 +111,7 @@ class View(Record):
     layer_boxes: FloatsAt
     """Around the instances that are `LAYERED`."""
     is_large: Int
-    """Whether the trees are too large for the processor's nearer caches."""
+    """Whether the trees are too large for the processor's caches."""
     emitter_table_size: Int
     """If not 0, the glowing triangles are so few and plain that `emitter_table` has them all."""
     emitter_table: FloatsAt

@@ -98,8 +98,7 @@ def record_hit(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
         )
         ray.in_world.limit = course.limit = limit
         ray.clearly_nearer = distance * float32(1 - TIE)
-        if view.is_large:
-            prefetch(offset(instance.draw.planes, 4 * face))
+        prefetch(offset(instance.draw.planes, 4 * face))
         break
     return False
 
