@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from pathlib import Path
+
+from benchmarks.project import ROOT
 
 
 @contextlib.contextmanager
@@ -30,9 +31,7 @@ def run_program(
 ) -> float:
     """The number that the program prints last."""
     command = [python, "-m", f"benchmarks.programs.{name}", *map(str, arguments)]
-    done = subprocess.run(
-        command, env=environment, cwd=Path(__file__).parents[1], capture_output=True, text=True
-    )
+    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{name} failed:\n{done.stderr}")
     return float(done.stdout.split()[-1])

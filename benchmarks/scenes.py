@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import p3d
+from benchmarks.project import ROOT
 
 Array = NDArray[Any]
 
-BUNNY = Path(os.environ.get("P3D_BUNNY", Path(__file__).parents[2] / "shared/data/bunny/bun_zipper.ply"))
+BUNNY = Path(os.environ.get("P3D_BUNNY", ROOT.parent / "shared/data/bunny/bun_zipper.ply"))
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 
 

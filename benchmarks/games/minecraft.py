@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import p3d
+from benchmarks.games.scaling import resident_megabytes
 from benchmarks.peers.chunks_gl import ChunksGL
-from benchmarks.scaling import resident_megabytes
 from benchmarks.scenes import Array
 from benchmarks.timing import SIZE, agreement, print_table
 from p3d._assets.loading import LoadedAssets

@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import run_program, virtual_display
+from benchmarks.project import ROOT
 from benchmarks.timing import print_table
 
 _ROUNDS = 7
-_ROOT = Path(__file__).parents[1]
 
 
 def _first_frame(
@@ -43,7 +43,7 @@ def _from_wheels(environment: dict[str, str], backend: str, *program: str) -> tu
         subprocess.run(["uv", "venv", "-q", "--python", sys.executable, Path(folder, "venv")], check=True)
         # With no `--reinstall`, uv would take wheels of older sources from its cache.
         install = ["install", "-q", "--no-editable", "--reinstall", "--compile-bytecode", f".[{backend}]"]
-        subprocess.run(["uv", "pip", *install, "--python", python], cwd=_ROOT, check=True)
+        subprocess.run(["uv", "pip", *install, "--python", python], cwd=ROOT, check=True)
         environment = environment | {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
         first, *others = (
             _first_frame(*program, environment=environment, python=python) for _ in range(1 + _ROUNDS)

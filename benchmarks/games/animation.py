@@ -5,9 +5,10 @@ import statistics
 from pathlib import Path
 
 from benchmarks.processes import run_program, virtual_display
+from benchmarks.project import ROOT
 from benchmarks.timing import print_table
 
-_SAMPLE = Path(__file__).parents[2] / "shared/data/assets/khronos/Fox/glTF-Binary/Fox.glb"
+_SAMPLE = ROOT.parent / "shared/data/assets/khronos/Fox/glTF-Binary/Fox.glb"
 _FOX = Path(os.environ.get("P3D_FOX", _SAMPLE))
 _COUNT, _FRAMES, _ROUNDS = 100, 80, 3
 _PEERS = {"raylib": ("foxes_raylib",), "Panda3D": ("foxes_panda3d",)}

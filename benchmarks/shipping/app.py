@@ -1,6 +1,5 @@
 """The README's game as a program: its size, and the seconds to its first frame, against the same in Python."""
 
-import re
 import statistics
 import subprocess
 import sys
@@ -9,6 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks.processes import virtual_display
+from benchmarks.project import readme_program
 from benchmarks.timing import print_table
 
 _ROUNDS = 7
@@ -16,9 +16,7 @@ _ROUNDS = 7
 
 def _game() -> str:
     """It ends after one frame, and prints the time."""
-    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
-    code: str = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)[0]
-    return code.rstrip().removesuffix(")") + ", frames=1)\nimport time\nprint(time.time())\n"
+    return readme_program().rstrip().removesuffix(")") + ", frames=1)\nimport time\nprint(time.time())\n"
 
 
 def _first_frame(command: list[str | Path], environment: dict[str, str]) -> float:

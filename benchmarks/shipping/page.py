@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import http.server
-import re
 import shutil
 import statistics
 import subprocess
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.project import ROOT, readme_program
 from benchmarks.timing import print_table
 from p3d_build.archives import under, write_files, zipped
 from p3d_build.npm import npm_files
@@ -23,7 +23,7 @@ from p3d_build.wheels import wheel_files
 from p3d_web._browsers import find_chromium
 
 _TURNS, _PATIENCE_MS = 3, 300_000
-_KART = Path(__file__).with_name("programs") / "kart_frames.py"
+_KART = ROOT / "benchmarks/programs/kart_frames.py"
 _BARE_PAGE = b"""<link rel="icon" href="data:,"><script>
 const worker = new Worker("bare.js", { type: "module" });
 worker.onmessage = () => console.log(`result ${performance.now()}`);
@@ -59,9 +59,8 @@ def _serving(folder: Path) -> Iterator[str]:
 
 
 def _make_sites(folder: Path) -> None:
-    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
     for name, source in [
-        ("readme", re.findall(r"```python\n(.*?)```", readme, re.S)[0]),
+        ("readme", readme_program()),
         ("kart", _KART.read_text()),
     ]:
         (game := folder / "games" / name).mkdir(parents=True)

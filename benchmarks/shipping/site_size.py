@@ -1,11 +1,11 @@
 """What a player downloads for the README's game, against Pyodide and numpy as their makers pack them."""
 
 import gzip
-import re
 import tempfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.project import readme_program
 from benchmarks.timing import print_table
 from p3d_build.archives import Files, zipped
 from p3d_build.game.contents import find_game
@@ -24,11 +24,8 @@ def _gzipped(files: Files) -> Counter[str]:
 
 
 def main() -> None:
-    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        (script := Path(folder, "game.py")).write_text(
-            re.findall(r"```python\n(.*?)```", readme, re.S)[0], "utf-8"
-        )
+        (script := Path(folder, "game.py")).write_text(readme_program(), "utf-8")
         site = _gzipped(site_files(find_game(str(script))))
     numpy = wheel_files([wheel for wheel in ALWAYS.wheels if wheel.name == "numpy"])["numpy"]
     bare = _gzipped(npm_files(PYODIDE) | {"numpy.zip": zipped(numpy)}).total()

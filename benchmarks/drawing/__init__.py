@@ -1,0 +1,1 @@
+"""What the backends draw, and how fast."""

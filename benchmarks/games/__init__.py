@@ -1,0 +1,1 @@
+"""Whole frames of games, and the parts that they are made of."""

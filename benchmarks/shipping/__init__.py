@@ -1,0 +1,1 @@
+"""Starting, and playing in a page or as a program."""
