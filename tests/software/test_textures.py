@@ -77,6 +77,14 @@ def test_between_two_mipmap_levels_both_are_mixed():
     assert np.abs(facing(image, 16, 16, (16, 16)) - (fine + (coarse - fine) * np.log2(1.5))).max() <= 2.5
 
 
+def test_a_strongly_magnified_texture_stays_within_two_levels():
+    """Opposite corners alike are the worst case for the rounding of the weights."""
+    image = np.uint8([[(0, 255, 90), (255, 0, 90)], [(255, 0, 90), (0, 255, 90)]])
+    uv = (np.dstack(np.indices((300, 300))[::-1]) + 0.5) / 300
+    pixels = facing(p3d.texture(image, smooth=True), 300, 300, (300, 300))
+    assert np.abs(pixels[..., :3] - bilinear(image, uv)).max() <= 2
+
+
 def test_a_distant_checker_is_grey_and_does_not_sparkle():
     floor = soup(FLOOR * 500, uvs=UVS * 2000, texture=p3d.checker("black", "white"))
     assert np.abs(draw(floor, p3d.camera((0, 2, 0), (0, 2, -1)))[38:48, :, :3] - 127.5).max() <= 2

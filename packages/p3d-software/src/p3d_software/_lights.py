@@ -1,5 +1,6 @@
 """A view's lights, fog and exposure as the kernels read them."""
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3d.backend import FrameView
+from p3d.backend import Light as FrameLight
 from p3d_cpu.records import LANES, address
 from p3d_cpu.shading import Light, float4, pack_fog, pack_light
 from p3d_cpu.uploads import in_range
@@ -42,7 +44,10 @@ def lighting_of(view: FrameView, physical: bool, shadows: ShadowMaps, draw: Draw
         fields |= _slicing(view)
     for linear, (lights, lamps) in enumerate(_LIGHT_FIELDS[: 1 + physical]):
         records = [
-            pack_light(light, eye, bool(linear), at) for light, at in zip(view.lights, maps_at, strict=True)
+            pack_light(light, eye, bool(linear), at)
+            if at or light.kind != "sun"
+            else _pack_sun(light, bool(linear))
+            for light, at in zip(view.lights, maps_at, strict=True)
         ]
         # A plain view reads its first light even if there is none.
         arrays.append(np.frombuffer(b"".join([*records, bytes(Light.size)]), np.uint8))
@@ -60,6 +65,12 @@ def lighting_of(view: FrameView, physical: bool, shadows: ShadowMaps, draw: Draw
         )
     simple = all(light.kind == "sun" and not light.shadow_maps for light in view.lights)
     return Lighting(fields, arrays, simple and len(maps_at) <= 1 and not fields.get("panorama_lights_all"))
+
+
+@functools.lru_cache(16)
+def _pack_sun(sun: FrameLight, linear: bool) -> bytes:
+    """With no shadow maps, it is the same from every eye."""
+    return pack_light(sun, sun.position, linear)
 
 
 def _physical_fields(view: FrameView) -> dict[str, Any]:
