@@ -7,6 +7,7 @@ import pytest
 
 import p3d
 from p3d_raytrace import _bvh, _film, _scene, _stages, radiance
+from p3d_raytrace._kernels import bvh_layout
 from support.tracing import NIGHT, picture
 
 # So wide that its rays are no packets.
@@ -81,6 +82,41 @@ def test_a_tree_built_by_many_threads_gives_the_same_light(monkeypatch):
     monkeypatch.setattr(_bvh, "_FEWEST_SUPERVISED", 0)
     assert np.ptp(alone) > 0.1
     assert (radiance(shape, CAMERA, size=(32, 32), samples=4, bounces=3, threads=5) == alone).all()
+
+
+@pytest.mark.parametrize("shuffled", [0, 0.2, 1])
+def test_clusters_lose_no_triangle(shuffled):
+    # Enough for several shares of the build, in rows that are broken here and there.
+    triangles = p3d.torus(p3d.orange, 1, 0.4, segments=128).triangles()[:-1]
+    chance = np.random.default_rng(0)
+    moved = np.flatnonzero(chance.random(len(triangles)) < shuffled)
+    triangles = triangles.astype(np.float32)
+    triangles[moved] = triangles[chance.permutation(moved)]
+    corners = np.arange(3 * len(triangles), dtype=np.int32).reshape(-1, 3)
+    tree = _bvh.build_bvh(triangles.reshape(-1, 3), corners, 1).tree.view(np.float32)
+
+    def faces(link, low, high):
+        start = (link >> 3) * bvh_layout.LINE
+        rows = tree[start : start + bvh_layout.LEAF].reshape(-1, 8)
+        if link & 3 == bvh_layout.TO_NODE:
+            children = zip(rows[6].view(np.int32), rows[0:6:2].T, rows[1:6:2].T, strict=True)
+            return [face for child in children for face in faces(*child)]
+        used = ~np.isnan(rows[0])
+        points, own = rows[:9].T[used].reshape(-1, 3, 3), rows[12].view(np.int32)[used]
+        assert (points == triangles[own]).all()
+        assert ((low <= points) & (points <= high)).all()
+        return own.tolist()
+
+    assert len(triangles) > bvh_layout.SHARE
+    assert sorted(faces(0, -np.inf, np.inf)) == list(range(len(triangles)))
+
+
+def test_prefetching_does_not_change_the_light(monkeypatch):
+    shapes = p3d.group3d(scene(0, FINISHES["plain"]))
+    plain = radiance(shapes, CAMERA, size=(19, 13), samples=8, bounces=3)
+    monkeypatch.setattr(_scene, "_LARGE", 0)
+    assert np.ptp(plain) > 0.1
+    assert (radiance(shapes, CAMERA, size=(19, 13), samples=8, bounces=3) == plain).all()
 
 
 def test_unequal_emitters_are_sampled_the_same_without_their_table(monkeypatch):

@@ -10,7 +10,17 @@ from p3d import LimitExceeded
 from p3d.backend import Mesh
 from p3d_cpu.records import address, aligned
 from p3d_cpu.uploads import mesh_arrays
-from p3d_raytrace._kernels.bvh_layout import LEAF, LINE, MOST_LINES, NODE, NUMBERED, WIDTH, Build, Splitter
+from p3d_raytrace._kernels.bvh_layout import (
+    LEAF,
+    LINE,
+    MOST_LINES,
+    NODE,
+    NUMBERED,
+    SHARE,
+    WIDTH,
+    Build,
+    Splitter,
+)
 from p3d_raytrace._stages import kernels
 from p3d_raytrace._supervise import supervise
 
@@ -18,6 +28,7 @@ from p3d_raytrace._supervise import supervise
 _FEWEST_SUPERVISED = 20_000
 # A triangle counts as a wall's if its box has this share of the area of the scene's.
 _WALL = 1 / 8
+_LARGEST_CLUSTER = WIDTH // 2
 
 
 class Bvh(NamedTuple):
@@ -45,6 +56,15 @@ def _favour_walls(boxes: NDArray[np.float32], triangles: int) -> None:
     boxes[:triangles, 1, 3] = np.where(areas[:-1] > _WALL * areas[-1], WIDTH // 2, 1)
 
 
+def _close_gaps(boxes: NDArray[np.float32], counts: NDArray[np.int32]) -> int:
+    """Moves the clusters of all shares to the front, and returns how many there are."""
+    end = 0
+    for share, count in enumerate(counts.tolist()):
+        boxes[end : end + count] = boxes[share * SHARE :][:count]
+        end += count
+    return end
+
+
 def build_bvh(
     positions: NDArray[np.float32], corners: NDArray[Any], threads: int, top: TopLevel | None = None
 ) -> Bvh:
@@ -65,6 +85,7 @@ def build_bvh(
         "faces": top and top.faces,
         "owners": top and top.owners,
         "boxes": boxes,
+        "cluster_counts": np.empty(-(-triangles // SHARE), np.int32),
         "nodes": np.empty((most_nodes, NODE), np.float32),
         "node_spans": np.empty((most_nodes, 2), np.int32),
         "leaf_spans": np.empty((triangles + 1, 2), np.int32),
@@ -73,13 +94,16 @@ def build_bvh(
         "ticket": ticket,
         "stop": stop,
     }
-    arrays["node_spans"][0], arrays["leaf_spans"][0] = (0, count), 0
     shared, is_small = {name: address(array) for name, array in arrays.items()}, count < _FEWEST_SUPERVISED
+    shared |= {
+        "triangle_count": triangles,
+        "largest_cluster": 1 if top else _LARGEST_CLUSTER,
+    }
     scratch = [aligned(Splitter.size) for _ in range(1 if is_small else threads)]
 
     def run(step: str, first: int = 0, **fields: int) -> None:
         job, kernel = (
-            np.frombuffer(Build.pack(**shared, **fields, triangle_count=triangles), np.uint8),
+            np.frombuffer(Build.pack(**shared, **fields), np.uint8),
             kernels()[step],
         )
         ticket[0] = first
@@ -91,6 +115,8 @@ def build_bvh(
     run("measure_triangles")
     if top and triangles:
         _favour_walls(boxes, triangles)
+    items = count if top else _close_gaps(boxes, arrays["cluster_counts"])
+    arrays["node_spans"][0], arrays["leaf_spans"][0] = (0, items), 0
     built = depth = 0
     while built < (listed := int(node_count[0])):
         run("build_level", built, depth=depth, level_end=listed)

@@ -2,8 +2,8 @@
 
 import math
 
-from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, as_ints, load, load8, offset, reader, store, take_ticket
+from p3d_cpu.compiler import float32, inline
+from p3d_cpu.memory import Pointer, address_of, as_ints, load, load8, offset, reader, store, take_ticket
 from p3d_cpu.vec4 import dot3, load_point, with_w
 from p3d_cpu.vector import Vec, absolute, clamp, floats8, lane, maximum, minimum, to_double, vec4, where
 from p3d_raytrace._kernels.bvh_layout import (
@@ -18,6 +18,7 @@ from p3d_raytrace._kernels.bvh_layout import (
     NORMAL,
     NUMBERED,
     OWNER,
+    SHARE,
     TO_INSTANCE,
     TO_LEAF,
     TO_NODE,
@@ -31,8 +32,8 @@ _build_at, _splitter_at = reader(Build), reader(Splitter)
 
 # Boxes are widened by this share of their coordinates, for the rounding in the tests of boxes and triangles.
 _PADDING = 2.0**-21
-# How many triangles, nodes or leaves a thread takes at a time.
-_SHARE = 4096
+# The box of a cluster has less than this share of the areas of its triangles' boxes.
+_CLOSE = 0.8
 
 
 @inline
@@ -42,15 +43,13 @@ def _take(job: Build, count: int) -> int:
 
 
 @inline
-def _measure(job: Build, k: int) -> None:
+def _measure(job: Build, k: int) -> tuple[Vec, Vec]:
+    """Fills in a triangle's plane, and returns the two halves of its box."""
     a = load_point(job.positions, job.corners[3 * k])
     b = load_point(job.positions, job.corners[3 * k + 1])
     c = load_point(job.positions, job.corners[3 * k + 2])
     low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
     reach = maximum(absolute(low), absolute(high))
-    store(job.boxes, 8 * k, clamp(low - reach * _PADDING, -FAR, FAR))
-    store(job.boxes, 8 * k + 4, with_w(clamp(0 - high - reach * _PADDING, -FAR, FAR), 1))
-    as_ints(job.boxes)[8 * k + 3] = NUMBERED + k
     # In float32, the normal of a sliver would lean enough for it to shade its neighbour.
     e, f = to_double(b) - to_double(a), to_double(c) - to_double(a)
     x = lane(e, 1) * lane(f, 2) - lane(e, 2) * lane(f, 1)
@@ -59,17 +58,40 @@ def _measure(job: Build, k: int) -> None:
     scale = 1 / max(math.sqrt(x * x + y * y + z * z), 1e-300)
     normal = vec4(x * scale, y * scale, z * scale, 0)
     store(job.planes, 4 * k, with_w(normal, dot3(absolute(normal), reach)))
+    return clamp(low - reach * _PADDING, -FAR, FAR), clamp(0 - high - reach * _PADDING, -FAR, FAR)
+
+
+@inline
+def _area(extent: Vec) -> float:
+    area: float = dot3(extent, vec4(lane(extent, 1), lane(extent, 2), lane(extent, 0), 0))
+    return area
+
+
+@inline
+def _cluster(job: Build, start: int, end: int) -> int:
+    """Lists these triangles as items, and returns how many they make. Few items are quicker to sort into a tree."""
+    item, size, areas = start - 1, job.largest_cluster, float32(0)
+    low = high = vec4(0, 0, 0, 0)
+    for k in range(start, end):
+        own_low, own_high = _measure(job, k)
+        area, low, high = _area(own_low + own_high), minimum(low, own_low), minimum(high, own_high)
+        size, areas = size + 1, areas + area
+        if size > job.largest_cluster or not _area(low + high) < areas * float32(_CLOSE):
+            item, size, areas, low, high = item + 1, 1, area, own_low, own_high
+        store(job.boxes, 8 * item, low)
+        store(job.boxes, 8 * item + 4, with_w(high, size))
+        as_ints(job.boxes)[8 * item + 3] = NUMBERED + k + 1 - size
+    return item + 1 - start
 
 
 def measure_triangles(job_address: int, scratch_address: int) -> None:
-    """Fills in their boxes and planes."""
+    """Fills in their planes, and the boxes of their clusters."""
     job = _build_at(job_address)
     while True:
-        first = _take(job, _SHARE)
+        first = _take(job, SHARE)
         if first >= job.triangle_count:
             break
-        for k in range(first, min(first + _SHARE, job.triangle_count)):
-            _measure(job, k)
+        job.cluster_counts[first // SHARE] = _cluster(job, first, min(first + SHARE, job.triangle_count))
 
 
 @inline
@@ -153,21 +175,27 @@ def _copy_node(job: Build, number: int) -> None:
 
 
 @inline
+def _copy_triangle(job: Build, number: int, place: Pointer) -> None:
+    for corner in range(3):
+        point = offset(job.positions, 3 * job.corners[3 * number + corner])
+        for axis in range(3):
+            place[(3 * corner + axis) * WIDTH] = point[axis]
+    for axis in range(3):
+        place[NORMAL + axis * WIDTH] = job.planes[4 * number + axis]
+    as_ints(place)[FACE] = job.faces[number] if address_of(job.faces) else number
+    as_ints(place)[OWNER] = job.owners[number] if address_of(job.owners) else -1
+
+
+@inline
 def _fill_leaf(job: Build, number: int) -> None:
     """Places left over hold NaN, which no ray hits."""
-    leaf, start = offset(job.tree, job.node_count[0] * NODE + number * LEAF), job.leaf_spans[2 * number]
+    place = offset(job.tree, job.node_count[0] * NODE + number * LEAF)
     for row in range(LEAF // WIDTH):
-        store(leaf, row * WIDTH, floats8(math.nan))
-    for k in range(job.leaf_spans[2 * number + 1] - start):
-        item = _item(job, start + k)
-        for corner in range(3):
-            point = offset(job.positions, 3 * job.corners[3 * item + corner])
-            for axis in range(3):
-                leaf[(3 * corner + axis) * WIDTH + k] = point[axis]
-        for axis in range(3):
-            leaf[NORMAL + axis * WIDTH + k] = job.planes[4 * item + axis]
-        as_ints(leaf)[FACE + k] = job.faces[item] if address_of(job.faces) else item
-        as_ints(leaf)[OWNER + k] = job.owners[item] if address_of(job.owners) else -1
+        store(place, row * WIDTH, floats8(math.nan))
+    for k in range(job.leaf_spans[2 * number], job.leaf_spans[2 * number + 1]):
+        for member in range(min(int(job.boxes[8 * k + 7]), job.largest_cluster)):
+            _copy_triangle(job, _item(job, k) + member, place)
+            place = offset(place, 1)
 
 
 def fill_tree(job_address: int, scratch_address: int) -> None:
@@ -175,10 +203,10 @@ def fill_tree(job_address: int, scratch_address: int) -> None:
     job = _build_at(job_address)
     nodes, leaves = job.node_count[0], job.leaf_count[0]
     while True:
-        first = _take(job, _SHARE)
+        first = _take(job, SHARE)
         if first >= max(nodes, leaves):
             break
-        for number in range(first, min(first + _SHARE, nodes)):
+        for number in range(first, min(first + SHARE, nodes)):
             _copy_node(job, number)
-        for number in range(first, min(first + _SHARE, leaves)):
+        for number in range(first, min(first + SHARE, leaves)):
             _fill_leaf(job, number)

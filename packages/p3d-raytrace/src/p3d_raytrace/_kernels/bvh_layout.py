@@ -24,17 +24,26 @@ STACK = 1024
 BINS = LANES
 # Items are binned and moved in runs of this length, so that a run's flags fit one number.
 RUN = 62
+# How many triangles, nodes or leaves a thread takes at a time.
+SHARE = 4096
 FAR = 1e30
 # Added to an item's number, it makes the bits of an ordinary float.
 NUMBERED = 1 << 30
 
 
 class Build(Record):
-    """The state of one BVH build, which all its threads share. Its items are triangles and then instances."""
+    """The state of one BVH build, which all its threads share. Its items are clusters and then instances.
+
+    A cluster is a few triangles in a row that lie close together. It has the number of the first.
+    """
 
     positions: FloatsAt
     corners: IntsAt
     triangle_count: Long
+    largest_cluster: Long
+    """It is 1 in the top-level BVH."""
+    cluster_counts: IntsAt
+    """For each `SHARE` of triangles. Its clusters take the places of its first triangles in `boxes`."""
     planes: FloatsAt
     """For each triangle its unit normal, and how far its corners reach along that."""
     faces: IntsAt

@@ -109,13 +109,18 @@ class Course(Record):
     limit: Float
     near: Float
     tree: Long
-    origin: Float4
-    direction: Float4
-    slopes: Float4
-    x: Int
-    y: Int
-    z: Int
-    """It runs most along the axis `z`, and the slopes shear it into that."""
+    origin: Float3
+    backwards: Float3
+    slopes: Annotated[Any, Field("f", 2)]
+    axes: Annotated[Any, Field("i", 3)]
+    """A leaf's rows, in the order of the three fields above. The slopes shear the ray into the third axis."""
+    owner: Int
+    """The instance, or −1 in the world."""
+    place: Int
+    """How many bytes its lane lies after the start of the blocks."""
+    clearly_nearer: Float
+    """A hit between this and the limit ties with the best so far."""
+    padding: Annotated[Any, Field("i", 2)]
 
 
 class StreamRay(Record):
@@ -123,13 +128,7 @@ class StreamRay(Record):
 
     in_world: Course
     in_mesh: Course
-    block: Long
-    lane: Int
-    entered: Int
-    """The instance that `in_mesh` is for."""
-    clearly_nearer: Float
-    """A hit between this and the limit ties with the best so far."""
-    padding: Annotated[Any, Field("i", 11)]
+    padding: IntRow
     links: Annotated[Any, Field("i", STREAM_STACK)]
     distances: Annotated[Any, Field("i", STREAM_STACK)]
     """The stack. Its first link ends the ray."""
@@ -140,7 +139,10 @@ Steps: TypeAlias = Annotated[Any, Field("i", 2 * STEPS)]
 
 
 class Stream(Record):
-    rays: Annotated[Any, Field("f", StreamRay.size // 4 * MOST_BLOCKS * LANES)]
+    rays: Annotated[Any, Field("f", StreamRay.size // 4 * (MOST_BLOCKS * LANES + 1))]
+    """The last one is for idle lanes to write to."""
+    courses: Annotated[Any, Field("f", Course.size // 4 * LANES)]
+    """Sixteen that are being set up, with a row for each field."""
     at_nodes: Steps
     at_leaves: Steps
     at_instances: Steps
@@ -148,6 +150,22 @@ class Stream(Record):
     """Where this round has led."""
     found: Annotated[Any, Field("f", 4 * WIDTH * LEAF_RUN)]
     """For each of a run of leaves, the distances and the corners' weights; or of nodes, the distances and links."""
+
+
+class Beam(Record):
+    """A packet, seen along the axis that it runs most along. Places are relative to its first ray's origin."""
+
+    slopes: Annotated[Any, Field("f", 2 * LANES)]
+    shifts: Annotated[Any, Field("f", 2 * LANES)]
+    """For each of the two axes across it: a ray passes through shift − slope × depth."""
+    corners: Annotated[Any, Field("f", 10 * WIDTH)]
+    """Those of the current leaf, with the depth last."""
+    least: Float4
+    greatest: Float4
+    """Of the four rows of slopes and shifts."""
+    start: Float4
+    axes: Annotated[Any, Field("i", 4)]
+    """The rows of a leaf."""
 
 
 class Worker(Record):
@@ -164,7 +182,7 @@ class Worker(Record):
     emitter_hits: Annotated[Any, Field("f", Hit.size // 4 * LANES)]
     local: Annotated[Any, Field("f", 6 * LANES)]
     limits: Row
-    depths: Annotated[Any, Field("f", 10 * WIDTH)]
+    beam: Beam
     sums: Annotated[Any, Field("f", WITH_GUIDES)]
     stack: Annotated[Any, Field("q", STACK)]
     queue: Annotated[Any, Field("f", QUEUED_ROWS * QUEUE)]

@@ -2,13 +2,10 @@
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import load, offset, prefetch, store, store_where
-from p3d_cpu.triples import load_triple
+from p3d_cpu.triples import Triple, load_triple
 from p3d_cpu.vector import Vec, absolute, bits, mask_of, where
 from p3d_raytrace._kernels.layout import BLOCKS_LIGHTS, GLASS, GLASS_BIAS, TIE, TRANSLUCENT, View
 from p3d_raytrace._kernels.ray_layout import Rays, Worker
-from p3d_raytrace._kernels.traverse.nodes import weights
-
-Corner = tuple[Vec, Vec]
 
 
 @inline
@@ -68,7 +65,7 @@ def record(
     distance: Vec,
     owner: int,
     face: int,
-    corners: tuple[Corner, Corner, Corner],
+    shares: Triple,
 ) -> int:
     """Return the lanes that need go no further: those in shadow, and those that met something translucent."""
     kind = view.instances[owner].kind
@@ -80,5 +77,6 @@ def record(
     counted = distance + glass_bias(rays) if kind & GLASS else distance
     hits &= _winners(rays, worker, counted, owner, face)
     store_where(worker.limits, 0, mask_of(hits), counted * (1 + TIE))
-    _keep(rays, hits, distance, owner, face, weights(corners[0], corners[1], corners[2]))
+    scale = 1 / (shares[0] + shares[1] + shares[2])
+    _keep(rays, hits, distance, owner, face, (shares[1] * scale, shares[2] * scale))
     return 0

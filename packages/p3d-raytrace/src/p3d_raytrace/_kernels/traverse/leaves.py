@@ -4,7 +4,7 @@ from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, load8, offset
 from p3d_cpu.vector import Vec, fma, lane
 from p3d_raytrace._kernels.bvh_layout import NORMAL, SECOND, THIRD, WIDTH
-from p3d_raytrace._kernels.traverse.hits import Corner
+from p3d_raytrace._kernels.traverse.nodes import Corner
 
 Shear = tuple[int, int, int, float, float, float, float, float]
 """The rows of three axes, the origin along them, and the slopes that turn the ray into the third."""

@@ -2,11 +2,27 @@
 
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import Pointer, as_ints, load8, offset
-from p3d_cpu.vector import Vec, absolute, as_int, bits, clamp, lane, lowest_bit, maximum, minimum, vec4
+from p3d_cpu.triples import Triple
+from p3d_cpu.vector import (
+    Vec,
+    absolute,
+    as_int,
+    bits,
+    clamp,
+    difference,
+    lane,
+    lowest_bit,
+    maximum,
+    minimum,
+    vec4,
+)
 from p3d_raytrace._kernels.bvh_layout import LINE, LINKS, WIDTH
 
 Slabs = tuple[Vec, Vec, Vec, Vec, int, int, int]
 """A plane is entered at its place × the first − the second, and left by the next two; then the rows to enter by."""
+
+Corner = tuple[Vec, Vec]
+"""In a sheared space where the ray runs through (0, 0)."""
 
 NOWHERE = -1
 SLACK = 2.0**-21
@@ -105,17 +121,28 @@ def axes_of(direction: Vec) -> tuple[int, int, int]:
 
 
 @inline
-def inside(a: tuple[Vec, Vec], b: tuple[Vec, Vec], c: tuple[Vec, Vec]) -> int:
-    """The lanes where a triangle, as seen along the ray, covers (0, 0), edges included.
-
-    Neighbours compare the same two products, which are never fused, so no ray slips between them.
-    """
-    p, q, r, s, t, u = b[0] * c[1], b[1] * c[0], c[0] * a[1], c[1] * a[0], a[0] * b[1], a[1] * b[0]
-    return bits((p >= q) & (r >= s) & (t >= u)) ^ bits((p <= q) & (r <= s) & (t <= u))
+def _edge(a: Corner, b: Corner) -> Vec:
+    return difference(a[0] * b[1], a[1] * b[0])
 
 
 @inline
-def weights(a: tuple[Vec, Vec], b: tuple[Vec, Vec], c: tuple[Vec, Vec]) -> tuple[Vec, Vec]:
+def edges(a: Corner, b: Corner, c: Corner) -> Triple:
+    """Three numbers in the ratio of the corners' weights, whose signs tell on which side of each edge the ray passes.
+
+    Neighbours get exact opposites, so no ray slips between them.
+    """
+    return _edge(b, c), _edge(c, a), _edge(a, b)
+
+
+@inline
+def covers(shares: Triple) -> Vec:
+    """Whether the ray passes through a triangle with these `edges`, or along its border."""
+    p, q, r = shares
+    return (minimum(minimum(p, q), r) >= 0) ^ (maximum(maximum(p, q), r) <= 0)
+
+
+@inline
+def weights(a: Corner, b: Corner, c: Corner) -> tuple[Vec, Vec]:
     """The barycentric coordinates of the point (0, 0): the weights of the second and third corners."""
     ex, ey, fx, fy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
     scale = 1 / (ex * fy - ey * fx)

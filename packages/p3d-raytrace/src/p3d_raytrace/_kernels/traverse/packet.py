@@ -1,22 +1,20 @@
 """Packet traversal: 16 coherent rays go down the BVH together. They find the same hits as `single`."""
 
 from p3d_cpu.compiler import float32, inline
-from p3d_cpu.memory import Pointer, as_ints, load, load8, offset, store, store_rows
+from p3d_cpu.memory import Pointer, as_ints, load, offset, store_rows
 from p3d_cpu.records import LANES
 from p3d_cpu.triples import Triple, along, dot, load_triple, repeated
 from p3d_cpu.vec4 import dot3, from_lane, transform_rows
 from p3d_cpu.vector import (
     Vec,
     bits,
+    count_bits,
     floats,
-    fma,
     greatest,
     lane,
     least,
     lowest_bit,
     mask_of,
-    maximum,
-    minimum,
     vec4,
     where,
 )
@@ -24,8 +22,6 @@ from p3d_raytrace._kernels.bvh_layout import (
     FACE,
     NORMAL,
     OWNER,
-    SECOND,
-    THIRD,
     TO_INSTANCE,
     TO_LEAF,
     TO_NODE,
@@ -35,12 +31,12 @@ from p3d_raytrace._kernels.bvh_layout import (
 from p3d_raytrace._kernels.layout import VISIBLE, Instance, View
 from p3d_raytrace._kernels.ray_layout import Rays, Worker
 from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
+from p3d_raytrace._kernels.traverse.beam import aim_beam, beam_edges, reached
 from p3d_raytrace._kernels.traverse.hits import begin, in_reach, record, see_through
 from p3d_raytrace._kernels.traverse.nodes import (
     NOWHERE,
-    axes_of,
+    covers,
     descend,
-    inside,
     inverse_of,
     linked,
     resume,
@@ -51,9 +47,6 @@ from p3d_raytrace._kernels.traverse.nodes import (
 _WIDEST, _FARTHEST = 0.05, 40
 # After so many leaves and triangles, single rays are the quicker way.
 _BUDGET = 120
-
-Side = tuple[int, float, Vec, Vec, float, float, float, float]
-"""One axis across the packet: its row and origin, each ray's slope and offset, and the extremes of those."""
 
 
 @inline
@@ -79,39 +72,23 @@ def _extremes(v: Triple) -> tuple[Vec, Vec]:
 
 
 @inline
-def _side(local: Pointer, axis: int, z: int) -> Side:
-    slope = load(local, (3 + axis) * LANES) * (-1 / load(local, (3 + z) * LANES))
-    start = local[axis * LANES]
-    shift = load(local, axis * LANES) - start + slope * (load(local, z * LANES) - local[z * LANES])
-    return axis * WIDTH, start, slope, shift, least(slope), greatest(slope), least(shift), greatest(shift)
-
-
-@inline
-def _reached(leaf: Pointer, depths: Pointer, side: Side) -> int:
-    """The triangles that do not lie wholly to one side of the packet."""
-    row, start, _, _, flattest, steepest, lowest, highest = side
-    below = above = 0
-    for at in range(0, NORMAL, SECOND):
-        x, depth = load8(leaf, at + row) - start, load8(depths, at)
-        below |= bits(minimum(fma(depth, flattest, x - highest), fma(depth, steepest, x - highest)) <= 0)
-        above |= bits(maximum(fma(depth, flattest, x - lowest), fma(depth, steepest, x - lowest)) >= 0)
-    return below & above
-
-
-@inline
-def _project(leaf: Pointer, depths: Pointer, at: int, x: Side, y: Side) -> tuple[Vec, Vec]:
-    return fma(x[2], depths[at], leaf[at + x[0]] - x[1] - x[3]), fma(
-        y[2], depths[at], leaf[at + y[0]] - y[1] - y[3]
-    )
-
-
-@inline
 def _plane(leaf: Pointer, slot: int, local: Pointer) -> tuple[Vec, Vec]:
     at = offset(leaf, slot)
     normal = floats(at[NORMAL]), floats(at[NORMAL + WIDTH]), floats(at[NORMAL + 2 * WIDTH])
     x, y, z = load_triple(local)
     slope = dot(normal, load_triple(offset(local, 3 * LANES)))
     return dot(normal, (at[0] - x, at[WIDTH] - y, at[2 * WIDTH] - z)) / slope, slope
+
+
+@inline
+def _ahead(worker: Worker, rays: Rays, leaf: Pointer, slots: int) -> int:
+    """Those triangles whose plane a ray reaches. Shadow rays start among many that lie behind them."""
+    kept = 0
+    while slots:
+        slot = lowest_bit(slots)
+        slots &= slots - 1
+        kept |= in_reach(worker, rays, _plane(leaf, slot, worker.local)[0]) + 0xFFFF >> LANES << slot
+    return kept
 
 
 @inline
@@ -140,7 +117,7 @@ def packet(view_address: int, worker_address: int, rays_address: int) -> None:
     culled = begin(view, worker, rays, lanes, towards_light)
     far, open_lanes, translucent, budget = greatest(load(worker.limits, 0)), lanes, 0, _BUDGET
     instances, stack, top, link, entered = view.instances, worker.stack, 0, 0, -1
-    local, depths = worker.local, worker.depths
+    local, beam = worker.local, worker.beam
     while link != NOWHERE:
         _enter(worker, rays, lanes, instances[entered], entered >= 0)
         tree = instances[entered].tree if entered >= 0 else view.tree
@@ -156,8 +133,7 @@ def packet(view_address: int, worker_address: int, rays_address: int) -> None:
             where(backwards, high, low),
             where(backwards, slowest, fastest),
         )
-        i, j, k = axes_of(from_lane(offset(local, 3 * LANES), 0))
-        x, y = _side(local, i, k), _side(local, j, k)
+        is_aimed = False
         while link != NOWHERE:
             if link & 3 == TO_NODE:
                 link, top = descend(linked(tree, link), boxes, float32(0), far, stack, top, not towards_light)
@@ -167,15 +143,18 @@ def packet(view_address: int, worker_address: int, rays_address: int) -> None:
                 leaf, budget = linked(tree, link), budget - 1
                 if budget < 0:
                     return
-                for row in range(3):
-                    store(depths, row * SECOND, load8(leaf, row * SECOND + k * WIDTH) - local[k * LANES])
-                slots = _reached(leaf, depths, x) & _reached(leaf, depths, y)
+                if not is_aimed:
+                    aim_beam(beam, local)
+                    is_aimed = True
+                slots = reached(beam, leaf)
+                budget -= count_bits(slots)
+                if towards_light:
+                    slots = _ahead(worker, rays, leaf, slots)
                 while slots:
                     slot = lowest_bit(slots)
-                    slots, budget = slots & slots - 1, budget - 1
-                    a, b = _project(leaf, depths, slot, x, y), _project(leaf, depths, SECOND + slot, x, y)
-                    c = _project(leaf, depths, THIRD + slot, x, y)
-                    hits = inside(a, b, c) & open_lanes
+                    slots &= slots - 1
+                    shares = beam_edges(beam, slot)
+                    hits = bits(covers(shares)) & open_lanes
                     if not hits:
                         continue
                     distance, slope = _plane(leaf, slot, local)
@@ -188,7 +167,7 @@ def packet(view_address: int, worker_address: int, rays_address: int) -> None:
                         translucent |= hits
                     face = as_ints(leaf)[FACE + slot]
                     open_lanes &= ~record(
-                        view, worker, rays, hits, towards_light, distance, owner, face, (a, b, c)
+                        view, worker, rays, hits, towards_light, distance, owner, face, shares
                     )
                     top = top if open_lanes else 0
                 if not towards_light:

@@ -24,8 +24,9 @@ from p3d_raytrace._kernels.traverse.leaves import Shear, projected_corners, to_p
 from p3d_raytrace._kernels.traverse.nodes import (
     NOWHERE,
     axes_of,
+    covers,
     descend,
-    inside,
+    edges,
     inverse_of,
     linked,
     resume,
@@ -131,7 +132,7 @@ def _trace_ray(
             elif link & 3 == TO_LEAF:
                 leaf = linked(tree, link)
                 a, b, c = projected_corners(leaf, shear)
-                hits = inside(a, b, c)
+                hits = bits(covers(edges(a, b, c)))
                 if hits:
                     distances, slopes = to_planes(leaf, origin, direction)
                     hits &= (

@@ -4,7 +4,7 @@ A single ray stalls at each step, on memory and on mispredicted branches. Here e
 and is then sorted by what it needs next. So no branch depends on a ray, and the steps of a round overlap. A ray that
 meets a tie in distance, or something that it may see through, is left to `single`.
 
-A step is a link and a state, which is 256 × the ray's number + the height of its stack.
+A step is a link and a state, which is the ray's place in `Stream.rays`, in bytes, + the height of its stack.
 """
 
 import math
@@ -12,28 +12,23 @@ import math
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import (
     Pointer,
-    address_of,
     as_ints,
     load8,
     offset,
     prefetch,
-    reader,
     store,
     store_rows,
-    store_where,
 )
 from p3d_cpu.vector import (
     bits,
     count_bits,
     lowest_bit,
-    mask_of,
     packed,
     smallest,
     where,
 )
 from p3d_raytrace._kernels.bvh_layout import (
     FACE,
-    IN_MESH,
     LINE,
     LINKS,
     NODE,
@@ -44,28 +39,24 @@ from p3d_raytrace._kernels.bvh_layout import (
     WIDTH,
 )
 from p3d_raytrace._kernels.layout import View
-from p3d_raytrace._kernels.ray_layout import LEAF_RUN, STEPS, STREAM_STACK, Course, Rays, Stream, StreamRay
+from p3d_raytrace._kernels.ray_layout import LEAF_RUN, STEPS, STREAM_STACK, Course, Rays, Stream
 from p3d_raytrace._kernels.readers import rays_at, view_at, worker_at
 from p3d_raytrace._kernels.traverse.nodes import linked
 from p3d_raytrace._kernels.traverse.stream_hits import block_light, prune, record_hit
 from p3d_raytrace._kernels.traverse.stream_rays import (
+    HEIGHT,
     NO_HIT,
     children_hit,
     course_of,
-    enter,
     give_up,
-    start_ray,
+    ray_of,
     tree_of,
     triangles_hit,
 )
+from p3d_raytrace._kernels.traverse.stream_start import enter_instances, start_rays
 
-_ray_at = reader(StreamRay)
-
-
-@inline
-def _ray_of(stream: Stream, state: int) -> StreamRay:
-    ray: StreamRay = _ray_at(address_of(stream.rays))[state >> 8]
-    return ray
+# Short runs spread their prefetches out among the box tests.
+_NODE_RUN = 16
 
 
 @inline
@@ -74,83 +65,89 @@ def _put(steps: Pointer, n: int, link: int, state: int) -> None:
 
 
 @inline
-def _fetch(view: View, course: Course, link: int) -> None:
+def _fetch(course: Course, link: int) -> None:
     """Starts to load a node or a leaf, for the next round."""
-    if view.is_large:
-        place = linked(tree_of(course), link)
-        for at in range(0, NODE, LINE):
-            prefetch(offset(place, at))
-        for at in range(NODE, FACE, LINE):
-            prefetch(offset(place, at * (link & TO_LEAF)))
+    place = linked(tree_of(course), link)
+    for at in range(0, NODE, LINE):
+        prefetch(offset(place, at))
+    for at in range(NODE, FACE, LINE):
+        # With a factor of just 0 or 1, the compiler would make a branch.
+        prefetch(offset(place, at * (link & 3)))
 
 
 @inline
-def _enter_instances(view: View, stream: Stream, count: int, nodes: int) -> int:
-    """Adds the roots of their meshes to the steps at nodes, and returns how many those now are."""
-    for n in range(count):
-        number, state = stream.at_instances[n] >> 3, stream.at_instances[STEPS + n]
-        ray, instance = _ray_of(stream, state), view.instances[number]
-        enter(ray, instance)
-        ray.entered = number
-        if not instance.kind & rays_at(ray.block).wanted:
-            ray.in_mesh.limit = -1
-        _put(stream.at_nodes, nodes + n, IN_MESH + TO_NODE, state)
-    return nodes + count
-
-
-@inline
-def _visit_nodes(view: View, stream: Stream, steps: Pointer, count: int, taken: Pointer, sees: bool) -> None:
+def _visit_nodes(
+    view: View, stream: Stream, blocks: Rays, steps: Pointer, count: int, taken: Pointer, sees: bool
+) -> None:
     """In two loops, since more turns of a short loop overlap."""
+    is_large = view.is_large
     for n in range(count):
-        course = course_of(_ray_of(stream, steps[STEPS + n]), steps[n])
+        course = course_of(ray_of(stream, steps[STEPS + n]), steps[n])
         node, found = linked(tree_of(course), steps[n]), offset(as_ints(stream.found), 2 * WIDTH * n)
         hit, distances = children_hit(node, course)
-        store_rows(found, (where(hit, distances, NO_HIT), load8(as_ints(node), LINKS)))
+        store(found, WIDTH, load8(as_ints(node), LINKS))
+        if sees:
+            store(found, 0, where(hit, distances, NO_HIT))
+        else:
+            found[0] = bits(hit)
     for n in range(count):
         link, state, found = steps[n], steps[STEPS + n], offset(as_ints(stream.found), 2 * WIDTH * n)
-        ray, top, distances = _ray_of(stream, state), state & 255, load8(found, 0)
+        ray, top, distances = ray_of(stream, state), state & HEIGHT, load8(found, 0)
         course = course_of(ray, link)
-        hits = bits(distances < NO_HIT)
-        first = lowest_bit(bits(distances == smallest(distances)) if sees else hits | 1 << WIDTH - 1)
-        rest, child, earlier = hits & ~(1 << first), found[WIDTH + first], ray.links[top - 1]
-        store(ray.links, top, packed(load8(found, WIDTH), rest))
         if sees:
+            hits = bits(distances < NO_HIT)
+            first = lowest_bit(bits(distances == smallest(distances)))
+            rest, child, earlier = hits & ~(1 << first), found[WIDTH + first], ray.links[top - 1]
+            store(ray.links, top, packed(load8(found, WIDTH), rest))
             store(ray.distances, top, packed(distances, rest))
-        # Arithmetic, since the compiler might turn a choice into a branch.
-        link = child ^ (child ^ earlier) & hits - 1 >> 63
+            # Arithmetic, since the compiler might turn a choice into a branch.
+            link = child ^ (child ^ earlier) & hits - 1 >> 63
+        else:
+            hits = found[0]
+            store(ray.links, top, packed(load8(found, WIDTH), hits))
+            link = ray.links[top + count_bits(hits) - 1]
         if top > STREAM_STACK - 2 * WIDTH:
-            link = give_up(ray)
-        _fetch(view, course, link)
+            link = give_up(blocks, ray)
+        if is_large:
+            _fetch(course, link)
         _put(taken, n, link, state + count_bits(hits) - 1)
 
 
 @inline
-def _visit_leaves(view: View, stream: Stream, steps: Pointer, count: int, taken: Pointer, sees: bool) -> None:
-    struck = 0
+def _visit_leaves(
+    view: View, stream: Stream, blocks: Rays, steps: Pointer, count: int, taken: Pointer, sees: bool
+) -> None:
+    struck, is_large = 0, view.is_large
     for n in range(count):
         link, state = steps[n], steps[STEPS + n]
-        ray = _ray_of(stream, state)
+        ray = ray_of(stream, state)
         course = course_of(ray, link)
         leaf = linked(tree_of(course), link)
-        hit, distances, p, q, r = triangles_hit(leaf, course)
-        prefetch(offset(leaf, FACE * (bits(hit) != 0)))
-        found, link = offset(stream.found, 4 * WIDTH * n), ray.links[(state & 255) - 1]
+        hit, distances, shares = triangles_hit(leaf, course)
+        found, link = offset(stream.found, 4 * WIDTH * n), ray.links[(state & HEIGHT) - 1]
         store(found, 0, where(hit, distances, math.inf))
         if sees:
-            store_rows(offset(found, WIDTH), (p, q, r))
-        struck |= int(bits(hit) != 0) << n
-        _fetch(view, course, link)
+            store_rows(offset(found, WIDTH), shares)
+        is_hit = int(bits(hit) != 0)
+        struck |= is_hit << n
+        if is_large:
+            prefetch(offset(leaf, FACE * is_hit))
+            _fetch(course, link)
         _put(taken, n, link, state - 1)
     while struck:
         n = lowest_bit(struck)
         struck &= struck - 1
         link, state, found = steps[n], steps[STEPS + n], offset(stream.found, 4 * WIDTH * n)
-        ray = _ray_of(stream, state)
-        if record_hit(view, ray, link, found) if sees else block_light(view, ray, link, found):
+        ray = ray_of(stream, state)
+        if (
+            record_hit(view, blocks, ray, link, found)
+            if sees
+            else block_light(view, blocks, ray, link, found)
+        ):
             taken[n] = TO_WORLD
         elif sees:
-            top = prune(ray, state & 255) - 1
-            _put(taken, n, ray.links[top], state & -256 | top)
+            top = prune(ray, state & HEIGHT) - 1
+            _put(taken, n, ray.links[top], state & ~HEIGHT | top)
 
 
 @inline
@@ -177,27 +174,17 @@ def _sort_steps(stream: Stream, count: int) -> tuple[int, int, int]:
 
 @inline
 def _stream(view: View, stream: Stream, blocks: Rays, count: int, sees: bool) -> None:
-    nodes = leaves = instances = 0
-    for block in range(count):
-        rays = blocks[block]
-        lanes, rays.scattered = rays.scattered, 0
-        if sees:
-            store_where(rays.owner, 0, mask_of(lanes), -1)
-        else:
-            store_where(rays.distance, 0, mask_of(lanes), 1)
-        while lanes:
-            start_ray(view, _ray_of(stream, nodes << 8), rays, lowest_bit(lanes), sees)
-            _put(stream.at_nodes, nodes, TO_NODE, nodes << 8 | 1)
-            nodes, lanes = nodes + 1, lanes & lanes - 1
-    while nodes + leaves + instances:
-        nodes = _enter_instances(view, stream, instances, nodes)
-        for n in range(0, nodes, 2 * LEAF_RUN):
+    count = start_rays(view, stream, blocks, count, sees)
+    while count:
+        nodes, leaves, instances = _sort_steps(stream, count)
+        nodes = enter_instances(view, stream, blocks, instances, nodes)
+        for n in range(0, nodes, _NODE_RUN):
             steps, taken = offset(stream.at_nodes, n), offset(stream.taken, n)
-            _visit_nodes(view, stream, steps, min(nodes - n, 2 * LEAF_RUN), taken, sees)
+            _visit_nodes(view, stream, blocks, steps, min(nodes - n, _NODE_RUN), taken, sees)
         for n in range(0, leaves, LEAF_RUN):
             steps, taken = offset(stream.at_leaves, n), offset(stream.taken, nodes + n)
-            _visit_leaves(view, stream, steps, min(leaves - n, LEAF_RUN), taken, sees)
-        nodes, leaves, instances = _sort_steps(stream, nodes + leaves)
+            _visit_leaves(view, stream, blocks, steps, min(leaves - n, LEAF_RUN), taken, sees)
+        count = nodes + leaves
 
 
 def stream_hits(view_address: int, worker_address: int, blocks_address: int, count: int) -> None:

@@ -6,100 +6,95 @@ from p3d_cpu.compiler import float32, inline
 from p3d_cpu.memory import (
     Pointer,
     as_ints,
-    load4,
     load8,
     offset,
     prefetch,
     store,
 )
-from p3d_cpu.vec4 import dot3
+from p3d_cpu.vec4 import dot3, from_lane
 from p3d_cpu.vector import (
     absolute,
     bits,
     count_bits,
+    lane,
     least,
     lowest_bit,
     packed,
     vec4,
     where,
 )
-from p3d_raytrace._kernels.bvh_layout import FACE, NORMAL, OWNER, WIDTH
+from p3d_raytrace._kernels.bvh_layout import FACE, OWNER, WIDTH
 from p3d_raytrace._kernels.layout import ALPHA_TESTED, GLASS, GLASS_BIAS, TIE, TILE_PIXELS, View
-from p3d_raytrace._kernels.ray_layout import StreamRay
-from p3d_raytrace._kernels.readers import rays_at
+from p3d_raytrace._kernels.ray_layout import Course, Rays, StreamRay
 from p3d_raytrace._kernels.traverse.hits import see_through
 from p3d_raytrace._kernels.traverse.nodes import linked
 from p3d_raytrace._kernels.traverse.stream_rays import (
     course_of,
+    facing,
     give_up,
     limit_bits,
+    own_lane,
     tree_of,
+    wanted_by,
 )
 
 
 @inline
-def _owner(ray: StreamRay, link: int, leaf: Pointer, slot: int) -> int:
-    loose = as_ints(leaf)[OWNER + slot]
-    owner: int = loose ^ (loose ^ ray.entered) & -(link >> 2 & 1)
+def _owner(course: Course, leaf: Pointer, slot: int) -> int:
+    """One of the two is −1."""
+    owner: int = course.owner & as_ints(leaf)[OWNER + slot]
     return owner
 
 
 @inline
-def block_light(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
+def block_light(view: View, blocks: Rays, ray: StreamRay, link: int, found: Pointer) -> bool:
     """Whether a shadow ray ends at a leaf."""
-    leaf, rays = linked(tree_of(course_of(ray, link)), link), rays_at(ray.block)
-    hits = bits(load8(found, 0) < math.inf)
+    course, hits = course_of(ray, link), bits(load8(found, 0) < math.inf)
+    leaf, wanted = linked(tree_of(course), link), wanted_by(blocks, ray)
     while hits:
-        kind = view.instances[_owner(ray, link, leaf, lowest_bit(hits))].kind
-        if kind & rays.wanted:
-            if kind & see_through(rays.wanted):
-                give_up(ray)
-            rays.distance[ray.lane] = 0
+        kind = view.instances[_owner(course, leaf, lowest_bit(hits))].kind
+        if kind & wanted:
+            if kind & see_through(wanted):
+                give_up(blocks, ray)
+            own_lane(blocks, ray).distance[0] = 0
             return True
         hits &= hits - 1
     return False
 
 
 @inline
-def record_hit(view: View, ray: StreamRay, link: int, found: Pointer) -> bool:
+def record_hit(view: View, blocks: Rays, ray: StreamRay, link: int, found: Pointer) -> bool:
     """Keeps the nearest hit in a leaf. Returns whether the ray is given up."""
-    course, rays, k, distances = course_of(ray, link), rays_at(ray.block), ray.lane, load8(found, 0)
-    leaf, direct = linked(tree_of(course), link), rays.state[k] < TILE_PIXELS
+    course, rays, distances = course_of(ray, link), own_lane(blocks, ray), load8(found, 0)
+    leaf, direct = linked(tree_of(course), link), rays.state[0] < TILE_PIXELS
     while True:
         distance = least(distances)
-        if distance >= math.inf:
-            break
         slot, counted = lowest_bit(bits(distances == distance)), distance
-        owner = _owner(ray, link, leaf, slot)
+        owner = _owner(course, leaf, slot)
         instance = view.instances[owner]
         if instance.kind & GLASS and not direct:
-            counted += dot3(absolute(load4(ray.in_world.origin, 0)), vec4(1, 1, 1, 0)) * float32(GLASS_BIAS)
+            counted += dot3(absolute(from_lane(rays.origin, 0)), vec4(1, 1, 1, 0)) * float32(GLASS_BIAS)
         limit = counted * float32(1 + TIE)
         if (
             bits(distances <= limit) != 1 << slot
-            or counted >= ray.clearly_nearer
+            or counted >= ray.in_world.clearly_nearer
             or instance.kind & ALPHA_TESTED
         ):
-            give_up(ray)
+            give_up(blocks, ray)
             return True
-        if view.culling and direct:
-            at = offset(leaf, NORMAL + slot)
-            if dot3(vec4(at[0], at[WIDTH], at[2 * WIDTH], 0), load4(course.direction, 0)) * instance.back > 0:
-                distances = where(distances > limit, distances, math.inf)
-                continue
-        p, q, r = found[WIDTH + slot], found[2 * WIDTH + slot], found[3 * WIDTH + slot]
-        scale, face = float32(1) / (p + q + r), as_ints(leaf)[FACE + slot]
-        rays.distance[k], rays.u[k], rays.v[k], rays.owner[k], rays.face[k] = (
-            distance,
-            q * scale,
-            r * scale,
-            owner,
-            face,
-        )
-        ray.in_world.limit = course.limit = limit
-        ray.clearly_nearer = distance * float32(1 - TIE)
+        if not (direct and view.culling and lane(facing(leaf, course), slot) * instance.back < 0):
+            break
+        distances = where(distances > limit, distances, math.inf)
+        if not bits(distances < math.inf):
+            return False
+    p, q, r = found[WIDTH + slot], found[2 * WIDTH + slot], found[3 * WIDTH + slot]
+    scale, face = float32(1) / (p + q + r), as_ints(leaf)[FACE + slot]
+    rays.distance[0], rays.u[0], rays.v[0] = distance, q * scale, r * scale
+    rays.owner[0], rays.face[0] = owner, face
+    ray.in_world.limit = course.limit = limit
+    ray.in_world.clearly_nearer = distance * float32(1 - TIE)
+    if view.is_large:
         prefetch(offset(instance.draw.planes, 4 * face))
-        break
     return False
 
 
