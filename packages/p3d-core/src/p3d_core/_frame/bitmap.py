@@ -105,12 +105,14 @@ class Sampler:
         in linear light, and the colours are then encoded again.
         """
         columns, rows = self.tiles
-        pixels = _PREPARED[self.encoding](self.bitmap)
+        # With nothing to premultiply or to shrink, decoding and encoding would change nothing.
+        as_it_is = not self.mipmaps and self.bitmap.opacity == "opaque"
+        pixels = self.bitmap.pixels if as_it_is else _PREPARED[self.encoding](self.bitmap)
         pixels = _stretch(_stretch(pixels, 0, rows), 1, columns)
         levels = [pixels.reshape(rows, -1, columns, pixels.shape[1] // columns, 4).swapaxes(1, 2)]
         while self.mipmaps and levels[-1].shape[2:4] != (1, 1):
             levels.append(_shrink(levels[-1]))
-        return [_encoded(level) for level in levels] if self.encoding == "srgb" else levels
+        return [_encoded(level) for level in levels] if self.encoding == "srgb" and not as_it_is else levels
 
 
 def _without_alpha(bitmap: Bitmap) -> Bytes:
