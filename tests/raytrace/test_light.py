@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import p3d
+from p3d_raytrace import radiance
 from support.tracing import NIGHT, PROBE, grid, light, linear, picture, seen, srgb, wall
 
 MODES = pytest.mark.parametrize("mode", ["ray", "path"])
@@ -49,6 +50,22 @@ def test_a_lamp_shows_between_two_mirrors_only_with_bounces_enough(bounces):
         lamp = wall(p3d.white).rotate(0, -90, 0).move_x(turns + 0.3).glowing()
         wanted = 0.8**turns * (turns == bounces)
         assert light([mirrors, lamp], camera, bounces=bounces) == pytest.approx(wanted, rel=0.02)
+
+
+def test_paths_are_spread_more_evenly_than_by_chance():
+    """The variance of independent samples would fall only in proportion to their number."""
+    room = [
+        NIGHT,
+        p3d.cube((200, 200, 200), 2),
+        p3d.plane(p3d.white, 1, 1).rotate(180, 0, 0).move_y(0.9).glowing(5),
+    ]
+    camera = p3d.camera((0, 0, 0), (0, 0, -1), ortho=1e-3)
+    one, few, many = (
+        samples * radiance(room, camera, size=(24, 24), samples=samples, bounces=2).var()
+        for samples in (1, 16, 256)
+    )
+    assert many < few / 1.5
+    assert few < one / 1.5
 
 
 def test_direct_light_takes_one_bounce():

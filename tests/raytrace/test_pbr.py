@@ -194,13 +194,38 @@ def test_only_physically_based_light_is_exposed_and_tone_mapped(mode):
     assert light(lamp) == pytest.approx(4)
 
 
+@pytest.mark.parametrize("repeat", [False, True])
+@pytest.mark.parametrize("smooth", [False, True])
+def test_paths_read_maps_where_rays_do(smooth, repeat):
+    random = np.random.default_rng(1)
+    paint, metal_rough, bumps = (
+        p3d.texture(random.integers(low, high, (3, 4, 3), np.uint8), smooth=smooth, repeat=repeat)
+        for low, high in ((0, 255), (120, 255), ((108, 108, 250), (148, 148, 255)))
+    )
+    corners = [((x, y, 0), (x + 0.5, y + 0.5)) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    face = p3d.textured_polygon3d(paint, corners).material(
+        metallic=1, roughness=1, metal_rough_map=metal_rough, normal_map=bumps
+    )
+    scene, camera = [p3d.ambient(0), p3d.sun((0.3, 0.2, 1)), face], p3d.camera((0, 0, 5), (0, 0, 0), ortho=2)
+    options = {"size": (48, 48), "samples": 64, "rendering": CLAMPED}
+    rays = picture(scene, camera, mode="ray", **options)
+    paths = picture(scene, camera, mode="path", bounces=1, **options)
+    assert rays[..., :3].std() > 20
+    assert np.abs(paths - rays).mean() < 1
+
+
 def test_the_denoiser_keeps_the_light_of_metal():
     pytest.importorskip("pyoidn")
     scene = [p3d.environment(p3d.studio()), BALL.material(metallic=1, roughness=0.5)]
     camera = p3d.camera((0, 0, 3), (0, 0, 0))
-    wanted, noisy, clean = (
-        radiance(scene, camera, size=(32, 32), bounces=2, **options)[10:22, 10:22]
-        for options in ({"samples": 256}, {"samples": 2}, {"samples": 2, "denoise": True})
+
+    def traced(**options):
+        return radiance(scene, camera, size=(32, 32), bounces=2, **options)[10:22, 10:22]
+
+    wanted = traced(samples=256)
+    noisy, clean = (
+        np.array([traced(samples=2, seed=seed, denoise=denoise) for seed in range(4)])
+        for denoise in (False, True)
     )
     assert np.abs(clean - wanted).mean() < np.abs(noisy - wanted).mean() / 2
 

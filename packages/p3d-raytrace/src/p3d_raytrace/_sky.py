@@ -30,7 +30,7 @@ class Sky:
 class _Tables(NamedTuple):
     """The arrays of `layout.SkySampler`, the mean brightness, and the integral of what is sampled."""
 
-    rows: NDArray[np.float64]
+    rows: NDArray[np.float32]
     columns: NDArray[np.float32]
     mean: float
     total: float
@@ -68,4 +68,4 @@ def _tabulate(pixels: NDArray[np.float32]) -> tuple[_Tables, int]:
     columns, rows = np.zeros((height, width + 1), np.float32), np.append(0, (running[:, -1] * areas).cumsum())
     np.divide(running, running[:, -1:], columns[:, 1:], where=running[:, -1:] > 0, casting="same_kind")
     total = float(rows[-1])
-    return _Tables(rows / (total or 1), columns, mean, total), columns.nbytes
+    return _Tables((rows / (total or 1)).astype(np.float32), columns, mean, total), columns.nbytes

@@ -93,9 +93,8 @@ def uv_at(draw: Draw, face: int, u: float, v: float) -> Vec:
 
 
 @inline
-def texel_at(texture: Texture, uv: Vec, span: float) -> Vec:
-    """From 0 to 1, with straight alpha."""
-    texel = sample_point(texture, uv, span)
+def straight(texel: Vec) -> Vec:
+    """What `sample_point` has read, from 0 to 1 and with straight alpha."""
     return with_w(texel / maximum(texel, max(lane(texel, 3), 1e-6)), lane(texel, 3) / 255)
 
 
@@ -110,5 +109,5 @@ def color_at(instance: Instance, face: int, u: float, v: float, span: float) -> 
         c = load4(draw.mesh.colors, 4 * corners[2])
         color *= a + (b - a) * u + (c - a) * v
     if address_of(draw.maps.color.texels):
-        color *= texel_at(draw.maps.color, uv_at(draw, face, u, v), span)
+        color *= straight(sample_point(draw.maps.color, uv_at(draw, face, u, v), span))
     return color

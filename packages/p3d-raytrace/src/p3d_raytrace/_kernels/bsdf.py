@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from p3d_cpu.compiler import inline
 from p3d_cpu.triples import Triple, along, choose, dot, normalized, scaled
 from p3d_cpu.vector import Vec, bits, clamp, floats, maximum, minimum, sqrt, where
-from p3d_raytrace._kernels.sampling import around
+from p3d_raytrace._kernels.sampling import around, cosine_weighted
 
 INVERSE_PI = 0.3183098862
 
@@ -75,7 +75,7 @@ def visible_facet(normal: Triple, back: Triple, width: Vec, u: Vec, v: Vec) -> T
 @inline
 def sample_bsdf(surface: Bsdf, u: Vec, v: Vec, random: Vec) -> Triple:
     normal, back, _, _, width, chance, glossy = surface
-    even = around(normal, sqrt(1 - u), v)
+    even = cosine_weighted(normal, u, v)
     if not glossy:
         return normalized(even)
     facet = visible_facet(normal, back, width, u, v)

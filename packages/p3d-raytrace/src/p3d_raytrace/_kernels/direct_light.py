@@ -26,7 +26,7 @@ from p3d_raytrace._kernels.optics import (
 from p3d_raytrace._kernels.queue import add_if_visible
 from p3d_raytrace._kernels.ray_layout import Rays, Worker
 from p3d_raytrace._kernels.readers import hits_at
-from p3d_raytrace._kernels.sampling import EMITTER, LAMP, fraction, sobol, sobol_bits
+from p3d_raytrace._kernels.sampling import EMITTER, LAMP, fraction, lattice, lattice_bits
 
 # With more suns and lamps than this, each hit picks one at random.
 _MOST_SAMPLED_LIGHTS = 4
@@ -98,7 +98,7 @@ def emitter_sampler(evaluate: Callable[..., Any], emission: Callable[..., Any]) 
     def add_emitter_light(
         view: View, worker: Worker, lanes: int, start: Triple, surface: Any, key: Vec, weight: Triple
     ) -> None:
-        which, across = sobol_bits(load(worker.rays.sample, 0), key + EMITTER)
+        which, across = lattice_bits(worker.rays, key, EMITTER)
         if view.emitter_table_size:
             lamp = _from_table(view, fraction(which), fraction(across))
         else:
@@ -144,7 +144,7 @@ def lamp_sampler(response: Callable[..., Triple], shadow_ray: Callable[..., Any]
         few = count <= _MOST_SAMPLED_LIGHTS and not view.light_tree_depth
         random = stratum = floats(0)
         if not few:
-            random, stratum = sobol(load(worker.rays.sample, 0), key + LAMP)
+            random, stratum = lattice(worker.rays, key, LAMP)
         chosen, way, end, total_weight = zeros(), zeros(), floats(0), floats(0)
         for k in range(count):
             if k < view.light_count:

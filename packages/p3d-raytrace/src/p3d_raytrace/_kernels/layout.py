@@ -49,7 +49,7 @@ LIGHT_NODE = 12
 class SkySampler(Record):
     """Picks a panorama's texels by how far their brightness exceeds `sampled_above`."""
 
-    rows: DoublesAt
+    rows: FloatsAt
     columns: FloatsAt
     """Cumulative distributions from 0 to 1: of the rows, and of the texels in each row."""
     sampled_above: Float

@@ -25,10 +25,10 @@ from p3d_raytrace._kernels.optics import (
 from p3d_raytrace._kernels.queue import accumulate, pass_through, spawn
 from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at
-from p3d_raytrace._kernels.sampling import CHOICES, LAYER, hashed, key_of, sobol
+from p3d_raytrace._kernels.sampling import CHOICES, hashed, key_of, lattice, sobol
 
 # From this bounce on, a path goes on only by chance if the root mean square of its weight is below that.
-_ROULETTE_FROM, _ROULETTE_BELOW = 2, 0.25
+_ROULETTE_FROM, _ROULETTE_BELOW = 2, 0.38
 
 
 class Interaction(NamedTuple):
@@ -93,12 +93,12 @@ def interact(view: View, worker: Worker, hit: int, sharp: int, has_lobes: int) -
         material.glassy,
     )
     state, sample, color = load(rays.state, 0), load(rays.sample, 0), in_linear_light(hits.color)
-    key = hashed(key_of(view.seed, pixel_of(worker, state)) + (state >> 8) + 1)
+    key = key_of(view.seed, pixel_of(worker, state)) + ((state >> 8) + 1) * 0x3C6EF372
 
     passed, added = hit & bits(blend >= BLEND), hit & sharp & bits(blend == ADD)
     if passed:
-        layer = hashed(load(rays.owner, 0)) + load(rays.face, 0) << 3
-        passed &= bits((blend == ADD) | (sobol(sample, key + layer + LAYER)[0] >= alpha))
+        layer = hashed(hashed(load(rays.owner, 0) + 1) + load(rays.face, 0))
+        passed &= bits((blend == ADD) | (sobol(sample, key + layer)[0] >= alpha))
     stopped, emission, haze = hit & ~passed, floats(0), floats(0)
     if added | stopped & bits(glow > 0):
         front = where((glow > 0) & (vertex.side > 0), weighed_emission(rays, vertex, glow, hits.density), 0)
@@ -108,7 +108,7 @@ def interact(view: View, worker: Worker, hit: int, sharp: int, has_lobes: int) -
 
     lobe = roulette = floats(0.5)
     if stopped & (has_lobes | bits((shiny > 0) | (index > 0) | (state >> 8 >= _ROULETTE_FROM))):
-        lobe, roulette = sobol(sample, key + CHOICES)
+        roulette, lobe = lattice(rays, key, CHOICES)
     alive = stopped & bits((glow <= 0) & (state >> 8 < view.bounces))
     mirror = alive & bits(lobe < shiny)
     glass = alive & ~mirror & bits(index > 0)

@@ -20,7 +20,7 @@ from p3d_raytrace._kernels.path_steps import (
 )
 from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at
-from p3d_raytrace._kernels.sampling import DIRECTION, sobol
+from p3d_raytrace._kernels.sampling import DIRECTION, lattice
 
 
 @inline
@@ -57,7 +57,7 @@ def _struck(view: View, worker: Worker, lanes: int) -> None:
             _add_emitter_light(view, worker, at.rough, vertex.above, surface, at.key, weight)
         if view.light_count or view.light_tree_depth:
             _add_lamp_light(view, worker, at.rough, vertex, surface.normal, surface, at.key, weight)
-        u, v = sobol(load(rays.sample, 0), at.key + DIRECTION)
+        u, v = lattice(rays, at.key, DIRECTION)
         way = sample_bsdf(surface, u, v, at.lobe)
         share, history = evaluate_bsdf(surface, way)
         factor = scaled(share, 1 / maximum(history, 1e-20))

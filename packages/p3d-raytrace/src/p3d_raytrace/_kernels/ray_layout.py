@@ -54,6 +54,19 @@ class PbrHit(Record):
     padding: Float
 
 
+class Lookup(Record):
+    """One read of a map."""
+
+    above: Long
+    below: Long
+    """The addresses of its two pairs of texels."""
+    linear: Int
+    touched: Int
+    """Written only so that the texels are loaded."""
+    value: Float4
+    """How far across and down it lies between them, and then what was read."""
+
+
 class Rays(Record):
     """Sixteen rays, and what they hit. Directions are unit vectors."""
 
@@ -199,3 +212,4 @@ class Worker(Record):
     top: Int
     pbr_hits: Annotated[Any, Field("f", PbrHit.size // 4 * LANES)]
     pbr_emitter_hits: Annotated[Any, Field("f", PbrHit.size // 4 * LANES)]
+    lookups: Annotated[Any, Field("q", Lookup.size // 8 * 3 * LANES)]

@@ -9,7 +9,7 @@ from p3d_cpu.triples import Triple, along, choose, dot, normalized, product, sca
 from p3d_cpu.vector import Vec, absolute, bits, floats, maximum, sqrt, where
 from p3d_raytrace._kernels.bsdf import INVERSE_PI, ggx, visible_facet
 from p3d_raytrace._kernels.optics import HitPoint, fresnel, leaving, max_component
-from p3d_raytrace._kernels.sampling import around
+from p3d_raytrace._kernels.sampling import cosine_weighted
 
 # Of GGX's alpha. It is a mirror to the eye, and float32 can still tell its facets apart.
 _NARROWEST = 1e-4
@@ -127,7 +127,7 @@ def sample_pbr(surface: PbrBsdf, plane: Triple, u: Vec, v: Vec, random: Vec) -> 
     facet = visible_facet(normal, back, width, u, v)
     cosine = dot(back, facet)
     mirrored = along(scaled(facet, 2 * cosine), back, floats(-1))
-    way = normalized(choose(random < chance, mirrored, around(normal, sqrt(1 - u), v)))
+    way = normalized(choose(random < chance, mirrored, cosine_weighted(normal, u, v)))
     crosses = (random < chance) & (max_component(surface.transmitted) > 0)
     if not bits(crosses):
         return way, crosses, zeros()

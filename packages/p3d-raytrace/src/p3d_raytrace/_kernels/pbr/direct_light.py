@@ -6,7 +6,7 @@ Only suns, lamps and a panorama's sun are sampled through a face of glass. Other
 from typing import NamedTuple
 
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import address_of, call, load
+from p3d_cpu.memory import address_of, call
 from p3d_cpu.panorama import sky_light
 from p3d_cpu.triples import Triple, choose, dot, product, scaled, zeros
 from p3d_cpu.vector import Vec, bits, floats, mask_of, where
@@ -20,7 +20,7 @@ from p3d_raytrace._kernels.pbr.sky import is_sun, sample_sky, sky_density
 from p3d_raytrace._kernels.queue import add_if_visible
 from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import pbr_hits_at
-from p3d_raytrace._kernels.sampling import PANORAMA, sobol
+from p3d_raytrace._kernels.sampling import PANORAMA, lattice
 
 
 class Surfaces(NamedTuple):
@@ -91,8 +91,8 @@ def add_panorama_light(
     view: View, worker: Worker, lanes: int, vertex: HitPoint, surfaces: Surfaces, key: Vec, weight: Triple
 ) -> None:
     """Adds the light from one sampled direction, with its MIS weight. The panorama's sun casts shadows as suns do."""
-    u, v = sobol(load(worker.rays.sample, 0), key + PANORAMA)
-    towards, density = sample_sky(view, worker.shadow_rays, lanes, u, v)
+    u, v = lattice(worker.rays, key, PANORAMA)
+    towards, density = sample_sky(view, u, v)
     radiance, (share, other) = sky_light(view.environment, towards), evaluate(surfaces, towards)
     own, sunny = sky_density(view, radiance), bits(is_sun(view, radiance))
     share = scaled(share, 1 / (1 + other * other / (own * own)))

@@ -2,13 +2,13 @@
 
 from p3d_cpu.compiler import float32, inline
 from p3d_cpu.curves import linear_to_srgb, srgb_to_linear
-from p3d_cpu.memory import Pointer, address_of, call, load4, offset, prefetch, store, store_rows
+from p3d_cpu.memory import Pointer, address_of, call, load4, offset, store, store_rows
 from p3d_cpu.pbr import mapped_normal
 from p3d_cpu.sampler import is_atlas, map_uv, sample_point
 from p3d_cpu.triples import normalized
-from p3d_cpu.uploads import Map, Texture
-from p3d_cpu.vec4 import cross3, dot3, from_lane, load_uv, transform, with_w
-from p3d_cpu.vector import Vec, absolute, clamp, floor, greatest, lane, lowest_bit, to_int, vec4
+from p3d_cpu.uploads import Map
+from p3d_cpu.vec4 import cross3, dot3, from_lane, transform, with_w
+from p3d_cpu.vector import Vec, absolute, clamp, greatest, lane, lowest_bit, vec4
 from p3d_raytrace._kernels.base_color import (
     PixelSteps,
     Uvs,
@@ -16,11 +16,12 @@ from p3d_raytrace._kernels.base_color import (
     edges,
     pixel_steps,
     squared_span,
-    texel_at,
+    straight,
     uv_between,
 )
-from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, BLOCKS_LIGHTS, Draw, Instance, View
-from p3d_raytrace._kernels.ray_layout import PbrHit, Rays
+from p3d_raytrace._kernels.layout import BLOCKS_EMITTERS, BLOCKS_LIGHTS, Draw, Instance
+from p3d_raytrace._kernels.pbr.lookups import look_up, looked_up, point_uv
+from p3d_raytrace._kernels.ray_layout import PbrHit
 from p3d_raytrace._kernels.readers import (
     hit_at,
     hits_at,
@@ -63,56 +64,13 @@ def _map_uvs(draw: Draw, map_: Map, corners: Pointer) -> Uvs:
 
 
 @inline
-def _between(uvs: Pointer, place: Place) -> Vec:
-    corners, u, v, _ = place
-    a = load_uv(uvs, corners[0])
-    return a + (load_uv(uvs, corners[1]) - a) * u + (load_uv(uvs, corners[2]) - a) * v
-
-
-@inline
-def _point_uv(draw: Draw, map_: Map, place: Place) -> Vec:
-    uv = _between(draw.mesh.uvs2 if map_.uv_set else draw.mesh.uvs, place)
-    u, v = map_uv(map_, lane(uv, 0), lane(uv, 1), float32(1))
-    return vec4(u, v, 0, 0)
-
-
-@inline
-def _fetch(texture: Texture, uv: Vec) -> None:
-    """Starts to load about those texels that `sample_point` will read at full size."""
-    top, words = texture.levels, 1 + texture.linear
-    at = to_int(clamp(uv - floor(uv), 0, 1) * vec4(top.width, top.height, 0, 0) + 0.5)
-    texels = offset(texture.texels, (lane(at, 1) * (top.width + 2) + lane(at, 0)) * words)
-    prefetch(texels)
-    prefetch(offset(texels, (top.width + 2) * words))
-
-
-@inline
-def _fetch_maps(view: View, rays: Rays, lanes: int) -> None:
-    """Paths read texels far apart. Asking for all of them first lets the waits for memory overlap."""
-    while lanes:
-        k = lowest_bit(lanes)
-        lanes &= lanes - 1
-        draw = view.instances[rays.owner[k]].draw
-        maps, place = (
-            draw.maps,
-            (offset(draw.mesh.faces, 3 * rays.face[k]), rays.u[k], rays.v[k], _unfiltered()),
-        )
-        if address_of(maps.color.texels):
-            _fetch(maps.color, _between(draw.mesh.uvs, place))
-        if address_of(maps.metal_rough):
-            _fetch(maps.metal_rough.texture, _point_uv(draw, maps.metal_rough, place))
-        if address_of(maps.normal):
-            _fetch(maps.normal.texture, _point_uv(draw, maps.normal, place))
-
-
-@inline
 def _read(draw: Draw, map_: Map, place: Place) -> Vec:
     """From 0 to 1. With no map, all channels are 1."""
     if not address_of(map_):
         return vec4(1, 1, 1, 1)
     corners, u, v, steps = place
     if not steps.scale and not is_atlas(map_.texture):
-        return sample_point(map_.texture, _point_uv(draw, map_, place), 0.0) * (1 / 255)
+        return sample_point(map_.texture, point_uv(draw, map_, (corners, u, v)), 0.0) * (1 / 255)
     uvs, texture = _map_uvs(draw, map_, corners), map_.texture
     return sample_point(texture, uv_between(texture, uvs, u, v), squared_span(texture, uvs, steps)) * (
         1 / 255
@@ -120,30 +78,33 @@ def _read(draw: Draw, map_: Map, place: Place) -> Vec:
 
 
 @inline
-def _base_color(instance: Instance, place: Place) -> Vec:
+def _read_color(draw: Draw, place: Place) -> Vec:
+    """As from `sample_point`."""
+    (corners, u, v, steps), texture = place, draw.maps.color
+    if not address_of(texture.texels):
+        return vec4(255, 255, 255, 255)
+    uvs = corner_uvs(draw, corners)
+    span = squared_span(texture, uvs, steps) if steps.scale else 0.0
+    return sample_point(texture, uv_between(texture, uvs, u, v), span)
+
+
+@inline
+def _base_color(instance: Instance, place: Place, texel: Vec) -> Vec:
     """In linear light, with straight alpha."""
-    (corners, u, v, steps), mesh, texture = place, instance.draw.mesh, instance.draw.maps.color
+    (corners, u, v, _), mesh = place, instance.draw.mesh
     color = _decoded(load4(instance.tint, 0))
     if address_of(mesh.colors):
         a = _decoded(load4(mesh.colors, 4 * corners[0]))
         b = _decoded(load4(mesh.colors, 4 * corners[1]))
         c = _decoded(load4(mesh.colors, 4 * corners[2]))
         color *= a + (b - a) * u + (c - a) * v
-    if address_of(texture.texels):
-        uvs = corner_uvs(instance.draw, corners)
-        uv = uv_between(texture, uvs, u, v)
-        color *= (
-            texel_at(texture, uv, squared_span(texture, uvs, steps))
-            if steps.scale
-            else texel_at(texture, uv, 0.0)
-        )
-    return clamp(color, 0, 1)
+    return clamp(color * straight(texel), 0, 1)
 
 
 @inline
-def _layers(draw: Draw, place: Place) -> tuple[float, float, float]:
+def _layers(draw: Draw, place: Place, texel: Vec) -> tuple[float, float, float]:
     """The roughness, the share of metal, and the transmission. `glassy` alone makes all of it glass."""
-    texel, physical = _read(draw, draw.maps.metal_rough, place), draw.physical
+    physical = draw.physical
     roughness = draw.material.roughness * lane(texel, 1)
     if draw.material.glassy and not physical.transmission:
         return roughness, 0.0, 1.0
@@ -152,10 +113,10 @@ def _layers(draw: Draw, place: Place) -> tuple[float, float, float]:
 
 
 @inline
-def _read_normal_map(instance: Instance, place: Place, normal: Vec, out: PbrHit) -> None:
+def _read_normal_map(instance: Instance, place: Place, texel: Vec, normal: Vec, out: PbrHit) -> None:
     draw, corners = instance.draw, place[0]
     scale, (a, b, c) = draw.physical.normal_scale, _map_uvs(draw, draw.maps.normal, corners)
-    bent = (_read(draw, draw.maps.normal, place) * 2 - 1) * vec4(scale, scale, 1, 0)
+    bent = (texel * 2 - 1) * vec4(scale, scale, 1, 0)
     (e, f), p, q = edges(draw, corners), b - a, c - a
     area = lane(p, 0) * lane(q, 1) - lane(q, 0) * lane(p, 1)
     right = transform(instance.matrix, e * lane(q, 1) - f * lane(p, 1))
@@ -177,8 +138,7 @@ def describe_pbr(view_address: int, worker_address: int, rays_address: int, lane
     seen, bumpy = rays_address == address_of(worker.rays), 0
     hits = address_of(worker.hits if seen else worker.emitter_hits)
     found = address_of(worker.pbr_hits if seen else worker.pbr_emitter_hits)
-    if view.paths:
-        _fetch_maps(view, rays, lanes)
+    ready = look_up(view, worker, rays, lanes) if view.paths else 0
     while lanes:
         k = lowest_bit(lanes)
         lanes &= lanes - 1
@@ -196,7 +156,15 @@ def describe_pbr(view_address: int, worker_address: int, rays_address: int, lane
             way, direct = rays.history[k] + rays.distance[k], rays.state[k] < 256
             steps = pixel_steps(view, instance, face, from_lane(rays.direction, k), way, direct)
         place = offset(draw.mesh.faces, 3 * face), rays.u[k], rays.v[k], steps
-        base = _base_color(instance, place)
+        if ready >> k & 1:
+            color, metal_rough, bump = looked_up(worker, k)
+        else:
+            color = _read_color(draw, place)
+            metal_rough, bump = (
+                _read(draw, draw.maps.metal_rough, place),
+                _read(draw, draw.maps.normal, place),
+            )
+        base = _base_color(instance, place, color)
         emitted = with_w(load4(draw.physical.emitted, 0), 0) * _read(draw, draw.maps.emission, place)
         store(hit.color, 0, with_w(linear_to_srgb(base if out.is_lit else base + emitted), lane(base, 3)))
         if not out.is_lit:
@@ -205,13 +173,13 @@ def describe_pbr(view_address: int, worker_address: int, rays_address: int, lane
         if not seen:
             continue
         store(out.base, 0, base)
-        out.roughness, out.metallic, out.transmission = _layers(draw, place)
+        out.roughness, out.metallic, out.transmission = _layers(draw, place, metal_rough)
         out.occlusion = 1 + draw.physical.occlusion_strength * (
             lane(_read(draw, draw.maps.occlusion, place), 0) - 1
         )
         out.index, hit.material.glassy = draw.material.glassy, 0
         if address_of(draw.maps.normal):
-            _read_normal_map(instance, place, load4(hit.shading_normal, 0), out)
+            _read_normal_map(instance, place, bump, load4(hit.shading_normal, 0), out)
             bumpy |= 1 << k
     if bumpy:
         maps, normals = pbr_hits_at(found), normalized(hits_at(hits).shading_normal)
@@ -241,7 +209,8 @@ def transmit_pbr(
     if not tints:
         return
     place = offset(draw.mesh.faces, 3 * face), u, v, _unfiltered()
-    base, (_, metallic, clear) = _base_color(instance, place), _layers(draw, place)
+    base = _base_color(instance, place, _read_color(draw, place))
+    _, metallic, clear = _layers(draw, place, _read(draw, draw.maps.metal_rough, place))
     if clear > 0:
         direction = from_lane(rays_at(rays_address).direction, k)
         index = draw.material.glassy if draw.material.glassy else _USUAL_INDEX

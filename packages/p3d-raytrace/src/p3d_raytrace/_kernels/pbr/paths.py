@@ -37,7 +37,7 @@ from p3d_raytrace._kernels.pbr.sky import is_sun, sky_density, sky_seen
 from p3d_raytrace._kernels.queue import accumulate
 from p3d_raytrace._kernels.ray_layout import Worker
 from p3d_raytrace._kernels.readers import hits_at, pbr_hits_at, view_at, worker_at
-from p3d_raytrace._kernels.sampling import DIRECTION, sobol
+from p3d_raytrace._kernels.sampling import DIRECTION, lattice
 
 # Flags in `Rays.sample`: the path has met a physically based surface; it has been spread by a rough one of any kind.
 _EXPOSED, _SCATTERED = 1 << 30, -(1 << 31)
@@ -112,7 +112,7 @@ def _scatter(view: View, worker: Worker, at: Interaction, physical: int, clear: 
     if at.rough & ~unsampled:
         _add_direct_light(view, worker, at, at.rough & ~unsampled, surfaces, exposure, occlusion)
 
-    u, v = sobol(load(rays.sample, 0), at.key + DIRECTION)
+    u, v = lattice(rays, at.key, DIRECTION)
     way, crosses, through = zeros(), 0, zeros()
     if physical:
         way, crossing, through = sample_pbr(surfaces.pbr, vertex.normal, u, v, at.lobe)

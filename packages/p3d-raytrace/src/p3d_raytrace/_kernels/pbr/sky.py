@@ -4,15 +4,14 @@ import math
 
 from p3d.backend import ORTHO_SKY_HALF
 from p3d_cpu.compiler import inline
-from p3d_cpu.memory import load, offset, store
+from p3d_cpu.memory import Pointer, gather, gather_pairs, offset
 from p3d_cpu.panorama import sky_light
 from p3d_cpu.triples import Triple, along, choose, dot, load_triple, normalized, repeated
-from p3d_cpu.vector import Vec, absolute, floats, floor, lane, lowest_bit, maximum, sqrt, vec4, where
+from p3d_cpu.vector import Vec, absolute, clamp, floats, floor, ints, maximum, minimum, sqrt, to_float, where
 from p3d_raytrace._kernels.layout import View
 from p3d_raytrace._kernels.optics import is_direct, max_component
 from p3d_raytrace._kernels.ray_layout import Rays
 from p3d_raytrace._kernels.sampling import on_circle
-from p3d_raytrace._kernels.surfaces import sample_cdf
 
 
 @inline
@@ -39,22 +38,42 @@ def sky_density(view: View, radiance: Triple) -> Vec:
 
 
 @inline
-def _chance_in_row(view: View, row: int, column: int, across: float) -> float:
-    """The probability of picking a texel, blended with that of the next. Column −1 is the last."""
-    sky, image = view.sky, view.environment.pixels
-    row, width = min(max(row, 0), image.height - 1), image.width
-    shares, left, right = (
-        offset(sky.columns, row * (width + 1)),
-        column if column >= 0 else width - 1,
-        column + 1 if column + 1 < width else 0,
-    )
-    first, second = shares[left + 1] - shares[left], shares[right + 1] - shares[right]
-    chance: float = (sky.rows[row + 1] - sky.rows[row]) * (first + (second - first) * across)
-    return chance
+def _sample_cdfs(shares: Pointer, first: Vec, count: int, random: Vec) -> tuple[Vec, Vec]:
+    """The interval that holds a number, in the distribution that starts at `first`, and its place within that."""
+    at = first
+    while count > 1:
+        half = count >> 1
+        at = where(gather(offset(shares, half), at) <= random, at + half, at)
+        count -= half
+    low, high = gather_pairs(shares, at)
+    return at - first, clamp((random - low) / (high - low), 0, 1)
 
 
 @inline
-def sample_sky(view: View, scratch: Rays, lanes: int, u: Vec, v: Vec) -> tuple[Triple, Vec]:
+def _under_tent(index: Vec, random: Vec) -> tuple[Vec, Vec]:
+    """A point up to a texel from one's centre: the last centre before it, and how far past that it lies."""
+    before, root = random < 0.5, sqrt(2 * minimum(random, 1 - random))
+    return where(before, index - 1, index), where(before, root, 1 - root)
+
+
+@inline
+def _chance(shares: Pointer, at: Vec) -> Vec:
+    low, high = gather_pairs(shares, at)
+    return high - low
+
+
+@inline
+def _chance_in_row(view: View, row: Vec, column: Vec, across: Vec) -> Vec:
+    """The probability of picking a texel, blended with that of the next. Column −1 is the last."""
+    sky, image = view.sky, view.environment.pixels
+    row, width = clamp(row, 0, image.height - 1), image.width
+    left = _chance(sky.columns, row * (width + 1) + where(column >= 0, column, width - 1))
+    right = _chance(sky.columns, row * (width + 1) + where(column + 1 < width, column + 1, 0))
+    return _chance(sky.rows, row) * (left + (right - left) * across)
+
+
+@inline
+def sample_sky(view: View, u: Vec, v: Vec) -> tuple[Triple, Vec]:
     """A direction in the world, and the density with which it was picked.
 
     It picks a texel, and then a point under the tent over which bilinear filtering spreads that. So the density
@@ -62,33 +81,17 @@ def sample_sky(view: View, scratch: Rays, lanes: int, u: Vec, v: Vec) -> tuple[T
     """
     sky, environment = view.sky, view.environment
     width, height = environment.pixels.width, environment.pixels.height
-    store(scratch.u, 0, u)
-    store(scratch.v, 0, v)
-    while lanes:
-        k = lowest_bit(lanes)
-        lanes &= lanes - 1
-        row, down = sample_cdf(sky.rows, height, scratch.v[k])
-        column, across = sample_cdf(offset(sky.columns, row * (width + 1)), width, scratch.u[k])
-        rest = vec4(across, down, 0, 0)
-        step = where(rest < 0.5, sqrt(2 * rest) - 1, 1 - sqrt(2 - 2 * rest))
-        across, down = lane(step, 0), lane(step, 1)
-        scratch.u[k], scratch.v[k] = (column + 0.5 + across) / width, (row + 0.5 + down) / height
-        if across < 0:
-            column, across = column - 1, across + 1
-        if down < 0:
-            row, down = row - 1, down + 1
-        upper, lower = (
-            _chance_in_row(view, row, column, across),
-            _chance_in_row(view, row + 1, column, across),
-        )
-        scratch.distance[k] = (upper + (lower - upper) * down) * width * height
+    row, down = _sample_cdfs(sky.rows, ints(0), height, v)
+    column, across = _sample_cdfs(sky.columns, row * (width + 1), width, u)
+    (row, down), (column, across) = _under_tent(row, down), _under_tent(column, across)
+    upper, lower = _chance_in_row(view, row, column, across), _chance_in_row(view, row + 1, column, across)
+    density = (upper + (lower - upper) * down) * (width * height / (2 * math.pi * math.pi))
+    u, v = (to_float(column) + 0.5 + across) / width, (to_float(row) + 0.5 + down) / height
     # A point that went past a pole comes back on the same side, as the filter stops at the edge.
-    u, (y, radius) = load(scratch.u, 0), on_circle(load(scratch.v, 0) * 0.5 + 0.5)
+    y, radius = on_circle(v * 0.5 + 0.5)
     (ahead, right), radius = on_circle(u - floor(u)), maximum(absolute(radius), 1e-9)
     x, z = (
         right * environment.cos - ahead * environment.sin,
         0 - right * environment.sin - ahead * environment.cos,
     )
-    return normalized((x * radius, y, z * radius)), load(scratch.distance, 0) / (
-        radius * (2 * math.pi * math.pi)
-    )
+    return normalized((x * radius, y, z * radius)), density / radius
