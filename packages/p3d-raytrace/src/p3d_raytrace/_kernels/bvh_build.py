@@ -3,7 +3,18 @@
 import math
 
 from p3d_cpu.compiler import float32, inline
-from p3d_cpu.memory import Pointer, address_of, as_ints, load, load8, offset, reader, store, take_ticket
+from p3d_cpu.memory import (
+    Pointer,
+    address_of,
+    as_ints,
+    load,
+    load8,
+    offset,
+    prefetch,
+    reader,
+    store,
+    take_ticket,
+)
 from p3d_cpu.vec4 import dot3, load_point, with_w
 from p3d_cpu.vector import Vec, absolute, clamp, floats8, lane, maximum, minimum, to_double, vec4, where
 from p3d_raytrace._kernels.bvh_layout import (
@@ -198,6 +209,18 @@ def _fill_leaf(job: Build, number: int) -> None:
             place = offset(place, 1)
 
 
+@inline
+def _fetch_leaf(job: Build, number: int) -> None:
+    """Starts to load what a later leaf is made of, which may lie anywhere in the mesh."""
+    for k in range(job.leaf_spans[2 * number], job.leaf_spans[2 * number + 1]):
+        item = _item(job, k)
+        prefetch(offset(job.planes, 4 * item))
+        prefetch(offset(job.planes, 4 * item + LINE - 1))
+        point = offset(job.positions, 3 * job.corners[3 * item])
+        for at in range(0, 3 * LINE, LINE):
+            prefetch(offset(point, at))
+
+
 def fill_tree(job_address: int, scratch_address: int) -> None:
     """Copies the nodes and the triangles to their places."""
     job = _build_at(job_address)
@@ -209,4 +232,5 @@ def fill_tree(job_address: int, scratch_address: int) -> None:
         for number in range(first, min(first + SHARE, nodes)):
             _copy_node(job, number)
         for number in range(first, min(first + SHARE, leaves)):
+            _fetch_leaf(job, min(number + 8, leaves - 1))
             _fill_leaf(job, number)
