@@ -16,7 +16,7 @@
 | `python -m tools.manual` | Run into another folder, and compared with docs |
 | `pip install`, `uv pip install` | Its folders and extras exist. tests/install does the installing |
 | `pytest`, `bash .ci/run`, `python -m benchmarks` | Its marker, script or benchmarks exist |
-| `ssh` | Only split into words |
+| `ssh`, `python -m http.server` | Only split into words |
 """
 
 import contextlib
@@ -148,7 +148,7 @@ CHECKS = {
     "install": r"(uv )?pip install ",
     "checks": r"pytest( -m \w+)?$|bash \.ci/run$",
     "benchmark": r"python -m benchmarks",
-    "none": r"ssh -L ",
+    "none": r"ssh -L |python -m http\.server ",
 }
 SLOW = re.compile(r"conformance|--scheduler|--jobs|p3d-demo|denoise|p3d build|p3d playground")
 
@@ -182,8 +182,8 @@ def test_every_command_is_of_a_kind_that_is_checked():
 @pytest.fixture
 def desk(tmp_path):
     """A folder with the files that the commands name, and with the example plugin as if it were installed."""
-    game = [code for name, code in of_kind("python") if "tutorial" in name and "game3d" in code]
-    (tmp_path / "game.py").write_text(*game, "utf-8")
+    game = next(code for name, code in of_kind("python") if "tutorial" in name and "game3d" in code)
+    (tmp_path / "game.py").write_text(game, "utf-8")
     (tmp_path / "box.py").write_bytes((ROOT / "apps/examples/17_cornell_box.py").read_bytes())
     (tmp_path / "bunny.ply").write_text(
         "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
@@ -413,15 +413,34 @@ def test_the_readme_has_a_ten_line_program_and_leads_to_every_page():
     assert listed == set(DOCS.rglob("*.md"))
 
 
+def tutorial_app(heading, folder):
+    section = PAGES[DOCS / "tutorial.md"].split(f"## {heading}\n")[1]
+    (folder / "game.py").write_text(blocks(section)[0][1], "utf-8")
+    return runpy.run_path(str(folder / "game.py"))["app"]
+
+
 def test_the_players_of_the_tutorial_move_as_it_says(tmp_path):
-    apps = []
-    for code in [code for name, code in of_kind("python") if "tutorial" in name][2:]:
-        (tmp_path / "game.py").write_text(code, "utf-8")
-        apps.append(runpy.run_path(str(tmp_path / "game.py"))["app"])
-    game = p3d.simulate(apps[0], 36, {0: [p3d.KeyDown("right"), p3d.KeyDown("down")]})
-    assert (game.x, game.z, len(game.coins)) == pytest.approx((3, 3, 3))
-    red, blue = p3d.simulate(apps[1], 60, {0: [p3d.KeyDown("w"), p3d.KeyDown("right")]})
+    keys = {0: [p3d.KeyDown("right"), p3d.KeyDown("down")]}
+    game = p3d.simulate(tutorial_app("A game", tmp_path), 36, keys)
+    assert (game.x, game.z, len(game.coins)) == pytest.approx((3, 3, 7))
+    keys = {0: [p3d.KeyDown("w"), p3d.KeyDown("right")]}
+    red, blue = p3d.simulate(tutorial_app("A split screen", tmp_path), 60, keys)
     assert (*red, *blue) == pytest.approx((-1, 0.5, -8, 9, 0.5, 0))
+
+
+def test_the_finished_game_of_the_tutorial_is_won_and_keeps_its_best_time(tmp_path):
+    app, events, step = tutorial_app("A best time", tmp_path), {0: [p3d.KeyDown("enter")]}, 1
+    route = "right 2 up 1 right 2 up 3 left 8 down 2 right 2 down 4 left 2 down 2 right 7 up 1"
+    for key, units in re.findall(r"(\w+) (\d)", route):
+        events.setdefault(step, []).append(p3d.KeyDown(key))
+        step += 12 * int(units)
+        events[step] = [p3d.KeyUp(key)]
+    won = p3d.simulate(app, step, events)
+    # The route is 36 units long, at 5 a second, and the last coin is taken from 0.8 away.
+    assert won.best == pytest.approx((36 - 0.8) / 5, abs=1 / 60)
+    assert (won.playing, won.menu["message"]) == (False, f"You won in {won.best:.1f} seconds!")
+    again = p3d.simulate(app, step + 2, {**events, step + 1: [p3d.KeyUp("enter"), p3d.KeyDown("enter")]})
+    assert (again.playing, len(again.coins), again.best, app.keep) == (True, 8, won.best, ("best",))
 
 
 def test_every_link_leads_to_a_file():

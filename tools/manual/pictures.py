@@ -38,11 +38,19 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
     },
     "30_tower": {"at": 0.95, "events": {0: [p3d.MouseMove(0, 10, 0, 0), p3d.MouseDown(), p3d.MouseUp()]}},
     "31_machine": {"at": 7},
+    "36_platformer": {
+        "at": 0.5,
+        "events": {0: [p3d.KeyDown("enter"), p3d.KeyDown("right")], 12: [p3d.KeyDown("space")]},
+    },
 }
-_TUTORIAL: dict[str, dict[str, Any]] = {
+# The programs of the tutorial, in order. One that looks like the last has no picture.
+_TUTORIAL: dict[str, dict[str, Any] | None] = {
     "picture": {},
     "animation": {"at": 1.3},
     "game": {"at": 0.4, "events": {0: [p3d.KeyDown("left")]}},
+    "sound": None,
+    "menu": {},
+    "best": None,
     "split": {"at": 0.8, "events": {0: [p3d.KeyDown("w")]}},
 }
 
@@ -60,7 +68,8 @@ def recipes() -> dict[str, Callable[[], Image.Image]]:
         found[path.stem] = partial(_example, path)
     programs = [code for kind, code in blocks((DOCS / "tutorial.md").read_text("utf-8")) if kind == "python"]
     for (name, how), code in zip(_TUTORIAL.items(), programs, strict=True):
-        found[f"tutorial-{name}"] = partial(_program, code, how)
+        if how is not None:
+            found[f"tutorial-{name}"] = partial(_program, code, how)
     return {f"images/{name}.webp": draw for name, draw in found.items()}
 
 
