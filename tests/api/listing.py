@@ -20,6 +20,8 @@ import typing
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+
 import p3d
 from p3d._plugins.discovery import BackendInfo
 from p3d_core._frame.stats import Stats
@@ -30,7 +32,7 @@ ROOT = Path(__file__).parents[2]
 BACKENDS = ["p3d_gl", "p3d_raytrace", "p3d_software", "p3d_svg", "p3d_web"]
 MODULES = ["p3d", "p3d.backend", "p3d.backend.conformance", "p3d_kits", "p3d_physics", *BACKENDS]
 PROTOCOLS = ["call", "contains", "enter", "exit", "getitem", "iter", "len", "setitem"]
-OPERATORS = ["add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "neg"]
+OPERATORS = ["add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "neg", "and"]
 SPECIAL = {f"__{name}__" for name in PROTOCOLS + OPERATORS}
 
 
@@ -64,8 +66,9 @@ def module_lines(module):
     for name, value in sorted(vars(module).items()):
         if name.startswith("_") or inspect.ismodule(value):
             continue
-        if typing.get_args(value):
-            yield f"{name} = {' | '.join(sorted(kind.__name__ for kind in typing.get_args(value)))}"
+        if kinds := typing.get_args(value):
+            plain = not any(map(typing.get_args, kinds))
+            yield f"{name} = {' | '.join(sorted(kind.__name__ for kind in kinds)) if plain else '<type>'}"
         elif isinstance(value, type):
             yield f"class {name}{constructor(value)}{traits(value)}"
             yield from members(value)
@@ -183,6 +186,8 @@ def shown(value):
         return repr(dict(value))
     if callable(value):
         return "<function>"
+    if isinstance(value, np.ndarray):
+        return f"<array {value.shape}>"
     return "<object>" if " at 0x" in repr(value) else repr(value)
 
 

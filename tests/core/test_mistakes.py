@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -22,7 +24,7 @@ MISTAKES = {
     r"move takes 3 .*got 2": (TypeError, lambda: CUBE.move(p3d.Vec3(1, 2, 3), z=1)),
     r"move takes 2 numbers": (TypeError, lambda: p3d.circle("red", 1).move(1)),
     r"move: the point must be 3 numbers": (ValueError, lambda: CUBE.move((1, 2))),
-    r"rotate takes 3 numbers.*rotate_y": (TypeError, lambda: CUBE.rotate(45)),
+    r"rotate takes 3 numbers.*rotate\(y=": (TypeError, lambda: CUBE.rotate(45)),
     r"rotate_about: axis must point": (ValueError, lambda: CUBE.rotate_about((0, 0, 0), 1)),
     r"transform: .*got 2×3": (ValueError, lambda: CUBE.transform(np.ones((2, 3)))),
     r"transform: .*transpose": (ValueError, lambda: CUBE.transform(np.eye(4) + np.eye(4, k=-3))),
@@ -40,6 +42,17 @@ MISTAKES = {
     r"point_at: direction": (ValueError, lambda: CUBE.point_at((0, 0, 0))),
     r"material: .*did you mean 'specular'": (TypeError, lambda: CUBE.material(speculer=1)),
     r"material: .*no field 'function'": (TypeError, lambda: CUBE.material(function=1)),
+    r"'roughness_map': use metal_rough_map": (TypeError, lambda: CUBE.material(roughness_map="a.png")),
+    r"'color_map': use a textured shape": (TypeError, lambda: CUBE.material(color_map="a.png")),
+    r"'opacity': use shape.fade": (TypeError, lambda: CUBE.material(opacity=0.5)),
+    r"src must be p3d.sky\(\).*function sky: call it": (TypeError, lambda: p3d.environment(p3d.sky)),
+    r"environment: .*function studio: call it": (TypeError, lambda: p3d.environment(p3d.studio)),
+    r"group3d: .*a Sky: wrap it in p3d.environment": (TypeError, lambda: p3d.group3d([CUBE, p3d.sky()])),
+    r"background: .*a Sky: wrap it in p3d.environment": (TypeError, lambda: p3d.background(p3d.sky())),
+    r"group3d: .*a Sound: wrap it in p3d.speaker": (TypeError, lambda: p3d.group3d([p3d.tone(440, 1)])),
+    r"sky: sun_direction must point": (ValueError, lambda: replace(p3d.sky(), sun_direction=(0, 0, 0))),
+    r"'Panel': write `from p3d_kits import Panel`": (AttributeError, lambda: p3d.Panel),
+    r"'play': write p3d.speaker": (AttributeError, lambda: p3d.play),
     r"Material: roughness": (ValueError, lambda: p3d.Material(roughness=1.5)),
     r"move3d: the last argument": (TypeError, lambda: p3d.move3d(CUBE, 1, 2, 3)),
     r"group3d: .*p3d.hud": (TypeError, lambda: p3d.group3d([p3d.circle("red", 1)])),

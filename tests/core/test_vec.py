@@ -56,3 +56,11 @@ def test_points_can_be_summed():
 
 def test_zero_stays_zero_when_normalized():
     assert Vec3(0, 0, 0).normalized() == (0, 0, 0)
+
+
+def test_rotate_takes_a_point_or_keywords_as_a_shape_does():
+    ahead = Vec3(0, 0, -1)
+    assert ahead.rotate(y=90) == ahead.rotate((0, 90, 0)) == pytest.approx((-1, 0, 0))
+    assert ahead.rotate(x=90, z=90) == pytest.approx((-1, 0, 0))
+    with pytest.raises(TypeError, match=r"rotate\(y="):
+        ahead.rotate(90)

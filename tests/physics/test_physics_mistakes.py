@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import p3d
-from p3d_physics import Ball, Body, Hinge, Physics, Rope, Spring
+from p3d_physics import Ball, Body, Hinge, Joint, Physics, Rope, Spring
 from support.worlds import BALL, CUBE, FLOOR, down
 
 NAN = (0, math.nan, 0)
@@ -53,6 +53,9 @@ WORLD = Physics([FLOOR, Body(CUBE, (0, 2, 0), tag="crate"), Ball("crate", at=(0,
         (lambda: Hinge(FLOOR), TypeError, "the tag of a Body"),
         (lambda: Hinge("a", axis=(0, 0, 0)), ValueError, "axis must point somewhere"),
         (lambda: Hinge("a", limits=(9, -9)), ValueError, "limits must be"),
+        (lambda: Joint("a"), TypeError, "choose a kind"),
+        (lambda: p3d.group3d([Physics([Body(CUBE)])]), TypeError, r"a Physics: call its shape\(\)"),
+        (lambda: p3d.group3d([FLOOR]), TypeError, "a Body: put it in a Physics"),
         (lambda: Rope("a"), ValueError, "a point of the world to hang from"),
         (lambda: Spring("a", "b", stiffness=-1), ValueError, "stiffness must be"),
     ],

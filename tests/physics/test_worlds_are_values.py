@@ -74,6 +74,13 @@ def test_an_old_world_has_the_same_future(straight, via):
         assert fingerprint(world) == straight[first + 30]
 
 
+def test_the_states_of_a_body_are_equal_until_it_moves():
+    world = Physics([FLOOR, Body(CUBE, (0, 5, 0), tag="crate")])
+    later = world.after(DT)
+    assert {world["crate"], world["floor"]} == {copy.deepcopy(world["crate"]), later["floor"]}
+    assert world["crate"] != later["crate"]
+
+
 def test_looking_ahead_in_every_step_changes_nothing(straight):
     world = fair()
     for step in range(160):

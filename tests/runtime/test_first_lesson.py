@@ -40,6 +40,8 @@ def run(folder, last_lines, *before):
         ("[p3d.cube('red', 1)].move(1, 0, 0)", "p3d.group3d(shapes)"),
         ("p3d.cube('red', 1) + p3d.cube('red', 2)", "in one list"),
         ("p3d.game3d(view, step, 0).run()", "p3d.run_app3d(app)"),
+        ("p3d.tone(440, 1).play()", "p3d.speaker(sound, since)"),
+        ("from p3d_kits import Button; Button('Play', on_click=print)", "in menu.clicked"),
         ("p3d.Computer(p3d.Screen(1, 1)).keys", "write computer.keyboard.keys"),
     ],
 )

@@ -5,9 +5,11 @@ import enum
 import inspect
 import itertools
 import re
+import sys
 import textwrap
+import typing
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
@@ -37,6 +39,12 @@ _TOPICS = {
     "Pictures and clips": "_output _plugins",
     "Errors": "_errors",
 }
+_TYPES = "Types for annotations"
+# A function makes each of these, or only its subclasses are made.
+_NOT_CALLED = (
+    *(p3d.Shape3d, p3d.Shape2d, p3d.Texture, p3d.App, p3d.Sound, p3d.Panorama),
+    *(p3d_physics.BodyState, p3d_physics.Joint),
+)
 _LONGEST_DEFAULT = 30
 _SPECIAL_METHODS = ("__getitem__", "__setitem__")
 
@@ -57,8 +65,11 @@ def _public(module: ModuleType) -> dict[str, Any]:
 
 
 def _by_topic() -> dict[str, dict[str, Any]]:
-    topics: dict[str, dict[str, Any]] = {title: {} for title in _TOPICS}
+    topics: dict[str, dict[str, Any]] = {title: {} for title in (*_TOPICS, _TYPES)}
     for name, value in _public(p3d).items():
+        if typing.get_args(value):
+            topics[_TYPES][name] = value
+            continue
         home = getattr(value, "__globals__", {}).get("__name__", value.__module__).partition(".")[2]
         titles = [title for title, starts in _TOPICS.items() if home.startswith(tuple(starts.split()))]
         if not titles:
@@ -78,7 +89,7 @@ def _page(module: ModuleType, sections: dict[str, dict[str, Any]]) -> str:
         for name, value in described.items():
             parts += [f"### {name}", *(_class(name, value) if inspect.isclass(value) else _call(name, value))]
         if constants := [_constant(module, name) for name in names if name not in described]:
-            parts += ["### Constants", "\n".join(constants)]
+            parts += ["### Constants"] * bool(described) + ["\n".join(constants)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -92,9 +103,34 @@ def _anchor(title: str) -> str:
 
 def _constant(module: ModuleType, name: str) -> str:
     value = getattr(module, name)
-    kinds = getattr(value, "__args__", None)
-    text = " | ".join(kind.__name__ for kind in kinds) if kinds else repr(value)
-    return "- `{} = {}`".format(name, re.sub(r"<([\w.]+): .*?>", r"\1", text))
+    source, remark = _definition(name, value)
+    text = source if typing.get_args(value) else re.sub(r"<([\w.]+): .*?>", r"\1", repr(value))
+    return "- `{} = {}`{}".format(name, "…" if "\n" in text else text, remark)
+
+
+def _definition(name: str, value: object) -> tuple[str, str]:
+    """The expression that a module assigns to a name, and its remark."""
+    for key, home in list(sys.modules.items()):
+        if key.startswith(("p3d.", "p3d_core.")) and vars(home).get(name) is value:
+            for statement, after in itertools.pairwise([*_parsed(home).body, None]):
+                match statement:
+                    case ast.Assign([ast.Name(target)], given) | ast.AnnAssign(ast.Name(target), _, given):
+                        if target == name and given:
+                            return ast.unparse(given), _remark(after)
+    return "", ""
+
+
+@cache
+def _parsed(module: ModuleType) -> ast.Module:
+    return ast.parse(inspect.getsource(module))
+
+
+def _remark(after: ast.stmt | None) -> str:
+    """The string that follows an assignment. Python does not keep it as a docstring."""
+    match after:
+        case ast.Expr(ast.Constant(str(text))):
+            return f" – {' '.join(text.split())}"
+    return ""
 
 
 def _call(name: str, function: Any) -> list[str]:
@@ -108,11 +144,17 @@ def _class(name: str, kind: type) -> Iterator[str]:
         yield f"`{_signature(name, kind)}`"
     yield from _prose(kind.__doc__)
     ours = [base for base in reversed(kind.__mro__) if base.__module__.startswith("p3d")]
+    listed = [base for base in ours if base is not kind and _is_public(base)]
+    if listed and not issubclass(kind, BaseException):
+        yield f"It is a kind of `{listed[-1].__name__}`."
+        ours = [base for base in ours if base not in listed]
     fields = {field: entry for base in ours for field, entry in _fields(base)}
     if fields:
         yield "\n".join(fields.values())
     for key, member in {key: member for base in ours for key, member in vars(base).items()}.items():
-        if key.startswith("_") and key not in _SPECIAL_METHODS:
+        if key.startswith("_") and not (key in _SPECIAL_METHODS and member.__doc__):
+            continue
+        if hasattr(member, "__wrapped__") and any(hasattr(base, key) for base in listed):
             continue
         if isinstance(member, property | cached_property):
             yield from (f"**`{name}.{key}`**", *_prose(member.__doc__))
@@ -125,23 +167,24 @@ def _is_made_by_calling(kind: type) -> bool:
         return False
     if not any(inspect.isfunction(getattr(kind, maker)) for maker in ("__init__", "__new__")):
         return False
-    # A function with a name of its own makes each of these.
-    return kind not in (p3d.Shape3d, p3d.Shape2d, p3d.Texture, p3d.App)
+    return kind not in _NOT_CALLED
+
+
+def _is_public(kind: type) -> bool:
+    return any(
+        vars(module).get(kind.__name__) is kind for module in (p3d, p3d.backend, p3d_kits, p3d_physics)
+    )
 
 
 def _fields(kind: type) -> Iterator[tuple[str, str]]:
-    """The annotated attributes. Python keeps no docstring of theirs, so this reads the source."""
+    """The annotated attributes, with their remarks."""
     [definition] = ast.parse(textwrap.dedent(inspect.getsource(kind))).body
     assert isinstance(definition, ast.ClassDef)
     for statement, after in itertools.pairwise([*definition.body, None]):
         if isinstance(statement, ast.AnnAssign) and not (name := ast.unparse(statement.target)).startswith(
             "_"
         ):
-            entry = f"- `{name}: {ast.unparse(statement.annotation)}`"
-            match after:
-                case ast.Expr(ast.Constant(str(text))):
-                    entry += f" – {' '.join(text.split())}"
-            yield name, entry
+            yield name, f"- `{name}: {ast.unparse(statement.annotation)}`{_remark(after)}"
 
 
 def _signature(name: str, function: Any) -> str:

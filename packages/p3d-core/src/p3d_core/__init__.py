@@ -8,6 +8,7 @@ from p3d_core._app.apps import App, animation3d, game3d, picture3d, split3d
 from p3d_core._app.computer import Computer, Keyboard, Mouse
 from p3d_core._app.events import (
     Compose,
+    Event,
     FocusLost,
     KeyDown,
     KeyUp,
@@ -55,7 +56,7 @@ from p3d_core._scene.lines import arrow3d, axes, line3d
 from p3d_core._scene.meshes import mesh
 from p3d_core._scene.polygons import polygon3d, smooth_polygon3d, textured_polygon3d, textured_quad
 from p3d_core._scene.rendering import Rendering, Shading, default_rendering
-from p3d_core._scene.shape3d import Shape3d
+from p3d_core._scene.shape3d import Shape3d, Shapes
 from p3d_core._scene.solids import box, cone, cube, cylinder, plane, sphere, textured_cube, torus
 from p3d_core._scene.speakers import speaker
 from p3d_core._scene.view import View, view_texture
@@ -77,7 +78,7 @@ from p3d_core._scene2d.primitives import (
     words,
 )
 from p3d_core._sound.sound import Sound, sound, tone
-from p3d_core._surface.color import Color, rgb
+from p3d_core._surface.color import Color, ColorLike, rgb
 from p3d_core._surface.color import parse_color as parse_color
 from p3d_core._surface.material import Material, matte
 from p3d_core._surface.palette import (
@@ -123,8 +124,10 @@ __all__ = [
     "BackendUnavailable",
     "Camera",
     "Color",
+    "ColorLike",
     "Compose",
     "Computer",
+    "Event",
     "FocusLost",
     "Gamepad",
     "Hit",
@@ -153,6 +156,7 @@ __all__ = [
     "Shading",
     "Shape2d",
     "Shape3d",
+    "Shapes",
     "Sky",
     "Sound",
     "Text",

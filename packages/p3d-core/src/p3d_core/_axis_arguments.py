@@ -40,7 +40,7 @@ def axis_values(function: str, first: Any, x: Any, *rest: Any) -> tuple[float, .
             count = sum(value is not ... for value in (x, *given))
             raise TypeError(
                 f"{function} takes {len(axes)} numbers, one point or keywords, got {count} "
-                f"argument{'s' * (count > 1)}: write {function}({', '.join(axes)}), or {function}_y(...) for one axis"
+                f"argument{'s' * (count > 1)}: write {function}({', '.join(axes)}), or {function}(y=...) for one axis"
             )
     return tuple([checks.number(function, axis, value) for axis, value in zip(axes, given, strict=True)])
 

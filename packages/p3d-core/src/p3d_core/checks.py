@@ -50,6 +50,10 @@ def describe(value: object) -> str:
         return reprlib.repr(value)
     if isinstance(value, tuple | list) and all(isinstance(item, plain) for item in value[:7]):
         return reprlib.repr(tuple(value) if isinstance(value, tuple) else value)
+    if isinstance(value, type):
+        return f"the class {value.__name__}"
+    if inspect.isroutine(value) and getattr(value, "__name__", "").isidentifier():
+        return f"the function {value.__name__}"
     name = type(value).__name__
     return f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
 
@@ -58,6 +62,16 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about a misspelt word, or nothing if no known word is close."""
     close = difflib.get_close_matches(word, list(known), 1)
     return f": did you mean {close[0]!r}?" if close else ""
+
+
+def scene_hint(value: object) -> str:
+    """The end of a message about something that is no shape but has one, or nothing.
+
+    A class says how in its `_scene_hint`, unless a method `shape()` is all that it takes.
+    """
+    if hint := getattr(type(value), "_scene_hint", ""):
+        return f": {hint}"
+    return ": call its shape(), to draw it" if callable(getattr(type(value), "shape", None)) else ""
 
 
 def number(function: str, name: str, value: object) -> float:

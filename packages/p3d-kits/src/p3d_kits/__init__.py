@@ -21,6 +21,7 @@ from p3d_kits._track import Place, Station, Track
 from p3d_kits._voxels.blocks import Block
 from p3d_kits._voxels.grid import VoxelHit, Voxels
 from p3d_kits._widgets.buttons import Button, Choice, KeyChoice, Toggle
+from p3d_kits._widgets.control import Control
 from p3d_kits._widgets.displays import Bar, Label
 from p3d_kits._widgets.explore import explore
 from p3d_kits._widgets.panel import Panel
@@ -38,6 +39,7 @@ __all__ = [
     "Character",
     "Chase",
     "Choice",
+    "Control",
     "Follow",
     "KeyChoice",
     "Label",

@@ -44,6 +44,7 @@ class Body(Described):
     drag: float = 0
     sensor: bool = False
     _collider: Collider = field(init=False, repr=False)
+    _scene_hint = "put it in a Physics, and draw world.shape()"
 
     def __post_init__(self) -> None:
         shape: Any = self.shape
@@ -85,13 +86,13 @@ class Body(Described):
         )
 
 
+@dataclass(frozen=True, slots=True)
 class BodyState:
-    """A body at one moment, as `world[tag]` gives it."""
+    """A body at one moment, as `world[tag]` gives it. Two are equal if it stands and moves alike in both."""
 
-    __slots__ = ("_body", "_motion", "_on_ground")
-
-    def __init__(self, body: Body, motion: Numbers, on_ground: bool = False) -> None:
-        self._body, self._motion, self._on_ground = body, motion, on_ground
+    _body: Body
+    _motion: Numbers = field(hash=False)
+    _on_ground: bool = False
 
     @property
     def position(self) -> p3d.Vec3:

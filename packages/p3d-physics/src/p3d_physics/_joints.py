@@ -17,13 +17,20 @@ Poses = tuple[Pose, Pose]
 
 @dataclass(frozen=True)
 class Joint(Described):
+    """A `Hinge`, `Ball`, `Spring`, `Rope` or `Weld`. It is for annotations, and not to inherit from."""
+
     first: Hashable
+    """The tag of a body."""
     second: Hashable = None
+    """The tag of another, or `None` for the world."""
     _: KW_ONLY
     tag: Hashable = None
+    """Its own, by which the world finds it."""
 
     def __post_init__(self) -> None:
         function = type(self).__name__
+        if type(self) is Joint:
+            raise TypeError("Joint: choose a kind: Hinge, Ball, Spring, Rope or Weld")
         for name in ("first", "second", "tag"):
             check_tag(function, getattr(self, name), name)
         if self.first is None or self.first == self.second:

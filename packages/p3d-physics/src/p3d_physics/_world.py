@@ -70,7 +70,7 @@ class Physics:
         return iter(self._state.roster.slots)
 
     def added(self, *bodies: Any) -> "Physics":
-        """With more bodies, or lists of them."""
+        """With more bodies or joints, or lists of them."""
         return _world(_with(self._state, "Physics.added", bodies))
 
     def removed(self, tag: Hashable) -> "Physics":
@@ -149,7 +149,7 @@ class Physics:
 
     @property
     def contacts(self) -> tuple[Contact, ...]:
-        """Those that began in the last step."""
+        """The contacts that began in the last `after`."""
         return tuple(meeting.contact() for meeting in self._state.meetings)
 
     def touching(self, tag: Hashable) -> frozenset[Any]:

@@ -233,6 +233,7 @@ Event: TypeAlias = (
     | PadAxis
     | PadPlugged
 )
+"""One thing that the player did, as in `computer.events` and the `events` of `simulate`."""
 
 
 @dataclass(frozen=True, slots=True)

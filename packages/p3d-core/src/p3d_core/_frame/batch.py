@@ -36,8 +36,11 @@ class Instances:
 
     @cached_property
     def aligned(self) -> Aligned | None:
-        """The same transforms in a shorter form, if they have one: billboards always do. `matrices` is then worked
-        out only when it is read."""
+        """The same transforms in a shorter form, if they have one: billboards always do.
+
+        Each copy is scaled by its column of `scales`, (3, N) or (1, N), multiplied by the shared (3, 3) `axes`, and
+        moved by its column of `places`, (3, N). `matrices` is then worked out only when it is read.
+        """
         return None
 
     @cached_property

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, cast
 import numpy as np
 
 from p3d_core import checks
+from p3d_core._axis_arguments import axis_values, point_or_axes
 from p3d_core._geometry.arrays import Array
 
 Point: TypeAlias = Sequence[float] | Array
@@ -105,14 +106,17 @@ class Vec3(_Triple):
         t = checks.number("lerp", "t", t)
         return self * (1 - t) + vec3("lerp", "other", other) * t
 
-    def rotate(self, x: float, y: float, z: float) -> Vec3:
+    @point_or_axes("xyz")
+    def rotate(self, angles: Any = ..., /, y: Any = ..., z: Any = ..., x: Any = ...) -> Vec3:
         """Turned about the origin as a shape is: by degrees about X, then Y, then Z.
 
-        >>> round(Vec3(0, 0, -1).rotate(0, 90, 0).x)
+        It takes three numbers, one point or keywords, as a shape's `rotate` does.
+
+        >>> round(Vec3(0, 0, -1).rotate(y=90).x)
         -1
         """
         point = list(self)
-        for axis, degrees in enumerate(vec3("rotate", "the angles", (x, y, z))):
+        for axis, degrees in enumerate(axis_values("rotate", angles, x, y, z)):
             if degrees:
                 i, j = (axis + 1) % 3, (axis + 2) % 3
                 angle = math.radians(degrees) if math.isfinite(degrees) else math.nan

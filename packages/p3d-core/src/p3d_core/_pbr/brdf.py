@@ -5,6 +5,7 @@ import numpy as np
 from p3d_core._geometry.arrays import Array
 
 DIELECTRIC_F0 = 0.04
+"""The reflectance of a non-metal, seen head-on."""
 MIN_LIGHT_ROUGHNESS = 0.045
 """Suns and lamps have no size, so a smoother surface would show no highlight of them at all."""
 DIFFUSE_SHARE = 0.955
@@ -30,7 +31,8 @@ SPECULAR_FIT: Array = np.array(
         ],
     ]
 )
-"""(2, 6, 5): a least-squares fit of the split sum's two integrals. See `specular_albedo`."""
+"""(2, 6, 5): a least-squares fit of the split sum's two integrals, A and B. Each is the sum of `[i, j]` ×
+(1 − n·v)^i × roughness^j, and at least 0."""
 
 
 def reflected(base: Array, metallic: Array, roughness: Array, n_l: Array, n_v: Array, v_l: Array) -> Array:

@@ -30,6 +30,7 @@ class Panorama:
     u = 0.5 + atan2(x, −z) / 2π across, and v = acos(y) / π down."""
     key: str
     """Equal for equal pixels, in every process."""
+    _scene_hint = "wrap it in p3d.environment(...), to light the scene with it"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Panorama) and other.key == self.key

@@ -35,20 +35,26 @@ _SUN_RADIUS, _GLARE_RADIUS = math.radians(0.5), math.radians(1.1)
 
 @dataclass(frozen=True, slots=True)
 class Sky:
-    """A clear sky, for `environment`. `sky` makes one."""
+    """A clear sky, for `environment`. `sky(...)` makes one, and `dataclasses.replace` a changed copy."""
 
     sun_direction: Vec3
-    """One long."""
+    """It points at the sun, and is one long."""
     disc: bool = True
+    """Whether the sun's own light is part of it."""
+    _scene_hint = Panorama._scene_hint
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sun_direction", vec.direction("sky", "sun_direction", self.sun_direction))
+        object.__setattr__(self, "disc", checks.flag("sky", "disc", self.disc))
 
     @property
     def sun_strength(self) -> float:
-        """For a `sun` that gives the same light as the disc. It is 0 once the sun has set."""
+        """The strength of a `sun` that gives the same light as the disc. It is 0 once the sun has set."""
         return float(_hour(self._elevation)[3].max())
 
     @property
     def sun_color(self) -> Color:
-        """For that `sun`."""
+        """The colour of a `sun` that gives the same light as the disc."""
         return color_of(to_srgb(_hour(self._elevation)[3] / (self.sun_strength or 1)))
 
     @property
@@ -66,7 +72,7 @@ def sky(sun_direction: Point = (1, 1.3, 0.6), *, disc: bool = True) -> Sky:
     >>> evening = sky((1, 0.1, -2), disc=False)
     >>> lit = [p3d.environment(evening), p3d.sun(evening.sun_direction, evening.sun_color, evening.sun_strength)]
     """
-    return Sky(vec.direction("sky", "sun_direction", sun_direction), checks.flag("sky", "disc", disc))
+    return Sky(vec.vec3("sky", "sun_direction", sun_direction), disc)
 
 
 def sky_panorama(sky: Sky) -> tuple[Panorama, float]:

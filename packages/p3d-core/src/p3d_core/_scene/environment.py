@@ -15,6 +15,8 @@ from p3d_core._scene.shape3d import Shape3d, assemble
 from p3d_core._surface.pixels import check_texture_size
 from p3d_core._surface.texture import Texture, TextureLike, to_texture
 
+_A_PANORAMA = "p3d.sky(), p3d.studio(), an image or its path, or an array of radiance"
+
 
 @dataclass(frozen=True, slots=True)
 class EnvironmentNode(Setting):
@@ -39,7 +41,9 @@ def environment(
     if isinstance(src, np.ndarray) and src.dtype.kind == "f":
         source = _of_radiance(src)
     else:
-        source = src if isinstance(src, Panorama | Sky) else to_texture("environment", src)
+        source = (
+            src if isinstance(src, Panorama | Sky) else to_texture("environment", src, wanted=_A_PANORAMA)
+        )
     node = EnvironmentNode(
         source,
         checks.within("environment", "strength", strength, 0, 1e30),

@@ -5,7 +5,7 @@ A program calls these for every shape in every frame, so each is O(1), in plain 
 
 from __future__ import annotations
 
-import functools
+import inspect
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from operator import countOf
@@ -242,6 +242,7 @@ class Shape3d(Shape, NotebookRepr):
 
 
 Shapes: TypeAlias = Union[Shape3d, Iterable["Shapes"]]  # noqa: UP007 (it refers to itself)
+"""One 3D shape, or lists of them that may be nested: what `view` returns beside the camera."""
 
 
 def assemble(node: Node, m: LazyTransform, look: Appearance) -> Shape3d:
@@ -266,6 +267,9 @@ def shape_tuple(function: str, shapes: object) -> tuple[Shape3d, ...]:
                 if len(open_lists) > MAX_NESTING:
                     raise LimitExceeded(f"{function}: lists are nested past the limit, {MAX_NESTING:,} deep")
                 if not _is_flat(item):
+                    # A physics world goes through its tags, and may have none.
+                    if type(item) is not list and checks.scene_hint(item):
+                        raise not_a_shape(function, "shapes must be 3D shapes", item)
                     open_lists.append(iter(item))
                     break
                 found += item
@@ -284,11 +288,11 @@ def _is_flat(shapes: object) -> TypeGuard[Sequence[Shape3d]]:
 
 
 def not_a_shape(function: str, demand: str, item: object) -> TypeError:
-    got = checks.describe(item)
+    got = checks.describe(item) + checks.scene_hint(item)
     if isinstance(item, Shape2d):
         got = "a 2D shape: wrap it in p3d.hud(...) to draw it over the view"
     elif item is None:
         got += ": is a return missing? For no shape, use []"
-    elif callable(item) and not isinstance(item, type | functools.partial):
-        got = f"the function {getattr(item, '__name__', '')}: call it, to make the shape"
+    elif inspect.isroutine(item):
+        got += ": call it, to make the shape"
     return TypeError(f"{function}: {demand}, got {got}")

@@ -257,9 +257,8 @@ def _not_2d(function: str, item: object) -> TypeError:
     # By name, since the 3D shapes import this module.
     if any(kind.__name__ == "Shape3d" for kind in type(item).__mro__):
         return TypeError(f"{function}: shapes must be 2D shapes, got a 3D shape: {_FOR_3D[function]}")
-    return TypeError(
-        f"{function}: shapes must be 2D shapes, such as p3d.circle(p3d.red, 10), got {checks.describe(item)}"
-    )
+    got = checks.describe(item) + checks.scene_hint(item)
+    return TypeError(f"{function}: shapes must be 2D shapes, such as p3d.circle(p3d.red, 10), got {got}")
 
 
 def _regular(function: str, color: object, radius: object, corners: int) -> Shape2d:

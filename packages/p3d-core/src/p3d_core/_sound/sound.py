@@ -35,6 +35,7 @@ class Sound:
     """
 
     __slots__ = ("_hash", "_parts", "_seconds")
+    _scene_hint = "wrap it in p3d.speaker(sound, since), to play it"
 
     def __init__(self, _parts: Parts) -> None:
         self._parts = _parts

@@ -16,6 +16,7 @@ from p3d_core._surface.palette import PALETTE
 from p3d_core._surface.palette import Color as Color
 
 ColorLike: TypeAlias = Sequence[float] | Array | str
+"""A colour in any form that a shape takes: a `Color`, a name, or three or four numbers."""
 
 # What arithmetic on colours may overshoot 0..255 by, and 0..1.
 _ROUNDING = 1e-3
@@ -47,7 +48,7 @@ def parse_color(function: str, value: Any, name: str = "color") -> tuple[Color, 
     if not is_row or len(value) not in (3, 4) or isinstance(value[0], tuple | list):
         raise TypeError(
             f"{function}: {name} must be a colour, such as p3d.red, (204, 0, 0) or 'thistle', "
-            f"got {checks.describe(value)}{_comes_first(function, name)}"
+            f"got {checks.describe(value)}{checks.scene_hint(value) or _comes_first(function, name)}"
         )
     color = _checked(function, value[0], value[1], value[2], f"{name}'s ")
     alpha = _level(function, f"{name}'s alpha", value[3]) if len(value) == 4 else None

@@ -51,6 +51,21 @@ _CHECKS: dict[str, _Check] = {
     "emission_map": _map,
     "transmission_map": _map,
 }
+# What other engines call their fields, where the nearest spelling would mislead.
+_FOREIGN_FIELDS = {
+    "roughness_map metallic_map metalness_map metal_map": (
+        "use metal_rough_map, one image with roughness in green and metal in blue"
+    ),
+    "metal metalness": "use metallic",
+    "ao_map": "use occlusion_map",
+    "bump_map": "use normal_map",
+    "ior": "use glassy",
+    "alpha opacity transparent": "use shape.fade(alpha)",
+    "color base_color albedo": "a shape takes its colour first, and shape.tint(color) changes it",
+    "texture map color_map base_color_map albedo_map diffuse_map": (
+        "use a textured shape, such as textured_cube(src, size), or mesh(..., uvs=, texture=)"
+    ),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,10 +175,14 @@ def _checked_finish(function: str, /, **values: object) -> Finish:
     for name, value in values.items():
         if name not in _CHECKS:
             known = ", ".join(each.name for each in fields(Material))
-            fix = checks.suggestion(name, _CHECKS) or f": the fields are {known}"
+            fix = _foreign_fix(name) or checks.suggestion(name, _CHECKS) or f": the fields are {known}"
             raise TypeError(f"{function}: a material has no field {name!r}{fix}")
         checked[name] = _CHECKS[name](function, name, value)
     return _finish(frozenset(checked), Material(**checked))
+
+
+def _foreign_fix(name: str) -> str:
+    return next((f": {fix}" for names, fix in _FOREIGN_FIELDS.items() if name in names.split()), "")
 
 
 _plain_finish = functools.lru_cache(4096, typed=True)(_checked_finish)

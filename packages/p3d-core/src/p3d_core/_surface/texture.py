@@ -97,6 +97,7 @@ class PillowImage(Protocol):
 
 TextureLike: TypeAlias = Texture | str | PathLike[str] | Array | PillowImage
 
+_A_TEXTURE = "a path, URL, Pillow image, uint8 array or p3d.checker(a, b)"
 _CHECKER_SIDE = 512
 
 
@@ -152,7 +153,7 @@ def _checker(a: tuple[float, ...], b: tuple[float, ...], squares: int) -> Textur
     return texture_of_pixels(board[..., None].view(np.uint8))
 
 
-def to_texture(function: str, src: object, name: str = "src") -> Texture:
+def to_texture(function: str, src: object, name: str = "src", wanted: str = _A_TEXTURE) -> Texture:
     """A user's texture, in any of its forms."""
     if isinstance(src, Texture):
         return src
@@ -165,10 +166,8 @@ def to_texture(function: str, src: object, name: str = "src") -> Texture:
         return Texture(UrlSource(src))
     if isinstance(src, str | PathLike):
         return _texture_of_file(_hooks.absolute_path(fsdecode(src)))
-    raise TypeError(
-        f"{function}: {name} must be a path, URL, Pillow image, uint8 array or p3d.checker(a, b), "
-        f"got {checks.describe(src)}"
-    )
+    fix = ": call it" if callable(src) else ""
+    raise TypeError(f"{function}: {name} must be {wanted}, got {checks.describe(src)}{fix}")
 
 
 @functools.lru_cache(1024)

@@ -25,7 +25,7 @@ _PROMPT = "Press a key"
 
 @dataclass(frozen=True, slots=True)
 class Button(Control):
-    """Its key is in `panel.clicked` in the step in which it is clicked, and then its value is true.
+    """Something to click. In that step its key, by default its text, is in `panel.clicked`, and its value is true.
 
     >>> resume = Button("Continue", enabled=False)
     """

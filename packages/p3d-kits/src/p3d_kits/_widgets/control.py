@@ -28,9 +28,13 @@ class Look(NamedTuple):
 
 
 class Control:
-    """The base of the frozen dataclasses that a panel holds."""
+    """Any control of a `Panel`, such as a `Button` or a `Label`. It is for annotations, and not to inherit from.
+
+    A `Row` is none, so a panel takes a `list[Control | Row]`.
+    """
 
     __slots__ = ()
+    _scene_hint: ClassVar[str] = "put it in a Panel, and draw p3d.hud(panel.shape(computer.screen))"
     _takes_input: ClassVar[bool] = True
     _value_field: ClassVar[str] = "value"
 

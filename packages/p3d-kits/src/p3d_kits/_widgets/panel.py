@@ -40,6 +40,7 @@ class Panel:
 
     _contents: Contents
     _state: State
+    _scene_hint = "draw it with p3d.hud(panel.shape(computer.screen))"
 
     def __init__(
         self,

@@ -34,7 +34,7 @@ class Slider(Control):
     _: KW_ONLY
     step: float | None = None
     format: str | None = None
-    """How the value is shown, as for `str.format`. By default it has the decimals that it needs."""
+    """How the value is shown, as for `str.format`; `""` hides it. By default it has the decimals that it needs."""
     key: Hashable = None
     enabled: bool = True
 
@@ -49,11 +49,11 @@ class Slider(Control):
             low, step, value = int(low), int(step), min(round(value), math.floor(high))
         self._set(low=low, high=high, step=step, value=value)
         try:
-            self._shown(value)
+            shows_value = self._shown(value) != self.format or self.format == ""
         except (ValueError, IndexError, KeyError, AttributeError, TypeError):
-            raise ValueError(
-                f"Slider: format must be like '{{:.1f}} m', got {describe(self.format)}"
-            ) from None
+            shows_value = False
+        if not shows_value:
+            raise ValueError(f"Slider: format must be like '{{:.1f}} m', got {describe(self.format)}")
 
     @property
     def _decimals(self) -> int:

@@ -28,7 +28,10 @@ def check_pillow(function: str) -> None:
 
 
 def image_pixels(image: "Image", name: str = "the image") -> Bytes:
-    """New read-only uint8 (height, width, 4) with straight alpha, upright as a photo viewer shows it."""
+    """A Pillow image as new read-only uint8 (height, width, 4) with straight alpha. `name` is for errors.
+
+    It is upright, as a photo viewer shows it.
+    """
     return rgba_pixels(image, name, stored=False)
 
 

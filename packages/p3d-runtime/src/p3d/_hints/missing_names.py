@@ -7,13 +7,21 @@ _ELSEWHERE = {
     "run": "run_app3d", "run_app": "run_app3d", "game": "game3d", "animation": "animation3d",
     "picture": "picture3d", "text": "words", "label": "label3d", "ball": "sphere", "light": "point_light",
     "color": "rgb", "colour": "rgb", "vec3": "Vec3", "vector": "Vec3", "model": "load_model",
+    "play": "speaker", "play_sound": "speaker", "audio": "speaker", "music": "speaker", "load_sound": "sound",
+    "skybox": "environment",
 }  # fmt: skip
+_OTHER_PACKAGES = {
+    **dict.fromkeys(("Panel", "Button", "Slider", "Character", "Particles", "Voxels"), "p3d_kits"),
+    **dict.fromkeys(("Physics", "Body", "Walker"), "p3d_physics"),
+}
 
 
 def missing_name(name: str, names: list[str]) -> AttributeError:
     fix = ""
     if name.startswith("_"):
         pass
+    elif name in _OTHER_PACKAGES:
+        fix = f": write `from {_OTHER_PACKAGES[name]} import {name}`"
     elif name.lower() in names or name.lower() in _ELSEWHERE:
         fix = f": write p3d.{_ELSEWHERE.get(name.lower(), name.lower())}"
     elif (css := name.lower().replace("_", "")) in CSS_NAMES:

@@ -24,6 +24,12 @@ _HINTS = {
         "This is a 2D shape, which has move(x, y) and rotate(degrees)."
     ),
     r"'App' object has no attribute '(run|start|show|mainloop)'": "To play an app, write p3d.run_app3d(app).",
+    r"'Sound' object has no attribute '(play|stop|pause)'": (
+        "A sound plays while it is in the scene: return p3d.speaker(sound, since) among the shapes of view."
+    ),
+    r"Button.__init__\(\) (takes|got an unexpected keyword argument '(on_click|command|action|callback)')": (
+        'A button calls nothing: after `menu = menu.after(computer)`, ask `if "Play" in menu.clicked`.'
+    ),
     r"'Color' object is not callable": "A colour is a value: write p3d.red with no brackets.",
 }
 

@@ -60,11 +60,10 @@ def load_model(
     """The model in a glTF, GLB, OBJ, PLY, XYZ, STL, OFF or 3MF file, in the file's own units; 3MF in millimetres.
 
     `color` paints what the file leaves unpainted, which is otherwise light gray, or coloured by height if it is a
-    point cloud. Missing normals are as the file
-    says, or else averaged except across sharp creases; `smooth=True` averages them everywhere, and `smooth=False`
-    nowhere. Side files are read only from under `root`, by default the model's folder. `lights=False` leaves out
-    the file's lights. A damaged file raises `AssetError`. Except in glTF, faces that are wound backwards or doubled
-    are repaired. It is in its rest pose: see `Model.pose`.
+    point cloud. Missing normals are as the file says, or else averaged except across sharp creases; `smooth=True`
+    averages them everywhere, and `smooth=False` nowhere. Side files are read only from under `root`, by default the
+    model's folder. `lights=False` leaves out the file's lights. A damaged file raises `AssetError`. Except in glTF,
+    faces that are wound backwards or doubled are repaired. It is in its rest pose: see `Model.pose`.
     """
     file = _path("path", path)
     folder = None if root is None else _path("root", root)
