@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import p3d
 from p3d_apps import _menu, demo
 from p3d_apps._island import land
 from support.display import PATIENCE, headless_environment, wait_for
+from support.listening import loudness, phone_controls
 
 COMMAND = [sys.executable, "-m", "p3d_apps.demo", "--size", "320x200"]
 
@@ -62,12 +64,14 @@ def tap(key):
     ("events", "row"),
     [
         ({0: tap("enter")}, 0),
-        ({0: tap("up"), 1: tap("space")}, 3),
+        ({0: tap("up"), 1: tap("space")}, 4),
+        ({0: tap("4")}, 3),
+        ({0: tap("5")}, 4),
         ({0: tap("3")}, 2),
         ({0: p3d.PadDown(2, "down"), 1: p3d.PadDown(2, "a")}, 1),
         ({0: p3d.PadAxis(0, "left_y", -1), 6: p3d.PadDown(0, "a")}, 1),
-        ({0: p3d.MouseMove(-300, -70), 1: p3d.MouseDown("left")}, 2),
-        ({0: p3d.MouseMove(-300, 10, 5, 0), 1: tap("down"), 5: tap("enter")}, 2),
+        ({0: p3d.MouseMove(-300, -30), 1: p3d.MouseDown("left")}, 2),
+        ({0: p3d.MouseMove(-300, 50, 5, 0), 1: tap("down"), 5: tap("enter")}, 2),
         ({0: p3d.MouseMove(200, -70), 1: p3d.MouseDown("left")}, None),
         ({0: tap("escape"), 1: tap("enter")}, None),
     ],
@@ -75,6 +79,43 @@ def tap(key):
 def test_keys_mouse_and_pads_choose(events, row):
     menu = p3d.simulate(_menu.app_of(_menu.Menu()), 9, events)
     assert (menu.row if menu.chosen else None) == row
+
+
+@pytest.mark.parametrize("size", [(390, 844), (390, 500), (844, 390), (600, 600), (1920, 1080)])
+def test_every_card_can_be_tapped_and_none_is_under_the_slider(size):
+    screen, app = p3d.Screen(*size), replace(_menu.app_of(_menu.Menu()), size=size)
+    (left, _), (_, top) = app.model.slider.bounds(screen)
+    for row in range(len(_menu.DEMOS)):
+        x, y = _menu.card_place(screen, row)
+        assert screen.left < x - 110 and screen.bottom < y - 20 and (x + 110 < left or y - 20 > top)
+        for dx, dy in [(-110, -20), (110, 20)]:
+            menu = p3d.simulate(app, 1, {0: [p3d.MouseMove(x + dx, y + dy), p3d.MouseDown()]})
+            assert (menu.row, menu.chosen) == (row, True)
+
+
+@pytest.mark.parametrize("app", [_menu.app_of(_menu.Menu()), demo.app], ids=["menu", "lighthouse"])
+def test_it_sounds_at_once_as_loud_as_the_volume_that_all_demos_keep(app, tmp_path):
+    quieter = p3d.simulate(app, 9, {k: tap("left") for k in range(7)})
+    assert quieter.volume == pytest.approx(0.35)
+    assert (app.store, app.keep) == ("p3d demos", ("volume",))
+    half = replace(app, model=replace(app.model, volume=quieter.volume))
+    assert loudness(app, tmp_path) == pytest.approx(2 * loudness(half, tmp_path), rel=0.01)
+    assert loudness(app, tmp_path) > 0.02
+    assert phone_controls(app) == ["Esc"]
+
+
+def test_a_demo_that_cannot_start_leads_back_to_a_menu_that_says_why(monkeypatch, tmp_path):
+    shown = []
+
+    def window(app, **_):
+        shown.append(app.model)
+        return p3d.simulate(app, 40, {30: tap("5" if len(shown) == 1 else "escape")})
+
+    monkeypatch.setattr(p3d, "run_app3d", window)
+    monkeypatch.setitem(sys.modules, "p3d_apps.platformer._main", None)
+    assert demo.main([]) == 0
+    p3d.save(tmp_path / "menu.svg", _menu.app_of(shown[1]), size=(600, 200))
+    assert "p3d_apps.platformer._main" in (tmp_path / "menu.svg").read_text("utf-8")
 
 
 def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_path):

@@ -4,12 +4,16 @@ import random
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import numpy as np
+import pytest
+
 import p3d
 from p3d_apps.isometric import _level as level
 from p3d_apps.isometric import app
-from p3d_apps.isometric._hud import hud
+from p3d_apps.isometric._hud import _note, hud
 from p3d_apps.isometric._main import main
 from p3d_apps.isometric._rules import Game, buttons, camera, pointed, way_to
+from support.listening import loudness, phone_controls
 
 SCREEN = p3d.Screen(*app.size)
 
@@ -76,6 +80,56 @@ def test_no_mashing_of_clicks_and_turns_leaves_the_keeper_in_the_air():
             assert game.bridge_turns % 2 == (cell[0] == level.PIVOT[0])
             crossed.add(cell)
     assert crossed == level.ARMS
+
+
+def tap(key):
+    return [p3d.KeyDown(key), p3d.KeyUp(key)]
+
+
+def test_escape_pauses_and_its_menu_resumes_sets_the_volume_and_quits():
+    walking = play(Game(), 5, click(*spot(Game(), level.LIGHTS[0])))
+    paused = play(walking, 30, tap("escape"))
+    assert walking.route and (paused.cell, paused.stride) == (walking.cell, walking.stride)
+    for back in (tap("escape"), tap("enter"), [p3d.PadDown(0, "start")]):
+        assert play(paused, 30, back).steps > walking.steps
+    assert play(paused, 1, tap("down") + tap("left")).volume == pytest.approx(0.65)
+    (left, bottom), _ = paused.menu.bounds(SCREEN, "Quit")
+    assert app.stop(play(paused, 1, click(left + 9, bottom + 9))) and not app.stop(paused)
+    assert play(Game(won_at=-9, volume=0.2), 1, click(0, 0)) == Game(volume=0.2)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"stepped_at": 0},
+        {"turned_at": 0},
+        {"refused_at": 0},
+        {"won_at": 0},
+        {"turns": 1},
+        {"found": ((level.LIGHTS[0], 0),)},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_each_event_is_heard_over_the_music_unless_the_volume_is_0(change, tmp_path):
+    def after(**more):
+        return loudness(replace(app, model=Game(**more)), tmp_path)
+
+    assert abs(after(**change) - after()) > 1e-5
+    assert after(**change, volume=0) == 0
+
+
+def test_a_phone_gets_only_a_button_for_the_pause():
+    assert phone_controls(app) == ["Esc"]
+
+
+@pytest.mark.parametrize("width", [320, 390, 600, 800, 1400])
+def test_the_hint_is_clear_of_the_buttons(width):
+    screen = p3d.Screen(width, 300)
+    for text in ("Go on.", "Click to walk, and gather the six lost lights. Q and E turn the view."):
+        shapes = [p3d.background("black"), p3d.hud(_note(screen, text))]
+        picture = p3d.render(shapes, camera(screen, Game()), size=(width, 300), antialias=False)
+        lit = np.asarray(picture.convert("L"))
+        assert lit.any() and not (lit[-83:, :83].any() or lit[-83:, -83:].any())
 
 
 def test_the_command_saves_an_svg(tmp_path):

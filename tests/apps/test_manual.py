@@ -253,8 +253,8 @@ def test_a_command_runs(command, desk, request):
         if "--scheduler" in words:
             words[words.index("--scheduler") + 1] = stack.enter_context(scheduler())
         run(words, desk, environment)
-    written = [words[k + 1] for k, word in enumerate(words) if word in ("-o", "--save-input")]
-    for name in written + ["p3d-demo.gif"] * (words[0] == "p3d-demo"):
+    written = [words[k + 1] for k, word in enumerate(words) if word in ("-o", "--save-input", "--site")]
+    for name in written or ["p3d-demo.gif"] * (words[0] == "p3d-demo"):
         assert (desk / name.replace("%04d", "0000")).stat().st_size
 
 

@@ -110,8 +110,12 @@ def test_the_demos_are_reached_through_the_menu_and_lead_back_to_it(visit, tmp_p
     command = "-m", "p3d_apps.demo", "--backend", "web"
     with serving(tmp_path, *command, environment=noting_browser(tmp_path)) as program:
         page = visit(program.address, (160, 100))
-        for key, title in [("3", "Lantern Isles"), ("4", "p3d: press F1 for the keys")]:
+        for key, title, way_out in [
+            ("3", "Lantern Isles", "Escape ArrowUp Enter"),
+            ("4", "The lighthouse", "Escape"),
+        ]:
             press_until(key, title)
-            page.keyboard.press("Escape")
+            for each in way_out.split():
+                page.keyboard.press(each, delay=500)
             program.wait_for(lambda: page.title() == "p3d demos", "the menu")
         assert (program.output().count("http://"), len(program.opened())) == (1, 1)

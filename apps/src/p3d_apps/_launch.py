@@ -5,12 +5,22 @@ import io
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import p3d
 
 Model = TypeVar("Model")
+
+
+class Failure(int):
+    """An exit status, with the reason that the menu shows."""
+
+    reason: str
+
+    def __new__(cls, reason: str) -> Self:
+        status = super().__new__(cls, 2)
+        status.reason = reason
+        return status
 
 
 def parser(command: str, description: str) -> argparse.ArgumentParser:
@@ -51,7 +61,7 @@ def launch(
         run(given)
     except (p3d.P3dError, ValueError, OSError) as error:
         print(f"{flags.prog}: {error}", file=sys.stderr)
-        return 2
+        return Failure(str(error))
     except KeyboardInterrupt:
         return 130
     return 0
@@ -60,8 +70,6 @@ def launch(
 def play(app: p3d.App[Model], given: argparse.Namespace, *, debug_keys: bool = True) -> Model:
     """In a window, as the flags ask. Returns the last model, or raises `p3d.BackendUnavailable`."""
     options: dict[str, Any] = {} if given.port is None else {"port": given.port}
-    if app.stop is None:
-        app = _ending_on_escape(app)
     return p3d.run_app3d(
         app, backend=given.backend, size=given.size, debug_keys=debug_keys, frames=given.frames, **options
     )
@@ -77,20 +85,6 @@ def play_game(app: p3d.App[Model], given: argparse.Namespace, target: str) -> No
         raise p3d.BackendUnavailable(
             f"the game needs a window, but {error}. The TARGET of this game is {target}"
         ) from None
-
-
-def _ending_on_escape(app: p3d.App[Model]) -> p3d.App[Model]:
-    """For a game with no way out of its own: a page has no close button that leads back to the menu."""
-    step, escaped = app.update, False
-    if step is None:
-        return app
-
-    def update(computer: p3d.Computer, model: Model) -> Model:
-        nonlocal escaped
-        escaped = "escape" in computer.keyboard.pressed or any("back" in p.pressed for p in computer.gamepads)
-        return step(computer, model)
-
-    return replace(app, update=update, stop=lambda model: escaped)
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -1,14 +1,21 @@
 """The menu of `p3d-demo`: a card for each demo, in front of the island."""
 
 import functools
+import importlib
+import math
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import p3d
-from p3d_apps._island import scene
+from p3d_apps._island import scene, sound
+from p3d_apps._launch import Failure
+from p3d_apps._music import CLICK, STORE, VOLUME
+from p3d_kits import Button, Label, Panel
 
 _INK, _CREAM, _GOLD, _RED = (34, 26, 62), (255, 246, 232), (255, 208, 112), (226, 62, 58)
-_WIDTH, _HEIGHT, _PITCH = 350, 72, 82
+_WIDTH, _HEIGHT, _PITCH = 350, 66, 74
 """The size of a card, on a screen of `_SIZE`."""
 _SIZE = (1000, 560)
 
@@ -19,6 +26,16 @@ class Demo(NamedTuple):
     icon: p3d.Shape2d
     module: str | None
     """The module with its `main`. The island has none."""
+
+    def main(self, argv: Sequence[str]) -> int:
+        """As its own command would, so that a world is saved in the same place. Returns the exit status."""
+        assert self.module
+        try:
+            # `p3d build` finds these modules because their names are in the same file as this call.
+            status: int = importlib.import_module(self.module).main(argv)
+        except (ModuleNotFoundError, p3d.P3dError) as error:
+            return Failure(str(error))
+        return status
 
 
 def _flag() -> p3d.Shape2d:
@@ -46,6 +63,11 @@ def _tower() -> p3d.Shape2d:
     return p3d.group([*bands, beams, p3d.square(_GOLD, 9).move_y(14.5), p3d.triangle(_RED, 8).move_y(22)])
 
 
+def _ledges() -> p3d.Shape2d:
+    ledges = [p3d.rectangle("#6cb84a", 22, 7).move(x, y) for x, y in ((-13, -20), (13, -6))]
+    return p3d.group([ledges, p3d.circle("#58bfe6", 8).move(-9, 4), p3d.circle(_GOLD, 6).move(14, 15)])
+
+
 DEMOS = (
     Demo("p3d Kart", "A race for one to four, on a split screen", _flag(), "p3d_apps.kart._main"),
     Demo(
@@ -62,7 +84,13 @@ DEMOS = (
         ),
         "p3d_apps.isometric._main",
     ),
-    Demo("The lighthouse", "Just the view. F7 ray traces it", _tower(), None),
+    Demo(
+        "The lighthouse",
+        "Just the view" + (sys.platform != "emscripten") * ". F7 ray traces it",
+        _tower(),
+        None,
+    ),
+    Demo("Platformer", "Run, jump and push your way to the top", _ledges(), "p3d_apps.platformer._main"),
 )
 
 
@@ -75,56 +103,95 @@ class Menu:
     """The sticks' tilt at the last step, so that one push moves one row."""
     deaf: float = 0
     """Seconds for which it ignores input: the button that quit a game may still be down."""
-    notice: str = ""
+    notice: Panel | None = None
+    volume: float = VOLUME
+    slider: Panel = sound.SLIDER
+    clicked_at: float = -math.inf
 
 
-def _layout(screen: p3d.Screen) -> tuple[float, float]:
-    """The scale of the column of cards, and the x of its middle."""
-    scale = min(screen.height / _SIZE[1], screen.width / (_WIDTH + 80))
-    return scale, scale * (_WIDTH / 2 + 40) - screen.width / 2
+def menu_after(row: int, status: int) -> Menu:
+    """When a demo has ended with this status."""
+    if not status:
+        return Menu(row, deaf=0.4)
+    reason = status.reason if isinstance(status, Failure) else f"it ended with the status {status}"
+    text = f"{DEMOS[row].title} can't be played: {reason}"
+    return Menu(
+        row, deaf=0.4, notice=Panel([Label(text, align="left", title=False), Button("OK")], width=520)
+    )
+
+
+@functools.lru_cache(1)
+def _layout(screen: p3d.Screen) -> tuple[float, float, float]:
+    """The scale of the column of cards, and its middle. It stands beside the slider, or else above it."""
+    (left, _), (_, top) = sound.SLIDER.bounds(screen)
+    scale = min(screen.height / _SIZE[1], screen.width / (_WIDTH + 40))
+    if screen.left + scale * (_WIDTH + 60) < left:
+        return scale, screen.left + scale * (_WIDTH / 2 + 40), 0
+    return min(scale, max(screen.top - top, 1) / _SIZE[1]), 0, (screen.top + top) / 2
+
+
+def card_place(screen: p3d.Screen, row: int) -> tuple[float, float]:
+    scale, x, y = _layout(screen)
+    return x, y + scale * _card_y(row)
 
 
 def _card_y(row: int) -> float:
-    return 92 - _PITCH * row
+    return 122 - _PITCH * row
 
 
 def _update(computer: p3d.Computer, menu: Menu) -> Menu:
-    tilt = round(min(max(sum(pad.left_stick.y for pad in computer.gamepads), -1), 1))
+    # From the events, since a phone would cover the cards with a control for each key and stick that is asked about.
+    pressed, buttons, tilt = set(), set(), menu.tilt
+    for event in computer.events:
+        match event:
+            case p3d.KeyDown(key=key):
+                pressed.add(key)
+            case p3d.PadDown(button=button):
+                buttons.add(button)
+            case p3d.PadAxis(axis="left_y", value=value):
+                tilt = round(value)
+    back = "escape" in computer.keyboard.pressed or "b" in buttons
+    slider = menu.slider.with_value("Volume", menu.volume)
+    push, menu = tilt * (tilt != menu.tilt), replace(menu, tilt=tilt, slider=slider)
     if menu.deaf > 0:
-        return replace(menu, deaf=menu.deaf - computer.dt, tilt=tilt)
-    pressed = computer.keyboard.pressed
-    buttons = frozenset().union(*(pad.pressed for pad in computer.gamepads))
+        return replace(menu, deaf=menu.deaf - computer.dt)
+    if menu.notice is not None:
+        notice = menu.notice.after(computer)
+        return replace(menu, notice=None if back or notice.clicked else notice)
     down = bool({"down", "s"} & pressed or "down" in buttons) - bool({"up", "w"} & pressed or "up" in buttons)
-    row = (menu.row + down - tilt * (tilt != menu.tilt)) % len(DEMOS)
+    row = (menu.row + down - push) % len(DEMOS)
     chosen = bool({"enter", "numpad-enter", "space"} & pressed or {"a", "start"} & buttons)
-    mouse, (scale, x) = computer.mouse, _layout(computer.screen)
+    mouse, scale, slider = computer.mouse, _layout(computer.screen)[0], slider.after(computer)
     for k in range(len(DEMOS)):
-        over = (
-            abs(mouse.x - x) < scale * _WIDTH / 2 and abs(mouse.y - scale * _card_y(k)) < scale * _HEIGHT / 2
-        )
+        x, y = card_place(computer.screen, k)
+        over = abs(mouse.x - x) < scale * _WIDTH / 2 and abs(mouse.y - y) < scale * _HEIGHT / 2
         if (over and mouse.click) or str(k + 1) in pressed:
             row, chosen = k, True
-        elif over and (mouse.dx or mouse.dy):
+        elif over and (mouse.dx or mouse.dy) and not slider.wants_mouse:
             row = k
-    return replace(menu, row=row, chosen=chosen, left="escape" in pressed or "b" in buttons, tilt=tilt)
+    clicked_at = computer.time if row != menu.row or slider.changed else menu.clicked_at
+    # Left and Right always set the volume, also after a click elsewhere.
+    slider = slider.with_focus("Volume")
+    return replace(
+        menu, row=row, chosen=chosen, left=back, volume=slider["Volume"], slider=slider, clicked_at=clicked_at
+    )
 
 
 @functools.cache
-def _column(row: int, notice: str) -> p3d.Shape2d:
+def _column(row: int) -> p3d.Shape2d:
     x, y = _WIDTH / 2, _HEIGHT / 2
     corners = [(-x, -y), (x - 14, -y), (x, 14 - y), (x, y), (14 - x, y), (-x, y - 14)]
     parts = [
-        p3d.words(_CREAM, "p3d", size=72, align="left").move(-x, 204),
-        p3d.words(_GOLD, "The 3D playground\nfor Python", size=20, align="left").move(148 - x, 198),
-        p3d.words(_CREAM, notice or "Arrows and Enter, a click or a pad. Escape quits.", size=14).move_y(
-            -216
-        ),
-        p3d.words(_CREAM, "Quit a demo to come back here.", size=14).move_y(-238),
+        p3d.words(_CREAM, "p3d", size=72, align="left").move(-x, 218),
+        p3d.words(_GOLD, "The 3D playground\nfor Python", size=20, align="left").move(148 - x, 212),
+        p3d.rectangle(_INK, _WIDTH, 50).fade(0.6).move_y(-240),
+        p3d.words(_CREAM, "Arrows and Enter, a click or a pad. Escape quits.", size=14).move_y(-228),
+        p3d.words(_CREAM, "Quit a demo to come back here.", size=14).move_y(-250),
     ]
     for k, demo in enumerate(DEMOS):
         paper, ink = (_CREAM, _INK) if k == row else (_INK, _CREAM)
         card = [
-            p3d.polygon(paper, corners).fade(1 if k == row else 0.72),
+            p3d.polygon(paper, corners).fade(1 if k == row else 0.82),
             p3d.polygon(_INK, [(-x, -y), (72 - x, -y), (72 - x, y), *corners[-2:]]),
             demo.icon.move_x(37 - x),
             p3d.words(ink, demo.title, size=23, align="left").move(84 - x, 12),
@@ -135,10 +202,30 @@ def _column(row: int, notice: str) -> p3d.Shape2d:
 
 
 def _view(computer: p3d.Computer, menu: Menu) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
-    camera, shapes = scene.view(computer.time, aside=6)
-    scale, x = _layout(computer.screen)
-    return camera, [*shapes, p3d.hud(_column(menu.row, menu.notice).scale(scale).move_x(x))]
+    screen = computer.screen
+    scale, x, y = _layout(screen)
+    camera, shapes = scene.view(computer.time, aside=6 if x else 0)
+    shapes += [
+        *sound.speakers(computer.time, menu.volume),
+        p3d.speaker(CLICK, menu.clicked_at, volume=menu.volume),
+    ]
+    if menu.notice is not None:
+        return camera, [*shapes, p3d.hud(menu.notice.shape(screen))]
+    return camera, [
+        *shapes,
+        p3d.hud(_column(menu.row).scale(scale).move(x, y)),
+        p3d.hud(menu.slider.shape(screen)),
+    ]
 
 
 def app_of(menu: Menu) -> p3d.App[Menu]:
-    return p3d.game3d(_view, _update, menu, title="p3d demos", size=_SIZE, stop=lambda m: m.chosen or m.left)
+    return p3d.game3d(
+        _view,
+        _update,
+        menu,
+        title="p3d demos",
+        size=_SIZE,
+        stop=lambda menu: menu.chosen or menu.left,
+        store=STORE,
+        keep=["volume"],
+    )

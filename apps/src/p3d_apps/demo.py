@@ -1,45 +1,46 @@
-"""`p3d-demo`: a menu of the demos, or a clip of the kart race where there is no display.
+"""`p3d-demo`: a menu of the demos, or a clip of the kart race where there is no display, or a site of them all.
 
 `app` is the lighthouse island, for `p3d run`, `p3d render` and `p3d record`.
 """
 
 import argparse
-import importlib
+import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import p3d
 from p3d_apps import _launch, _menu
-from p3d_apps._island.scene import view
+from p3d_apps._island import visit
 
 __all__ = ["app", "main"]
 
 _CLIP, _CLIP_SIZE, _CLIP_FRAMES, _CLIP_FPS = "p3d-demo.gif", (512, 288), 60, 20
 _STEPS_BEFORE_THE_CLIP = 420
 
-app = p3d.animation3d(view, title="p3d: press F1 for the keys", size=(900, 540))
+app = visit.APP
 
 
 def _show(given: argparse.Namespace) -> None:
+    if given.site is not None:
+        _build(given.site)
+        return
     try:
         menu = _launch.play(_menu.app_of(_menu.Menu()), given)
     except p3d.BackendUnavailable:
         _record(given)
         return
     while menu.chosen:
-        demo = _menu.DEMOS[menu.row]
-        notice = f"{demo.title} failed: the terminal says why." if _start(demo, given) else ""
-        menu = _launch.play(_menu.app_of(_menu.Menu(menu.row, deaf=0.4, notice=notice)), given)
+        status = _start(_menu.DEMOS[menu.row], given)
+        menu = _launch.play(_menu.app_of(_menu.menu_after(menu.row, status)), given)
 
 
 def _start(demo: _menu.Demo, given: argparse.Namespace) -> int:
-    """As its own command would, so that a world is saved in the same place. Returns the exit status."""
+    """Returns the exit status."""
     if demo.module is None:
-        # As a game, since an animation gets no key presses.
-        island = p3d.game3d(lambda computer, _: view(computer.time), lambda _, model: model, 0)
-        _launch.play(replace(island, title=app.title, size=app.size), given)
+        _launch.play(app, given)
         return 0
     flags = {
         "backend": given.backend,
@@ -47,12 +48,29 @@ def _start(demo: _menu.Demo, given: argparse.Namespace) -> int:
         "frames": given.frames,
         "port": given.port,
     }
-    status: int = importlib.import_module(demo.module).main(
-        [f"--{k}={v}" for k, v in flags.items() if v is not None]
-    )
+    status = demo.main([f"--{k}={v}" for k, v in flags.items() if v is not None])
     if status == 130:
         raise KeyboardInterrupt
     return status
+
+
+def _build(site: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        # The page takes its title from this name, and browsers find the saves by it.
+        script = Path(folder, "p3d demos.py")
+        script.write_text("from p3d_apps.demo import main\n\nraise SystemExit(main())\n", "utf-8")
+        command = [
+            sys.executable,
+            "-m",
+            "p3d",
+            "build",
+            str(script),
+            "--web",
+            "--playground",
+            f"--output={site}",
+        ]
+        if status := subprocess.run(command, check=False).returncode:
+            raise SystemExit(status)
 
 
 def _record(given: argparse.Namespace) -> None:
@@ -70,7 +88,13 @@ def _record(given: argparse.Namespace) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the menu, and return the exit status."""
     about = f"A menu of the demos. With no display, it records the kart race to {_CLIP}."
-    return _launch.launch(_launch.parser("p3d-demo", about), argv, _show)
+    flags = _launch.parser("p3d-demo", about)
+    flags.add_argument(
+        "--site",
+        metavar="PATH",
+        help="build a static site of the demos and the playground, as a folder or a .zip",
+    )
+    return _launch.launch(flags, argv, _show)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,21 @@
-"""The title, the tally, a hint, and the buttons that turn the view."""
+"""The title, the tally, a hint, the buttons that turn the view, and the pause menu."""
 
 import functools
 import math
+from dataclasses import replace
 
 import p3d
 from p3d_apps.isometric import _level as level
 from p3d_apps.isometric._models import CREAM, GOLD, INK
-from p3d_apps.isometric._rules import Game, buttons
+from p3d_apps.isometric._rules import STYLE, Game, buttons
+from p3d_kits import Label, Panel
 
 _DIAMOND = [(0, 13), (-9, 0), (0, -13), (9, 0)]
 
 
 def hud(computer: p3d.Computer, game: Game) -> p3d.Shape3d:
+    if game.menu is not None:
+        return p3d.hud(game.menu.shape(computer.screen))
     ink = INK if game.won_at is None else CREAM
     return _laid_out(computer.screen, ink, len(game.found), _hint(game, computer.time))
 
@@ -29,9 +33,8 @@ def _laid_out(screen: p3d.Screen, ink: str, found: int, text: str) -> p3d.Shape3
         for k in range(len(level.LIGHTS))
     ]
     title = p3d.words(ink, "Lantern Isles", size=30, align="left").move(screen.left + 28, screen.top - 42)
-    hint = _pill(text, min(18, screen.width / 50)).move_y(screen.bottom + 32)
     turners = [_button(way).move(*at) for way, at in buttons(screen).items()]
-    return p3d.hud(p3d.group([title, tally, hint, turners]))
+    return p3d.hud(p3d.group([title, tally, _note(screen, text), turners]))
 
 
 def _hint(game: Game, time: float) -> str:
@@ -42,14 +45,16 @@ def _hint(game: Game, time: float) -> str:
     if not game.lights:
         return "That is all of them. Now carry them to the lighthouse."
     if not game.found:
-        return "Click to walk, and gather the six lost lights. Q and E turn the view."
+        return "Click to walk, and gather the six lost lights. Q and E turn the view, and Escape pauses."
     return f"{len(game.lights)} to go. Turn the view to look behind the cliffs, and to swing the bridge."
 
 
-def _pill(text: str, size: float) -> p3d.Shape2d:
-    half = 0.235 * size * len(text)
-    ends = [p3d.circle(CREAM, size).move_x(x) for x in (-half, half)]
-    return p3d.group([ends, p3d.rectangle(CREAM, 2 * half, 2 * size), p3d.words(INK, text, size=size)])
+def _note(screen: p3d.Screen, text: str) -> p3d.Shape2d:
+    """Between the buttons if there is room, and else above them."""
+    above = screen.width < 600
+    width = min(60 + 7.6 * len(text), screen.width if above else screen.width - 190)
+    note = Panel([Label(text, title=False)], "bottom", style=replace(STYLE, size=15), width=width)
+    return note.shape(screen).move_y(80 if above else 0)
 
 
 def _button(way: int) -> p3d.Shape2d:

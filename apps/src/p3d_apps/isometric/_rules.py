@@ -1,16 +1,19 @@
-"""Walking, turning, gathering and winning."""
+"""Walking, turning, gathering, winning and pausing."""
 
 import math
 from dataclasses import dataclass, replace
 
 import p3d
+from p3d_apps._music import VOLUME, volume_slider, was_used
 from p3d_apps.isometric import _level as level
 from p3d_apps.isometric._level import ARMS, Cell
-from p3d_kits import TileMap, isometric_camera
+from p3d_apps.isometric._models import CORAL, CREAM, INK
+from p3d_kits import Button, Label, Panel, Style, TileMap, isometric_camera
 
 TILES_A_SECOND, TURNS_A_SECOND = 4.5, 2.0
 # Clicks just after the win are meant for the ground, not for a new game.
 CHEER_SECONDS = 1.0
+STYLE = Style(CREAM, text=INK, accent=CORAL, corner=14)
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,14 @@ class Game:
     """Each light that was gathered, and when."""
     steps: int = 0
     refused_at: float = -math.inf
+    stepped_at: float = -math.inf
+    turned_at: float = -math.inf
+    clicked_at: float = -math.inf
     won_at: float | None = None
+    volume: float = VOLUME
+    menu: Panel | None = None
+    """While the game is paused."""
+    quit: bool = False
 
     @property
     def ground(self) -> TileMap:
@@ -77,20 +87,42 @@ def way_to(game: Game, goal: Cell) -> list[Cell] | None:
 
 
 def update(computer: p3d.Computer, game: Game) -> Game:
-    keys, mouse = computer.keyboard.pressed, computer.mouse
+    if "escape" in computer.keyboard.pressed or any(
+        not pad.pressed.isdisjoint(("back", "start")) for pad in computer.gamepads
+    ):
+        controls = [Label("Paused"), Button("Resume"), volume_slider(game.volume), Button("Quit")]
+        menu = None if game.menu else Panel(controls, style=STYLE)
+        return replace(game, menu=menu, clicked_at=computer.time)
+    return _play(computer, game) if game.menu is None else _pause(computer, game, game.menu)
+
+
+def _pause(computer: p3d.Computer, game: Game, before: Panel) -> Game:
+    menu = before.after(computer)
+    return replace(
+        game,
+        menu=None if menu["Resume"] else menu,
+        volume=menu["Volume"],
+        quit=menu["Quit"],
+        clicked_at=computer.time if was_used(before, menu) else game.clicked_at,
+    )
+
+
+def _play(computer: p3d.Computer, game: Game) -> Game:
+    # A phone would get a button for each key that is asked of the keyboard itself, and the game has its own.
+    keys, mouse = set(computer.keyboard.pressed), computer.mouse
     way = bool(keys & {"e", "right"} or mouse.right_click) - bool(keys & {"q", "left"})
     pressed = [to for to, at in buttons(computer.screen).items() if math.dist(at, (mouse.x, mouse.y)) < 32]
     if mouse.click and pressed:
         way = pressed[0]
     elif game.won_at is not None:
         if (mouse.click or "space" in keys) and computer.time > game.won_at + CHEER_SECONDS:
-            return Game()
+            return Game(volume=game.volume)
     elif mouse.click and (goal := pointed(computer, game)):
         path = way_to(game, goal)
         game = _follow(game, path) if path else replace(game, refused_at=computer.time)
     if way:
-        game = _turn(game, way)
-    return _gather(_walk(_swing(game, computer.dt), computer.dt), computer.time)
+        game = replace(_turn(game, way), turned_at=computer.time)
+    return _gather(_walk(_swing(game, computer.dt), computer.dt, computer.time), computer.time)
 
 
 def _follow(game: Game, path: list[Cell]) -> Game:
@@ -117,7 +149,7 @@ def _swing(game: Game, dt: float) -> Game:
     return replace(game, view_turns=nearer(game.view_turns), bridge_turns=bridge_turns)
 
 
-def _walk(game: Game, dt: float) -> Game:
+def _walk(game: Game, dt: float, time: float) -> Game:
     if not game.route or (game.route[0] in ARMS and not game.stride and game.bridge_turns != game.turns):
         return game
     to, stride = game.route[0], game.stride + TILES_A_SECOND * dt
@@ -125,7 +157,7 @@ def _walk(game: Game, dt: float) -> Game:
     game = replace(game, facing=game.facing + math.remainder(heading - game.facing, 360) * 18 * dt)
     if stride < 1:
         return replace(game, stride=stride)
-    return replace(game, cell=to, route=game.route[1:], stride=0, steps=game.steps + 1)
+    return replace(game, cell=to, route=game.route[1:], stride=0, steps=game.steps + 1, stepped_at=time)
 
 
 def _gather(game: Game, time: float) -> Game:

@@ -8,6 +8,7 @@ from p3d_apps.isometric import _level as level
 from p3d_apps.isometric import _models as models
 from p3d_apps.isometric._hud import hud
 from p3d_apps.isometric._rules import Game, camera, eased, pointed, way_to
+from p3d_apps.isometric._sounds import speakers
 from p3d_kits import drop_shadow, heading
 
 GROUND = level.EVERYWHERE
@@ -31,7 +32,8 @@ def view(computer: p3d.Computer, game: Game) -> tuple[p3d.Camera, list[p3d.Shape
         *_waterfall(time),
         *_lights(game, time),
         *_keeper(game, time),
-        *(_marks(computer, game) if game.won_at is None else ()),
+        *(_marks(computer, game) if game.won_at is None and game.menu is None else ()),
+        *speakers(game, time),
         hud(computer, game),
     ]
 

@@ -5,6 +5,8 @@ import pkgutil
 from pathlib import Path
 from typing import NamedTuple
 
+from p3d_build.errors import BuildError
+
 PURPOSE = "make a game into something to give to its players"
 
 
@@ -31,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="PATH", help=f"a folder, or a .zip file; by default {defaults}"
     )
+    parser.add_argument(
+        "--playground", action="store_true", help="with --web, add a playground that the game's page links to"
+    )
     for flag, purpose in [
         ("--include", "also take these files of the game's folder, such as levels or '*.json'"),
         ("--exclude", "leave these files out"),
@@ -41,6 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.playground and arguments.kind != "web":
+        raise BuildError("a playground is part of a site: give --playground with --web")
     kind = _KINDS[arguments.kind]
     arguments.output = Path(kind.output if arguments.output is None else arguments.output).expanduser()
     pkgutil.resolve_name(kind.builder)(arguments)

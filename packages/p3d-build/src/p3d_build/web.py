@@ -1,6 +1,7 @@
 """`p3d build --web`: a static site in which the game runs."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from p3d._cli.report import say
@@ -13,10 +14,11 @@ from p3d_build.game.folder import IMAGES
 from p3d_build.game.naming import storage_name
 from p3d_build.index_page import index_page
 from p3d_build.output import check_output, replacing_output
+from p3d_build.playground.site import playground_files
 from p3d_build.site.bytecode import can_compile
 from p3d_build.site.libraries import COMPILED
 from p3d_build.site.parts import OPTIONAL
-from p3d_build.site.runtime import runtime_files
+from p3d_build.site.runtime import modules_of, runtime_files
 from p3d_build.wheels import PYTHON
 
 
@@ -24,7 +26,7 @@ def build(arguments: argparse.Namespace) -> None:
     output: Path = arguments.output
     check_output(output)
     game = find_game(arguments.target, arguments.include, arguments.exclude)
-    files = site_files(game)
+    files = site_files(game, playground=arguments.playground)
     with replacing_output(output) as folder, writing(output):
         write_files(folder, files)
     tell(game.listing())
@@ -43,7 +45,7 @@ def build(arguments: argparse.Namespace) -> None:
         tell(f"Made {output}, {size_text(output.stat().st_size)}.")
 
 
-def site_files(game: Game) -> Files:
+def site_files(game: Game, *, playground: bool = False) -> Files:
     if compiled := [name for name in game.modules if COMPILED.search(name)]:
         raise BuildError(
             f"the game imports {compiled[0]}, which is compiled for this system and not for a browser"
@@ -53,12 +55,20 @@ def site_files(game: Game) -> Files:
     except OSError as error:
         raise BuildError(f"can't read {error.filename}: {error.strerror}") from None
     needs = [need for need in OPTIONAL if f"p3d_{need}" in game.libraries]
-    runtime = runtime_files(needs + ["images"] * _may_read_images(game, contents), game.libraries, contents)
+    needs += ["images"] * _may_read_images(game, contents)
+    if playground:
+        # Both pages run on the playground's Python, which has every part. The game's page loads only those it needs.
+        whole = runtime_files(OPTIONAL, game.libraries)
+        runtime = replace(whole, modules=modules_of(needs))
+        files = playground_files(whole, "playground.html", game.name)
+    else:
+        runtime = runtime_files(needs, game.libraries, contents)
+        files = runtime.files
     archive = zipped(contents)
     sizes = runtime.sizes | {"game.zip": len(archive)}
     config = {"target": game.target, "title": game.name, "sizes": sizes, "modules": runtime.modules}
     config["storage"] = storage_name(game.store, game.target, game.folder)
-    return runtime.files | {"game.zip": archive, "index.html": index_page(game.name, config)}
+    return files | {"game.zip": archive, "index.html": index_page(game.name, config, playground=playground)}
 
 
 def _may_read_images(game: Game, contents: Files) -> bool:

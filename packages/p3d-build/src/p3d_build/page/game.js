@@ -4,7 +4,9 @@ import { Python } from "./python.js";
 import { TouchPad } from "./touch_pad.js";
 
 const config = JSON.parse(document.body.dataset.config);
-const [loading, warning, again] = ["loading", "warning", "again"].map((id) => document.getElementById(id));
+const [loading, warning, again, playground] = ["loading", "warning", "again", "playground"].map((id) =>
+  document.getElementById(id),
+);
 const base = new URL(".", location.href);
 
 function showProgress(share) {
@@ -49,12 +51,17 @@ async function play(python, player) {
 async function main() {
   let player;
   let pad;
+  let firstTitle;
   const python = new Python(
     { ...config, base: base.href, touch: navigator.maxTouchPoints > 0 },
     {
       message(data) {
-        if (typeof data !== "string") loading.hidden = true;
         player.receive(data);
+        if (typeof data === "string") return;
+        loading.hidden = true;
+        // The link belongs to the first window, such as a menu, and would cover a corner of the others.
+        firstTitle ??= document.title;
+        playground?.toggleAttribute("hidden", document.title !== firstTitle);
       },
       controls(layout) {
         pad ??= new TouchPad(player.input);

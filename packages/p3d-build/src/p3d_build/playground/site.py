@@ -1,6 +1,7 @@
 """The files of a playground."""
 
 import base64
+import html
 import json
 from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
@@ -17,10 +18,10 @@ from p3d_build.playground.codemirror import CODEMIRROR
 from p3d_build.playground.completions import completions
 from p3d_build.playground.examples import examples
 from p3d_build.site.licensing import is_licence, licence_files
+from p3d_build.site.parts import OPTIONAL
 from p3d_build.site.runtime import Runtime, runtime_files
 from p3d_web._shaders import gpu_constants
 
-_NEEDS = ("images", "kits", "physics")
 # The editor's page hands these to the sandbox, with the runtime.
 _HANDED = ("playground/handed_files.js", "playground/frame.js")
 
@@ -37,13 +38,16 @@ def build(output: Path) -> None:
         tell(f"Made {output}, {size_text(output.stat().st_size)}.")
 
 
-def playground_files() -> Files:
-    """A whole site, by paths from its index.html. All its addresses are relative, so it can lie in any folder."""
+def playground_files(runtime: Runtime | None = None, path: str = "index.html", game: str = "") -> Files:
+    """A whole site, whose page is `path`. All its addresses are relative, so it can lie in any folder.
+
+    Beside a game, it shares that one's `runtime`, and links to its page by the title `game`.
+    """
     page = read_folder(Path(__file__).with_name("page"))
     index, frame, frame_start, starter = (
         page.pop(name).decode() for name in ("index.html", "frame.html", "frame_start.js", "starter.txt")
     )
-    runtime = runtime_files(_NEEDS)
+    runtime = runtime or runtime_files(OPTIONAL)
     editor, imports = _editor()
     files = runtime.files | editor | under("playground", page)
     config = {
@@ -52,8 +56,12 @@ def playground_files() -> Files:
         "names": completions(),
         "sandbox": _sandbox(runtime, files, frame, frame_start),
     }
-    text = Template(index).substitute(imports=_in_script({"imports": imports}), config=_in_script(config))
-    return files | {"index.html": text.encode()}
+    text = Template(index).substitute(
+        imports=_in_script({"imports": imports}),
+        config=_in_script(config),
+        link=game and f'<a href="index.html">← {html.escape(game)}</a>',
+    )
+    return files | {path: text.encode(errors="replace")}
 
 
 def _editor() -> tuple[Files, dict[str, str]]:

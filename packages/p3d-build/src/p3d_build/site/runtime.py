@@ -45,13 +45,18 @@ class Runtime:
         return sizes
 
 
+def modules_of(needs: Collection[str]) -> dict[str, str]:
+    """`Runtime.modules` for these keys of `parts.OPTIONAL`."""
+    return {name: path for need in sorted(needs) for name, path in OPTIONAL[need].modules.items()}
+
+
 def runtime_files(
     needs: Collection[str], imports: Mapping[str, Import] | None = None, code: Files | None = None
 ) -> Runtime:
     """`needs` are keys of `parts.OPTIONAL`. `imports` and `code` are a game's; without `code`, any program can run."""
     parts = [ALWAYS, *(OPTIONAL[need] for need in sorted(needs))]
     own, own_names = _own_packages(parts)
-    modules = {name: path for part in parts for name, path in part.modules.items()}
+    modules = modules_of(needs)
     pins = [wheel for part in parts for wheel in part.wheels]
     wheels = wheel_files(pins)
     pinned = {name: data for files in wheels.values() for name, data in files.items()}
