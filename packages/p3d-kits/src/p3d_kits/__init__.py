@@ -11,7 +11,7 @@ from p3d_kits._cameras import (
 from p3d_kits._character import Character
 from p3d_kits._collision import Box, BoxWorld, World
 from p3d_kits._crosshair import crosshair
-from p3d_kits._follow_cameras import Chase, Follow
+from p3d_kits._follow_cameras import Chase, Follow, Orbit
 from p3d_kits._isometric.shadows import drop_shadow
 from p3d_kits._isometric.tiles import Tile, TileMap
 from p3d_kits._isometric.view import back_to_front, ground_at, isometric_camera
@@ -44,6 +44,7 @@ __all__ = [
     "KeyChoice",
     "Label",
     "Laps",
+    "Orbit",
     "Panel",
     "Particles",
     "Place",

@@ -5,11 +5,14 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import p3d
-from p3d_core.checks import within
+from p3d_core.checks import finite, positive, within
 from p3d_kits._camera_collision import MARGIN, kept_clear
-from p3d_kits._cameras import heading
+from p3d_kits._cameras import heading, orbit_camera
 from p3d_kits._collision import Obstacles
 from p3d_kits._values import Point, vector
+
+# An `Orbit` turns between these elevations, and takes about this many seconds to back away from a wall.
+_LOWEST, _HIGHEST, _BACKING = -10, 80, 0.4
 
 
 def _smoothed(place: p3d.Vec3, old_goal: p3d.Vec3, goal: p3d.Vec3, dt: float, lag: float) -> p3d.Vec3:
@@ -105,3 +108,62 @@ class Chase:
         target = self._position + p3d.Vec3(0, self.aim, 0)
         eye = p3d.Vec3(x, level + self.height, z) - heading(yaw, pitch) * self.distance
         return kept_clear("Chase.camera", p3d.camera(eye, target, **lens), world, target, self.margin)
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """A third-person camera, which glides after a point and which the player turns. Keep it in the model.
+
+    It is `lag` seconds behind, and `vertical_lag` in height, so that a jump does not jolt it.
+
+    >>> orbit = Orbit(elevation=0, distance=5).turned(90).after((0, 1, 0), 1 / 60)
+    >>> [round(each) for each in orbit.camera(fov=55).eye]
+    [5, 1, 0]
+    """
+
+    yaw: float = 0
+    elevation: float = 20
+    distance: float = 8
+    _: KW_ONLY
+    lag: float = 0.1
+    vertical_lag: float = 0.3
+    _goal: p3d.Vec3 | None = field(default=None, repr=False)
+    _target: p3d.Vec3 = field(default=p3d.Vec3(0.0, 0.0, 0.0), repr=False)
+    _share: float = field(default=1.0, repr=False)
+    """How much of its distance the walls leave it."""
+
+    def __post_init__(self) -> None:
+        finite("Orbit", "yaw", self.yaw)
+        finite("Orbit", "elevation", self.elevation)
+        positive("Orbit", "distance", self.distance)
+        within("Orbit", "lag", self.lag, 0)
+        within("Orbit", "vertical_lag", self.vertical_lag, 0)
+
+    def turned(self, yaw: float, elevation: float = 0) -> Self:
+        """Looking `yaw` degrees more to the left, from `elevation` degrees higher: at least −10, and at most 80."""
+        yaw, elevation = finite("Orbit.turned", "yaw", yaw), finite("Orbit.turned", "elevation", elevation)
+        return replace(
+            self, yaw=self.yaw + yaw, elevation=min(max(self.elevation + elevation, _LOWEST), _HIGHEST)
+        )
+
+    def after(self, position: Point, dt: float, world: Obstacles | None = None) -> Self:
+        """`dt` seconds later, when the point is at `position`. The first call jumps there.
+
+        It comes nearer at once if a wall of `world` is in the way, and backs away gently. So turn it first.
+        """
+        goal, dt = vector("Orbit.after", "position", position), within("Orbit.after", "dt", dt, 0)
+        target = goal
+        if self._goal is not None:
+            height = _smoothed(self._target, self._goal, goal, dt, self.vertical_lag).y
+            target = _smoothed(self._target, self._goal, goal, dt, self.lag)._replace(y=height)
+        free = orbit_camera(target, self.yaw, self.elevation, self.distance)
+        room = kept_clear("Orbit.after", free, world, goal).eye.distance(goal) / (
+            free.eye.distance(goal) or 1
+        )
+        share = room + min(self._share - room, 0) * math.exp(-dt / _BACKING)
+        return replace(self, _goal=goal, _target=target, _share=share)
+
+    def camera(self, **lens: Any) -> p3d.Camera:
+        """Where it is now. `lens` stands for the keywords of `p3d.camera`."""
+        target = (self._goal or self._target).lerp(self._target, self._share)
+        return orbit_camera(target, self.yaw, self.elevation, self.distance * self._share, **lens)

@@ -93,6 +93,7 @@ class BodyState:
     _body: Body
     _motion: Numbers = field(hash=False)
     _on_ground: bool = False
+    _squeezed: bool = False
 
     @property
     def position(self) -> p3d.Vec3:
@@ -129,6 +130,11 @@ class BodyState:
     def on_ground(self) -> bool:
         """Whether it is a `Walker` that stands on something. For other bodies, ask `world.touching`."""
         return self._on_ground
+
+    @property
+    def squeezed(self) -> bool:
+        """Whether it is a `Walker` that a fixed body has closed on, since it could not give way."""
+        return self._squeezed
 
     def __repr__(self) -> str:
         x, y, z = self.position

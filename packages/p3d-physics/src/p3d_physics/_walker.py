@@ -1,6 +1,7 @@
 """A character, as it is described."""
 
 from collections.abc import Hashable
+from dataclasses import KW_ONLY, dataclass, field
 
 import p3d
 from p3d_core import checks
@@ -10,6 +11,7 @@ from p3d_physics._engine import ORIGIN, TURN, BodySpec, Collider, Convex, Number
 from p3d_physics._poses import inverse, to_local, turned
 
 
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Walker(Body):
     """A character: an upright capsule that `world.steered` moves. `position` is its feet, where `shape` is drawn.
 
@@ -23,11 +25,21 @@ class Walker(Body):
     (3.0, True)
     """
 
+    _: KW_ONLY
     height: float
     radius: float
     max_slope: float
     step: float
     mass: float
+    # `dataclasses.replace` passes on every other field.
+    rotation: Point = field(default=(0, 0, 0), init=False)
+    velocity: Point = field(default=(0, 0, 0), init=False)
+    spin: Point = field(default=(0, 0, 0), init=False)
+    fixed: bool = field(default=False, init=False)
+    friction: float = field(default=0.0, init=False)
+    bounce: float = field(default=0, init=False)
+    drag: float = field(default=0, init=False)
+    sensor: bool = field(default=False, init=False)
 
     def __init__(
         self,
@@ -57,7 +69,6 @@ class Walker(Body):
             max_slope=checks.within("Walker", "max_slope", max_slope, 0, 89),
             step=checks.within("Walker", "step", step, 0, height),
             mass=checks.within("Walker", "mass", mass, 1e-6, 1e9),
-            friction=0.0,
         )
         capsule = Convex("capsule", self._capsule(-self._skin), (*ORIGIN[TURN], 0.0, self.height / 2, 0.0))
         self._set(_collider=Collider((capsule,), None, self.height, 2 * radius))

@@ -58,9 +58,12 @@ class Physics:
 
     def __getitem__(self, tag: Hashable) -> BodyState:
         """The body with this tag, as it is now."""
-        slot = self._state.roster.slot("world[tag]", tag)
-        on_ground = slot in self._state.walkers and self._state.walkers[slot].ground is not None
-        return BodyState(self._state.roster.bodies[slot], self._state.motion(slot), on_ground)
+        state = self._state
+        slot, bodies = state.roster.slot("world[tag]", tag), state.roster.bodies
+        if (walking := state.walkers.get(slot)) is None:
+            return BodyState(bodies[slot], state.motion(slot))
+        squeezed = any(bodies[other].fixed and not bodies[other].sensor for other in walking.inside)
+        return BodyState(bodies[slot], state.motion(slot), walking.ground is not None, squeezed)
 
     def __contains__(self, tag: Hashable) -> bool:
         return check_tag("tag in world", tag) in self._state.roster.slots or tag in self._state.roster.numbers

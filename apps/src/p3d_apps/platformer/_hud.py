@@ -1,0 +1,101 @@
+"""What is drawn over the scene: the score, hints, the title and the menus."""
+
+import functools
+import math
+
+import p3d
+from p3d_apps.platformer._controls import KEY_NAMES, PAD_NAMES
+from p3d_apps.platformer._game import Game, menu_area
+from p3d_apps.platformer._menus import GOLD, INK, clock_text
+from p3d_apps.platformer._parts import eased
+from p3d_apps.platformer._run import FADE_TIME, HEARTS, Run
+
+_BANNER_TIME = 2.5
+
+
+def hud(game: Game, screen: p3d.Screen, time: float) -> list[p3d.Shape2d]:
+    run, shapes = game.run, []
+    if game.screen == "play":
+        if (dark := 1.1 - abs(run.clock - run.lost - FADE_TIME) / FADE_TIME) > 0:
+            shapes.append(p3d.rectangle(INK, screen.width, screen.height).fade(min(dark, 1)))
+        shapes += _score(run, screen)
+        if run.clock < _BANNER_TIME:
+            shapes.append(_banner(run, screen))
+        return shapes + _hint(run, screen, game.uses_pad)
+    if game.screen == "title":
+        shapes.append(_logo(screen, time))
+    return [*shapes, game.menu.shape(screen, area=menu_area(game, screen))]
+
+
+def _cog(radius: float) -> p3d.Shape2d:
+    corners = [
+        (reach * radius * math.cos(angle), reach * radius * math.sin(angle))
+        for tooth in range(8)
+        for turn, reach in ((-0.3, 0.74), (-0.17, 1), (0.17, 1), (0.3, 0.74))
+        for angle in [(tooth + turn) * math.tau / 8]
+    ]
+    return p3d.group([p3d.polygon(GOLD, corners), p3d.circle(INK, 0.32 * radius)])
+
+
+@functools.lru_cache(8)
+def _tally(hearts: int, cogs: int, total: int) -> p3d.Shape2d:
+    """Its left end is at the origin."""
+    row = [
+        p3d.words((255, 96, 110) if k < hearts else (96, 102, 134), "♥", size=24).move_x(28 + 27 * k)
+        for k in range(HEARTS)
+    ]
+    count = p3d.words(p3d.white, f"{cogs} / {total}", size=22).move_x(178)
+    return p3d.group([_pill(226, 44).move_x(113), *row, _cog(13).move_x(122), count])
+
+
+def _pill(width: float, height: float) -> p3d.Shape2d:
+    return p3d.rectangle(INK, width, height, corner=22).fade(0.72)
+
+
+def _score(run: Run, screen: p3d.Screen) -> list[p3d.Shape2d]:
+    seconds = run.clock if run.finished is None else run.finished
+    digits = p3d.words(GOLD if seconds <= run.level.par else p3d.white, clock_text(seconds)[:-1], size=22)
+    return [
+        _tally(run.hearts, len(run.cogs), len(run.level.cogs)).move(screen.left + 14, screen.top - 36),
+        p3d.group([_pill(110, 44), digits]).move(screen.right - 69, screen.top - 36),
+    ]
+
+
+def _banner(run: Run, screen: p3d.Screen) -> p3d.Shape2d:
+    size = min(54, screen.width / 9, screen.height / 10)
+    lines = [
+        p3d.words(GOLD, f"Level {run.number + 1}", size=0.48 * size, outline=INK).move_y(0.95 * size),
+        p3d.words(p3d.white, run.level.name, size=size, outline=INK),
+    ]
+    return p3d.group(lines).move_y(0.42 * screen.top).fade(eased(2 * (_BANNER_TIME - run.clock)))
+
+
+def _hint(run: Run, screen: p3d.Screen, uses_pad: bool) -> list[p3d.Shape2d]:
+    """At the top, clear of a phone's controls."""
+    for hint in run.level.hints:
+        if (inside := hint.reach - run.feet.distance(hint.at)) > 0:
+            wide = screen.width > 1100
+            text = hint.text.format_map(PAD_NAMES if uses_pad else KEY_NAMES)
+            card, height = _card(text, screen.width - (560 if wide else 70), 21 if wide else 17)
+            return [card.move_y(screen.top - (14 if wide else 66) - height / 2).fade(min(inside, 1))]
+    return []
+
+
+@functools.lru_cache(8)
+def _card(text: str, width: float, size: float) -> tuple[p3d.Shape2d, float]:
+    words = p3d.words(INK, text, size=size, width=max(width, size))
+    (left, bottom), (right, top) = words.bounds() or ((0, 0), (0, 0))
+    height = top - bottom + 17
+    return p3d.group([p3d.rectangle((255, 250, 236), right - left + 40, height, corner=18), words]), height
+
+
+def _logo(screen: p3d.Screen, time: float) -> p3d.Shape2d:
+    wide = screen.width > screen.height
+    size = min(screen.width / (13 if wide else 6.2), screen.height / 7)
+    parts = [
+        _cog(1.05 * size).rotate(-20 * time).move(-1.95 * size, 0.3 * size),
+        p3d.words(INK, "Sprocket", size=size, outline=INK).move(0.03 * size, -0.06 * size),
+        p3d.words(p3d.white, "Sprocket", size=size, outline=INK),
+        p3d.words(GOLD, "The long way home", size=0.3 * size, outline=INK).move(0.5 * size, -0.82 * size),
+    ]
+    return p3d.group(parts).move((0.42 * screen.left if wide else 0) + 0.3 * size, screen.top - 1.7 * size)

@@ -1,0 +1,109 @@
+"""The hero's jointed model, and the poses that it blends. It stands at the origin, and faces −Z."""
+
+import math
+from typing import NamedTuple
+
+import p3d
+from p3d_apps._paint import Rgb
+from p3d_apps.platformer._hero import SPEED, Hero
+from p3d_apps.platformer._models import brass, enamel, steel
+
+_RED, _CREAM, _GLASS, _EYES = (232, 72, 44), (246, 242, 232), (14, 20, 40), (110, 245, 255)
+
+
+class Pose(NamedTuple):
+    """Degrees at each joint, where a limb swings forward as they grow."""
+
+    lift: float = 0
+    """Of the hips, in metres."""
+    lean: float = 0
+    look: float = 0
+    spread: float = 14
+    left_arm: float = 0
+    right_arm: float = 0
+    elbows: float = 15
+    left_leg: float = 0
+    right_leg: float = 0
+    left_knee: float = 0
+    right_knee: float = 0
+
+    def towards(self, other: "Pose", share: float) -> "Pose":
+        return Pose(*(a + (b - a) * share for a, b in zip(self, other, strict=True)))
+
+
+_RISING = Pose(0, -4, 0, 35, 150, -35, 20, 65, -20, -85, -25)
+_FALLING = Pose(0, 8, 0, 105, 10, 10, 25, 25, -10, -25, -35)
+
+
+def pose_of(hero: Hero, rise: float, time: float) -> Pose:
+    """`rise` is its upward speed."""
+    breath, swing, lift = (
+        math.sin(2.4 * time),
+        math.sin(math.tau * hero.strides),
+        math.cos(math.tau * hero.strides),
+    )
+    idle = Pose(0.012 * breath - 0.012, look=22 * math.sin(0.8 * time) ** 3, spread=16 + 3 * breath)
+    legs = 55 * swing + 10, 10 - 55 * swing, -45 - 40 * lift, 40 * lift - 45
+    running = Pose(0.09 * abs(swing) - 0.02, 14, 0, 22, -60 * swing, 60 * swing, 70, *legs)
+    pose = idle.towards(running, min(hero.velocity.length() / SPEED * 1.3, 1))
+    pose = pose.towards(
+        pose._replace(lean=22, spread=6, left_arm=105, right_arm=105, elbows=10), hero.pushing
+    )
+    return pose.towards(_FALLING.towards(_RISING, min(max(0.5 + rise / 8, 0), 1)), hero.airborne)
+
+
+def cheering(time: float) -> Pose:
+    hop = abs(math.sin(5 * time))
+    return Pose(0.3 * hop, -6, 0, 125 + 20 * hop, 0, 0, 10, 25 * hop, 25 * hop, -60 * hop, -60 * hop)
+
+
+def robot(pose: Pose, time: float) -> p3d.Shape3d:
+    blink = 0.15 if time % 3.4 > 3.28 else 1
+    head = p3d.group3d([_HEAD, _FACE.scale(1, blink, 1).move_y(0.27)]).rotate_y(pose.look).move_y(0.46)
+    upper, legs = [_TORSO, head, _KEY.rotate_z(120 * time).move(0, 0.27, 0.22)], []
+    limbs = (
+        (-1, pose.left_arm, pose.left_leg, pose.left_knee),
+        (1, pose.right_arm, pose.right_leg, pose.right_knee),
+    )
+    for side, shoulder, hip, knee in limbs:
+        arm = p3d.group3d([_BONE, _FOREARM.rotate_x(pose.elbows).move_y(-0.18)])
+        upper.append(arm.rotate(shoulder, 0, side * pose.spread).move(0.27 * side, 0.37, 0))
+        leg = p3d.group3d([_BONE, _SHIN.rotate_x(knee).move_y(-0.19)])
+        legs.append(leg.rotate_x(hip).move_x(0.13 * side))
+    return p3d.group3d([p3d.group3d(upper).rotate_x(-pose.lean), legs]).move_y(0.44 + pose.lift)
+
+
+def _egg(color: Rgb, x: float, y: float, z: float, segments: int = 12) -> p3d.Shape3d:
+    return p3d.sphere(color, 1, segments=segments).scale(x, y, z)
+
+
+def _rod(length: float, radius: float = 0.045) -> p3d.Shape3d:
+    return steel(p3d.cylinder(p3d.white, radius, length, segments=8)).move_y(-length / 2)
+
+
+_BONE = p3d.cached3d([_rod(0.19), steel(_egg((255, 255, 255), 0.075, 0.075, 0.075, 8))])
+_FOREARM = p3d.cached3d([_rod(0.14), enamel(_egg(_CREAM, 0.095, 0.105, 0.095)).move_y(-0.17)])
+_SHIN = p3d.cached3d([_rod(0.14), enamel(_egg(_RED, 0.115, 0.095, 0.18)).move(0, -0.16, -0.04)])
+_TORSO = p3d.cached3d(
+    [
+        enamel(_egg(_RED, 0.27, 0.29, 0.24, 20)).move_y(0.23),
+        brass(p3d.torus(p3d.white, 0.22, 0.04, segments=16)).scale(1.05, 1, 0.95).move_y(0.1),
+        _egg(_EYES, 0.065, 0.065, 0.03).glowing().move(0, 0.29, -0.225),
+    ]
+)
+_KEY = p3d.cached3d(
+    [
+        brass(p3d.cylinder(p3d.white, 0.03, 0.2, segments=8)).rotate_x(90).move_z(0.08),
+        [brass(p3d.torus(p3d.white, 0.075, 0.03, segments=12)).move(x, 0, 0.22) for x in (-0.095, 0.095)],
+    ]
+)
+_HEAD = p3d.cached3d(
+    [
+        enamel(_egg(_CREAM, 0.37, 0.3, 0.32, 24)).move_y(0.27),
+        enamel(_egg(_GLASS, 0.29, 0.19, 0.22, 24)).move(0, 0.27, -0.125),
+        brass(p3d.cylinder(p3d.white, 0.11, 0.79, segments=12)).rotate_z(90).move_y(0.27),
+        _rod(0.2, 0.015).move_y(0.75),
+        _egg((255, 214, 90), 0.06, 0.06, 0.06).glowing().move_y(0.78),
+    ]
+)
+_FACE = p3d.cached3d([_egg(_EYES, 0.045, 0.075, 0.03).glowing().move(x, 0, -0.32) for x in (-0.105, 0.105)])
