@@ -4,6 +4,7 @@ import functools
 
 import p3d
 from p3d_apps.platformer._parts import CRATE, DECK, Bridge, Level, Point, Size, eased
+from p3d_kits import Box, BoxWorld
 from p3d_physics import Body, Hinge, Physics, Walker
 
 GRAVITY, HERO_MASS = -26, 70
@@ -24,16 +25,20 @@ def bridge_at(bridge: Bridge, raised: float) -> p3d.Vec3:
 
 
 @functools.cache
-def land_of(level: Level) -> Physics:
+def cliffs_of(level: Level) -> BoxWorld:
     """What the camera keeps clear of. It would be restless if it dodged crates and trees too."""
-    return Physics(_land(level))
+    return BoxWorld(
+        Box((x - width / 2, y - cliff - 0.5, z - depth / 2), (x + width / 2, y, z + depth / 2))
+        for (x, y, z), (width, depth), cliff, _ in level.islands
+    )
 
 
 @functools.cache
 def world_of(level: Level) -> Physics:
     tree = [p3d.cylinder(p3d.white, 0.25, 2).move_y(1), p3d.sphere(p3d.white, 1).move_y(2.8)]
     things: list[object] = [
-        _land(level),
+        [Body(slab(island.size, island.cliff + 0.5), island.at, fixed=True) for island in level.islands],
+        [Body(ramp.laid(slab(ramp.size)), fixed=True) for ramp in level.ramps],
         [Body(p3d.group3d(tree), at, fixed=True) for island in level.islands for at in island.trees],
         Walker(level.start, tag="hero", height=1.45, radius=0.36, mass=HERO_MASS),
     ]
@@ -55,8 +60,3 @@ def world_of(level: Level) -> Physics:
             ),
         ]
     return Physics(things, gravity=GRAVITY)
-
-
-def _land(level: Level) -> list[Body]:
-    islands = [Body(slab(each.size, each.cliff + 0.5), each.at, fixed=True) for each in level.islands]
-    return islands + [Body(ramp.laid(slab(ramp.size)), fixed=True) for ramp in level.ramps]

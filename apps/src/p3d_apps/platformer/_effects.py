@@ -1,5 +1,6 @@
 """Dust, sparks and confetti. Each spray is a function of its event's age, so the model holds no particles."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +34,9 @@ _SPRAYS = {
     "bite": _Spray(((255, 80, 60), (255, 220, 90)), 14, 0.45, 0.11, 1.2),
     "press": _Spray((GREEN,), 18, 0.6, 0.11, 1.9, 0.1, -0.8),
     "return": _Spray((CYAN, (255, 255, 255)), 22, 0.7, 0.12, 1.5),
-    "finish": _Spray((*_GOLD, CYAN, GREEN, (255, 110, 150)), 120, 2.6, 0.12, 4.5, fall=2.5),
+    "finish": _Spray((*_GOLD, CYAN, GREEN, (255, 110, 150)), 90, 2.6, 0.08, 4.5, fall=2.5),
 }
-_SPARK = p3d.sphere(p3d.white, 1, segments=6).glowing()
+_SPARK = p3d.sphere(p3d.white, 1, segments=10).glowing()
 _random = np.random.default_rng(3)
 _WAYS = unit(_random.normal(size=(120, 3))) * _random.uniform(0.55, 1, (120, 1))
 
@@ -46,6 +47,7 @@ def sprays(events: tuple[Event, ...], now: float) -> list[p3d.Shape3d]:
         if (spray := _SPRAYS.get(event.kind)) and (age := (now - event.time) / spray.seconds) < 1:
             flight = _WAYS[: spray.count] * (1, spray.rise, 1) * spray.reach * (1 - (1 - age) ** 3)
             places = flight + (event.at - (0, spray.fall * age * age, 0))
-            colors = np.resize(spray.colors, (spray.count, 3))
-            shapes.append(p3d.instances(_SPARK.scale(spray.size * (1 - age * age)), places, colors=colors))
+            spark = _SPARK.scale(spray.size * (1 - age * age))
+            sparks = itertools.cycle([spark.tint(color) for color in spray.colors])
+            shapes += [next(sparks).move(place) for place in places.tolist()]
     return shapes

@@ -10,7 +10,7 @@ from p3d_apps.platformer._menus import GOLD, INK, clock_text
 from p3d_apps.platformer._parts import eased
 from p3d_apps.platformer._run import FADE_TIME, HEARTS, Run
 
-_BANNER_TIME = 2.5
+_BANNER_TIME, _HINT_TIME = 2.5, 2.5
 
 
 def hud(game: Game, screen: p3d.Screen, time: float) -> list[p3d.Shape2d]:
@@ -21,10 +21,12 @@ def hud(game: Game, screen: p3d.Screen, time: float) -> list[p3d.Shape2d]:
         shapes += _score(run, screen)
         if run.clock < _BANNER_TIME:
             shapes.append(_banner(run, screen))
-        return shapes + _hint(run, screen, game.uses_pad)
+        return shapes + (_hint(run, screen, game.uses_pad) if game.preferences["Hints"] else [])
     if game.screen == "title":
         shapes.append(_logo(screen, time))
-    return [*shapes, game.menu.shape(screen, area=menu_area(game, screen))]
+    area = menu_area(game, screen)
+    x, y = p3d.area_point(screen, area, 0, 0)
+    return [*shapes, p3d.group([game.menu.shape(screen, area=area)]).move(-x, -y)]
 
 
 def _cog(radius: float) -> p3d.Shape2d:
@@ -71,14 +73,13 @@ def _banner(run: Run, screen: p3d.Screen) -> p3d.Shape2d:
 
 
 def _hint(run: Run, screen: p3d.Screen, uses_pad: bool) -> list[p3d.Shape2d]:
-    """At the top, clear of a phone's controls."""
-    for hint in run.level.hints:
-        if (inside := hint.reach - run.feet.distance(hint.at)) > 0:
-            wide = screen.width > 1100
-            text = hint.text.format_map(PAD_NAMES if uses_pad else KEY_NAMES)
-            card, height = _card(text, screen.width - (560 if wide else 70), 21 if wide else 17)
-            return [card.move_y(screen.top - (14 if wide else 66) - height / 2).fade(min(inside, 1))]
-    return []
+    """At the top, clear of a phone's controls. It stays for a while after the hero has run on."""
+    left = run.hinted + _HINT_TIME - run.clock
+    if run.hint is None or left <= 0:
+        return []
+    wide, text = screen.width > 1100, run.hint.text.format_map(PAD_NAMES if uses_pad else KEY_NAMES)
+    card, height = _card(text, screen.width - (560 if wide else 70), 21 if wide else 17)
+    return [card.move_y(screen.top - (14 if wide else 66) - height / 2).fade(min(3 * left, 1))]
 
 
 @functools.lru_cache(8)

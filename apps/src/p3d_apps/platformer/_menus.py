@@ -9,9 +9,9 @@ from p3d_apps.platformer._run import Run
 from p3d_kits import Button, Label, Panel, Row, Slider, Style, Toggle
 
 INK, GOLD = (24, 30, 62), (255, 200, 64)
-SETTINGS = {"Music": 0.7, "Effects": 1.0, "Camera speed": 1.0, "Invert up and down": False, "Shadows": True}
+SETTINGS = {"Music": 0.7, "Effects": 1.0, "Camera speed": 1.0, "Invert up and down": False, "Hints": True}
 
-_STYLE = Style(background=(*INK, 0.9), accent=(240, 124, 48), size=20, corner=14)
+_STYLE = Style(background=INK, accent=(240, 124, 48), size=20, corner=14)
 _BACK = Button("Back", key="back")
 _CONTROLS = (
     "Run: WASD, the arrows or the left stick",
@@ -59,7 +59,7 @@ def settings_menu(volume: float, settings: Mapping[str, Any]) -> Panel:
         volume_slider(volume),
         *(Slider(name, value=settings[name], step=0.05, format="{:.0%}") for name in ("Music", "Effects")),
         Slider("Camera speed", 0.4, 2, value=settings["Camera speed"], step=0.1, format="{:.0%}"),
-        *(Toggle(name, settings[name]) for name in ("Invert up and down", "Shadows")),
+        *(Toggle(name, settings[name]) for name in ("Invert up and down", "Hints")),
         _BACK,
     ]
     return Panel(controls, style=_STYLE, width=500)

@@ -31,12 +31,14 @@ class Island(NamedTuple):
     size: Size
     cliff: float = 2.0
     """How far down its sides are sheer."""
+    wooded: tuple[int, ...] = (-1, 1)
+    """The sides, left and right, on which a tree would hide nothing."""
 
     @property
     def trees(self) -> list[Point]:
-        """In the far corners of a wide island, where they hide nothing."""
+        """In the far corners of a wide island."""
         (x, y, z), (width, depth) = self.at, self.size
-        return [(x + side * (width / 2 - 0.8), y, z - depth / 2 + 0.8) for side in (-1, 1) if width >= 8]
+        return [(x + side * (width / 2 - 0.8), y, z - depth / 2 + 0.8) for side in self.wooded if width >= 8]
 
 
 class Ramp(NamedTuple):

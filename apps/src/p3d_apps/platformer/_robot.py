@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import p3d
-from p3d_apps._paint import Rgb
 from p3d_apps.platformer._hero import SPEED, Hero
-from p3d_apps.platformer._models import brass, enamel, steel
+from p3d_apps.platformer._models import BRASS, STEEL, egg, enamel, metal
 
 _RED, _CREAM, _GLASS, _EYES = (232, 72, 44), (246, 242, 232), (14, 20, 40), (110, 245, 255)
 
@@ -73,37 +72,34 @@ def robot(pose: Pose, time: float) -> p3d.Shape3d:
     return p3d.group3d([p3d.group3d(upper).rotate_x(-pose.lean), legs]).move_y(0.44 + pose.lift)
 
 
-def _egg(color: Rgb, x: float, y: float, z: float, segments: int = 12) -> p3d.Shape3d:
-    return p3d.sphere(color, 1, segments=segments).scale(x, y, z)
+def _limb(end: p3d.Shape3d) -> p3d.Shape3d:
+    """It hangs from the origin."""
+    return p3d.group3d([metal(egg(STEEL, 0.052, 0.14, 0.052)).move_y(-0.09), end])
 
 
-def _rod(length: float, radius: float = 0.045) -> p3d.Shape3d:
-    return steel(p3d.cylinder(p3d.white, radius, length, segments=8)).move_y(-length / 2)
-
-
-_BONE = p3d.cached3d([_rod(0.19), steel(_egg((255, 255, 255), 0.075, 0.075, 0.075, 8))])
-_FOREARM = p3d.cached3d([_rod(0.14), enamel(_egg(_CREAM, 0.095, 0.105, 0.095)).move_y(-0.17)])
-_SHIN = p3d.cached3d([_rod(0.14), enamel(_egg(_RED, 0.115, 0.095, 0.18)).move(0, -0.16, -0.04)])
-_TORSO = p3d.cached3d(
+_BONE = _limb(metal(egg(STEEL, 0.075, 0.075, 0.075)))
+_FOREARM = _limb(enamel(egg(_CREAM, 0.095, 0.105, 0.095)).move_y(-0.17))
+_SHIN = _limb(enamel(egg(_RED, 0.115, 0.095, 0.18)).move(0, -0.16, -0.04))
+_TORSO = p3d.group3d(
     [
-        enamel(_egg(_RED, 0.27, 0.29, 0.24, 20)).move_y(0.23),
-        brass(p3d.torus(p3d.white, 0.22, 0.04, segments=16)).scale(1.05, 1, 0.95).move_y(0.1),
-        _egg(_EYES, 0.065, 0.065, 0.03).glowing().move(0, 0.29, -0.225),
+        enamel(egg(_RED, 0.27, 0.29, 0.24)).move_y(0.23),
+        metal(egg(BRASS, 0.28, 0.06, 0.255)).move_y(0.1),
+        egg(_EYES, 0.065, 0.065, 0.03).glowing().move(0, 0.29, -0.225),
     ]
 )
-_KEY = p3d.cached3d(
+_KEY = p3d.group3d(
     [
-        brass(p3d.cylinder(p3d.white, 0.03, 0.2, segments=8)).rotate_x(90).move_z(0.08),
-        [brass(p3d.torus(p3d.white, 0.075, 0.03, segments=12)).move(x, 0, 0.22) for x in (-0.095, 0.095)],
+        metal(egg(BRASS, 0.035, 0.035, 0.16)).move_z(0.08),
+        [metal(egg(BRASS, 0.11, 0.025, 0.09)).move(x, 0, 0.22) for x in (-0.1, 0.1)],
     ]
 )
-_HEAD = p3d.cached3d(
+_HEAD = p3d.group3d(
     [
-        enamel(_egg(_CREAM, 0.37, 0.3, 0.32, 24)).move_y(0.27),
-        enamel(_egg(_GLASS, 0.29, 0.19, 0.22, 24)).move(0, 0.27, -0.125),
-        brass(p3d.cylinder(p3d.white, 0.11, 0.79, segments=12)).rotate_z(90).move_y(0.27),
-        _rod(0.2, 0.015).move_y(0.75),
-        _egg((255, 214, 90), 0.06, 0.06, 0.06).glowing().move_y(0.78),
+        enamel(egg(_CREAM, 0.37, 0.3, 0.32)).move_y(0.27),
+        enamel(egg(_GLASS, 0.3, 0.2, 0.22)).move(0, 0.27, -0.13),
+        [metal(egg(BRASS, 0.07, 0.12, 0.12)).move(x, 0.27, 0) for x in (-0.36, 0.36)],
+        metal(egg(STEEL, 0.018, 0.16, 0.018)).move_y(0.64),
+        egg((255, 214, 90), 0.06, 0.06, 0.06).glowing().move_y(0.78),
     ]
 )
-_FACE = p3d.cached3d([_egg(_EYES, 0.045, 0.075, 0.03).glowing().move(x, 0, -0.32) for x in (-0.105, 0.105)])
+_FACE = p3d.group3d(egg(_EYES, 0.045, 0.075, 0.03).glowing().move(x, 0, -0.325) for x in (-0.105, 0.105))

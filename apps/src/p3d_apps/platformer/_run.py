@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from p3d import Vec3
-from p3d_apps.platformer._bodies import bridge_at, crate_at, land_of, world_of
+from p3d_apps.platformer._bodies import bridge_at, cliffs_of, crate_at, world_of
 from p3d_apps.platformer._controls import Controls
 from p3d_apps.platformer._hero import Hero, felt, launched, steered
 from p3d_apps.platformer._levels import LEVELS
-from p3d_apps.platformer._parts import Level, Point
+from p3d_apps.platformer._parts import Hint, Level, Point
 from p3d_kits import Orbit
 from p3d_physics import Physics
 
@@ -48,10 +48,12 @@ class Run:
     flags: frozenset[int] = frozenset()
     squashed: frozenset[int] = frozenset()
     pressed: frozenset[Point] = frozenset()
+    hint: Hint | None = None
+    hinted: float = -math.inf
     bitten: float = -math.inf
     lost: float = -math.inf
     finished: float | None = None
-    """These three are moments on the clock."""
+    """These four are moments on the clock: the last near a hint, of a bite and of a fall, and that at the gate."""
     events: tuple[Event, ...] = ()
 
     @property
@@ -85,7 +87,7 @@ def stepped(run: Run, controls: Controls, now: float, dt: float) -> Run:
     if happened:
         run = _noting(run, happened, now, run.feet)
     if playing:
-        for rule in (_with_cogs, _with_flags, _with_springs, _with_beetles, _with_ending):
+        for rule in (_with_hints, _with_cogs, _with_flags, _with_springs, _with_beetles, _with_ending):
             run = rule(run, now)
     elif run.is_lost and run.clock > run.lost + FADE_TIME:
         run = _at_checkpoint(run, now)
@@ -120,6 +122,12 @@ def _with_machines(run: Run, now: float, dt: float) -> Run:
         raised.append(min(max(share + (dt if pressed.issuperset(bridge.plates) else -dt), 0), 1))
         world = world.placed(("bridge", k), bridge_at(bridge, raised[k]))
     return replace(run, world=world, pressed=pressed, raised=tuple(raised))
+
+
+def _with_hints(run: Run, now: float) -> Run:
+    feet = run.feet
+    near = [hint for hint in run.level.hints if feet.distance(hint.at) < hint.reach]
+    return replace(run, hint=near[0], hinted=run.clock) if near else run
 
 
 def _with_cogs(run: Run, now: float) -> Run:
@@ -178,7 +186,7 @@ def _at_checkpoint(run: Run, now: float) -> Run:
     """From a little above, so that the hero lands on a crate that was left there."""
     world = run.world.placed("hero", UP * 1.5 + run.checkpoint)
     orbit = Orbit(run.orbit.yaw, run.orbit.elevation, run.orbit.distance)
-    run = replace(run, world=world, orbit=orbit, hero=Hero(), hearts=HEARTS, bitten=run.clock)
+    run = replace(run, world=world, orbit=orbit, hero=Hero(), hearts=HEARTS)
     return _noting(run, "return", now, UP * 2 + run.checkpoint)
 
 
@@ -189,4 +197,4 @@ def _with_camera(run: Run, controls: Controls, dt: float) -> Run:
     if aim.y < 0:
         # It watches a fall from above.
         return replace(run, orbit=orbit.after(aim._replace(y=0.0), dt))
-    return replace(run, orbit=orbit.after(aim, dt, land_of(run.level)))
+    return replace(run, orbit=orbit.after(aim, dt, cliffs_of(run.level)))

@@ -6,27 +6,42 @@ import numpy as np
 from numpy.random import Generator
 
 import p3d
-from p3d_apps._mesh_builder import ball, copies, lathe, shape, sheet
+from p3d_apps._mesh_builder import copies, lathe, shape, sheet
 from p3d_apps._paint import Array
-from p3d_apps.platformer._models import CYAN, halo, planks
+from p3d_apps.platformer import _decks
+from p3d_apps.platformer._models import CYAN, FLAGPOLE, SHADOW, halo
 from p3d_apps.platformer._parts import Island, Level
 from p3d_apps.platformer._themes import Theme
 
 _RIM = 0.3
 _PETALS = np.array([(255, 255, 255), (255, 220, 80), (255, 140, 170)])
+_CROWN = [(0, -0.8), (0.75, -0.6), (1, 0), (0.75, 0.6), (0, 0.9)]
 
 
 @functools.cache
 def scenery_of(level: Level) -> p3d.Shape3d:
     random, theme = np.random.default_rng(7), level.theme
-    shapes = [ramp.laid(planks(ramp.size)) for ramp in level.ramps]
+    shapes = [ramp.laid(_decks.planks(ramp.size, theme)) for ramp in level.ramps]
+    shapes += [FLAGPOLE.move(flag) for flag in level.flags]
+    models = []
     for island in level.islands:
         trees = [copies(tree(theme, random), at, random.uniform(0, 6)) for at in island.trees]
-        shapes.append(shape(land(island, theme, random), _plants(island, theme, random), *trees))
+        models.append(theme.lit(land(island, theme, random), _plants(island, theme, random), *trees))
+        shapes += [SHADOW.scale(0.85, 1, 0.85).move(at) for at in island.trees]
         if theme.night:
-            shapes += _crystals(island, random)
+            places = _along_the_sides(island, 4, random, 0.2)
+            models.append(copies(_crystals(), places))
+            shapes.append(p3d.instances(halo((30, 110, 140), 1.8).move_y(0.7), places))
     pivot = lathe(theme.rock, [(0, -4.4), (0.8, -2.8), (1.1, -2), (0.3, -0.4), (0, -0.4)], 6)
-    return p3d.cached3d([shapes, [shape(copies(pivot, seesaw.at)) for seesaw in level.seesaws]])
+    models += [theme.lit(copies(pivot, seesaw.at)) for seesaw in level.seesaws]
+    plate = lathe(
+        [[_decks.IRON], [_decks.IRON], [_decks.TILE]], [(1.25, 0), (1.2, 0.05), (0.85, 0.05), (0, 0.07)], 20
+    )
+    for bridge in level.bridges:
+        models += [theme.lit(copies(plate, bridge.plates)), copies(_decks.outline(bridge.size), bridge.at)]
+    shapes += [SHADOW.scale(0.5, 1, 0.5).move(at) for at in level.flags]
+    shapes += [SHADOW.move(at) for at in level.springs]
+    return p3d.cached3d([shape(*models).glowing(), shapes])
 
 
 def land(island: Island, theme: Theme, random: Generator, tile: float = 1.5) -> Array:
@@ -66,8 +81,7 @@ def land(island: Island, theme: Theme, random: Generator, tile: float = 1.5) -> 
 
 def tree(theme: Theme, random: Generator) -> Array:
     trunk = lathe((140, 96, 66), [(0.34, 0), (0.2, 0.5), (0.15, 2.2)], 6)
-    outline = np.array([(0, -0.8), (0.75, -0.6), (1, 0), (0.75, 0.6), (0, 0.9)])
-    crown = lathe(theme.leaves * random.uniform(0.92, 1.06, (4, 7, 1)), outline, 7)
+    crown = lathe(theme.leaves * random.uniform(0.92, 1.06, (4, 7, 1)), _CROWN, 7)
     places = [(0, 2.9, 0), (0.7, 2.3, 0.2), (-0.55, 2.35, -0.35)]
     return np.concatenate([trunk, copies(crown, places, [0, 1, 2], [[1.05], [0.68], [0.72]])])
 
@@ -81,25 +95,19 @@ def _along_the_sides(island: Island, count: int, random: Generator, band: float)
 
 def _plants(island: Island, theme: Theme, random: Generator) -> Array:
     count, band = round(island.size[0] * island.size[1] / 10), island.size[0] / 4
-    blade = lathe(np.multiply(theme.grass, 0.86), [(0.06, 0), (0, 0.3)], 3)
+    blade = lathe(np.multiply(theme.grass, 1.05), [(0.06, 0), (0, 0.3)], 3)
     tuft = copies(blade, [(0, 0, 0), (0.1, 0, 0.04), (-0.08, 0, 0.06)], sizes=[[1.2], [0.8], [0.9]])
     tufts = copies(tuft, _along_the_sides(island, count, random, band), random.uniform(0, 6, count))
-    bloom = lathe((1, 1, 1), [(0, 0.02), (0.12, 0.14), (0, 0.17)], 5)
+    bloom = lathe((1, 1, 1), [(0, 0), (0.11, 0.05), (0, 0.09)], 5)
     flowers = copies(
         bloom, _along_the_sides(island, count, random, band), tints=random.choice(_PETALS, count)
     )
     places = _along_the_sides(island, count // 4, random, 0.2)
-    bushes = copies(
-        ball(theme.leaves, 0.4, (0, 0.15, 0)), places, sizes=random.uniform(0.7, 1.3, (len(places), 1))
-    )
+    sizes = random.uniform(0.3, 0.5, (len(places), 1))
+    bushes = copies(copies(lathe(theme.leaves, _CROWN, 7), (0, 0.5, 0)), places, sizes=sizes)
     return np.concatenate([tufts, flowers, bushes])
 
 
-def _crystals(island: Island, random: Generator) -> list[p3d.Shape3d]:
+def _crystals() -> Array:
     spike = lathe(np.multiply.outer([1, 0.75, 0.9, 0.65, 0.85], CYAN), [(0.1, 0), (0.17, 0.55), (0, 0.85)], 5)
-    cluster = copies(spike, [(0, 0, 0), (0.22, 0, 0.1), (-0.16, 0, 0.16)], sizes=[[1], [0.6], [0.5]])
-    places = _along_the_sides(island, 4, random, 0.2)
-    return [
-        shape(copies(cluster, places)).glowing(),
-        p3d.instances(halo((30, 110, 140), 2).move_y(0.6), places),
-    ]
+    return copies(spike, [(0, 0, 0), (0.22, 0, 0.1), (-0.16, 0, 0.16)], sizes=[[1], [0.6], [0.5]])

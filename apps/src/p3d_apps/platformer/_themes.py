@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from p3d_apps._paint import Rgb
+import numpy as np
+
+from p3d_apps._paint import Array, Rgb, normals
 
 
 class Theme(NamedTuple):
@@ -19,6 +21,14 @@ class Theme(NamedTuple):
     leaves: Rgb
     night: bool = False
 
+    def lit(self, *models: Array) -> Array:
+        """As one, with this light painted on. Large faces are then drawn unlit, which is several times as fast."""
+        model = np.concatenate(models)
+        facing = normals(model[:, :3])
+        sunny = (facing @ self.sun / np.linalg.norm(self.sun)).clip(0)[:, None]
+        model[:, 3] *= ((0.64 + 0.06 * facing[:, 1:2]) * self.skylight + 0.52 * sunny * self.sunlight) / 255
+        return model
+
 
 MORNING = Theme(
     below=(58, 142, 222),
@@ -29,8 +39,8 @@ MORNING = Theme(
     sun=(0.55, 1, 0.5),
     sunlight=(255, 244, 214),
     skylight=(196, 216, 255),
-    grass=(118, 200, 78),
-    rock=(196, 146, 104),
+    grass=(126, 200, 82),
+    rock=(212, 158, 112),
     leaves=(66, 170, 86),
 )
 NOON = Theme(
@@ -42,8 +52,8 @@ NOON = Theme(
     sun=(-0.45, 1, 0.5),
     sunlight=(255, 250, 230),
     skylight=(208, 226, 250),
-    grass=(104, 208, 140),
-    rock=(226, 200, 164),
+    grass=(112, 200, 136),
+    rock=(240, 206, 164),
     leaves=(255, 164, 196),
 )
 EVENING = Theme(
@@ -55,8 +65,8 @@ EVENING = Theme(
     sun=(-0.9, 0.85, 0.45),
     sunlight=(255, 222, 170),
     skylight=(220, 190, 240),
-    grass=(190, 196, 84),
-    rock=(200, 120, 92),
+    grass=(176, 192, 88),
+    rock=(216, 140, 104),
     leaves=(244, 116, 52),
 )
 NIGHT = Theme(
@@ -69,7 +79,7 @@ NIGHT = Theme(
     sunlight=(176, 196, 255),
     skylight=(150, 146, 226),
     grass=(84, 168, 164),
-    rock=(130, 116, 160),
+    rock=(156, 138, 180),
     leaves=(150, 104, 226),
     night=True,
 )

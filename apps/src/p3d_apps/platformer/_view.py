@@ -18,12 +18,13 @@ def view(computer: p3d.Computer, game: Game) -> tuple[p3d.Camera, list[p3d.Shape
     run, time, theme = game.run, computer.time, game.run.level.theme
     camera, facing = _shot(game, computer.screen, time)
     return camera, [
-        _sky.light_of(theme, game.preferences["Shadows"]),
+        _sky.light_of(theme),
         scenery_of(run.level),
         *_stage.machines(run, time),
         *_stage.beetles(run),
         *_stage.goals(run, time),
-        *_stage.hero(run, time, facing),
+        _stage.hero(run, time, facing),
+        *_stage.shadows(run),
         *sprays(run.events, time),
         _sky.distance_of(theme),
         _sky.dome_of(theme).move(camera.eye),
