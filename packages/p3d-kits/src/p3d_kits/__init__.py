@@ -19,7 +19,8 @@ from p3d_kits._laps import Laps
 from p3d_kits._particles import Particles
 from p3d_kits._track import Place, Station, Track
 from p3d_kits._voxels.blocks import Block
-from p3d_kits._voxels.grid import VoxelHit, Voxels
+from p3d_kits._voxels.cells import VoxelHit
+from p3d_kits._voxels.grid import Voxels
 from p3d_kits._widgets.buttons import Button, Choice, KeyChoice, Toggle
 from p3d_kits._widgets.control import Control
 from p3d_kits._widgets.displays import Bar, Label

@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 
 import p3d
 from p3d.backend import image_pixels
-from p3d_core.checks import finite, is_masked
+from p3d_core.checks import finite, is_masked, whole
 from p3d_kits._values import levels, rgba
 
 MOST_KINDS = 255
+BRIGHTEST = 15
+"""The highest level of light."""
+OPAQUE = BRIGHTEST + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +26,13 @@ class Block:
     Where a picture's alpha is below a half, the block has holes, as leaves do. With an `alpha` below 1 it is
     translucent, in its mean colour, as water is. What is not `solid` stops no character and no ray.
 
+    In `Voxels` with `light=True`, it is a lamp if its `light`, up to 15, is more than 0. A `level` makes a
+    liquid that fills this share of its cell. Liquids of one colour join, under a surface that slopes between them.
+
     >>> grass = Block(p3d.brown, top=p3d.green)
     >>> water = Block(p3d.blue, alpha=0.6, solid=False)
+    >>> puddle = Block(p3d.blue, alpha=0.6, solid=False, level=0.2)
+    >>> lamp = Block(p3d.yellow, glowing=True, light=14)
     """
 
     look: Any
@@ -34,6 +42,8 @@ class Block:
     alpha: float = 1
     solid: bool = True
     glowing: bool = False
+    light: int = 0
+    level: float | None = None
 
     def __post_init__(self) -> None:
         if not 0 < finite("Block", "alpha", self.alpha) <= 1:
@@ -41,6 +51,12 @@ class Block:
         self._pictures()
         if _is_color(self.look):
             object.__setattr__(self, "alpha", min(self.alpha, rgba(levels("Block", self.look))[3] / 255))
+        object.__setattr__(self, "light", whole("Block", "light", self.light, 0, BRIGHTEST))
+        if self.level is not None:
+            if not 0 < finite("Block", "level", self.level) <= 1:
+                raise ValueError(f"Block: level must be more than 0 and at most 1, got {self.level}")
+            if self.solid or self.alpha == 1:
+                raise ValueError("Block: only a liquid has a level: give it solid=False and an alpha below 1")
 
     def _pictures(self) -> list[NDArray[np.uint8]]:
         """Side, top and bottom, as RGBA."""
@@ -118,6 +134,11 @@ class Palette:
         self.layer: NDArray[np.intp] = np.zeros(MOST_KINDS + 1, np.intp)
         self.opaque: NDArray[np.bool_] = np.zeros(MOST_KINDS + 1, bool)
         self.solid: list[bool] = [False, *(block.solid for block in blocks)]
+        self.has_liquids = any(block.level is not None for block in blocks)
+        self.level: NDArray[np.float32] = np.ones(MOST_KINDS + 1, np.float32)
+        self.body: NDArray[np.uint8] = np.arange(MOST_KINDS + 1, dtype=np.uint8)
+        """Its own number, or that of the first liquid of its colour. One body has no faces inside it."""
+        liquids: dict[int, int] = {}
         for row, block in enumerate(blocks, 1):
             own = cells[3 * row - 3 : 3 * row]
             holed = bool(own[..., 3].min() == 0)
@@ -129,3 +150,11 @@ class Palette:
             if layer not in self.layers:
                 self.layers.append(layer)
             self.layer[row], self.opaque[row] = self.layers.index(layer), block.alpha == 1 and not holed
+            if block.level is not None:
+                self.level[row], self.body[row] = (
+                    block.level,
+                    liquids.setdefault(self.layers.index(layer), row),
+                )
+        lights = np.pad([block.light for block in blocks], (1, MOST_KINDS - len(blocks)))
+        self.optics = (lights + OPAQUE * self.opaque).astype(np.uint8).tobytes()
+        """Its light, plus `OPAQUE` if no other light gets through it."""

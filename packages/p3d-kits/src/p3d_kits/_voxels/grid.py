@@ -3,40 +3,25 @@
 import copy
 import itertools
 import math
-import operator
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import p3d
-from p3d_core.checks import whole, within
+from p3d_core.checks import flag, whole, within
 from p3d_kits._collision import checked_reach
-from p3d_kits._values import vector
-from p3d_kits._voxels.blocks import MOST_KINDS, Block, Palette
+from p3d_kits._values import levels, vector
+from p3d_kits._voxels.blocks import BRIGHTEST, MOST_KINDS, Block, Palette
+from p3d_kits._voxels.cells import Cell, VoxelHit, checked_cell, overlaps
+from p3d_kits._voxels.lighting import Lighting, scene_light
 from p3d_kits._voxels.mesher import chunk_shapes
-
-Cell = tuple[int, int, int]
-_Part = tuple[Cell, tuple[slice, ...], tuple[slice, ...]]
 
 # A longer ray is first cut to where there are chunks.
 _SHORT_RAY = 256
-
-
-class VoxelHit(NamedTuple):
-    """Where a ray meets a block. `cell + normal` is where another would be built."""
-
-    point: p3d.Vec3
-    normal: p3d.Vec3
-    """Of the side that the ray came through; zero if it starts inside the block."""
-    distance: float
-    cell: Cell
-    """The lowest corner of the block."""
-    block: int
-    """Its number."""
 
 
 class Voxels:
@@ -44,6 +29,7 @@ class Voxels:
 
     Keep it in the model, and change it in place. Corners beside other blocks are darkened by `occlusion`, and
     what lies under a roof in its own chunk by the factor `shade`. Below `floor`, everything counts as block 1.
+    With `light`, in place of `shade`, the light of the sky and of lamps spreads through the cells.
 
     >>> world = Voxels([Block(p3d.brown, top=p3d.green), Block(p3d.gray)])
     >>> world.fill((-8, -1, -8), (8, 0, 8), 1)
@@ -61,25 +47,30 @@ class Voxels:
         occlusion: bool = True,
         shade: float = 1,
         floor: int | None = None,
+        light: bool = False,
     ) -> None:
         self._blocks = tuple(blocks)
         if not 0 < len(self._blocks) <= MOST_KINDS or not all(
             isinstance(each, Block) for each in self._blocks
         ):
             raise ValueError(f"Voxels: blocks must be 1 to {MOST_KINDS} of Block, such as [Block(p3d.green)]")
-        self._size = _cell("Voxels", "chunk", chunk)
+        self._size = checked_cell("Voxels", "chunk", chunk)
         if min(self._size) < 1:
             raise ValueError(f"Voxels: each side of chunk must be 1 or more, got {self._size}")
         shade = within("Voxels", "shade", shade, 0, 1)
+        if flag("Voxels", "light", light) and shade < 1:
+            raise ValueError("Voxels: light=True darkens what is under a roof by itself, so leave out shade")
         floor = None if floor is None else whole("Voxels", "floor", floor, -sys.maxsize)
         self._palette, self._look, self._floor = Palette(self._blocks), (occlusion, shade), floor
         self._chunks: dict[Cell, NDArray[np.uint8]] = {}
         self._shapes: dict[Cell, p3d.Shape3d] = {}
+        self._lighting = Lighting(self._palette, self._size) if light else None
 
     def __deepcopy__(self, memo: object) -> Self:
         # An edit replaces a chunk's array, so copies can share them.
         other = copy.copy(self)
         other._chunks, other._shapes = dict(self._chunks), dict(self._shapes)
+        other._lighting = self._lighting and self._lighting.copy()
         return other
 
     @property
@@ -108,8 +99,8 @@ class Voxels:
 
     def fill(self, low: Sequence[int], high: Sequence[int], block: int) -> None:
         """Set all cells from `low` up to, but not including, `high`."""
-        first = _cell("Voxels.fill", "low", low)
-        shape = np.subtract(_cell("Voxels.fill", "high", high), first).clip(0)
+        first = checked_cell("Voxels.fill", "low", low)
+        shape = np.subtract(checked_cell("Voxels.fill", "high", high), first).clip(0)
         self._paste("Voxels.fill", first, np.broadcast_to(_block("Voxels.fill", "block", block), shape))
 
     def paste(self, low: Sequence[int], blocks: ArrayLike) -> None:
@@ -117,7 +108,7 @@ class Voxels:
 
         Where it is masked, the cells stay as they are.
         """
-        given, first = np.asarray(np.ma.filled(blocks, 0)), _cell("Voxels.paste", "low", low)
+        given, first = np.asarray(np.ma.filled(blocks, 0)), checked_cell("Voxels.paste", "low", low)
         if given.ndim != 3 or given.dtype.kind not in "iub":
             raise TypeError(
                 f"Voxels.paste: blocks must be whole numbers, indexed [x, y, z], got {given.dtype} {given.shape}"
@@ -135,7 +126,7 @@ class Voxels:
             raise ValueError(
                 f"{function}: there is no block {wrong}: they run from 0 (air) to {len(self._blocks)}"
             )
-        for key, inside, outside in self._parts(first, given.shape):
+        for key, inside, outside in overlaps(first, given.shape, self._size):
             old = self._chunks.get(key)
             part = given[outside]
             if old is not None and mask is not None:
@@ -145,17 +136,20 @@ class Voxels:
             new = self._chunks[key] = np.zeros(self._size, np.uint8) if old is None else old.copy()
             new[inside] = part
             new.flags.writeable = False
+            if self._lighting:
+                self._lighting.note(key, old, new)
             self._forget(
                 [at + part.start for at, part in zip(first, outside, strict=True)], given[outside].shape
             )
 
     def read(self, low: Sequence[int], high: Sequence[int]) -> NDArray[np.uint8]:
         """A new array of the cells from `low` up to, but not including, `high`."""
-        first = _cell("Voxels.read", "low", low)
+        first = checked_cell("Voxels.read", "low", low)
         found = np.zeros(
-            [max(b - a, 0) for a, b in zip(first, _cell("Voxels.read", "high", high), strict=True)], np.uint8
+            [max(b - a, 0) for a, b in zip(first, checked_cell("Voxels.read", "high", high), strict=True)],
+            np.uint8,
         )
-        for key, inside, outside in self._parts(first, found.shape):
+        for key, inside, outside in overlaps(first, found.shape, self._size):
             if (blocks := self._chunks.get(key)) is not None:
                 found[outside] = blocks[inside]
         if self._floor is not None:
@@ -164,15 +158,38 @@ class Voxels:
 
     def drop(self, key: Cell) -> None:
         """Free the chunk with this key in `chunks`. It turns to air."""
-        key = _cell("Voxels.drop", "key", key)
-        if self._chunks.pop(key, None) is not None:
+        key = checked_cell("Voxels.drop", "key", key)
+        if (old := self._chunks.pop(key, None)) is not None:
             self._forget(self._first(key), self._size)
+            if self._lighting:
+                self._lighting.note(key, old, None)
 
-    def shape(self, keys: Iterable[Cell] | None = None) -> p3d.Shape3d:
-        """All `chunks`, or those with these keys. Only what edits have touched is meshed again."""
-        return p3d.group3d(
-            [self._shapes.get(key) or self._meshed(key) for key in (self._chunks if keys is None else keys)]
-        )
+    def shape(self, keys: Iterable[Cell] | None = None, *, daylight: Any = None) -> p3d.Shape3d:
+        """All `chunks`, or those with these keys. Only what edits have touched is meshed again.
+
+        With `light=True`, the shape brings its own `ambient` light in place of the default sun. That has the colour
+        `daylight`, which is white unless given, and may change in every frame.
+        """
+        keys = list(self._chunks if keys is None else keys)
+        if not self._lighting:
+            if daylight is not None:
+                raise ValueError("Voxels.shape: daylight needs Voxels(blocks, light=True)")
+            return p3d.group3d([self._shapes.get(key) or self._meshed(key) for key in keys])
+        color = p3d.white if daylight is None else levels("Voxels.shape", daylight, "daylight")
+        (day, lights), shown = scene_light(color[:3]), set(keys)
+        for key in self._lighting.relit(self.read, shown):
+            self._shapes.pop(key, None)
+        idle = all(key in self._shapes or key not in self._chunks for key in keys)
+        for key in self._lighting.drifted(shown, day, most=int(idle)):
+            self._shapes.pop(key, None)
+        return p3d.group3d([*[self._shapes.get(key) or self._meshed(key, day) for key in keys], lights])
+
+    def light_at(self, cell: Sequence[float]) -> tuple[int, int]:
+        """The levels of the sky's light and of the lamps' at a cell or any point, each from 0 to 15."""
+        low = np.floor(vector("Voxels.light_at", "cell", cell)).astype(np.int64)
+        if not self._lighting:
+            raise ValueError("Voxels.light_at needs Voxels(blocks, light=True)")
+        return divmod(int(self._lighting.levels(self.read, low, low + 1).item()), BRIGHTEST + 1)
 
     def boxes_in(self, low: Sequence[float], high: Sequence[float]) -> list[tuple[Cell, Cell]]:
         """The lowest and highest corner of each solid block that touches a box. Characters collide with these."""
@@ -217,46 +234,24 @@ class Voxels:
     def _first(self, key: Cell) -> list[int]:
         return [k * size for k, size in zip(key, self._size, strict=True)]
 
-    def _parts(self, low: Sequence[int], shape: Sequence[int]) -> Iterator[_Part]:
-        """Each chunk that a box of cells reaches into; and their overlap, within the chunk and within the box."""
-        axes = []
-        for start, count, size in zip(low, shape, self._size, strict=True):
-            ends = [
-                (k, max(start, k * size), min(start + count, (k + 1) * size))
-                for k in range(start // size, (start + count - 1) // size + 1)
-            ]
-            axes.append(
-                [(k, slice(a - k * size, b - k * size), slice(a - start, b - start)) for k, a, b in ends]
-            )
-        for x, y, z in itertools.product(*axes):
-            yield (x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2])
-
     def _forget(self, low: Sequence[int], shape: Sequence[int]) -> None:
         """A block also hides and darkens the faces of its neighbours."""
-        for key, _, _ in self._parts([each - 1 for each in low], [each + 2 for each in shape]):
+        for key, _, _ in overlaps([each - 1 for each in low], [each + 2 for each in shape], self._size):
             self._shapes.pop(key, None)
 
-    def _meshed(self, key: Cell) -> p3d.Shape3d:
+    def _meshed(self, key: Cell, daylight: tuple[float, ...] = ()) -> p3d.Shape3d:
         if key not in self._chunks:
             return p3d.group3d([])
         first = self._first(key)
         padded = self.read(
             [each - 1 for each in first], [a + b + 1 for a, b in zip(first, self._size, strict=True)]
         )
-        shape = self._shapes[key] = p3d.cached3d(chunk_shapes(padded, self._palette, *self._look)).move(
-            *first
-        )
+        light = self._lighting.of_chunk(self.read, key, daylight) if self._lighting else None
+        parts = chunk_shapes(padded, self._palette, *self._look, light)
+        shape = self._shapes[key] = p3d.cached3d(parts).move(*first)
         return shape
 
 
 def _block(function: str, name: str, value: object) -> int:
     """`True` is block 1. `_paste` checks the range."""
     return int(value) if isinstance(value, bool) else whole(function, name, value, -sys.maxsize)
-
-
-def _cell(function: str, name: str, value: Any) -> Cell:
-    try:
-        x, y, z = map(operator.index, value)
-    except (TypeError, ValueError):
-        raise TypeError(f"{function}: {name} must be three whole numbers, got {value!r}") from None
-    return x, y, z
