@@ -14,7 +14,8 @@ from benchmarks.scenes import Array
 from benchmarks.timing import SIZE, agreement, print_table
 from p3d._assets.loading import LoadedAssets
 from p3d_apps.minecraft._app import app_of
-from p3d_apps.minecraft._game import new_game
+from p3d_apps.minecraft._blocks import HOTBAR, LAMP
+from p3d_apps.minecraft._game import DAY, DISTANCE, Game, new_game
 from p3d_apps.minecraft._terrain import HEIGHT
 from p3d_core._app.events import Event
 from p3d_core._app.simulation import start_on_copy
@@ -22,7 +23,7 @@ from p3d_core._frame.compiler import FrameCompiler
 from p3d_kits import heading
 
 # This walk passes hills, woods and water.
-SEED, DISTANCE = 5, 96
+SEED = 5
 
 
 class Walk:
@@ -103,23 +104,25 @@ def clicks(frame: int) -> list[Event]:
     )
 
 
-def _while_editing() -> None:
+def _while_editing(lamps: int) -> tuple[float, ...]:
+    """With lamps the sun is setting, so that their chunks are meshed again, and what is built is lamps too."""
     with p3d.Canvas(SIZE, "software") as canvas:
         walk = Walk(canvas, pitch=-30)
+        if lamps:
+            _scatter_lamps(walk.moment.model, lamps)
+            walk.frame()
         times = [walk.frame(*clicks(frame)) for frame in range(900)]
     median, high, most = np.percentile(times, (50, 99, 100)).tolist()
     edits = sum(map(len, walk.moment.model.land.edits.values()))
-    print_table(
-        [
-            "Blocks walked",
-            "Blocks changed",
-            "Median, ms",
-            "99th percentile, ms",
-            "Longest, ms",
-            "99th / median",
-        ],
-        [(walk.blocks, edits, median, high, most, high / median)],
-    )
+    return lamps, walk.blocks, edits - lamps, median, high, most, high / median
+
+
+def _scatter_lamps(game: Game, count: int) -> None:
+    game.clock, game.slot = DAY / 2 - 8, HOTBAR.index(LAMP)
+    middle = np.array((game.player.position + heading(game.player.yaw) * 45)[::2], int)
+    for x, z in (middle + np.random.default_rng(1).integers(-50, 50, (count, 2))).tolist():
+        top = np.flatnonzero(game.land.voxels.read((x, 0, z), (x + 1, HEIGHT, z + 1)))[-1]
+        game.land.put((x, int(top) + 1, z), LAMP)
 
 
 def _memory() -> None:
@@ -141,4 +144,5 @@ def main() -> None:
         print()
     _beside_llvmpipe()
     print()
-    _while_editing()
+    times = ["Median, ms", "99th percentile, ms", "Longest, ms", "99th / median"]
+    print_table(["Lamps", "Blocks walked", "Blocks changed", *times], [_while_editing(n) for n in (0, 100)])

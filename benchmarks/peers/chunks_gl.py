@@ -12,13 +12,13 @@ from benchmarks.timing import SIZE
 from p3d.backend import Batch, FrameView
 
 _VERTEX = """#version 330
-uniform mat4 camera; uniform vec3 eye, sun, sunlight, ambient;
-in vec3 position, normal; in vec2 uv; in vec4 color;
+uniform mat4 camera; uniform vec3 eye, ambient;
+in vec3 position; in vec2 uv; in vec4 color; in float share;
 out vec3 way; out vec2 t; out vec4 c;
 void main() {
     gl_Position = camera * vec4(position, 1);
     way = position - eye; t = uv; c = color;
-    if (normal != vec3(0)) c.rgb *= ambient + sunlight * max(0.0, dot(normal, sun));
+    if (share > 0.0) c.rgb *= ambient * share;
 }
 """
 _FRAGMENT = """#version 330
@@ -75,8 +75,6 @@ class ChunksGL:
         values: dict[str, Any] = {
             "camera": upside_down(view.camera).T.ravel(),
             "eye": view.camera.eye,
-            "sun": view.lights[0].direction,
-            "sunlight": view.lights[0].color,
             "ambient": view.ambient,
             "haze": np.divide(fog.color, 255) if fog else (0, 0, 0),
             "fog": (fog.start, 1 / (fog.end - fog.start)) if fog else (0, 0),
@@ -107,12 +105,10 @@ class ChunksGL:
         gl, mesh, places = self._gl, batch.mesh, batch.matrices()
         points = (mesh.positions @ places[:, :, :3].swapaxes(1, 2) + places[:, None, :, 3]).reshape(-1, 3)
         faces = (batch.faces() + len(mesh.positions) * np.arange(len(places))[:, None, None]).reshape(-1, 3)
-        normals = np.zeros_like(points)
-        if not batch.material.glow:
-            across = np.cross(*(points[faces[:, k]] - points[faces[:, 0]] for k in (1, 2)))
-            normals[faces] = (across / np.linalg.norm(across, axis=1, keepdims=True))[:, None]
+        # The land has its light in its vertex colours, and no sun.
+        shares = np.full(len(points), 0 if batch.material.glow else batch.material.ambient)
         tints = np.ones((len(mesh.positions), 4)) if mesh.colors is None else mesh.colors
-        inputs: list[tuple[Array, str, str]] = [(points, "3f", "position"), (normals, "3f", "normal")]
+        inputs: list[tuple[Array, str, str]] = [(points, "3f", "position"), (shares, "1f", "share")]
         inputs.append((batch.instances.colors[:, None] * tints, "4f", "color"))
         paint, texture = "plain", None
         if batch.texture is not None and mesh.uvs is not None:

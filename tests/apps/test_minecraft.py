@@ -3,6 +3,7 @@
 import hashlib
 import math
 import random
+import wave
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from p3d import KeyDown, KeyUp, MouseDown, MouseMove, MouseUp, Wheel
 from p3d_apps.minecraft import _blocks as b
 from p3d_apps.minecraft import _terrain
 from p3d_apps.minecraft._app import app_of
+from p3d_apps.minecraft._controls import Hints
 from p3d_apps.minecraft._game import DAY, new_game
 from p3d_apps.minecraft._land import Land
 from p3d_apps.minecraft._landing import landing
@@ -68,7 +70,8 @@ def test_what_can_be_broken(block, z, breaks):
 
 
 @pytest.mark.parametrize(
-    ("choice", "block"), [(tap("7"), b.BRICKS), ([Wheel(-2)], b.STONE), ([Wheel(1)], b.LAMP)]
+    ("choice", "block"),
+    [(tap("7"), b.BRICKS), ([Wheel(-2)], b.STONE), ([Wheel(2)], b.LAMP), (tap("0"), b.WATER)],
 )
 def test_building_with_the_chosen_block(choice, block):
     game = play(platform(-45), 3, {0: choice, 1: click("right")})
@@ -76,7 +79,7 @@ def test_building_with_the_chosen_block(choice, block):
 
 
 @pytest.mark.parametrize(
-    ("turns", "slot"), [([-0.1] * 8, 0), ([-0.1] * 10, 1), ([-0.3] * 7, 2), ([-0.9, 0.5, 0, 0.5], 8)]
+    ("turns", "slot"), [([-0.1] * 8, 0), ([-0.1] * 10, 1), ([-0.3] * 7, 2), ([-0.9, 0.5, 0, 0.5], 9)]
 )
 def test_parts_of_a_notch_add_up_to_one_slot(turns, slot):
     events = {step: [Wheel(turn)] for step, turn in enumerate(turns)}
@@ -119,9 +122,69 @@ def test_a_pause_frees_the_mouse_and_holds_the_world():
     assert not app.capture_mouse(paused)
     assert app.stop(play(paused, 1, {0: tap("q")}))
     assert not app.stop(play(start, 1, {0: tap("q")}))
-    resumed = play(paused, 20, {0: [MouseDown()], 10: [MouseUp()]})
+    resumed = play(paused, 20, {0: [MouseMove(500, 0, 0, 0), MouseDown()], 10: [MouseUp()]})
     assert app.capture_mouse(resumed)
     assert not resumed.land.edits
+
+
+def test_the_menu_sets_the_volume_lists_the_controls_and_quits():
+    paused = play(platform(), 1, {0: tap("escape")})
+
+    def pressed(*keys):
+        return play(paused, len(keys), dict(enumerate(map(tap, keys))))
+
+    def clicked(name):
+        x, y = np.mean(paused.menu.bounds(p3d.Screen(1280, 720), name), axis=0).tolist()
+        return play(paused, 2, {0: [MouseMove(x, y, 0, 0), MouseDown()], 1: [MouseUp()]})
+
+    assert pressed("down", "left", "escape", "escape").menu["Volume"] == pytest.approx(paused.volume - 0.05)
+    assert "volume" in app_of(paused).keep
+    assert "Sprint" in clicked("Controls").menu
+    assert "Resume" in pressed("down", "down", "enter", "escape").menu
+    assert not clicked("Resume").paused and clicked("Quit").over
+
+
+def test_each_hint_shows_until_it_is_tried_and_the_rest_go_later():
+    start = platform(89)
+    walked = play(start, 2, {0: [KeyDown("w")], 1: [KeyUp("w")]})
+    assert set(start.hints.actions) - set(walked.hints.actions) == {"Walk"}
+    hints, waiting = walked.hints, start.hints
+    for _ in range(21 * 60):
+        hints, waiting = (each.after(p3d.Computer(p3d.Screen(9, 9))) for each in (hints, waiting))
+    assert waiting.actions == start.hints.actions
+    assert picture(start)[5:30, 5:40].mean() < 0.7 * picture(replace(start, hints=hints))[5:30, 5:40].mean()
+
+
+@pytest.mark.parametrize(
+    ("ground", "events", "names"),
+    [
+        (b.SAND, {0: [KeyDown("w")]}, {"step sand"}),
+        (b.LOG, {0: tap("space")}, {"step wood"}),
+        (b.GRASS, {30: click()}, {"dig grass"}),
+        (b.GRASS, {30: [*tap("8"), *click("right")]}, {"place glass"}),
+        (b.WATER, {0: [KeyDown("w")]}, {"step water"}),
+    ],
+)
+def test_what_is_heard(ground, events, names):
+    game = play(platform(-40), 1)
+    game.land.voxels.fill((-6, FLOOR - 1, -6), (6, FLOOR, 6), ground)
+    game = play(game, 40, events)
+    assert {cue.name for cue in game.cues} - {"splash"} == names
+    assert (game.water.surf > 0.5) == (ground == b.WATER)
+
+
+def test_music_plays_from_the_start_and_a_splash_over_it_at_the_chosen_volume(tmp_path):
+    def recorded(volume):
+        game = new_game(1, 16, player=Character((0.5, FLOOR + 1.5, 0.5)))
+        game.land.voxels.fill((-1, FLOOR - 3, -1), (2, FLOOR, 2), b.WATER)
+        p3d.record(tmp_path / "a.wav", app_of(replace(game, volume=volume)), seconds=0.6)
+        with wave.open(str(tmp_path / "a.wav")) as file:
+            return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 32768
+
+    loud = recorded(1)
+    music, splash = np.diff(loud[::2], prepend=0).reshape(2, -1).std(axis=1)
+    assert 0 < 3 * music < splash
+    assert recorded(0.5) == pytest.approx(loud / 2, abs=1e-3)
 
 
 def test_edits_survive_streaming_out_and_in():
@@ -131,10 +194,10 @@ def test_edits_survive_streaming_out_and_in():
     land.put((5, 2, -9), b.AIR)
     before = land.voxels.read((-16, 0, -16), (16, 96, 16))
     land.stream(p3d.Vec3(500, 50, 0), math.inf)
-    assert ((-1, 0, 0) in land.voxels.chunks, land.lamps) == (False, [])
+    assert (-1, 0, 0) not in land.voxels.chunks
     land.stream(home, math.inf)
     assert np.array_equal(land.voxels.read((-16, 0, -16), (16, 96, 16)), before)
-    assert land.lamps == [(-1, 80, 3)]
+    assert land.voxels.light_at((0, 80, 3)) == (15, 12)
 
 
 def test_a_long_flight_keeps_the_chunks_level_and_the_land_ahead():
@@ -166,25 +229,27 @@ def test_a_new_player_stands_on_grass_with_an_open_view(seed):
 
 def test_the_sun_is_overhead_at_noon_and_the_night_is_dark():
     # The sun's path leans 20° towards +Z.
-    game = platform(clock=DAY / 4)
+    game = platform(clock=DAY / 4, hints=Hints(()))
     game.player = replace(game.player, yaw=180, pitch=70)
     assert picture(game)[43, 78].min() > 200
     assert picture(game)[20, 20, 2] > 200
     assert np.median(picture(replace(game, clock=0.75 * DAY))) < 40
 
 
-def test_a_lamp_lights_the_ground_at_night():
+def test_a_lamp_lights_the_ground_at_night_and_not_at_noon():
     game = platform(-60, clock=0.75 * DAY)
+    noon = picture(replace(game, clock=DAY / 4))
     dark = picture(game)
     game.land.put((0, FLOOR + 1, 1), b.LAMP)
+    assert (picture(replace(game, clock=DAY / 4)) <= noon + 1).all()
     assert picture(game)[30:60, :, 0].mean() > 1.5 * dark[30:60, :, 0].mean()
 
 
 @pytest.mark.parametrize("size", [(320, 180), (150, 400), (600, 150)])
 def test_a_long_notice_and_the_hotbar_fit_any_window(size):
-    game = platform(89, clock=0.1 * DAY)
+    game = platform(89, clock=0.1 * DAY, hints=Hints(()))
     plain = picture(game, size)
-    for other in (replace(game, notice="The disk is full. " * 12), replace(game, slot=8)):
+    for other in (replace(game, notice="The disk is full. " * 12), replace(game, slot=9), platform(89)):
         changed = (picture(other, size) != plain).any(axis=2)
         assert changed.any()
         assert not changed[[0, -1]].any()

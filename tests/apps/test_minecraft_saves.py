@@ -18,7 +18,7 @@ import pytest
 import p3d
 from p3d_apps.minecraft import _saves
 from p3d_apps.minecraft._app import app_of
-from p3d_apps.minecraft._blocks import AIR, BRICKS
+from p3d_apps.minecraft._blocks import AIR, BRICKS, LAMP, WET
 from p3d_apps.minecraft._format import Save, SaveEncoder, SaveError
 from p3d_apps.minecraft._game import new_game
 from p3d_apps.minecraft._saves import Autosave, open_world
@@ -31,15 +31,22 @@ VERSION_1 = bytes.fromhex(
     "00000000008056400000000000003ec00000000000e05e400106020000000100000044fcffffff0aefffffff05280000"
     "00007fa413b44205e9b63fe8c0fcfc70955cd9d7e024988c4dfd54e77f704174d410"
 )
+# Played and saved by the first release: a shaft by the sea with a wall of still water, and two lamps.
+BY_THE_SEA = bytes.fromhex(
+    "54696e794d696e6563726166740a010001000000000000000000000000a054c00000000000003d400000000000a05240"
+    "000000000000000000000000008056c0dcdddddddd1d4e40010807000000adffffff174d00000000adffffff164d0000"
+    "0000adffffff174e00000006adffffff184b0000000cadffffff194a0000000aadffffff1a4a0000000badffffff1b4a"
+    "0000000ccbed03e88c35d359fb8c04f42ea26dfe49dd292e92039db4fe934f8a946c1953"
+)
 SAMPLE = Save(
     7, (0.5, 70, -3.25), 90, -30, 123.5, 1, 6, {(0, -1): {(1, 68, -4): 10}, (-2, 2): {(-17, 5, 40): 0}}
 )
 
 
-def written(state=(7, 0.5, 70, -3.25, 90, -30, 123.5, 1, 6, 2), edit=(1, 68, -4, 10), version=1):
+def written(state=(7, 0.5, 70, -3.25, 90, -30, 123.5, 1, 6, 2), edit=(1, 68, -4, 10), version=1, water=b""):
     """By the manual alone."""
     content = b"TinyMinecraft\n" + struct.pack("<Hq6dBBI", version, *state)
-    content += struct.pack("<iBiB", *edit) + struct.pack("<iBiB", -17, 5, 40, 0)
+    content += struct.pack("<iBiB", *edit) + struct.pack("<iBiB", -17, 5, 40, 0) + water
     return content + hashlib.sha256(content).digest()
 
 
@@ -60,11 +67,33 @@ def path(tmp_path):
     return tmp_path / "my wörld"
 
 
-def test_version_1_opens_and_is_written_as_the_manual_says(path):
+def test_version_1_opens_and_version_2_is_written_as_the_manual_says(path):
     assert read(path) == SAMPLE
-    assert SaveEncoder().pack(SAMPLE) == written()
+    assert SaveEncoder().pack(SAMPLE) == written(version=2)
+    flowing = replace(SAMPLE, flowing=((-3, 9, 70000),))
+    path.write_bytes(written(version=2, water=struct.pack("<iBi", -3, 9, 70000)))
+    assert read(path) == flowing and SaveEncoder().pack(flowing) == path.read_bytes()
     game = SAMPLE.game(distance=16)
     assert (game.land.voxels[1, 68, -4], game.player.flying, game.slot) == (BRICKS, True, 6)
+
+
+def test_a_world_of_the_first_release_stays_as_it_was_until_its_water_is_disturbed(path):
+    path.write_bytes(BY_THE_SEA)
+    game = p3d.simulate(app_of(read(path).game(distance=32)), 60)
+    land, shaft = game.land, (-83, 22, 77)
+    # As that release had these blocks.
+    around = land.voxels.read((-107, 0, 55), (-59, 96, 103))
+    assert hashlib.sha256(around.tobytes()).hexdigest()[:16] == "f83d15495f44479f"
+    assert land.voxels[-83, 24, 75] == LAMP and land.voxels.light_at((-83, 25, 75))[1] == 12
+    with open_world(path) as world:
+        edits = world.saved.edits
+        world.write(Save.of(game))
+    assert read(path).edits == edits and path.read_bytes()[14] == 2
+    for cell, block, floods in (((-83, 24, 77), BRICKS, False), ((-83, 23, 77), AIR, True)):
+        land.put(cell, block)
+        for _ in range(60):
+            land.run_water()
+        assert (land.voxels[shaft] in WET) == floods
 
 
 def test_walk_dig_build_save_and_reload(tmp_path):
@@ -103,7 +132,7 @@ def test_every_save_of_a_changing_world_reads_back(path):
     [
         (b"", "is empty"),
         (b"Dear diary,\n" * 9, "not a TinyMinecraft world"),
-        (written(version=2), "newer TinyMinecraft"),
+        (written(version=3), "newer TinyMinecraft"),
         (written(version=0), "damaged"),
         (VERSION_1 + b"\n", "damaged"),
         *[
@@ -112,7 +141,10 @@ def test_every_save_of_a_changing_world_reads_back(path):
             for bad in (math.nan, math.inf, -1e30)
         ],
         (with_field(7, 2), "flight is 2"),
-        (with_field(8, 9), "slot is 9"),
+        (with_field(8, 10), "slot is 10"),
+        (written(water=bytes(9)), "does not match"),
+        (written(version=2, water=bytes(8)), "does not match"),
+        (written(version=2, water=struct.pack("<iBi", 0, 96, 0)), "above the top"),
         (with_field(9, 2**32 - 1), "does not match"),
         (written(edit=(0, 96, 0, 1)), r"at \(0, 96, 0\)"),
         (written(edit=(0, 9, 0, 200)), "of kind 200"),

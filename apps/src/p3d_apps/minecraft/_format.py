@@ -7,14 +7,15 @@ from typing import BinaryIO, Self
 
 import p3d
 from p3d_apps.minecraft._blocks import BLOCKS, HOTBAR
-from p3d_apps.minecraft._game import Game, new_game
-from p3d_apps.minecraft._land import Cell, Column, Edits
-from p3d_apps.minecraft._terrain import HEIGHT, SIDE
+from p3d_apps.minecraft._game import DISTANCE, Game, new_game
+from p3d_apps.minecraft._land import Edits
+from p3d_apps.minecraft._terrain import HEIGHT, SIDE, Cell, Column
 from p3d_kits import Character
 
 SEEDS = -(2**63), 2**63 - 1
-_MAGIC, _VERSION = b"TinyMinecraft\n", 1
+_MAGIC, _VERSION = b"TinyMinecraft\n", 2
 _STATE, _EDIT = struct.Struct("<q6dBBI"), struct.Struct("<iBiB")
+_CELL = struct.Struct("<iBi")
 _DIGEST = hashlib.sha256().digest_size
 _FARTHEST = 10**9
 
@@ -35,16 +36,18 @@ class Save:
     flying: int
     slot: int
     edits: Edits
+    flowing: tuple[Cell, ...] = ()
+    """Where water is about to move. Version 1 has none, so its water stays until it is disturbed."""
 
     @classmethod
     def of(cls, game: Game) -> Self:
         land, player = game.land, game.player
         pose = player.position, player.yaw % 360, player.pitch
-        return cls(land.seed, *pose, game.clock, player.flying, game.slot, dict(land.edits))
+        return cls(land.seed, *pose, game.clock, player.flying, game.slot, dict(land.edits), land.flow.cells)
 
-    def game(self, distance: int = 96) -> Game:
+    def game(self, distance: int = DISTANCE) -> Game:
         player = Character(p3d.Vec3(*self.position), self.yaw, self.pitch, flying=bool(self.flying))
-        game = new_game(self.seed, distance, dict(self.edits), player)
+        game = new_game(self.seed, distance, dict(self.edits), player, self.flowing)
         game.clock, game.slot = self.clock, self.slot
         return game
 
@@ -75,7 +78,8 @@ class SaveEncoder:
         edits = b"".join([self._column(*each) for each in save.edits.items()])
         numbers = *save.position, save.yaw, save.pitch, save.clock
         state = _STATE.pack(save.seed, *numbers, save.flying, save.slot, len(edits) // _EDIT.size)
-        content = _MAGIC + _VERSION.to_bytes(2, "little") + state + edits
+        flowing = b"".join([_CELL.pack(*cell) for cell in save.flowing])
+        content = _MAGIC + _VERSION.to_bytes(2, "little") + state + edits + flowing
         return content + hashlib.sha256(content).digest()
 
     def _column(self, column: Column, blocks: dict[Cell, int]) -> bytes:
@@ -94,16 +98,20 @@ def unpack(file: BinaryIO) -> Save:
     version = int.from_bytes(head[len(_MAGIC) :], "little")
     if version > _VERSION:
         raise SaveError(
-            f"is from a newer TinyMinecraft: its format is {version}, and this one reads {_VERSION}"
+            f"is from a newer TinyMinecraft: its format is {version}, and this one reads up to {_VERSION}"
         )
     rest = file.read()
     body, digest = rest[:-_DIGEST], rest[-_DIGEST:]
     if len(body) < _STATE.size or hashlib.sha256(head + body).digest() != digest:
         raise SaveError("is damaged: it was cut short or changed")
     seed, x, y, z, yaw, pitch, clock, flying, slot, count = _STATE.unpack_from(body)
-    if version != _VERSION or len(body) != _STATE.size + count * _EDIT.size:
+    end = _STATE.size + count * _EDIT.size
+    if version < 1 or len(body) < end or len(body[end:]) % _CELL.size or (version == 1 and body[end:]):
         raise SaveError("is damaged: its header does not match its content")
-    save = Save(seed, (x, y, z), yaw, pitch, clock, flying, slot, _edits(body[_STATE.size :]))
+    flowing = tuple(_CELL.iter_unpack(body[end:]))
+    if any(cell[1] >= HEIGHT for cell in flowing):
+        raise SaveError("is damaged: it has water above the top of the world")
+    save = Save(seed, (x, y, z), yaw, pitch, clock, flying, slot, _edits(body[_STATE.size : end]), flowing)
     save.check("is damaged")
     return save
 

@@ -24,7 +24,7 @@ _ENDINGS = [
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the game, and return the exit status."""
-    flags = _launch.parser("p3d-minecraft", "An endless world of blocks. Escape lists the controls.")
+    flags = _launch.parser("p3d-minecraft", "An endless world of blocks. Escape opens its menu.")
     flags.add_argument(
         "--seed", metavar="N", type=_launch.whole(*SEEDS), help="the land; each seed has a world of its own"
     )

@@ -1,4 +1,4 @@
-"""Day and night: light and fog for the land, and a sky to go behind it. `day` is 0 at sunrise, and 1 at the next."""
+"""Day and night: daylight and fog for the land, and a sky to go behind it. `day` is 0 at sunrise, and 1 at the next."""
 
 import functools
 import math
@@ -14,9 +14,10 @@ _HOURS = (-0.3, -0.08, 0.06, 0.35)
 _HAZE = np.array([(20, 26, 54), (132, 88, 112), (252, 178, 124), (186, 218, 250)])
 _ZENITH = np.array([(4, 6, 22), (30, 34, 84), (84, 120, 192), (72, 136, 236)])
 _CLOUD = np.array([(44, 50, 80), (176, 116, 136), (255, 214, 186), (255, 255, 255)])
-_AMBIENT = np.array([(70, 80, 122), (112, 98, 126), (166, 142, 136), (178, 182, 192)])
-_SUNLIGHT = np.array([(150, 170, 255), (200, 150, 170), (255, 170, 100), (255, 246, 220)])
-_DEEP = p3d.Vec3(0.2, 0.5, 0.9)
+_DAYLIGHT = np.array([(58, 68, 108), (116, 104, 130), (204, 166, 142), (255, 255, 255)])
+_DEEP = p3d.Vec3(38, 96, 172)
+# The share of the view that has no fog.
+_CLEAR = 0.82
 
 # The eye is at the origin of the sky. The clouds are nearest, then the sun, moon and stars, then the dome.
 _ORBIT, _DOME, FAR = 800, 1000, 1100
@@ -36,28 +37,34 @@ def _now(table: Array, day: float) -> p3d.Vec3:
 
 
 @functools.lru_cache(2)
-def atmosphere(day: float, distance: float, underwater: bool) -> p3d.Shape3d:
-    """Light, fog and background. Above water the background is clear, for the sky to show through."""
-    sun, ambient = _sun(day), _now(_AMBIENT, day)
-    # The moon takes over at a strength of 0, so the light never jumps.
-    strength = float(np.interp(sun.y, (-0.3, -0.08, 0.06), (0.2, 0, 0.46)))
-    lights = [
-        p3d.sun(sun if sun.y > -0.08 else -sun, _now(_SUNLIGHT, day), strength, shadows=False),
-        p3d.ambient(1, ambient),
-    ]
-    if underwater:
-        water = _DEEP * ambient.z
-        return p3d.group3d([lights, p3d.background(water), p3d.fog(water, -8, 30)])
-    return p3d.group3d([lights, p3d.background(None), p3d.fog(_now(_HAZE, day), 0.55 * distance, distance)])
+def daylight(day: float) -> p3d.Color:
+    return p3d.rgb(*_now(_DAYLIGHT, day))
+
+
+@functools.lru_cache(1)
+def haze(day: float) -> p3d.Color:
+    return p3d.rgb(*_now(_HAZE, day))
+
+
+@functools.lru_cache(1)
+def air(color: p3d.Color, distance: float) -> p3d.Shape3d:
+    """Fog that hides the edge of the land. The background is clear, for the sky to show through."""
+    return p3d.group3d([p3d.background(None), p3d.fog(color, _CLEAR * distance, distance)])
+
+
+def murk(brightness: float) -> p3d.Shape3d:
+    """The fog under water."""
+    water = p3d.rgb(*_DEEP * brightness)
+    return p3d.group3d([p3d.background(water), p3d.fog(water, -8, 40)])
 
 
 @functools.lru_cache(1)
 def heavens(day: float) -> p3d.Shape3d:
     """The dome, with the sun, moon and stars."""
-    haze, zenith, sun = _now(_HAZE, day), _now(_ZENITH, day), _sun(day)
+    low, zenith, sun = _now(_HAZE, day), _now(_ZENITH, day), _sun(day)
     blue = np.interp(_WAYS[:, 1], (0.08, 0.45, 1), (0, 0.7, 1))[:, None]
     dome = p3d.mesh(
-        p3d.white, _WAYS * _DOME, _PANES, colors=haze + blue * np.array(zenith - haze), smooth=False
+        p3d.white, _WAYS * _DOME, _PANES, colors=low + blue * np.array(zenith - low), smooth=False
     )
     bodies = [body for body, height in ((_SUN, sun.y), (_MOON, -sun.y)) if height > -0.15]
     if sun.y < 0:
@@ -66,8 +73,8 @@ def heavens(day: float) -> p3d.Shape3d:
     parts = [dome, turned]
     if sun.y < 0.15:
         # A bowl below the horizon hides the sun, moon and stars once they set.
-        parts.append(p3d.mesh(haze, _WAYS * (-0.9 * _ORBIT), _PANES[:, ::-1], smooth=False))
-    return p3d.cached3d([p3d.background(haze), p3d.group3d(parts).glowing()])
+        parts.append(p3d.mesh(low, _WAYS * (-0.9 * _ORBIT), _PANES[:, ::-1], smooth=False))
+    return p3d.cached3d([p3d.background(low), p3d.group3d(parts).glowing()])
 
 
 def clouds(day: float, seconds: float, eye: p3d.Vec3) -> tuple[p3d.Shape3d, p3d.Vec3]:

@@ -6,6 +6,9 @@ from p3d_apps._paint import Array
 from p3d_apps.minecraft import _blocks as b
 from p3d_apps.minecraft._noise import value_noise, white_noise
 
+Cell = tuple[int, int, int]
+Column = tuple[int, int]
+
 SIDE, HEIGHT = 16, 96
 SEA = 24
 """The lowest level that is dry."""
@@ -30,7 +33,7 @@ def heights(seed: int, xs: Array, zs: Array) -> Array:
     return result
 
 
-def chunk(seed: int, column: tuple[int, int]) -> Array:
+def chunk(seed: int, column: Column) -> Array:
     """uint8 (SIDE, HEIGHT, SIDE)."""
     xs, zs = (np.arange(-_CROWN, SIDE + _CROWN) + SIDE * k for k in column)
     around, inner = heights(seed, xs, zs), slice(_CROWN, -_CROWN)
