@@ -46,7 +46,7 @@ def world_of(level: Level) -> Physics:
         things.append(Body(slab(platform.size), platform.start, fixed=True, tag=("platform", k)))
     for k, bridge in enumerate(level.bridges):
         things.append(Body(slab(bridge.size), bridge_at(bridge, 0), fixed=True, tag=("bridge", k)))
-    for k, place in enumerate(level.crates):
+    for k, (place, _) in enumerate(level.crates):
         things.append(Body(p3d.cube(p3d.white, CRATE), crate_at(place), mass=45, tag=("crate", k)))
     for k, seesaw in enumerate(level.seesaws):
         # The hinge is above the plank's centre of mass, so an empty one swings level again.

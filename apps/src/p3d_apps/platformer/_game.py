@@ -57,7 +57,7 @@ def update(computer: p3d.Computer, game: Game) -> Game:
         game = replace(game, volume=menu["Volume"], preferences={key: menu[key] for key in _menus.SETTINGS})
     if goes_back(computer):
         return _chosen(game, "back")
-    return next((_chosen(game, key) for key in menu.clicked if key not in game.preferences), game)
+    return next((_chosen(game, key) for key in menu.clicked if key not in ("Volume", *_menus.SETTINGS)), game)
 
 
 def menu_area(game: Game, screen: p3d.Screen) -> p3d.Area:

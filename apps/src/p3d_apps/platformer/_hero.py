@@ -14,13 +14,14 @@ SPEED, JUMP = 6.5, 10
 _PUSHING_SPEED = 3
 # Metres a second that are lost in a second: on top of gravity, by a jump whose button was let go.
 _JUMP_CUT = 40
+_STILL = Vec3(0, 0, 0)
 _STRIDE = 2.6
 """Metres for two steps."""
 
 
 @dataclass(frozen=True)
 class Hero:
-    velocity: Vec3 = Vec3(0, 0, 0)  # noqa: RUF009
+    velocity: Vec3 = _STILL
     """What its legs do, without the ground's own motion."""
     yaw: float = 0
     strides: float = 0

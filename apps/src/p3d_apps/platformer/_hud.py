@@ -94,7 +94,7 @@ def _logo(screen: p3d.Screen, time: float) -> p3d.Shape2d:
     wide = screen.width > screen.height
     size = min(screen.width / (13 if wide else 6.2), screen.height / 7)
     parts = [
-        _cog(1.05 * size).rotate(-20 * time).move(-1.95 * size, 0.3 * size),
+        _cog(0.85 * size).rotate(-20 * time).move(-2.4 * size, 0.3 * size),
         p3d.words(INK, "Sprocket", size=size, outline=INK).move(0.03 * size, -0.06 * size),
         p3d.words(p3d.white, "Sprocket", size=size, outline=INK),
         p3d.words(GOLD, "The long way home", size=0.3 * size, outline=INK).move(0.5 * size, -0.82 * size),

@@ -1,7 +1,18 @@
 """The levels. Each teaches one idea. A jump is 1.9 high, and clears a gap of 5."""
 
 from p3d_apps.platformer import _themes
-from p3d_apps.platformer._parts import Beetle, Bridge, Hint, Island, Level, Platform, Point, Ramp, Seesaw
+from p3d_apps.platformer._parts import (
+    Beetle,
+    Bridge,
+    Crate,
+    Hint,
+    Island,
+    Level,
+    Platform,
+    Point,
+    Ramp,
+    Seesaw,
+)
 
 
 def _row(start: Point, end: Point, count: int, arch: float = 0) -> list[Point]:
@@ -58,7 +69,7 @@ _JUMPING = Level(
 _PLATFORMS = Level(
     "Drifting Decks",
     _themes.NOON,
-    par=45,
+    par=48,
     start=(0, 0, 2),
     gate=(5, 9, -90),
     islands=(
@@ -99,7 +110,7 @@ _PLATFORMS = Level(
 _CRATES = Level(
     "Heavy Lifting",
     _themes.EVENING,
-    par=45,
+    par=35,
     start=(0, 0, 3),
     gate=(2.5, 5.5, -72.5),
     islands=(
@@ -111,7 +122,12 @@ _CRATES = Level(
         Island((2.5, 5.5, -71), (10, 8)),
     ),
     ramps=(Ramp((2.5, 2.7, -60), (2.5, 5.5, -67)),),
-    crates=((0, 0, -2), (-3, 2.7, -12.5), (6, 2.7, -34), (-7, 5.4, -37)),
+    crates=(
+        Crate((0, 0, -2)),
+        Crate((-3, 2.7, -12.5)),
+        Crate((6, 2.7, -34)),
+        Crate((-7, 5.4, -37), drop=2.7),
+    ),
     bridges=(
         Bridge((2, 2.7, -24.5), (3.4, 8.6), plates=((-3, 2.7, -17),)),
         Bridge((2.5, 2.7, -47.5), (3.4, 8.6), plates=((6, 2.7, -39.5), (-3.6, 2.7, -37))),
@@ -138,7 +154,7 @@ _CRATES = Level(
 _SEESAWS = Level(
     "Tipping Point",
     _themes.NIGHT,
-    par=35,
+    par=30,
     start=(0, 0, 2),
     gate=(-4, 7, -90),
     islands=(

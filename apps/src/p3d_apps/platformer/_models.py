@@ -22,7 +22,7 @@ def enamel(part: p3d.Shape3d) -> p3d.Shape3d:
 
 def egg(color: Rgb, x: float, y: float, z: float) -> p3d.Shape3d:
     """An ellipsoid with these radii."""
-    return p3d.sphere(color, 1, segments=24 if max(x, y, z) > 0.25 else 10).scale(x, y, z)
+    return p3d.sphere(color, 1, segments=24 if max(x, y, z) > 0.25 else 14).scale(x, y, z)
 
 
 def halo(color: Rgb, size: float) -> p3d.Shape3d:

@@ -67,6 +67,13 @@ class Platform(NamedTuple):
         return Vec3(*self.start).lerp(self.end, eased(p3d.zigzag(1.15, -0.15, self.period, clock)))
 
 
+class Crate(NamedTuple):
+    """It comes back to its place when it falls further than `drop`, since it is of no use down there."""
+
+    at: Point
+    drop: float = 0
+
+
 class Bridge(NamedTuple):
     """It is up while something stands on each of its plates."""
 
@@ -124,6 +131,6 @@ class Level:
     ramps: tuple[Ramp, ...] = ()
     springs: tuple[Point, ...] = ()
     platforms: tuple[Platform, ...] = ()
-    crates: tuple[Point, ...] = ()
+    crates: tuple[Crate, ...] = ()
     bridges: tuple[Bridge, ...] = ()
     seesaws: tuple[Seesaw, ...] = ()

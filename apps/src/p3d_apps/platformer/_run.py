@@ -1,7 +1,7 @@
 """The rules of one run through a level."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from p3d import Vec3
@@ -40,7 +40,7 @@ class Run:
     checkpoint: Point
     raised: tuple[float, ...]
     """How far up each bridge is, from 0 to 1."""
-    hero: Hero = Hero()  # noqa: RUF009
+    hero: Hero = field(default_factory=Hero)
     clock: float = 0
     """Seconds of play. It stops in a pause."""
     hearts: int = HEARTS
@@ -108,9 +108,9 @@ def _with_machines(run: Run, now: float, dt: float) -> Run:
     for k, platform in enumerate(level.platforms):
         world = world.placed(("platform", k), platform.at(run.clock), (0, platform.spin * run.clock, 0))
     loads = [run.feet]
-    for k, home in enumerate(level.crates):
+    for k, (home, drop) in enumerate(level.crates):
         loads.append(world["crate", k].position)
-        if loads[-1].y < _ABYSS and not _is_near(run.feet, home, 1.4, -2, 4):
+        if loads[-1].y < home[1] - drop - 1.8 and not _is_near(run.feet, home, 1.4, -2, 4):
             world = world.placed(("crate", k), crate_at(home, 2), (0, 0, 0))
             run = _noting(run, "return", now, crate_at(home, 2))
     plates = [plate for bridge in level.bridges for plate in bridge.plates]
@@ -139,9 +139,11 @@ def _with_cogs(run: Run, now: float) -> Run:
 
 
 def _with_flags(run: Run, now: float) -> Run:
-    """A flag is reached from anywhere across its island, so that none is missed."""
+    """A flag is reached from anywhere level with it or just past it, so that none is missed."""
+    hero = run.world["hero"]
     for k, flag in enumerate(run.level.flags):
-        if k not in run.flags and run.world["hero"].on_ground and _is_near(run.feet, flag, 4.5, -0.1, 0.1):
+        passed = hero.position.z < flag[2] + 1.5 and _is_near(hero.position, flag, 10, -0.1, 0.1)
+        if k not in run.flags and hero.on_ground and passed:
             run = replace(run, flags=run.flags | {k}, checkpoint=Vec3(-1.6, 0, 0) + flag, hearts=HEARTS)
             run = _noting(run, "flag", now, UP * 2 + flag)
     return run

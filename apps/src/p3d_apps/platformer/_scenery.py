@@ -1,6 +1,7 @@
 """What stands still in a level: its islands with their plants, and its ramps."""
 
 import functools
+import math
 
 import numpy as np
 from numpy.random import Generator
@@ -10,11 +11,11 @@ from p3d_apps._mesh_builder import copies, lathe, shape, sheet
 from p3d_apps._paint import Array
 from p3d_apps.platformer import _decks
 from p3d_apps.platformer._models import CYAN, FLAGPOLE, SHADOW, halo
-from p3d_apps.platformer._parts import Island, Level
+from p3d_apps.platformer._parts import Island, Level, Point
 from p3d_apps.platformer._themes import Theme
 
 _RIM = 0.3
-_PETALS = np.array([(255, 255, 255), (255, 220, 80), (255, 140, 170)])
+_PETALS = ((255, 255, 255), (255, 220, 80), (255, 140, 170))
 _CROWN = [(0, -0.8), (0.75, -0.6), (1, 0), (0.75, 0.6), (0, 0.9)]
 
 
@@ -23,10 +24,10 @@ def scenery_of(level: Level) -> p3d.Shape3d:
     random, theme = np.random.default_rng(7), level.theme
     shapes = [ramp.laid(_decks.planks(ramp.size, theme)) for ramp in level.ramps]
     shapes += [FLAGPOLE.move(flag) for flag in level.flags]
-    models = []
+    models, bare = [], [*level.springs, *(plate for bridge in level.bridges for plate in bridge.plates)]
     for island in level.islands:
         trees = [copies(tree(theme, random), at, random.uniform(0, 6)) for at in island.trees]
-        models.append(theme.lit(land(island, theme, random), _plants(island, theme, random), *trees))
+        models.append(theme.lit(land(island, theme, random), _plants(island, theme, bare, random), *trees))
         shapes += [SHADOW.scale(0.85, 1, 0.85).move(at) for at in island.trees]
         if theme.night:
             places = _along_the_sides(island, 4, random, 0.2)
@@ -93,19 +94,22 @@ def _along_the_sides(island: Island, count: int, random: Generator, band: float)
     return np.column_stack([x, 0 * x, random.uniform(-1, 1, count) * (depth / 2 - 0.4)]) + island.at
 
 
-def _plants(island: Island, theme: Theme, random: Generator) -> Array:
-    count, band = round(island.size[0] * island.size[1] / 10), island.size[0] / 4
+def _plants(island: Island, theme: Theme, bare: list[Point], random: Generator) -> Array:
+    """None grows near the `bare` places."""
+
+    def scattered(model: Array, area: float, band: float) -> Array:
+        places = _along_the_sides(island, round(math.prod(island.size) / area), random, band)
+        places = places[[all(math.dist(place, at) > 1.6 for at in bare) for place in places]]
+        return copies(
+            model, places, random.uniform(0, 6, len(places)), random.uniform(0.7, 1.2, (len(places), 1))
+        )
+
     blade = lathe(np.multiply(theme.grass, 1.05), [(0.06, 0), (0, 0.3)], 3)
     tuft = copies(blade, [(0, 0, 0), (0.1, 0, 0.04), (-0.08, 0, 0.06)], sizes=[[1.2], [0.8], [0.9]])
-    tufts = copies(tuft, _along_the_sides(island, count, random, band), random.uniform(0, 6, count))
-    bloom = lathe((1, 1, 1), [(0, 0), (0.11, 0.05), (0, 0.09)], 5)
-    flowers = copies(
-        bloom, _along_the_sides(island, count, random, band), tints=random.choice(_PETALS, count)
-    )
-    places = _along_the_sides(island, count // 4, random, 0.2)
-    sizes = random.uniform(0.3, 0.5, (len(places), 1))
-    bushes = copies(copies(lathe(theme.leaves, _CROWN, 7), (0, 0.5, 0)), places, sizes=sizes)
-    return np.concatenate([tufts, flowers, bushes])
+    blooms = [lathe(color, [(0, 0), (0.12, 0.05), (0, 0.09)], 5) for color in _PETALS]
+    bush, band = copies(lathe(theme.leaves, _CROWN, 7), (0, 0.2, 0), sizes=0.42), island.size[0] / 4
+    flowers = [scattered(bloom, 26, band) for bloom in blooms]
+    return np.concatenate([scattered(tuft, 10, band), scattered(bush, 40, 0.2), *flowers])
 
 
 def _crystals() -> Array:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 import p3d
 from p3d_apps._island.rings import rings
-from p3d_apps._mesh_builder import copies
+from p3d_apps._mesh_builder import copies, lathe, shape
 from p3d_apps._paint import Array, facets, mix, unit
 from p3d_apps.platformer._parts import Island
 from p3d_apps.platformer._scenery import land, tree
@@ -15,6 +15,7 @@ from p3d_apps.platformer._themes import Theme
 
 _MIDDLE = np.array((0, 0, -45))
 """Of every level, roughly."""
+_DEEP = 0.36
 _PUFF = (6, 11)
 """The rings and spokes of each ball in a cloud."""
 
@@ -33,22 +34,23 @@ def light_of(theme: Theme) -> p3d.Shape3d:
 
 @functools.cache
 def dome_of(theme: Theme) -> p3d.Shape3d:
-    """It goes along with the eye."""
-    ways = _globe(np.linspace(-1, 1, 25) ** 3 * np.pi / 2, 16)
-    shapes = [p3d.mesh(p3d.white, 600 * ways, rings(25, 16), colors=_sky_color(theme, ways[:, 1]))]
+    """It goes along with the eye. Well below the horizon the sky has one colour, which the background paints."""
+    ways = _globe(np.arcsin([*np.linspace(-_DEEP, 0, 7), 0.02, 0.05, 0.1, 0.17, 0.26, 0.4, 0.6, 1]), 16)
+    shapes = [p3d.mesh(p3d.white, 600 * ways, rings(15, 16), colors=_sky_color(theme, ways[:, 1]))]
     if theme.night:
         random = np.random.default_rng(2)
         stars = unit(random.normal(size=(500, 3)) * (1, 0.3, 1))
-        shapes.append(p3d.point_cloud((230, 230, 255), 550 * stars[stars[:, 1] > 0.02], size=2))
+        star = lathe((230, 230, 255), [(0, -1), (0.9, 0), (0, 1)], 3)
+        shapes.append(shape(copies(star, 550 * stars[stars[:, 1] > 0.02])))
         shapes.append(p3d.sphere((255, 248, 220), 20, segments=24).move(260, 12, -470))
-    return p3d.cached3d(shapes).glowing()
+    return p3d.group3d([p3d.cached3d(shapes).glowing(), p3d.background(theme.below)])
 
 
 @functools.cache
 def distance_of(theme: Theme) -> p3d.Shape3d:
     """Clouds and other islands, with their light and haze painted on."""
     random = np.random.default_rng(4)
-    spots = _spots(random, 24, (18, 110), (-34, -18), 7) + _spots(random, 14, (170, 260), (-22, 14), 15)
+    spots = _spots(random, 21, (18, 110), (-34, -18), 7) + _spots(random, 11, (170, 260), (-22, 14), 15)
     points, colors = np.concatenate([_cloud(theme, at, size, random) for at, size in spots], axis=1)
     faces = rings(*_PUFF) + np.arange(0, len(points), np.prod(_PUFF))[:, None, None]
     clouds = p3d.mesh(p3d.white, points, faces.reshape(-1, 3), colors=_hazy(theme, colors, points, 0.05))
@@ -60,7 +62,11 @@ def distance_of(theme: Theme) -> p3d.Shape3d:
 def _sky_color(theme: Theme, heights: Array) -> Array:
     """`heights` are the Y of unit directions."""
     ends = np.where(heights[:, None] > 0, theme.above, theme.below)
-    return mix(theme.horizon, ends, 1 - np.exp(-np.abs(heights) * np.where(heights > 0, 7, 3.5)))
+    return mix(
+        theme.horizon,
+        ends,
+        np.where(heights > 0, 1 - np.exp(-7 * heights), 1 - (1 + heights / _DEEP).clip(0) ** 2),
+    )
 
 
 def _spots(

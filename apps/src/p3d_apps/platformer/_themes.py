@@ -31,7 +31,7 @@ class Theme(NamedTuple):
 
 
 MORNING = Theme(
-    below=(58, 142, 222),
+    below=(78, 156, 228),
     horizon=(208, 236, 252),
     above=(62, 140, 236),
     cloud=(255, 255, 255),
@@ -44,7 +44,7 @@ MORNING = Theme(
     leaves=(66, 170, 86),
 )
 NOON = Theme(
-    below=(30, 168, 190),
+    below=(56, 180, 198),
     horizon=(226, 248, 240),
     above=(60, 170, 226),
     cloud=(255, 255, 250),
@@ -57,20 +57,20 @@ NOON = Theme(
     leaves=(255, 164, 196),
 )
 EVENING = Theme(
-    below=(128, 84, 156),
+    below=(144, 96, 160),
     horizon=(255, 196, 140),
     above=(132, 108, 196),
     cloud=(255, 214, 176),
     cloud_shade=(200, 122, 156),
     sun=(-0.9, 0.85, 0.45),
     sunlight=(255, 222, 170),
-    skylight=(220, 190, 240),
-    grass=(176, 192, 88),
+    skylight=(232, 208, 244),
+    grass=(184, 208, 92),
     rock=(216, 140, 104),
     leaves=(244, 116, 52),
 )
 NIGHT = Theme(
-    below=(14, 18, 56),
+    below=(24, 26, 70),
     horizon=(104, 78, 164),
     above=(12, 16, 58),
     cloud=(118, 112, 196),

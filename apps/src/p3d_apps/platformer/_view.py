@@ -44,7 +44,7 @@ def _shot(game: Game, screen: p3d.Screen, time: float) -> tuple[p3d.Camera, floa
         share = 1
     else:
         return camera, None
-    yaw, distance = 6 * math.sin(time / 4) - 8, 3.6 if run.finished is None else 5.5
+    yaw, distance = 5 * math.sin(time / 4) + 4, 3.6 if run.finished is None else 5.5
     aside = heading(yaw + 90) * 0.26 * screen.width / screen.height if wide else UP * -0.1
     portrait = orbit_camera(run.feet + UP * (1.1 if wide else 0.8) + aside * distance, yaw, 7, distance)
     eye, target = camera.eye.lerp(portrait.eye, share), camera.target.lerp(portrait.target, share)
