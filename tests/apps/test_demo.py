@@ -120,7 +120,7 @@ def test_a_demo_that_cannot_start_leads_back_to_a_menu_that_says_why(monkeypatch
 
 def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_path):
     monkeypatch.setattr("platformdirs.user_data_path", lambda *names, **options: tmp_path)
-    keys, opened = iter(["1", "2", "3", "4", "escape"]), []
+    keys, opened = iter(["1", "2", "3", "4", "5", "escape"]), []
 
     def window(app, *, backend, size, debug_keys, frames):
         assert (backend, size) == ("software", (320, 200))
@@ -129,8 +129,8 @@ def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_pa
 
     monkeypatch.setattr(p3d, "run_app3d", window)
     assert demo.main(["--backend", "software", "--size", "320x200"]) == 0
-    assert opened[::2] == ["p3d demos"] * 5
-    assert opened[1::2] == ["p3d Kart", "TinyMinecraft", "Lantern Isles", demo.app.title]
+    assert opened[::2] == ["p3d demos"] * 6
+    assert opened[1::2] == ["p3d Kart", "TinyMinecraft", "Lantern Isles", "The lighthouse", "Sprocket"]
 
 
 def test_in_a_window_the_menu_comes_back_after_a_game(display, tmp_path):

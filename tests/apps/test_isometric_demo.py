@@ -122,14 +122,14 @@ def test_a_phone_gets_only_a_button_for_the_pause():
     assert phone_controls(app) == ["Esc"]
 
 
-@pytest.mark.parametrize("width", [320, 390, 600, 800, 1400])
-def test_the_hint_is_clear_of_the_buttons(width):
-    screen = p3d.Screen(width, 300)
+@pytest.mark.parametrize("size", [(320, 480), (390, 500), (390, 300), (600, 300), (1000, 300)])
+def test_the_hint_is_clear_of_the_buttons(size):
+    screen = p3d.Screen(*size)
     for text in ("Go on.", "Click to walk, and gather the six lost lights. Q and E turn the view."):
         shapes = [p3d.background("black"), p3d.hud(_note(screen, text))]
-        picture = p3d.render(shapes, camera(screen, Game()), size=(width, 300), antialias=False)
+        picture = p3d.render(shapes, camera(screen, Game()), size=size, antialias=False)
         lit = np.asarray(picture.convert("L"))
-        assert lit.any() and not (lit[-83:, :83].any() or lit[-83:, -83:].any())
+        assert lit.any() and not lit[-83:, -155:].any()
 
 
 def test_the_command_saves_an_svg(tmp_path):

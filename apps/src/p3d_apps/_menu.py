@@ -33,7 +33,7 @@ class Demo(NamedTuple):
         try:
             # `p3d build` finds these modules because their names are in the same file as this call.
             status: int = importlib.import_module(self.module).main(argv)
-        except (ModuleNotFoundError, p3d.P3dError) as error:
+        except (ImportError, p3d.P3dError) as error:
             return Failure(str(error))
         return status
 
@@ -63,9 +63,10 @@ def _tower() -> p3d.Shape2d:
     return p3d.group([*bands, beams, p3d.square(_GOLD, 9).move_y(14.5), p3d.triangle(_RED, 8).move_y(22)])
 
 
-def _ledges() -> p3d.Shape2d:
-    ledges = [p3d.rectangle("#6cb84a", 22, 7).move(x, y) for x, y in ((-13, -20), (13, -6))]
-    return p3d.group([ledges, p3d.circle("#58bfe6", 8).move(-9, 4), p3d.circle(_GOLD, 6).move(14, 15)])
+def _robot() -> p3d.Shape2d:
+    eyes = [p3d.circle("#8cf0ff", 3.5).move_x(x) for x in (-7, 7)]
+    head = p3d.group([p3d.rectangle(_CREAM, 40, 32), p3d.rectangle(_INK, 30, 16), eyes]).move_y(-8)
+    return p3d.group([p3d.rectangle(_CREAM, 3, 12).move_y(12), p3d.circle(_RED, 5).move_y(19), head])
 
 
 DEMOS = (
@@ -90,7 +91,7 @@ DEMOS = (
         _tower(),
         None,
     ),
-    Demo("Platformer", "Run, jump and push your way to the top", _ledges(), "p3d_apps.platformer._main"),
+    Demo("Sprocket", "A platformer with a wind-up robot", _robot(), "p3d_apps.platformer._main"),
 )
 
 

@@ -50,11 +50,15 @@ def _hint(game: Game, time: float) -> str:
 
 
 def _note(screen: p3d.Screen, text: str) -> p3d.Shape2d:
-    """Between the buttons if there is room, and else above them."""
-    above = screen.width < 600
-    width = min(60 + 7.6 * len(text), screen.width if above else screen.width - 190)
-    note = Panel([Label(text, title=False)], "bottom", style=replace(STYLE, size=15), width=width)
-    return note.shape(screen).move_y(80 if above else 0)
+    """Beside the buttons, or on a narrow and tall screen above them."""
+    anchor, room, lift = "bottom", screen.width - 330, 0
+    if screen.width < min(600, screen.height):
+        room, lift = screen.width, 80
+    elif screen.width < 600:
+        anchor, room = "bottom-left", max(screen.width - 170, 100)
+    width = min(60 + 7.6 * len(text), room)
+    note = Panel([Label(text, title=False)], anchor, style=replace(STYLE, size=15), width=width)
+    return note.shape(screen).move_y(lift)
 
 
 def _button(way: int) -> p3d.Shape2d:

@@ -64,8 +64,8 @@ def camera(screen: p3d.Screen, game: Game) -> p3d.Camera:
 
 
 def buttons(screen: p3d.Screen) -> dict[int, tuple[float, float]]:
-    """The middle of the button that turns each way."""
-    return {-1: (screen.left + 52, screen.bottom + 52), 1: (screen.right - 52, screen.bottom + 52)}
+    """The middle of the button that turns each way. The other corner is for a phone's pause button."""
+    return {-1: (screen.right - 124, screen.bottom + 52), 1: (screen.right - 52, screen.bottom + 52)}
 
 
 def pointed(computer: p3d.Computer, game: Game) -> Cell | None:
