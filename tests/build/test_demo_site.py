@@ -66,5 +66,6 @@ def test_a_demo_leads_back_to_the_menu_the_volume_lasts_and_the_playground_runs(
         page.reload()
         hear("p3d demos", "0.65")
         page.click("#playground")
+        page.set_viewport_size({"width": 800, "height": 480})
         page.locator("#screen iframe:not([inert])").wait_for(state="attached")
         assert page.get_by_role("link", name="p3d demos").get_attribute("href") == "index.html"
