@@ -380,3 +380,29 @@ def test_a_pinch_zooms_an_exploration_without_turning_it():
         app, 2, {0: [MouseMove(99, 0), MouseDown()], 1: [MouseMove(79, 0, -20), p3d.Wheel(1)]}
     )
     assert (model.yaw, model.zoom) == (app.model.yaw, 0.87)
+
+
+def _stepped(panel, steps, events):
+    app = p3d.game3d(lambda computer, menu: None, lambda computer, menu: menu.after(computer), panel)
+    return p3d.simulate(app, steps, events)
+
+
+@pytest.mark.parametrize("press", [p3d.KeyDown("enter"), p3d.PadDown(0, "a")])
+def test_enter_on_a_choice_clicks_the_default_button_if_that_is_enabled(press):
+    panel = Panel([Choice("Laps", [1, 2]), Button("Play"), Button("Quit")], default="Play")
+    for before, clicked, laps in [
+        (panel, "Play", 1),
+        (panel.with_focus("Quit"), "Quit", 1),
+        (panel.with_control("Play", enabled=False), "Laps", 2),
+    ]:
+        after = _stepped(before, 1, {0: [press]})
+        assert (after.clicked, after["Laps"]) == ({clicked}, laps)
+    with pytest.raises(ValueError, match="default must be one of its buttons"):
+        Panel([Choice("Laps", [1, 2])], default="Laps")
+
+
+def test_without_repeat_a_held_key_acts_once_except_on_a_slider():
+    panel = Panel([Choice("Laps", range(50)), Slider("Volume")], repeat=False)
+    held = {0: [p3d.KeyDown("right")]}
+    assert _stepped(panel, 90, held)["Laps"] == 1
+    assert _stepped(panel.with_focus("Volume"), 90, held)["Volume"] == 1

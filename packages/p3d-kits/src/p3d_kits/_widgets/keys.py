@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import p3d
-from p3d_kits._widgets.buttons import KeyChoice
+from p3d_kits._widgets.buttons import Button, Choice, KeyChoice
 from p3d_kits._widgets.editing import EDITING_KEYS, keyed, one_line, spelled, typed
 from p3d_kits._widgets.slider import Slider
 from p3d_kits._widgets.state import Draft, Held
 from p3d_kits._widgets.text_field import TextField
 
-CLICK_KEYS = ("enter", "numpad-enter", "space")
+_ENTER_KEYS = ("enter", "numpad-enter")
+CLICK_KEYS = (*_ENTER_KEYS, "space")
 _ARROWS = ("up", "down", "left", "right")
 _PAD_KEYS = {**{way: way for way in _ARROWS}, "a": "enter", "b": "escape"}
 _MODIFIERS = {side + name: name for side in ("", "right-") for name in ("shift", "ctrl", "alt", "meta")}
@@ -93,7 +94,8 @@ def repeat(draft: Draft, keyboard: p3d.Keyboard, pads: Sequence[p3d.Gamepad]) ->
         glides = (
             held.key in EDITING_KEYS and isinstance(draft.focused, Slider | TextField) and not state.engaged
         )
-        if held.steps >= _DELAY and (held.steps - _DELAY) % (_QUICK if glides else _SLOW) == 0:
+        due = held.steps >= _DELAY and (held.steps - _DELAY) % (_QUICK if glides else _SLOW) == 0
+        if due and (glides or draft.contents.repeat):
             if held.by_pad:
                 _press_pad(draft, held.key, repeated=True)
             else:
@@ -134,6 +136,8 @@ def _press(draft: Draft, key: str, modifiers: set[str], repeated: bool = False) 
         _move_focus(draft, -1 if modifiers else 1, range(len(draft.contents.controls)), wraps=not repeated)
     elif control is None or index is None:
         return
+    elif key in _ENTER_KEYS and isinstance(control, Choice | Slider | TextField) and _has_default(draft):
+        state.clicked, state.held, state.engaged = state.clicked | {draft.contents.default}, None, False
     elif isinstance(control, TextField):
         _edit(draft, control, key, modifiers)
     elif key in CLICK_KEYS:
@@ -154,6 +158,12 @@ def _press(draft: Draft, key: str, modifiers: set[str], repeated: bool = False) 
         draft.put(control._at(control.low if key == "home" else control.high))
 
 
+def _has_default(draft: Draft) -> bool:
+    """Whether the panel has a default button, and that is enabled."""
+    controls, default = draft.contents.controls, draft.contents.default
+    return any(isinstance(each, Button) and each.key == default and each.enabled for each in controls)
+
+
 def _edit(draft: Draft, field: TextField, key: str, modifiers: set[str]) -> None:
     state = draft.state
     # AltGr is Ctrl and Alt on Windows, and it types.
@@ -161,7 +171,7 @@ def _edit(draft: Draft, field: TextField, key: str, modifiers: set[str]) -> None
     state.engaged = False
     if key in EDITING_KEYS:
         draft.edit(*keyed(field.value, state.caret, key, modifiers))
-    elif key in ("enter", "numpad-enter"):
+    elif key in _ENTER_KEYS:
         state.clicked |= {field.key}
     elif key == "escape":
         draft.focus(None)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Hashable
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ class Contents(NamedTuple):
     anchor: str
     style: Style
     width: float | None
+    default: Hashable
+    repeat: bool
 
 
 class Box(NamedTuple):

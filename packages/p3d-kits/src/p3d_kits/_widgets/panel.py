@@ -28,6 +28,9 @@ class Panel:
     `anchor` is `"center"`, `"top"`, `"left"`, `"bottom-right"` and so on. With no `width` it is as wide as its
     controls need. It is never wider than the screen, and scrolls if it is taller.
 
+    `default` is the key of the button that Enter clicks from a choice, a slider or a text field. With
+    `repeat=False`, a held key moves the focus or changes a choice only once.
+
     >>> from p3d_kits import Button, Slider
     >>> def view(computer, menu):
     ...     return p3d.camera((0, 0, 5), (0, 0, 0)), p3d.hud(menu.shape(computer.screen))
@@ -49,6 +52,8 @@ class Panel:
         *,
         style: Style = _DEFAULT_STYLE,
         width: float | None = None,
+        default: Hashable = None,
+        repeat: bool = True,
     ) -> None:
         rows = rows_of(controls)
         if instance("Panel", "anchor", anchor, str, "a string, such as 'top-left'") not in ANCHORS:
@@ -58,7 +63,13 @@ class Panel:
         flat = tuple([control for row in rows for control in row])
         check_keys(flat)
         width = None if width is None else positive("Panel", "width", width)
-        contents = Contents(flat, tuple(map(len, rows)), anchor, style, width)
+        buttons = [control.key for control in flat if isinstance(control, Button)]
+        if default is not None and default not in buttons:
+            raise ValueError(
+                f"Panel: default must be one of its buttons, {describe(buttons)}, got {describe(default)}"
+            )
+        repeat = flag("Panel", "repeat", repeat)
+        contents = Contents(flat, tuple(map(len, rows)), anchor, style, width, default, repeat)
         focus = next((k for k, control in enumerate(flat) if control._focusable), None)
         object.__setattr__(self, "_contents", contents)
         object.__setattr__(self, "_state", State(focus, caret_for(None if focus is None else flat[focus])))
