@@ -20,6 +20,7 @@ from p3d_apps.kart._karts import rescue
 from p3d_apps.kart._screens import rows_of
 from p3d_apps.kart._signs import clock
 from support.display import PATIENCE, wait_for
+from support.karts import alone, play, taps, views
 
 GO = 180
 """The step at which the countdown ends."""
@@ -48,28 +49,6 @@ app = replace(plain, update=update, model=line_up(plain.model), stop=lambda game
 """
 
 
-def taps(*keys, at=0):
-    return {at + k: [p3d.KeyDown(key), p3d.KeyUp(key)] for k, key in enumerate(keys)}
-
-
-def play(game, steps, events=None):
-    return p3d.simulate(replace(kart.app, model=game), steps, events or {})
-
-
-def views(game, size=(1280, 720)):
-    return kart.app.view(p3d.Computer(p3d.Screen(*size)), game)
-
-
-def alone(players):
-    """On the grid as the countdown ends, with the computer's karts far up the road."""
-    game = app_of(players).model
-    game.race.time, track = 0, game.race.course.track
-    for other in game.race.karts[players:]:
-        other.x, other.y, other.z = track.point(200 + 5 * other.number)
-        other.place = track.locate(other.position)
-    return game
-
-
 def test_from_the_title_to_the_results_and_again():
     game = p3d.simulate(app_of(autopilot=True), 60)
     assert game.phase == "title" and len(views(game)) == 1 and game.race.karts[0].speed > 5
@@ -77,6 +56,11 @@ def test_from_the_title_to_the_results_and_again():
     assert (game.phase, game.race.players, game.race.course.name) == ("race", 3, "canyon")
     assert [view.area for view in views(game)] == p3d.split(4)
     assert banner_of(game.race, game.race.karts[0]).text == "3"
+    for each in game.race.karts:
+        each.laps, each.lap_times = (
+            replace(each.laps, progress=each.laps.progress + 2 * each.laps.length),
+            (0, 0),
+        )
     game = p3d.simulate(replace(kart.app, model=game, stop=lambda game: game.phase == "results"), 60 * 300)
     finishes = [each.finish for each in game.race.karts[:3]]
     assert game.race.time == pytest.approx(max(finishes) + 3, abs=0.02) and len(views(game)) == 1
@@ -142,33 +126,20 @@ def test_sticks_and_triggers_are_gradual_with_a_dead_zone():
     assert controls(buttons=frozenset({"right-bumper"})).drift
 
 
-def test_a_pad_works_the_menu_and_a_held_stick_moves_it_once():
-    events = {0: [p3d.PadAxis(2, "left_y", -1)], 9: [p3d.PadDown(2, "left")], 10: [p3d.PadDown(2, "a")]}
-    game = p3d.simulate(kart.app, 11, events)
-    assert (game.phase, game.race.players) == ("race", 4)
+@pytest.mark.parametrize("players", [1, 2])
+def test_only_a_lone_player_has_the_arrows_too(players):
+    one = play(alone(players), 10, {0: [p3d.KeyDown("up"), p3d.KeyDown("left")]}).race.karts[0]
+    assert (one.speed > 1, one.steer < -0.5) == (players == 1,) * 2
+
+
+def test_an_arrow_that_a_lone_player_has_chosen_means_only_that():
+    computer = p3d.Computer(p3d.Screen(1, 1), keyboard=p3d.Keyboard(frozenset({"down"})))
+    assert controls_of(computer, 0, KEYS[0]._replace(drift="down"), alone=True) == (0, 0, True, False)
 
 
 def test_the_key_sets_do_not_clash_or_need_a_number_pad():
     assert not any(clash(KEYS, player, action) for player in range(4) for action in range(6))
     assert len({key for keys in KEYS for key in keys if "numpad" not in key}) == 24
-
-
-def test_keys_are_changed_in_the_game_and_clashes_are_refused():
-    asking = p3d.simulate(kart.app, 4, taps("up", "up", "enter", "s"))
-    for key, reason in [
-        ("i", "player 3"),
-        ("s", "player 1"),
-        ("f9", "window"),
-        ("enter", "menus"),
-    ]:
-        refused = play(asking, 1, taps(key))
-        assert refused.draft == ("s",) and reason in refused.notice and len(views(refused)) == 1
-    assert play(asking, 1, taps("y")).draft == ("s", "y")
-    assert play(asking, 2, taps("x", "escape")).keys == KEYS
-    game = play(asking, 7, taps("x", "z", "c", "shift", "w", "up", "enter"))
-    assert game.keys == (("s", "x", "z", "c", "shift", "w"), *KEYS[1:])
-    speeds = [play(game, GO + 20, {0: [p3d.KeyDown(key)]}).race.karts[0].speed for key in "sw"]
-    assert speeds[0] > 1 and speeds[1] == 0
 
 
 def test_the_flags(monkeypatch, capsys):
@@ -230,7 +201,7 @@ def test_the_camera_keeps_the_kart_in_view_and_widens_with_speed(size):
 def test_views_share_the_world_and_a_still_hud_is_reused():
     game = play(alone(4), 61)
     first, second = views(game), views(play(game, 1))
-    assert all(a is b for view in first for a, b in zip(view.shapes[:-1], first[0].shapes[:-1], strict=True))
+    assert all(a is b for view in first for a, b in zip(view.shapes[:6], first[0].shapes[:6], strict=True))
     assert all(a.shapes[-1] is b.shapes[-1] for a, b in zip(first, second, strict=True))
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import p3d
 from p3d_apps.kart import _icons, _kart_meshes, _models, _rotations
+from p3d_apps.kart._cameras import Rig
 from p3d_apps.kart._courses import COURSES, MEADOW
 from p3d_apps.kart._effects import TIER_COLORS, Effects
 from p3d_apps.kart._items import BOX_SECONDS
@@ -29,7 +30,7 @@ def heights(course, points):
 
 
 def shadow_corners(race):
-    return [point for face in _models._karts(race)[9].polygons() for point in face.points]
+    return [point for face in _models.Karts(race)._shadows.polygons() for point in face.points]
 
 
 def test_angles_turn_a_shape_as_the_matrix_does_even_at_a_quarter_turn():
@@ -44,7 +45,7 @@ def test_angles_turn_a_shape_as_the_matrix_does_even_at_a_quarter_turn():
 @pytest.mark.parametrize("course", COURSES.values(), ids=COURSES)
 def test_wheels_stand_on_banks_and_the_ramp(course):
     race = placed(course, [*range(130, 400, 40), course.jump - 4], offset=3)
-    hubs = _models._karts(race)[8].triangles().reshape(32, -1, 3).mean(axis=1)
+    hubs = _models.Karts(race)._shapes(list(range(8)))[8].triangles().reshape(32, -1, 3).mean(axis=1)
     assert np.allclose(heights(course, hubs), np.tile(_kart_meshes.HUBS[:, 1], 8), atol=0.06)
 
 
@@ -56,11 +57,23 @@ def test_shadows_stay_just_over_the_road_in_a_jump_and_miss_the_gap(course):
     assert shadow_corners(placed(course, [course.jump + 5] * 8, height=2)) == []
 
 
-def test_shadows_are_opaque_and_dark_grey_on_the_road_and_dark_green_on_grass():
-    for offset, greenness in ((0, range(-8, 9)), (MEADOW.track.at(0).width / 2 + 3, range(30, 80))):
-        faces = _models._karts(placed(MEADOW, range(10, 50, 5), offset))[9].polygons()
-        [(red, green, _, alpha)] = {(*face.color, face.alpha) for face in faces}
-        assert alpha == 1 and red < 70 and round(green - red) in greenness
+def test_a_shadow_darkens_what_is_under_it_and_has_a_soft_edge():
+    shapes = [p3d.plane((200, 100, 0), 9, 9).glowing(), _kart_meshes.SHADOW.move_y(0.07)]
+    with p3d.Canvas((41, 41), "software") as canvas:
+        row = canvas.draw(shapes, p3d.camera((0, 9, 0.01), (0, 0, 0), ortho=3))[20, 20:].astype(int)
+    red, green = row[:, 0], row[:, 1]
+    assert 80 < red[0] < 120 and red[-1] == 200 and 0 <= np.diff(red).min() <= np.diff(red).max() < 25
+    assert np.allclose(red / green, 2, atol=0.2)
+
+
+@pytest.mark.parametrize("behind", [2.2, 4.4])
+def test_a_kart_just_behind_fades_from_the_view_of_the_one_ahead_only(behind):
+    race, screen = placed(MEADOW, [40, 40 - behind, *range(100, 400, 50)]), p3d.Screen(160, 90)
+    race.karts[1].yaw = race.karts[0].yaw
+    cameras = {k: Rig().after(race.karts[k], 0).camera(screen, 5) for k in (0, 1)}
+    karts = _models.Karts(race)
+    solid = [[body in seen for body in karts._bodies[:2]] for seen in karts.seen(cameras)]
+    assert solid == [[True, False], [True, True]]
 
 
 def test_a_taken_box_is_gone_until_it_is_back():

@@ -49,13 +49,13 @@ class Rig:
         return chase.camera(fov=_field(55 + 19 * self.rush, screen), near=0.5, far=FAR)
 
     def film(self, screen: p3d.Screen, time: float, low: bool = False) -> p3d.Camera:
-        """Circling slowly, with the kart where no menu covers it: to the right, and if `low` in the corner."""
+        """Circling slowly, with the kart where no menu covers it: to the right, or else `low`."""
         behind = self.chase.camera()
         back, turn = behind.eye - behind.target, 0.55 * math.sin(time / 3.5 + 0.6)
         x = back.x * math.cos(turn) + back.z * math.sin(turn)
         z = back.z * math.cos(turn) - back.x * math.sin(turn)
         eye = behind.target + p3d.Vec3(1.45 * x, back.y - 0.3, 1.45 * z)
-        aside, above = (0.56 * screen.width / screen.height, 3.3) if low else (0.42, -0.5)
+        aside, above = (0.0, 1.1) if low else (0.42, -0.5)
         target = behind.target + p3d.Vec3(-aside * z, above, aside * x)
         return p3d.camera(eye, target, fov=_field(55, screen), near=0.5, far=FAR)
 

@@ -1,7 +1,8 @@
 """Each player's key bindings, and what keys and gamepads mean to a kart and to a menu."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import p3d
@@ -24,10 +25,11 @@ KEYS = (
     KeySet("t", "g", "f", "h", "v", "r"),
 )
 _DEAD_ZONE = 0.15
+_ARROWS = ("up", "down", "left", "right")
 
 
 def clash(keys: Sequence[Sequence[str]], player: int, action: int) -> str | None:
-    """Why a player may not have the key that is set for that action. A set may be unfinished."""
+    """Why a player may not have the key that is set for that action."""
     key = keys[player][action]
     if key in ("enter", "escape"):
         return f"{key!r} works the menus"
@@ -40,9 +42,38 @@ def clash(keys: Sequence[Sequence[str]], player: int, action: int) -> str | None
     return None
 
 
-def controls_of(computer: p3d.Computer, player: int, keys: KeySet) -> Controls:
-    """From that player's keys and gamepad, and no others."""
+def keys_in_use(kept: Sequence[Sequence[str]], given: Mapping[int, KeySet]) -> tuple[KeySet, ...]:
+    """The sets that flags give, by player, and else the kept ones. Where those won't do, the first ones serve."""
+    try:
+        keys = [given.get(k) or KeySet(*(p3d.KeyDown(key).key for key in kept[k])) for k in range(len(KEYS))]
+    except (TypeError, ValueError, IndexError):  # A store may be edited.
+        keys = []
+    if keys and not any(clash(keys, k, action) for k in range(len(keys)) for action in range(len(keys[k]))):
+        return tuple(keys)
+    return tuple(given.get(k, each) for k, each in enumerate(KEYS))
+
+
+def with_key(keys: tuple[KeySet, ...], player: int, action: int, key: str) -> tuple[tuple[KeySet, ...], str]:
+    """The sets with that key, if it may be had, and what to tell the player. A key that is taken is swapped."""
+    old = keys[player][action]
+    swap = {key: old, old: key}
+    changed = tuple(KeySet(*(swap.get(name, name) for name in each)) for each in keys)
+    if reason := clash(changed, player, action):
+        return keys, f"The key {reason}, so choose another."
+    for other, each in enumerate(keys):
+        if key in each:
+            name = KeySet._fields[each.index(key)]
+            return changed, f"In exchange, player {other + 1}'s key for {name} is now {old.title()}."
+    return changed, ""
+
+
+def controls_of(computer: p3d.Computer, player: int, keys: KeySet, alone: bool = False) -> Controls:
+    """From that player's keys and gamepad. One who is `alone` also has the arrows that mean nothing else."""
     held, pad = computer.keyboard.keys | computer.keyboard.pressed, computer.gamepads[player]
+    if alone:
+        held |= {
+            key for key, arrow in zip(keys, _ARROWS, strict=False) if arrow in held and arrow not in keys
+        }
     buttons, stick = pad.buttons, pad.left_stick.x
     go = max(keys.accelerate in held, "a" in buttons, pad.right_trigger)
     stop = max(keys.brake in held, "b" in buttons, pad.left_trigger)
@@ -56,35 +87,34 @@ def controls_of(computer: p3d.Computer, player: int, keys: KeySet) -> Controls:
     )
 
 
-class Press(NamedTuple):
-    """What anybody asked of a menu in this step."""
-
-    right: int
-    down: int
-    choose: bool
-    back: bool
+def pointer_controls(computer: p3d.Computer) -> Controls:
+    """Of a finger or the mouse, while it is down: it steers by its place, drifts far out, and a tap uses the item."""
+    steer = computer.mouse.x / min(0.3 * computer.screen.width, 250)
+    return Controls(1, min(max(steer, -1), 1), abs(steer) > 1.2, computer.mouse.click)
 
 
-def tilts(computer: p3d.Computer) -> frozenset[str]:
-    """The directions in which any left stick is pushed far."""
-    return frozenset(
-        way
-        for x, y in (pad.left_stick for pad in computer.gamepads)
-        for way, far in (("right", x), ("left", -x), ("up", y), ("down", -y))
-        if far > 0.6
-    )
-
-
-def press_of(computer: p3d.Computer, keys: Sequence[KeySet], tilted: frozenset[str]) -> Press:
-    """`tilted` is the last step's `tilts`, so that one push of a stick is one press."""
+def for_menus(computer: p3d.Computer, keys: Sequence[KeySet]) -> p3d.Computer:
+    """With everybody's driving keys as arrows, and Start as Enter. Space is left out, since it drifts."""
     pressed = computer.keyboard.pressed
-    buttons = {button for pad in computer.gamepads for button in pad.pressed} | (tilts(computer) - tilted)
-    up, down, left, right = (
-        way in buttons or way in pressed or any(each[k] in pressed for each in keys)
-        for k, way in enumerate(("up", "down", "left", "right"))
-    )
-    choose = "enter" in pressed or not buttons.isdisjoint(("a", "start"))
-    return Press(right - left, down - up, choose, "escape" in pressed or "b" in buttons)
+    meant = {way for each in keys for key, way in zip(each, _ARROWS, strict=False) if key in pressed}
+    if any("start" in pad.pressed for pad in computer.gamepads):
+        meant.add("enter")
+    presses = [
+        p3d.KeyDown(key) for key in (*_ARROWS, "tab", "enter", "numpad-enter") if key in meant | pressed
+    ]
+    others = [event for event in computer.events if not isinstance(event, p3d.KeyDown)]
+    return replace(computer, events=(*others, *presses), keyboard=p3d.Keyboard(computer.keyboard.keys))
+
+
+def louder(computer: p3d.Computer) -> int:
+    """1 for plus or a right bumper, and −1 for minus or a left one."""
+    pressed = computer.keyboard.pressed.union(*(pad.pressed for pad in computer.gamepads))
+    up = not pressed.isdisjoint(("=", "numpad-plus", "right-bumper"))
+    return up - (not pressed.isdisjoint(("-", "numpad-minus", "left-bumper")))
+
+
+def goes_back(computer: p3d.Computer) -> bool:
+    return "escape" in computer.keyboard.pressed or any("b" in pad.pressed for pad in computer.gamepads)
 
 
 def pauses(computer: p3d.Computer) -> bool:

@@ -1,24 +1,21 @@
 """The game around the race: its screens, and what leads from one to the next."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 import p3d
-from p3d_apps.kart import _controls
+from p3d_apps import _music
+from p3d_apps.kart import _controls, _menus
+from p3d_apps.kart._audio import Audio
 from p3d_apps.kart._cameras import Rig
-from p3d_apps.kart._controls import KEYS, KeySet, Press
+from p3d_apps.kart._controls import KEYS, KeySet
 from p3d_apps.kart._courses import COURSES
 from p3d_apps.kart._effects import Effects
 from p3d_apps.kart._karts import Controls
+from p3d_apps.kart._menus import ACTIONS, TRACKS, Menu, Phase
 from p3d_apps.kart._race import KARTS, Race, new_race, step
 
-Phase = Literal["title", "race", "paused", "results"]
-
-MENUS: dict[Phase, tuple[str, ...]] = {
-    "title": ("Race", "Players", "Track", "Keys", "Quit"),
-    "paused": ("Go on", "Start again", "Title screen"),
-    "results": ("Race again", "Next track", "Title screen"),
-}
+SIZE = (1280, 720)
 GRACE = 45
 """Seconds left to the others, once a player or every computer driver has finished."""
 _LAP_OF_HONOUR = 3
@@ -35,17 +32,23 @@ class Game:
     seed: int
     """Of the next race."""
     autopilot: bool = False
+    volume: float = _music.VOLUME
+    kart_keys: tuple[tuple[str, ...], ...] = tuple(map(tuple, KEYS))
+    """Kept, as is the volume."""
+    given_keys: Mapping[int, KeySet] = field(default_factory=dict)
+    """By player. They come from the flags, and hold for this run."""
     keys: tuple[KeySet, ...] = KEYS
+    """Those in use."""
     phase: Phase = "title"
     age: float = 0
     """Seconds in this phase."""
-    row: int = 0
-    editing: int = 0
-    """The player whose keys the menu offers to change."""
-    draft: tuple[str, ...] | None = None
-    """That player's new keys so far, while they are asked for."""
-    notice: str = ""
-    tilted: frozenset[str] = frozenset()
+    by_pointer: bool = False
+    """Whether the race was started by a click or a tap, so that there may be no keys to drive with."""
+    screen: p3d.Screen = field(default_factory=lambda: p3d.Screen(*SIZE))
+    """That which the menus are laid out for."""
+    menu: Menu = field(init=False)
+    corner: Menu = field(init=False)
+    audio: Audio = field(default_factory=Audio)
     quit: bool = False
     race: Race = field(init=False)
     rigs: list[Rig] = field(init=False)
@@ -54,11 +57,9 @@ class Game:
     """x and z of each kart, for the map: as they were when the clock last ticked."""
 
 
-def new_game(
-    players: int | None, track: str, autopilot: bool, seed: int, keys: tuple[KeySet, ...] = KEYS
-) -> Game:
+def new_game(players: int | None, track: str, autopilot: bool, seed: int, keys: Mapping[int, KeySet]) -> Game:
     """At the title screen, or with `players` at the countdown."""
-    game = Game(players or 1, track, seed, autopilot, keys)
+    game = Game(players or 1, track, seed, autopilot, given_keys=keys, keys=_controls.keys_in_use(KEYS, keys))
     _begin(game, "race" if players else "title")
     return game
 
@@ -77,25 +78,40 @@ def deadline(race: Race) -> float | None:
 
 def update(computer: p3d.Computer, game: Game) -> Game:
     game.age += computer.dt
-    if game.draft is not None:
-        _ask_for_keys(game, game.draft, computer)
-    elif game.phase in ("race", "paused") and _controls.pauses(computer):
+    if computer.step == 0:
+        # The kept fields have just come from the store.
+        game.keys = _controls.keys_in_use(game.kart_keys, game.given_keys)
+        _set_volume(game, game.volume)
+    if computer.screen != game.screen:
+        game.screen, focus = computer.screen, game.menu.panel.focus
+        _lay_out(game)
+        game.menu = game.menu.with_focus(focus)
+    if game.phase in ("race", "paused") and _controls.pauses(computer):
         _turn_to(game, "paused" if game.phase == "race" else "race")
-    elif game.phase != "race" and (game.phase != "results" or game.age > _DEAF_SECONDS):
-        _work_the_menu(game, _controls.press_of(computer, game.keys, game.tilted))
-    game.tilted = _controls.tilts(computer)
+        game.audio.click(computer.time)
+    elif game.phase == "controls":
+        _work_the_controls(game, computer)
+    elif game.phase == "race":
+        if game.by_pointer:
+            _work_the_corner(game, computer)
+    elif game.phase != "results" or game.age > _DEAF_SECONDS:
+        _work_the_menu(game, computer)
     if game.phase != "paused":
         _drive(game, computer)
+    game.audio.update(game.race, game.phase, computer.time)
     return game
 
 
 def _drive(game: Game, computer: p3d.Computer) -> None:
-    race = game.race
-    driven = range(0 if game.autopilot or game.phase == "title" else race.players)
+    race, racing = game.race, game.phase == "race"
+    driven = range(0 if game.autopilot or game.phase in ("title", "controls") else race.players)
     controls = {
-        k: _controls.controls_of(computer, k, game.keys[k]) if game.phase == "race" else Controls()
+        k: _controls.controls_of(computer, k, game.keys[k], race.players == 1) if racing else Controls()
         for k in driven
     }
+    touched = game.by_pointer and (computer.mouse.down or computer.mouse.click)
+    if touched and racing and driven and not game.corner.panel.wants_mouse:
+        controls[0] = _controls.pointer_controls(computer)
     tick = int(race.time * 10)
     step(race, controls, computer.dt)
     if int(race.time * 10) != tick or not game.dots:
@@ -107,71 +123,109 @@ def _drive(game: Game, computer: p3d.Computer) -> None:
 
 
 def _turn_to(game: Game, phase: Phase) -> None:
-    game.phase, game.age, game.row, game.notice = phase, 0, 0, ""
+    game.phase, game.age = phase, 0
+    _lay_out(game)
+
+
+def _lay_out(game: Game) -> None:
+    game.corner = _menus.corner(game.screen, game.phase, game.volume)
+    if game.phase == "title":
+        game.menu = _menus.title(game.screen, game.players, game.track)
+    elif game.phase == "controls":
+        game.menu = _menus.controls(game.screen, 0, game.keys, game.volume)
+    else:
+        game.menu = (_menus.results if game.phase == "results" else _menus.pause)(game.screen)
 
 
 def _begin(game: Game, phase: Phase) -> None:
-    """A new race: for the players, or to run behind the title."""
     _turn_to(game, phase)
+    _line_up(game)
+
+
+def _line_up(game: Game) -> None:
+    """A new race: for the players, or to run behind the title."""
     game.dots = ()
-    players = game.players if phase == "race" else 1
+    players = game.players if game.phase == "race" else 1
     game.race, game.effects = new_race(COURSES[game.track], players, game.seed), Effects()
     game.rigs = [Rig().after(kart, 0) for kart in game.race.karts[:players]]
-    if phase == "race":
+    if game.phase == "race":
         game.seed += 1
     else:
         game.race.time = 0
 
 
-def _work_the_menu(game: Game, press: Press) -> None:
-    menu = MENUS[game.phase]
-    game.row = (game.row + press.down) % len(menu)
-    row, entry = game.row, menu[game.row]
-    if entry == "Players":
-        game.players = (game.players - 1 + press.right) % len(KEYS) + 1
-    elif entry == "Keys":
-        game.editing = (game.editing + press.right) % len(KEYS)
-    elif entry == "Track" and press.right:
-        _change_track(game, press.right)
-        _begin(game, "title")
-        game.row = row
-    if press.choose:
-        _choose(game, entry)
-    elif press.back and game.phase == "title":
-        game.row = menu.index("Quit")
-    elif press.back:
-        _choose(game, "Go on" if game.phase == "paused" else "Title screen")
+def _step_menu(game: Game, computer: p3d.Computer) -> None:
+    before, game.menu = game.menu, game.menu.after(computer)
+    if _music.was_used(before.panel, game.menu.panel):
+        game.audio.click(computer.time)
 
 
-def _choose(game: Game, entry: str) -> None:
-    if entry == "Quit":
+def _work_the_menu(game: Game, computer: p3d.Computer) -> None:
+    if game.phase != "results":
+        _work_the_corner(game, computer)
+    _step_menu(game, _controls.for_menus(computer, game.keys))
+    panel = game.menu.panel
+    if "Players" in panel.changed:
+        game.players = panel["Players"]
+    if "Track" in panel.changed:
+        game.track = TRACKS[panel["Track"]]
+        _line_up(game)
+    if buttons := panel.clicked - {"Players", "Track"}:
+        game.by_pointer = game.players == 1 and p3d.MouseUp() in computer.events
+        _choose(game, min(buttons))
+    elif _controls.goes_back(computer):
+        game.audio.click(computer.time)
+        if game.phase == "title":
+            game.menu = game.menu.with_focus("Quit")
+        else:
+            _choose(game, "Resume" if game.phase == "paused" else "Title screen")
+
+
+def _choose(game: Game, button: str) -> None:
+    if button == "Quit":
         game.quit = True
-    elif entry == "Keys":
-        game.draft = ()
-    elif entry == "Go on":
+    elif button == "Controls":
+        _turn_to(game, "controls")
+    elif button == "Resume":
         _turn_to(game, "race")
-    elif entry == "Title screen":
+    elif button == "Title screen":
         _begin(game, "title")
     else:
-        _change_track(game, entry == "Next track")
+        names = list(COURSES)
+        game.track = names[(names.index(game.track) + (button == "Next track")) % len(names)]
         _begin(game, "race")
 
 
-def _change_track(game: Game, by: int) -> None:
-    names = list(COURSES)
-    game.track = names[(names.index(game.track) + by) % len(names)]
+def _work_the_corner(game: Game, computer: p3d.Computer) -> None:
+    game.corner = game.corner.after(computer, keyboard=False, gamepad=False)
+    panel, louder = game.corner.panel, _controls.louder(computer)
+    if "Pause" in panel.clicked:
+        _turn_to(game, "paused")
+        game.audio.click(computer.time)
+    elif "Volume" in panel and (panel.changed or louder):
+        _set_volume(game, panel["Volume"] + 0.1 * louder)
+        game.audio.click(computer.time)
+    if not computer.mouse.down:
+        game.corner = game.corner.with_focus(None)
 
 
-def _ask_for_keys(game: Game, draft: tuple[str, ...], computer: p3d.Computer) -> None:
-    """The old keys stay until all six new ones are given."""
-    if _controls.pauses(computer) or any("b" in pad.pressed for pad in computer.gamepads):
-        game.draft, game.notice = None, ""
-    elif computer.keyboard.pressed:
-        before, after = game.keys[: game.editing], game.keys[game.editing + 1 :]
-        draft = (*draft, min(computer.keyboard.pressed))
-        game.notice = _controls.clash([*before, draft, *after], game.editing, len(draft) - 1) or ""
-        if game.notice:
-            return
-        game.draft = draft
-        if len(draft) == len(KeySet._fields):
-            game.keys, game.draft = (*before, KeySet(*draft), *after), None
+def _set_volume(game: Game, volume: float) -> None:
+    game.volume = round(min(volume, 1.0), 2) if volume > 0 else 0.0
+    if "Volume" in game.corner.panel:
+        game.corner = game.corner.with_value("Volume", game.volume)
+
+
+def _work_the_controls(game: Game, computer: p3d.Computer) -> None:
+    _step_menu(game, computer)
+    panel, note = game.menu.panel, ""
+    player, keys = panel["Player"] - 1, KEYS if panel["Reset keys"] else game.keys
+    for action in (k for k, name in enumerate(ACTIONS) if name in panel.changed):
+        keys, note = _controls.with_key(keys, player, action, panel[ACTIONS[action]])
+    if keys != game.keys or panel["Reset keys"]:
+        game.keys, game.kart_keys, game.given_keys = keys, tuple(map(tuple, keys)), {}
+    if panel.changed or panel.clicked:
+        game.menu = _menus.with_keys(game.menu, keys[player], note)
+        _set_volume(game, panel["Volume"])
+    if panel["Back"] or (_controls.goes_back(computer) and not panel.wants_keyboard):
+        _turn_to(game, "title")
+        game.menu = game.menu.with_focus("Controls")

@@ -14,6 +14,7 @@ from p3d_apps.kart._game import Game, deadline
 from p3d_apps.kart._icons import item_icon
 from p3d_apps.kart._karts import ITEMS, Item, Kart
 from p3d_apps.kart._keycaps import key_card
+from p3d_apps.kart._menus import Menu, is_upright
 from p3d_apps.kart._race import LAPS, Race
 from p3d_apps.kart._signs import (
     GOLD,
@@ -31,6 +32,7 @@ from p3d_apps.kart._signs import (
 )
 
 _MAP = 88
+_POINTER_HINT = "Or hold here to drive, and slide to steer.\nA tap uses your item."
 
 
 class Banner(NamedTuple):
@@ -57,6 +59,7 @@ def hud(screen: p3d.Screen, game: Game, player: int, place: int) -> p3d.Shape3d:
         _banner(banner._replace(age=min(round(banner.age * 20) / 20, 0.2))),
         chart(race.course, _MAP, game.dots, race.players),
         game.keys[player] if race.time < -0.8 and not game.autopilot else None,
+        game.corner if game.by_pointer and game.phase == "race" else None,
     )
 
 
@@ -69,7 +72,7 @@ def banner_of(race: Race, kart: Kart) -> Banner:
     if kart.finish is not None:
         return Banner("FINISH!", GOLD, 50, age=race.time - kart.finish)
     if kart.wrong_way > 0.8:
-        return Banner("WRONG WAY", RED, 38, "Turn round", (kart.wrong_way - 0.8) % 1)
+        return Banner("WRONG WAY", RED, 38, "Turn around", (kart.wrong_way - 0.8) % 1)
     if (end := deadline(race)) is not None and end - race.time < 20:
         return Banner("HURRY!", RED, 28, f"{end - race.time:.0f} s left")
     if kart.lap_times and (since := race.time - kart.lap_times[-1]) < 2:
@@ -90,9 +93,10 @@ def _laid_out(
     banner: p3d.Shape2d,
     minimap: p3d.Shape2d,
     keys: KeySet | None,
+    pause: Menu | None,
 ) -> p3d.Shape3d:
     # It grows and shrinks more slowly than the view, to be readable in a small one and modest in a large one.
-    fit = min(screen.width / 600, screen.height / 360)
+    fit = min(screen.width / (400 if is_upright(screen) else 600), screen.height / 360)
     zoom = min(fit**0.7, screen.width / 420, screen.height / 250)
     right, top = screen.right / zoom, screen.top / zoom
     parts = [
@@ -105,10 +109,13 @@ def _laid_out(
     ]
     if keys is not None:
         # Beside the kart, where the view is wide enough.
-        parts.append(
-            key_card(player, keys).scale(0.75).move(*((-150, 115 - top) if right > 260 else (0, 46 - top)))
-        )
-    return p3d.hud(p3d.group([seams(screen, player, players), p3d.group(parts).scale(zoom)]))
+        place_of_card = (-150, 115 - top) if right > 260 else (0, 46 - top)
+        parts.append(key_card(player, keys, players == 1).scale(0.75).move(*place_of_card))
+        if pause is not None:
+            hint = p3d.words(PAPER, _POINTER_HINT, size=15, outline=INK)
+            parts.append(hint.move_y(30 - top if right > 260 else 130 - top))
+    button = [] if pause is None else [pause.shape(screen)]
+    return p3d.hud(p3d.group([seams(screen, player, players), p3d.group(parts).scale(zoom), button]))
 
 
 def seams(screen: p3d.Screen, part: int, players: int) -> list[p3d.Shape2d]:

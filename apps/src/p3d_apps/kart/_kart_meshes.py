@@ -164,9 +164,33 @@ def _flame() -> p3d.Shape3d:
     return p3d.mesh(p3d.white, points, np.arange(len(points)).reshape(-1, 3), colors=colors).glowing()
 
 
+def _shadow() -> p3d.Shape3d:
+    """The outline of a kart, dark in the middle and fading away at the rim."""
+    ring = np.array(
+        [(-0.7, 1), (0.7, 1), (1, 0.75), (1, -0.75), (0.7, -1), (-0.7, -1), (-1, -0.75), (-1, 0.75)]
+    )
+    # A little domed, since flat instances that overlap would be put in order in every frame.
+    points = [
+        (w * x, y, length * z) for w, y, length in ((0.68, 0.02, 0.95), (1.15, 0, 1.5)) for x, z in ring
+    ]
+    middle = [(0, 1, 2, 7), (7, 2, 3, 6), (6, 3, 4, 5)]
+    rim = [(k, k + 8, (k + 1) % 8 + 8, (k + 1) % 8) for k in range(8)]
+    colors = [(10, 12, 30, 135)] * 8 + [(10, 12, 30, 0)] * 8
+    return p3d.mesh(p3d.white, points, middle + rim, colors=colors).glowing()
+
+
 WHEEL, BOX, BANANA, ROCKET, FLAME = _wheel(), _box(), _banana(), _rocket(), _flame()
-SHADOW = turned(_DARK, [(1, 0), (0, 0)], 10).glowing()
-"""Opaque, since translucent faces are sorted again for every view."""
+TYRES = merged(
+    [
+        turned(_DARK, [(0, -0.6), (1, -0.5), (1, 0.5), (0, 0.6)], 10)
+        .rotate(0, 0, 90)
+        .scale(hub[1])
+        .move(*hub)
+        for hub in HUBS
+    ]
+)
+"""Plain ones that stand still, for a kart that is fading."""
+SHADOW = _shadow()
 BALLOON = merged(
     [turned(_WHITE, [(0.02, 1.5), (0.02, 2.2)], 3)],
     [turned(_FLAME, [(0, 2.1), (0.5, 2.6), (0.62, 3), (0.42, 3.4), (0, 3.55)], 10)],

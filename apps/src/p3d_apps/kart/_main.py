@@ -40,7 +40,7 @@ def _play(given: argparse.Namespace) -> None:
     _launch.play_game(app, given, "p3d_apps.kart:app")
 
 
-def _keys(changes: list[list[str]]) -> tuple[KeySet, ...]:
+def _keys(changes: list[list[str]]) -> dict[int, KeySet]:
     """Clashes are looked for last, so that two players can swap."""
     keys = list(KEYS)
     for player, *names in changes:
@@ -54,7 +54,7 @@ def _keys(changes: list[list[str]]) -> tuple[KeySet, ...]:
         for action in range(len(names)):
             if reason := clash(keys, int(player) - 1, action):
                 raise ValueError(f"--keys {player}: {reason}")
-    return tuple(keys)
+    return {int(player) - 1: keys[int(player) - 1] for player, *_ in changes}
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
-"""The title, the pause, the results, and the spare quarter of a race for three."""
+"""What stands round the menus of the title, the pause and the results, and the spare quarter of a race for three."""
 
 import functools
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import p3d
 from p3d_apps.kart._controls import KeySet
 from p3d_apps.kart._courses import Course
-from p3d_apps.kart._game import MENUS, Game
 from p3d_apps.kart._hud import seams
 from p3d_apps.kart._kart_meshes import RACERS
 from p3d_apps.kart._keycaps import CARD_HEIGHT, CARD_WIDTH, key_card
+from p3d_apps.kart._menus import is_upright, zoom_of
 from p3d_apps.kart._race import LAPS, Race
 from p3d_apps.kart._signs import (
     GOLD,
@@ -27,9 +26,8 @@ from p3d_apps.kart._signs import (
     plate,
 )
 
-# The menus need this much room, and are scaled to suit the window.
-_WIDTH, _HEIGHT = 960, 540
-_HINT = "Arrows choose, Enter starts, Escape pauses.     Gamepad: A accelerates, B brakes, RB drifts, X uses an item."
+_CARD_STEP = CARD_WIDTH + 9
+_HINT = "Hold drift in a turn, and let go for a boost.     Escape pauses."
 
 
 class Row(NamedTuple):
@@ -52,61 +50,33 @@ def rows_of(race: Race) -> tuple[Row, ...]:
     return tuple(rows)
 
 
-def title(computer: p3d.Computer, game: Game) -> p3d.Shape3d:
-    course = game.race.course
-    values = {
-        "Players": f"{game.players} player{'s' * (game.players > 1)}",
-        "Track": course.title,
-        "Keys": f"Keys of player {game.editing + 1}",
-    }
-    entries = tuple(values.get(entry, entry) for entry in MENUS["title"])
-    chosen = MENUS["title"][game.row]
-    cards = tuple(
-        key_card(
-            k,
-            game.draft if game.draft is not None and k == game.editing else keys,
-            k < game.players or chosen == "Keys",
-            computer.gamepads[k].connected,
-        )
-        for k, keys in enumerate(game.keys)
-    )
-    prompt = "" if game.draft is None else f"Player {game.editing + 1}: press the key for {_next(game.draft)}"
-    menu = _menu(entries, game.row, chosen in values)
-    return _title(computer.screen, course, menu, cards, prompt, game.notice)
-
-
-def _next(draft: Sequence[str]) -> str:
-    return KeySet._fields[len(draft)].upper()
-
-
 @functools.lru_cache(1)
-def _title(
-    screen: p3d.Screen,
-    course: Course,
-    menu: p3d.Shape2d,
-    cards: tuple[p3d.Shape2d, ...],
-    prompt: str,
-    notice: str,
+def title(
+    screen: p3d.Screen, course: Course, keys: tuple[KeySet, ...], pads: tuple[bool, ...]
 ) -> p3d.Shape3d:
-    zoom = _zoom(screen)
+    zoom = zoom_of(screen)
     right, top = screen.right / zoom, screen.top / zoom
-    parts = [
-        _logo().move(180 - right, top - 76),
-        plate(INK, 140, 140, 14).fade(0.6).move(right - 85, top - 80),
-        chart(course, 110).move(right - 85, top - 80),
-        p3d.rectangle(INK, 2 * right, 26).fade(0.82).move_y(13 - top),
-        p3d.words(MIST, _HINT, size=14).move_y(13 - top),
-        *(
-            card.move((k - 1.5) * (CARD_WIDTH + 12), 36 + CARD_HEIGHT / 2 - top)
-            for k, card in enumerate(cards)
-        ),
-    ]
-    if prompt:
-        note = p3d.words(RED if notice else MIST, notice or "Escape keeps the old keys")
-        parts += [plate(INK, 620, 104, 14), lettering(prompt, GOLD, 25).move_y(18), note.move_y(-24)]
-    else:
-        parts.append(menu.move(180 - right, top - 168))
+    parts = [_logo().move(0 if is_upright(screen) else 180 - right, top - 76)]
+    if _is_roomy(screen):
+        parts += [
+            p3d.group([plate(INK, 140, 140, 14).fade(0.75), chart(course, 110)]).move(right - 82, top - 172),
+            p3d.rectangle(INK, 2 * right, 26).fade(0.82).move_y(13 - top),
+            p3d.words(MIST, _HINT, size=14).move_y(13 - top),
+            _cards(keys, pads).move(22 + CARD_WIDTH / 2 - right, 34 + CARD_HEIGHT / 2 - top),
+        ]
     return p3d.hud(p3d.group(parts).scale(zoom))
+
+
+def _is_roomy(screen: p3d.Screen) -> bool:
+    """In a small window, the menus need all the room."""
+    return not is_upright(screen) and zoom_of(screen) >= 1
+
+
+def _cards(keys: tuple[KeySet, ...], pads: tuple[bool, ...]) -> p3d.Shape2d:
+    """In a row, with the first at the origin."""
+    return p3d.group(
+        [key_card(k, each, len(keys) == 1, pads[k]).move_x(k * _CARD_STEP) for k, each in enumerate(keys)]
+    )
 
 
 def _logo() -> p3d.Shape2d:
@@ -122,34 +92,19 @@ def _logo() -> p3d.Shape2d:
     )
 
 
-@functools.lru_cache(2)
-def _menu(entries: tuple[str, ...], row: int, arrows: bool = False) -> p3d.Shape2d:
-    """It hangs from its first entry."""
-    arrow = p3d.polygon(INK, [(6, 0), (-5, 8), (-5, -8)])
-    buttons = [
-        [
-            plate(GOLD, 284, 38, 19) if k == row else plate((40, 46, 88), 264, 35, 17).fade(0.92),
-            lettering(entry, PAPER, 21) if k == row else p3d.words(PAPER, entry, size=19),
-            *[arrow.move_x(124), arrow.rotate(180).move_x(-124)] * (arrows and k == row),
-        ]
-        for k, entry in enumerate(entries)
-    ]
-    return p3d.group([p3d.group(button).move_y(-42 * k) for k, button in enumerate(buttons)])
+@functools.lru_cache(1)
+def pause(screen: p3d.Screen, keys: tuple[KeySet, ...], pads: tuple[bool, ...]) -> p3d.Shape3d:
+    parts = [lettering("PAUSED", GOLD, 64).move_y(185)]
+    if _is_roomy(screen) or (is_upright(screen) and len(keys) == 1):
+        parts.append(
+            _cards(keys, pads).move((1 - len(keys)) * _CARD_STEP / 2, -220 if is_upright(screen) else -195)
+        )
+    veil = p3d.rectangle(INK, screen.width, screen.height).fade(0.45)
+    return p3d.hud(p3d.group([veil, p3d.group(parts).scale(zoom_of(screen))]))
 
 
 @functools.lru_cache(1)
-def pause(screen: p3d.Screen, row: int, keys: tuple[KeySet, ...]) -> p3d.Shape3d:
-    cards = [
-        key_card(k, each).move((k - (len(keys) - 1) / 2) * (CARD_WIDTH + 12), -165)
-        for k, each in enumerate(keys)
-    ]
-    parts = [lettering("PAUSED", GOLD, 64).move_y(140), _menu(MENUS["paused"], row).move_y(52), *cards]
-    veil = p3d.rectangle(INK, screen.width, screen.height).fade(0.55)
-    return p3d.hud(p3d.group([veil, p3d.group(parts).scale(_zoom(screen))]))
-
-
-@functools.lru_cache(1)
-def results(screen: p3d.Screen, course: Course, rows: tuple[Row, ...], row: int) -> p3d.Shape3d:
+def results(screen: p3d.Screen, course: Course, rows: tuple[Row, ...]) -> p3d.Shape3d:
     table = [
         plate(INK, 470, 400, 14).fade(0.85).move_y(-44),
         p3d.words(GOLD, course.title, size=18, align="left").move(-216, 131),
@@ -165,13 +120,11 @@ def results(screen: p3d.Screen, course: Course, rows: tuple[Row, ...], row: int)
         table.append(p3d.group([_standing(k + 1, each, 450), times]).move_y(91 - 43 * k))
     winner = lettering(f"{rows[0].name.upper()} WINS!", color_of(rows[0].number), 48)
     heading = p3d.group([plate(INK, 470, 70, 14).fade(0.85), winner]).move_y(200)
-    board, menu = p3d.group([heading, *table]), _menu(MENUS["results"], row)
-    if screen.width >= screen.height:
-        return p3d.hud(p3d.group([board.move_x(-218), menu.move(250, -138)]).scale(_zoom(screen)))
-    # The table at the top, and under it the menu, to the left of the kart.
-    zoom = min(screen.width / 490, screen.height / 650)
-    right, top = screen.right / zoom, screen.top / zoom
-    return p3d.hud(p3d.group([board.move_y(top - 245), menu.move(152 - right, 116 - top)]).scale(zoom))
+    board = p3d.group([heading, *table])
+    if not is_upright(screen):
+        return p3d.hud(board.scale(zoom_of(screen)).move_x(-218 * zoom_of(screen)))
+    zoom = min(screen.width / 490, screen.height / 720)
+    return p3d.hud(board.scale(zoom).move_y(screen.top - 245 * zoom))
 
 
 @functools.lru_cache(1)
@@ -198,7 +151,3 @@ def _standing(place: int, row: Row, width: float) -> p3d.Shape2d:
             p3d.words(PAPER, row.name, size=20, align="left").move_x(left + 106),
         ]
     )
-
-
-def _zoom(screen: p3d.Screen) -> float:
-    return min(screen.width / _WIDTH, screen.height / _HEIGHT)

@@ -3,10 +3,8 @@
 from functools import cache
 
 import p3d
-from p3d_apps._paint import Rgb
 from p3d_apps.kart._courses import Course
 from p3d_apps.kart._scenery import canyon, meadow
-from p3d_apps.kart._scenery.road import color_at
 
 FAR = 1100
 """The cameras' far plane."""
@@ -22,7 +20,3 @@ def scenery(course: Course) -> p3d.Shape3d:
 def moving(course: Course, time: float) -> list[p3d.Shape3d]:
     shapes: list[p3d.Shape3d] = _SETTINGS[course.name].moving(course, time)
     return shapes
-
-
-def ground_color(course: Course, distance: float, offset: float) -> Rgb:
-    return color_at(course, _SETTINGS[course.name].PALETTE, distance, offset)

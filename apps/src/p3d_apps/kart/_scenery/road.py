@@ -42,13 +42,6 @@ def surface(course: Course, distances: ArrayLike, offsets: ArrayLike, heights: A
     return np.asarray(points)
 
 
-def color_at(course: Course, palette: Palette, distance: float, offset: float) -> Rgb:
-    """Of the road or the verge, leaving out what is painted on them."""
-    if abs(offset) < edge_of(course) - VERGE + 0.4 or course.ramp(distance):
-        return palette.asphalt
-    return palette.verge if course.has_walls(distance) else _PLANK
-
-
 def roadway(course: Course, palette: Palette, bridge: tuple[float, float]) -> Iterator[Array]:
     """Between the distances `bridge` it is a deck, and elsewhere it lies on a bank."""
     jump, edge = course.jump, edge_of(course)
