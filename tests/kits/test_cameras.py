@@ -129,3 +129,25 @@ def test_steering_is_no_faster_diagonally_and_keeps_a_gentle_tilt():
     assert p3d.simulate(app, 1, {0: [p3d.KeyDown("d"), p3d.PadAxis(0, "left_x", 1)]}) == (1, 0, 0)
     assert kits.steering(camera, (0.3, 0)) == (0.3, 0, 0)
     assert kits.steering(camera, p3d.Gamepad()) == (0, 0, 0)
+
+
+def test_a_turned_orbit_keeps_its_distance_and_never_goes_over_the_top():
+    orbit = kits.Orbit(elevation=0, distance=5).after((1, 2, 3), 0)
+    assert orbit.turned(90, 30).camera().eye == pytest.approx((1 + 5 * math.sqrt(0.75), 4.5, 3))
+    assert [orbit.turned(0, tilt).elevation for tilt in (-500, 500)] == [-10, 80]
+
+
+@pytest.mark.parametrize("fps", [10, 144])
+def test_an_orbit_lags_more_in_height(fps):
+    orbit = kits.Orbit(lag=0.1, vertical_lag=0.4).after((0, 0, 0), 0)
+    for k in range(1, 4 * fps + 1):
+        orbit = orbit.after((k / fps, k / fps, 0), 1 / fps)
+    assert orbit.camera().target == pytest.approx((3.9, 3.6, 0), abs=1e-3)
+
+
+def test_an_orbit_comes_in_at_once_for_a_wall_and_backs_away_gently():
+    wall = kits.BoxWorld([kits.Box((-9, -9, 3), (9, 9, 4))])
+    orbit = kits.Orbit(elevation=0, distance=8).after((0, 0, 0), 0).after((0, 0, 0), 1 / 60, wall)
+    assert orbit.camera().eye.z == pytest.approx(2.7, abs=0.01)
+    assert 2.7 < orbit.after((0, 0, 0), 1 / 60).camera().eye.z < 3
+    assert orbit.after((0, 0, 0), 5).camera().eye.z == pytest.approx(8, abs=0.01)

@@ -3,6 +3,7 @@
 import math
 import pickle
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -174,6 +175,7 @@ def test_it_can_walk_out_of_what_has_closed_on_it(way):
     caught = run(world_of(level(block((1, 3, 20), (0.81, 3, 0))), press), 60, each=each)[-1]
     assert "press" in caught.touching("me") and feet(caught).y == pytest.approx(0, abs=0.02)
     out = run(caught, 60, (0, 0, 4))[-1]
+    assert caught["me"].squeezed and not out["me"].squeezed
     assert feet(out).z > 3 and out["me"].on_ground
     assert feet(run(out.placed("me", (-0.5, 0, 4)), 60, (0, 0, -4))[-1]).z == pytest.approx(1.8, abs=0.02)
 
@@ -326,3 +328,17 @@ def test_cameras_pass_over_the_walker_that_they_follow_and_stop_at_walls(height)
 def test_a_mistake_is_named(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call()
+
+
+def test_a_walker_can_be_copied_with_changes():
+    tall = Walker((0, 0, 0), tag="me", height=3, mass=50)
+    short = replace(tall, height=1, position=(-2, 0, 0))
+    assert (short.height, short.mass, short.tag, tall.height) == (1, 50, "me", 3)
+    lintel = level(block((1, 2, 9), (1, 3.5, 0)))
+    ends = [feet(run(Physics([lintel, each]), 60, (5, 0, 0))[-1]).x for each in (tall, short)]
+    assert ends == pytest.approx([0.2, 3], abs=0.05)
+
+
+def test_a_sensor_around_it_does_not_squeeze_it():
+    zone = Body(p3d.cube("red", 4), fixed=True, sensor=True, tag="zone")
+    assert not run(world_of(level(), zone), 3)[-1]["me"].squeezed

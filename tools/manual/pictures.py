@@ -14,6 +14,7 @@ import p3d
 from p3d.backend import Event
 from p3d_apps import demo, isometric, minecraft
 from p3d_apps.kart._app import app_of as kart_race
+from p3d_apps.platformer._app import app_of as platformer
 from tools.manual import DOCS, ROOT
 from tools.manual.blocks import blocks
 
@@ -43,6 +44,12 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
         "events": {0: [p3d.KeyDown("enter"), p3d.KeyDown("right")], 12: [p3d.KeyDown("space")]},
     },
 }
+_JUMPS: Events = {
+    0: [p3d.KeyDown("w")],
+    215: [p3d.KeyDown("space")],
+    258: [p3d.KeyUp("space"), p3d.KeyDown("d")],
+    290: [p3d.KeyDown("space")],
+}
 # The programs of the tutorial, in order. One that looks like the last has no picture.
 _TUTORIAL: dict[str, dict[str, Any] | None] = {
     "picture": {},
@@ -60,6 +67,7 @@ def recipes() -> dict[str, Callable[[], Image.Image]]:
     found: dict[str, Callable[[], Image.Image]] = {
         "race": lambda: _shot(kart_race(4, autopilot=True, seed=3), _WIDE, at=7),
         "kart": lambda: _shot(kart_race(3, "canyon", autopilot=True, seed=3), _WIDE, at=12),
+        "platformer": lambda: _shot(platformer(0), _WIDE, at=5.2, events=_JUMPS),
         "minecraft": lambda: _shot(minecraft.app, (720, 405), at=3),
         "isometric": lambda: _shot(isometric.app, (720, 504), size=(1000, 700)),
         "island": lambda: _shot(demo.app, (720, 432)),

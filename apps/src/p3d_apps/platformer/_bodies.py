@@ -59,4 +59,5 @@ def world_of(level: Level) -> Physics:
                 limits=(-seesaw.limit, seesaw.limit),
             ),
         ]
-    return Physics(things, gravity=GRAVITY)
+    # One step, so that the hero is standing in the first frame.
+    return Physics(things, gravity=GRAVITY).after(1 / 60)

@@ -44,7 +44,7 @@ _WAYS = unit(_random.normal(size=(120, 3))) * _random.uniform(0.55, 1, (120, 1))
 def sprays(events: tuple[Event, ...], now: float) -> list[p3d.Shape3d]:
     shapes = []
     for event in events:
-        if (spray := _SPRAYS.get(event.kind)) and (age := (now - event.time) / spray.seconds) < 1:
+        if (spray := _SPRAYS.get(event.kind)) and 0 <= (age := (now - event.time) / spray.seconds) < 1:
             flight = _WAYS[: spray.count] * (1, spray.rise, 1) * spray.reach * (1 - (1 - age) ** 3)
             places = flight + (event.at - (0, spray.fall * age * age, 0))
             spark = _SPARK.scale(spray.size * (1 - age * age))

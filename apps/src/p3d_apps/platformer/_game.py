@@ -66,7 +66,7 @@ def menu_area(game: Game, screen: p3d.Screen) -> p3d.Area:
         return p3d.whole
     if screen.width <= screen.height:
         return p3d.Area(0, 0, 1, 0.45) if game.screen == game.home else p3d.whole
-    return p3d.Area(0, 0, 0.58, 0.66 if game.screen == "title" else 1)
+    return p3d.Area(0, 0, 0.58, 0.6 if game.screen == "title" else 1)
 
 
 def _played(computer: p3d.Computer, game: Game) -> Game:

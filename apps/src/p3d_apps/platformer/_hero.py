@@ -28,9 +28,10 @@ class Hero:
     jumping: bool = False
     """Whether it is on the way up from a jump of its own, which may be cut short."""
     airborne: float = 0
+    rising: float = 0
     pushing: float = 0
     squash: float = 0
-    """This and the two before go smoothly between 0 and 1."""
+    """This and the three before go smoothly between 0 and 1."""
 
 
 def steered(hero: Hero, world: Physics, controls: Controls, dt: float) -> tuple[Hero, Physics]:
@@ -51,6 +52,7 @@ def steered(hero: Hero, world: Physics, controls: Controls, dt: float) -> tuple[
         hero.strides + velocity.length() * dt / _STRIDE * body.on_ground * (1 + hero.pushing / 2),
         jumping,
         hero.airborne + ((not body.on_ground) - hero.airborne) * _share(18, dt),
+        hero.rising + ((body.velocity.y > 1) - hero.rising) * _share(12, dt),
         hero.pushing + (pushes - hero.pushing) * _share(12, dt),
         hero.squash * (1 - _share(10, dt)),
     )

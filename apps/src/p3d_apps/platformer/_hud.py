@@ -25,8 +25,8 @@ def hud(game: Game, screen: p3d.Screen, time: float) -> list[p3d.Shape2d]:
     if game.screen == "title":
         shapes.append(_logo(screen, time))
     area = menu_area(game, screen)
-    x, y = p3d.area_point(screen, area, 0, 0)
-    return [*shapes, p3d.group([game.menu.shape(screen, area=area)]).move(-x, -y)]
+    x, y = screen.width * (area.x + area.w / 2 - 0.5), screen.height * (area.y + area.h / 2 - 0.5)
+    return [*shapes, p3d.group([game.menu.shape(screen, area=area)]).move(x, y)]
 
 
 def _cog(radius: float) -> p3d.Shape2d:
@@ -69,7 +69,11 @@ def _banner(run: Run, screen: p3d.Screen) -> p3d.Shape2d:
         p3d.words(GOLD, f"Level {run.number + 1}", size=0.48 * size, outline=INK).move_y(0.95 * size),
         p3d.words(p3d.white, run.level.name, size=size, outline=INK),
     ]
-    return p3d.group(lines).move_y(0.42 * screen.top).fade(eased(2 * (_BANNER_TIME - run.clock)))
+    return (
+        p3d.group(lines)
+        .move_y(min(0.42 * screen.top, screen.top - 165))
+        .fade(eased(2 * (_BANNER_TIME - run.clock)))
+    )
 
 
 def _hint(run: Run, screen: p3d.Screen, uses_pad: bool) -> list[p3d.Shape2d]:

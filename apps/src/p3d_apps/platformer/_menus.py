@@ -11,7 +11,7 @@ from p3d_kits import Button, Label, Panel, Row, Slider, Style, Toggle
 INK, GOLD = (24, 30, 62), (255, 200, 64)
 SETTINGS = {"Music": 0.7, "Effects": 1.0, "Camera speed": 1.0, "Invert up and down": False, "Hints": True}
 
-_STYLE = Style(background=INK, accent=(240, 124, 48), size=20, corner=14)
+_STYLE = Style(background=INK, accent=(240, 124, 48), corner=14)
 _BACK = Button("Back", key="back")
 _CONTROLS = (
     "Run: WASD, the arrows or the left stick",
@@ -35,9 +35,8 @@ def stars(number: int, seconds: float, cogs: int) -> tuple[bool, bool, bool]:
 def title_menu(begun: bool) -> Panel:
     buttons = [
         Button("Continue" if begun else "Play", key="next"),
-        Button("Levels", key="levels"),
-        Row([Button("Settings", key="settings"), Button("Controls", key="controls")]),
-        Button("Quit", key="quit"),
+        Row([Button("Levels", key="levels"), Button("Settings", key="settings")]),
+        Row([Button("Controls", key="controls"), Button("Quit", key="quit")]),
     ]
     return Panel(buttons, style=_STYLE, width=340)
 
@@ -66,7 +65,9 @@ def settings_menu(volume: float, settings: Mapping[str, Any]) -> Panel:
 
 
 def controls_menu() -> Panel:
-    return Panel([Label("Controls"), *(Label(line, align="left") for line in _CONTROLS), _BACK], style=_STYLE)
+    return Panel(
+        [Label("Controls"), Label("\n".join(_CONTROLS), align="left"), _BACK], style=_STYLE, width=420
+    )
 
 
 def pause_menu() -> Panel:

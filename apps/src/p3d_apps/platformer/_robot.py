@@ -34,8 +34,7 @@ _RISING = Pose(0, -4, 0, 35, 150, -35, 20, 65, -20, -85, -25)
 _FALLING = Pose(0, 8, 0, 105, 10, 10, 25, 25, -10, -25, -35)
 
 
-def pose_of(hero: Hero, rise: float, time: float) -> Pose:
-    """`rise` is its upward speed."""
+def pose_of(hero: Hero, time: float) -> Pose:
     breath, swing, lift = (
         math.sin(2.4 * time),
         math.sin(math.tau * hero.strides),
@@ -48,7 +47,7 @@ def pose_of(hero: Hero, rise: float, time: float) -> Pose:
     pose = pose.towards(
         pose._replace(lean=22, spread=6, left_arm=105, right_arm=105, elbows=10), hero.pushing
     )
-    return pose.towards(_FALLING.towards(_RISING, min(max(0.5 + rise / 8, 0), 1)), hero.airborne)
+    return pose.towards(_FALLING.towards(_RISING, hero.rising), hero.airborne)
 
 
 def cheering(time: float) -> Pose:

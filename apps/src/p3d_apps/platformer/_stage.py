@@ -21,7 +21,7 @@ _SIGHT = 42
 def hero(run: Run, time: float, facing: float | None) -> p3d.Shape3d:
     """`facing` is for a hero that has turned to the camera."""
     body, state = run.world["hero"], run.hero
-    pose, yaw = pose_of(state, body.velocity.y, time), state.yaw if facing is None else facing
+    pose, yaw = pose_of(state, time), state.yaw if facing is None else facing
     if run.finished is not None:
         pose = pose.towards(cheering(time), eased(2 * (run.clock - run.finished)))
     stretch = 1 - 0.3 * state.squash + 0.008 * abs(body.velocity.y) * state.airborne
@@ -48,7 +48,7 @@ def machines(run: Run, time: float) -> list[p3d.Shape3d]:
             if not pressed:
                 shapes.append(models.ARROW.move(UP * p3d.wave(2.2, 2.6, 1.2, time) + plate))
     for spring in level.springs:
-        age = min((time - event.time for event in run.events if event.kind == "spring"), default=9)
+        age = min((abs(time - event.time) for event in run.events if event.kind == "spring"), default=9)
         height = 1 + 1.6 * math.exp(-5 * age) * abs(math.sin(14 * age))
         shapes.append(models.SPRING.scale(1, height, 1).scale(_size(run, spring)).move(spring))
     return shapes
