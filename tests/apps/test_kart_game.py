@@ -56,9 +56,10 @@ def test_from_the_title_to_the_results_and_again():
     assert (game.phase, game.race.players, game.race.course.name) == ("race", 3, "canyon")
     assert [view.area for view in views(game)] == p3d.split(4)
     assert banner_of(game.race, game.race.karts[0]).text == "3"
+    # As if on their last lap, just short of the line.
     for each in game.race.karts:
         each.laps, each.lap_times = (
-            replace(each.laps, progress=each.laps.progress + 2 * each.laps.length),
+            replace(each.laps, progress=each.laps.progress + 3 * each.laps.length),
             (0, 0),
         )
     game = p3d.simulate(replace(kart.app, model=game, stop=lambda game: game.phase == "results"), 60 * 300)

@@ -94,7 +94,7 @@ def _logo() -> p3d.Shape2d:
 
 @functools.lru_cache(1)
 def pause(screen: p3d.Screen, keys: tuple[KeySet, ...], pads: tuple[bool, ...]) -> p3d.Shape3d:
-    parts = [lettering("PAUSED", GOLD, 64).move_y(185)]
+    parts = [lettering("PAUSED", GOLD, 64).move_y(185 if is_upright(screen) or _is_roomy(screen) else 226)]
     if _is_roomy(screen) or (is_upright(screen) and len(keys) == 1):
         parts.append(
             _cards(keys, pads).move((1 - len(keys)) * _CARD_STEP / 2, -220 if is_upright(screen) else -195)
