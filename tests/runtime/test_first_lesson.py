@@ -59,6 +59,14 @@ def test_a_fault_within_p3d_keeps_its_whole_traceback(tmp_path):
     assert "shape3d.py" in run(tmp_path, "p3d.Shape3d().move(1, 2, 3)").stderr
 
 
+def test_ctrl_c_shows_only_the_lines_of_the_program(tmp_path):
+    # This `update` is no Python function, so the interrupt arrives in one of p3d's own frames.
+    ctrl_c = "import _thread, operator, threading; threading.Timer(0.1, _thread.interrupt_main).start()"
+    done = run(tmp_path, f"{ctrl_c}; p3d.simulate(p3d.game3d(view, operator.is_, False), 10**7)")
+    assert done.stderr.count("  File") == 1
+    assert "KeyboardInterrupt" in done.stderr
+
+
 @pytest.mark.parametrize("line", ["p3d.game3d(view, step, 0)", "app = p3d.animation3d(print)"])
 def test_a_script_is_told_of_an_app_that_it_never_used(tmp_path, line):
     done = run(tmp_path, line)

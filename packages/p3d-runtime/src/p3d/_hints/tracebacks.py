@@ -41,7 +41,7 @@ def shorten_tracebacks() -> None:
 
 
 def shortened(error: BaseException) -> BaseException:
-    """The error, without p3d's frames if it is the program's mistake. A fault in p3d keeps them all."""
+    """The error, without p3d's frames if it is the program's mistake or Ctrl-C. A fault in p3d keeps them all."""
     entries = []
     entry = error.__traceback__
     while entry:
@@ -51,7 +51,8 @@ def shortened(error: BaseException) -> BaseException:
         for pattern, hint in _HINTS.items():
             if re.match(pattern, str(error)) and hint not in getattr(error, "__notes__", ()):
                 error.add_note(hint)
-    if not entries or (is_library(entries[-1].tb_frame) and not _is_raise(entries[-1])):
+    is_fault = entries and is_library(entries[-1].tb_frame) and not _is_raise(entries[-1])
+    if is_fault and not isinstance(error, KeyboardInterrupt):
         return error
     kept = None
     for entry in reversed(entries):
