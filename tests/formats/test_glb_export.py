@@ -111,8 +111,11 @@ def test_lights_are_in_lux_and_candela_and_come_back(saved):
     before, after = (view_of(shapes).lights for shapes in ([CUBE, *exports.lights()], [p3d.load_model(file)]))
     for old, new in zip(before, after, strict=True):
         assert (new.kind, new.shadows) == (old.kind, old.shadows)
-        assert (*new.color, *new.direction, *new.position, new.angle) == pytest.approx(
-            (*old.color, *old.direction, *old.position, old.angle), abs=1e-4
+        # A sharp spot is written with a narrow soft rim, and gives as much light as before.
+        assert new.softness < 0.01
+        cosine = new.least_cosine + 2 / 3 * new.softness
+        assert (*new.color, *new.direction, *new.position, cosine) == pytest.approx(
+            (*old.color, *old.direction, *old.position, old.least_cosine), abs=1e-4
         )
 
 

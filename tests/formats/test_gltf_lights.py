@@ -5,6 +5,7 @@ import pytest
 
 import p3d
 from formats.test_gltf import Model, load
+from p3d_raytrace import radiance
 from support.frames import view_of
 
 __all__ = ["load"]
@@ -49,13 +50,43 @@ def test_a_lamp_follows_its_node_and_the_model(load):
     assert lights_of(shape.pose(0, 1))[0].position == pytest.approx((4, 0, 2))
 
 
-def test_a_spot_gives_as_much_light_as_its_soft_beam(load):
-    given = {"type": "spot", "spot": {"innerConeAngle": 0.2, "outerConeAngle": 0.9}}
-    (light,) = lights_of(load(lit(given, rotation=DOWNWARDS)))
-    cosines = np.linspace(0, 1, 10_001)
-    beam = ((cosines - np.cos(0.9)) / (np.cos(0.2) - np.cos(0.9))).clip(0, 1) ** 2
-    assert light.direction == pytest.approx((0, -1, 0))
-    assert 1 - light.least_cosine == pytest.approx(beam.mean(), rel=1e-3)
+SOFT = {"type": "spot", "spot": {"innerConeAngle": 0.3, "outerConeAngle": 0.9}}
+RANGED = {"type": "point", "range": 1.6}
+
+
+@pytest.mark.parametrize("count", [1, 32])
+@pytest.mark.parametrize("given", [SOFT, RANGED], ids=["soft", "ranged"])
+@pytest.mark.parametrize("backend", ["software", "gl", "raytrace", "path", "flat"])
+def test_a_lamp_fades_between_its_cones_and_towards_its_range(load, request, backend, given, count):
+    """Many lamps in one place, which the backends cluster, light a wall as one would."""
+    model = lit(*[given | {"intensity": np.pi / count}] * count, translation=[0, 0, 1])
+    model["nodes"][0]["name"] = "all"
+    for node in model["nodes"][1:]:
+        node["name"] = "lamp"
+    shape, x = load(model), (np.arange(40) - 19.5) / 10
+    lamps = [shape.part(name) for name in shape.joints if name != "all"]
+    wall = [p3d.plane("white", 0.1, 0.1).rotate_x(90).move_x(each) for each in x]
+    scene = [wall, lamps, p3d.sun(strength=0), p3d.ambient(0)]
+    camera = p3d.camera((0, 0, 5), (0, 0, 0), ortho=0.1)
+    if backend == "path":
+        found = 255 * radiance(scene, camera, size=(40, 1), samples=16, bounces=1)[0, :, 0]
+    elif backend == "flat":
+        faces = p3d.render3d_to_2d(camera, p3d.Screen(40, 1), scene).polygons()
+        found = [face.color[0] for face in sorted(faces, key=lambda face: min(p[0] for p in face.points))]
+    else:
+        name = request.getfixturevalue("gl") if backend == "gl" else backend
+        found = np.asarray(p3d.render(scene, camera, size=(40, 1), backend=name, antialias=False))[0, :, 0]
+    distance = np.hypot(x, 1)
+    beam = ((1 / distance - np.cos(0.9)) / (np.cos(0.3) - np.cos(0.9))).clip(0, 1) ** 2
+    share = beam if given is SOFT else (1 - (distance / 1.6) ** 4).clip(0, 1)
+    assert np.array(found, float) == pytest.approx(255 * share / distance**3, abs=2.5)
+
+
+def test_the_cones_and_the_range_are_saved_again(load, tmp_path):
+    p3d.save(tmp_path / "again.glb", load(lit(SOFT | {"range": 4})))
+    (light,) = lights_of(p3d.load_model(tmp_path / "again.glb"))
+    expected = np.degrees(0.9), np.cos(0.3) - np.cos(0.9), 1 / 4
+    assert (light.angle, light.softness, light.inverse_range) == pytest.approx(expected)
 
 
 def test_lights_are_dimmed_alike_only_if_they_would_burn_the_model_out(load):

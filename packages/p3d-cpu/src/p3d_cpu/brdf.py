@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from p3d_cpu.compiler import inline
+from p3d_cpu.compiler import float32, inline
 from p3d_cpu.curves import power
 from p3d_cpu.memory import Pointer
 from p3d_cpu.shading import Fog, Light, Material
@@ -25,6 +25,13 @@ class Surface(NamedTuple):
 
 
 @inline
+def fading(margin: Vec, distance: Vec, softness: Vec, inverse_range: Vec) -> Vec:
+    """What a soft edge and a range leave of a lamp's light, `margin` above its least cosine."""
+    beam, far = where(softness > 0, clamp(margin / softness, 0, 1), 1), clamp(distance * inverse_range, 0, 1)
+    return beam * beam * (1 - far * far * far * far)
+
+
+@inline
 def incident(light: Light, point: Triple, exact: bool) -> tuple[Triple, Vec, Vec]:
     """The direction to a light, its distance, and its attenuation: inverse square, and 0 outside a spot's cone."""
     if not light.is_lamp:
@@ -34,8 +41,11 @@ def incident(light: Light, point: Triple, exact: bool) -> tuple[Triple, Vec, Vec
     distance = sqrt(maximum(squared, 1e-30))
     inverse = 1 / distance if exact else inverse_sqrt(squared)
     towards = scaled(towards, inverse)
-    in_cone = dot(towards, repeated(light.direction)) + light.least_cosine <= 0
-    return towards, distance, where(in_cone, inverse * inverse, 0)
+    margin = 0 - (dot(towards, repeated(light.direction)) + light.least_cosine)
+    share = where(margin >= 0, inverse * inverse, 0)
+    if light.softness + light.inverse_range > float32(0):
+        share *= fading(margin, distance, floats(light.softness), floats(light.inverse_range))
+    return towards, distance, share
 
 
 @inline

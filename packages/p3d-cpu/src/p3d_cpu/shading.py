@@ -48,6 +48,8 @@ class Light(Record):
     """Relative to the eye."""
     is_lamp: Int
     least_cosine: Float
+    softness: Float
+    inverse_range: Float
     shadow_map_count: Long
     shadow_maps: Long
     """The address of the rasterizer's records for them."""
@@ -90,6 +92,8 @@ def pack_light(light: FrameLight, eye: Vec3, linear: bool = False, shadow_maps: 
         position=float4(a - b for a, b in zip(light.position, eye, strict=True)),
         is_lamp=light.kind != "sun",
         least_cosine=light.least_cosine,
+        softness=light.softness,
+        inverse_range=light.inverse_range,
         shadow_map_count=len(light.shadow_maps) if shadow_maps else 0,
         shadow_maps=shadow_maps,
     )

@@ -110,6 +110,7 @@ def view_block(
             is_lamp=light.kind != "sun",
             direction=light.direction,
             least_cosine=light.least_cosine,
+            fading=(light.softness, light.inverse_range),
             position=[a - b for a, b in zip(light.position, eye, strict=True)],
             shadow_start=start,
             shadow_end=(start := start + len(light.shadow_maps)),

@@ -1,7 +1,7 @@
 """Many lamps as clusters of neighbours, as in a light tree of two levels.
 
-Lamps have no range, so none can be left out. But from far enough, a cluster of point lamps shines as one, and outside a
-cone around all their beams, a cluster of spots gives no light. Neither depends on the camera.
+Most lamps have no range, so none is left out. But from far enough, a cluster of point lamps shines as one, and outside
+a cone around all their beams, a cluster of spots gives no light. Neither depends on the camera.
 """
 
 import functools
@@ -53,9 +53,12 @@ def _clustered(lamps: tuple[Light, ...]) -> NDArray[np.float64]:
         .swapaxes(0, 1)
     )
     rows[:, _COSINE] = [lamp.least_cosine for lamp in lamps]
-    has_cone = rows[:, _COSINE] > -1
+    # There is no room in the block for two more fields, so a lamp uses those that only a cluster needs.
+    rows[:, [_MEMBERS, _REACH]] = [(lamp.softness, lamp.inverse_range) for lamp in lamps]
+    # A lamp with a range must not shine as part of its cluster, so it goes with the spots.
+    apart = (rows[:, _COSINE] > -1) | (rows[:, _MEMBERS] + rows[:, _REACH] > 0)
     parts: list[NDArray[np.float64]] = []
-    for chosen, merge in ((rows[~has_cone], _merge_points), (rows[has_cone], _merge_spots)):
+    for chosen, merge in ((rows[~apart], _merge_points), (rows[apart], _merge_spots)):
         for members in _neighbours(chosen) if len(chosen) else ():
             cluster = np.zeros(_WIDTH)
             cluster[_MEMBERS], cluster[_COSINE], cluster[_REACH] = len(members), _NO_CONE, _ENDLESS
@@ -89,7 +92,9 @@ def _merge_spots(members: NDArray[np.float64], cluster: NDArray[np.float64]) -> 
     axis, centre = members[:, _BEAM].sum(axis=0), members[:, _POSITION].mean(axis=0)
     axis /= np.linalg.norm(axis) or 1
     # A little wider, so that rounding cuts no beam.
-    angle = 0.01 + (np.arccos((members[:, _BEAM] @ axis).clip(-1, 1)) + np.arccos(members[:, _COSINE])).max()
+    angle = (
+        0.01 + np.arccos(np.clip([members[:, _BEAM] @ axis, members[:, _COSINE]], -1, 1)).sum(axis=0).max()
+    )
     cluster[_POSITION] = centre
     if angle < np.pi / 2:
         radius = np.linalg.norm(members[:, _POSITION] - centre, axis=1).max()

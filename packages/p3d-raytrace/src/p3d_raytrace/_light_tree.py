@@ -54,4 +54,5 @@ def light_tree(lamps: Sequence[Light], eye: Vec3) -> tuple[bytes, int]:
         level[:, 4:7], level[:, 7] = np.nan_to_num(mean), np.where(widest < np.pi, np.cos(widest), -2)
         level[:, 11] = powers.reshape(count, -1).sum(axis=1)
     nodes[len(leaves) :, 8:11] = colors
+    nodes[len(leaves) :, 12:14] = np.array([(lamp.softness, lamp.inverse_range) for lamp in lamps])[leaves]
     return nodes.clip(-LARGEST_FLOAT, LARGEST_FLOAT).astype(np.float32).tobytes(), depth

@@ -93,7 +93,8 @@ def _physical_fields(view: FrameView) -> dict[str, Any]:
 
 def _lamps(lights: NDArray[Any]) -> NDArray[np.float32]:
     """`layout.Lamps` records."""
-    merges = (lights["is_lamp"] != 0) & (lights["shadow_map_count"] == 0)
+    fades = lights["softness"] + lights["inverse_range"] > 0
+    merges = (lights["is_lamp"] != 0) & (lights["shadow_map_count"] == 0) & ~fades
     rows = np.zeros((layout.MOST_LIGHTS, layout.Lamps.size // (4 * LANES)), np.float32)
     rows[: len(lights)] = np.column_stack(
         [

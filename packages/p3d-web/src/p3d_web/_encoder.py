@@ -126,6 +126,7 @@ class Encoder:
             direction=tuple(light.direction),
             position=tuple(light.position),
             cosine=light.least_cosine,
+            fading=(light.softness, light.inverse_range),
             shadows=light.shadows,
             maps=[self._resources.remembered(each, self._map) for each in light.shadow_maps],
         )

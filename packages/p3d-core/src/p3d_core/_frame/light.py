@@ -65,6 +65,11 @@ class Light:
     """Fitted to the view. There are at most six, and none if no shadow can fall in it."""
     strength: float = 1
     """As the program gave it. `color` already includes it."""
+    softness: float = 0
+    """If above 0, a spot's edge is soft: where the cosine from its direction is m more than `least_cosine`, its
+    light is multiplied by min(m / softness, 1)². Only the lamps of glTF files have this or a range."""
+    inverse_range: float = 0
+    """At a distance d, a lamp's light is multiplied by max(1 − (d × inverse_range)⁴, 0)."""
 
     @property
     def least_cosine(self) -> float:

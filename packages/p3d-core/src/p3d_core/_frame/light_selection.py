@@ -46,9 +46,17 @@ class PlacedLights(NamedTuple):
             if not all(map(math.isfinite, (*m, *direction))):
                 yield None
             elif any(direction) or node.kind == "point":
-                place = Vec3(m[3], m[7], m[11])
+                place, fading = Vec3(m[3], m[7], m[11]), (node.softness, node.inverse_range)
                 yield Light(
-                    node.kind, (r, g, b), direction, place, node.angle, node.shadows, (), node.strength
+                    node.kind,
+                    (r, g, b),
+                    direction,
+                    place,
+                    node.angle,
+                    node.shadows,
+                    (),
+                    node.strength,
+                    *fading,
                 )
 
 

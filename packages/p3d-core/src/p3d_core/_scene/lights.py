@@ -37,6 +37,8 @@ class LightNode(Setting):
     shadows: bool
     imported: bool = False
     """Whether it came with a model. Such a light adds to the implied studio, as it does in a model viewer."""
+    softness: float = 0
+    inverse_range: float = 0
     takes_tint = True
 
     @property

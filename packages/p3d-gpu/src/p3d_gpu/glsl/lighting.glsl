@@ -5,10 +5,12 @@ vec3 p3d_to_eye(vec3 position) {
 }
 
 // The share of a lamp's light that arrives. `to_light` comes in as the whole way there, and leaves one long.
-float p3d_falloff(inout vec3 to_light, vec3 beam, float least_cosine) {
+float p3d_falloff(inout vec3 to_light, vec3 beam, float least_cosine, vec2 fading) {
     float square = max(dot(to_light, to_light), 1e-30);
     to_light = p3d_unit(to_light);
-    return step(least_cosine, -dot(to_light, beam)) / square;
+    float margin = -dot(to_light, beam) - least_cosine, far = min(square * fading.y * fading.y, 1.0);
+    float edge = fading.x > 0.0 ? clamp(margin / fading.x, 0.0, 1.0) : step(0.0, margin);
+    return edge * edge * (1.0 - far * far) / square;
 }
 
 void p3d_reflect(p3d_Surface surface, vec3 light, vec3 to_light, vec3 to_eye, inout vec3 diffuse, inout vec3 specular) {
@@ -42,13 +44,15 @@ void p3d_add_clusters(p3d_Surface surface, vec3 to_eye, inout vec3 diffuse, inou
     for (int first = 0; first < int(p3d_lamp_count); first += int(p3d_lamps[first].members) + 1) {
         vec3 way = p3d_lamps[first].position - surface.position;
         bool is_near = length(way) < widening * p3d_lamps[first].reach;
-        float share = p3d_falloff(way, p3d_lamps[first].direction, p3d_lamps[first].least_cosine);
+        float share = p3d_falloff(way, p3d_lamps[first].direction, p3d_lamps[first].least_cosine, vec2(0));
         if (!is_near && dot(surface.normal, way) > 0.0) {
             p3d_reflect(surface, share * P3D_LAMP_COLOR(first), way, to_eye, diffuse, specular);
         }
         for (int k = first + 1; is_near && share > 0.0 && k <= first + int(p3d_lamps[first].members); k++) {
             vec3 to_light = p3d_lamps[k].position - surface.position;
-            vec3 light = P3D_LAMP_COLOR(k) * p3d_falloff(to_light, p3d_lamps[k].direction, p3d_lamps[k].least_cosine);
+            vec2 fading = vec2(p3d_lamps[k].members, p3d_lamps[k].reach);
+            vec3 light = P3D_LAMP_COLOR(k);
+            light *= p3d_falloff(to_light, p3d_lamps[k].direction, p3d_lamps[k].least_cosine, fading);
             if (dot(surface.normal, to_light) > 0.0) p3d_reflect(surface, light, to_light, to_eye, diffuse, specular);
         }
     }
@@ -67,7 +71,7 @@ void p3d_add_lights(p3d_Surface surface, vec3 to_eye, inout vec3 diffuse, inout 
 #ifdef P3D_LAMPS
         if (p3d_view.lights[k].is_lamp > 0.0) {
             to_light = p3d_view.lights[k].position - surface.position;
-            light *= p3d_falloff(to_light, direction, p3d_view.lights[k].least_cosine);
+            light *= p3d_falloff(to_light, direction, p3d_view.lights[k].least_cosine, p3d_view.lights[k].fading);
         }
 #endif
 #if defined(P3D_SHADOWS) || defined(P3D_HIGHLIGHTS)

@@ -11,16 +11,17 @@ struct p3d_Light {
     float shadow_start; // its range in p3d_shadow_maps
     vec3 linear_color;
     float shadow_end;
+    vec2 fading;        // a lamp's softness and inverse range: see p3d.backend.Light
 };
 
 // A lamp with no shadow, or a cluster of them: see lamp_clusters.py.
 struct p3d_Lamp {
     vec3 color;
-    float members;      // of a cluster: how many of the records after it are its lamps
+    float members;      // how many of the records after a cluster are its lamps. A lamp has its softness here
     vec3 direction;
     float least_cosine;
     vec3 position;
-    float reach;        // of a cluster: beyond this it shines as one lamp
+    float reach;        // beyond this a cluster shines as one lamp. A lamp has its inverse range here
 };
 
 struct p3d_ShadowMap {

@@ -42,8 +42,9 @@ GO, FINISH, ABANDON = range(3)
 # cumulative probability, 1 / the triangle's own probability, the error and density of a `Hit`, and the glow.
 EMITTER_ROW = 20
 # Floats in a node of `View.light_tree`: the centre and radius of a sphere around its lamps; the axis and cosine of a
-# cone around their beams; a leaf's colour; and their power. The root is node 1, and node n has 2n and 2n + 1.
-LIGHT_NODE = 12
+# cone around their beams; a leaf's colour; their power; and a leaf's softness and inverse range. The root is node 1,
+# and node n has 2n and 2n + 1.
+LIGHT_NODE = 16
 
 
 class SkySampler(Record):

@@ -1,5 +1,6 @@
 """Picks one of many lamps by its importance, down a light tree (Conty Estevez and Kulla, 2018)."""
 
+from p3d_cpu.brdf import fading
 from p3d_cpu.compiler import inline
 from p3d_cpu.memory import gather_quads, offset
 from p3d_cpu.triples import Triple, along, dot, scaled
@@ -46,4 +47,7 @@ def pick_lamp(view: View, point: Triple, normal: Triple, random: Vec) -> tuple[T
         random = minimum(where(goes_left, random, random - chance) / share, 0.9999999)
         node, probability = where(goes_left, 2 * node, 2 * node + 1), probability * share
     importance, towards, distance, color = _seen(view, node, point, normal)
-    return towards, distance, where(importance > 0, 1 / (distance * distance * probability), 0), color
+    cone = gather_quads(offset(view.light_tree, 4), node * LIGHT_NODE)
+    fades = gather_quads(offset(view.light_tree, 12), node * LIGHT_NODE)
+    share = fading(0 - dot(towards, cone[:3]) - cone[3], distance, fades[0], fades[1])
+    return towards, distance, where(importance > 0, share / (distance * distance * probability), 0), color

@@ -1,6 +1,6 @@
 """Clustered shading: a short list of lights for a square of pixels and a slice of depth.
 
-Lamps have no range, so none can be dropped for its distance. Those that are far and faint are merged instead, by
+Most lamps have no range, so none is dropped for its distance. Those that are far and faint are merged instead, by
 direction and distance, as in Lightcuts. A merged lamp stands at the mean of its members, each weighted by
 brightness / distance³, which gives the same vector irradiance at the cluster's centre.
 """
@@ -129,3 +129,4 @@ def clusters(
             store(light.direction, 0, vec4(0, 0, 0, 0))
             store(light.position, 0, position)
             light.is_lamp, light.least_cosine, light.shadow_map_count = 1, -2, 0
+            light.softness, light.inverse_range = 0, 0

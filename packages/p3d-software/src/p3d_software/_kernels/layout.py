@@ -167,7 +167,7 @@ class Lamps(Record):
     direction: Row3
     least_cosine: Row
     brightness: Row
-    """Its largest channel; infinite for one that must not be merged, which is a sun or a lamp with shadows."""
+    """Its largest channel; infinite for one that must not be merged: a sun, or a lamp that has shadows or fades."""
 
 
 class Border(Record):

@@ -46,8 +46,10 @@ def _arriving(view: FrameView, light: Light, points: Array) -> tuple[Array, Arra
         return turn @ light.direction, 1
     away = turn @ (light.position - view.camera.eye) - points
     towards = unit_rows(away)
-    in_beam = _dot(towards, -turn @ light.direction) >= light.least_cosine
-    return towards, in_beam / np.maximum(_dot(away, away), 1e-100)
+    margin, squared = _dot(towards, -turn @ light.direction) - light.least_cosine, _dot(away, away)
+    beam = np.clip(margin / light.softness, 0, 1) ** 2 if light.softness else margin >= 0
+    window = 1 - np.minimum(squared * light.inverse_range**2, 1) ** 2
+    return towards, beam * window / np.maximum(squared, 1e-100)
 
 
 def _to_eye(view: FrameView, points: Array) -> Array:

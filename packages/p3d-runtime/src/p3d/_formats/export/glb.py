@@ -132,8 +132,13 @@ def _light(light: Light) -> Json:
         # The two cones must differ. A narrow rim about the sharp edge keeps the amount of light.
         cosine = min(max(light.least_cosine, 1e-3), 1 - 1e-9)
         rim = min(0.02 * (1 - cosine), cosine / 3)
-        cones = {"innerConeAngle": math.acos(cosine + rim), "outerConeAngle": math.acos(cosine - 2 * rim)}
+        inner, outer = cosine + rim, cosine - 2 * rim
+        if light.softness and light.least_cosine + light.softness > cosine:
+            inner, outer = min(light.least_cosine + light.softness, 1), cosine
+        cones = {"innerConeAngle": math.acos(inner), "outerConeAngle": math.acos(outer)}
         item |= {"type": "spot", "spot": cones}
+    if light.inverse_range:
+        item["range"] = 1 / light.inverse_range
     return with_hints(item, shadows=light.shadows)
 
 

@@ -61,8 +61,8 @@ export function viewBlock({ camera, rect, environment, lights, pixelScale, first
     depth_shift: depth(reach)[1],
   });
   let start = 0;
-  lights.forEach(({ color, linear: linear_color, lamp, direction, cosine, position, maps }, k) => {
-    const beam = { direction, least_cosine: cosine, position: minus(position, camera.eye) };
+  lights.forEach(({ color, linear: linear_color, lamp, direction, cosine, fading, position, maps }, k) => {
+    const beam = { direction, least_cosine: cosine, fading, position: minus(position, camera.eye) };
     const shadows = { shadow_start: start, shadow_end: start + maps.length };
     const light = pack(Light, { color, linear_color, is_lamp: lamp, ...beam, ...shadows });
     block.set(light, View.offsets.lights + k * Light.size);

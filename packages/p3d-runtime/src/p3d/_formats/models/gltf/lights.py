@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,8 +37,10 @@ class _Light:
         self.strength = max(given.number("intensity", 1), 0) / math.pi
         outer = min(max(given.child("spot").number("outerConeAngle", math.pi / 4), 0), math.pi)
         inner = min(max(given.child("spot").number("innerConeAngle", 0), 0), outer)
-        # glTF's beam fades between the two cones. A sharp one of this width gives as much light.
-        self.least_cosine = (math.cos(outer) + 2 * math.cos(inner)) / 3 if self.kind == "spot" else -1
+        self.least_cosine = math.cos(outer) if self.kind == "spot" else -1
+        self.softness = math.cos(inner) - math.cos(outer) if self.kind == "spot" else 0
+        reach = given.number("range", 0) if self.kind != "sun" else 0
+        self.inverse_range = 1 / max(reach, 1e-15) if reach > 0 else 0
 
     def shape(self, exposure: float) -> Shape3d:
         strength = min(self.strength * exposure, 1e30)
@@ -45,9 +48,8 @@ class _Light:
         # A sun's direction points at the sun, and a spot's along its beam.
         direction = Vec3(0.0, 0.0, 1.0 if self.kind == "sun" else -1.0)
         angle = math.degrees(math.acos(self.least_cosine))
-        node = LightNode(
-            self.kind, (red, green, blue), strength, direction, angle, self.shadows, imported=True
-        )
+        node = LightNode(self.kind, (red, green, blue), strength, direction, angle, self.shadows)
+        node = replace(node, imported=True, softness=self.softness, inverse_range=self.inverse_range)
         return assemble(node, IDENTITY, PLAIN)
 
     def strengths(self, world: Array, points: Array) -> Array:
@@ -56,6 +58,7 @@ class _Light:
             return np.full(len(points), peak)
         offsets = points - world[:, 3]
         lit = unit_rows(offsets) @ unit_rows(-world[None, :, 2])[0] >= self.least_cosine - 1e-9
+        lit &= np.linalg.norm(offsets, axis=1) * self.inverse_range < 1
         result: Array = np.nan_to_num(lit * peak / np.einsum("pi,pi->p", offsets, offsets), posinf=0)
         return result
 
