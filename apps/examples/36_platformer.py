@@ -14,7 +14,8 @@ SOUNDS |= {"fall": p3d.tone(600, 0.5, to=90), "star": sum(NOTES[:3], p3d.tone("G
 
 UP = p3d.Vec3(0, 1, 0)
 PLACES = [p3d.Vec3(0, 0.7 * k, 11).rotate(0, 23 * k, 0) for k in range(25)]  # A spiral round the tower.
-ISLAND = [p3d.cylinder("yellowgreen", 1.5, 0.3), p3d.cone("peru", 1.4, 1.6).rotate_x(180).move_y(-0.95)]
+ROCK = p3d.cone("peru", 1.4, 1.6).rotate_x(180).move_y(-0.95)
+ISLAND = p3d.group3d([p3d.cylinder("yellowgreen", 1.5, 0.3), ROCK])
 RAFT, BEAM = p3d.cylinder("gold", 1.3, 0.3, segments=6), p3d.box("orchid", 4.2, 0.3, 1.5)
 LOOKS = [ISLAND, ISLAND, RAFT, ISLAND, ISLAND, BEAM] * 4 + [ISLAND]
 COIN = p3d.torus("gold", 0.28, 0.1).rotate_x(90).material(ambient=1.5, specular=1)
@@ -22,11 +23,11 @@ STAR = p3d.group3d(p3d.cone("yellow", 0.3, 0.9).move_y(0.45).rotate_z(72 * k) fo
 PRIZES = [(COIN, PLACES[k].lerp(PLACES[k + 1], 0.5) + 2 * UP) for k in range(24)]
 PRIZES += [(STAR, PLACES[24] + 1.6 * UP)]
 EYES = [p3d.sphere("black", 0.07).move(x, 0.65, 0.4) for x in (-0.16, 0.16)]
-HERO = [p3d.sphere("dodgerblue", 0.45).move_y(0.45), p3d.cone("white", 0.25, 0.45).move_y(1.05), EYES]
+HAT = p3d.cone("white", 0.25, 0.45).move_y(1.05)
+HERO = p3d.group3d([p3d.sphere("dodgerblue", 0.45).move_y(0.45), EYES, HAT])
 TOWER = [p3d.cylinder(("snow", "tomato")[k % 2], 3.6 - 0.15 * k, 3).move_y(3 * k - 4) for k in range(9)]
 SKY = [p3d.background("lightcyan", top="skyblue"), p3d.fog("powderblue", 20, 130), p3d.ambient(0.65)]
-SEA = p3d.plane("lightseagreen", 400, 400).move_y(-4)
-STAGE = p3d.cached3d([TOWER, SEA, p3d.sun((1, 7, 2), "ivory", 0.4)])
+STAGE = p3d.group3d([TOWER, p3d.plane("lightseagreen", 400, 400).move_y(-4), p3d.sun((1, 7, 2), "snow", 0.4)])
 
 BODIES = [Body(LOOKS[k], place, fixed=True, tag=k) for k, place in enumerate(PLACES)]
 BODIES += [Body(p3d.cube("burlywood", 0.6), place + UP / 2, mass=3) for place in PLACES[4::6]]
