@@ -60,7 +60,7 @@ def smooth_light(opaque: Array, front: Array, sides: Array, light: Light, occlus
         shades = shades * (_BESIDE_A_BLOCK + (1 - _BESIDE_A_BLOCK) / 4 * count[..., None])
     sky = mean(_SKY.repeat(BRIGHTEST + 1))
     if light.daylight is None:
-        return np.minimum(sky * shades, 1).repeat(3, axis=2)
+        return np.repeat(np.minimum(sky * shades, 1), 3, axis=2)
     # A lamp adds a share of what the sky leaves dark, so it bleaches nothing. The daylight is divided out, as the
     # scene's light multiplies it in again. So the sky's part stays right while the hour moves on from this one.
     daylight, lamp = np.array(light.daylight, np.float32), mean(np.tile(_LAMP, BRIGHTEST + 1)) * _LAMP_COLOR
