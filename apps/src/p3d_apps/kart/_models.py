@@ -142,10 +142,16 @@ def _box_places(course: Course) -> Array:
 
 def _boxes(race: Race) -> p3d.Shape3d:
     """One that is taken shrinks away, and swells back just in time, a little too far."""
-    left, phase = np.array(race.items.boxes), np.arange(len(race.items.boxes))
-    sizes = np.interp(left, (0, 0.12, 0.4, BOX_SECONDS - 0.1, BOX_SECONDS), (1, 1.25, 0, 0, 1))
-    places = _box_places(race.course) + np.outer(np.sin(3 * race.time + phase), (0, 0.15, 0))
-    angles = np.outer(80 * race.time + 25 * phase, (0, 1, 0)) + np.array((18, 0, 0))
+    sizes = np.interp(race.items.boxes, (0, 0.12, 0.4, BOX_SECONDS - 0.1, BOX_SECONDS), (1, 1.25, 0, 0, 1))
+    # They turn slowly, so every other frame can have the last one's shape.
+    return _boxes_at(race.course, tuple(sizes.tolist()), math.floor(30 * race.time + 0.25) / 30)
+
+
+@functools.lru_cache(1)
+def _boxes_at(course: Course, scales: tuple[float, ...], time: float) -> p3d.Shape3d:
+    sizes, phase = np.array(scales), np.arange(len(scales))
+    places = _box_places(course) + np.outer(np.sin(3 * time + phase), (0, 0.15, 0))
+    angles = np.outer(80 * time + 25 * phase, (0, 1, 0)) + np.array((18, 0, 0))
     if not (shown := sizes > 0).any():
         return p3d.group3d([])
     return p3d.instances(_kart_meshes.BOX, places[shown], rotations=angles[shown], scales=sizes[shown])
