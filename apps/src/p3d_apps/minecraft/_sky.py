@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import p3d
-from p3d_apps._paint import Array
+from p3d_apps._paint import Array, unit
 from p3d_apps.minecraft._noise import white_noise
 
 # Each table has a row for each of these heights of the sun.
@@ -116,11 +116,18 @@ def _tile(color: tuple[int, int, int], side: float) -> p3d.Shape3d:
 
 
 def _stars() -> p3d.Shape3d:
+    """Squares that face the eye. Billboards would have the software renderer load more kernels at the first sunset."""
     places = white_noise(7, np.arange(900), np.arange(4)) * 2 - 1
     lengths = np.linalg.norm(places[:, :3], axis=1)
     places, lengths = places[lengths < 1], lengths[lengths < 1, None]
-    star = p3d.billboard(np.full((1, 1, 3), (225, 230, 255), np.uint8), 1, 1)
-    return p3d.instances(star, places[:, :3] / lengths * 1.1 * _ORBIT, scales=2.6 + places[:, 3])
+    ways = places[:, :3] / lengths
+    across = unit(np.cross(ways, (0, 1, 0)))
+    up, halves = np.cross(across, ways), (2.6 + places[:, 3, None]) / 2
+    corners = [
+        1.1 * _ORBIT * ways + halves * (x * across + y * up) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    ]
+    points = np.stack(corners, axis=1).reshape(-1, 3)
+    return p3d.mesh((225, 230, 255), points, np.arange(len(points)).reshape(-1, 4), smooth=False)
 
 
 def _cloud_places() -> Array:
