@@ -60,9 +60,9 @@ def test_a_fault_within_p3d_keeps_its_whole_traceback(tmp_path):
 
 
 def test_ctrl_c_shows_only_the_lines_of_the_program(tmp_path):
-    # This `update` is no Python function, so the interrupt arrives in one of p3d's own frames.
-    ctrl_c = "import _thread, operator, threading; threading.Timer(0.1, _thread.interrupt_main).start()"
-    done = run(tmp_path, f"{ctrl_c}; p3d.simulate(p3d.game3d(view, operator.is_, False), 10**7)")
+    # The interrupt arrives in a frame of a backend's, below p3d's own.
+    backend = "drawing = eval('lambda *_: signal.raise_signal(2)', {'__name__': 'p3d_gl', 'signal': signal})"
+    done = run(tmp_path, f"import signal; {backend}; p3d.simulate(p3d.game3d(view, drawing, 0), 1)")
     assert done.stderr.count("  File") == 1
     assert "KeyboardInterrupt" in done.stderr
 

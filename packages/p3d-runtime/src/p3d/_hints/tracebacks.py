@@ -51,14 +51,21 @@ def shortened(error: BaseException) -> BaseException:
         for pattern, hint in _HINTS.items():
             if re.match(pattern, str(error)) and hint not in getattr(error, "__notes__", ()):
                 error.add_note(hint)
-    is_fault = entries and is_library(entries[-1].tb_frame) and not _is_raise(entries[-1])
-    if is_fault and not isinstance(error, KeyboardInterrupt):
+    if isinstance(error, KeyboardInterrupt):
+        entries = [entry for entry in entries if not _is_backend_or_python(entry)]
+    elif not entries or (is_library(entries[-1].tb_frame) and not _is_raise(entries[-1])):
         return error
     kept = None
     for entry in reversed(entries):
         if not is_library(entry.tb_frame):
             kept = TracebackType(kept, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
     return error.with_traceback(kept)
+
+
+def _is_backend_or_python(entry: TracebackType) -> bool:
+    """Ctrl-C mostly finds a game drawing or waiting, which says nothing about the program."""
+    package = str(entry.tb_frame.f_globals.get("__name__")).partition(".")[0]
+    return package.startswith("p3d_") or package in sys.stdlib_module_names
 
 
 def _is_raise(entry: TracebackType) -> bool:
