@@ -55,13 +55,10 @@ class Bot:
     def board(self, number: int, end: int) -> Moves:
         """Jump onto a platform as it arrives at its start (0) or end (1), and ride it to the other."""
         platform = self.run.level.platforms[number]
-
-        def left(place: int) -> float:
-            return platform.at(self.run.clock).distance(platform[place])
-
-        yield from self.wait(lambda: platform.at(self.run.clock + 0.7).distance(platform[end]) < 0.05)
+        here, there = (platform.end, platform.start) if end else (platform.start, platform.end)
+        yield from self.wait(lambda: platform.at(self.run.clock + 0.7).distance(here) < 0.05)
         yield from self._jump(lambda: self.run.world["platform", number].position[::2])
-        yield from self.wait(lambda: left(1 - end) < 0.6)
+        yield from self.wait(lambda: platform.at(self.run.clock).distance(there) < 0.6)
 
     def push(self, number: int, x: float, z: float) -> Moves:
         """A crate that is ahead, from behind its middle, until it is at a place."""
@@ -121,10 +118,16 @@ def _drifting_decks(bot: Bot) -> Moves:
     yield from bot.jump(12, -47.5)
     yield from bot.go(12, -52.5)
     turntable = bot.run.level.platforms[4]
-    for z, beyond in (-56.3, -59), (-62.8, -66.3):
-        yield from bot.wait(lambda: abs(turntable.spin * bot.run.clock % 180 - 155) < 2)
-        yield from bot.jump(12, z)
-        yield from bot.go(12, beyond) if beyond > -60 else bot.jump(12, beyond)
+
+    def coming_round() -> bool:
+        return abs(turntable.spin * bot.run.clock % 180 - 155) < 2
+
+    yield from bot.wait(coming_round)
+    yield from bot.jump(12, -56.3)
+    yield from bot.go(12, -59)
+    yield from bot.wait(coming_round)
+    yield from bot.jump(12, -62.8)
+    yield from bot.jump(12, -66.3)
     yield from bot.go(12, -71.5)
     yield from bot.board(5, 0)
     yield from bot.jump(5, -85.5)

@@ -13,7 +13,7 @@ from p3d_apps.platformer._run import Event
 
 class _Spray(NamedTuple):
     colors: tuple[Rgb, ...]
-    count: int
+    sparks: int
     seconds: float
     size: float
     reach: float
@@ -45,7 +45,7 @@ def sprays(events: tuple[Event, ...], now: float) -> list[p3d.Shape3d]:
     shapes = []
     for event in events:
         if (spray := _SPRAYS.get(event.kind)) and 0 <= (age := (now - event.time) / spray.seconds) < 1:
-            flight = _WAYS[: spray.count] * (1, spray.rise, 1) * spray.reach * (1 - (1 - age) ** 3)
+            flight = _WAYS[: spray.sparks] * (1, spray.rise, 1) * spray.reach * (1 - (1 - age) ** 3)
             places = flight + (event.at - (0, spray.fall * age * age, 0))
             spark = _SPARK.scale(spray.size * (1 - age * age))
             sparks = itertools.cycle([spark.tint(color) for color in spray.colors])

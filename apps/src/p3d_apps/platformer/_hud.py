@@ -22,10 +22,10 @@ def hud(game: Game, screen: p3d.Screen, time: float) -> list[p3d.Shape2d]:
         if run.clock < _BANNER_TIME:
             shapes.append(_banner(run, screen))
         return shapes + (_hint(run, screen, game.uses_pad) if game.preferences["Hints"] else [])
-    if game.screen == "title":
-        shapes.append(_logo(screen, time))
     area = menu_area(game, screen)
     x, y = screen.width * (area.x + area.w / 2 - 0.5), screen.height * (area.y + area.h / 2 - 0.5)
+    if game.screen == "title":
+        shapes.append(_logo(screen, time).move_x(x))
     return [*shapes, p3d.group([game.menu.shape(screen, area=area)]).move(x, y)]
 
 
@@ -81,9 +81,11 @@ def _hint(run: Run, screen: p3d.Screen, uses_pad: bool) -> list[p3d.Shape2d]:
     left = run.hinted + _HINT_TIME - run.clock
     if run.hint is None or left <= 0:
         return []
-    wide, text = screen.width > 1100, run.hint.text.format_map(PAD_NAMES if uses_pad else KEY_NAMES)
-    card, height = _card(text, screen.width - (560 if wide else 70), 21 if wide else 17)
-    return [card.move_y(screen.top - (14 if wide else 66) - height / 2).fade(min(3 * left, 1))]
+    text = run.hint.text.format_map(PAD_NAMES if uses_pad else KEY_NAMES)
+    # Between the score and the clock, or below them.
+    x, below, room = (58, 14, screen.width - 430) if screen.width > 700 else (0, 66, screen.width - 70)
+    card, height = _card(text, room, 21 if screen.width > 1100 else 16)
+    return [card.move(x * (screen.width < 1250), screen.top - below - height / 2).fade(min(3 * left, 1))]
 
 
 @functools.lru_cache(8)
@@ -103,4 +105,4 @@ def _logo(screen: p3d.Screen, time: float) -> p3d.Shape2d:
         p3d.words(p3d.white, "Sprocket", size=size, outline=INK),
         p3d.words(GOLD, "The long way home", size=0.3 * size, outline=INK).move(0.5 * size, -0.82 * size),
     ]
-    return p3d.group(parts).move((0.42 * screen.left if wide else 0) + 0.3 * size, screen.top - 1.7 * size)
+    return p3d.group(parts).move(0.3 * size, screen.top - 1.7 * size)

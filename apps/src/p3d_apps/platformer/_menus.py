@@ -33,7 +33,7 @@ def stars(number: int, seconds: float, cogs: int) -> tuple[bool, bool, bool]:
 
 
 def title_menu(begun: bool) -> Panel:
-    buttons = [
+    buttons: list[Button | Row] = [
         Button("Continue" if begun else "Play", key="next"),
         Row([Button("Levels", key="levels"), Button("Settings", key="settings")]),
         Row([Button("Controls", key="controls"), Button("Quit", key="quit")]),
@@ -71,7 +71,7 @@ def controls_menu() -> Panel:
 
 
 def pause_menu() -> Panel:
-    controls = [
+    controls: list[Label | Button | Row] = [
         Label("Paused"),
         Button("Resume", key="play"),
         Button("Restart level", key="again"),
@@ -91,7 +91,7 @@ def result_menu(run: Run, seconds: float, best: float | None) -> Panel:
         f"Time to beat: {clock_text(level.par)}",
     )
     won = stars(run.number, seconds, len(run.cogs))
-    controls = [
+    controls: list[Label | Button | Row] = [
         Label("Sprocket is home!" if last else f"{level.name} complete!"),
         *(Label(f"{'☆★'[star]}  {line}", align="left") for star, line in zip(won, lines, strict=True)),
         Button("See your stars", key="levels") if last else Button("Next level", key=run.number + 1),

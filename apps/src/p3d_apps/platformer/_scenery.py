@@ -114,4 +114,4 @@ def _plants(island: Island, theme: Theme, bare: list[Point], random: Generator) 
 
 def _crystals() -> Array:
     spike = lathe(np.multiply.outer([1, 0.75, 0.9, 0.65, 0.85], CYAN), [(0.1, 0), (0.17, 0.55), (0, 0.85)], 5)
-    return copies(spike, [(0, 0, 0), (0.22, 0, 0.1), (-0.16, 0, 0.16)], sizes=[[1], [0.6], [0.5]])
+    return copies(spike, [(0, 0, 0), (0.22, 0, 0.1), (-0.16, 0, 0.16)], sizes=[[1.0], [0.6], [0.5]])
