@@ -83,10 +83,12 @@ def _physical_fields(view: FrameView) -> dict[str, Any]:
         return fields
     lens = _SKY_LENS if view.camera.ortho else 2 * math.tan(math.radians(view.camera.fov / 2))
     texel = math.pi / len(environment.panorama.pixels) * view.rect.height
+    # Where the panorama has no plain surface to light, unlit ones keep the quick path.
+    has_plain = any(batch.material.metallic is None and not batch.material.glow for batch in view.batches)
     return fields | {
         "sky_is_magnified": texel >= 4 * lens,
         "shows_sky": environment.show,
-        "panorama_lights_all": not environment.implied,
+        "panorama_lights_all": has_plain and not environment.implied,
         "sky_depth": in_range(-view.camera.ortho / _SKY_LENS) if view.camera.ortho else 1,
     }
 
