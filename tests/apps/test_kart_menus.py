@@ -1,5 +1,6 @@
 """The kart race's menus, its kept settings, and its sound."""
 
+import itertools
 import wave
 from dataclasses import replace
 
@@ -16,10 +17,13 @@ from p3d_core._scene.speakers import heard_in
 from support.karts import alone, play, taps, views
 
 
+def corners(game, key, menu):
+    return np.add(menu.centre(game.screen), menu.panel.bounds(game.screen, key, area=menu.area))
+
+
 def click(game, key, menu=None, share=0.5):
-    menu = menu or game.menu
-    (left, bottom), (right, top) = menu.panel.bounds(game.screen, key, area=menu.area)
-    x, y = np.add(menu.centre(game.screen), (left + share * (right - left), (bottom + top) / 2))
+    (left, bottom), (right, top) = corners(game, key, menu or game.menu)
+    x, y = left + share * (right - left), (bottom + top) / 2
     assert abs(x) < game.screen.right and abs(y) < game.screen.top
     return play(game, 1, {0: [p3d.MouseMove(x, y, 0, 0), p3d.MouseDown(), p3d.MouseUp()]})
 
@@ -40,6 +44,42 @@ def test_the_pointer_alone_works_the_menus_and_drives(size):
     assert one.speed > 1 and one.steer < -0.5
     game = click(game, "Pause", game.corner)
     assert [click(game, key).phase for key in ("Resume", "Title screen")] == ["race", "title"]
+
+
+@pytest.mark.parametrize("size", [(390, 660), (360, 640), (412, 840), (844, 390)])
+def test_the_menus_are_clear_of_each_other_and_of_a_phones_own_controls(size):
+    title = p3d.simulate(replace(kart.app, size=size), 1)
+    race = click(title, "Race")
+    paused = click(race, "Pause", race.corner)
+    race.race.time, race.race.karts[0].finish = 99, 90
+    for game, menu_keys, corner_keys in [
+        (title, ["Race", "Track", "Quit"], ["Volume"]),
+        (click(title, "Controls"), ["Volume", "Reset keys", "Back"], []),
+        (paused, ["Resume", "Title screen"], ["Volume"]),
+        (play(race, 1), ["Race again", "Next track", "Title screen"], []),
+    ]:
+        boxes = [corners(game, key, game.menu) for key in menu_keys]
+        boxes += [corners(game, key, game.corner) for key in corner_keys]
+        for (low, high), (other_low, other_high) in itertools.combinations(boxes, 2):
+            assert (high <= other_low).any() or (other_high <= low).any()
+        # The page's stick and buttons take these squares in the lower corners.
+        side = 195 if size[0] < size[1] else 250
+        for (left, bottom), (right, _) in boxes:
+            assert bottom > game.screen.bottom + 195 or max(-left, right) < game.screen.right - side
+
+
+def test_a_tap_uses_the_item_but_not_the_tap_on_resume():
+    game = set_fields(alone(1), by_pointer=True)
+    game.race.karts[0].item = "banana"
+    game = click(play(game, 1, taps("escape")), "Resume")
+    assert (game.phase, game.race.karts[0].item) == ("race", "banana")
+    assert play(game, 1, {0: [p3d.MouseDown(), p3d.MouseUp()]}).race.karts[0].item is None
+
+
+def test_the_controls_stay_with_their_player_when_the_window_is_resized():
+    game = p3d.simulate(kart.app, 5, taps("up", "up", "enter", "right", "down"))
+    game = p3d.simulate(replace(kart.app, model=game, size=(900, 600)), 2, taps("enter", "z"))
+    assert [keys.accelerate for keys in game.keys] == ["w", "z", "i", "t"]
 
 
 @pytest.mark.parametrize(

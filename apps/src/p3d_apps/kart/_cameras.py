@@ -6,6 +6,7 @@ from typing import Self
 
 import p3d
 from p3d_apps.kart._karts import TOP_SPEED, Kart
+from p3d_apps.kart._menus import is_roomy, is_upright
 from p3d_apps.kart._scenery import FAR
 from p3d_kits import Chase
 
@@ -48,14 +49,14 @@ class Rig:
         )
         return chase.camera(fov=_field(55 + 19 * self.rush, screen), near=0.5, far=FAR)
 
-    def film(self, screen: p3d.Screen, time: float, low: bool = False) -> p3d.Camera:
-        """Circling slowly, with the kart where no menu covers it: to the right, or else `low`."""
+    def film(self, screen: p3d.Screen, time: float) -> p3d.Camera:
+        """Circling slowly, with the kart where no menu covers it: to the right, or low in an upright window."""
         behind = self.chase.camera()
         back, turn = behind.eye - behind.target, 0.55 * math.sin(time / 3.5 + 0.6)
         x = back.x * math.cos(turn) + back.z * math.sin(turn)
         z = back.z * math.cos(turn) - back.x * math.sin(turn)
         eye = behind.target + p3d.Vec3(1.45 * x, back.y - 0.3, 1.45 * z)
-        aside, above = (0.0, 1.1) if low else (0.42, -0.5)
+        aside, above = (0.0, 2.2) if is_upright(screen) else (0.42 if is_roomy(screen) else 0.8, -0.5)
         target = behind.target + p3d.Vec3(-aside * z, above, aside * x)
         return p3d.camera(eye, target, fov=_field(55, screen), near=0.5, far=FAR)
 

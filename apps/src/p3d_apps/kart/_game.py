@@ -83,9 +83,9 @@ def update(computer: p3d.Computer, game: Game) -> Game:
         game.keys = _controls.keys_in_use(game.kart_keys, game.given_keys)
         _set_volume(game, game.volume)
     if computer.screen != game.screen:
-        game.screen, focus = computer.screen, game.menu.panel.focus
-        _lay_out(game)
-        game.menu = game.menu.with_focus(focus)
+        game.screen, panel = computer.screen, game.menu.panel
+        _lay_out(game, panel["Player"] - 1 if game.phase == "controls" else 0)
+        game.menu = game.menu.with_focus(panel.focus)
     if game.phase in ("race", "paused") and _controls.pauses(computer):
         _turn_to(game, "paused" if game.phase == "race" else "race")
         game.audio.click(computer.time)
@@ -109,7 +109,8 @@ def _drive(game: Game, computer: p3d.Computer) -> None:
         k: _controls.controls_of(computer, k, game.keys[k], race.players == 1) if racing else Controls()
         for k in driven
     }
-    touched = game.by_pointer and (computer.mouse.down or computer.mouse.click)
+    # The tap on Resume is not one for the item.
+    touched = game.by_pointer and game.age > 0 and (computer.mouse.down or computer.mouse.click)
     if touched and racing and driven and not game.corner.panel.wants_mouse:
         controls[0] = _controls.pointer_controls(computer)
     tick = int(race.time * 10)
@@ -127,12 +128,13 @@ def _turn_to(game: Game, phase: Phase) -> None:
     _lay_out(game)
 
 
-def _lay_out(game: Game) -> None:
+def _lay_out(game: Game, player: int = 0) -> None:
+    """The page of controls shows the keys of `player`."""
     game.corner = _menus.corner(game.screen, game.phase, game.volume)
     if game.phase == "title":
         game.menu = _menus.title(game.screen, game.players, game.track)
     elif game.phase == "controls":
-        game.menu = _menus.controls(game.screen, 0, game.keys, game.volume)
+        game.menu = _menus.controls(game.screen, player, game.keys, game.volume)
     else:
         game.menu = (_menus.results if game.phase == "results" else _menus.pause)(game.screen)
 

@@ -99,21 +99,24 @@ def _laid_out(
     fit = min(screen.width / (400 if is_upright(screen) else 600), screen.height / 360)
     zoom = min(fit**0.7, screen.width / 420, screen.height / 250)
     right, top = screen.right / zoom, screen.top / zoom
+    # A tall view has room in the sky, and on a phone its foot is under the thumbs.
+    tall = top > 300
     parts = [
         slot.move(42 - right, top - 42),
         lap.move(right - 12, top - 25),
         time.move(right - 48, top - 57),
-        place.move(14 - right, 40 - top),
-        minimap.move(right - 14 - _MAP / 2, 14 + _MAP / 2 - top),
+        place.move(14 - right, top - 130 if tall else 40 - top),
+        minimap.move(right - 14 - _MAP / 2, top - 124 if tall else 14 + _MAP / 2 - top),
         banner.move_y(top * 0.4),
     ]
     if keys is not None:
         # Beside the kart, where the view is wide enough.
         place_of_card = (-150, 115 - top) if right > 260 else (0, 46 - top)
-        parts.append(key_card(player, keys, players == 1).scale(0.75).move(*place_of_card))
+        card = key_card(player, keys, players == 1).scale(0.75)
+        parts.append(card.move(*((0, 20) if tall else place_of_card)))
         if pause is not None:
             hint = p3d.words(PAPER, _POINTER_HINT, size=15, outline=INK)
-            parts.append(hint.move_y(30 - top if right > 260 else 130 - top))
+            parts.append(hint.move_y(-45 if tall else 30 - top if right > 260 else 130 - top))
     button = [] if pause is None else [pause.shape(screen)]
     return p3d.hud(p3d.group([seams(screen, player, players), p3d.group(parts).scale(zoom), button]))
 

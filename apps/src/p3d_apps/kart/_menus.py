@@ -1,4 +1,7 @@
-"""The panels of each screen, and where they stand in a window of any shape."""
+"""The panels of each screen, and where they stand in a window of any shape.
+
+A phone's own controls take the foot of an upright screen and the lower corners of a wide one. Panels avoid those.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -53,6 +56,11 @@ def zoom_of(screen: p3d.Screen) -> float:
     return min(screen.width / width, screen.height / height)
 
 
+def is_roomy(screen: p3d.Screen) -> bool:
+    """In a small window, the menus stand in the middle and need all the room."""
+    return not is_upright(screen) and zoom_of(screen) >= 1
+
+
 def title(screen: p3d.Screen, players: int, track: str) -> Menu:
     """Under the logo."""
     controls = [
@@ -62,14 +70,14 @@ def title(screen: p3d.Screen, players: int, track: str) -> Menu:
         Button("Controls"),
         Button("Quit"),
     ]
-    style, zoom = _style(screen), zoom_of(screen)
-    anchor, left = ("top", 0.0) if is_upright(screen) else ("top-left", 12 * zoom / screen.width)
+    style = _style(screen)
+    anchor, left = ("top-left", 12) if is_roomy(screen) else ("top", 0)
     panel = Panel(controls, anchor, style=style, width=21 * style.size, default="Race", repeat=False)
-    return Menu(panel, p3d.Area(left, 0, 1 - left, 1 - 138 * zoom / screen.height))
+    return Menu(panel, _below(screen, 130 if is_upright(screen) else 138, left))
 
 
 def controls(screen: p3d.Screen, player: int, keys: Sequence[KeySet], volume: float) -> Menu:
-    style = _style(screen, 0.9)
+    style = _style(screen, 0.9 if is_upright(screen) or is_roomy(screen) else 0.8)
     rows: list[Any] = [
         Label("Controls"),
         Choice("Player", range(1, len(keys) + 1), player + 1),
@@ -78,7 +86,7 @@ def controls(screen: p3d.Screen, player: int, keys: Sequence[KeySet], volume: fl
         Row([Button("Reset keys"), Button("Back")]),
         Label(_PADS, key="note"),
     ]
-    return Menu(Panel(rows, "top" if is_upright(screen) else "top-left", style=style, width=27 * style.size))
+    return Menu(Panel(rows, "top-left" if is_roomy(screen) else "top", style=style, width=27 * style.size))
 
 
 def with_keys(menu: Menu, keys: KeySet, note: str = "") -> Menu:
@@ -89,12 +97,19 @@ def with_keys(menu: Menu, keys: KeySet, note: str = "") -> Menu:
 
 
 def pause(screen: p3d.Screen) -> Menu:
-    return _buttons(screen, ("Resume", "Restart", "Title screen"), p3d.Area(0, 0.43, 1, 0.57))
+    style, buttons = _style(screen), map(Button, ("Resume", "Restart", "Title screen"))
+    panel = Panel(buttons, "bottom", style=style, width=16 * style.size, repeat=False)
+    return Menu(panel, p3d.Area(0, 0.43, 1, 0.57))
 
 
 def results(screen: p3d.Screen) -> Menu:
-    area = p3d.whole if is_upright(screen) else p3d.Area(0.68, 0.02, 0.32, 0.98)
-    return _buttons(screen, ("Race again", "Next track", "Title screen"), area)
+    """Beside the table, or in a row under it."""
+    style, buttons = _style(screen), [*map(Button, ("Race again", "Next track", "Title screen"))]
+    if is_upright(screen):
+        panel = Panel([Row(buttons)], "top", style=style, width=25 * style.size, repeat=False)
+        return Menu(panel, _below(screen, 384))
+    panel = Panel(buttons, "top", style=style, width=16 * style.size, repeat=False)
+    return Menu(panel, p3d.Area(0.68, 0, 0.32, 0.97))
 
 
 def corner(screen: p3d.Screen, phase: Phase, volume: float) -> Menu:
@@ -103,21 +118,24 @@ def corner(screen: p3d.Screen, phase: Phase, volume: float) -> Menu:
     if phase == "race":
         panel = Panel([Button("Pause")], "top", style=replace(style, background=None), width=7 * style.size)
         return Menu(panel.with_focus(None))
-    anchor = "top" if phase == "paused" else "bottom" if is_upright(screen) else "top-right"
+    if phase == "paused":
+        anchor, width, area = "top", 16, p3d.Area(0, 0, 1, 0.44)
+    elif is_upright(screen):
+        anchor, width, area = "top", 21, _below(screen, 374)
+    else:
+        anchor, width, area = "top-right", 14, p3d.whole
     slider = replace(volume_slider(volume), text="Volume  (− +)")
-    panel = Panel([slider], anchor, style=style, width=16 * style.size).with_focus(None)
-    return Menu(panel, p3d.Area(0, 0, 1, 0.44) if phase == "paused" else p3d.whole)
+    return Menu(Panel([slider], anchor, style=style, width=width * style.size).with_focus(None), area)
 
 
-def _buttons(screen: p3d.Screen, texts: Sequence[str], area: p3d.Area) -> Menu:
-    style = _style(screen)
-    return Menu(Panel(map(Button, texts), "bottom", style=style, width=16 * style.size, repeat=False), area)
+def _below(screen: p3d.Screen, top: float, left: float = 0) -> p3d.Area:
+    """The window without these margins, in the units of `zoom_of`."""
+    x = left * zoom_of(screen) / screen.width
+    return p3d.Area(x, 0, 1 - x, 1 - top * zoom_of(screen) / screen.height)
 
 
 def _style(screen: p3d.Screen, scale: float = 1) -> Style:
     """On a phone the controls are large enough for a finger, whichever way it is held."""
     zoom = zoom_of(screen)
-    size = (
-        18 * zoom if is_upright(screen) else 15 * max(zoom, min(screen.height / 400, screen.width / 720, 1))
-    )
+    size = 15 * (zoom if is_upright(screen) else max(zoom, min(screen.height / 400, screen.width / 720, 1)))
     return Style((*INK, 228), accent=GOLD, size=max(int(size * scale), 4), corner=size * 0.6)

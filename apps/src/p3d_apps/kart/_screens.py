@@ -9,7 +9,7 @@ from p3d_apps.kart._courses import Course
 from p3d_apps.kart._hud import seams
 from p3d_apps.kart._kart_meshes import RACERS
 from p3d_apps.kart._keycaps import CARD_HEIGHT, CARD_WIDTH, key_card
-from p3d_apps.kart._menus import is_upright, zoom_of
+from p3d_apps.kart._menus import is_roomy, is_upright, zoom_of
 from p3d_apps.kart._race import LAPS, Race
 from p3d_apps.kart._signs import (
     GOLD,
@@ -56,8 +56,8 @@ def title(
 ) -> p3d.Shape3d:
     zoom = zoom_of(screen)
     right, top = screen.right / zoom, screen.top / zoom
-    parts = [_logo().move(0 if is_upright(screen) else 180 - right, top - 76)]
-    if _is_roomy(screen):
+    parts = [_logo().move(180 - right if is_roomy(screen) else 0, top - 76)]
+    if is_roomy(screen):
         parts += [
             p3d.group([plate(INK, 140, 140, 14).fade(0.75), chart(course, 110)]).move(right - 82, top - 172),
             p3d.rectangle(INK, 2 * right, 26).fade(0.82).move_y(13 - top),
@@ -65,11 +65,6 @@ def title(
             _cards(keys, pads).move(22 + CARD_WIDTH / 2 - right, 34 + CARD_HEIGHT / 2 - top),
         ]
     return p3d.hud(p3d.group(parts).scale(zoom))
-
-
-def _is_roomy(screen: p3d.Screen) -> bool:
-    """In a small window, the menus need all the room."""
-    return not is_upright(screen) and zoom_of(screen) >= 1
 
 
 def _cards(keys: tuple[KeySet, ...], pads: tuple[bool, ...]) -> p3d.Shape2d:
@@ -94,11 +89,11 @@ def _logo() -> p3d.Shape2d:
 
 @functools.lru_cache(1)
 def pause(screen: p3d.Screen, keys: tuple[KeySet, ...], pads: tuple[bool, ...]) -> p3d.Shape3d:
-    parts = [lettering("PAUSED", GOLD, 64).move_y(185 if is_upright(screen) or _is_roomy(screen) else 226)]
-    if _is_roomy(screen) or (is_upright(screen) and len(keys) == 1):
-        parts.append(
-            _cards(keys, pads).move((1 - len(keys)) * _CARD_STEP / 2, -220 if is_upright(screen) else -195)
-        )
+    parts = [
+        lettering("PAUSED", GOLD, 64).move_y(145 if is_upright(screen) else 185 if is_roomy(screen) else 226)
+    ]
+    if is_roomy(screen):
+        parts.append(_cards(keys, pads).move((1 - len(keys)) * _CARD_STEP / 2, -195))
     veil = p3d.rectangle(INK, screen.width, screen.height).fade(0.45)
     return p3d.hud(p3d.group([veil, p3d.group(parts).scale(zoom_of(screen))]))
 
@@ -123,7 +118,7 @@ def results(screen: p3d.Screen, course: Course, rows: tuple[Row, ...]) -> p3d.Sh
     board = p3d.group([heading, *table])
     if not is_upright(screen):
         return p3d.hud(board.scale(zoom_of(screen)).move_x(-218 * zoom_of(screen)))
-    zoom = min(screen.width / 490, screen.height / 720)
+    zoom = 0.795 * zoom_of(screen)
     return p3d.hud(board.scale(zoom).move_y(screen.top - 245 * zoom))
 
 

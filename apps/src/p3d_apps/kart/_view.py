@@ -6,7 +6,7 @@ import p3d
 from p3d_apps.kart import _models, _scenery, _screens
 from p3d_apps.kart._game import Game
 from p3d_apps.kart._hud import hud
-from p3d_apps.kart._menus import Menu, is_upright
+from p3d_apps.kart._menus import Menu
 
 _FLAT = p3d.camera((0, 0, 1), (0, 0, 0))
 """For a view that has only a HUD."""
@@ -25,7 +25,7 @@ def view(computer: p3d.Computer, game: Game) -> list[p3d.View]:
     karts, order = _models.Karts(race), [kart.number for kart in race.standings()]
     if game.phase not in ("race", "paused"):
         best = min(range(race.players), key=order.index)
-        camera = game.rigs[best].film(screen, race.time, is_upright(screen))
+        camera = game.rigs[best].film(screen, race.time)
         [sounds] = game.audio.speakers(race, game.phase, game.volume, [race.karts[best]])
         [seen] = karts.seen({best: camera})
         return [p3d.View(camera, p3d.whole, [*world, *seen, *sounds, *_signs(computer, game)])]
