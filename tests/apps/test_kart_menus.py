@@ -13,6 +13,8 @@ from p3d_apps._music import CLICK
 from p3d_apps.kart import _sounds
 from p3d_apps.kart._app import app_of
 from p3d_apps.kart._controls import KEYS, keys_in_use
+from p3d_build.browser.asked_inputs import watching
+from p3d_build.browser.touch_layout import layout
 from p3d_core._scene.speakers import heard_in
 from support.karts import alone, play, taps, views
 
@@ -66,6 +68,12 @@ def test_the_menus_are_clear_of_each_other_and_of_a_phones_own_controls(size):
         side = 195 if size[0] < size[1] else 250
         for (left, bottom), (right, _) in boxes:
             assert bottom > game.screen.bottom + 195 or max(-left, right) < game.screen.right - side
+
+
+def test_a_phone_gets_one_stick_for_the_title():
+    with watching() as asked:
+        p3d.simulate(kart.app, 1)
+    assert list(layout(asked, False)["sticks"]) == ["left"]
 
 
 def test_a_tap_uses_the_item_but_not_the_tap_on_resume():

@@ -95,8 +95,9 @@ def pointer_controls(computer: p3d.Computer) -> Controls:
 
 def for_menus(computer: p3d.Computer, keys: Sequence[KeySet]) -> p3d.Computer:
     """With everybody's driving keys as arrows, and Start as Enter. Space is left out, since it drifts."""
+    ways = {key: way for each in keys for key, way in zip(each, _ARROWS, strict=False)}
     pressed = computer.keyboard.pressed
-    meant = {way for each in keys for key, way in zip(each, _ARROWS, strict=False) if key in pressed}
+    meant = {ways[key] for key in pressed if key in ways}
     if any("start" in pad.pressed for pad in computer.gamepads):
         meant.add("enter")
     presses = [
