@@ -155,6 +155,13 @@ def test_each_hint_shows_until_it_is_tried_and_the_rest_go_later():
     assert picture(start)[5:30, 5:40].mean() < 0.7 * picture(replace(start, hints=hints))[5:30, 5:40].mean()
 
 
+def test_what_is_done_in_the_menu_takes_no_hint_away():
+    start = platform()
+    browsing = [KeyDown("down"), MouseMove(500, 0, 9, 9)]
+    browsed = play(start, 4, {0: tap("escape"), 1: browsing, 2: [KeyUp("down"), *click()]})
+    assert not browsed.paused and set(start.hints.actions) - set(browsed.hints.actions) == {"Menu"}
+
+
 @pytest.mark.parametrize(
     ("ground", "events", "names"),
     [

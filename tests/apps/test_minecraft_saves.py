@@ -21,6 +21,7 @@ from p3d_apps.minecraft._app import app_of
 from p3d_apps.minecraft._blocks import AIR, BRICKS, LAMP, WET
 from p3d_apps.minecraft._format import Save, SaveEncoder, SaveError
 from p3d_apps.minecraft._game import new_game
+from p3d_apps.minecraft._menu import pause_menu
 from p3d_apps.minecraft._saves import Autosave, open_world
 from support.disk import full_after
 from support.display import PATIENCE, wait_for
@@ -158,9 +159,14 @@ def test_a_bad_file_is_named_and_left_alone(path, content, words):
     assert path.read_bytes() == content and list(path.parent.iterdir()) == [path]
 
 
-def test_any_cut_and_any_changed_byte_is_noticed(path):
-    for k, byte in enumerate(VERSION_1):
-        for content in (VERSION_1[:k], VERSION_1[:k] + bytes([byte ^ 1 << k % 8]) + VERSION_1[k + 1 :]):
+@pytest.mark.parametrize(
+    "whole", [VERSION_1, written(version=2, water=struct.pack("<iBi", 1, 2, 3) * 2)], ids=["1", "2"]
+)
+def test_any_cut_and_any_changed_byte_is_noticed(path, whole):
+    path.write_bytes(whole)
+    assert read(path).edits == SAMPLE.edits
+    for k, byte in enumerate(whole):
+        for content in (whole[:k], whole[:k] + bytes([byte ^ 1 << k % 8]) + whole[k + 1 :]):
             path.write_bytes(content)
             with pytest.raises(SaveError):
                 read(path)
@@ -283,6 +289,22 @@ def shown(world):
     game = SAMPLE.game(distance=16)
     autosave = Autosave(replace(app_of(game), view=lambda computer, game: game.notice), world)
     return game, autosave, lambda: autosave.app.view(None, game)
+
+
+def test_a_pause_saves_at_once(path, monkeypatch):
+    monkeypatch.setattr(_saves, "EVERY", math.inf)
+    monkeypatch.setattr(_saves, "_IN_BROWSER", True)
+    with open_world(path) as world:
+        game, _, frame = shown(world)
+        frame()
+        game.slot = 2
+        frame()
+        assert read(path).slot == SAMPLE.slot
+        game.menu = pause_menu(1)
+        frame()
+        game.slot = 3
+        frame()
+    assert read(path).slot == 2
 
 
 def full(descriptor):

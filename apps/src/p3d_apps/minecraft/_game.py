@@ -84,11 +84,11 @@ def new_game(
 
 
 def update(computer: p3d.Computer, game: Game) -> Game:
-    game.hints = game.hints.after(computer)
     escapes = "escape" in computer.keyboard.pressed or "start" in computer.gamepads[0].pressed
     if game.menu is not None:
         _browse(computer, game, game.menu, escapes)
         return game
+    game.hints = game.hints.after(computer)
     if escapes:
         game.menu = pause_menu(game.volume)
         return game

@@ -123,7 +123,7 @@ class Autosave:
         self._writing: Future[None] | None = None
         self._game: Game | None = None
         """None until a window has shown it."""
-        self._due, self._notice = 0.0, ""
+        self._due, self._notice, self._paused = 0.0, "", False
         self.app = replace(app, view=self._view)
 
     def close(self) -> None:
@@ -139,9 +139,9 @@ class Autosave:
 
     def _view(self, computer: p3d.Computer, game: Game) -> Any:
         # A player who pauses is often about to leave.
-        if game.paused and self._game and not self._game.paused:
+        if game.paused and not self._paused:
             self._due = 0
-        self._game = game
+        self._game, self._paused = game, game.paused
         if self._writing and self._writing.done():
             error, self._writing = self._writing.exception(), None
             self._notice = f"Can't save the world: {_cause(error)}" if error else ""
