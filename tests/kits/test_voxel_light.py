@@ -10,7 +10,7 @@ import pytest
 
 import p3d
 from p3d_kits import Block, Voxels
-from p3d_kits._voxels import grid
+from p3d_kits._voxels import grid, mesher
 
 STONE, LAMP, GLASS, TORCH, WATER, PUDDLE = range(1, 7)
 BLOCKS = [
@@ -118,19 +118,47 @@ def test_an_edited_world_is_lit_like_one_that_was_made_so():
 
 
 def test_dusk_meshes_only_chunks_with_lamps_and_one_at_a_time(monkeypatch):
-    world, mesher = floor(), Mock(wraps=grid.chunk_shapes)
+    world, meshing = floor(), Mock(wraps=grid.chunk_shapes)
     world.fill((16, 0, 0), (90, 1, 4), STONE)
     world[0, 3, 2] = LAMP
     world.shape()
-    monkeypatch.setattr(grid, "chunk_shapes", mesher)
+    monkeypatch.setattr(grid, "chunk_shapes", meshing)
     for level in (*range(255, 200, -1), *[200] * 4):
-        mesher.reset_mock()
+        meshing.reset_mock()
         world.shape(daylight=(level,) * 3)
-        assert mesher.call_count <= 1
-        assert not mesher.called or mesher.call_args.args[-1].daylight
+        assert meshing.call_count <= 1
+        assert not meshing.called or meshing.call_args.args[-1].daylight
     fresh = floor()
     fresh[0, 3, 2] = LAMP
     assert row(world, (200,) * 3) == pytest.approx(row(fresh, (200,) * 3), abs=3)
+
+
+def test_moving_water_leaves_the_land_as_it_was_meshed(monkeypatch):
+    world, meshing = floor(), Mock(wraps=mesher._textured_quads)
+    world[0, 3, 2] = LAMP
+    dry = row(world, NIGHT)
+    monkeypatch.setattr(mesher, "_textured_quads", meshing)
+    world.fill((-2, 1, -2), (2, 2, 2), PUDDLE)
+    assert (row(world, NIGHT) != dry)[114:142].all()
+    world.fill((-2, 1, -2), (2, 2, 2), 0)
+    assert (row(world, NIGHT) == dry).all() and not meshing.called
+
+
+@pytest.mark.parametrize("light", [False, True])
+def test_after_any_edits_the_picture_is_that_of_a_new_world(light):
+    rng, world = np.random.default_rng(5), Voxels(BLOCKS, chunk=(4, 3, 4), light=light)
+    empty, camera = copy.deepcopy(world), p3d.camera((5, 9, 7), (0, 1, 0))
+    hour = {"daylight": NIGHT} if light else {}
+    with p3d.Canvas((64, 64), "software") as canvas:
+        for _ in range(12):
+            for block in rng.integers(0, 7, 2):
+                low = rng.integers((-3, 0, -3), (2, 3, 2))
+                world.fill(low, low + 2, block)
+                shape = world.shape(sorted(world.chunks), **hour)
+            fresh = copy.deepcopy(empty)
+            fresh.paste((-4, 0, -4), world.read((-4, 0, -4), (4, 6, 4)))
+            wanted = canvas.draw(fresh.shape(sorted(world.chunks), **hour), camera).astype(int)
+            assert np.abs(canvas.draw(shape, camera) - wanted).max() <= 1
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))])
@@ -148,11 +176,21 @@ def test_liquids_join_under_one_sloping_surface():
     world.paste((0, 0, 0), [[[WATER]], [[PUDDLE]]])
     a, b, c = world.shape().triangles().swapaxes(0, 1)
     assert not ((a[:, 0] == 1) & (b[:, 0] == 1) & (c[:, 0] == 1)).any()
-    assert (np.cross(b - a, c - a) * a).sum() / 6 == pytest.approx(0.75 + (0.75 + 0.25) / 2)
+    assert (np.cross(b - a, c - a) * a).sum() / 6 == pytest.approx((0.75 + (0.75 + 0.25) / 2) / 4)
     world[0, 1, 0] = PUDDLE
-    assert set(world.shape().triangles()[..., 1].ravel()) == {0, 0.25, 1, 1.25}
+    assert set(world.shape().triangles()[..., 1].ravel()) == {0, 0.25 / 4, 1, 1 + 0.25 / 4}
     world.fill((0, 0, 0), (9, 2, 9), WATER)
-    assert world.shape().bounds()[1].y == 1.75
+    x, y, z = world.shape().triangles().reshape(-1, 3).T
+    rim = (x % 9 == 0) | (z % 9 == 0)
+    assert (set(y[~rim & (y > 1)]), set(y[rim & (y > 1)])) == ({1.75}, {1 + 0.75 / 4})
+
+
+def test_a_pool_is_level_up_to_its_walls_and_glass_keeps_its_shape():
+    world = Voxels(BLOCKS)
+    world.fill((0, 0, 0), (4, 1, 4), STONE)
+    world.fill((1, 0, 1), (3, 1, 3), WATER)
+    world[9, 0, 9] = GLASS
+    assert set(world.shape().triangles()[..., 1].ravel()) == {0, 0.75, 1}
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ class Block:
     translucent, in its mean colour, as water is. What is not `solid` stops no character and no ray.
 
     In `Voxels` with `light=True`, it is a lamp if its `light`, up to 15, is more than 0. A `level` makes a
-    liquid that fills this share of its cell. Liquids of one colour join, under a surface that slopes between them.
+    liquid that fills this share of its cell. Liquids of one colour join, under a surface that slopes between them,
+    and down to a quarter of its level beside air.
 
     >>> grass = Block(p3d.brown, top=p3d.green)
     >>> water = Block(p3d.blue, alpha=0.6, solid=False)
@@ -134,7 +135,9 @@ class Palette:
         self.layer: NDArray[np.intp] = np.zeros(MOST_KINDS + 1, np.intp)
         self.opaque: NDArray[np.bool_] = np.zeros(MOST_KINDS + 1, bool)
         self.solid: list[bool] = [False, *(block.solid for block in blocks)]
-        self.has_liquids = any(block.level is not None for block in blocks)
+        self._textured = np.array([False, *(block.alpha == 1 for block in blocks)])
+        self.liquid = np.array([False, *(block.level is not None for block in blocks)])
+        self.has_liquids = bool(self.liquid.any())
         self.level: NDArray[np.float32] = np.ones(MOST_KINDS + 1, np.float32)
         self.body: NDArray[np.uint8] = np.arange(MOST_KINDS + 1, dtype=np.uint8)
         """Its own number, or that of the first liquid of its colour. One body has no faces inside it."""
@@ -158,3 +161,7 @@ class Palette:
         lights = np.pad([block.light for block in blocks], (1, MOST_KINDS - len(blocks)))
         self.optics = (lights + OPAQUE * self.opaque).astype(np.uint8).tobytes()
         """Its light, plus `OPAQUE` if no other light gets through it."""
+
+    def textures_differ(self, old: NDArray[np.uint8], new: NDArray[np.uint8]) -> bool:
+        """Whether more has changed than air and translucent blocks, which hide no faces of others."""
+        return bool(((old != new) & (self._textured.take(old) | self._textured.take(new))).any())

@@ -32,6 +32,11 @@ def checked_cell(function: str, name: str, value: Any) -> Cell:
     return x, y, z
 
 
+def touching(low: Sequence[int], shape: Sequence[int], chunk: Cell) -> list[Cell]:
+    """The chunks in and beside a box of cells: a block also hides and darkens the faces of its neighbours."""
+    return [key for key, _, _ in overlaps([each - 1 for each in low], [each + 2 for each in shape], chunk)]
+
+
 def overlaps(low: Sequence[int], shape: Sequence[int], chunk: Cell) -> Iterator[tuple[Cell, Slices, Slices]]:
     """Each chunk that a box of cells reaches into; and their overlap, within the chunk and within the box."""
     axes = []

@@ -16,9 +16,9 @@ from p3d_core.checks import flag, whole, within
 from p3d_kits._collision import checked_reach
 from p3d_kits._values import levels, vector
 from p3d_kits._voxels.blocks import BRIGHTEST, MOST_KINDS, Block, Palette
-from p3d_kits._voxels.cells import Cell, VoxelHit, checked_cell, overlaps
+from p3d_kits._voxels.cells import Cell, VoxelHit, checked_cell, overlaps, touching
 from p3d_kits._voxels.lighting import Lighting, scene_light
-from p3d_kits._voxels.mesher import chunk_shapes
+from p3d_kits._voxels.mesher import Meshes, chunk_shapes
 
 # A longer ray is first cut to where there are chunks.
 _SHORT_RAY = 256
@@ -64,12 +64,15 @@ class Voxels:
         self._palette, self._look, self._floor = Palette(self._blocks), (occlusion, shade), floor
         self._chunks: dict[Cell, NDArray[np.uint8]] = {}
         self._shapes: dict[Cell, p3d.Shape3d] = {}
+        self._meshes: dict[Cell, Meshes] = {}
+        """They outlast a chunk's shape when only translucent blocks change, as when water flows."""
         self._lighting = Lighting(self._palette, self._size) if light else None
 
     def __deepcopy__(self, memo: object) -> Self:
         # An edit replaces a chunk's array, so copies can share them.
         other = copy.copy(self)
         other._chunks, other._shapes = dict(self._chunks), dict(self._shapes)
+        other._meshes = dict(self._meshes)
         other._lighting = self._lighting and self._lighting.copy()
         return other
 
@@ -138,9 +141,9 @@ class Voxels:
             new.flags.writeable = False
             if self._lighting:
                 self._lighting.note(key, old, new)
-            self._forget(
-                [at + part.start for at, part in zip(first, outside, strict=True)], given[outside].shape
-            )
+            low = [at + span.start for at, span in zip(first, outside, strict=True)]
+            textured = old is None or self._palette.textures_differ(old[inside], new[inside])
+            self._forget(touching(low, part.shape, self._size), textured)
 
     def read(self, low: Sequence[int], high: Sequence[int]) -> NDArray[np.uint8]:
         """A new array of the cells from `low` up to, but not including, `high`."""
@@ -160,7 +163,7 @@ class Voxels:
         """Free the chunk with this key in `chunks`. It turns to air."""
         key = checked_cell("Voxels.drop", "key", key)
         if (old := self._chunks.pop(key, None)) is not None:
-            self._forget(self._first(key), self._size)
+            self._forget(touching(self._first(key), self._size, self._size))
             if self._lighting:
                 self._lighting.note(key, old, None)
 
@@ -177,11 +180,9 @@ class Voxels:
             return p3d.group3d([self._shapes.get(key) or self._meshed(key) for key in keys])
         color = p3d.white if daylight is None else levels("Voxels.shape", daylight, "daylight")
         (day, lights), shown = scene_light(color[:3]), set(keys)
-        for key in self._lighting.relit(self.read, shown):
-            self._shapes.pop(key, None)
+        self._forget(self._lighting.relit(self.read, shown))
         idle = all(key in self._shapes or key not in self._chunks for key in keys)
-        for key in self._lighting.drifted(shown, day, most=int(idle)):
-            self._shapes.pop(key, None)
+        self._forget(self._lighting.drifted(shown, day, most=int(idle)))
         return p3d.group3d([*[self._shapes.get(key) or self._meshed(key, day) for key in keys], lights])
 
     def light_at(self, cell: Sequence[float]) -> tuple[int, int]:
@@ -234,10 +235,11 @@ class Voxels:
     def _first(self, key: Cell) -> list[int]:
         return [k * size for k, size in zip(key, self._size, strict=True)]
 
-    def _forget(self, low: Sequence[int], shape: Sequence[int]) -> None:
-        """A block also hides and darkens the faces of its neighbours."""
-        for key, _, _ in overlaps([each - 1 for each in low], [each + 2 for each in shape], self._size):
+    def _forget(self, keys: Iterable[Cell], textured: bool = True) -> None:
+        for key in keys:
             self._shapes.pop(key, None)
+            if textured:
+                self._meshes.pop(key, None)
 
     def _meshed(self, key: Cell, daylight: tuple[float, ...] = ()) -> p3d.Shape3d:
         if key not in self._chunks:
@@ -246,9 +248,12 @@ class Voxels:
         padded = self.read(
             [each - 1 for each in first], [a + b + 1 for a, b in zip(first, self._size, strict=True)]
         )
-        light = self._lighting.of_chunk(self.read, key, daylight) if self._lighting else None
-        parts = chunk_shapes(padded, self._palette, *self._look, light)
-        shape = self._shapes[key] = p3d.cached3d(parts).move(*first)
+        kept = self._meshes.get(key, {})
+        light = (
+            self._lighting.of_chunk(self.read, key, None if kept else daylight) if self._lighting else None
+        )
+        meshes = self._meshes[key] = chunk_shapes(padded, self._palette, kept, *self._look, light)
+        shape = self._shapes[key] = p3d.cached3d([*meshes.values()]).move(*first)
         return shape
 
 

@@ -104,8 +104,10 @@ class Lighting:
         worst = sorted((each for each in drifts if each[0] > _FAINT_DRIFT), reverse=True)
         return [key for rank, (drift, key) in enumerate(worst) if rank < most or drift > _PLAIN_DRIFT]
 
-    def of_chunk(self, read: Read, key: Cell, daylight: tuple[float, ...]) -> Light:
-        """For a mesh that is about to be made."""
+    def of_chunk(self, read: Read, key: Cell, daylight: tuple[float, ...] | None) -> Light:
+        """For a mesh that is about to be made. With no `daylight`, it is that of the chunk's other meshes."""
+        if daylight is None:
+            return self._lights[key]
         if key in self._lights:
             levels = self._lights[key].levels
         else:

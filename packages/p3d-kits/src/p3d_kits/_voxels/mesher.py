@@ -7,20 +7,32 @@ from p3d_kits._voxels.blocks import Layer, Palette
 from p3d_kits._voxels.shading import Light, ambient_occlusion, cells_in_front, smooth_light
 from p3d_kits._voxels.sides import CORNERS, NORMALS, PICTURES, TOP, UVS, Array, steps_of
 
+# The share of its level that a liquid keeps at a corner beside air, so that it ends in a slope and not a wall.
+_BESIDE_AIR = 0.25
+
+Meshes = dict[int, p3d.Shape3d]
+"""A chunk's meshes, under their numbers in `Palette.layers`."""
+
 
 def chunk_shapes(
-    padded: Array, palette: Palette, occlusion: bool, shade: float, light: Light | None
-) -> list[p3d.Shape3d]:
-    """`padded` has a rim of one block from the neighbours. The chunk's first block fills 0..1 on each axis."""
+    padded: Array, palette: Palette, kept: Meshes, occlusion: bool, shade: float, light: Light | None
+) -> Meshes:
+    """`padded` has a rim of one block from the neighbours. The chunk's first block fills 0..1 on each axis.
+
+    Textured meshes are taken from `kept`, if they are there.
+    """
     used = np.flatnonzero(padded[1:-1, :, 1:-1].any(axis=(0, 2)))
     if not len(used):
-        return []
+        return {}
     padded = np.ascontiguousarray(padded[:, : used[-1] + 2])
     light = light and light._replace(levels=np.ascontiguousarray(light.levels[:, : used[-1] + 2]))
     opaque = palette.opaque.take(padded)
     all_cells, all_sides = _exposed_faces(padded, opaque, palette)
-    layers, shapes = palette.layer.take(padded.take(all_cells)), []
+    layers, shapes = palette.layer.take(padded.take(all_cells)), {}
     for number in np.flatnonzero(np.bincount(layers)).tolist():
+        if number in kept and palette.layers[number].texture is not None:
+            shapes[number] = kept[number]
+            continue
         layer, own = palette.layers[number], np.flatnonzero(layers == number)
         cells, sides, colors = all_cells[own], all_sides[own], None
         places = np.column_stack(np.unravel_index(cells, padded.shape)) - 1
@@ -36,7 +48,7 @@ def chunk_shapes(
             shape = _textured_quads(places, sides, padded.take(cells), colors, layer, palette.columns)
         if light and light.gain > 1:
             shape = shape.material(ambient=light.gain, diffuse=light.gain)
-        shapes.append(shape.glowing() if layer.glowing else shape)
+        shapes[number] = shape.glowing() if layer.glowing else shape
     return shapes
 
 
@@ -67,7 +79,8 @@ def _sag(padded: Array, palette: Palette, cells: Array, sides: Array) -> Array:
     around = cells[:, None] + np.stack([0 * along_x, along_x, along_z, along_x + along_z])
     kinds, body = padded.take(around), palette.body.take(padded.take(cells))[:, None]
     covered = palette.body.take(padded.take(around + y_step)) == body
-    levels = np.maximum(palette.level.take(kinds), covered) * (palette.body.take(kinds) == body)
+    shares = np.where((kinds == 0).any(axis=0) & palette.liquid.take(body), _BESIDE_AIR, 1)
+    levels = np.maximum(palette.level.take(kinds) * shares, covered) * (palette.body.take(kinds) == body)
     sag: Array = (1 - levels.max(axis=0)) * CORNERS[sides, :, 1]
     return sag
 
