@@ -5,7 +5,7 @@ import http.server
 import threading
 from pathlib import PurePosixPath
 
-_TYPES = {".html": "text/html", ".js": "text/javascript"}
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 # A folder with such a word in its name has a worker that lacks something, as that of some browsers does.
 _LACKS = {
     "nojspi": "for (const name of ['Suspending', 'promising']) delete WebAssembly[name];",
