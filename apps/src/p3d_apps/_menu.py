@@ -128,7 +128,9 @@ def _layout(screen: p3d.Screen) -> tuple[float, float, float]:
     scale = min(screen.height / _SIZE[1], screen.width / (_WIDTH + 40))
     if screen.left + scale * (_WIDTH + 60) < left:
         return scale, screen.left + scale * (_WIDTH / 2 + 40), 0
-    return min(scale, max(screen.top - top, 1) / _SIZE[1]), 0, (screen.top + top) / 2
+    # The corner above is left free for a site's link to its playground.
+    ceiling = screen.top - min(36, screen.height / 15)
+    return min(scale, max(ceiling - top, 1) / _SIZE[1]), 0, (ceiling + top) / 2
 
 
 def card_place(screen: p3d.Screen, row: int) -> tuple[float, float]:
