@@ -17,15 +17,20 @@ from p3d_core._frame.compiler import FrameCompiler
 from p3d_software._backend import SoftwareBackend
 from p3d_software._renderer import SoftwareRenderer
 
+_EVERY = 3
+"""Steps from one drawn frame to the next."""
+
 
 def _playthrough(level: int, threads: int, clock: Callable[[], float]) -> list[float]:
-    """Milliseconds for each `update`, `view` and drawing, with smooth edges. The bot's thinking is left out."""
+    """Milliseconds for an `update`, `view` and drawing, with smooth edges. The bot's thinking is left out."""
     app, assets, times = app_of(level), LoadedAssets(), []
     bot, compiler = Bot(start_on_copy(app, SIZE)), FrameCompiler(assets, SoftwareBackend.features)
     with closing(SoftwareRenderer(threads, antialias=True)) as renderer:
-        for events in to_the_gate(bot):
+        for step, events in enumerate(to_the_gate(bot)):
             started = clock()
             bot.state = bot.state.step(events)
+            if step % _EVERY:
+                continue
             with gc_paused():
                 renderer.render(compiler.compile(bot.state.views(), SIZE, app.rendering))
             assets.end_frame()
@@ -40,4 +45,4 @@ def main() -> None:
         figures = [float(each) for times in runs for each in np.percentile(times, (50, 99))]
         rows.append((level.name, len(runs[0]), *figures))
     columns = ["Two threads, median ms", "99th percentile", "One thread, median CPU ms", "99th percentile"]
-    print_table(["Level", "Frames", *columns], rows)
+    print_table(["Level", "Frames drawn", *columns], rows)

@@ -17,10 +17,10 @@ _PATIENCE = 900
 
 
 class Bot:
-    """Its moves take places as X and Z. It never turns the camera."""
+    """Its moves take places as X and Z. It never turns the camera. A `greedy` one leaves the way for cogs."""
 
-    def __init__(self, state: AppState[Game]) -> None:
-        self.state = state
+    def __init__(self, state: AppState[Game], *, greedy: bool = False) -> None:
+        self.state, self.greedy = state, greedy
 
     @property
     def run(self) -> Run:
@@ -48,6 +48,10 @@ class Bot:
             if self._stands() and any(each.at(run.clock).distance(run.feet) < 2.2 for each in alive):
                 events += _JUMP
             yield events
+
+    def detour(self, *places: tuple[float, float]) -> Moves:
+        for place in places if self.greedy else ():
+            yield from self.go(*place)
 
     def jump(self, x: float, z: float) -> Moves:
         return self._jump(lambda: (x, z))
@@ -97,6 +101,11 @@ def _first_steps(bot: Bot) -> Moves:
     for start, end in [((0, -21.5), (0, -25.5)), ((1.5, -28.2), (3.5, -32)), ((3.5, -34.7), (4, -38.7))]:
         yield from bot.go(*start)
         yield from bot.jump(*end)
+    if bot.greedy:
+        yield from bot.go(-1.5, -41.5)
+        yield from bot.jump(-5.4, -41.8)
+        yield from bot.detour((-6.5, -42), (-6.5, -44), (-5, -41.5))
+        yield from bot.jump(-1, -41)
     yield from bot.go(4, -45.3)
     for start, end in [((4, -50), (4, -53)), ((3.3, -73.5), (3, -77.5)), ((2, -79.4), (-0.6, -82.8))]:
         yield from bot.go(*start)
@@ -119,13 +128,21 @@ def _drifting_decks(bot: Bot) -> Moves:
     yield from bot.go(12, -52.5)
     turntable = bot.run.level.platforms[4]
 
-    def coming_round() -> bool:
-        return abs(turntable.spin * bot.run.clock % 180 - 155) < 2
+    def turned_to(angle: float) -> Moves:
+        return bot.wait(lambda: abs(turntable.spin * bot.run.clock % 180 - angle) < 2)
 
-    yield from bot.wait(coming_round)
+    yield from turned_to(155)
     yield from bot.jump(12, -56.3)
     yield from bot.go(12, -59)
-    yield from bot.wait(coming_round)
+    if bot.greedy:
+        yield from turned_to(62)
+        yield from bot.jump(16.2, -59)
+        yield from bot.jump(20.3, -59)
+        yield from bot.detour((21, -58), (21, -60), (19.5, -59))
+        yield from turned_to(62)
+        yield from bot.jump(15.6, -59)
+        yield from bot.go(12, -59)
+    yield from turned_to(155)
     yield from bot.jump(12, -62.8)
     yield from bot.jump(12, -66.3)
     yield from bot.go(12, -71.5)
@@ -134,6 +151,7 @@ def _drifting_decks(bot: Bot) -> Moves:
 
 
 def _heavy_lifting(bot: Bot) -> Moves:
+    yield from bot.detour((-4, -4), (4, -4), (2, 0))
     yield from bot.push(0, 0, -7.3)
     yield from bot.jump(0, -7.2)
     yield from bot.jump(0, -9.5)
@@ -144,6 +162,7 @@ def _heavy_lifting(bot: Bot) -> Moves:
     yield from bot.push(2, 6, -39.5)
     yield from bot.go(-1.5, -33)
     yield from bot.go(-7, -33.5)
+    yield from bot.detour((-10.5, -33.5), (-10.5, -38.5))
     yield from bot.go(-8.6, -35)
     yield from bot.push(3, -4.4, -37)
     yield from bot.go(-1.5, -39.5)
@@ -153,12 +172,13 @@ def _heavy_lifting(bot: Bot) -> Moves:
 
 def _tipping_point(bot: Bot) -> Moves:
     route = [
-        ((0, -14), (0, -17.5)),
-        ((0, -22.5), (0, -26)),
-        ((0.6, -28.2), (3, -32)),
-        ((3, -34.7), (3, -38.6)),
+        ((), (0, -14), (0, -17.5)),
+        ((), (0, -22.5), (0, -26)),
+        (((-2, -26.6), (2, -26.6)), (0.6, -28.2), (3, -32)),
+        (((1, -33), (5, -33)), (3, -34.7), (3, -38.6)),
     ]
-    for start, end in route:
+    for cogs, start, end in route:
+        yield from bot.detour(*cogs)
         yield from bot.go(*start)
         yield from bot.jump(*end)
     yield from bot.go(3, -47.2)

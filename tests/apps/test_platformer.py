@@ -58,6 +58,14 @@ def test_a_level_can_be_finished_with_a_gamepad_in_time_for_a_star(level):
     assert bot.state.model.level_cogs == {run.level.name: len(run.cogs)} and len(run.cogs) > 9
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("level", range(len(LEVELS)))
+def test_every_cog_can_be_gathered_without_a_fall(level):
+    bot = BOT["Bot"](start_on_copy(app_of(level), (1280, 720)), greedy=True)
+    assert not any(state.model.run.is_lost for state in bot.play(BOT["to_the_gate"](bot)))
+    assert bot.run.finished and bot.run.cogs == set(range(len(LEVELS[level].cogs)))
+
+
 def test_a_held_jump_is_as_high_as_its_speed_allows_and_a_tap_is_lower():
     held, tapped = (runs(app_of(0), 30, {2: events}) for events in ([KeyDown("space")], tap("space")))
     assert max(run.feet.y for run in held) == pytest.approx(10**2 / (2 * 26), abs=0.03)
@@ -94,6 +102,11 @@ def test_a_fall_leads_back_to_the_last_flag():
     assert way[-1].feet.distance(LEVELS[0].flags[0]) < 2.5
 
 
+def test_a_fall_onto_a_bridge_that_is_down_leads_back_too():
+    way = runs(app_at(CRATES, (2, -1, -24.5)), 80)
+    assert any(run.is_lost for run in way) and way[-1].feet.distance(LEVELS[CRATES].start) < 2
+
+
 def test_a_beetle_bites_once_from_the_side_and_is_squashed_from_above():
     x, y, z = LEVELS[0].beetles[0].start
     bitten = runs(app_at(JUMPING, (x + 0.6, y, z)), 30)[-1]
@@ -127,8 +140,9 @@ def test_a_crate_that_is_pushed_onto_the_plate_raises_the_bridge():
     assert way[-1].raised[1] == 0 and max(run.hero.pushing for run in way) > 0.9
 
 
-def test_a_crate_that_falls_to_where_it_is_useless_comes_back():
-    end = runs(app_at(CRATES, crate1=(4, 2, -5)), 50)[-1]
+@pytest.mark.parametrize("place", [(4, 2, -5), (0, 2, -2)], ids=["on the ground", "on a crate"])
+def test_a_crate_that_falls_to_where_it_is_useless_comes_back(place):
+    end = runs(app_at(CRATES, crate1=place), 60)[-1]
     assert end.world["crate", 1].position == pytest.approx((-3, 3.35, -12.5), abs=0.05)
 
 
@@ -185,6 +199,13 @@ def test_the_best_time_and_the_settings_are_kept(run, tmp_path, monkeypatch):
     game = played(app_of(), {3: tap("enter")}, 6)
     assert game.level_times == {"First Steps": faster} and (game.screen, game.run.number) == ("play", 1)
     assert (game.volume, game.preferences["Music"]) == (pytest.approx(0.65), 0)
+
+
+def test_a_worse_run_leaves_the_records_alone():
+    app = app_at(0, LEVELS[0].gate)
+    records = {"level_times": {"First Steps": 0.01}, "level_cogs": {"First Steps": 5}}
+    game = states(replace(app, model=replace(app.model, **records)), 80)[-1].model
+    assert game.screen == "result" and {name: getattr(game, name) for name in records} == records
 
 
 def test_the_title_has_music_that_the_volume_silences(tmp_path):

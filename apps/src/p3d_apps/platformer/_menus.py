@@ -15,7 +15,8 @@ _STYLE = Style(background=INK, accent=(240, 124, 48), corner=14)
 _BACK = Button("Back", key="back")
 _CONTROLS = (
     "Run: WASD, the arrows or the left stick",
-    "Jump: Space or A. Hold it to jump higher",
+    "Jump: Space, or A on a gamepad",
+    "Jump higher: hold it down",
     "Look: Q and E, a drag or the right stick",
     "Zoom: the wheel",
     "Pause: Escape or Start",
@@ -84,11 +85,11 @@ def pause_menu() -> Panel:
 def result_menu(run: Run, seconds: float, best: float | None) -> Panel:
     """`best` is the time that stood before this run."""
     level, last = run.level, run.number == len(LEVELS) - 1
-    record = "A new best time!" if best is None or seconds < best else f"Your best is {clock_text(best)}"
+    record = "A new best!" if best is None or seconds < best else f"Best: {clock_text(best)}"
     lines = (
-        f"Time: {clock_text(seconds)}. {record}",
-        f"Cogs: {len(run.cogs)} of {len(level.cogs)}",
-        f"Time to beat: {clock_text(level.par)}",
+        f"Finished in {clock_text(seconds)}. {record}",
+        f"Every cog: {len(run.cogs)} of {len(level.cogs)}",
+        f"Within {level.par:g} seconds",
     )
     won = stars(run.number, seconds, len(run.cogs))
     controls: list[Label | Button | Row] = [

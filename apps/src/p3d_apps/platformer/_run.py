@@ -18,7 +18,8 @@ SAFE_TIME, FADE_TIME = 1.5, 0.45
 """Seconds for which nothing bites after a bite, and in which the picture fades after a fall."""
 UP = Vec3(0, 1, 0)
 _SPRING, _BOUNCE = 17.5, 11
-_ABYSS = -7
+_ABYSS, _LOWEST_GROUND = -7, -2
+"""A fall ends at the first height, or on anything below the second, such as a bridge that is down."""
 _AIM = UP * 1.5
 _EVENT_TIME = 3
 
@@ -109,8 +110,11 @@ def _with_machines(run: Run, now: float, dt: float) -> Run:
         world = world.placed(("platform", k), platform.at(run.clock), (0, platform.spin * run.clock, 0))
     loads = [run.feet]
     for k, (home, drop) in enumerate(level.crates):
-        loads.append(world["crate", k].position)
-        if loads[-1].y < home[1] - drop - 1.8 and not _is_near(run.feet, home, 1.4, -2, 4):
+        crate = world["crate", k]
+        loads.append(crate.position)
+        # One that lands on another crate has not fallen far, but can't be pushed up again.
+        depth = 0.5 if crate.velocity.length() < 0.1 else 1.8
+        if crate.position.y < home[1] - drop - depth and not _is_near(run.feet, home, 1.4, -2, 4):
             world = world.placed(("crate", k), crate_at(home, 2), (0, 0, 0))
             run = _noting(run, "return", now, crate_at(home, 2))
     plates = [plate for bridge in level.bridges for plate in bridge.plates]
@@ -177,7 +181,8 @@ def _thrown(run: Run, velocity: Vec3) -> Run:
 
 
 def _with_ending(run: Run, now: float) -> Run:
-    if run.is_lost or run.feet.y < _ABYSS or run.world["hero"].squeezed:
+    hero = run.world["hero"]
+    if run.is_lost or run.feet.y < (_LOWEST_GROUND if hero.on_ground else _ABYSS) or hero.squeezed:
         return _noting(replace(run, hearts=0, lost=run.clock), "fall", now, run.feet)
     if _is_near(run.feet, run.level.gate, 1.3, -0.1, 3):
         return _noting(replace(run, finished=run.clock), "finish", now, UP * 2 + run.level.gate)
