@@ -13,9 +13,12 @@ import p3d
 from p3d import KeyDown, KeyUp
 from p3d_apps.platformer._app import app_of
 from p3d_apps.platformer._game import menu_area
+from p3d_apps.platformer._hud import hud
 from p3d_apps.platformer._levels import LEVELS
 from p3d_apps.platformer._robot import pose_of
+from p3d_apps.platformer._view import view
 from p3d_core._app.simulation import start_on_copy
+from p3d_kits import Orbit
 from support.scripted import CAMERA, Window, tap
 
 BOT = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/programs/platformer_bot.py"))
@@ -96,6 +99,23 @@ def test_the_camera_turns_right_and_ahead_follows_it(events):
     assert end.orbit.yaw == pytest.approx(-70) and end.feet.x > 0.4
 
 
+def test_the_hero_is_left_out_when_a_cliff_presses_the_camera_into_its_head():
+    game, computer = app_at(CRATES, (3, 0, -7.6)).model, p3d.Computer(p3d.Screen(1280, 720))
+
+    def shown(yaw):
+        run = replace(game.run, orbit=Orbit(yaw))
+        run = runs(replace(app_of(CRATES), model=replace(game, run=run)), 2)[-1]
+        return len(view(computer, replace(game, run=run))[1])
+
+    assert shown(180) == shown(0) - 1
+
+
+@pytest.mark.parametrize("width", [320, 360, 1280])
+def test_the_score_and_the_clock_are_apart_and_on_the_screen(width):
+    tally, clock = (shape.bounds() for shape in hud(app_of(0).model, p3d.Screen(width, 640), 0)[:2])
+    assert -width / 2 < tally[0][0] < tally[1][0] < clock[0][0] < clock[1][0] < width / 2
+
+
 def test_a_fall_leads_back_to_the_last_flag():
     way = runs(app_at(JUMPING, (8, 3, -39)), 130, {0: [KeyDown("d")], 60: [KeyUp("d")]})
     assert any(run.is_lost for run in way) and way[-1].hearts == 3
@@ -170,7 +190,7 @@ def test_a_pause_stops_the_clock(pause):
     assert games[11].screen == "play" and games[11].run.clock == pytest.approx(4 / 60)
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (390, 760), (760, 360)])
+@pytest.mark.parametrize("size", [(1280, 720), (390, 760), (760, 360), (480, 320)])
 def test_the_mouse_leads_through_the_menus(size):
     state, screen = start_on_copy(app_of(), size), p3d.Screen(*size)
     for key, leads_to in [("controls", "controls"), ("back", "title"), ("levels", "levels"), (2, "play")]:

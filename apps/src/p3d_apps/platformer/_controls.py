@@ -8,7 +8,7 @@ from p3d import Vec3
 from p3d_kits import steering
 
 KEY_NAMES = {"move": "WASD or the arrows", "jump": "Space", "look": "Q and E, or a drag of the mouse"}
-PAD_NAMES = {"move": "the left stick", "jump": "A", "look": "the right stick"}
+PAD_NAMES = {"move": "the left stick", "jump": "the A button", "look": "the right stick"}
 
 # Degrees a second for keys and sticks, and degrees a pixel for a drag.
 _TURN, _TILT, _DRAG = 140, 70, 0.25

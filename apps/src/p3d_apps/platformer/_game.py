@@ -66,6 +66,8 @@ def menu_area(game: Game, screen: p3d.Screen) -> p3d.Area:
         return p3d.whole
     if screen.width <= screen.height:
         return p3d.Area(0, 0, 1, 0.45) if game.screen == game.home else p3d.whole
+    if screen.width < 560 and game.screen != "title":
+        return p3d.whole
     # On a phone, that is between the sticks.
     left, width = (0.19, 0.52) if screen.height < 500 else (0, 0.58)
     return p3d.Area(left, 0, width, 0.6 if game.screen == "title" else 1)

@@ -57,23 +57,29 @@ def _pill(width: float, height: float) -> p3d.Shape2d:
 def _score(run: Run, screen: p3d.Screen) -> list[p3d.Shape2d]:
     seconds = run.clock if run.finished is None else run.finished
     digits = p3d.words(GOLD if seconds <= run.level.par else p3d.white, clock_text(seconds)[:-1], size=22)
+    tally, scale = _tally(run.hearts, len(run.cogs), len(run.level.cogs)), min(screen.width / 380, 1)
     return [
-        _tally(run.hearts, len(run.cogs), len(run.level.cogs)).move(screen.left + 14, screen.top - 36),
-        p3d.group([_pill(110, 44), digits]).move(screen.right - 69, screen.top - 36),
+        tally.scale(scale).move(screen.left + 14 * scale, screen.top - 36),
+        p3d.group([_pill(110, 44), digits]).scale(scale).move(screen.right - 69 * scale, screen.top - 36),
     ]
+
+
+def _tag(text: str, size: float) -> p3d.Shape2d:
+    """An outline would choke letters as small as these."""
+    words = p3d.words(GOLD, text, size=size)
+    (left, _), (right, _) = words.bounds() or ((0, 0), (0, 0))
+    return p3d.group([p3d.rectangle(INK, right - left + 1.2 * size, 1.5 * size, corner=0.75 * size), words])
 
 
 def _banner(run: Run, screen: p3d.Screen) -> p3d.Shape2d:
     size = min(54, screen.width / 9, screen.height / 10)
     lines = [
-        p3d.words(GOLD, f"Level {run.number + 1}", size=0.48 * size, outline=INK).move_y(0.95 * size),
+        _tag(f"Level {run.number + 1}", 0.44 * size).move_y(size),
         p3d.words(p3d.white, run.level.name, size=size, outline=INK),
     ]
-    return (
-        p3d.group(lines)
-        .move_y(min(0.42 * screen.top, screen.top - 165))
-        .fade(eased(2 * (_BANNER_TIME - run.clock)))
-    )
+    # Between the hint and the hero, or on a low screen below the hero.
+    y = min(0.42 * screen.top, screen.top - 165) if screen.height >= 500 else 0.7 * screen.bottom
+    return p3d.group(lines).move_y(y).fade(eased(2 * (_BANNER_TIME - run.clock)))
 
 
 def _hint(run: Run, screen: p3d.Screen, uses_pad: bool) -> list[p3d.Shape2d]:
@@ -103,6 +109,6 @@ def _logo(screen: p3d.Screen, time: float) -> p3d.Shape2d:
         _cog(0.85 * size).rotate(-20 * time).move(-2.4 * size, 0.3 * size),
         p3d.words(INK, "Sprocket", size=size, outline=INK).move(0.03 * size, -0.06 * size),
         p3d.words(p3d.white, "Sprocket", size=size, outline=INK),
-        p3d.words(GOLD, "The long way home", size=0.3 * size, outline=INK).move(0.5 * size, -0.82 * size),
+        _tag("The long way home", 0.26 * size).move(0.6 * size, -0.85 * size),
     ]
     return p3d.group(parts).move(0.3 * size, screen.top - 1.7 * size)

@@ -146,7 +146,7 @@ _CRATES = Level(
         *_row((2.5, 3.3, -61.5), (2.5, 4.9, -65.5), 3),
     ),
     hints=(
-        Hint((0, 0, -1), "Too high to jump? Push the crate to the cliff, and climb on.", 6),
+        Hint((0, 0, -1), "Too high? Push the crate to the cliff, and climb on.", 6),
         Hint((-1, 2.7, -15), "The bridge stays up while something stands on the plate.", 5.5),
         Hint((2, 2.7, -34), "Two plates need two crates. A crate that falls off comes back.", 5),
     ),

@@ -20,7 +20,7 @@ UP = Vec3(0, 1, 0)
 _SPRING, _BOUNCE = 17.5, 11
 _ABYSS, _LOWEST_GROUND = -7, -2
 """A fall ends at the first height, or on anything below the second, such as a bridge that is down."""
-_AIM = UP * 1.5
+_AIM, _LAG = UP * 1.5, 0.2
 _EVENT_TIME = 3
 
 
@@ -73,7 +73,7 @@ class Run:
 
 def new_run(number: int) -> Run:
     level = LEVELS[number]
-    orbit = Orbit(elevation=19, distance=8.5).after(_AIM + level.start, 0)
+    orbit = Orbit(elevation=19, distance=8.5, vertical_lag=_LAG).after(_AIM + level.start, 0)
     return Run(number, world_of(level), orbit, level.start, (0,) * len(level.bridges))
 
 
@@ -192,7 +192,7 @@ def _with_ending(run: Run, now: float) -> Run:
 def _at_checkpoint(run: Run, now: float) -> Run:
     """From a little above, so that the hero lands on a crate that was left there."""
     world = run.world.placed("hero", UP * 1.5 + run.checkpoint)
-    orbit = Orbit(run.orbit.yaw, run.orbit.elevation, run.orbit.distance)
+    orbit = Orbit(run.orbit.yaw, run.orbit.elevation, run.orbit.distance, vertical_lag=_LAG)
     run = replace(run, world=world, orbit=orbit, hero=Hero(), hearts=HEARTS)
     return _noting(run, "return", now, UP * 2 + run.checkpoint)
 

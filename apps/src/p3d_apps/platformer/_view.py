@@ -17,13 +17,15 @@ from p3d_kits import heading, orbit_camera
 def view(computer: p3d.Computer, game: Game) -> tuple[p3d.Camera, list[p3d.Shape3d]]:
     run, time, theme = game.run, computer.time, game.run.level.theme
     camera, facing = _shot(game, computer.screen, time)
+    # A cliff behind it can press the camera into the hero's head.
+    hero = [_stage.hero(run, time, facing)] if camera.eye.distance(run.feet + UP * 1.3) > 1.3 else []
     return camera, [
         _sky.light_of(theme),
         scenery_of(run.level),
         *_stage.machines(run, time),
         *_stage.beetles(run),
         *_stage.goals(run, time),
-        _stage.hero(run, time, facing),
+        *hero,
         *_stage.shadows(run),
         *sprays(run.events, time),
         _sky.distance_of(theme),
