@@ -17,19 +17,16 @@ from p3d_core._frame.compiler import FrameCompiler
 from p3d_software._backend import SoftwareBackend
 from p3d_software._renderer import SoftwareRenderer
 
-_EVERY = 3
-"""Steps from one drawn frame to the next."""
 
-
-def _playthrough(level: int, threads: int, clock: Callable[[], float]) -> list[float]:
-    """Milliseconds for an `update`, `view` and drawing, with smooth edges. The bot's thinking is left out."""
+def _playthrough(level: int, threads: int, clock: Callable[[], float], every: int) -> list[float]:
+    """Milliseconds for `update`, `view` and smooth drawing at one step in `every`, without the bot's thinking."""
     app, assets, times = app_of(level), LoadedAssets(), []
     bot, compiler = Bot(start_on_copy(app, SIZE)), FrameCompiler(assets, SoftwareBackend.features)
     with closing(SoftwareRenderer(threads, antialias=True)) as renderer:
         for step, events in enumerate(to_the_gate(bot)):
             started = clock()
             bot.state = bot.state.step(events)
-            if step % _EVERY:
+            if step % every:
                 continue
             with gc_paused():
                 renderer.render(compiler.compile(bot.state.views(), SIZE, app.rendering))
@@ -41,7 +38,7 @@ def _playthrough(level: int, threads: int, clock: Callable[[], float]) -> list[f
 def main() -> None:
     rows = []
     for number, level in enumerate(LEVELS):
-        runs = _playthrough(number, 2, time.perf_counter), _playthrough(number, 1, time.process_time)
+        runs = _playthrough(number, 2, time.perf_counter, 3), _playthrough(number, 1, time.process_time, 6)
         figures = [float(each) for times in runs for each in np.percentile(times, (50, 99))]
         rows.append((level.name, len(runs[0]), *figures))
     columns = ["Two threads, median ms", "99th percentile", "One thread, median CPU ms", "99th percentile"]
