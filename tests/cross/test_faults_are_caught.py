@@ -63,6 +63,7 @@ def test_the_same_rasterizer_without_its_faults_passes_those_tests(judge):
     assert all(any(name.startswith(test) for name in outcome.passed) for _, _, test in FAULTS.values())
 
 
+@pytest.mark.slow
 def test_a_painter_of_sorted_flat_faces_with_smooth_edges_passes_what_it_declares(judge):
     def paint(frame):
         [view], (width, height) = frame.views, frame.size

@@ -77,6 +77,7 @@ def agreement(frame, cropped=False):
     return (np.abs(pixels - expected).max(axis=2) <= 3)[judged].mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_every_example(path):
     app = runpy.run_path(str(path))["app"]
