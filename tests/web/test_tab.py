@@ -1,5 +1,7 @@
 """A live page from before its first game to after its last: the wait, the errors, and the windows between."""
 
+import time
+
 import pytest
 
 from support.display import wait_for
@@ -107,15 +109,21 @@ def test_the_demos_are_reached_through_the_menu_and_lead_back_to_it(visit, tmp_p
         """The menu is deaf for a moment after a demo."""
         program.wait_for(lambda: page.title() == title or page.keyboard.press(key, delay=200), title)
 
+    def quit_from_the_pause():
+        """A held key would repeat. On a busy machine the keys may come in the step that opens the pause."""
+        page.keyboard.press("ArrowUp")
+        page.keyboard.press("Enter")
+        again = time.monotonic() + 15
+        program.wait_for(lambda: page.title() == "p3d demos" or time.monotonic() > again, "the menu")
+        return page.title() == "p3d demos"
+
     command = "-m", "p3d_apps.demo", "--backend", "web"
     with serving(tmp_path, *command, environment=noting_browser(tmp_path)) as program:
         page = visit(program.address, (160, 100))
-        for key, title, way_out in [
-            ("3", "Lantern Isles", "Escape ArrowUp Enter"),
-            ("4", "The lighthouse", "Escape"),
-        ]:
-            press_until(key, title)
-            for each in way_out.split():
-                page.keyboard.press(each, delay=500)
-            program.wait_for(lambda: page.title() == "p3d demos", "the menu")
+        press_until("3", "Lantern Isles")
+        page.keyboard.press("Escape", delay=500)
+        program.wait_for(quit_from_the_pause, "the menu")
+        press_until("4", "The lighthouse")
+        page.keyboard.press("Escape")
+        program.wait_for(lambda: page.title() == "p3d demos", "the menu")
         assert (program.output().count("http://"), len(program.opened())) == (1, 1)
