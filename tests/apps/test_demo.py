@@ -133,6 +133,7 @@ def test_each_demo_gets_the_flags_and_leads_back_to_the_menu(monkeypatch, tmp_pa
     assert opened[1::2] == ["p3d Kart", "TinyMinecraft", "Lantern Isles", "The lighthouse", "Sprocket"]
 
 
+@pytest.mark.slow
 def test_in_a_window_the_menu_comes_back_after_a_game(display, tmp_path):
     def press(title, *keys):
         window = wait_for(lambda: display.find_window(title), title)

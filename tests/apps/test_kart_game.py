@@ -206,6 +206,7 @@ def test_views_share_the_world_and_a_still_hud_is_reused():
     assert all(a.shapes[-1] is b.shapes[-1] for a, b in zip(first, second, strict=True))
 
 
+@pytest.mark.slow
 def test_in_a_window_each_key_set_moves_its_own_quarter_and_the_input_replays(display, tmp_path):
     script = tmp_path / "race.py"
     script.write_text(_APART)

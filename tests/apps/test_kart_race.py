@@ -29,6 +29,7 @@ def assert_in_the_world(race):
 
 @on_both
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_a_whole_race(course, seed):
     race, finishers, seen = new_race(course, seed, seed), [], set()
     grid = [kart.number for kart in race.standings()]

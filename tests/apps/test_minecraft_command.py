@@ -86,6 +86,7 @@ def test_with_no_display_it_says_so_and_makes_no_world(tmp_path):
     assert done.returncode == 2 and "needs a window" in line and not (tmp_path / "a").exists()
 
 
+@pytest.mark.slow
 def test_in_a_window_q_saves_what_was_played(display, tmp_path):
     path = tmp_path / "a"
     with subprocess.Popen([*COMMAND, "--world", path, "--seed", "3"], env=display.environment) as game:

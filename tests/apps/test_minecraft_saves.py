@@ -265,6 +265,7 @@ with open_world(pathlib.Path(sys.argv[1])) as world:
 """
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_moment_leaves_a_whole_save_and_no_lock(path):
     chance = random.Random(1)
     for _ in range(5):

@@ -24,6 +24,7 @@ app = p3d.game3d(view, update, 0, title="watched", size=(700, 300), rendering=un
 
 
 @pytest.mark.parametrize("backend", ["software", "gl"])
+@pytest.mark.slow
 def test_saves_show_in_the_window_and_errors_lose_no_step(display, tmp_path, request, backend):
     if backend == "gl":
         request.getfixturevalue("gl")

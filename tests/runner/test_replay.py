@@ -192,6 +192,7 @@ app = p3d.game3d(lambda c, m: (CAMERA, []), update, {f"name {k}" for k in range(
 """
 
 
+@pytest.mark.slow
 def test_sets_of_strings_keep_their_order_from_a_run_to_each_replay(tmp_path):
     (tmp_path / "sets.py").write_text(SETS)
     # The first run compiles this module, and the others read its .pyc file.

@@ -219,6 +219,7 @@ app = p3d.animation3d(lambda time: (p3d.camera((0, 2, 5), (0, 0, 0)), ball.move_
 """
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_same_bytes_in_any_process_and_with_jobs(tmp_path):
     (tmp_path / "ball.py").write_text(SCRIPT)
     for seed, jobs in ("1", "1"), ("2", "2"):

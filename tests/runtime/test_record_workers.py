@@ -110,6 +110,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_a_worker_draws_the_same_frames(tmp_path):
     (tmp_path / "cluster.py").write_text(ON_A_CLUSTER)
     subprocess.run([sys.executable, "cluster.py"], cwd=tmp_path, check=True, timeout=120)

@@ -163,6 +163,7 @@ def fenced_picture(renderer, frame):
 
 @pytest.mark.parametrize("antialias", [False, True])
 @pytest.mark.parametrize(("seed", "make"), [*[(k, wild_frame) for k in range(4)], (4, physical_frame)])
+@pytest.mark.slow
 def test_wild_frames_stay_inside_their_view_and_depend_on_nothing_left_in_memory(seed, make, antialias):
     rng, used, drawn = np.random.default_rng(seed), SoftwareRenderer(3, antialias), 0
     with np.errstate(all="ignore"):

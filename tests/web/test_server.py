@@ -122,6 +122,7 @@ BAD = {
 
 
 @pytest.mark.parametrize("bad", BAD)
+@pytest.mark.slow
 def test_a_bad_message_ends_its_connection_and_not_the_game(window, bad, capfd):
     with joined(window) as client, pytest.raises(ConnectionClosed) as closed:
         for message in BAD[bad]:
